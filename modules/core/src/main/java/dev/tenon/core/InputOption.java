@@ -1,0 +1,29 @@
+package dev.tenon.core;
+
+import dev.tenon.core.kernel.Options;
+
+/** How one input is added to a {@link Library}. An option that does not apply to the input's kind has no effect. */
+public sealed interface InputOption permits Options.InputFlag, Options.Group {
+    /** Every member of an archive counts as an object, as with {@code --whole-archive}. */
+    InputOption WHOLE_ARCHIVE = Options.InputFlag.WHOLE_ARCHIVE;
+
+    /** An object is linked only if it would be as a member of an archive, as with {@code --start-lib}. */
+    InputOption AS_MEMBER = Options.InputFlag.AS_MEMBER;
+
+    /** A shared library is loaded only if one of its names is used, as with {@code --as-needed}. */
+    InputOption AS_NEEDED = Options.InputFlag.AS_NEEDED;
+
+    /** {@link Library#addLibrary} passes over shared libraries, as with {@code -Bstatic}. */
+    InputOption STATIC = Options.InputFlag.STATIC;
+
+    /** An earlier definition of one of its names wins, and is no error, as with {@code -z muldefs}. */
+    InputOption ALLOW_DUPLICATES = Options.InputFlag.ALLOW_DUPLICATES;
+
+    /**
+     * Returns a new group. Archives that are added in a row with the same group are searched again and again until
+     * none supplies anything more, as with {@code --start-group}.
+     */
+    static InputOption newGroup() {
+        return new Options.Group();
+    }
+}

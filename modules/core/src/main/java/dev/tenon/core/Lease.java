@@ -1,0 +1,10 @@
+package dev.tenon.core;
+
+import dev.tenon.core.kernel.Leases;
+
+/** Keeps a {@link Unit} or a {@link Library} loaded while it is open. */
+public sealed interface Lease extends AutoCloseable permits Leases.Held {
+    /** Ends the lease. Closing again does nothing. */
+    @Override
+    void close();
+}

@@ -1,0 +1,161 @@
+package dev.tenon.core;
+
+import dev.tenon.core.kernel.SessionLibrary;
+import dev.tenon.core.spi.UnitSource;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.net.URL;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A namespace of inputs that behave as one native link line, in the order in which they were added. Nothing is linked
+ * until a name is looked up.
+ *
+ * <p>A reference searches the library itself, then what it {@linkplain #linkAgainst links against}, then the C runtime.
+ * A method that fails to read or link throws {@link LinkException} and leaves the library as it was. Once the library
+ * is closed, its methods throw {@link IllegalStateException}.
+ */
+public sealed interface Library extends SymbolLookup, AutoCloseable permits SessionLibrary {
+    /** The name that the library was created with. */
+    String name();
+
+    /** Adds an object, an archive, a shared library or a linker script. An archive must not change while in use. */
+    Unit add(Path file, InputOption... options);
+
+    /** Adds an input from a URL, such as a resource in a jar. No temporary file is written. */
+    Unit add(URL resource, InputOption... options);
+
+    /** Adds an input from a copy of these bytes. The name appears in messages. */
+    Unit add(String name, byte[] bytes, InputOption... options);
+
+    /** Adds an input from memory that must stay unchanged and accessible, to any thread that links, until it closes. */
+    Unit add(String name, MemorySegment bytes, InputOption... options);
+
+    /** Adds a nameless input from a copy of these bytes. */
+    default Unit add(byte[] bytes, InputOption... options) {
+        return add("<bytes>", bytes, options);
+    }
+
+    /** Adds a nameless input from borrowed memory. */
+    default Unit add(MemorySegment bytes, InputOption... options) {
+        return add("<memory>", bytes, options);
+    }
+
+    /** Adds a unit that declares its names now and produces them when one is first needed. */
+    Unit add(UnitSource source);
+
+    /**
+     * Adds what {@code -l} would: {@code "z"} is libz.so or libz.a, and {@code ":libz.a"} is that very file, from the
+     * library's {@linkplain LibraryOption#searchPath search path} or the system's folders.
+     */
+    Unit addLibrary(String name, InputOption... options);
+
+    /** Gives a name to an address that the caller supplies, and keeps valid while the unit is open. */
+    Unit define(String name, MemorySegment address);
+
+    /** Defines a name as the address of another plus an offset, as {@code --defsym} does. It overrides any object. */
+    Unit alias(String name, String target, long offset);
+
+    /** Refers to a name at this point of the link line, as {@code -u} does: a later archive's member is linked in. */
+    Unit require(String name);
+
+    /**
+     * Lets references that this library cannot satisfy search another library or any other lookup, after those that
+     * were given earlier. The search does not go on to what the other library links against.
+     */
+    void linkAgainst(SymbolLookup other);
+
+    /**
+     * Returns the address of one of this library's exported names, once all that it needs is linked and its
+     * initializers have run. The result is empty only if the library has no such name. A variable's segment has the
+     * variable's size. The segment is alive until its unit closes.
+     *
+     * <p>A name that has been found before costs one read of a hash table, with no lock and no allocation.
+     *
+     * @throws LinkException if the name cannot be linked, or is thread-local and so has no single address
+     */
+    @Override
+    Optional<MemorySegment> find(String name);
+
+    /**
+     * Like {@link #find(String)}, but waits only until the name has reached this state. Short of {@link
+     * SymbolState#INITIALIZED} no initializer is run, and the code is not yet fit to be called.
+     *
+     * @throws IllegalArgumentException unless the state is one from {@code RESOLVED} to {@code INITIALIZED}
+     */
+    Optional<MemorySegment> find(String name, SymbolState state);
+
+    /** Links these names as one batch. The result has them in the order given, less those that the library lacks. */
+    Map<String, MemorySegment> findAll(Collection<String> names, SymbolState state);
+
+    /** Does {@link #find(String)} on the session's executor. */
+    CompletableFuture<Optional<MemorySegment>> findAsync(String name);
+
+    /**
+     * Returns a downcall handle for a function, which throws {@link NativeException} if a C++ exception leaves the
+     * function. Through a plain downcall handle that would end the JVM.
+     *
+     * @throws java.util.NoSuchElementException if the library has no such name
+     */
+    MethodHandle guardedHandle(String name, FunctionDescriptor descriptor, Linker.Option... options);
+
+    /** Links and starts every object added so far, after the initializers of the libraries that it links against. */
+    void initialize();
+
+    /**
+     * Links every object added so far as a trial: no code runs, no shared library is loaded, and nothing stays.
+     * Returns what the link would contain, in link order.
+     */
+    List<LinkedUnit> check();
+
+    /**
+     * Starts the library as the process's program and calls its {@code main}. The process ends with the program, so
+     * this method returns only by throwing, before any of the program has run.
+     *
+     * @throws IllegalStateException unless the session {@linkplain Session.Builder#ownProcess owns the process}
+     */
+    void runMain();
+
+    /** The state of one of this library's exported names, or empty if there is no such name. Links nothing. */
+    Optional<SymbolState> state(String name);
+
+    /** Every exported name, also those of archive members that have not been read. Links nothing. */
+    List<Symbol> symbols();
+
+    /** The linked function or variable that holds this address, if it has a global name, hidden or not. */
+    Optional<Symbol> symbolAt(long address);
+
+    /** The memory that the library's linked units occupy. */
+    MemoryUse memory();
+
+    /** Keeps the library and all its units from closing until the lease is closed. */
+    Lease lease();
+
+    /**
+     * Runs the destructors and frees the code. A later call through one of its symbols throws {@link
+     * IllegalStateException}. Closing again does nothing.
+     *
+     * <p>If the close is refused, no destructor has run and every name can still be found. Only a refusal for a call
+     * under way has a cost: segments of other units in the library may have died, and must be looked up again.
+     *
+     * @throws IllegalStateException if its code is being called or started, is leased, or another library needs it
+     */
+    @Override
+    void close();
+
+    /**
+     * Closes the library once none of its code is in use. Returns false if it is still in use after the timeout.
+     *
+     * @throws IllegalStateException if another library needs it
+     */
+    boolean closeWhenIdle(Duration timeout) throws InterruptedException;
+}

@@ -1,0 +1,48 @@
+package dev.tenon.core;
+
+import dev.tenon.core.kernel.Options;
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+
+/** A setting of a {@link Library}, given when it is created. Options that take a collection add up. */
+public sealed interface LibraryOption permits Options.Setting {
+    /** References do not search the C runtime. */
+    LibraryOption NO_C_RUNTIME = Options.RuntimeChoice.NONE;
+
+    /** Of the C runtime, references search only what {@code cc} adds unasked: not libm, nor the C++ runtime. */
+    LibraryOption MINIMAL_C_RUNTIME = Options.RuntimeChoice.MINIMAL;
+
+    /** Folders that {@link Library#addLibrary} and linker scripts search before the system's, as with {@code -L}. */
+    static LibraryOption searchPath(Collection<Path> folders) {
+        return new Options.SearchPath(List.copyOf(folders));
+    }
+
+    /** Folders where the shared libraries that other shared libraries need are found, as with {@code -rpath}. */
+    static LibraryOption runPath(Collection<Path> folders) {
+        return new Options.RunPath(List.copyOf(folders));
+    }
+
+    /** References to {@code name} go to {@code __wrap_name}, and to {@code __real_name} to it, as with {@code --wrap}. */
+    static LibraryOption wrap(Collection<String> names) {
+        return new Options.Wrap(List.copyOf(names));
+    }
+
+    /**
+     * Links only the sections that these names or the initializers reach, as with {@code --gc-sections}, so that
+     * references from the others need not be defined. All objects added so far are then linked together.
+     */
+    static LibraryOption gcSections(Collection<String> roots) {
+        return new Options.GcSections(List.copyOf(roots));
+    }
+
+    /**
+     * Ties the library to an arena: its segments have the arena's scope, and it closes when the arena does, or, if it
+     * is leased or needed then, as soon as it no longer is. A unit whose address has been handed out cannot close
+     * earlier. Only threads that may use the arena may look names up. With a confined arena, unloading is much cheaper.
+     */
+    static LibraryOption tiedTo(Arena arena) {
+        return new Options.TiedTo(arena);
+    }
+}

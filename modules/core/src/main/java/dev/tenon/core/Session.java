@@ -1,0 +1,89 @@
+package dev.tenon.core;
+
+import dev.tenon.core.kernel.LinkSession;
+import dev.tenon.core.kernel.SessionBuilder;
+import dev.tenon.core.spi.Platform;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * A set of libraries that are linked into this JVM and may refer to each other.
+ *
+ * {@snippet :
+ * try (Session session = Session.open()) {
+ *     Library db = session.newLibrary("db");
+ *     db.add(Path.of("libsqlite3.a"));
+ *     MemorySegment open = db.findOrThrow("sqlite3_open");
+ * }
+ * }
+ *
+ * <p>Every method of a session, its libraries and their units may be called from any thread. A session that is still
+ * open when the JVM shuts down has its destructors run from a shutdown hook.
+ */
+public sealed interface Session extends AutoCloseable permits LinkSession {
+    /**
+     * Opens a session with the default settings.
+     *
+     * @throws LinkException if this host is not supported, or a module that Tenon needs is absent
+     */
+    static Session open() {
+        return builder().open();
+    }
+
+    /** Starts with the default settings. */
+    static Builder builder() {
+        return new SessionBuilder();
+    }
+
+    /**
+     * Creates an empty library. The name appears in messages and need not be unique.
+     *
+     * @throws IllegalStateException if the session is closed
+     */
+    Library newLibrary(String name, LibraryOption... options);
+
+    /**
+     * Makes a native function pointer for a Java method, valid until the session has closed. If the method throws, the
+     * handler gets the exception and the native caller gets zero, where a plain upcall stub would end the JVM.
+     */
+    MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
+
+    /**
+     * Closes every library, dependents first. Closing again does nothing.
+     *
+     * @throws IllegalStateException if some of the code is being called or started, or is leased
+     */
+    @Override
+    void close();
+
+    /** Closes the session once none of its code is in use. Returns false if it is still in use after the timeout. */
+    boolean closeWhenIdle(Duration timeout) throws InterruptedException;
+
+    /** The settings of a session. A builder is for one thread. */
+    sealed interface Builder permits SessionBuilder {
+        /** Adds a platform to those that {@link java.util.ServiceLoader} finds. */
+        Builder platform(Platform platform);
+
+        /** Sets where {@link Library#findAsync} does its work. By default each lookup gets a thread of its own. */
+        Builder executor(Executor executor);
+
+        /**
+         * Gives the whole process to one program, for {@link Library#runMain}. The program gets these arguments, the
+         * first being its name, and these {@code NAME=value} variables. It may take what an embedded session leaves
+         * alone: signal actions, the locale and the global symbol scope. Its destructors run when it exits.
+         */
+        Builder ownProcess(List<byte[]> arguments, List<byte[]> environment);
+
+        /**
+         * Opens a session.
+         *
+         * @throws LinkException if this host is not supported, or a module that Tenon needs is absent
+         */
+        Session open();
+    }
+}

@@ -1,0 +1,27 @@
+/*
+ * The functions of the C library that Tenon calls on Linux.
+ *
+ * Every parameter and result is declared as one machine word, which is how the 64-bit calling conventions pass them.
+ * A JVM spends 5 to 9 ms on each distinct signature that it calls, and allocates a segment for each pointer; this
+ * way there are few signatures and no segments. Where the real result is an int, only its low 32 bits count.
+ */
+typedef long long word;
+
+word mmap(word address, word length, word protection, word flags, word descriptor, word offset);
+word munmap(word address, word length);
+word madvise(word address, word length, word advice);
+word memfd_create(word name, word flags);
+word ftruncate(word descriptor, word length);
+word write(word descriptor, word bytes, word count);
+word close(word descriptor);
+word sysconf(word name);
+word free(word block);
+word strerror(word number);
+word execve(word path, word arguments, word environment);
+
+word dlopen(word path, word flags);
+word dlclose(word handle);
+word dlsym(word handle, word name);
+word dlvsym(word handle, word name, word version);
+word dlinfo(word handle, word request, word result);
+word dlerror(void);
