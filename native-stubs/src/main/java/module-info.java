@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Bindings of the C library, and the helpers that are written in C. */
+@NullMarked
+module dev.tenon.stubs {
+    requires static org.jspecify;
+
+    exports dev.tenon.stubs to
+            dev.tenon.host;
+    exports dev.tenon.stubs.libc to
+            dev.tenon.host;
+}
