@@ -1,0 +1,223 @@
+package dev.tenon.cli;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a link line as cc does: keeps the compiler's options, adds the libraries that they imply, and hands the rest
+ * to the {@link LinkerParser}. That also gets what cc would not know, so that ld's options need no {@code -Wl,}.
+ */
+final class DriverParser {
+    private static final Set<String> COMPILER_OPTIONS_WITH_VALUE = Set.of(
+            "-I",
+            "-D",
+            "-U",
+            "-include",
+            "-imacros",
+            "-isystem",
+            "-iquote",
+            "-idirafter",
+            "-isysroot",
+            "--param",
+            "-target",
+            "-mllvm",
+            "-Xclang",
+            "-Xassembler",
+            "-Xpreprocessor");
+    private static final Set<String> COMPILER_OPTIONS = Set.of(
+            "-w",
+            "-v",
+            "-ansi",
+            "-pedantic",
+            "-pedantic-errors",
+            "-pipe",
+            "-nostdinc",
+            "-nostdinc++",
+            "-Qunused-arguments");
+    private static final List<String> COMPILER_PREFIXES = List.of(
+            "-O",
+            "-I",
+            "-D",
+            "-U",
+            "-W",
+            "-f",
+            "-m",
+            "-g",
+            "-std=",
+            "--std=",
+            "-isystem",
+            "-iquote",
+            "-idirafter",
+            "--param=",
+            "--target=");
+    /** Spellings of ld's long options with one dash that would pass for the compiler's. */
+    private static final List<String> LINKER_LOOKALIKES = List.of("-gc-sections", "-fini", "-fatal-warnings");
+
+    private final List<String> compilerOptions = new ArrayList<>();
+    private final List<Word> forLinker = new ArrayList<>();
+    private final List<String> errors = new ArrayList<>();
+    private @Nullable String forcedLanguage;
+    private @Nullable String openMpLibrary;
+    private String cxxLibrary = "-lstdc++";
+    private boolean hasCxxSource;
+    private boolean threads;
+    private boolean fastMath;
+    private boolean optimizesFast;
+    private boolean staticCxx;
+    private boolean staticLibraries;
+
+    private DriverParser() {}
+
+    /** Parses the words before {@code --}, or throws a {@link CommandException} with all that is wrong with them. */
+    static LinkLine parse(List<String> words) {
+        DriverParser driver = new DriverParser();
+        for (Iterator<String> rest = ResponseFiles.expand(words).iterator(); rest.hasNext(); ) {
+            try {
+                driver.read(rest.next(), rest);
+            } catch (CommandException e) {
+                driver.errors.addAll(e.messages());
+            }
+        }
+        LinkerParser linker = new LinkerParser(driver.staticLibraries, driver.staticCxx, driver.errors);
+        linker.read(driver.forLinker);
+        linker.readImplied(driver.impliedLibraries());
+        return linker.finish(driver.compilerOptions);
+    }
+
+    private void read(String word, Iterator<String> rest) {
+        if (!word.startsWith("-")) {
+            String language = forcedLanguage != null ? forcedLanguage : Languages.ofFile(word);
+            hasCxxSource |= language != null && Languages.isCxx(language);
+            forLinker.add(new Word(word, language));
+            return;
+        }
+        String refusal = whyRefused(word);
+        if (refusal != null) {
+            throw CommandException.unsupported(word, refusal);
+        }
+        switch (word) {
+            case "-Xlinker" -> passToLinker(List.of(valueOf(word, rest)));
+            case "-x" -> forceLanguage(valueOf(word, rest));
+            case "-static", "-static-pie" -> staticLibraries = true;
+            case "-static-libstdc++" -> staticCxx = true;
+            // The process has one unwinder, and no dependency file is written.
+            case "-static-libgcc", "-shared-libgcc", "-rdynamic", "-nodefaultlibs", "-MD", "-MMD", "-MP" -> {}
+            case "-MF", "-MT", "-MQ" -> valueOf(word, rest);
+            default -> readByPrefix(word, rest);
+        }
+    }
+
+    private void readByPrefix(String option, Iterator<String> rest) {
+        if (option.startsWith("-Wl,")) {
+            passToLinker(List.of(option.substring("-Wl,".length()).split(",")));
+        } else if (option.startsWith("-x")) {
+            forceLanguage(option.substring(2));
+        } else if (COMPILER_OPTIONS_WITH_VALUE.contains(option)) {
+            compilerOptions.addAll(List.of(option, valueOf(option, rest)));
+        } else if (isForCompiler(option)) {
+            noteImpliedLibrary(option);
+            // With -flto the compiler would leave no code in the object.
+            if (!option.startsWith("-flto") && !option.startsWith("-fuse-ld=")) {
+                compilerOptions.add(option);
+            }
+        } else {
+            forLinker.add(new Word(option));
+        }
+    }
+
+    private static boolean isForCompiler(String option) {
+        int equals = option.indexOf('=');
+        if (option.equals("-m") || LINKER_LOOKALIKES.contains(equals < 0 ? option : option.substring(0, equals))) {
+            return false;
+        }
+        for (String prefix : COMPILER_PREFIXES) {
+            if (option.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return COMPILER_OPTIONS.contains(option) || option.equals("-pthread") || option.startsWith("-stdlib=");
+    }
+
+    private void noteImpliedLibrary(String option) {
+        if (option.startsWith("-O")) {
+            optimizesFast = option.equals("-Ofast");
+        }
+        switch (option) {
+            case "-pthread" -> threads = true;
+            case "-fopenmp", "-fopenmp=libgomp" -> openMpLibrary = "-lgomp";
+            case "-fopenmp=libomp" -> openMpLibrary = "-lomp";
+            case "-fno-openmp" -> openMpLibrary = null;
+            case "-stdlib=libc++" -> cxxLibrary = "-lc++";
+            case "-stdlib=libstdc++" -> cxxLibrary = "-lstdc++";
+            case "-ffast-math", "-funsafe-math-optimizations" -> fastMath = true;
+            case "-fno-fast-math", "-fno-unsafe-math-optimizations" -> fastMath = false;
+            default -> {}
+        }
+    }
+
+    private List<Word> impliedLibraries() {
+        List<Word> implied = new ArrayList<>();
+        if (hasCxxSource) {
+            implied.add(new Word(cxxLibrary));
+            implied.add(new Word("-lm"));
+        }
+        if (openMpLibrary != null) {
+            implied.add(new Word(openMpLibrary));
+        }
+        if (threads) {
+            implied.add(new Word("-lpthread"));
+        }
+        if (fastMath || optimizesFast) {
+            implied.add(new Word("-l:crtfastmath.o")); // its constructor makes subnormal numbers zero
+        }
+        return implied;
+    }
+
+    private static @Nullable String whyRefused(String option) {
+        if (option.startsWith("-fsanitize=")) {
+            return "a sanitizer must be in the process from its start";
+        }
+        if (option.startsWith("--sysroot")) {
+            return "the program uses the C library of this process";
+        }
+        int equals = option.indexOf('=');
+        return switch (equals < 0 ? option : option.substring(0, equals)) {
+            case "-c", "-S", "-E", "-fsyntax-only" -> "Tenon writes no output file";
+            case "-m16", "-m32", "-mx32" -> "the process is 64-bit";
+            case "-nostdlib", "-nostartfiles", "-nolibc" -> "the program is started at main, with the C library";
+            case "-p",
+                    "-pg",
+                    "--coverage",
+                    "-coverage",
+                    "-fprofile-arcs",
+                    "-fprofile-generate",
+                    "-fprofile-instr-generate",
+                    "-fsplit-stack",
+                    "-mpc32",
+                    "-mpc64" -> "it needs start-up code that only the compiler links";
+            default -> null;
+        };
+    }
+
+    private void forceLanguage(String language) {
+        forcedLanguage = language.equals("none") ? null : language;
+    }
+
+    private void passToLinker(List<String> words) {
+        for (String word : ResponseFiles.expand(words)) {
+            if (!word.isEmpty()) {
+                forLinker.add(new Word(word));
+            }
+        }
+    }
+
+    private static String valueOf(String option, Iterator<String> rest) {
+        if (!rest.hasNext()) {
+            throw CommandException.missingValue(option);
+        }
+        return rest.next();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.tenon.cli;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What a link line asks for. All but the inputs applies to the whole line, wherever it was written.
+ *
+ * @param programName the first file or library, for {@code argv[0]}
+ * @param required the names of {@code -u}
+ */
+record LinkLine(
+        String programName,
+        List<Input> inputs,
+        List<String> compilerOptions,
+        List<Path> searchPath,
+        List<Path> runPath,
+        List<String> required,
+        List<String> wrapped,
+        boolean gcSections,
+        boolean allowDuplicates,
+        Report report) {}

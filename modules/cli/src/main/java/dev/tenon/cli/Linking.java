@@ -1,0 +1,127 @@
+package dev.tenon.cli;
+
+import dev.tenon.core.InputOption;
+import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.Session;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Turns a link line into a library, going on after a problem so that all of them are reported at once. */
+final class Linking {
+    private final LinkLine line;
+    private final IdentityHashMap<Input, byte[]> objects = new IdentityHashMap<>();
+    private final Set<Problem> problems = new LinkedHashSet<>();
+
+    /** Compiles the sources, while the process is not yet given to the program. */
+    Linking(LinkLine line) {
+        this.line = line;
+        List<String> failures = new ArrayList<>();
+        for (Input input : line.inputs()) {
+            if (input instanceof Input.Source source) {
+                try {
+                    objects.put(source, SourceCompiler.compile(source, line.compilerOptions()));
+                } catch (CommandException e) {
+                    failures.addAll(e.messages());
+                }
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new CommandException(failures);
+        }
+    }
+
+    /** Returns a new library that has every input, or throws a {@link LinkException}. */
+    Library addTo(Session session) {
+        // Natively crt1.o refers to main ahead of every input, and -u counts from the start wherever it stands.
+        List<String> roots = new ArrayList<>(line.required());
+        roots.addFirst("main");
+        Library library = session.newLibrary(line.programName(), libraryOptions(roots));
+        for (String root : roots) {
+            library.require(root);
+        }
+        for (Input input : line.inputs()) {
+            addOrRecord(library, input, line.allowDuplicates());
+        }
+        if (problems.isEmpty()) {
+            return library;
+        }
+        // After an input that could not be added, undefined names would only be its echo.
+        if (onlyDuplicates(problems)) {
+            try {
+                library.check();
+            } catch (LinkException e) {
+                problems.addAll(e.problems());
+            }
+        }
+        throw new LinkException(List.copyOf(problems), null);
+    }
+
+    private LibraryOption[] libraryOptions(List<String> roots) {
+        List<Path> searchPath = new ArrayList<>(line.searchPath());
+        String libraryPath = System.getenv("LIBRARY_PATH");
+        if (libraryPath != null && !libraryPath.isEmpty()) {
+            searchPath.addAll(LinkerParser.splitFolders(libraryPath));
+        }
+        List<LibraryOption> options = new ArrayList<>(List.of(
+                LibraryOption.MINIMAL_C_RUNTIME,
+                LibraryOption.searchPath(searchPath),
+                LibraryOption.runPath(line.runPath()),
+                LibraryOption.wrap(line.wrapped())));
+        if (line.gcSections()) {
+            options.add(LibraryOption.gcSections(roots));
+        }
+        return options.toArray(new LibraryOption[0]);
+    }
+
+    private void addOrRecord(Library library, Input input, boolean allowDuplicates) {
+        try {
+            add(library, input, allowDuplicates);
+        } catch (LinkException e) {
+            problems.addAll(e.problems());
+            if (!allowDuplicates && onlyDuplicates(e.problems())) {
+                addOrRecord(library, input, true); // or its other names would be reported as undefined
+            }
+        }
+    }
+
+    private void add(Library library, Input input, boolean allowDuplicates) {
+        if (input instanceof Input.File(String path, List<InputOption> options)) {
+            library.add(Path.of(path), toArray(options, allowDuplicates));
+        } else if (input instanceof Input.NamedLibrary(String name, List<InputOption> options)) {
+            library.addLibrary(name, toArray(options, allowDuplicates));
+        } else if (input instanceof Input.Source source) {
+            byte[] object = Objects.requireNonNull(objects.get(source));
+            library.add(source.path(), object, toArray(source.options(), allowDuplicates));
+        } else if (input instanceof Input.Address(String name, long value)) {
+            library.define(name, MemorySegment.ofAddress(value));
+        } else if (input instanceof Input.Alias(String name, String target, long offset)) {
+            library.alias(name, target, offset);
+        }
+    }
+
+    private static InputOption[] toArray(List<InputOption> options, boolean allowDuplicates) {
+        List<InputOption> all = new ArrayList<>(options);
+        if (allowDuplicates) {
+            all.add(InputOption.ALLOW_DUPLICATES);
+        }
+        return all.toArray(new InputOption[0]);
+    }
+
+    private static boolean onlyDuplicates(Iterable<Problem> found) {
+        for (Problem problem : found) {
+            if (problem.kind() != Problem.Kind.DUPLICATE_SYMBOL) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

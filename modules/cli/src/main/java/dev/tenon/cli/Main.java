@@ -1,0 +1,84 @@
+package dev.tenon.cli;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.Session;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Chooses the subcommand, and turns every failure into a message and a status. */
+public final class Main {
+    /** As for env and timeout, a status that programs rarely use themselves. */
+    static final int FAILURE = 125;
+
+    private Main() {}
+
+    /** Runs the command, and ends the process. */
+    public static void main(String[] arguments) {
+        int status = FAILURE;
+        try {
+            status = dispatch(List.of(arguments));
+        } catch (CommandException e) {
+            for (String message : e.messages()) {
+                report(Printable.escape(message));
+            }
+        } catch (LinkException e) {
+            for (Problem problem : e.problems()) {
+                report(problem.toString());
+            }
+        } catch (RuntimeException | Error e) {
+            report("internal error: " + Printable.escape(e.toString()) + " (TENON_DEBUG=1 shows where)");
+            if (System.getenv("TENON_DEBUG") != null) {
+                e.printStackTrace(System.err);
+            }
+        }
+        System.exit(status);
+    }
+
+    private static int dispatch(List<String> arguments) {
+        String subcommand = arguments.isEmpty() ? "" : arguments.getFirst();
+        if (!subcommand.equals("run") && !subcommand.equals("link")) {
+            return Usage.answer(arguments);
+        }
+        int separator = arguments.indexOf("--");
+        List<String> words = arguments.subList(1, separator < 0 ? arguments.size() : separator);
+        if (words.contains("--help") || words.equals(List.of("-h"))) {
+            return Usage.answer(List.of(subcommand, "--help"));
+        }
+        LinkLine line = DriverParser.parse(words);
+        if (subcommand.equals("run")) {
+            run(line, separator < 0 ? 0 : arguments.size() - separator - 1);
+        } else {
+            link(line);
+        }
+        return 0;
+    }
+
+    private static void run(LinkLine line, int argumentCount) {
+        if (line.report().isWanted()) {
+            throw new CommandException("a map (--map, -M, -Map) and --why come from 'tenon link', not 'tenon run'");
+        }
+        Linking linking = new Linking(line);
+        List<byte[]> argv = new ArrayList<>();
+        argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
+        argv.addAll(Invocation.lastArguments(argumentCount));
+        try (Session session =
+                Session.builder().ownProcess(argv, Invocation.environment()).open()) {
+            Library program = linking.addTo(session);
+            program.runMain();
+        }
+    }
+
+    private static void link(LinkLine line) {
+        Linking linking = new Linking(line);
+        try (Session session = Session.open()) {
+            line.report().write(linking.addTo(session).check(), System.out);
+        }
+    }
+
+    private static void report(String message) {
+        System.err.println("tenon: error: " + message);
+    }
+}

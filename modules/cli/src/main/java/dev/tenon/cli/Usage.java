@@ -1,0 +1,74 @@
+package dev.tenon.cli;
+
+import java.lang.module.ModuleDescriptor;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Answers every command line that links nothing: help, the version, and mistakes. */
+final class Usage {
+    private static final String LINK_LINE = """
+
+            The link line is what cc takes, and its order matters:
+              FILE                    object, archive, shared library or ld script
+              FILE.c .cpp .s ...      source, compiled with $CC or $CXX
+              -O2 -I -D -std= -f ...  options for the compiler
+              @FILE                   more of the line, from a file
+              -lNAME -l:FILE -LDIR    libraries, and where to find them
+              -Wl,A,B  -Xlinker A     linker options; most may also stand alone:
+                --whole-archive --start-group --start-lib --as-needed -Bstatic
+                --push-state -u --defsym --wrap --gc-sections -rpath -z muldefs
+
+            Tenon's own failures end with status 125.""";
+
+    private Usage() {}
+
+    /** Prints the answer, and returns the exit status. */
+    static int answer(List<String> arguments) {
+        CommandLine command = new CommandLine(tenon()).setExpandAtFiles(false);
+        try {
+            if (CommandLine.printHelpIfRequested(command.parseArgs(arguments.toArray(new String[0])))) {
+                return 0;
+            }
+        } catch (ParameterException e) {
+            throw new CommandException(e.getMessage() + "; see 'tenon --help'");
+        }
+        command.usage(System.err);
+        return Main.FAILURE;
+    }
+
+    private static CommandSpec tenon() {
+        CommandSpec tenon = CommandSpec.create().name("tenon").version("tenon " + version());
+        tenon.mixinStandardHelpOptions(true)
+                .usageMessage()
+                .description("Links objects, archives and shared libraries into a running JVM.");
+        CommandSpec run = subcommand(
+                "tenon run LINK-LINE [-- ARGUMENT...]",
+                "Link a program in process and run it. Standard output and the exit status are the program's.");
+        CommandSpec link = subcommand(
+                        "tenon link [--map] [--why] LINK-LINE", "Check that a line links, and run none of its code.")
+                .addOption(OptionSpec.builder("-M", "--map")
+                        .description("Print where each section goes; -Map=FILE writes it to a file.")
+                        .build())
+                .addOption(OptionSpec.builder("--why")
+                        .description("Print why each archive member is linked.")
+                        .build());
+        return tenon.addSubcommand("run", run).addSubcommand("link", link);
+    }
+
+    private static CommandSpec subcommand(String synopsis, String description) {
+        CommandSpec command = CommandSpec.create();
+        command.usageMessage().customSynopsis(synopsis).description(description).footer(LINK_LINE.split("\n"));
+        return command.addOption(OptionSpec.builder("-h", "--help")
+                .usageHelp(true)
+                .description("Show this help message and exit.")
+                .build());
+    }
+
+    private static String version() {
+        ModuleDescriptor module = Usage.class.getModule().getDescriptor();
+        return module == null ? "(version unknown)" : module.rawVersion().orElseThrow();
+    }
+}

@@ -1,0 +1,88 @@
+package dev.tenon.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ResponseFilesTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void quotesAndBackslashesFollowGcc() {
+        assertThat(ResponseFiles.split("@f", "a 'b c'\t\"d 'e'\" f\\ g 'h\\'i' j\"k l\"m ''"))
+                .containsExactly("a", "b c", "d 'e'", "f g", "h'i", "jk lm", "");
+    }
+
+    @Test
+    void nestedFilesExpandInPlaceAndMayRepeat() throws IOException {
+        String inner = file("inner", "b.o");
+        String outer = file("outer", inner + " c.o " + inner);
+        assertThat(ResponseFiles.expand(List.of("a.o", outer, "d.o")))
+                .containsExactly("a.o", "b.o", "c.o", "b.o", "d.o");
+    }
+
+    @Test
+    void filesWrittenOnWindowsAreRead() throws IOException {
+        for (Charset encoding : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
+            Path file = Files.writeString(folder.resolve("line"), "\ufeffé.o\r\n-lm\r\n", encoding);
+            assertThat(ResponseFiles.expand(List.of("@" + file))).containsExactly("é.o", "-lm");
+        }
+    }
+
+    @Test
+    void cycleIsRefusedUnderAnyName() throws IOException {
+        String first = file("first", file("second", "@" + folder + "/./first"));
+        assertThatThrownBy(() -> ResponseFiles.expand(List.of(first))).hasMessageEndingWith("first includes itself");
+    }
+
+    @Test
+    void missingFileIsNamed() {
+        assertThatThrownBy(() -> ResponseFiles.expand(List.of("@" + folder + "/gone")))
+                .hasMessage("cannot read @%s/gone: No such file or directory", folder);
+    }
+
+    @Test
+    void truncatedAndBinaryFilesAreRefused() {
+        assertThatThrownBy(() -> ResponseFiles.split("@f", "a.o 'b")).hasMessageContaining("inside a quotation");
+        assertThatThrownBy(() -> ResponseFiles.split("@f", "ELF\0")).hasMessage("@f is not a text file");
+    }
+
+    @Property(seed = "1", tries = 300)
+    void quotedWordsComeBack(@ForAll("awkwardWords") List<String> words, @ForAll boolean singleQuotes) {
+        String quote = singleQuotes ? "'" : "\"";
+        String text = words.stream()
+                .map(word -> quote + word.replace("\\", "\\\\").replace(quote, "\\" + quote) + quote)
+                .collect(joining("\r\n"));
+        assertThat(ResponseFiles.split("@f", text)).isEqualTo(words);
+    }
+
+    @Provide
+    Arbitrary<List<String>> awkwardWords() {
+        return Arbitraries.strings()
+                .withChars("aé@ \t\r\n\\'\"")
+                .ofMaxLength(8)
+                .list()
+                .ofMaxSize(6);
+    }
+
+    private String file(String name, String text) throws IOException {
+        return "@" + Files.writeString(folder.resolve(name), text);
+    }
+}
