@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the replacement for one instruction. Each step decides first and writes last, so a refusal changes nothing. */
+/** Replaces one instruction. Each step decides first and writes last, so a refusal changes nothing. */
 final class InstructionRewriter {
     private static final int PUSH_IMMEDIATE = 0x68;
     private static final int ARITHMETIC_IMMEDIATE = 0x81;
