@@ -12,12 +12,13 @@ word munmap(word address, word length);
 word madvise(word address, word length, word advice);
 word memfd_create(word name, word flags);
 word ftruncate(word descriptor, word length);
-word write(word descriptor, word bytes, word count);
 word close(word descriptor);
 word sysconf(word name);
 word free(word block);
 word strerror(word number);
 word execve(word path, word arguments, word environment);
+word __register_atfork(word prepare, word parent, word child, word owner);
+word __cxa_finalize(word owner);
 
 word dlopen(word path, word flags);
 word dlclose(word handle);

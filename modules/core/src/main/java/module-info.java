@@ -3,7 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Tenon's kernel and public API. Start at {@link dev.tenon.core.Session}. */
 @NullMarked
 module dev.tenon.core {
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports dev.tenon.core;
     exports dev.tenon.core.spi;

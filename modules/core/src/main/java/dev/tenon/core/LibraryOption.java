@@ -24,7 +24,7 @@ public sealed interface LibraryOption permits Options.Setting {
         return new Options.RunPath(List.copyOf(folders));
     }
 
-    /** References to {@code name} go to {@code __wrap_name}, and to {@code __real_name} to it, as with {@code --wrap}. */
+    /** Sends references to {@code f} to {@code __wrap_f}, and those to {@code __real_f} to it, as with {@code --wrap}. */
     static LibraryOption wrap(Collection<String> names) {
         return new Options.Wrap(List.copyOf(names));
     }

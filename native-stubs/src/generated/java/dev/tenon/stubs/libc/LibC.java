@@ -340,68 +340,6 @@ public class LibC extends LibC$shared {
         }
     }
 
-    private static class write {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibC.C_LONG_LONG,
-            LibC.C_LONG_LONG,
-            LibC.C_LONG_LONG,
-            LibC.C_LONG_LONG
-        );
-
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("write");
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * word write(word descriptor, word bytes, word count)
-     * }
-     */
-    public static FunctionDescriptor write$descriptor() {
-        return write.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * word write(word descriptor, word bytes, word count)
-     * }
-     */
-    public static MethodHandle write$handle() {
-        return write.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * word write(word descriptor, word bytes, word count)
-     * }
-     */
-    public static MemorySegment write$address() {
-        return write.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * word write(word descriptor, word bytes, word count)
-     * }
-     */
-    public static long write(long descriptor, long bytes, long count) {
-        var mh$ = write.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("write", descriptor, bytes, count);
-            }
-            return (long)mh$.invokeExact(descriptor, bytes, count);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class close {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibC.C_LONG_LONG,
@@ -697,6 +635,129 @@ public class LibC extends LibC$shared {
                 traceDowncall("execve", path, arguments, environment);
             }
             return (long)mh$.invokeExact(path, arguments, environment);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class __register_atfork {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("__register_atfork");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word __register_atfork(word prepare, word parent, word child, word owner)
+     * }
+     */
+    public static FunctionDescriptor __register_atfork$descriptor() {
+        return __register_atfork.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word __register_atfork(word prepare, word parent, word child, word owner)
+     * }
+     */
+    public static MethodHandle __register_atfork$handle() {
+        return __register_atfork.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word __register_atfork(word prepare, word parent, word child, word owner)
+     * }
+     */
+    public static MemorySegment __register_atfork$address() {
+        return __register_atfork.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word __register_atfork(word prepare, word parent, word child, word owner)
+     * }
+     */
+    public static long __register_atfork(long prepare, long parent, long child, long owner) {
+        var mh$ = __register_atfork.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("__register_atfork", prepare, parent, child, owner);
+            }
+            return (long)mh$.invokeExact(prepare, parent, child, owner);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class __cxa_finalize {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("__cxa_finalize");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word __cxa_finalize(word owner)
+     * }
+     */
+    public static FunctionDescriptor __cxa_finalize$descriptor() {
+        return __cxa_finalize.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word __cxa_finalize(word owner)
+     * }
+     */
+    public static MethodHandle __cxa_finalize$handle() {
+        return __cxa_finalize.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word __cxa_finalize(word owner)
+     * }
+     */
+    public static MemorySegment __cxa_finalize$address() {
+        return __cxa_finalize.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word __cxa_finalize(word owner)
+     * }
+     */
+    public static long __cxa_finalize(long owner) {
+        var mh$ = __cxa_finalize.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("__cxa_finalize", owner);
+            }
+            return (long)mh$.invokeExact(owner);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {

@@ -20,7 +20,7 @@ public interface UnitSource {
         return false;
     }
 
-    /** The {@linkplain Platform#format format} of the unit, if it is not that of the objects that it produces. */
+    /** The {@linkplain Platform#format format} of the unit, if it is not the host's own. */
     default Optional<String> format() {
         return Optional.empty();
     }

@@ -1,0 +1,100 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.Lease;
+import dev.tenon.core.Unit;
+import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that one call added to a library. It opens and closes as a whole, so its addresses share one scope. */
+public final class AddedInput implements Unit {
+    final SessionLibrary library;
+    /** Its objects. Members that were extracted are in their archive. */
+    final List<LinkUnit> units = new ArrayList<>(1);
+
+    final List<ArchiveInput> archives = new ArrayList<>(0);
+    final List<Arena> mappings = new ArrayList<>(0);
+
+    // Guarded by the session's Progress.
+    final Leases leases = new Leases();
+    final List<String> cachedNames = new ArrayList<>(0);
+    boolean handedOut;
+
+    @Nullable
+    Arena scope;
+
+    volatile boolean closed;
+
+    private final String name;
+
+    AddedInput(SessionLibrary library, String name) {
+        this.library = library;
+        this.name = name;
+    }
+
+    /** Its objects and extracted members. */
+    List<LinkUnit> allUnits() {
+        List<LinkUnit> all = new ArrayList<>(units);
+        for (ArchiveInput archive : archives) {
+            all.addAll(archive.extracted.values());
+        }
+        return all;
+    }
+
+    void unmap() {
+        for (Arena mapping : mappings) {
+            mapping.close();
+        }
+        mappings.clear();
+    }
+
+    void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException(name + " is closed");
+        }
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public Optional<String> initializerSymbol() {
+        synchronized (library.session.progress) {
+            checkOpen();
+            for (LinkUnit unit : units) {
+                if (unit.hasInitializer()) {
+                    return unit.initializerSymbol();
+                }
+            }
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Lease lease() {
+        synchronized (library.session.progress) {
+            checkOpen();
+            return leases.take(library.session);
+        }
+    }
+
+    @Override
+    public void close() {
+        library.session.unloader.close(new Unloader.Request(List.of(this), List.of(), false));
+    }
+
+    @Override
+    public boolean closeWhenIdle(Duration timeout) throws InterruptedException {
+        return Unloader.whenIdle(this::close, timeout);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

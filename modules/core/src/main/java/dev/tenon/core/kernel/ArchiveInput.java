@@ -1,0 +1,56 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Origin;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+
+/** An archive at its place on a library's link line. */
+final class ArchiveInput {
+    final AddedInput input;
+    final Origin origin;
+    final Archive archive;
+    final long position;
+    final Span span;
+    final boolean allowsDuplicates;
+
+    // By entry of the index.
+    final int[] ids;
+    final long[] members;
+    /** The entries whose name has been referred to since the archive was last searched. */
+    final BitSet wanted = new BitSet();
+
+    final Map<Long, LinkUnit> extracted = new HashMap<>();
+    /** Whether the search has been past this archive once, so that members now come at the end of its group. */
+    boolean searched;
+
+    /** The places on the link line that a group covers. An input outside any group has one of its own. */
+    static final class Span {
+        final long first;
+        long last;
+
+        Span(long position) {
+            first = position;
+            last = position;
+        }
+    }
+
+    ArchiveInput(
+            AddedInput input,
+            Origin origin,
+            Archive archive,
+            Span span,
+            boolean allowsDuplicates,
+            int[] ids,
+            long[] members) {
+        this.input = input;
+        this.origin = origin;
+        this.archive = archive;
+        this.position = span.last;
+        this.span = span;
+        this.allowsDuplicates = allowsDuplicates;
+        this.ids = ids;
+        this.members = members;
+    }
+}

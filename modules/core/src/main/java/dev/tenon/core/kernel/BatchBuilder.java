@@ -1,0 +1,122 @@
+package dev.tenon.core.kernel;
+
+import static dev.tenon.core.link.SymbolList.BOUNDARY;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Definitions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One search for a batch: the units that were asked for, the eager units of each library touched, and all that they
+ * reach. A member that is extracted on the way may change earlier answers; the search is then {@link #isStale}.
+ */
+final class BatchBuilder {
+    final Map<SessionLibrary, List<LinkUnit>> byLibrary = new LinkedHashMap<>();
+    final List<Production> productions = new ArrayList<>(0);
+    final long visit;
+
+    private final LinkSession session;
+    private final ImportResolver imports;
+    private final List<LinkUnit> units = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>(0);
+    private @Nullable Throwable firstCause;
+    private long admissionsAtStart;
+    private boolean hasUndefined;
+
+    BatchBuilder(LinkSession session, ForeignAnswers answers, List<Runnable> undo) {
+        this.session = session;
+        this.visit = session.nextSerial();
+        this.imports = new ImportResolver(this, answers, undo);
+    }
+
+    /** Takes a library's eager units into the batch. */
+    List<LinkUnit> touch(SessionLibrary library) {
+        List<LinkUnit> share = byLibrary.get(library);
+        if (share == null) {
+            share = new ArrayList<>();
+            byLibrary.put(library, share);
+            library.archives.settle();
+            if (!library.pendingEager.isEmpty()) {
+                for (LinkUnit unit : List.copyOf(library.pendingEager)) {
+                    // A unit that looks names up while it is produced does not wait for itself.
+                    if (!Thread.currentThread().equals(unit.busyThread())) {
+                        include(unit);
+                    }
+                }
+            }
+        }
+        return share;
+    }
+
+    void include(LinkUnit unit) {
+        if (unit.visit != visit) {
+            unit.visit = visit;
+            List<LinkUnit> share = touch(unit.library);
+            if (!unit.isLinked()) {
+                share.add(unit);
+                units.add(unit);
+            }
+        }
+    }
+
+    /** Follows every reference of the units that are in the batch so far. */
+    void complete() {
+        admissionsAtStart = session.admissions();
+        for (int next = 0; next < units.size(); next++) {
+            LinkUnit unit = units.get(next);
+            Definitions definitions = unit.definitions();
+            // A unit that failed to be produced gets another chance once the inputs have changed.
+            if (definitions instanceof Promised promised
+                    && (unit.defect == null || unit.failedIn != session.generation())) {
+                productions.add(new Production(unit, promised));
+            } else if (unit.defect != null) {
+                problems.addAll(unit.defect.problems());
+                firstCause = firstCause == null ? unit.defect.getCause() : firstCause;
+            } else {
+                follow(unit);
+            }
+        }
+    }
+
+    private void follow(LinkUnit unit) {
+        SymbolTable table = unit.library.table;
+        for (int entry = 0; entry < unit.ids.length; entry++) {
+            if (!unit.refers(entry)) {
+                continue;
+            }
+            int id = unit.ids[entry];
+            LinkUnit definer = table.definer(id);
+            if (definer == null || definer.isSharedLibrary()) {
+                hasUndefined |= !imports.resolve(unit, entry) && !(unit.definitions() instanceof Synthetic);
+            } else {
+                include(definer);
+                if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {
+                    problems.add(unit.library.explainer().scattered(unit, id, definer));
+                }
+            }
+        }
+    }
+
+    boolean isStale() {
+        return session.admissions() != admissionsAtStart;
+    }
+
+    boolean hasUndefined() {
+        return hasUndefined;
+    }
+
+    List<LinkUnit> units() {
+        return units;
+    }
+
+    /** What is known to be wrong before anything is laid out; or null. */
+    @Nullable
+    LinkException failure() {
+        return problems.isEmpty() ? null : new LinkException(problems, firstCause);
+    }
+}

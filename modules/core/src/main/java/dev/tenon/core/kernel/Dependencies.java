@@ -1,0 +1,168 @@
+package dev.tenon.core.kernel;
+
+import static dev.tenon.core.link.SymbolList.BOUNDARY;
+import static dev.tenon.core.link.SymbolList.REFERENCE;
+import static dev.tenon.core.link.SymbolList.VAGUE;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Records what linked units are bound to: the edges that the order of starting, and of closing, follows. */
+final class Dependencies {
+    private final List<LinkUnit> needs = new ArrayList<>();
+    private final List<LinkUnit> shares = new ArrayList<>();
+    private final List<Import> imports = new ArrayList<>();
+    // A unit's visit is one of these two while it is in the list of that name.
+    private long needed;
+    private long shared;
+
+    void bind(LinkUnit unit) {
+        SymbolTable table = unit.library.table;
+        needed = unit.library.session.nextSerial();
+        shared = unit.library.session.nextSerial();
+        unit.visit = needed;
+        for (int entry = 0; entry < unit.ids.length; entry++) {
+            if (unit.refers(entry)) {
+                LinkUnit definer = unit.definerFor(entry);
+                if (definer != null) {
+                    bindToDefiner(unit, entry, definer);
+                } else if (table.importOf(unit.ids[entry]) instanceof Import binding) {
+                    bindToImport(unit, entry, binding);
+                }
+            }
+        }
+        unit.needs = needs.toArray(LinkUnit.NO_UNITS);
+        unit.shares = shares.toArray(LinkUnit.NO_UNITS);
+        unit.imports = imports.toArray(LinkUnit.NO_IMPORTS);
+        for (LinkUnit other : unit.needs) {
+            other.neededBy++;
+            startAfter(unit, other);
+        }
+        for (LinkUnit other : unit.shares) {
+            other.sharedBy++;
+            startAfter(unit, other);
+        }
+        needs.clear();
+        shares.clear();
+        imports.clear();
+    }
+
+    private void bindToDefiner(LinkUnit unit, int entry, LinkUnit definer) {
+        SymbolTable table = unit.library.table;
+        int id = unit.ids[entry];
+        if (definer.startGroup == null) {
+            return; // A shared library's weak reference to another that nothing needed.
+        }
+        table.add(id, SymbolTable.BOUND, 1);
+        unit.flags[entry] |= LinkUnit.BOUND;
+        int theirs = table.definerEntry(id);
+        if (definer.binding(theirs) == BOUNDARY) {
+            needContributors(unit.library, id);
+        } else if ((unit.flags[entry] & definer.flags[theirs] & VAGUE) != 0 || definer.closed) {
+            // The unit brought its own copy, so the definition is the library's, and not its first owner's.
+            if (definer.visit != needed && definer.visit != shared) {
+                definer.visit = shared;
+                shares.add(definer);
+            }
+        } else {
+            need(definer);
+        }
+    }
+
+    private void need(LinkUnit unit) {
+        if (unit.visit != needed) {
+            unit.visit = needed;
+            needs.add(unit);
+        }
+    }
+
+    private void needContributors(SessionLibrary library, int boundary) {
+        for (LinkUnit unit : library.units) {
+            for (int entry = 0; unit.startGroup != null && !unit.closed && entry < unit.ids.length; entry++) {
+                if (unit.ids[entry] == boundary && unit.binding(entry) == BOUNDARY) {
+                    need(unit);
+                }
+            }
+        }
+    }
+
+    private void bindToImport(LinkUnit unit, int entry, Import binding) {
+        boolean strong = unit.binding(entry) == REFERENCE;
+        if (binding.isMissing() && (strong || unit.isSharedLibrary())) {
+            return; // No relocation used it, or the link would have failed.
+        }
+        LinkUnit provider = binding.provider;
+        if (binding.users++ == 0 && provider != null) {
+            provider.library.table.add(provider.ids[binding.providerEntry], SymbolTable.BOUND, 1);
+        }
+        binding.soughtStrongly |= strong;
+        imports.add(binding);
+        if (provider != null && provider.closed) {
+            shares.add(provider);
+        } else if (provider != null) {
+            need(provider);
+        }
+    }
+
+    private static void startAfter(LinkUnit unit, LinkUnit other) {
+        StartGroup group = Objects.requireNonNull(unit.startGroup);
+        StartGroup theirs = Objects.requireNonNull(other.startGroup);
+        if (theirs != group && !theirs.settled && !group.needs.contains(theirs)) {
+            group.needs.add(theirs);
+        }
+    }
+
+    /** Lets go of the names that a closing unit is bound to. Its edges to units stay until it has stopped. */
+    static void unbind(LinkUnit unit) {
+        SymbolTable table = unit.library.table;
+        for (int entry = 0; !unit.library.closed && entry < unit.ids.length; entry++) {
+            if ((unit.flags[entry] & LinkUnit.BOUND) != 0) {
+                unit.flags[entry] &= ~LinkUnit.BOUND;
+                table.add(unit.ids[entry], SymbolTable.BOUND, -1);
+            }
+        }
+        for (Import binding : unit.imports) {
+            LinkUnit provider = binding.provider;
+            if (--binding.users == 0) {
+                if (table.importOf(binding.id) == binding) {
+                    table.setImport(binding.id, null);
+                }
+                if (provider != null) {
+                    provider.library.table.add(provider.ids[binding.providerEntry], SymbolTable.BOUND, -1);
+                }
+            }
+        }
+        unit.imports = LinkUnit.NO_IMPORTS;
+    }
+
+    /** A stopped unit holds nothing back from closing, but its shared code may still reach what it needed. */
+    static void loosen(LinkUnit unit) {
+        List<LinkUnit> all = new ArrayList<>(List.of(unit.shares));
+        for (LinkUnit other : unit.needs) {
+            other.neededBy--;
+            other.sharedBy++;
+            all.add(other);
+        }
+        unit.needs = LinkUnit.NO_UNITS;
+        unit.shares = all.toArray(LinkUnit.NO_UNITS);
+    }
+
+    /** Drops a released unit's edges, and adds the units that stay to the list. */
+    static void cut(LinkUnit unit, List<LinkUnit> neighbours) {
+        for (LinkUnit other : unit.needs) {
+            other.neededBy--;
+            if (!other.dying) {
+                neighbours.add(other);
+            }
+        }
+        for (LinkUnit other : unit.shares) {
+            other.sharedBy--;
+            if (!other.dying) {
+                neighbours.add(other);
+            }
+        }
+        unit.needs = LinkUnit.NO_UNITS;
+        unit.shares = LinkUnit.NO_UNITS;
+    }
+}

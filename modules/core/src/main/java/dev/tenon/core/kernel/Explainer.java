@@ -1,0 +1,211 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.Problem.Kind;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import java.lang.foreign.SymbolLookup;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Puts one library's problems with names into words. Nothing here runs until something has failed. */
+final class Explainer {
+    /** A search for near misses reads every name, so a flood of errors gets only this many. */
+    private static final int MAX_SEARCHES = 20;
+
+    private static final int MAX_CHAIN = 4;
+    private static final Pattern MANGLED_FUNCTION = Pattern.compile("_Z([1-9][0-9]{0,3})(.+)");
+
+    private final SessionLibrary library;
+    private final SymbolTable table;
+    private @Nullable Map<Integer, LinkUnit> firstReferrers;
+    private int searches;
+
+    Explainer(SessionLibrary library) {
+        this.library = library;
+        this.table = library.table;
+    }
+
+    private String quoted(String name) {
+        return "'" + library.session.host.demangle(name) + "'";
+    }
+
+    Problem duplicate(LinkUnit unit, int entry, LinkUnit holder) {
+        String name = unit.nameOf(entry);
+        List<String> notes = new ArrayList<>();
+        Problem.Place first = holder.isLinked()
+                ? holder.origin().place()
+                : holder.definitions().placeOf(table.definerEntry(unit.ids[entry]), holder.origin());
+        notes.add("first defined in " + first);
+        addReasons(unit, notes);
+        addReasons(holder, notes);
+        Problem.Place place = unit.definitions().placeOf(entry, unit.origin());
+        return new Problem(Kind.DUPLICATE_SYMBOL, place, name, "duplicate symbol " + quoted(name), notes);
+    }
+
+    Problem alreadyBound(Origin newcomer, int id, String boundTo) {
+        String name = table.names.get(id);
+        for (LinkUnit unit : library.units) {
+            for (int entry = 0; unit.isLinked() && !unit.closed && entry < unit.ids.length; entry++) {
+                if (unit.ids[entry] == id && unit.refers(entry)) {
+                    return alreadyBound(newcomer, name, boundTo + " for " + unit.name());
+                }
+            }
+        }
+        return alreadyBound(newcomer, name, boundTo);
+    }
+
+    Problem alreadyBound(Origin newcomer, String name, String boundTo) {
+        return newcomer.problem(
+                Kind.ALREADY_BOUND,
+                name,
+                "would change " + quoted(name) + ", which is already linked to " + boundTo,
+                "hint: add every input before the first lookup, and look up an archive's names together");
+    }
+
+    Problem scattered(LinkUnit referrer, int id, LinkUnit definer) {
+        String name = table.names.get(id);
+        return referrer.origin()
+                .problem(
+                        Kind.ALREADY_BOUND,
+                        name,
+                        quoted(name) + " bounds a section whose pieces were added or closed after " + definer.name()
+                                + " was linked, so they are not side by side",
+                        "hint: add every object with that section before the first lookup");
+    }
+
+    LinkException staleIndex(int id) {
+        String name = table.names.get(id);
+        Origin archive = Objects.requireNonNull(table.firstOffer(id)).archive.origin;
+        String message = "its index lists " + quoted(name) + " for a member that does not define it";
+        return new LinkException(
+                List.of(archive.problem(Kind.MALFORMED_INPUT, name, message, "hint: run ranlib on it")), null);
+    }
+
+    LinkException refusal(LinkUnit unit, String name, String reason) {
+        return new LinkException(
+                List.of(unit.origin().problem(Kind.UNSUPPORTED, name, quoted(name) + " " + reason)), null);
+    }
+
+    Problem undefined(LinkUnit referrer, int entry, List<Problem.Place> uses, int useCount) {
+        String name = referrer.nameOf(entry);
+        int id = referrer.ids[entry];
+        List<String> notes = new ArrayList<>();
+        for (Problem.Place use : uses.subList(1, uses.size())) {
+            notes.add("also referenced by " + use);
+        }
+        if (useCount > uses.size()) {
+            notes.add("and " + (useCount - uses.size()) + " more times");
+        }
+        addReasons(referrer, notes);
+        if (searches++ < MAX_SEARCHES) {
+            addNearMisses(name, id, notes);
+        }
+        String what = table.isHidden(id) ? "undefined hidden symbol " : "undefined symbol ";
+        return new Problem(Kind.UNDEFINED_SYMBOL, uses.getFirst(), name, what + quoted(name), notes);
+    }
+
+    /** Why a member is in the library; empty for any other unit. */
+    String reasonFor(LinkUnit unit) {
+        if (unit.extraction == null) {
+            return "";
+        }
+        LinkUnit referrer = referrerOf(unit);
+        return quoted(table.names.get(unit.extraction.wantedId))
+                + (referrer == null ? ", wanted from outside the library" : ", referenced by " + referrer.name());
+    }
+
+    private void addReasons(LinkUnit unit, List<String> notes) {
+        LinkUnit member = unit;
+        for (int depth = 0; depth < MAX_CHAIN && member != null && member.extraction != null; depth++) {
+            notes.add(member.name() + " was pulled in for " + reasonFor(member));
+            member = referrerOf(member);
+        }
+    }
+
+    private @Nullable LinkUnit referrerOf(LinkUnit member) {
+        if (firstReferrers == null) {
+            firstReferrers = new HashMap<>();
+            for (LinkUnit unit : library.units) {
+                for (int entry = 0; !unit.closed && entry < unit.ids.length; entry++) {
+                    if (unit.binding(entry) == SymbolList.REFERENCE || unit.binding(entry) == SymbolList.COMMON) {
+                        firstReferrers.putIfAbsent(unit.ids[entry], unit);
+                    }
+                }
+            }
+        }
+        LinkUnit referrer = member.extraction == null ? null : firstReferrers.get(member.extraction.wantedId);
+        return referrer != null && referrer.serial < member.serial ? referrer : null;
+    }
+
+    private void addNearMisses(String name, int id, List<String> notes) {
+        LinkUnit own = table.definer(id);
+        if (own != null) {
+            notes.add(own.isSharedLibrary()
+                    ? "hint: " + own.name() + " has it, but a hidden reference needs a definition in an object"
+                    : "hint: " + own.name() + " defines it in a section that was not linked");
+        }
+        addNearMisses(library, name, notes);
+        for (SymbolLookup lookup : library.linkOrder) {
+            if (lookup instanceof SessionLibrary other && other.session == library.session && !other.closed) {
+                addNearMisses(other, name, notes);
+            }
+        }
+        String option = library.hasObjectPlatform() ? library.platform().runtime().optionSupplying(name) : null;
+        if (library.settings.runtime() == RuntimeUse.NONE) {
+            notes.add("library " + library.name() + " does not search the C runtime");
+        } else if (option != null && !table.isHidden(id)) {
+            notes.add("hint: add " + option);
+        }
+    }
+
+    private void addNearMisses(SessionLibrary searched, String name, List<String> notes) {
+        SymbolTable theirs = searched.table;
+        int same = theirs.names.find(name);
+        if (searched != library && theirs.has(same) && theirs.isHidden(same)) {
+            notes.add("hint: " + definerName(theirs, same) + " defines it, but hidden within library " + searched);
+        }
+        for (LinkUnit unit : searched.pending) {
+            if (unit.definitions().definesLocally(name)) {
+                notes.add("hint: " + unit.name() + " defines it, but as a local (static) symbol");
+                break;
+            }
+        }
+        String plain = plainName(name);
+        for (int other = 0; other < theirs.names.limit(); other++) {
+            String candidate = theirs.has(other) ? theirs.names.get(other) : name;
+            if (!candidate.equals(name) && plainName(candidate).equals(plain)) {
+                String advice = candidate.equals(plain)
+                        ? "; declare it extern \"C\""
+                        : name.equals(plain) ? "; define it extern \"C\"" : ", with other parameters";
+                notes.add("hint: " + definerName(theirs, other) + " defines " + quoted(candidate) + advice);
+                return;
+            }
+        }
+    }
+
+    /** The name that a C++ function outside any namespace would have in C; any other name as it is. */
+    private static String plainName(String name) {
+        Matcher mangled = MANGLED_FUNCTION.matcher(name);
+        if (!mangled.matches()) {
+            return name;
+        }
+        int length = Integer.parseInt(mangled.group(1));
+        return length < mangled.group(2).length() ? mangled.group(2).substring(0, length) : name;
+    }
+
+    private static String definerName(SymbolTable table, int id) {
+        LinkUnit definer = table.definer(id);
+        return definer != null
+                ? definer.name()
+                : Objects.requireNonNull(table.firstOffer(id)).archive.origin.toString();
+    }
+}

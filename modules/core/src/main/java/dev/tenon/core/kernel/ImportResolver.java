@@ -1,0 +1,205 @@
+package dev.tenon.core.kernel;
+
+import static dev.tenon.core.link.SymbolList.REFERENCE;
+import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
+
+import dev.tenon.core.kernel.SymbolTable.Offer;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.Supply;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what a name is bound to when no object of its library defines it. */
+final class ImportResolver {
+    private static final String RUNTIME = "the C runtime";
+
+    private final BatchBuilder batch;
+    private final ForeignAnswers answers;
+    private final List<Runnable> undo;
+
+    ImportResolver(BatchBuilder batch, ForeignAnswers answers, List<Runnable> undo) {
+        this.batch = batch;
+        this.answers = answers;
+        this.undo = undo;
+    }
+
+    /** Binds an entry's name, and says whether it may be used: it is defined, or the reference is weak. */
+    boolean resolve(LinkUnit unit, int entry) {
+        SymbolTable table = unit.library.table;
+        int id = unit.ids[entry];
+        boolean strong = unit.binding(entry) == REFERENCE;
+        Import known = table.importOf(id);
+        if (known != null && !(known.isMissing() && strong && !known.soughtStrongly)) {
+            if (known.provider != null) {
+                batch.include(known.provider);
+            }
+            return !known.isMissing() || !strong || unit.isSharedLibrary();
+        }
+        if (unit.isSharedLibrary()) {
+            resolveForSharedLibrary(unit, id, strong);
+            return true;
+        }
+        Import binding = search(unit, id, strong);
+        if (binding == null) {
+            return true;
+        }
+        binding.soughtStrongly = strong;
+        bind(table, binding);
+        return !binding.isMissing() || unit.binding(entry) == WEAK_REFERENCE;
+    }
+
+    private void bind(SymbolTable table, Import binding) {
+        Import before = table.importOf(binding.id);
+        table.setImport(binding.id, binding);
+        undo.add(new Runnable() {
+            @Override
+            public void run() {
+                if (binding.users == 0 && table.importOf(binding.id) == binding) {
+                    table.setImport(binding.id, before);
+                }
+            }
+        });
+        if (binding.provider != null) {
+            batch.include(binding.provider);
+        }
+    }
+
+    /** The system's loader finds the C runtime for a shared library, so only the session is searched. */
+    private void resolveForSharedLibrary(LinkUnit unit, int id, boolean strong) {
+        SessionLibrary library = unit.library;
+        LinkUnit definer = library.table.definer(id);
+        if (definer != null) {
+            if (strong && !definer.dormant) {
+                batch.include(definer);
+            }
+        } else if (!library.linkOrder.isEmpty()) {
+            Import binding = inLinkOrder(library, id, library.table.names.get(id), strong);
+            if (binding != null && !binding.isMissing()) {
+                bind(library.table, binding);
+            }
+        }
+    }
+
+    /** Returns null if the name turns out to be the library's own after all. */
+    private @Nullable Import search(LinkUnit unit, int id, boolean strong) {
+        SessionLibrary library = unit.library;
+        String name = library.table.names.get(id);
+        boolean hidden = library.table.isHidden(id);
+        LinkUnit shared = hidden ? null : library.table.definer(id);
+        Offer ahead = strong && shared == null ? library.archives.offerFrom(id, unit.searchesFrom) : null;
+        if (ahead != null) {
+            library.archives.take(ahead, unit.position);
+            return null;
+        }
+        Import standard = standardName(library, id, name);
+        if (standard != null) {
+            return standard;
+        }
+        // What GNU ld would have passed by is used only where it would then have failed.
+        Offer behind = strong ? library.archives.offerFrom(id, 0) : null;
+        boolean passedBy = behind != null || (shared != null && (strong || shared.isLinked()));
+        if ((shared != null && !shared.dormant) || (passedBy && (hidden || !isImplicit(library, name)))) {
+            if (shared != null) {
+                batch.include(shared);
+            } else if (behind != null) {
+                library.archives.take(behind, unit.position);
+            }
+            return null;
+        }
+        Import binding = hidden ? null : versioned(library, id, name);
+        binding = binding != null || hidden ? binding : inLinkOrder(library, id, name, strong);
+        binding = binding != null ? binding : inRuntime(library, id, name, library.settings.runtime(), strong);
+        return binding == null || (hidden && binding.provider == null) ? Import.missing(id) : binding;
+    }
+
+    private static boolean isImplicit(SessionLibrary library, String name) {
+        return library.settings.runtime() != RuntimeUse.NONE
+                && library.platform().runtime().find(name, RuntimeUse.MINIMAL, true) != null;
+    }
+
+    private @Nullable Import standardName(SessionLibrary library, int id, String name) {
+        MemorySegment fixed = library.standardNames.addressOf(name);
+        if (fixed != null) {
+            return fromSegment(id, Import.FIRST, "the platform", fixed);
+        }
+        String helper = library.standardNames.helperOf(name);
+        if (helper == null) {
+            return null;
+        }
+        Import binding = helper.isEmpty()
+                ? new Import(id, Import.FIRST, "the linker", 0)
+                : inRuntime(library, id, helper, library.settings.runtime(), true);
+        if (binding != null) {
+            binding.perUnit = true;
+        }
+        return binding;
+    }
+
+    /** A shared library declares the default version of a name without the version. */
+    private static @Nullable Import versioned(SessionLibrary library, int id, String name) {
+        int mark = library.sharedLibraries.isEmpty() ? -1 : name.indexOf(library.platform().versionMark());
+        int plain = mark <= 0 ? Names.ABSENT : library.table.names.find(name.substring(0, mark));
+        LinkUnit definer = plain == Names.ABSENT ? null : library.table.definer(plain);
+        if (definer == null || !definer.isSharedLibrary()) {
+            return null;
+        }
+        Import binding = Import.fromUnit(id, Import.FIRST, definer, library.table.definerEntry(plain));
+        binding.versionedName = name;
+        return binding;
+    }
+
+    private @Nullable Import inLinkOrder(SessionLibrary library, int id, String name, boolean strong) {
+        for (int rank = 0; rank < library.linkOrder.size(); rank++) {
+            SymbolLookup lookup = library.linkOrder.get(rank);
+            if (lookup instanceof SessionLibrary other && other.session == library.session) {
+                Import binding = other.closed ? null : inLibrary(other, id, rank, name, strong);
+                if (binding != null) {
+                    return binding;
+                }
+                continue;
+            }
+            Optional<MemorySegment> answer = answers.answer(lookup, name);
+            if (answer == null) {
+                return Import.missing(id); // For now: the batch is sought again once the lookup has been asked.
+            }
+            if (answer.isPresent()) {
+                return fromSegment(id, rank, "a symbol lookup", answer.get());
+            }
+        }
+        return null;
+    }
+
+    private static Import fromSegment(int id, int rank, String source, MemorySegment segment) {
+        Import binding = new Import(id, rank, source, segment.address());
+        binding.segment = segment;
+        return binding;
+    }
+
+    private static @Nullable Import inLibrary(SessionLibrary other, int id, int rank, String name, boolean strong) {
+        int theirs = other.table.names.find(name);
+        if (!other.exports(theirs)) {
+            return null;
+        }
+        other.archives.settle();
+        LinkUnit definer = strong ? other.archives.demand(theirs) : other.table.definer(theirs);
+        return definer == null || !other.exports(theirs)
+                ? null
+                : Import.fromUnit(id, rank, definer, other.table.definerEntry(theirs));
+    }
+
+    private static @Nullable Import inRuntime(
+            SessionLibrary library, int id, String name, RuntimeUse use, boolean strong) {
+        Supply supply = use == RuntimeUse.NONE || !library.hasObjectPlatform()
+                ? null
+                : library.platform().runtime().find(name, use, !strong);
+        if (supply == null) {
+            return null;
+        }
+        return supply.library() instanceof SessionLibrary runtime
+                ? inLibrary(runtime, id, Import.LAST, name, strong)
+                : new Import(id, Import.LAST, RUNTIME, supply.address());
+    }
+}

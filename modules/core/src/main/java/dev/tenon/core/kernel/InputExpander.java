@@ -1,0 +1,249 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.kernel.Options.ForInput;
+import dev.tenon.core.kernel.Options.InputFlag;
+import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Contents;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.ObjectPlatform;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Script;
+import dev.tenon.core.link.SymbolList;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one input down to the objects and archives that it stands for. It holds no lock, and changes no library. */
+final class InputExpander {
+    private static final int MAX_SCRIPT_DEPTH = 16;
+    private static final int MAX_SCRIPT_REQUESTS = 100_000;
+
+    private final SessionLibrary library;
+    private final InputReader reader;
+    private final List<Path> folders;
+    private final List<Piece> pieces = new ArrayList<>(1);
+    private final List<Problem> problems = new ArrayList<>(0);
+    private @Nullable Throwable firstCause;
+    private int depth;
+    private int requests;
+
+    final List<Arena> mappings = new ArrayList<>(0);
+
+    /** An object, or an archive with its index, ready to be declared. */
+    record Piece(Origin origin, String format, Contents contents, Archive.@Nullable Index index, ForInput options) {
+        static Piece of(Origin origin, Definitions definitions, ForInput options) {
+            return new Piece(origin, definitions.format(), definitions, null, options);
+        }
+    }
+
+    InputExpander(SessionLibrary library) {
+        this.library = library;
+        this.reader = library.session.reader;
+        this.folders = new ArrayList<>(library.settings.searchPath());
+    }
+
+    /** What was read. Throws all the problems that were met. */
+    List<Piece> pieces() {
+        if (!problems.isEmpty()) {
+            throw new LinkException(problems, firstCause);
+        }
+        return pieces;
+    }
+
+    void file(Path file, ForInput options) {
+        try {
+            input(reader.open(file, mappings), options);
+        } catch (LinkException e) {
+            record(e);
+        }
+    }
+
+    void input(Input input, ForInput options) {
+        try {
+            Contents contents = reader.read(input);
+            if (contents instanceof Definitions definitions) {
+                object(input, definitions, options);
+            } else if (contents instanceof Archive archive) {
+                archive(input.origin(), archive, options);
+            } else {
+                script(input, (Script) contents, options);
+            }
+        } catch (LinkException e) {
+            record(e);
+        } catch (InternalError e) {
+            record(InputReader.truncatedInUse(input.origin(), e));
+        }
+    }
+
+    private void record(LinkException e) {
+        problems.addAll(e.problems());
+        firstCause = firstCause == null ? e.getCause() : firstCause;
+    }
+
+    private void object(Input input, Definitions definitions, ForInput options) {
+        if (options.has(InputFlag.AS_MEMBER) && !definitions.isSharedLibrary()) {
+            archive(input.origin(), new LoneMember(input), options);
+        } else {
+            pieces.add(Piece.of(input.origin(), definitions, options));
+        }
+    }
+
+    private record LoneMember(Input object) implements Archive {
+        @Override
+        public @Nullable Index index() {
+            return null;
+        }
+
+        @Override
+        public long[] members() {
+            return new long[1];
+        }
+
+        @Override
+        public Input member(long key) {
+            return object;
+        }
+    }
+
+    private void archive(Origin origin, Archive archive, ForInput options) {
+        Archive.Index index = archive.index();
+        if (options.has(InputFlag.WHOLE_ARCHIVE)) {
+            for (long key : archive.members()) {
+                Input member = archive.member(key);
+                Definitions object = objectIn(member);
+                if (object != null) {
+                    pieces.add(Piece.of(member.origin(), object, options));
+                }
+            }
+        } else if (index == null || index.names().count() == 0) {
+            buildIndex(origin, archive, options);
+        } else {
+            InputFormat format = reader.formatOf(archive.member(index.members()[0]));
+            pieces.add(new Piece(origin, format == null ? "" : format.name(), archive, index, options));
+        }
+    }
+
+    /** Reads a member. Those that are not code, such as the metadata in a Rust library, are passed over. */
+    private @Nullable Definitions objectIn(Input member) {
+        try {
+            InputFormat format = reader.formatOf(member);
+            boolean code = format == null ? InputReader.isForeignCode(member) : format.holdsCode();
+            return code ? reader.readObject(member) : null;
+        } catch (LinkException e) {
+            record(e);
+            return null;
+        }
+    }
+
+    private void buildIndex(Origin origin, Archive archive, ForInput options) {
+        NameList names = new NameList(ByteBuffer.allocate(0), 0);
+        long[] members = new long[16];
+        String format = "";
+        for (long key : archive.members()) {
+            Definitions object = objectIn(archive.member(key));
+            if (object == null) {
+                continue;
+            }
+            format = format.isEmpty() ? object.format() : format;
+            SymbolList symbols = object.symbols();
+            for (int entry = 0; entry < symbols.count(); entry++) {
+                if ((symbols.flags(entry) & SymbolList.BINDING) > SymbolList.BOUNDARY) {
+                    members = names.count() < members.length ? members : Arrays.copyOf(members, 2 * members.length);
+                    members[names.add(symbols.names().get(entry))] = key;
+                }
+            }
+        }
+        pieces.add(new Piece(origin, format, archive, new Archive.Index(names, members), options));
+    }
+
+    private void script(Input script, Script contents, ForInput options) {
+        Origin origin = script.origin();
+        requests += contents.requests().size();
+        if (depth == MAX_SCRIPT_DEPTH || requests > MAX_SCRIPT_REQUESTS) {
+            requests = MAX_SCRIPT_REQUESTS + 1;
+            throw origin.malformed("linker scripts name each other too deeply or too often; does one name itself?");
+        }
+        depth++;
+        Map<Integer, Options.Group> groups = new HashMap<>();
+        for (Script.Request request : contents.requests()) {
+            if (request.group() > 0 && !groups.containsKey(request.group())) {
+                groups.put(request.group(), new Options.Group());
+            }
+            if (requests <= MAX_SCRIPT_REQUESTS) {
+                request(script, request, options.inScript(request.asNeeded(), groups.get(request.group())));
+            }
+        }
+        depth--;
+    }
+
+    private void request(Input script, Script.Request request, ForInput options) {
+        Origin origin = script.origin();
+        try {
+            switch (request.kind()) {
+                case FILE -> file(fileInScript(script, request.name()), options);
+                case LIBRARY -> file(findLibrary(origin, request.name(), options), options);
+                case SEARCH_FOLDER -> folders.add(Path.of(request.name()));
+                case REFERENCE -> pieces.add(Piece.of(origin, new Synthetic.Requirement(request.name()), options));
+            }
+        } catch (LinkException e) {
+            record(e);
+        } catch (InvalidPathException e) {
+            record(origin.malformed("'" + request.name() + "' is not a file name"));
+        }
+    }
+
+    /** A relative name is tried beside the script, then in the current folder, then along the search path. */
+    private Path fileInScript(Input script, String name) {
+        Path plain = Path.of(name);
+        Path beside = script.path() == null ? plain : script.path().resolveSibling(plain);
+        if (Files.exists(beside)) {
+            return beside;
+        }
+        return Files.exists(plain) ? plain : search(script.origin(), List.of(name), name);
+    }
+
+    Path findLibrary(Origin asker, String name, ForInput options) {
+        List<String> files = name.startsWith(":")
+                ? List.of(name.substring(1))
+                : library.platform().libraryFileNames(name, options.has(InputFlag.STATIC));
+        return search(asker, files, "-l" + name);
+    }
+
+    private Path search(Origin asker, List<String> files, String asked) {
+        ObjectPlatform platform = library.platform();
+        Path found = search(folders, files);
+        found = found == null ? search(platform.systemFolders(), files) : found;
+        if (found != null) {
+            return found;
+        }
+        StringJoiner searched = new StringJoiner(", ", "looked for " + String.join(" and ", files) + " in ", "");
+        folders.forEach(folder -> searched.add(folder.toString()));
+        platform.systemFolders().forEach(folder -> searched.add(folder.toString()));
+        throw asker.error(Problem.Kind.UNREADABLE_INPUT, "cannot find " + asked, searched.toString());
+    }
+
+    private static @Nullable Path search(List<Path> folders, List<String> files) {
+        for (Path folder : folders) {
+            for (String file : files) {
+                if (Files.isRegularFile(folder.resolve(file))) {
+                    return folder.resolve(file);
+                }
+            }
+        }
+        return null;
+    }
+}

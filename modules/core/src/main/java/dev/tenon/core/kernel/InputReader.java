@@ -1,0 +1,166 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Contents;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.Origin;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gets an input's bytes, and has the format that recognizes them read them. */
+final class InputReader {
+    private static final int BITCODE = 0xdec04342;
+    private static final int WRAPPED_BITCODE = 0x0b17c0de;
+    private static final int MACH_O = 0xfeedfacf;
+    private static final short COFF_AMD64 = (short) 0x8664;
+    private static final short COFF_ARM64 = (short) 0xaa64;
+
+    /** A smaller file is copied sooner than it is mapped and unmapped. */
+    private static final int WORTH_MAPPING = 128 << 10;
+
+    private final List<InputFormat> formats;
+
+    InputReader(List<InputFormat> formats) {
+        this.formats = formats;
+    }
+
+    /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
+    Input open(Path file, List<Arena> mappings) {
+        Origin origin = Origin.of(file.toString());
+        if (!file.getFileSystem().equals(FileSystems.getDefault())) {
+            return new Input(origin, Input.read(origin, file).bytes(), null);
+        }
+        if (Files.isRegularFile(file)) {
+            try (FileChannel channel = FileChannel.open(file)) {
+                long size = channel.size();
+                if (size >= WORTH_MAPPING && readsInPlace(channel)) {
+                    mappings.add(Arena.ofShared());
+                    return new Input(
+                            origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, size, mappings.getLast()), file);
+                }
+            } catch (IOException e) {
+                throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
+            }
+        }
+        return Input.read(origin, file);
+    }
+
+    private boolean readsInPlace(FileChannel channel) throws IOException {
+        ByteBuffer head = ByteBuffer.allocate(InputFormat.HEAD_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+        channel.read(head, 0);
+        InputFormat format = formatOf(head.flip());
+        return format != null && format.readsInPlace(head);
+    }
+
+    static Input open(URL resource) {
+        Origin origin = Origin.of(resource.toString());
+        try {
+            URLConnection connection = resource.openConnection();
+            connection.setUseCaches(false); // A cached jar stays open for good.
+            try (InputStream stream = connection.getInputStream()) {
+                return new Input(origin, MemorySegment.ofArray(stream.readAllBytes()), null);
+            }
+        } catch (IOException e) {
+            throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
+        }
+    }
+
+    @Nullable
+    InputFormat formatOf(Input input) {
+        return formatOf(headOf(input));
+    }
+
+    private @Nullable InputFormat formatOf(ByteBuffer head) {
+        for (InputFormat format : formats) {
+            if (format.recognizes(head)) {
+                return format;
+            }
+        }
+        return null;
+    }
+
+    private static ByteBuffer headOf(Input input) {
+        MemorySegment bytes = input.bytes();
+        return bytes.asSlice(0, Math.min(bytes.byteSize(), InputFormat.HEAD_SIZE))
+                .asByteBuffer()
+                .order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    Contents read(Input input) {
+        InputFormat format = formatOf(input);
+        if (format == null) {
+            throw unrecognized(input);
+        }
+        return format.read(input);
+    }
+
+    /** Reads what must be a plain object: an archive's member, or what a unit produced. */
+    Definitions readObject(Input input) {
+        InputFormat format = formatOf(input);
+        if (format == null && isForeignCode(input)) {
+            throw unrecognized(input);
+        }
+        Contents contents = format == null || !format.holdsCode() ? null : format.read(input);
+        if (contents instanceof Definitions object && !object.isSharedLibrary()) {
+            return object;
+        }
+        throw input.origin().malformed("is not a relocatable object");
+    }
+
+    /** Whether an input that no format recognizes is code all the same, which must not be passed over in silence. */
+    static boolean isForeignCode(Input input) {
+        return foreignKind(headOf(input)) != null;
+    }
+
+    private static @Nullable String foreignKind(ByteBuffer head) {
+        if (head.limit() < Integer.BYTES) {
+            return null;
+        }
+        if (head.getShort(0) == COFF_AMD64 || head.getShort(0) == COFF_ARM64) {
+            return "a COFF object";
+        }
+        return switch (head.getInt(0)) {
+            case BITCODE, WRAPPED_BITCODE -> "LLVM bitcode (as -flto makes)";
+            case MACH_O -> "a Mach-O file";
+            default -> null;
+        };
+    }
+
+    private LinkException unrecognized(Input input) {
+        String kind = foreignKind(headOf(input));
+        if (kind != null) {
+            return input.origin().error(Problem.Kind.UNSUPPORTED, "is " + kind + ", which Tenon cannot link");
+        }
+        if (input.bytes().byteSize() == 0) {
+            return input.origin().malformed("is empty");
+        }
+        String message = "is not an object, an archive, a shared library or a linker script";
+        for (InputFormat format : formats) {
+            if (format.name().equals("ELF")) {
+                return input.origin().malformed(message);
+            }
+        }
+        return input.origin()
+                .error(Problem.Kind.UNSUPPORTED, message, "hint: ELF inputs need dev.tenon:tenon-platform-elf-ir");
+    }
+
+    /** The JVM reports a read past the end of a mapped file that has shrunk as an {@link InternalError}. */
+    static LinkException truncatedInUse(Origin origin, Throwable cause) {
+        return origin.error(Problem.Kind.UNREADABLE_INPUT, "an input file was truncated while it was in use", cause);
+    }
+}

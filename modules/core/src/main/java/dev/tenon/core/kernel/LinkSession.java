@@ -1,0 +1,248 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
+import dev.tenon.core.Problem;
+import dev.tenon.core.Session;
+import dev.tenon.core.link.Host;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SessionContext.Program;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A session: its services, its libraries and its link lock. */
+public final class LinkSession implements Session {
+    private static final int EXIT_WAIT_SECONDS = 5;
+
+    final Services services;
+    final Host host;
+    final InputReader reader;
+    final Progress progress = new Progress();
+    final Starter starter = new Starter(progress);
+    final Unloader unloader;
+    final Set<SessionLibrary> libraries = new LinkedHashSet<>();
+
+    final ReentrantLock linkLock = new ReentrantLock();
+
+    private final @Nullable Executor executor;
+    private final @Nullable Program program;
+    private final ExitHook exitHook = new ExitHook();
+
+    // Guarded by the link lock.
+    private long serial;
+    private long admissions;
+    private @Nullable List<LinkUnit> admitted;
+
+    private volatile long generation;
+    private volatile boolean closed;
+    private volatile boolean exiting;
+
+    LinkSession(Services services, @Nullable Executor executor, @Nullable Program program) {
+        this.services = services;
+        this.executor = executor;
+        this.program = program;
+        host = services.openHost();
+        reader = new InputReader(services.formats);
+        unloader = new Unloader(this);
+        services.openPlatforms(new PlatformView(this));
+        if (program == null) {
+            exitHook.install();
+        }
+    }
+
+    /** Runs destructors while the JVM can still take upcalls; the C library would run them after it has gone. */
+    private final class ExitHook extends Thread {
+        ExitHook() {
+            super(null, null, "tenon-exit", 0, false);
+        }
+
+        void install() {
+            try {
+                Runtime.getRuntime().addShutdownHook(this);
+            } catch (IllegalStateException shuttingDown) {
+                // The C library runs the destructors, unless the session is closed first.
+            }
+        }
+
+        void remove() {
+            try {
+                Runtime.getRuntime().removeShutdownHook(this);
+            } catch (IllegalStateException shuttingDown) {
+                // The hook finds nothing left to stop.
+            }
+        }
+
+        @Override
+        public void run() {
+            List<LinkUnit> units = new ArrayList<>();
+            try {
+                // The thread that called exit may be a shared library's constructor, which holds the lock for good.
+                if (!linkLock.tryLock(EXIT_WAIT_SECONDS, TimeUnit.SECONDS)) {
+                    return;
+                }
+            } catch (InterruptedException e) {
+                return;
+            }
+            exiting = true;
+            for (SessionLibrary library : libraries) {
+                units.addAll(library.units);
+            }
+            linkLock.unlock();
+            Stopper stopper = new Stopper();
+            stopper.stop(units);
+            stopper.throwIfFailed();
+        }
+    }
+
+    /** Takes the link lock to change a library. Only the C runtime's is changed in the middle of a link. */
+    @SuppressWarnings("LockNotBeforeTry")
+    void lock(@Nullable SessionLibrary library) {
+        if (linkLock.isHeldByCurrentThread() && (library == null || !library.isRuntime)) {
+            throw Origin.NONE.error(
+                    Problem.Kind.UNSUPPORTED,
+                    "the session cannot be changed from a shared library's constructor or a platform's callback");
+        }
+        linkLock.lock();
+    }
+
+    @SuppressWarnings("LockNotBeforeTry")
+    void lockToRead() {
+        linkLock.lock();
+    }
+
+    void unlock() {
+        linkLock.unlock();
+    }
+
+    /** A number that was never returned before. Needs the link lock. */
+    long nextSerial() {
+        return ++serial;
+    }
+
+    /** Makes {@link #admitted} add to this list, and returns the list that it added to before. */
+    @Nullable
+    List<LinkUnit> recordAdmissionsIn(@Nullable List<LinkUnit> list) {
+        List<LinkUnit> before = admitted;
+        admitted = list;
+        return before;
+    }
+
+    void admitted(LinkUnit unit) {
+        admissions++;
+        if (admitted != null) {
+            admitted.add(unit);
+        }
+    }
+
+    long admissions() {
+        return admissions;
+    }
+
+    /** Changes whenever inputs come or go, which is when a failed link may succeed. */
+    long generation() {
+        return generation;
+    }
+
+    void inputsChanged() {
+        generation = nextSerial();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void markClosed() {
+        closed = true;
+    }
+
+    /** Whether the JVM is shutting down. Other threads may be in the code then, so nothing is unmapped. */
+    boolean isExiting() {
+        return exiting;
+    }
+
+    @Nullable
+    Program program() {
+        return program;
+    }
+
+    Executor executor() {
+        return executor != null
+                ? executor
+                : lookup -> Thread.ofPlatform().name("tenon-lookup").daemon().start(lookup);
+    }
+
+    SessionLibrary register(SessionLibrary library) {
+        lock(library);
+        try {
+            checkOpen();
+            libraries.add(library);
+            return library;
+        } finally {
+            unlock();
+        }
+    }
+
+    void forget(SessionLibrary library) {
+        libraries.remove(library);
+        for (SymbolLookup lookup : library.linkOrder) {
+            if (lookup instanceof SessionLibrary other && other.session == this) {
+                other.linkedFrom.remove(library);
+            }
+        }
+    }
+
+    void leaveHost() {
+        exitHook.remove();
+        if (!exiting) {
+            host.close();
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("the session is closed");
+        }
+    }
+
+    @Override
+    public Library newLibrary(String name, LibraryOption... options) {
+        checkOpen();
+        SessionLibrary library = new SessionLibrary(this, name, Options.forLibrary(options), false);
+        Arena arena = library.settings.arena();
+        if (arena != null) {
+            host.onClose(arena, () -> unloader.abandon(library));
+        }
+        return register(library);
+    }
+
+    @Override
+    public MemorySegment upcall(
+            MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
+        checkOpen();
+        return host.upcall(SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler)), descriptor);
+    }
+
+    @Override
+    public void close() {
+        unloader.close(new Unloader.Request(List.of(), List.of(), true));
+    }
+
+    @Override
+    public boolean closeWhenIdle(Duration timeout) throws InterruptedException {
+        return Unloader.whenIdle(this::close, timeout);
+    }
+}

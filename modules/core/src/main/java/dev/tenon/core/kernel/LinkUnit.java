@@ -1,0 +1,370 @@
+package dev.tenon.core.kernel;
+
+import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
+import static dev.tenon.core.link.SymbolList.BINDING;
+import static dev.tenon.core.link.SymbolList.COMMON;
+import static dev.tenon.core.link.SymbolList.GROUP;
+import static dev.tenon.core.link.SymbolList.HIDDEN;
+import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Image;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.spi.Platform;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One object, archive member, shared library or generator, from being declared to being released. */
+final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
+    /** An entry's flag: it is in a group of which another unit's copy is kept. */
+    static final int DISCARDED = SymbolList.FIRST_FREE_BIT;
+    /** An entry's flag: it no longer counts in the library's table. */
+    static final int WITHDRAWN = SymbolList.FIRST_FREE_BIT << 1;
+    /** An entry's flag: it is counted in {@link SymbolTable#BOUND}. */
+    static final int BOUND = SymbolList.FIRST_FREE_BIT << 2;
+
+    static final LinkUnit[] NO_UNITS = {};
+    static final Import[] NO_IMPORTS = {};
+
+    static final Comparator<LinkUnit> LINK_ORDER = new Comparator<>() {
+        @Override
+        public int compare(LinkUnit a, LinkUnit b) {
+            return a.position != b.position ? Long.compare(a.position, b.position) : Long.compare(a.serial, b.serial);
+        }
+    };
+
+    final SessionLibrary library;
+    final AddedInput input;
+    final long serial;
+    /** Its place on the link line. A member has that of the point where it was extracted. */
+    final long position;
+    /** The first place on the link line whose archives its references search. */
+    final long searchesFrom;
+
+    private final Origin origin;
+    private @Nullable Definitions definitions;
+    private @Nullable Image image;
+    private boolean hasInitializer;
+    private boolean sharedLibrary;
+
+    // By entry.
+    int[] ids = {};
+    int[] flags = {};
+    long[] sizes = {};
+    int @Nullable [] groups;
+
+    boolean eager;
+    boolean allowsDuplicates;
+    /** A shared library that nothing needed when it was added, and that a native linker would have dropped. */
+    boolean dormant;
+    /** Why the unit cannot be linked, if that is known from its declaration. */
+    @Nullable
+    LinkException defect;
+    /** Set for a member of an archive that was not added whole. */
+    @Nullable
+    Extraction extraction;
+
+    volatile SymbolState state = SymbolState.NEVER_SEARCHED;
+    /** The session's generation of inputs in which the unit last failed to link. */
+    volatile long failedIn = -1;
+
+    @Nullable
+    StartGroup startGroup;
+
+    Import[] imports = NO_IMPORTS;
+    /** Linked units that must not close before this one. */
+    LinkUnit[] needs = NO_UNITS;
+    /** Linked units that may close, but whose memory must stay while this one's does. */
+    LinkUnit[] shares = NO_UNITS;
+
+    int neededBy;
+    int sharedBy;
+
+    // The way out: closed (its names are gone), then stopped (its destructors have run), then released.
+    volatile boolean closed;
+    /** Its platforms have been, or are being, told to run its destructors. */
+    boolean deinitialized;
+
+    boolean stopped;
+    boolean dying;
+
+    /** The walk over units that last came by, and a count for its use. Both belong to the link lock's holder. */
+    long visit;
+
+    int tally;
+
+    /** How a member came to be in the library: which it is, and which name it was extracted for. */
+    static final class Extraction {
+        final ArchiveInput archive;
+        final long key;
+        final int wantedId;
+        /** The user holds one of its addresses, so it stays until its archive closes. */
+        boolean pinned;
+
+        Extraction(ArchiveInput archive, long key, int wantedId) {
+            this.archive = archive;
+            this.key = key;
+            this.wantedId = wantedId;
+        }
+    }
+
+    LinkUnit(AddedInput input, Origin origin, Definitions definitions, long position, long searchesFrom) {
+        this.library = input.library;
+        this.input = input;
+        this.origin = origin;
+        this.serial = library.session.nextSerial();
+        this.position = position;
+        this.searchesFrom = searchesFrom;
+        redefine(definitions);
+    }
+
+    void redefine(Definitions replacement) {
+        definitions = replacement;
+        hasInitializer |= replacement.hasInitializer();
+        eager |= replacement.isEager();
+        sharedLibrary = replacement.isSharedLibrary();
+    }
+
+    boolean isLinked() {
+        return state == SymbolState.READY;
+    }
+
+    boolean isPromised(Promised promise) {
+        return promise.equals(definitions);
+    }
+
+    /** The thread that is producing or starting this unit now, if any. Needs the session's Progress. */
+    @Nullable
+    Thread busyThread() {
+        if (definitions instanceof Promised promised) {
+            return promised.production.owner;
+        }
+        return startGroup == null ? null : startGroup.task.owner;
+    }
+
+    boolean isSharedLibrary() {
+        return sharedLibrary;
+    }
+
+    boolean hasInitializer() {
+        return hasInitializer;
+    }
+
+    int binding(int entry) {
+        return flags[entry] & BINDING;
+    }
+
+    /** Lets go of the input's bytes. */
+    void becomeReady() {
+        definitions = null;
+        state = SymbolState.READY;
+    }
+
+    void forgetImage() {
+        image = null;
+    }
+
+    Image linkedImage() {
+        return Objects.requireNonNull(image);
+    }
+
+    SymbolState visibleState() {
+        SymbolState reached = state;
+        if (reached == SymbolState.READY) {
+            return library.session.starter.stateOf(Objects.requireNonNull(startGroup));
+        }
+        boolean failed = reached == SymbolState.NEVER_SEARCHED && failedIn == library.session.generation();
+        return failed ? SymbolState.FAILED : reached;
+    }
+
+    @Override
+    public String name() {
+        return origin.toString();
+    }
+
+    @Override
+    public Library library() {
+        return library;
+    }
+
+    @Override
+    public Optional<String> initializerSymbol() {
+        return hasInitializer ? Optional.of(library.initializers.nameOf(this)) : Optional.empty();
+    }
+
+    @Override
+    public Origin origin() {
+        return origin;
+    }
+
+    @Override
+    public Definitions definitions() {
+        return Objects.requireNonNull(definitions);
+    }
+
+    @Override
+    public int entries() {
+        return ids.length;
+    }
+
+    @Override
+    public String nameOf(int entry) {
+        synchronized (library.table) {
+            return library.table.names.get(ids[entry]);
+        }
+    }
+
+    @Override
+    public int flagsOf(int entry) {
+        SymbolTable table = library.table;
+        int merged = flags[entry] & (SymbolList.FIRST_FREE_BIT - 1);
+        if (binding(entry) == COMMON) {
+            merged &= (1 << ALIGNMENT_SHIFT) - 1;
+            merged |= table.get(ids[entry], SymbolTable.COMMON_ALIGNMENT) << ALIGNMENT_SHIFT;
+        }
+        return table.isHidden(ids[entry]) ? merged | HIDDEN : merged;
+    }
+
+    @Override
+    public long sizeOf(int entry) {
+        return sizes[entry];
+    }
+
+    @Override
+    public boolean wins(int entry) {
+        SymbolTable table = library.table;
+        int id = ids[entry];
+        if ((flags[entry] & WITHDRAWN) != 0) {
+            return false;
+        }
+        return binding(entry) == GROUP
+                ? table.groupOwner(id) == this && (flags[entry] & DISCARDED) == 0
+                : table.definer(id) == this && table.definerEntry(id) == entry;
+    }
+
+    /** The definition in the library's table that the entry is bound to, unless it is bound to an import. */
+    @Nullable
+    LinkUnit definerFor(int entry) {
+        LinkUnit definer = library.table.definer(ids[entry]);
+        return definer != null && definer.sharedLibrary && library.table.importOf(ids[entry]) != null ? null : definer;
+    }
+
+    @Override
+    public long addressOf(int entry) {
+        LinkUnit definer = definerFor(entry);
+        if (definer != null) {
+            return definer.linkedImage().addressOf(library.table.definerEntry(ids[entry]));
+        }
+        Import binding = library.table.importOf(ids[entry]);
+        if (binding == null || binding.isMissing()) {
+            return binding(entry) == WEAK_REFERENCE ? 0 : UNDEFINED;
+        }
+        return binding.perUnit ? PER_UNIT : binding.address();
+    }
+
+    @Override
+    public long helperOf(int entry) {
+        return Objects.requireNonNull(library.table.importOf(ids[entry])).address();
+    }
+
+    @Override
+    public boolean needsExport(int entry) {
+        if (!refersAsSharedLibrary(entry)) {
+            return false;
+        }
+        LinkUnit definer = library.table.definer(ids[entry]);
+        if (definer != null) {
+            return !definer.sharedLibrary;
+        }
+        Import binding = library.table.importOf(ids[entry]);
+        return binding != null && binding.rank != Import.LAST && !binding.perUnit;
+    }
+
+    /** Whether this entry of a shared library could be bound to a definition outside it. */
+    boolean refersAsSharedLibrary(int entry) {
+        boolean open = binding(entry) < GROUP || (flags[entry] & SymbolList.INTERPOSABLE) != 0;
+        return open && !library.table.isHidden(ids[entry]);
+    }
+
+    /** Whether this entry takes its address from elsewhere. */
+    boolean refers(int entry) {
+        int binding = binding(entry);
+        return binding != GROUP
+                && binding != SymbolList.BOUNDARY
+                && (binding < GROUP || !wins(entry))
+                && (!sharedLibrary || refersAsSharedLibrary(entry));
+    }
+
+    @Override
+    public Batch.@Nullable Definition targetOf(int entry) {
+        LinkUnit definer = definerFor(entry);
+        if (definer != null) {
+            return new Batch.Definition(definer, library.table.definerEntry(ids[entry]));
+        }
+        Import binding = library.table.importOf(ids[entry]);
+        return binding == null || binding.provider == null
+                ? null
+                : new Batch.Definition(binding.provider, binding.providerEntry);
+    }
+
+    @Override
+    public @Nullable Image image() {
+        return image;
+    }
+
+    @Override
+    public void setImage(Image linked) {
+        image = linked;
+    }
+
+    @Override
+    public int entryAt(long address) {
+        Image linked = image;
+        if (linked == null || !linked.contains(address)) {
+            return -1;
+        }
+        int best = -1;
+        for (int entry = 0; entry < ids.length; entry++) {
+            boolean placed = binding(entry) > SymbolList.BOUNDARY && (flags[entry] & SymbolList.THREAD_LOCAL) == 0;
+            if (placed && wins(entry) && (best < 0 || sizes[best] == 0)) {
+                long offset = address - linked.addressOf(entry);
+                if (offset == 0 || (offset > 0 && offset < sizes[entry])) {
+                    best = entry;
+                }
+            }
+        }
+        return best;
+    }
+
+    @Override
+    public boolean sharesAddress(long address) {
+        synchronized (library.table) {
+            int entry = dying ? -1 : entryAt(address);
+            return entry >= 0 && (flags[entry] & SymbolList.VAGUE) != 0;
+        }
+    }
+
+    @Override
+    public boolean isDying() {
+        return dying;
+    }
+
+    // Identity, with a hash that is cheaper than the JVM's and the same in every run.
+    @Override
+    public int hashCode() {
+        return Long.hashCode(serial);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+}

@@ -1,0 +1,231 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.LinkedUnit;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One request to link: resolve and produce until nothing is new, then link the batch, all or nothing. */
+final class Linking {
+    enum Goal {
+        TRIAL,
+        READY,
+        INITIALIZED
+    }
+
+    private final SessionLibrary library;
+    private final LinkSession session;
+    private final Goal goal;
+    private final ForeignAnswers answers = new ForeignAnswers();
+    /** The members that this request extracted, which leave again if it fails. */
+    private final List<LinkUnit> extracted = new ArrayList<>();
+
+    private final List<Runnable> unbind = new ArrayList<>();
+    private final List<LinkUnit> roots = new ArrayList<>();
+    private final List<StartGroup> toStart = new ArrayList<>();
+    private @Nullable List<String> names;
+    private List<LinkedUnit> map = List.of();
+
+    Linking(SessionLibrary library, Goal goal) {
+        this.library = library;
+        this.session = library.session;
+        this.goal = goal;
+    }
+
+    /** Links what these names need, and returns the groups that must start before they are Initialized. */
+    List<StartGroup> link(List<String> wanted) {
+        names = wanted;
+        run();
+        return toStart;
+    }
+
+    List<StartGroup> linkEverything() {
+        run();
+        return toStart;
+    }
+
+    List<LinkedUnit> tryEverything() {
+        run();
+        return map;
+    }
+
+    private void run() {
+        while (true) {
+            long generation = session.generation();
+            List<Production> productions = attempt();
+            if (productions.isEmpty() && !answers.hasQuestions()) {
+                return;
+            }
+            boolean answered = false;
+            try {
+                for (Production production : productions) {
+                    production.run(generation);
+                }
+                answers.ask();
+                answered = true;
+            } finally {
+                if (!answered) {
+                    session.lock(library);
+                    takeBackMembers();
+                    session.unlock();
+                }
+            }
+        }
+    }
+
+    /** Links the batch, unless there is something to produce or to ask first. */
+    private List<Production> attempt() {
+        session.lock(library);
+        List<LinkUnit> outer = session.recordAdmissionsIn(extracted);
+        BatchBuilder batch = null;
+        boolean keepMembers = false;
+        try {
+            library.checkOpen();
+            batch = resolve();
+            LinkException defects = batch.failure();
+            if (defects == null && (!batch.productions.isEmpty() || answers.hasQuestions())) {
+                keepMembers = true;
+                return batch.productions;
+            }
+            link(batch, defects);
+            keepMembers = goal != Goal.TRIAL;
+            return List.of();
+        } catch (LinkException failure) {
+            markFailed(batch, failure);
+            throw failure;
+        } catch (InternalError e) {
+            throw InputReader.truncatedInUse(Origin.of(library.name()), e);
+        } finally {
+            session.recordAdmissionsIn(outer);
+            dropUnusedImports();
+            if (!keepMembers) {
+                takeBackMembers();
+            }
+            session.unlock();
+        }
+    }
+
+    private BatchBuilder resolve() {
+        while (true) {
+            BatchBuilder batch = new BatchBuilder(session, answers, unbind);
+            findRoots(batch);
+            for (LinkUnit root : roots) {
+                batch.include(root);
+            }
+            batch.complete();
+            if (!batch.isStale()) {
+                return batch;
+            }
+            dropUnusedImports();
+        }
+    }
+
+    private void findRoots(BatchBuilder batch) {
+        roots.clear();
+        library.archives.settle();
+        if (names == null) {
+            for (LinkUnit unit : library.pending) {
+                if (!unit.isSharedLibrary() && !Thread.currentThread().equals(unit.busyThread())) {
+                    roots.add(unit);
+                }
+            }
+            for (SessionLibrary reached : LibraryOrder.reachedFrom(List.of(library)).reversed()) {
+                if (!reached.closed) {
+                    batch.touch(reached);
+                }
+            }
+            return;
+        }
+        // Every member first, since one may displace a weak definition of another name.
+        for (String name : names) {
+            int id = library.table.names.find(name);
+            if (library.exports(id)) {
+                library.archives.demand(id);
+            }
+        }
+        for (String name : names) {
+            int id = library.table.names.find(name);
+            LinkUnit root = library.exports(id) ? library.table.definer(id) : library.initializers.unitOf(name);
+            if (root != null) {
+                roots.add(root);
+            } else if (library.exports(id)) {
+                throw library.explainer().staleIndex(id);
+            }
+        }
+    }
+
+    private void link(BatchBuilder builder, @Nullable LinkException defects) {
+        ResolvedBatch batch = new ResolvedBatch(builder, goal == Goal.TRIAL || defects != null);
+        if (defects != null) {
+            throw batch.withRemainingProblems(defects);
+        }
+        if (goal == Goal.TRIAL) {
+            map = batch.linkAsTrial();
+            return;
+        }
+        toStart.addAll(batch.link(goal == Goal.INITIALIZED));
+        for (LinkUnit root : roots) {
+            if (root.startGroup != null && !root.startGroup.settled && !toStart.contains(root.startGroup)) {
+                toStart.add(root.startGroup);
+            }
+        }
+        if (names == null) {
+            addUnsettledGroups(builder);
+        }
+    }
+
+    /** Whoever initializes a library waits for all of it, and for the initializers of those that it links against. */
+    private void addUnsettledGroups(BatchBuilder builder) {
+        Set<StartGroup> groups = new HashSet<>(toStart);
+        for (SessionLibrary touched : builder.byLibrary.keySet()) {
+            for (LinkUnit unit : touched.units) {
+                StartGroup group = unit.startGroup;
+                boolean matters = !unit.closed && (touched == library || unit.hasInitializer());
+                if (matters && group != null && !group.settled && groups.add(group)) {
+                    toStart.add(group);
+                }
+            }
+        }
+    }
+
+    private void markFailed(@Nullable BatchBuilder batch, LinkException failure) {
+        Set<Origin> blamed = new HashSet<>();
+        for (Problem problem : failure.problems()) {
+            blamed.add(new Origin(problem.place().file(), problem.place().member()));
+        }
+        for (LinkUnit unit : batch == null ? List.<LinkUnit>of() : batch.units()) {
+            if (blamed.contains(unit.origin())) {
+                unit.failedIn = session.generation();
+            }
+        }
+        if (names != null) {
+            library.lookups().noteFailure(names);
+        }
+    }
+
+    private void dropUnusedImports() {
+        for (int i = unbind.size() - 1; i >= 0; i--) {
+            unbind.get(i).run();
+        }
+        unbind.clear();
+    }
+
+    private void takeBackMembers() {
+        Set<SessionLibrary> changed = new HashSet<>();
+        for (LinkUnit member : extracted.reversed()) {
+            if (!member.isLinked() && !member.closed) {
+                member.library.expel(member);
+                changed.add(member.library);
+            }
+        }
+        extracted.clear();
+        for (SessionLibrary one : changed) {
+            one.resolver.reelect();
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SymbolList;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds names that have not been found before: links and starts what they need, and hands their addresses out. */
+final class Lookups {
+    private static final int INITIALIZER = -1;
+    private static final Sighting UNLINKED = new Sighting(null, 0);
+
+    private final SessionLibrary library;
+    private final LinkSession session;
+    private final Set<String> failed = new HashSet<>();
+    private long failedIn;
+
+    /** Where a name is defined. The unit is null if it is not linked. */
+    private record Sighting(@Nullable LinkUnit unit, int entry) {}
+
+    Lookups(SessionLibrary library) {
+        this.library = library;
+        this.session = library.session;
+    }
+
+    static void checkAwaitable(SymbolState state) {
+        if (state.compareTo(SymbolState.RESOLVED) < 0 || state == SymbolState.FAILED) {
+            throw new IllegalArgumentException("a lookup cannot wait for " + state);
+        }
+    }
+
+    Optional<MemorySegment> find(String name, SymbolState state) {
+        while (true) {
+            Sighting sighting = sight(name);
+            if (sighting == null) {
+                return Optional.empty();
+            }
+            if (!hasReached(sighting, state)) {
+                advance(List.of(name), state);
+                sighting = sight(name);
+            }
+            // Null if the unit was closed meanwhile, or the name turned out to be hidden.
+            MemorySegment segment = sighting == null ? null : handOut(name, sighting, state);
+            if (segment != null) {
+                return Optional.of(segment);
+            }
+        }
+    }
+
+    Map<String, MemorySegment> findAll(List<String> names, SymbolState state) {
+        library.checkOpen();
+        List<String> behind = new ArrayList<>();
+        for (String name : names) {
+            Sighting sighting = sight(name);
+            if (sighting != null && !hasReached(sighting, state)) {
+                behind.add(name);
+            }
+        }
+        if (!behind.isEmpty()) {
+            advance(behind, state);
+        }
+        Map<String, MemorySegment> result = new LinkedHashMap<>();
+        for (String name : names) {
+            Optional<MemorySegment> segment = library.find(name, state);
+            if (segment.isPresent()) {
+                result.put(name, segment.get());
+            }
+        }
+        return Collections.unmodifiableMap(result);
+    }
+
+    /** Looks at the table without the link lock. Null if there is no such name. */
+    private @Nullable Sighting sight(String name) {
+        library.checkOpen();
+        SymbolTable table = library.table;
+        LinkUnit unit;
+        int entry = INITIALIZER;
+        synchronized (table) {
+            int id = table.names.find(name);
+            if (library.exports(id)) {
+                unit = table.definer(id);
+                entry = table.definerEntry(id);
+            } else if ((unit = library.initializers.unitOf(name)) == null) {
+                return null;
+            }
+            return unit != null && unit.isLinked() ? new Sighting(unit, entry) : UNLINKED;
+        }
+    }
+
+    private static boolean hasReached(Sighting sighting, SymbolState state) {
+        LinkUnit unit = sighting.unit();
+        return unit != null && (state != SymbolState.INITIALIZED || unit.visibleState() == state);
+    }
+
+    private void advance(List<String> names, SymbolState state) {
+        boolean start = state == SymbolState.INITIALIZED;
+        List<StartGroup> groups = new Linking(library, start ? Linking.Goal.INITIALIZED : Linking.Goal.READY).link(names);
+        if (start) {
+            session.starter.start(groups);
+        }
+    }
+
+    private @Nullable MemorySegment handOut(String name, Sighting sighting, SymbolState state) {
+        LinkUnit unit = sighting.unit();
+        LinkUnit owner = unit == null || !unit.closed ? unit : heirOf(unit, sighting.entry());
+        if (unit == null || owner == null) {
+            return null;
+        }
+        StartGroup group = Objects.requireNonNull(unit.startGroup);
+        if (state == SymbolState.INITIALIZED && !group.settled) {
+            session.starter.start(List.of(group)); // It may be another unit than the one that was advanced.
+        }
+        long address = addressOf(name, unit, sighting.entry());
+        synchronized (session.progress) {
+            if (owner.closed) {
+                return null;
+            }
+            AddedInput input = owner.input;
+            Arena scope = library.settings.arena();
+            if (scope == null) {
+                input.scope = input.scope == null ? Arena.ofShared() : input.scope;
+                scope = input.scope;
+            }
+            MemorySegment segment = session.host.segment(address, sizeOf(unit, sighting.entry()), scope);
+            input.handedOut = true;
+            if (owner.extraction != null) {
+                owner.extraction.pinned = true;
+            }
+            if (group.settled && library.found.putIfAbsent(name, Optional.of(segment)) == null) {
+                input.cachedNames.add(name);
+            }
+            return segment;
+        }
+    }
+
+    /** An open unit that keeps this shared definition of a closed one alive, and so lends it its scope. */
+    private @Nullable LinkUnit heirOf(LinkUnit closed, int entry) {
+        session.lock(library);
+        try {
+            if (entry == INITIALIZER || library.closed || !closed.wins(entry)) {
+                return null;
+            }
+            for (LinkUnit unit : library.units) {
+                if (!unit.closed && List.of(unit.shares).contains(closed)) {
+                    return unit;
+                }
+            }
+            throw closed.origin().error(Problem.Kind.UNSUPPORTED, "is closed, and only another library still uses it");
+        } finally {
+            session.unlock();
+        }
+    }
+
+    private static long addressOf(String name, LinkUnit unit, int entry) {
+        if (entry == INITIALIZER) {
+            return unit.linkedImage().identity();
+        }
+        if ((unit.flags[entry] & SymbolList.THREAD_LOCAL) != 0) {
+            throw unit.library.explainer().refusal(unit, name, "is thread-local, and has no single address");
+        }
+        long address = unit.linkedImage().addressOf(entry);
+        if (address == BatchUnit.UNDEFINED && !unit.closed) {
+            throw unit.library.explainer().refusal(unit, name, "is in a section that was not linked");
+        }
+        return address;
+    }
+
+    private static long sizeOf(LinkUnit unit, int entry) {
+        return entry == INITIALIZER || (unit.flags[entry] & SymbolList.FUNCTION) != 0 ? 0 : unit.sizes[entry];
+    }
+
+    synchronized void noteFailure(List<String> names) {
+        if (failedIn != session.generation()) {
+            failedIn = session.generation();
+            failed.clear();
+        }
+        failed.addAll(names);
+    }
+
+    synchronized boolean hasFailed(String name) {
+        return failedIn == session.generation() && failed.contains(name);
+    }
+}

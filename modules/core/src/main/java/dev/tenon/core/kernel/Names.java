@@ -1,0 +1,247 @@
+package dev.tenon.core.kernel;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/**
+ * Gives each distinct name a small number. Names are kept as zero-padded 8-byte words, and are hashed and compared a
+ * word at a time. A name is counted each time it is interned, and its number and bytes go back with its last user.
+ */
+final class Names {
+    static final int ABSENT = -1;
+
+    // Differs between runs, so that no input can be made to collide. Nothing that is seen depends on it.
+    private static final long SEED = System.nanoTime() * 0x9e3779b97f4a7c15L;
+    private static final long MIXER = 0xd6e8feb86659fd93L;
+
+    private static final int START = 0;
+    private static final int LENGTH = 1;
+    private static final int HASH = 2;
+    private static final int USERS = 3;
+    private static final int ROW = 4;
+
+    private long[] words = new long[32];
+    private int wordsUsed;
+    private int wordsWasted;
+    private int[] rows = new int[8 * ROW];
+    private int limit;
+    private int live;
+    private int firstFree = ABSENT;
+    /** Open addressing: a name's number plus one, or 0. */
+    private int[] slots = new int[16];
+
+    /** Every number is below this. */
+    int limit() {
+        return limit;
+    }
+
+    boolean isLive(int id) {
+        return rows[id * ROW + USERS] > 0;
+    }
+
+    /** Makes room for this many more names of this many bytes in all. */
+    void reserve(int names, long bytes) {
+        if ((live + names) * ROW > rows.length) {
+            rows = Arrays.copyOf(rows, Math.max((live + names + names / 8) * ROW, rows.length * 2));
+        }
+        if (2 * (live + names) > slots.length) {
+            rehash(Integer.highestOneBit(live + names) * 4);
+        }
+        reserveWords(Math.toIntExact(bytes / Long.BYTES + names));
+    }
+
+    int intern(String name) {
+        ByteBuffer bytes = encode(name);
+        return intern(bytes, 0, bytes.limit());
+    }
+
+    int intern(ByteBuffer bytes, int offset, int length) {
+        int count = wordCount(length);
+        reserveWords(count);
+        int hash = load(bytes, offset, length, words, wordsUsed);
+        int slot = probe(words, wordsUsed, length, hash);
+        int id = slots[slot] - 1;
+        if (id != ABSENT) {
+            rows[id * ROW + USERS]++;
+            return id;
+        }
+        id = newId();
+        rows[id * ROW + START] = wordsUsed;
+        rows[id * ROW + LENGTH] = length;
+        rows[id * ROW + HASH] = hash;
+        rows[id * ROW + USERS] = 1;
+        wordsUsed += count;
+        slots[slot] = id + 1;
+        if (2 * ++live > slots.length) {
+            rehash(slots.length * 2);
+        }
+        return id;
+    }
+
+    /** Finds a name without changing anything. */
+    int find(String name) {
+        ByteBuffer bytes = encode(name);
+        long[] key = new long[wordCount(bytes.limit())];
+        return slots[probe(key, 0, bytes.limit(), load(bytes, 0, bytes.limit(), key, 0))] - 1;
+    }
+
+    /** Finds a name of another table in this one. */
+    int find(Names other, int otherId) {
+        int row = otherId * ROW;
+        return slots[probe(other.words, other.rows[row + START], other.rows[row + LENGTH], other.rows[row + HASH])] - 1;
+    }
+
+    /** Drops one use of a name, and says whether that was the last. */
+    boolean release(int id) {
+        if (--rows[id * ROW + USERS] > 0) {
+            return false;
+        }
+        vacate(id);
+        wordsWasted += wordCount(rows[id * ROW + LENGTH]);
+        rows[id * ROW + START] = firstFree;
+        firstFree = id;
+        live--;
+        if (wordsWasted > wordsUsed / 2 + limit) {
+            compact();
+        }
+        return true;
+    }
+
+    String get(int id) {
+        byte[] bytes = new byte[rows[id * ROW + LENGTH]];
+        int start = rows[id * ROW + START];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) (words[start + (i >>> 3)] >>> (i << 3));
+        }
+        return new String(bytes, StandardCharsets.UTF_8);
+    }
+
+    private static ByteBuffer encode(String name) {
+        return ByteBuffer.wrap(name.getBytes(StandardCharsets.UTF_8)).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static int wordCount(int length) {
+        return (length + 7) >>> 3;
+    }
+
+    /** Copies a name into words and returns its hash. */
+    private static int load(ByteBuffer bytes, int offset, int length, long[] into, int at) {
+        long hash = SEED + length;
+        int whole = length >>> 3;
+        for (int i = 0; i < whole; i++) {
+            long word = bytes.getLong(offset + (i << 3));
+            into[at + i] = word;
+            hash = mix(hash, word);
+        }
+        int rest = length & 7;
+        if (rest != 0) {
+            long word = tail(bytes, offset + length - rest, rest);
+            into[at + whole] = word;
+            hash = mix(hash, word);
+        }
+        return (int) ((hash * MIXER) >>> 32);
+    }
+
+    private static long mix(long hash, long word) {
+        long product = (hash ^ word) * MIXER;
+        return product ^ (product >>> 29);
+    }
+
+    private static long tail(ByteBuffer bytes, int offset, int length) {
+        if (offset <= bytes.limit() - Long.BYTES) {
+            return bytes.getLong(offset) & ~(-1L << (length << 3));
+        }
+        long word = 0;
+        for (int i = 0; i < length; i++) {
+            word |= (bytes.get(offset + i) & 0xffL) << (i << 3);
+        }
+        return word;
+    }
+
+    /** The slot that has this name, or the empty one where it belongs. */
+    private int probe(long[] key, int at, int length, int hash) {
+        int mask = slots.length - 1;
+        for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
+            int row = (slots[slot] - 1) * ROW;
+            if (row < 0 || (rows[row + HASH] == hash && rows[row + LENGTH] == length && same(row, key, at, length))) {
+                return slot;
+            }
+        }
+    }
+
+    private boolean same(int row, long[] key, int at, int length) {
+        int start = rows[row + START];
+        for (int i = wordCount(length) - 1; i >= 0; i--) {
+            if (words[start + i] != key[at + i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private int newId() {
+        if (firstFree != ABSENT) {
+            int id = firstFree;
+            firstFree = rows[id * ROW + START];
+            return id;
+        }
+        if (limit * ROW == rows.length) {
+            rows = Arrays.copyOf(rows, rows.length * 2);
+        }
+        return limit++;
+    }
+
+    private void reserveWords(int count) {
+        if (wordsUsed + count > words.length) {
+            words = Arrays.copyOf(words, Math.max(wordsUsed + count, words.length * 2));
+        }
+    }
+
+    private void rehash(int capacity) {
+        slots = new int[capacity];
+        for (int id = 0; id < limit; id++) {
+            if (isLive(id)) {
+                int slot = rows[id * ROW + HASH] & (capacity - 1);
+                while (slots[slot] != 0) {
+                    slot = (slot + 1) & (capacity - 1);
+                }
+                slots[slot] = id + 1;
+            }
+        }
+    }
+
+    /** Empties a name's slot, and moves up those that had to pass over it, so that no tombstones pile up. */
+    private void vacate(int id) {
+        int mask = slots.length - 1;
+        int hole = rows[id * ROW + HASH] & mask;
+        while (slots[hole] != id + 1) {
+            hole = (hole + 1) & mask;
+        }
+        for (int slot = (hole + 1) & mask; slots[slot] != 0; slot = (slot + 1) & mask) {
+            int home = rows[(slots[slot] - 1) * ROW + HASH] & mask;
+            if (((slot - home) & mask) >= ((slot - hole) & mask)) {
+                slots[hole] = slots[slot];
+                hole = slot;
+            }
+        }
+        slots[hole] = 0;
+    }
+
+    private void compact() {
+        long[] packed = new long[2 * (wordsUsed - wordsWasted) + 32];
+        int used = 0;
+        for (int id = 0; id < limit; id++) {
+            if (isLive(id)) {
+                int count = wordCount(rows[id * ROW + LENGTH]);
+                System.arraycopy(words, rows[id * ROW + START], packed, used, count);
+                rows[id * ROW + START] = used;
+                used += count;
+            }
+        }
+        words = packed;
+        wordsUsed = used;
+        wordsWasted = 0;
+    }
+}

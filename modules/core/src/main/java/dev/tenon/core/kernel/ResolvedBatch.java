@@ -1,0 +1,266 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
+import dev.tenon.core.LinkedUnit;
+import dev.tenon.core.Problem;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
+import dev.tenon.core.link.LibrarySettings;
+import dev.tenon.core.link.ObjectPlatform;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A batch that nothing more will join: it is handed to the linker, and then published or taken back. */
+final class ResolvedBatch implements Batch {
+    private final List<Share> shares = new ArrayList<>(1);
+    private final List<Share> parts = new ArrayList<>(1);
+    private final List<LinkUnit> units;
+    private final boolean trial;
+    private final boolean hasUndefined;
+    private @Nullable Map<SessionLibrary, Explainer> explainers;
+
+    /** A library's units in the batch, and those of them that the linker has to link. */
+    private record Share(SessionLibrary owner, List<LinkUnit> all, List<LinkUnit> units) implements Part {
+        @Override
+        public Library library() {
+            return owner;
+        }
+
+        @Override
+        public LibrarySettings settings() {
+            return owner.settings;
+        }
+
+        @Override
+        public ObjectPlatform platform() {
+            return owner.platform();
+        }
+
+        @Override
+        public List<Definition> roots() {
+            List<@Nullable Definition> roots = new ArrayList<>();
+            for (String name : Objects.requireNonNullElse(owner.settings.gcRoots(), List.<String>of())) {
+                roots.add(definitionOf(name));
+            }
+            for (LinkUnit unit : all) {
+                boolean opaque = unit.isSharedLibrary() || unit.definitions() instanceof Synthetic;
+                for (int entry = 0; opaque && entry < unit.ids.length; entry++) {
+                    roots.add(unit.refers(entry) ? unit.targetOf(entry) : null);
+                }
+            }
+            return roots.stream().filter(Objects::nonNull).toList();
+        }
+
+        @Override
+        public @Nullable Definition definitionOf(String name) {
+            int id = owner.table.names.find(name);
+            LinkUnit definer = id == Names.ABSENT ? null : owner.table.definer(id);
+            return definer == null ? null : new Definition(definer, owner.table.definerEntry(id));
+        }
+    }
+
+    ResolvedBatch(BatchBuilder builder, boolean trial) {
+        this.units = builder.units();
+        this.trial = trial;
+        this.hasUndefined = builder.hasUndefined();
+        for (SessionLibrary library : LibraryOrder.sort(builder.byLibrary.keySet())) {
+            List<LinkUnit> all = builder.touch(library);
+            all.sort(LinkUnit.LINK_ORDER);
+            List<LinkUnit> objects = new ArrayList<>(all.size());
+            for (LinkUnit unit : all) {
+                if (!(unit.definitions() instanceof Synthetic)) {
+                    objects.add(unit);
+                }
+            }
+            Share share = new Share(library, all, objects);
+            if (!all.isEmpty()) {
+                shares.add(share);
+            }
+            if (!objects.isEmpty()) {
+                parts.add(share);
+            }
+        }
+    }
+
+    /** Links the batch, and returns the groups that it forms. */
+    List<StartGroup> link(boolean awaited) {
+        linkImages();
+        List<StartGroup> groups = new ArrayList<>(shares.size());
+        for (Share share : shares) {
+            StartGroup group = new StartGroup(share.owner(), share.all(), awaited);
+            share.owner().firstLinked = Math.min(share.owner().firstLinked, group.sequence);
+            groups.add(group);
+            for (LinkUnit unit : share.all()) {
+                unit.startGroup = group;
+            }
+        }
+        Dependencies dependencies = new Dependencies();
+        for (LinkUnit unit : units) {
+            dependencies.bind(unit);
+        }
+        for (StartGroup group : groups) {
+            publish(group);
+        }
+        return groups;
+    }
+
+    private static void publish(StartGroup group) {
+        SessionLibrary library = group.library;
+        synchronized (library.session.progress) {
+            library.unstarted.add(group);
+            for (LinkUnit unit : group.units) {
+                library.pending.remove(unit);
+                if (unit.eager) {
+                    library.pendingEager.remove(unit);
+                }
+                if (unit.extraction != null) {
+                    library.archives.memberLinked();
+                    unit.extraction.pinned = library.isRuntime;
+                }
+                unit.becomeReady();
+            }
+        }
+    }
+
+    /** Links the batch, and takes it back. */
+    List<LinkedUnit> linkAsTrial() {
+        linkImages();
+        List<LinkedUnit> map = new ArrayList<>();
+        for (Share share : parts) {
+            for (LinkUnit unit : share.units()) {
+                String reason = explainer(share.owner()).reasonFor(unit);
+                map.add(new LinkedUnit(unit.name(), reason, unit.linkedImage().sections()));
+            }
+        }
+        releaseImages();
+        return map;
+    }
+
+    /** Adds to the problems of declared units those that only linking finds, so that all are reported at once. */
+    LinkException withRemainingProblems(LinkException defects) {
+        for (LinkUnit unit : units) {
+            // With a unit unread, its names would be reported as undefined too.
+            if (unit.definitions() instanceof Promised || (unit.defect != null && !isConflict(unit.defect))) {
+                return defects;
+            }
+        }
+        if (!isConflict(defects)) {
+            return defects;
+        }
+        List<Problem> all = new ArrayList<>(defects.problems());
+        try {
+            linkAsTrial();
+        } catch (LinkException more) {
+            all.addAll(more.problems());
+        }
+        return new LinkException(all, null);
+    }
+
+    private static boolean isConflict(LinkException defect) {
+        return defect.problems().stream().allMatch(problem -> problem.kind() == Problem.Kind.DUPLICATE_SYMBOL);
+    }
+
+    private void linkImages() {
+        boolean linked = false;
+        try {
+            reached(SymbolState.MATERIALIZING);
+            for (LinkUnit unit : units) {
+                if (unit.definitions() instanceof Synthetic synthetic) {
+                    unit.setImage(synthetic.imageFor(unit));
+                }
+            }
+            checkAliases(false);
+            if (!parts.isEmpty()) {
+                parts.getFirst().owner().session.services.linker().link(this);
+            }
+            linked = true;
+        } finally {
+            if (!linked) {
+                forgetImages();
+            }
+        }
+        checkAliases(true);
+    }
+
+    /** An alias has no relocation that would report its target. */
+    private void checkAliases(boolean placed) {
+        List<Problem> problems = new ArrayList<>(0);
+        for (LinkUnit unit : units) {
+            if (unit.definitions() instanceof Synthetic.Alias) {
+                int target = Synthetic.Alias.TARGET;
+                boolean undefined = placed
+                        ? unit.linkedImage().addressOf(0) == BatchUnit.UNDEFINED
+                        : unit.targetOf(target) == null && unit.addressOf(target) == BatchUnit.UNDEFINED;
+                if (undefined) {
+                    problems.add(undefined(unit, target, List.of(unit.origin().place()), 1));
+                }
+            }
+        }
+        if (!problems.isEmpty()) {
+            if (placed) {
+                releaseImages();
+            }
+            throw new LinkException(problems, null);
+        }
+    }
+
+    private void releaseImages() {
+        for (Share share : parts) {
+            share.platform().finish(share.units());
+        }
+        for (LinkUnit unit : units) {
+            Image image = unit.image();
+            if (image != null) {
+                image.release();
+            }
+        }
+        forgetImages();
+    }
+
+    private void forgetImages() {
+        for (LinkUnit unit : units) {
+            unit.forgetImage();
+        }
+        reached(SymbolState.NEVER_SEARCHED);
+    }
+
+    private Explainer explainer(SessionLibrary library) {
+        explainers = explainers == null ? new HashMap<>() : explainers;
+        return explainers.computeIfAbsent(library, SessionLibrary::explainer);
+    }
+
+    @Override
+    public List<? extends Part> parts() {
+        return parts;
+    }
+
+    @Override
+    public boolean isTrial() {
+        return trial;
+    }
+
+    @Override
+    public boolean hasUndefined() {
+        return hasUndefined;
+    }
+
+    @Override
+    public void reached(SymbolState state) {
+        for (LinkUnit unit : units) {
+            unit.state = state;
+        }
+    }
+
+    @Override
+    public Problem undefined(BatchUnit unit, int entry, List<Problem.Place> uses, int useCount) {
+        LinkUnit referrer = (LinkUnit) unit;
+        return explainer(referrer.library).undefined(referrer, entry, uses, useCount);
+    }
+}

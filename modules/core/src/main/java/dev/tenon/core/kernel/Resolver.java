@@ -1,0 +1,299 @@
+package dev.tenon.core.kernel;
+
+import static dev.tenon.core.kernel.LinkUnit.DISCARDED;
+import static dev.tenon.core.kernel.LinkUnit.WITHDRAWN;
+import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
+import static dev.tenon.core.link.SymbolList.BOUNDARY;
+import static dev.tenon.core.link.SymbolList.COMMON;
+import static dev.tenon.core.link.SymbolList.GROUP;
+import static dev.tenon.core.link.SymbolList.HIDDEN;
+import static dev.tenon.core.link.SymbolList.REFERENCE;
+import static dev.tenon.core.link.SymbolList.SHARED;
+import static dev.tenon.core.link.SymbolList.STRONG;
+import static dev.tenon.core.link.SymbolList.VAGUE;
+import static dev.tenon.core.link.SymbolList.WEAK;
+import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.SymbolList;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Decides which definition of each name wins in one library. Declaring a unit is one step of a native linker's walk
+ * along its command line, so the winners do not depend on what is looked up first.
+ */
+final class Resolver {
+    private final SessionLibrary library;
+    private final SymbolTable table;
+    /** From a name that is referred to, to the name that the reference goes to instead. */
+    private final Map<Integer, String> wrapped = new HashMap<>();
+
+    private final List<Problem> problems = new ArrayList<>();
+    /** Names whose winner was withdrawn while there were other candidates. */
+    private final Set<Integer> orphans = new HashSet<>();
+
+    private boolean orphansAreAllWeak = true;
+
+    Resolver(SessionLibrary library) {
+        this.library = library;
+        this.table = library.table;
+        for (String name : library.settings.wrapped()) {
+            wrapped.put(table.intern(name), "__wrap_" + name);
+            wrapped.put(table.intern("__real_" + name), name);
+        }
+    }
+
+    /**
+     * Enters a unit's names, and returns its conflicts. A definition in conflict has not won.
+     *
+     * @param asNeeded whether a shared library is dormant if nothing needs it yet
+     */
+    List<Problem> declare(LinkUnit unit, boolean asNeeded) {
+        synchronized (table) {
+            copyEntries(unit, unit.definitions().symbols());
+            unit.dormant = asNeeded && unit.isSharedLibrary() && !suppliesAnything(unit);
+            for (int entry = 0; entry < unit.ids.length; entry++) {
+                if (unit.dormant && unit.binding(entry) == REFERENCE) {
+                    unit.flags[entry] |= WEAK_REFERENCE;
+                }
+                count(unit, entry, 1);
+                if (unit.binding(entry) >= GROUP) {
+                    compete(unit, entry);
+                }
+            }
+        }
+        library.archives.noteReferences(unit);
+        List<Problem> found = List.copyOf(problems);
+        problems.clear();
+        return found;
+    }
+
+    private void copyEntries(LinkUnit unit, SymbolList symbols) {
+        int count = symbols.count();
+        unit.ids = table.intern(symbols.names());
+        unit.flags = new int[count];
+        unit.sizes = new long[count];
+        int[] groups = null;
+        for (int entry = 0; entry < count; entry++) {
+            unit.flags[entry] = symbols.flags(entry);
+            unit.sizes[entry] = symbols.size(entry);
+            if (symbols.group(entry) >= 0) {
+                groups = groups == null ? new int[count] : groups;
+                groups[entry] = symbols.group(entry) + 1;
+            }
+        }
+        unit.groups = groups;
+        if (!wrapped.isEmpty() && !unit.isSharedLibrary()) {
+            wrapReferences(unit);
+        }
+    }
+
+    private void wrapReferences(LinkUnit unit) {
+        for (int entry = 0; entry < unit.ids.length; entry++) {
+            String replacement = unit.binding(entry) < GROUP ? wrapped.get(unit.ids[entry]) : null;
+            if (replacement != null) {
+                table.release(unit.ids[entry]);
+                unit.ids[entry] = table.intern(replacement);
+            }
+        }
+    }
+
+    private boolean suppliesAnything(LinkUnit unit) {
+        for (int entry = 0; entry < unit.ids.length; entry++) {
+            int id = unit.ids[entry];
+            LinkUnit definer = table.definer(id);
+            boolean undefined = definer == null || definer.dormant;
+            if (unit.binding(entry) >= SHARED && undefined && table.get(id, SymbolTable.STRONG_REFERENCES) > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void count(LinkUnit unit, int entry, int change) {
+        int id = unit.ids[entry];
+        int binding = unit.binding(entry);
+        if (binding == REFERENCE) {
+            table.add(id, SymbolTable.STRONG_REFERENCES, change);
+        } else if (binding >= GROUP) {
+            table.add(id, SymbolTable.CANDIDATES, change);
+        }
+        if ((unit.flags[entry] & HIDDEN) != 0) {
+            table.add(id, SymbolTable.HIDERS, change);
+        }
+    }
+
+    private void compete(LinkUnit unit, int entry) {
+        int id = unit.ids[entry];
+        int group = unit.groups == null ? -1 : unit.groups[entry] - 1;
+        unit.flags[entry] &= ~DISCARDED;
+        if (unit.binding(entry) == GROUP) {
+            if (table.groupOwner(id) == null) {
+                table.setGroupOwner(id, unit);
+            } else {
+                unit.flags[entry] |= DISCARDED;
+            }
+        } else if (group >= 0 && !unit.wins(group)) {
+            unit.flags[entry] |= DISCARDED;
+        } else {
+            LinkUnit holder = table.definer(id);
+            if (holder == null ? isFreeToDefine(unit, entry) : displaces(unit, entry, holder, table.definerEntry(id))) {
+                table.setDefiner(id, unit, entry);
+            }
+            if (unit.binding(entry) == COMMON) {
+                int alignment = Math.max(table.get(id, SymbolTable.COMMON_ALIGNMENT), alignmentOf(unit.flags[entry]));
+                table.set(id, SymbolTable.COMMON_ALIGNMENT, alignment);
+            }
+        }
+    }
+
+    private static int alignmentOf(int flags) {
+        return (flags >>> ALIGNMENT_SHIFT) & 63;
+    }
+
+    private boolean isFreeToDefine(LinkUnit unit, int entry) {
+        Problem conflict = library.finalBindings.changedBy(unit, entry);
+        if (conflict != null) {
+            problems.add(conflict);
+        }
+        return conflict == null;
+    }
+
+    private boolean displaces(LinkUnit unit, int entry, LinkUnit holder, int held) {
+        int id = unit.ids[entry];
+        int binding = unit.binding(entry);
+        int heldBinding = holder.binding(held);
+        boolean beats = binding > heldBinding || (binding == SHARED && holder.dormant && !unit.dormant);
+        if (unit.isSharedLibrary() != holder.isSharedLibrary() && table.isHidden(id)) {
+            beats = holder.isSharedLibrary();
+        } else if (binding == heldBinding && binding >= STRONG && !unit.allowsDuplicates && holder != unit) {
+            problems.add(library.explainer().duplicate(unit, entry, holder));
+        } else if (binding == COMMON && heldBinding == COMMON) {
+            boolean stricter = alignmentOf(unit.flags[entry]) > table.get(id, SymbolTable.COMMON_ALIGNMENT);
+            beats = unit.sizes[entry] > holder.sizes[held] || (stricter && holder.isLinked());
+        } else if (binding == BOUNDARY && heldBinding == BOUNDARY && holder.isLinked()) {
+            if (table.get(id, SymbolTable.BOUND) > 0) {
+                problems.add(library.explainer().alreadyBound(unit.origin(), id, holder.name()));
+            } else {
+                table.set(id, SymbolTable.SCATTERED, 1);
+            }
+        }
+        if (beats && holder.isLinked() && !isUnusedInSharedLibrary(holder, id)) {
+            // An explicit instantiation may follow the implicit one that is linked: they are the same thing.
+            if ((holder.flags[held] & unit.flags[entry] & VAGUE) == 0) {
+                problems.add(library.explainer().alreadyBound(unit.origin(), id, holder.name()));
+            }
+            return false;
+        }
+        return beats && (!holder.isSharedLibrary() || isFreeToDefine(unit, entry));
+    }
+
+    private boolean isUnusedInSharedLibrary(LinkUnit holder, int id) {
+        int flags = holder.flags[table.definerEntry(id)];
+        boolean unbound = table.get(id, SymbolTable.BOUND) == 0 && (flags & SymbolList.INTERPOSABLE) == 0;
+        return holder.isSharedLibrary() && (unbound || table.isHidden(id));
+    }
+
+    /** Takes a unit's names out. {@link #reelect} must follow before anything is resolved. */
+    void withdraw(LinkUnit unit) {
+        synchronized (table) {
+            for (int entry = 0; entry < unit.ids.length; entry++) {
+                withdraw(unit, entry);
+            }
+        }
+    }
+
+    /** Takes out the names of a closed unit, but for the shared definitions that linked units are still bound to. */
+    void withdrawUnshared(LinkUnit unit) {
+        boolean[] kept = new boolean[unit.ids.length];
+        for (int entry = 0; entry < kept.length; entry++) {
+            boolean vague = (unit.flags[entry] & VAGUE) != 0;
+            if (vague && unit.wins(entry) && table.get(unit.ids[entry], SymbolTable.BOUND) > 0) {
+                kept[entry] = true;
+                if (unit.groups != null && unit.groups[entry] > 0) {
+                    kept[unit.groups[entry] - 1] = true;
+                }
+            }
+        }
+        synchronized (table) {
+            for (int entry = 0; entry < kept.length; entry++) {
+                boolean groupKept = unit.groups != null && unit.groups[entry] > 0 && kept[unit.groups[entry] - 1];
+                if (!kept[entry] && !groupKept) {
+                    withdraw(unit, entry);
+                }
+            }
+        }
+    }
+
+    private void withdraw(LinkUnit unit, int entry) {
+        if ((unit.flags[entry] & WITHDRAWN) != 0) {
+            return;
+        }
+        int id = unit.ids[entry];
+        int binding = unit.binding(entry);
+        boolean won = binding >= GROUP && unit.wins(entry);
+        count(unit, entry, -1);
+        unit.flags[entry] |= WITHDRAWN;
+        if (won && binding == GROUP) {
+            table.setGroupOwner(id, null);
+        } else if (won) {
+            table.setDefiner(id, null, 0);
+        }
+        boolean contested = table.get(id, SymbolTable.CANDIDATES) > 0;
+        if (won && contested) {
+            orphans.add(id);
+            orphansAreAllWeak &= binding == GROUP || binding == WEAK;
+        }
+        if (binding == BOUNDARY && (!contested || unit.isLinked())) {
+            table.set(id, SymbolTable.SCATTERED, contested ? 1 : 0);
+        }
+        table.release(id);
+    }
+
+    /** Lets the units that are not linked compete again for the names whose winner was withdrawn. */
+    void reelect() {
+        if (orphans.isEmpty()) {
+            return;
+        }
+        synchronized (table) {
+            for (LinkUnit unit : library.pending) {
+                reelect(unit);
+                if (orphans.isEmpty()) {
+                    break;
+                }
+            }
+            // A shared library that is loaded still has the definitions that lost.
+            for (LinkUnit unit : library.sharedLibraries) {
+                reelect(unit);
+            }
+        }
+        orphans.clear();
+        orphansAreAllWeak = true;
+        problems.clear();
+    }
+
+    private void reelect(LinkUnit unit) {
+        List<Integer> taken = new ArrayList<>();
+        for (int entry = 0; entry < unit.ids.length; entry++) {
+            boolean inKeptGroup = unit.groups != null && unit.groups[entry] > 0 && unit.wins(unit.groups[entry] - 1);
+            boolean candidate = unit.binding(entry) >= GROUP && !unit.wins(entry);
+            if (candidate
+                    && (unit.flags[entry] & WITHDRAWN) == 0
+                    && (inKeptGroup || orphans.contains(unit.ids[entry]))) {
+                compete(unit, entry);
+                if (unit.wins(entry) && !unit.isSharedLibrary()) {
+                    taken.add(unit.ids[entry]);
+                }
+            }
+        }
+        // Where a weak definition had won there is no stronger one, so the first that is found is the winner.
+        if (orphansAreAllWeak) {
+            taken.forEach(orphans::remove);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Host;
+import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.Linker;
+import dev.tenon.core.link.ObjectPlatform;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.core.spi.Platform;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** One session's services: fresh instances, from Tenon's own class loader. */
+final class Services {
+    final List<InputFormat> formats = load(InputFormat.class);
+
+    private final List<Linker> linkers = load(Linker.class);
+    private final List<Platform> platforms = load(Platform.class);
+    private String nativeFormat = "";
+
+    Services(List<Platform> byHand) {
+        platforms.addAll(byHand);
+    }
+
+    private static <T> List<T> load(Class<T> service) {
+        List<T> found = new ArrayList<>();
+        for (T provider : ServiceLoader.load(service, Services.class.getClassLoader())) {
+            found.add(provider);
+        }
+        return found;
+    }
+
+    Host openHost() {
+        List<Host.Provider> providers = load(Host.Provider.class);
+        for (Host.Provider provider : providers) {
+            Host host = provider.open();
+            if (host != null) {
+                nativeFormat = host.nativeFormat();
+                return host;
+            }
+        }
+        if (providers.isEmpty()) {
+            throw absent("a host", "tenon-host");
+        }
+        String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+        throw Origin.NONE.error(Problem.Kind.UNSUPPORTED, "Tenon cannot link into " + system);
+    }
+
+    void openPlatforms(SessionContext session) {
+        for (Platform platform : platforms) {
+            if (platform instanceof ObjectPlatform linking) {
+                linking.open(session);
+            }
+        }
+    }
+
+    Linker linker() {
+        if (linkers.isEmpty()) {
+            throw absent("a linker", "tenon-jitlink");
+        }
+        return linkers.getFirst();
+    }
+
+    List<Platform> platformsOf(String format) {
+        List<Platform> serving = new ArrayList<>();
+        for (Platform platform : platforms) {
+            if (platform.format().equals(format)) {
+                serving.add(platform);
+            }
+        }
+        return List.copyOf(serving);
+    }
+
+    boolean hasObjectPlatform(String format) {
+        return findObjectPlatform(format) != null;
+    }
+
+    /** An empty format is the host's own. */
+    ObjectPlatform objectPlatform(String format) {
+        ObjectPlatform platform = findObjectPlatform(format);
+        if (platform == null) {
+            throw format.isEmpty() || format.equals(nativeFormat)
+                    ? absent("a platform for " + nativeFormat, "tenon-platform-elf-ir")
+                    : Origin.NONE.error(Problem.Kind.UNSUPPORTED, "no platform links " + format + " objects");
+        }
+        return platform;
+    }
+
+    private @Nullable ObjectPlatform findObjectPlatform(String format) {
+        for (Platform platform : platforms) {
+            if (platform instanceof ObjectPlatform linking
+                    && linking.format().equals(format.isEmpty() ? nativeFormat : format)) {
+                return linking;
+            }
+        }
+        return null;
+    }
+
+    private static LinkException absent(String what, String artifact) {
+        return Origin.NONE.error(
+                Problem.Kind.UNSUPPORTED, "Tenon needs " + what, "hint: add the artifact dev.tenon:" + artifact);
+    }
+}

@@ -1,0 +1,426 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.InputOption;
+import dev.tenon.core.Lease;
+import dev.tenon.core.Library;
+import dev.tenon.core.LinkedUnit;
+import dev.tenon.core.MemoryUse;
+import dev.tenon.core.Problem;
+import dev.tenon.core.Symbol;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.Unit;
+import dev.tenon.core.kernel.InputExpander.Piece;
+import dev.tenon.core.kernel.Options.ForInput;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.LibrarySettings;
+import dev.tenon.core.link.ObjectPlatform;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.spi.Platform;
+import dev.tenon.core.spi.UnitSource;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.net.URL;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A library: its units, its table of names, and the parts that work on them. */
+public final class SessionLibrary implements Library {
+    final LinkSession session;
+    final LibrarySettings settings;
+    /** Whether this holds the static part of a C runtime. */
+    final boolean isRuntime;
+
+    /** Names that are Initialized and have been found. All that a repeated lookup touches. */
+    final ConcurrentHashMap<String, Optional<MemorySegment>> found = new ConcurrentHashMap<>();
+
+    final SymbolTable table = new SymbolTable();
+    final StandardNames standardNames = new StandardNames();
+    final InitializerNames initializers = new InitializerNames();
+    final Leases leases = new Leases();
+    final Resolver resolver;
+    final ArchiveSearch archives;
+    final FinalBindings finalBindings;
+
+    // Guarded by the link lock.
+    final Set<AddedInput> inputs = new LinkedHashSet<>();
+    /** Every unit from its declaration to its release. */
+    final Set<LinkUnit> units = new LinkedHashSet<>();
+    /** The units that are not linked, and those of them that are eager. */
+    final Set<LinkUnit> pending = new LinkedHashSet<>();
+
+    final Set<LinkUnit> pendingEager = new LinkedHashSet<>();
+    final List<LinkUnit> sharedLibraries = new CopyOnWriteArrayList<>();
+    final List<SymbolLookup> linkOrder = new CopyOnWriteArrayList<>();
+    final List<SessionLibrary> linkedFrom = new ArrayList<>(0);
+
+    /** Groups that nobody has begun to start. Guarded by the session's Progress. */
+    final Set<StartGroup> unstarted = new LinkedHashSet<>();
+    /** When its first units were linked, for the order of stopping. */
+    long firstLinked = Long.MAX_VALUE;
+
+    volatile List<Platform> platforms = List.of();
+    volatile boolean closed;
+
+    private final String name;
+    private final LinkLine line;
+    private final Lookups lookups;
+    private volatile String format = "";
+
+    SessionLibrary(LinkSession session, String name, LibrarySettings settings, boolean isRuntime) {
+        this.session = session;
+        this.name = Objects.requireNonNull(name);
+        this.settings = settings;
+        this.isRuntime = isRuntime;
+        resolver = new Resolver(this);
+        archives = new ArchiveSearch(this);
+        finalBindings = new FinalBindings(this);
+        line = new LinkLine(this);
+        lookups = new Lookups(this);
+    }
+
+    // What the rest of the kernel uses.
+
+    /** The platform that links this library's format; the host's own until an input has fixed that. */
+    ObjectPlatform platform() {
+        return session.services.objectPlatform(format);
+    }
+
+    boolean hasObjectPlatform() {
+        return session.services.hasObjectPlatform(format);
+    }
+
+    void fixFormat(String wanted, Origin input) {
+        if (wanted.isEmpty() || wanted.equals(format)) {
+            return;
+        }
+        if (!format.isEmpty()) {
+            throw input.error(Problem.Kind.UNSUPPORTED, "is " + wanted + ", but library " + name + " is " + format);
+        }
+        format = wanted;
+        platforms = session.services.platformsOf(wanted);
+        for (Platform platform : platforms) {
+            platform.setUp(this, standardNames);
+            for (LinkUnit unit : units) {
+                platform.unitAdded(unit);
+            }
+        }
+    }
+
+    Definitions readMember(Input member) {
+        Definitions object = session.reader.readObject(member);
+        fixFormat(object.format(), member.origin());
+        return object;
+    }
+
+    /** Declares a new unit, and returns its conflicts. */
+    List<Problem> admit(LinkUnit unit, boolean asNeeded) {
+        units.add(unit);
+        pending.add(unit);
+        if (unit.eager) {
+            pendingEager.add(unit);
+        }
+        if (unit.isSharedLibrary()) {
+            sharedLibraries.add(unit);
+        }
+        session.admitted(unit);
+        List<Problem> conflicts = resolver.declare(unit, asNeeded);
+        for (Platform platform : platforms) {
+            platform.unitAdded(unit);
+        }
+        return conflicts;
+    }
+
+    /** Removes a unit that is not linked. */
+    void expel(LinkUnit unit) {
+        unit.closed = true;
+        resolver.withdraw(unit);
+        retire(unit);
+        units.remove(unit);
+        announceRemoval(unit);
+    }
+
+    /** Makes a closed unit one that nothing more can come to need. */
+    void retire(LinkUnit unit) {
+        pending.remove(unit);
+        pendingEager.remove(unit);
+        initializers.forget(unit);
+        if (unit.isSharedLibrary()) {
+            sharedLibraries.remove(unit);
+        }
+        if (unit.extraction != null) {
+            archives.memberLeft(unit, unit.extraction);
+        }
+    }
+
+    void announceRemoval(LinkUnit unit) {
+        for (int i = platforms.size() - 1; i >= 0; i--) {
+            platforms.get(i).unitRemoved(unit);
+        }
+    }
+
+    /** Whether lookups and other libraries can see this name. */
+    boolean exports(int id) {
+        if (!table.has(id) || (table.isHidden(id) && !isRuntime)) {
+            return false;
+        }
+        LinkUnit definer = table.definer(id);
+        return definer == null || definer.binding(table.definerEntry(id)) != SymbolList.BOUNDARY;
+    }
+
+    Explainer explainer() {
+        return new Explainer(this);
+    }
+
+    Lookups lookups() {
+        return lookups;
+    }
+
+    void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("library " + name + " is closed");
+        }
+    }
+
+    private Unit append(String inputName, InputExpander read) {
+        AddedInput input = new AddedInput(this, inputName);
+        input.mappings.addAll(read.mappings);
+        boolean appended = false;
+        try {
+            append(input, read.pieces());
+            appended = true;
+            return input;
+        } finally {
+            if (!appended) {
+                input.unmap();
+            }
+        }
+    }
+
+    private Unit append(String inputName, Definitions definitions) {
+        return append(
+                new AddedInput(this, inputName), List.of(Piece.of(Origin.of(inputName), definitions, ForInput.DEFAULT)));
+    }
+
+    private Unit append(AddedInput input, List<Piece> pieces) {
+        session.lock(this);
+        try {
+            checkOpen();
+            line.append(input, pieces);
+            session.inputsChanged();
+            return input;
+        } finally {
+            session.unlock();
+        }
+    }
+
+    private Unit add(Input input, InputOption... options) {
+        checkOpen();
+        InputExpander read = new InputExpander(this);
+        read.input(input, ForInput.of(options));
+        return append(input.origin().file(), read);
+    }
+
+    // The public API.
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public Unit add(Path file, InputOption... options) {
+        checkOpen();
+        InputExpander read = new InputExpander(this);
+        read.file(file, ForInput.of(options));
+        return append(file.toString(), read);
+    }
+
+    @Override
+    public Unit add(URL resource, InputOption... options) {
+        return add(InputReader.open(resource), options);
+    }
+
+    @Override
+    public Unit add(String inputName, byte[] bytes, InputOption... options) {
+        return add(inputName, MemorySegment.ofArray(bytes.clone()), options);
+    }
+
+    @Override
+    public Unit add(String inputName, MemorySegment bytes, InputOption... options) {
+        boolean viewable = bytes.isNative() || bytes.heapBase().orElse(null) instanceof byte[];
+        MemorySegment readable = viewable ? bytes : MemorySegment.ofArray(bytes.toArray(ValueLayout.JAVA_BYTE));
+        return add(new Input(Origin.of(Objects.requireNonNull(inputName)), readable, null), options);
+    }
+
+    @Override
+    public Unit add(UnitSource source) {
+        return append(source.name(), new Promised(source, session.host.nativeFormat()));
+    }
+
+    @Override
+    public Unit addLibrary(String libraryName, InputOption... options) {
+        checkOpen();
+        return add(new InputExpander(this).findLibrary(Origin.NONE, libraryName, ForInput.of(options)), options);
+    }
+
+    @Override
+    public Unit define(String symbol, MemorySegment address) {
+        return append("<define " + symbol + ">", Synthetic.addresses(Map.of(symbol, address)));
+    }
+
+    @Override
+    public Unit alias(String symbol, String target, long offset) {
+        return append("<alias " + symbol + ">", new Synthetic.Alias(symbol, target, offset));
+    }
+
+    @Override
+    public Unit require(String symbol) {
+        return append("<require " + symbol + ">", new Synthetic.Requirement(symbol));
+    }
+
+    @Override
+    public void linkAgainst(SymbolLookup other) {
+        if (Objects.requireNonNull(other) == this || linkOrder.contains(other)) {
+            return;
+        }
+        List<FinalBindings.Exposed> exposed;
+        session.lock(this);
+        try {
+            checkOpen();
+            exposed = finalBindings.exposed();
+        } finally {
+            session.unlock();
+        }
+        finalBindings.checkNewLookup(other, exposed);
+        session.lock(this);
+        try {
+            if (other instanceof SessionLibrary library && library.session == session) {
+                library.checkOpen();
+                library.linkedFrom.add(this);
+            }
+            linkOrder.add(other);
+            session.inputsChanged();
+        } finally {
+            session.unlock();
+        }
+    }
+
+    @Override
+    public Optional<MemorySegment> find(String symbol) {
+        Optional<MemorySegment> known = found.get(symbol);
+        return known != null ? known : lookups.find(symbol, SymbolState.INITIALIZED);
+    }
+
+    @Override
+    public Optional<MemorySegment> find(String symbol, SymbolState state) {
+        Lookups.checkAwaitable(state);
+        Optional<MemorySegment> known = found.get(symbol);
+        return known != null ? known : lookups.find(symbol, state);
+    }
+
+    @Override
+    public Map<String, MemorySegment> findAll(Collection<String> symbols, SymbolState state) {
+        Lookups.checkAwaitable(state);
+        return lookups.findAll(List.copyOf(symbols), state);
+    }
+
+    @Override
+    public CompletableFuture<Optional<MemorySegment>> findAsync(String symbol) {
+        Optional<MemorySegment> known = found.get(symbol);
+        return known != null
+                ? CompletableFuture.completedFuture(known)
+                : CompletableFuture.supplyAsync(() -> find(symbol), session.executor());
+    }
+
+    @Override
+    public MethodHandle guardedHandle(String symbol, FunctionDescriptor descriptor, Linker.Option... options) {
+        return platform().guard(this, findOrThrow(symbol), descriptor, options);
+    }
+
+    @Override
+    public void initialize() {
+        session.starter.start(new Linking(this, Linking.Goal.INITIALIZED).linkEverything());
+    }
+
+    @Override
+    public List<LinkedUnit> check() {
+        return new Linking(this, Linking.Goal.TRIAL).tryEverything();
+    }
+
+    @Override
+    public void runMain() {
+        checkOpen();
+        if (session.program() == null) {
+            throw new IllegalStateException("only a session that owns the process can run a program");
+        }
+        platform().runMain(this);
+    }
+
+    @Override
+    public Optional<SymbolState> state(String symbol) {
+        checkOpen();
+        return new Listing(this).state(symbol);
+    }
+
+    @Override
+    public List<Symbol> symbols() {
+        return new Listing(this).symbols();
+    }
+
+    @Override
+    public Optional<Symbol> symbolAt(long address) {
+        return new Listing(this).symbolAt(address);
+    }
+
+    @Override
+    public MemoryUse memory() {
+        return new Listing(this).memory();
+    }
+
+    @Override
+    public Lease lease() {
+        synchronized (session.progress) {
+            checkOpen();
+            return leases.take(session);
+        }
+    }
+
+    @Override
+    public void close() {
+        session.unloader.close(new Unloader.Request(List.of(), List.of(this), false));
+    }
+
+    @Override
+    public boolean closeWhenIdle(Duration timeout) throws InterruptedException {
+        return Unloader.whenIdle(this::close, timeout);
+    }
+
+    /** Whether segments belong to the caller's arena, and that is still open. */
+    boolean hasLiveArena() {
+        Arena arena = settings.arena();
+        return arena != null && arena.scope().isAlive();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

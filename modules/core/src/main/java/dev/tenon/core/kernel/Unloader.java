@@ -1,0 +1,304 @@
+package dev.tenon.core.kernel;
+
+import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Closes: checks for dependents, closes the scopes, takes the names away, runs the destructors, and frees. */
+final class Unloader {
+    private static final long MAX_PAUSE_NANOS = 10_000_000;
+
+    private final LinkSession session;
+    private final Graveyard graveyard;
+    /** Libraries whose arena closed while they were leased or needed. */
+    private final Set<SessionLibrary> abandoned = ConcurrentHashMap.newKeySet();
+
+    private int closesUnderWay;
+    private boolean overlapped;
+
+    record Request(List<AddedInput> inputs, List<SessionLibrary> libraries, boolean wholeSession) {}
+
+    /** A refusal that waiting may cure. */
+    static final class InUse extends IllegalStateException {
+        private static final long serialVersionUID = 1;
+
+        InUse(String message) {
+            super(message);
+        }
+    }
+
+    /** What is left to do for the units that one step has taken. */
+    private record Round(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> lingering) {}
+
+    Unloader(LinkSession session) {
+        this.session = session;
+        this.graveyard = new Graveyard(session.host);
+    }
+
+    /** Polls, since an arena cannot say when its last call has returned. */
+    static boolean whenIdle(Runnable close, Duration timeout) throws InterruptedException {
+        long allowed = TimeUnit.NANOSECONDS.convert(timeout);
+        long start = System.nanoTime();
+        for (long pause = 50_000; ; pause = Math.min(2 * pause, MAX_PAUSE_NANOS)) {
+            try {
+                close.run();
+                return true;
+            } catch (InUse busy) {
+                long left = allowed - (System.nanoTime() - start);
+                if (left <= 0) {
+                    return false;
+                }
+                Thread.sleep(Duration.ofNanos(Math.min(pause, left)));
+            }
+        }
+    }
+
+    void close(Request request) {
+        List<SessionLibrary> libraries = new ArrayList<>();
+        Set<AddedInput> inputs = new LinkedHashSet<>();
+        Round round = begin(request, libraries, inputs);
+        if (round == null) {
+            return;
+        }
+        Stopper stopper = new Stopper();
+        while (round != null) {
+            stopper.stop(round.stopping());
+            stopper.finish(session.isExiting() ? List.of() : round.dying());
+            round = release(round, stopper);
+        }
+        for (AddedInput input : inputs) {
+            input.unmap();
+        }
+        end(request, libraries, stopper);
+        retryAbandoned();
+        stopper.throwIfFailed();
+    }
+
+    /** Refuses, or else takes the names away. Null if there is nothing to close. */
+    private @Nullable Round begin(Request request, List<SessionLibrary> libraries, Set<AddedInput> inputs) {
+        session.lock(null);
+        try {
+            List<AddedInput> asked = new ArrayList<>(request.inputs());
+            for (SessionLibrary library : request.wholeSession() ? session.libraries : request.libraries()) {
+                if (!library.closed) {
+                    libraries.add(library);
+                    asked.addAll(library.inputs);
+                }
+            }
+            Round round;
+            synchronized (session.progress) {
+                ClosingSet closing = new ClosingSet(session, asked);
+                if (session.isClosed() || (closing.inputs.isEmpty() && libraries.isEmpty() && !request.wholeSession())) {
+                    return null;
+                }
+                checkIdle(request, libraries, closing);
+                closeScopes(closing.inputs);
+                inputs.addAll(closing.inputs);
+                markClosed(request, libraries, closing);
+                round = collect(closing.units, List.of());
+            }
+            overlapped |= closesUnderWay++ > 0;
+            withdraw(round, inputs);
+            return round;
+        } finally {
+            session.unlock();
+        }
+    }
+
+    private void checkIdle(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
+        if (request.wholeSession() && closesUnderWay > 0) {
+            throw new InUse("cannot close the session: a unit is still running its destructors");
+        }
+        for (SessionLibrary library : libraries) {
+            if (library.leases.any()) {
+                throw new InUse("cannot close library " + library + ": it is leased");
+            }
+        }
+        for (AddedInput input : closing.inputs) {
+            if (input.leases.any() || input.library.leases.any()) {
+                throw new InUse("cannot close " + input + ": it is leased");
+            }
+            if (input.handedOut && input.library.hasLiveArena()) {
+                throw new InUse("cannot close " + input + ": its addresses live until the library's arena closes");
+            }
+        }
+        for (LinkUnit unit : closing.units) {
+            if (unit.busyThread() != null || unit.input.leases.any()) {
+                throw new InUse("cannot close " + unit.name() + ": it is being produced or started, or is leased");
+            }
+        }
+    }
+
+    /** Later inputs first, since they are the likelier callers. A call under way makes its scope refuse. */
+    private static void closeScopes(Set<AddedInput> inputs) {
+        for (AddedInput input : new ArrayList<>(inputs).reversed()) {
+            for (String name : input.cachedNames) {
+                input.library.found.remove(name);
+            }
+            input.cachedNames.clear();
+            Arena scope = input.scope;
+            if (scope != null) {
+                try {
+                    scope.close();
+                } catch (IllegalStateException e) {
+                    throw new InUse("cannot close " + input + ": a call into it is under way");
+                }
+                input.scope = null;
+            }
+        }
+    }
+
+    private void markClosed(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
+        if (request.wholeSession()) {
+            session.markClosed();
+        }
+        for (SessionLibrary library : libraries) {
+            library.closed = true;
+            library.unstarted.clear();
+        }
+        for (AddedInput input : closing.inputs) {
+            input.closed = true;
+            input.library.inputs.remove(input);
+        }
+        for (LinkUnit unit : closing.units) {
+            unit.closed = true;
+        }
+    }
+
+    /** Adds the members that nothing else uses. Needs the session's Progress, so that none is handed out meanwhile. */
+    private Round collect(List<LinkUnit> closing, List<LinkUnit> suspects) {
+        Collector collector = new Collector(session, closing, suspects);
+        List<LinkUnit> stopping = new ArrayList<>(closing);
+        for (LinkUnit unit : collector.dying) {
+            unit.dying = true;
+            if (!unit.closed) {
+                unit.closed = true;
+                stopping.add(unit);
+            }
+        }
+        for (LinkUnit unit : stopping) {
+            Dependencies.unbind(unit);
+            Starter.forget(unit);
+        }
+        return new Round(stopping, collector.dying, collector.lingering);
+    }
+
+    /** A library that is closing takes its whole table with it. */
+    private void withdraw(Round round, Set<AddedInput> inputs) {
+        Set<SessionLibrary> changed = new LinkedHashSet<>();
+        boolean membersLeft = false;
+        for (LinkUnit unit : round.stopping()) {
+            if (!unit.library.closed) {
+                if (!unit.isLinked()) {
+                    unit.library.resolver.withdraw(unit);
+                }
+                unit.library.retire(unit);
+                changed.add(unit.library);
+                membersLeft |= unit.extraction != null;
+            }
+        }
+        for (LinkUnit unit : round.dying()) {
+            if (!unit.library.closed) {
+                unit.library.resolver.withdraw(unit);
+                changed.add(unit.library);
+            }
+        }
+        for (AddedInput input : inputs) {
+            for (int i = 0; !input.library.closed && i < input.archives.size(); i++) {
+                input.library.archives.remove(input.archives.get(i));
+            }
+        }
+        for (LinkUnit unit : round.lingering()) {
+            if (!unit.library.closed) {
+                unit.library.resolver.withdrawUnshared(unit);
+                changed.add(unit.library);
+            }
+        }
+        for (SessionLibrary library : changed) {
+            library.resolver.reelect();
+            library.archives.searchAgain(membersLeft);
+        }
+        session.inputsChanged();
+    }
+
+    /** Frees what has stopped, and returns what that has left unused, if anything. */
+    private @Nullable Round release(Round round, Stopper stopper) {
+        Runnable free;
+        Round next = null;
+        session.lock(null);
+        try {
+            free = graveyard.bury(round.dying());
+            for (LinkUnit unit : round.stopping()) {
+                unit.stopped = true;
+                if (!unit.isLinked()) {
+                    unit.library.units.remove(unit);
+                } else if (!unit.dying) {
+                    Dependencies.loosen(unit);
+                }
+                stopper.announceRemoval(unit);
+            }
+            List<LinkUnit> suspects = new ArrayList<>();
+            for (LinkUnit unit : round.dying()) {
+                Dependencies.cut(unit, suspects);
+                unit.library.units.remove(unit);
+            }
+            // Two closes at once each saw the other's units as users.
+            if (overlapped) {
+                suspects.addAll(round.stopping());
+                synchronized (session.progress) {
+                    next = collect(List.of(), suspects.stream().filter(LinkUnit::isLinked).toList());
+                }
+                withdraw(next, Set.of());
+            }
+        } finally {
+            session.unlock();
+        }
+        if (!session.isExiting()) {
+            free.run();
+        }
+        return next == null || next.dying().isEmpty() ? null : next;
+    }
+
+    private void end(Request request, List<SessionLibrary> libraries, Stopper stopper) {
+        session.lock(null);
+        try {
+            overlapped &= --closesUnderWay > 0;
+            for (SessionLibrary library : libraries.reversed()) {
+                stopper.tearDown(library);
+                session.forget(library);
+            }
+        } finally {
+            session.unlock();
+        }
+        if (request.wholeSession()) {
+            session.leaveHost();
+        }
+    }
+
+    /** Closes a library whose arena has closed, now or as soon as that is allowed. */
+    void abandon(SessionLibrary library) {
+        abandoned.add(library);
+        retryAbandoned();
+    }
+
+    void retryAbandoned() {
+        if (abandoned.isEmpty()) {
+            return;
+        }
+        for (SessionLibrary library : List.copyOf(abandoned)) {
+            if (abandoned.remove(library)) {
+                try {
+                    library.close();
+                } catch (IllegalStateException stillUsed) {
+                    abandoned.add(library);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.tenon.core.link;
+
+import org.jspecify.annotations.Nullable;
+
+/** A unit as a linker sees it. Entries are those of its {@link SymbolList}. */
+public interface BatchUnit {
+    /** In place of an address: nothing defines the name. */
+    long UNDEFINED = Long.MIN_VALUE;
+
+    /** In place of an address: a standard name, whose value the linker makes for each unit. */
+    long PER_UNIT = Long.MIN_VALUE + 1;
+
+    /** In place of an address: the name is thread-local. */
+    long THREAD_LOCAL = Long.MIN_VALUE + 2;
+
+    /** In place of an address: the symbol's section was left out. */
+    long LEFT_OUT = Long.MIN_VALUE + 3;
+
+    static boolean isAddress(long value) {
+        return value > LEFT_OUT;
+    }
+
+    Origin origin();
+
+    /** What was read from the input. Available until the unit is linked. */
+    Definitions definitions();
+
+    int entries();
+
+    String nameOf(int entry);
+
+    /** The entry's flags, with the visibility and alignment that all who mention the name add up to. */
+    int flagsOf(int entry);
+
+    long sizeOf(int entry);
+
+    /** Whether this entry is the library's winning definition of its name, or the copy of its group that is kept. */
+    boolean wins(int entry);
+
+    /** The address that the entry's name is bound to, once every unit of the batch has an image. */
+    long addressOf(int entry);
+
+    /** For a name that is {@link #PER_UNIT}, the address of the function that serves it. */
+    long helperOf(int entry);
+
+    /** For a shared library, whether the entry's name must be bound to something that the system's loader cannot see. */
+    boolean needsExport(int entry);
+
+    /** The unit's entry that the name is bound to; null if it comes from no unit. */
+    Batch.@Nullable Definition targetOf(int entry);
+
+    @Nullable
+    Image image();
+
+    void setImage(Image image);
+
+    /** The entry of the definition that holds this address, or -1. */
+    int entryAt(long address);
+
+    /** Whether this address lies in a definition that other units go on using after this one has closed. */
+    boolean sharesAddress(long address);
+
+    /** Whether the unit's memory goes back with the close that is under way. */
+    boolean isDying();
+}

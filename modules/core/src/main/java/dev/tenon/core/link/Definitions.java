@@ -1,0 +1,35 @@
+package dev.tenon.core.link;
+
+import dev.tenon.core.Problem;
+
+/** Something that defines and refers to names: an object or a shared library. */
+public non-sealed interface Definitions extends Contents {
+    /** The format, or empty if any library can hold this. */
+    String format();
+
+    SymbolList symbols();
+
+    /** Whether there is work to do at start or at exit. */
+    default boolean hasInitializer() {
+        return false;
+    }
+
+    /** Whether this is part of the library's next batch even if nothing refers to it. */
+    default boolean isEager() {
+        return hasInitializer();
+    }
+
+    default boolean isSharedLibrary() {
+        return false;
+    }
+
+    /** Where an entry is defined. For messages. */
+    default Problem.Place placeOf(int entry, Origin origin) {
+        return origin.place();
+    }
+
+    /** Whether there is a definition of this name that only the object itself can see. For hints. */
+    default boolean definesLocally(String name) {
+        return false;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.tenon.core.link;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The process that a session lives in, as far as the kernel needs it. */
+public interface Host extends AutoCloseable {
+    /** The format of this system's own objects. */
+    String nativeFormat();
+
+    MemorySegment segment(long address, long size, Arena scope);
+
+    void onClose(Arena arena, Runnable action);
+
+    /** A function pointer that lives until this host has closed and all that waits to be released is gone. */
+    MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor);
+
+    /** Runs the release now if the condition holds, and otherwise once it is seen to hold, even after closing. */
+    void releaseWhen(BooleanSupplier idle, Runnable release);
+
+    /** A C++ name as its source spells it; any other name as it is. */
+    String demangle(String name);
+
+    @Override
+    void close();
+
+    /** The service that opens a host for each session. */
+    interface Provider {
+        /** Returns null if this provider is for another system. */
+        @Nullable
+        Host open();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.tenon.core.link;
+
+import dev.tenon.core.LinkedUnit;
+import dev.tenon.core.MemoryUse;
+import java.util.List;
+
+/** What a unit became in memory. */
+public interface Image {
+    /** The address of an entry that the unit wins, or {@link BatchUnit#UNDEFINED} if it was left out. */
+    long addressOf(int entry);
+
+    /** The address of a particular version of a name, which only a shared library can tell. */
+    default long addressOf(String versionedName) {
+        return BatchUnit.UNDEFINED;
+    }
+
+    /** An address that stands for the unit as a whole. */
+    default long identity() {
+        return 0;
+    }
+
+    default boolean contains(long address) {
+        return false;
+    }
+
+    default MemoryUse memory() {
+        return MemoryUse.NONE;
+    }
+
+    /** The link map. Only a trial link keeps it. */
+    default List<LinkedUnit.Section> sections() {
+        return List.of();
+    }
+
+    /** Whether the system may yet call into this closed unit, as it does for a thread-local's destructor. */
+    default boolean isAwaited() {
+        return false;
+    }
+
+    default void release() {}
+}

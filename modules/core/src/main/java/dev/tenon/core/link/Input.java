@@ -1,0 +1,48 @@
+package dev.tenon.core.link;
+
+import dev.tenon.core.Problem;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Bytes to be read, with their name and, if they are a whole file, its path. */
+public record Input(Origin origin, MemorySegment bytes, @Nullable Path path) {
+    /** The most that one object, script or shared library may hold. Archives may be larger. */
+    public static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+
+    /** Reads a file whole, so that what happens to it afterwards does not matter. */
+    public static Input read(Origin origin, Path file) {
+        try {
+            checkSize(origin, Files.size(file));
+            return new Input(origin, MemorySegment.ofArray(Files.readAllBytes(file)), file);
+        } catch (IOException e) {
+            throw origin.error(Problem.Kind.UNREADABLE_INPUT, whyUnreadable(e), e);
+        }
+    }
+
+    public static String whyUnreadable(IOException e) {
+        return switch (e) {
+            case NoSuchFileException _ -> "no such file";
+            case AccessDeniedException _ -> "permission denied";
+            default -> "cannot be read: " + (e.getMessage() == null ? e : e.getMessage());
+        };
+    }
+
+    /** The bytes as a little-endian buffer, which a fresh JVM reads about twice as fast as a segment. */
+    public ByteBuffer buffer() {
+        checkSize(origin, bytes.byteSize());
+        return bytes.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static void checkSize(Origin origin, long size) {
+        if (size > MAX_SIZE) {
+            throw origin.error(Problem.Kind.UNSUPPORTED, "has " + size + " bytes; only an archive may exceed 2 GiB");
+        }
+    }
+}

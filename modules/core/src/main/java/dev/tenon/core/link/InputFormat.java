@@ -1,0 +1,28 @@
+package dev.tenon.core.link;
+
+import java.nio.ByteBuffer;
+
+/** Recognizes and reads one kind of input. Reading needs no session and no supported host. */
+public interface InputFormat {
+    /** How many bytes {@link #recognizes} is shown, if the input has that many. */
+    int HEAD_SIZE = 32;
+
+    /** The name of the format. An object format has the name that its platform serves. */
+    String name();
+
+    /** Whether the first bytes of an input, little-endian, are those of this format. */
+    boolean recognizes(ByteBuffer head);
+
+    /** Whether an archive member of this format matters to a link. A script does not: there it is any text. */
+    default boolean holdsCode() {
+        return true;
+    }
+
+    /** Whether so little of such an input is read that its file is better mapped than copied. */
+    default boolean readsInPlace(ByteBuffer head) {
+        return false;
+    }
+
+    /** Checks the input's tables and says what it holds. Bad input ends in a {@code LinkException}. */
+    Contents read(Input input);
+}

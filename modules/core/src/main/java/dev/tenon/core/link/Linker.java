@@ -1,0 +1,10 @@
+package dev.tenon.core.link;
+
+/** Turns a resolved batch into code. */
+public interface Linker {
+    /**
+     * Gives every unit of the batch an {@link Image}, and leaves them Ready. If it throws, nothing stays allocated.
+     * Called under the session's link lock.
+     */
+    void link(Batch batch);
+}

@@ -1,0 +1,95 @@
+package dev.tenon.core.link;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Names where they lie in an input's string table, and a few that had to be spelled out. */
+public final class NameList {
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private final ByteBuffer strings;
+    private int[] offsets;
+    private int[] lengths;
+    private ByteBuffer @Nullable [] spelled;
+    private int count;
+
+    public NameList(ByteBuffer strings, int expected) {
+        this.strings = strings;
+        offsets = new int[expected];
+        lengths = new int[expected];
+    }
+
+    /** The position of the first such byte in a little-endian buffer, from {@code from} to {@code end}; or -1. */
+    public static int indexOf(ByteBuffer bytes, int from, int end, int value) {
+        long pattern = value * ONES;
+        int at = from;
+        for (; at <= end - Long.BYTES; at += Long.BYTES) {
+            long word = bytes.getLong(at) ^ pattern;
+            long zeros = (word - ONES) & ~word & HIGH_BITS;
+            if (zeros != 0) {
+                return at + (Long.numberOfTrailingZeros(zeros) >>> 3);
+            }
+        }
+        for (; at < end; at++) {
+            if (bytes.get(at) == (byte) value) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    public static String decode(ByteBuffer bytes, int offset, int length) {
+        byte[] text = new byte[length];
+        bytes.get(offset, text);
+        return new String(text, StandardCharsets.UTF_8);
+    }
+
+    public int add(int offset, int length) {
+        if (count == offsets.length) {
+            offsets = Arrays.copyOf(offsets, 2 * count + 4);
+            lengths = Arrays.copyOf(lengths, offsets.length);
+        }
+        offsets[count] = offset;
+        lengths[count] = length;
+        return count++;
+    }
+
+    public int add(String name) {
+        byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
+        int index = add(0, bytes.length);
+        if (spelled == null || spelled.length <= index) {
+            spelled = spelled == null ? new ByteBuffer[offsets.length] : Arrays.copyOf(spelled, offsets.length);
+        }
+        spelled[index] = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return index;
+    }
+
+    /** False only if no name that lies in the string table has this character. */
+    public boolean mayContain(char ascii) {
+        return indexOf(strings, 0, strings.limit(), ascii) >= 0;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public ByteBuffer buffer(int index) {
+        return spelled == null || index >= spelled.length || spelled[index] == null ? strings : spelled[index];
+    }
+
+    public int offset(int index) {
+        return offsets[index];
+    }
+
+    public int length(int index) {
+        return lengths[index];
+    }
+
+    public String get(int index) {
+        return decode(buffer(index), offsets[index], lengths[index]);
+    }
+}

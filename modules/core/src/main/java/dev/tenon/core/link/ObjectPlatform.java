@@ -1,0 +1,66 @@
+package dev.tenon.core.link;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.spi.Platform;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker.Option;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The platform that also links its format's objects. Its units are {@link BatchUnit}s. */
+public interface ObjectPlatform extends Platform {
+    /** Called once, before anything else. */
+    void open(SessionContext session);
+
+    CRuntime runtime();
+
+    /** The folders that are searched after a library's own. */
+    List<Path> systemFolders();
+
+    /** The files that a library's name can mean, the preferred first. */
+    List<String> libraryFileNames(String name, boolean staticOnly);
+
+    /** The character that marks a version in a name, or 0 if there are no versions. */
+    char versionMark();
+
+    /** The names by which a definition with a version mark in its name can be referred to. */
+    List<String> spellingsOf(String definedName);
+
+    /** What an input defines in this session, which may be less than what it defines for a native linker. */
+    Definitions adapt(Definitions read);
+
+    /** These units of one library, started or not, are about to be released. No lock is held. */
+    void finish(List<? extends BatchUnit> units);
+
+    MethodHandle guard(Library library, MemorySegment function, FunctionDescriptor descriptor, Option... options);
+
+    /** Makes the process a fresh one, starts the library and calls {@code main}. Returns only by throwing. */
+    void runMain(Library library);
+
+    /** What {@link #setUp} is given. */
+    interface PerUnitNames extends StandardNames {
+        /**
+         * Installs names whose value the linker makes for each unit. Each maps to the name in the C runtime that serves
+         * it, or to an empty string. They take the place of a shared library's definitions.
+         */
+        void definePerUnit(Map<String, String> helpers);
+    }
+
+    /** The names that a format's programs expect without asking for a library. */
+    interface CRuntime {
+        /** Finds a name. A weak reference takes no member from an archive. */
+        @Nullable
+        Supply find(String name, LibrarySettings.RuntimeUse use, boolean weak);
+
+        /** The option that would bring in a system library that has this name. */
+        @Nullable
+        String optionSupplying(String name);
+    }
+
+    /** Where the C runtime has a name: at an address, or in a library from {@link SessionContext#newRuntimeLibrary}. */
+    record Supply(long address, @Nullable Library library) {}
+}

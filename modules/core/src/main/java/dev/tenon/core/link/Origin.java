@@ -1,0 +1,45 @@
+package dev.tenon.core.link;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where bytes came from: a file, and a member if the file is an archive. */
+public record Origin(String file, String member) {
+    /** For a problem that no input is to blame for. */
+    public static final Origin NONE = new Origin("", "");
+
+    public static Origin of(String file) {
+        return new Origin(file, "");
+    }
+
+    public Problem.Place place() {
+        return at("", 0);
+    }
+
+    public Problem.Place at(String section, long offset) {
+        return new Problem.Place(file, member, section, offset);
+    }
+
+    public Problem problem(Problem.Kind kind, String symbol, String message, String... notes) {
+        return new Problem(kind, place(), symbol, message, List.of(notes));
+    }
+
+    public LinkException error(Problem.Kind kind, String message, String... notes) {
+        return new LinkException(List.of(problem(kind, "", message, notes)), null);
+    }
+
+    public LinkException error(Problem.Kind kind, String message, @Nullable Throwable cause) {
+        return new LinkException(List.of(problem(kind, "", message)), cause);
+    }
+
+    public LinkException malformed(String message) {
+        return error(Problem.Kind.MALFORMED_INPUT, message);
+    }
+
+    @Override
+    public String toString() {
+        return place().toString();
+    }
+}

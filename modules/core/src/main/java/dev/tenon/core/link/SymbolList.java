@@ -1,0 +1,109 @@
+package dev.tenon.core.link;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A unit's global names, as numbered entries. A group of sections of which a library keeps only one copy (a COMDAT) is
+ * an entry too, and comes before those that it defines.
+ */
+public final class SymbolList {
+    // An entry's binding. Among definitions, a higher one beats a lower.
+    public static final int REFERENCE = 0;
+    public static final int WEAK_REFERENCE = 1;
+    public static final int GROUP = 2;
+    /** Defined by a shared library. */
+    public static final int SHARED = 3;
+    /** The start or end of a section that several units add to. */
+    public static final int BOUNDARY = 4;
+
+    public static final int WEAK = 5;
+    /** A vague variable of a shared library that is loaded already, and so cannot be told to use another copy. */
+    public static final int LOADED = 6;
+
+    public static final int COMMON = 7;
+    public static final int STRONG = 8;
+    public static final int OVERRIDE = 9;
+    public static final int BINDING = 0xf;
+
+    public static final int HIDDEN = 1 << 4;
+    public static final int FUNCTION = 1 << 5;
+    public static final int DATA = 1 << 6;
+    public static final int THREAD_LOCAL = 1 << 7;
+    /** Every unit that defines it means the same thing by it, as with an inline function and its statics. */
+    public static final int VAGUE = 1 << 8;
+    /** A definition in a shared library that a definition in the program takes the place of. */
+    public static final int INTERPOSABLE = 1 << 9;
+    /** Where the base-2 logarithm of a common symbol's alignment lies, in six bits. */
+    public static final int ALIGNMENT_SHIFT = 10;
+    /** The bits from here up are the kernel's. */
+    public static final int FIRST_FREE_BIT = 1 << 16;
+
+    private final NameList names;
+    private int[] flags;
+    private long[] sizes;
+    private int @Nullable [] groups;
+
+    public SymbolList(ByteBuffer strings, int expected) {
+        names = new NameList(strings, expected);
+        flags = new int[expected];
+        sizes = new long[expected];
+    }
+
+    /** An empty list for names that are all spelled out. */
+    public SymbolList() {
+        this(ByteBuffer.allocate(0), 1);
+    }
+
+    public static boolean isDefinition(int flags) {
+        return (flags & BINDING) >= SHARED;
+    }
+
+    public int add(int nameOffset, int nameLength, int entryFlags, long size) {
+        return describe(names.add(nameOffset, nameLength), entryFlags, size);
+    }
+
+    public int add(String name, int entryFlags, long size) {
+        return describe(names.add(name), entryFlags, size);
+    }
+
+    private int describe(int entry, int entryFlags, long size) {
+        if (entry == flags.length) {
+            flags = Arrays.copyOf(flags, 2 * entry + 4);
+            sizes = Arrays.copyOf(sizes, flags.length);
+        }
+        flags[entry] = entryFlags;
+        sizes[entry] = size;
+        return entry;
+    }
+
+    /** Records that a definition stands or falls with a group. */
+    public void setGroup(int entry, int groupEntry) {
+        if (groups == null || groups.length <= entry) {
+            groups = groups == null ? new int[flags.length] : Arrays.copyOf(groups, flags.length);
+        }
+        groups[entry] = groupEntry + 1;
+    }
+
+    public int count() {
+        return names.count();
+    }
+
+    public NameList names() {
+        return names;
+    }
+
+    public int flags(int entry) {
+        return flags[entry];
+    }
+
+    public long size(int entry) {
+        return sizes[entry];
+    }
+
+    /** The entry of the group that holds this definition, or -1. */
+    public int group(int entry) {
+        return groups == null || entry >= groups.length ? -1 : groups[entry] - 1;
+    }
+}

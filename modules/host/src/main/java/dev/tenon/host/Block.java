@@ -1,0 +1,28 @@
+package dev.tenon.host;
+
+import java.nio.ByteBuffer;
+
+/** A range of {@link CodeMemory}. Any run of its granules can be given back on its own. */
+public interface Block {
+    long address();
+
+    long size();
+
+    /** The address of an object file's header that lies below the block, and that the system knows it by. */
+    long imageBase();
+
+    /** Where to write the block's contents, little-endian. */
+    ByteBuffer bytes();
+
+    void zero(long offset, long length);
+
+    /**
+     * Shows the unwinder the functions in a run of code, which must have a granule for each.
+     *
+     * @param frames in ascending order: a function's offset in this block in the high half, and in the low half that of
+     *     its frame description in {@code descriptions}
+     */
+    void describeFrames(long offset, long length, long[] frames, int count, Block descriptions);
+
+    void free(long offset, long length);
+}

@@ -1,0 +1,114 @@
+package dev.tenon.host;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The system's loader of shared libraries, which also owns thread-local storage. */
+public interface DynamicLoader {
+    /** Opens a library by its path or its name; null if it cannot be. */
+    @Nullable
+    SharedLibrary open(String name);
+
+    /** Opens a library only if the process has it loaded already. */
+    @Nullable
+    SharedLibrary openIfLoaded(String name);
+
+    /** The process's own definition of a name, which is a preloaded library's if one has it; or 0. */
+    long globalAddress(String name);
+
+    /** Gives bytes a path that the loader can open, with no file on any disk. */
+    MemoryFile memoryFile(MemorySegment bytes);
+
+    /** Loads libraries together, so that each sees the exports first, and then the others in order. */
+    LoadedGroup load(Request request);
+
+    /**
+     * Makes a block of which every thread, old or new, has a copy.
+     *
+     * @param initial the first bytes; the rest are zero
+     * @param fixed whether it must lie at a fixed offset from the thread pointer, where room is scarce
+     * @param names what libraries that need the block may bind to; an address is an offset in the block
+     * @return null if there is no such room left
+     */
+    @Nullable
+    TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
+
+    /**
+     * What to load.
+     *
+     * @param threadLocals variables of the libraries that must be located
+     * @param global whether libraries that anyone loads later see the exports too
+     * @param beforeConstructors called when the libraries' addresses are known, and none of their code has been started
+     */
+    record Request(
+            List<String> libraries,
+            List<Export> exports,
+            List<TlsQuery> threadLocals,
+            List<Path> runPath,
+            boolean global,
+            @Nullable Consumer<LoadedGroup> beforeConstructors) {}
+
+    record Export(String name, long address, long size, boolean function) {}
+
+    /** A thread-local variable, and whether to try for a fixed offset. */
+    record TlsQuery(String name, boolean fixed) {}
+
+    /**
+     * Where a thread-local lies.
+     *
+     * @param module the loader's number for the block
+     * @param offset from the start of the block
+     * @param fromThreadPointer its offset from the thread pointer, or {@link #NOT_FIXED}
+     */
+    record TlsAddress(long module, long offset, long fromThreadPointer) {
+        public static final long NOT_FIXED = Long.MIN_VALUE;
+
+        public boolean isFixed() {
+            return fromThreadPointer != NOT_FIXED;
+        }
+
+        public TlsAddress plus(long bytes) {
+            return new TlsAddress(module, offset + bytes, isFixed() ? fromThreadPointer + bytes : NOT_FIXED);
+        }
+    }
+
+    interface SharedLibrary extends AutoCloseable {
+        /** The address of a name, which may end in {@code @version}, here or in what this library needs; or 0. */
+        long find(String name);
+
+        /** What the system's own functions know the library by. */
+        long handle();
+
+        @Override
+        void close();
+    }
+
+    interface LoadedGroup extends SharedLibrary {
+        /** The answer to a query, by its index in the request. */
+        TlsAddress threadLocal(int query);
+    }
+
+    interface MemoryFile extends AutoCloseable {
+        String path();
+
+        @Override
+        void close();
+    }
+
+    interface TlsBlock extends AutoCloseable {
+        TlsAddress start();
+
+        /** What to list among a request's libraries, for the others to see the block's names. */
+        String path();
+
+        /** Tries to give the block a fixed offset, which is possible until a thread has used it. */
+        void tryToFix();
+
+        @Override
+        void close();
+    }
+}

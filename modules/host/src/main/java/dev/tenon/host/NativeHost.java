@@ -1,0 +1,33 @@
+package dev.tenon.host;
+
+import dev.tenon.core.link.Host;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A host as the linker and the platforms see it. A refusal by the system is a {@code LinkException}. */
+public interface NativeHost extends Host {
+    CodeMemory memory();
+
+    DynamicLoader loader();
+
+    /** The folders in which the system's compiler has its linker look for libraries. */
+    List<Path> libraryFolders();
+
+    /** An archive of Tenon's helpers for this host, to be linked like any other. */
+    byte[] helpers();
+
+    /** Calls a function whose parameters, if it has any, and result are integers or pointers. */
+    long call(long function, long first, long second, long third, long fourth);
+
+    MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
+
+    /** Whether an address lies in executable memory. Slow. */
+    boolean isCode(long address);
+
+    /** Starts this process again with at least this much static thread-local storage, or returns if it has that. */
+    void restartWithStaticTls(long bytes);
+}

@@ -1,0 +1,60 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The process's mappings at one moment. */
+final class AddressSpace {
+    /** Left free below the first thread's stack, which grows down. */
+    private static final long STACK_ROOM = 96L << 20;
+
+    private final List<Mapping> mappings = new ArrayList<>();
+
+    private record Mapping(long start, long end, boolean executable) {}
+
+    AddressSpace() {
+        String maps;
+        try (InputStream in = new FileInputStream("/proc/self/maps")) {
+            maps = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
+        }
+        for (int line = 0, end; (end = maps.indexOf('\n', line)) > 0; line = end + 1) {
+            int dash = maps.indexOf('-', line);
+            int space = maps.indexOf(' ', dash);
+            long start = Long.parseUnsignedLong(maps, line, dash, 16);
+            long room = maps.startsWith("[stack]", end - "[stack]".length()) ? STACK_ROOM : 0;
+            if (start >= 0) {
+                long stop = Long.parseUnsignedLong(maps, dash + 1, space, 16);
+                mappings.add(new Mapping(start - room, stop, maps.charAt(space + 3) == 'x'));
+            }
+        }
+    }
+
+    /** The lowest address from {@code low} where this many bytes are free below {@code high}; or 0. */
+    long findGap(long low, long high, long size, long alignment) {
+        long candidate = Syscalls.roundUp(low, alignment);
+        for (Mapping mapping : mappings) {
+            if (candidate + size <= mapping.start()) {
+                return candidate + size <= high ? candidate : 0;
+            }
+            candidate = Math.max(candidate, Syscalls.roundUp(mapping.end(), alignment));
+        }
+        return 0;
+    }
+
+    boolean isExecutable(long address) {
+        for (Mapping mapping : mappings) {
+            if (address >= mapping.start() && address < mapping.end()) {
+                return mapping.executable();
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.host.NativeMemory;
+import java.lang.foreign.MemorySegment;
+
+/** A carrier that is loaded, and the address of its first byte. */
+record Carrier(AnonymousFile file, DlHandle library, long address) {
+    static AnonymousFile write(CarrierImage image) {
+        return AnonymousFile.of(MemorySegment.ofArray(image.toBytes()));
+    }
+
+    static Carrier load(CarrierImage image) throws DlHandle.Refusal {
+        AnonymousFile file = write(image);
+        try {
+            return open(file, image, 0);
+        } catch (DlHandle.Refusal refusal) {
+            file.close();
+            throw refusal;
+        }
+    }
+
+    static Carrier open(AnonymousFile file, CarrierImage image, int flags) throws DlHandle.Refusal {
+        DlHandle library = DlHandle.open(file.path(), flags);
+        return new Carrier(file, library, image.base() + library.bias());
+    }
+
+    /** The result of a relocation that the image asked for. */
+    long answer(int offset) {
+        return NativeMemory.getLong(address + offset);
+    }
+
+    void close() {
+        library.close();
+        file.close();
+    }
+}

@@ -1,0 +1,216 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.host.DynamicLoader.Export;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the smallest ELF shared object that makes the dynamic loader do what is wanted of it. */
+final class CarrierImage {
+    static final int R_X86_64_DTPMOD64 = 16;
+    static final int R_X86_64_DTPOFF64 = 17;
+    static final int R_X86_64_TPOFF64 = 18;
+
+    private static final int EM_X86_64 = 62;
+    private static final int ET_DYN = 3;
+    private static final int HEADER_SIZE = 64;
+    private static final int PROGRAM_HEADER_SIZE = 56;
+    private static final int MAX_PROGRAM_HEADERS = 6;
+    private static final int ROW_SIZE = 24; // Of a symbol, and of a relocation.
+    private static final int INITIALIZER_AT = HEADER_SIZE + MAX_PROGRAM_HEADERS * PROGRAM_HEADER_SIZE;
+    private static final int ANSWERS_AT = INITIALIZER_AT + Long.BYTES;
+
+    private static final int PT_LOAD = 1;
+    private static final int PT_DYNAMIC = 2;
+    private static final int PT_TLS = 7;
+    private static final int PT_GNU_EH_FRAME = 0x6474e550;
+    private static final int PT_GNU_STACK = 0x6474e551;
+    private static final int PF_R = 4;
+    private static final int PF_RW = 6;
+
+    private static final int DT_NEEDED = 1;
+    private static final int DT_HASH = 4;
+    private static final int DT_STRTAB = 5;
+    private static final int DT_SYMTAB = 6;
+    private static final int DT_RELA = 7;
+    private static final int DT_RELASZ = 8;
+    private static final int DT_RELAENT = 9;
+    private static final int DT_STRSZ = 10;
+    private static final int DT_SYMENT = 11;
+    private static final int DT_RPATH = 15;
+    private static final int DT_INIT_ARRAY = 25;
+    private static final int DT_INIT_ARRAYSZ = 27;
+    private static final int DT_FLAGS_1 = 0x6ffffffb;
+    private static final int DF_1_INITFIRST = 0x20;
+    private static final int MAX_FIXED_TAGS = 13;
+
+    private static final int GLOBAL_OBJECT = 0x11;
+    private static final int GLOBAL_FUNC = 0x12;
+    private static final int GLOBAL_TLS = 0x16;
+    private static final int SHN_ABS = 0xfff1;
+
+    private final ByteArrayOutputStream strings = new ByteArrayOutputStream();
+    private final List<Symbol> symbols = new ArrayList<>();
+    private final List<Long> questions = new ArrayList<>();
+    private final List<long[]> stringTags = new ArrayList<>();
+    private long base;
+    private long reserved;
+    private long initializer;
+    private @Nullable ByteBuffer tlsImage;
+    private long tlsSize;
+    private long tlsAlignment = 1;
+
+    private record Symbol(int name, int hash, int info, int section, long value, long size) {}
+
+    CarrierImage() {
+        strings.write(0);
+        symbols.add(new Symbol(0, 0, 0, 0, 0, 0));
+    }
+
+    /** Reserves a range that follows the first page, and begins with its unwind table. The address is only a hint. */
+    void reserve(long address, long size) {
+        base = address;
+        reserved = size;
+    }
+
+    void need(String library) {
+        stringTags.add(new long[] {DT_NEEDED, string(library.getBytes(StandardCharsets.UTF_8))});
+    }
+
+    void runPath(String folders) {
+        stringTags.add(new long[] {DT_RPATH, string(folders.getBytes(StandardCharsets.UTF_8))});
+    }
+
+    /** Has the loader call a function before any constructor of the libraries that come with this one. */
+    void callFirst(long function) {
+        initializer = function;
+    }
+
+    void export(Export export) {
+        symbol(export.name(), export.function() ? GLOBAL_FUNC : GLOBAL_OBJECT, SHN_ABS, export.address(), export.size());
+    }
+
+    /** Gives the carrier a thread-local block with this name, and returns the name's symbol. */
+    int threadLocalBlock(String name, ByteBuffer initial, long size, long alignment) {
+        tlsImage = initial;
+        tlsSize = size;
+        tlsAlignment = alignment;
+        return symbol(name, GLOBAL_TLS, 1, 0, size);
+    }
+
+    void exportThreadLocal(Export export) {
+        symbol(export.name(), GLOBAL_TLS, 1, export.address(), export.size());
+    }
+
+    int importThreadLocal(String name) {
+        return symbol(name, GLOBAL_TLS, 0, 0, 0);
+    }
+
+    /** Has the loader apply a relocation, and returns where in the carrier the result will be. */
+    int ask(int relocation, int symbol) {
+        questions.add((long) symbol << 32 | relocation);
+        return ANSWERS_AT + (questions.size() - 1) * Long.BYTES;
+    }
+
+    /** The address that the carrier's first byte was given. */
+    long base() {
+        return base;
+    }
+
+    private int string(byte[] text) {
+        int offset = strings.size();
+        strings.writeBytes(text);
+        strings.write(0);
+        return offset;
+    }
+
+    private int symbol(String name, int info, int section, long value, long size) {
+        byte[] text = name.getBytes(StandardCharsets.UTF_8);
+        int hash = 0;
+        for (byte letter : text) {
+            hash = (hash << 4) + (letter & 0xff);
+            hash = (hash ^ ((hash >>> 24) & 0xf0)) & 0x0fffffff;
+        }
+        symbols.add(new Symbol(string(text), hash, info, section, value, size));
+        return symbols.size() - 1;
+    }
+
+    byte[] toBytes() {
+        int dynamicAt = ANSWERS_AT + questions.size() * Long.BYTES;
+        int symbolsAt = dynamicAt + (stringTags.size() + MAX_FIXED_TAGS) * 2 * Long.BYTES;
+        int relocationsAt = symbolsAt + symbols.size() * ROW_SIZE;
+        int hashAt = relocationsAt + questions.size() * ROW_SIZE;
+        int stringsAt = hashAt + (2 + 2 * symbols.size()) * Integer.BYTES;
+        int tlsAt = Math.toIntExact(Syscalls.roundUp(stringsAt + strings.size(), tlsAlignment));
+        int size = Math.addExact(tlsAt, tlsImage == null ? 0 : tlsImage.limit());
+
+        ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+        out.position(HEADER_SIZE);
+        segment(out, PT_LOAD, PF_RW, 0, size, size, Syscalls.PAGE);
+        if (reserved != 0) {
+            segment(out, PT_LOAD, PF_R, Syscalls.PAGE, 0, reserved, Syscalls.PAGE);
+            segment(out, PT_GNU_EH_FRAME, PF_R, Syscalls.PAGE, 0, reserved, Integer.BYTES);
+        }
+        segment(out, PT_DYNAMIC, PF_RW, dynamicAt, symbolsAt - dynamicAt, symbolsAt - dynamicAt, Long.BYTES);
+        segment(out, PT_GNU_STACK, PF_RW, 0, 0, 0, 16); // Without it the loader makes every stack executable.
+        if (tlsImage != null) {
+            segment(out, PT_TLS, PF_R, tlsAt, tlsImage.limit(), tlsSize, tlsAlignment);
+            out.put(tlsAt, tlsImage, 0, tlsImage.limit());
+        }
+        header(out, (out.position() - HEADER_SIZE) / PROGRAM_HEADER_SIZE);
+        out.putLong(INITIALIZER_AT, initializer);
+        dynamic(out.position(dynamicAt), symbolsAt, relocationsAt, hashAt, stringsAt);
+        tables(out.position(symbolsAt), hashAt);
+        return out.put(stringsAt, strings.toByteArray()).array();
+    }
+
+    private static void header(ByteBuffer out, int programHeaders) {
+        out.position(0).putLong(0x00010102464c457fL).putLong(0); // e_ident: 64-bit, little-endian, version 1
+        out.putShort((short) ET_DYN).putShort((short) EM_X86_64).putInt(1);
+        out.putLong(0).putLong(HEADER_SIZE).putLong(0).putInt(0); // e_entry, e_phoff, e_shoff, e_flags
+        out.putShort((short) HEADER_SIZE).putShort((short) PROGRAM_HEADER_SIZE).putShort((short) programHeaders);
+    }
+
+    private void segment(ByteBuffer out, int type, int flags, long offset, long inFile, long inMemory, long alignment) {
+        out.putInt(type).putInt(flags).putLong(offset).putLong(base + offset).putLong(base + offset);
+        out.putLong(inFile).putLong(inMemory).putLong(alignment);
+    }
+
+    private void dynamic(ByteBuffer out, int symbolsAt, int relocationsAt, int hashAt, int stringsAt) {
+        for (long[] tag : stringTags) {
+            out.putLong(tag[0]).putLong(tag[1]);
+        }
+        out.putLong(DT_HASH).putLong(base + hashAt);
+        out.putLong(DT_STRTAB).putLong(base + stringsAt).putLong(DT_STRSZ).putLong(strings.size());
+        out.putLong(DT_SYMTAB).putLong(base + symbolsAt).putLong(DT_SYMENT).putLong(ROW_SIZE);
+        if (!questions.isEmpty()) {
+            out.putLong(DT_RELA).putLong(base + relocationsAt).putLong(DT_RELAENT).putLong(ROW_SIZE);
+            out.putLong(DT_RELASZ).putLong(hashAt - relocationsAt);
+        }
+        if (initializer != 0) {
+            out.putLong(DT_INIT_ARRAY).putLong(base + INITIALIZER_AT).putLong(DT_INIT_ARRAYSZ).putLong(Long.BYTES);
+            out.putLong(DT_FLAGS_1).putLong(DF_1_INITFIRST);
+        }
+    }
+
+    /** The symbols, the relocations, and a hash table with as many buckets as symbols. */
+    private void tables(ByteBuffer out, int hashAt) {
+        int count = symbols.size();
+        out.putInt(hashAt, count).putInt(hashAt + Integer.BYTES, count);
+        for (int index = 0; index < count; index++) {
+            Symbol symbol = symbols.get(index);
+            out.putInt(symbol.name()).putShort((short) symbol.info()).putShort((short) symbol.section());
+            out.putLong(symbol.value()).putLong(symbol.size());
+            int bucket = hashAt + (2 + symbol.hash() % count) * Integer.BYTES;
+            out.putInt(hashAt + (2 + count + index) * Integer.BYTES, out.getInt(bucket));
+            out.putInt(bucket, index);
+        }
+        for (int index = 0; index < questions.size(); index++) {
+            out.putLong(base + ANSWERS_AT + (long) index * Long.BYTES).putLong(questions.get(index)).putLong(0);
+        }
+    }
+}

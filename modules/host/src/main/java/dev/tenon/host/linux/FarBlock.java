@@ -1,0 +1,34 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.host.CodeMemory;
+import dev.tenon.stubs.libc.LibC;
+
+/** Zero-fill in a mapping of its own, which is freed as a whole. */
+final class FarBlock implements CodeMemory.FarMemory {
+    private final long mapping;
+    private final long mappingSize;
+    private final long address;
+    private final long size;
+
+    FarBlock(long size, long alignment) {
+        this.size = size;
+        mappingSize = size + alignment;
+        mapping = Syscalls.mapZeros(0, mappingSize);
+        address = Syscalls.roundUp(mapping, alignment);
+    }
+
+    @Override
+    public long address() {
+        return address;
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public void free() {
+        LibC.munmap(mapping, mappingSize);
+    }
+}

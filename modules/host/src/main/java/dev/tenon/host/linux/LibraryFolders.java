@@ -1,0 +1,79 @@
+package dev.tenon.host.linux;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Where {@code cc} and GNU ld look for libraries on the usual distributions, found without running either. */
+final class LibraryFolders {
+    private static final List<String> COMPILER_ROOTS = List.of("/usr/lib/gcc", "/usr/lib64/gcc");
+    private static final List<String> SYSTEM = List.of(
+            "/usr/lib/x86_64-linux-gnu",
+            "/lib/x86_64-linux-gnu",
+            "/usr/lib64",
+            "/lib64",
+            "/usr/lib",
+            "/lib",
+            "/usr/local/lib/x86_64-linux-gnu",
+            "/usr/local/lib64",
+            "/usr/local/lib");
+
+    static final List<Path> ALL = find();
+
+    private LibraryFolders() {}
+
+    private static List<Path> find() {
+        List<Path> folders = new ArrayList<>();
+        File compiler = compilerFolder();
+        if (compiler.isDirectory()) {
+            folders.add(compiler.toPath());
+        }
+        for (String folder : SYSTEM) {
+            if (new File(folder).isDirectory()) {
+                folders.add(Path.of(folder));
+            }
+        }
+        return List.copyOf(folders);
+    }
+
+    /** The folder of the gcc that {@code cc} is a link to, or else of the newest. */
+    private static File compilerFolder() {
+        String cc;
+        try {
+            cc = new File("/usr/bin/cc").getCanonicalPath();
+        } catch (IOException _) {
+            cc = "";
+        }
+        File best = new File("/nonexistent");
+        int bestRank = -1;
+        for (String root : COMPILER_ROOTS) {
+            for (File target : children(new File(root))) {
+                if (target.getName().startsWith("x86_64-") && target.getName().contains("linux")) {
+                    for (File version : children(target)) {
+                        int rank = cc.endsWith("-" + version.getName()) ? Integer.MAX_VALUE : major(version.getName());
+                        if (rank > bestRank && new File(version, "libgcc.a").isFile()) {
+                            best = version;
+                            bestRank = rank;
+                        }
+                    }
+                }
+            }
+        }
+        return best;
+    }
+
+    private static File[] children(File folder) {
+        File[] children = folder.listFiles();
+        return children == null ? new File[0] : children;
+    }
+
+    private static int major(String version) {
+        int major = 0;
+        for (int i = 0; i < Math.min(version.length(), 4) && Character.isDigit(version.charAt(i)); i++) {
+            major = 10 * major + (version.charAt(i) - '0');
+        }
+        return major;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.LoadedGroup;
+import dev.tenon.host.DynamicLoader.Request;
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.host.DynamicLoader.TlsQuery;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shared libraries that are loaded as the dependencies of one carrier. The carrier stands where the executable does in
+ * a native program: its exports come first in the libraries' scope.
+ */
+final class LibraryGroup implements LoadedGroup {
+    /** With the group's scope searched first, a preloaded allocator would be passed over unless it is exported too. */
+    private static final List<String> ALLOCATOR = List.of(
+            "malloc", "free", "calloc", "realloc", "aligned_alloc", "memalign", "posix_memalign", "malloc_usable_size");
+
+    private final CarrierImage image = new CarrierImage();
+    private final int[][] answers;
+    private final AnonymousFile file;
+    private final @Nullable Consumer<LoadedGroup> beforeConstructors;
+    private @Nullable Carrier carrier;
+    private @Nullable Throwable callbackFailure;
+
+    /** Loads the group. If {@code fix} is false, no thread-local is asked to have a fixed offset. */
+    LibraryGroup(Request request, boolean fix) throws DlHandle.Refusal {
+        beforeConstructors = request.beforeConstructors();
+        answers = new int[request.threadLocals().size()][];
+        describe(request, fix);
+        int flags = request.global() ? DlHandle.RTLD_GLOBAL : request.exports().isEmpty() ? 0 : DlHandle.RTLD_DEEPBIND;
+        try (Arena arena = Arena.ofConfined()) {
+            if (beforeConstructors != null) {
+                image.callFirst(callback(arena));
+            }
+            file = Carrier.write(image);
+            try {
+                carrier = Carrier.open(file, image, flags);
+            } catch (DlHandle.Refusal refusal) {
+                file.close();
+                throw refusal;
+            }
+        }
+        if (callbackFailure != null) {
+            close();
+            if (callbackFailure instanceof RuntimeException unchecked) {
+                throw unchecked;
+            }
+            throw new IllegalStateException(callbackFailure);
+        }
+    }
+
+    private void describe(Request request, boolean fix) {
+        for (String library : request.libraries()) {
+            image.need(library);
+        }
+        if (!request.runPath().isEmpty()) {
+            StringJoiner folders = new StringJoiner(":");
+            for (Path folder : request.runPath()) {
+                folders.add(folder.toAbsolutePath().toString());
+            }
+            image.runPath(folders.toString());
+        }
+        for (Export export : request.exports()) {
+            image.export(export);
+        }
+        for (int i = 0; !request.exports().isEmpty() && i < ALLOCATOR.size(); i++) {
+            image.export(new Export(ALLOCATOR.get(i), DlHandle.DEFAULT.find(ALLOCATOR.get(i)), 0, true));
+        }
+        for (int i = 0; i < answers.length; i++) {
+            TlsQuery query = request.threadLocals().get(i);
+            int symbol = image.importThreadLocal(query.name());
+            answers[i] = new int[] {
+                image.ask(CarrierImage.R_X86_64_DTPMOD64, symbol),
+                image.ask(CarrierImage.R_X86_64_DTPOFF64, symbol),
+                fix && query.fixed() ? image.ask(CarrierImage.R_X86_64_TPOFF64, symbol) : 0
+            };
+        }
+    }
+
+    private long callback(Arena arena) {
+        try {
+            MethodHandle target = MethodHandles.lookup().bind(this, "onLoaded", MethodType.methodType(void.class));
+            return Linker.nativeLinker().upcallStub(target, FunctionDescriptor.ofVoid(), arena).address();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("onLoaded", e);
+        }
+    }
+
+    /** Called by the loader, from inside {@code dlopen}. */
+    @SuppressWarnings("unused")
+    private void onLoaded() {
+        try {
+            Carrier early = Carrier.open(Objects.requireNonNull(file), image, DlHandle.RTLD_NOLOAD);
+            carrier = early;
+            try {
+                Objects.requireNonNull(beforeConstructors).accept(this);
+            } finally {
+                early.library().close();
+            }
+        } catch (Throwable e) {
+            callbackFailure = e;
+        }
+    }
+
+    private Carrier carrier() {
+        return Objects.requireNonNull(carrier);
+    }
+
+    @Override
+    public long find(String name) {
+        return carrier().library().find(name);
+    }
+
+    @Override
+    public long handle() {
+        return carrier().library().handle();
+    }
+
+    @Override
+    public TlsAddress threadLocal(int query) {
+        int[] at = answers[query];
+        long fromThreadPointer = at[2] == 0 ? TlsAddress.NOT_FIXED : carrier().answer(at[2]);
+        return new TlsAddress(carrier().answer(at[0]), carrier().answer(at[1]), fromThreadPointer);
+    }
+
+    @Override
+    public void close() {
+        carrier().close();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.DynamicLoader;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** glibc's dynamic loader. */
+final class LinuxLoader implements DynamicLoader {
+    private static final String BLOCK_NAME = "__tenon_thread_locals";
+
+    @Override
+    public @Nullable SharedLibrary open(String name) {
+        return DlHandle.tryOpen(name, 0);
+    }
+
+    @Override
+    public @Nullable SharedLibrary openIfLoaded(String name) {
+        return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
+    }
+
+    @Override
+    public long globalAddress(String name) {
+        return DlHandle.DEFAULT.find(name);
+    }
+
+    @Override
+    public MemoryFile memoryFile(MemorySegment bytes) {
+        return AnonymousFile.of(bytes);
+    }
+
+    @Override
+    public LoadedGroup load(Request request) {
+        try {
+            try {
+                return new LibraryGroup(request, true);
+            } catch (DlHandle.Refusal refusal) {
+                if (!refusal.isForLackOfStaticTls()) {
+                    throw refusal;
+                }
+                return new LibraryGroup(request, false);
+            }
+        } catch (DlHandle.Refusal refusal) {
+            throw failure("cannot load " + String.join(", ", request.libraries()), refusal);
+        }
+    }
+
+    @Override
+    public @Nullable TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
+        CarrierImage image = new CarrierImage();
+        int symbol = image.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
+        for (Export name : names) {
+            image.exportThreadLocal(name);
+        }
+        int module = image.ask(CarrierImage.R_X86_64_DTPMOD64, symbol);
+        int offset = fixed ? image.ask(CarrierImage.R_X86_64_TPOFF64, symbol) : 0;
+        try {
+            Carrier carrier = Carrier.load(image);
+            long fromThreadPointer = fixed ? carrier.answer(offset) : TlsAddress.NOT_FIXED;
+            return new CarriedBlock(carrier, new TlsAddress(carrier.answer(module), 0, fromThreadPointer));
+        } catch (DlHandle.Refusal refusal) {
+            if (refusal.isForLackOfStaticTls()) {
+                return null;
+            }
+            throw failure("cannot allocate thread-local storage", refusal);
+        }
+    }
+
+    static LinkException failure(String what, DlHandle.Refusal refusal) {
+        String message = what + ": " + refusal.getMessage();
+        return refusal.isForLackOfStaticTls()
+                ? Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, "hint: " + StaticTlsBudget.ADVICE)
+                : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
+    }
+
+    private final class CarriedBlock implements TlsBlock {
+        private final Carrier carrier;
+        private volatile TlsAddress start;
+
+        CarriedBlock(Carrier carrier, TlsAddress start) {
+            this.carrier = carrier;
+            this.start = start;
+        }
+
+        @Override
+        public TlsAddress start() {
+            return start;
+        }
+
+        @Override
+        public String path() {
+            return carrier.file().path();
+        }
+
+        @Override
+        public void tryToFix() {
+            if (!start.isFixed()) {
+                List<TlsQuery> query = List.of(new TlsQuery(BLOCK_NAME, true));
+                try (LoadedGroup probe =
+                        load(new Request(List.of(path()), List.of(), query, List.of(), false, null))) {
+                    start = probe.threadLocal(0);
+                }
+            }
+        }
+
+        @Override
+        public void close() {
+            carrier.close();
+        }
+    }
+}

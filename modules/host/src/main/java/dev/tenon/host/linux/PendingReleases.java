@@ -1,0 +1,53 @@
+package dev.tenon.host.linux;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Releases that wait for a thread to end. They may outlive their session, and no thread is kept to watch them: they are
+ * looked at again whenever any session opens, closes or unloads something.
+ */
+final class PendingReleases {
+    private static final Queue<Pending> WAITING = new ConcurrentLinkedQueue<>();
+
+    private static final class Pending {
+        final Object owner;
+        final BooleanSupplier idle;
+        final Runnable release;
+
+        Pending(Object owner, BooleanSupplier idle, Runnable release) {
+            this.owner = owner;
+            this.idle = idle;
+            this.release = release;
+        }
+    }
+
+    private PendingReleases() {}
+
+    static void add(Object owner, BooleanSupplier idle, Runnable release) {
+        if (idle.getAsBoolean()) {
+            release.run();
+        } else {
+            WAITING.add(new Pending(owner, idle, release));
+        }
+        runThoseIdle();
+    }
+
+    static void runThoseIdle() {
+        for (Pending pending : WAITING) {
+            if (pending.idle.getAsBoolean() && WAITING.remove(pending)) {
+                pending.release.run();
+            }
+        }
+    }
+
+    static boolean anyOf(Object owner) {
+        for (Pending pending : WAITING) {
+            if (pending.owner.equals(owner)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.tenon.host.linux;
+
+import static dev.tenon.host.linux.Syscalls.MAP_FIXED;
+import static dev.tenon.host.linux.Syscalls.MAP_SHARED;
+import static dev.tenon.host.linux.Syscalls.PAGE;
+import static dev.tenon.host.linux.Syscalls.PROT_EXEC;
+import static dev.tenon.host.linux.Syscalls.PROT_READ;
+import static dev.tenon.host.linux.Syscalls.PROT_WRITE;
+
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.CodeMemory.Reach;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.stubs.libc.LibC;
+import java.nio.ByteBuffer;
+
+/**
+ * A range that a carrier reserves, so that the unwinder finds it: the carrier's page, the unwind table, code, constants
+ * and data. Code and constants are a file in memory, which is mapped a second time, elsewhere, to be written.
+ */
+final class Slab {
+    final Reach reach;
+    final UnwindTable unwindTable;
+
+    /** Bytes that are allocated. */
+    long used;
+    /** Whether some freed memory cannot be used again, because a forked child may still be running it. */
+    boolean spoiled;
+
+    private final Carrier carrier;
+    private final Sizes sizes;
+    private final long writeAddress;
+    private final SlabPool[] pools;
+    private final long forkCount;
+
+    /** The sizes of the pools, in whole pages. */
+    record Sizes(long code, long constants, long data) {
+        long total() {
+            return PAGE + UnwindTable.sizeFor(code) + code + constants + data;
+        }
+    }
+
+    /** Reserves a slab, at this address if it is free. */
+    static Carrier reserve(long address, Sizes sizes) {
+        CarrierImage image = new CarrierImage();
+        image.reserve(address, sizes.total() - PAGE);
+        try {
+            return Carrier.load(image);
+        } catch (DlHandle.Refusal refusal) {
+            throw LinuxLoader.failure("cannot reserve " + sizes.total() + " bytes for code", refusal);
+        }
+    }
+
+    Slab(Carrier carrier, Sizes sizes, Reach reach) {
+        this.carrier = carrier;
+        this.sizes = sizes;
+        this.reach = reach;
+        long table = carrier.address() + PAGE;
+        long code = table + UnwindTable.sizeFor(sizes.code());
+        long constants = code + sizes.code();
+        long data = constants + sizes.constants();
+        int file = Syscalls.memoryFile("tenon-code", data - code);
+        try {
+            Syscalls.mapZeros(table, code - table);
+            Syscalls.mapZeros(data, sizes.data());
+            Syscalls.map(code, sizes.code(), PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, file, 0);
+            Syscalls.map(constants, sizes.constants(), PROT_READ, MAP_SHARED | MAP_FIXED, file, sizes.code());
+            writeAddress = Syscalls.map(0, data - code, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        } finally {
+            LibC.close(file);
+        }
+        LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
+        unwindTable = new UnwindTable(table, code, sizes.code());
+        pools = new SlabPool[] {
+            new SlabPool(Pool.CODE, code, writeAddress, sizes.code()),
+            new SlabPool(Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()),
+            new SlabPool(Pool.DATA, data, data, sizes.data())
+        };
+        forkCount = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
+        countForks();
+    }
+
+    /** A forked child shares the code's file with its parent, so the parent must know of it. */
+    private void countForks() {
+        SlabPool code = pool(Pool.CODE);
+        int offset = code.allocate(Pool.CODE.granule(), 1);
+        long counter = code.address + offset;
+        ByteBuffer bytes = code.bytes(offset, Pool.CODE.granule());
+        // lock incq forkCount(%rip); ret
+        bytes.putInt(0x05ff48f0).putInt((int) (forkCount - (counter + 8))).put((byte) 0xc3);
+        LibC.__register_atfork(counter, counter, 0, forkCount);
+    }
+
+    long forks() {
+        return NativeMemory.getLong(forkCount);
+    }
+
+    SlabPool pool(Pool kind) {
+        return pools[kind.ordinal()];
+    }
+
+    long start() {
+        return carrier.address();
+    }
+
+    long end() {
+        return carrier.address() + sizes.total();
+    }
+
+    void close() {
+        LibC.__cxa_finalize(forkCount);
+        LibC.munmap(writeAddress, sizes.code() + sizes.constants());
+        carrier.close();
+    }
+}

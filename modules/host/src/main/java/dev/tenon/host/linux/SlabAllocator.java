@@ -1,0 +1,251 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.Block;
+import dev.tenon.host.CodeMemory;
+import dev.tenon.stubs.libc.LibC;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Code memory for every session in the process, since room near the C library is too scarce to divide among them. */
+final class SlabAllocator implements CodeMemory {
+    static final SlabAllocator SHARED = new SlabAllocator();
+
+    private static final long TWO_GIB = 1L << 31;
+    /** How far apart two things may be, with room for an addend and for the C library's own extent. */
+    private static final long SPAN = TWO_GIB - (16 << 20);
+
+    private static final long LOWEST = 4 << 20;
+    private static final long SLAB_ALIGNMENT = 2 << 20;
+    private static final long POOL_SIZE = 16 << 20;
+    private static final int PLACEMENT_TRIES = 3;
+
+    private final List<Slab> slabs = new ArrayList<>();
+    private int sessions;
+
+    private SlabAllocator() {}
+
+    synchronized void sessionOpened() {
+        sessions++;
+    }
+
+    synchronized void sessionClosed() {
+        sessions--;
+        for (Slab slab : List.copyOf(slabs)) {
+            closeIfUnwanted(slab);
+        }
+    }
+
+    @Override
+    public synchronized List<Block> allocate(Reach reach, List<Need> needs) {
+        for (Slab slab : slabs) {
+            List<Block> blocks = slab.reach == reach ? allocateIn(slab, needs) : null;
+            if (blocks != null) {
+                return blocks;
+            }
+        }
+        List<Block> blocks = allocateIn(newSlab(reach, needs), needs);
+        if (blocks == null) {
+            throw new IllegalStateException("a new slab has no room for " + needs);
+        }
+        return blocks;
+    }
+
+    @Override
+    public synchronized Block allocateNear(Block neighbour, Need need) {
+        Slab home = ((SlabBlock) neighbour).slab;
+        List<Block> blocks = allocateIn(home, List.of(need));
+        Block block = (blocks != null ? blocks : allocate(home.reach, List.of(need))).getFirst();
+        Slab found = ((SlabBlock) block).slab;
+        if (Math.max(found.end(), home.end()) - Math.min(found.start(), home.start()) > TWO_GIB) {
+            block.free(0, block.size());
+            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "no address space is left within reach of the code");
+        }
+        return block;
+    }
+
+    @Override
+    public FarMemory allocateFar(long size, long alignment) {
+        return new FarBlock(size, alignment);
+    }
+
+    private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
+        List<Block> blocks = new ArrayList<>(needs.size());
+        long forks = slab.forks();
+        for (Need need : needs) {
+            SlabPool pool = slab.pool(need.pool());
+            long size = Syscalls.roundUp(need.size(), need.pool().granule());
+            int offset = size == 0 ? 0 : pool.allocate(size, need.alignment());
+            if (offset == FreeList.NO_ROOM) {
+                for (Block block : blocks) {
+                    ((SlabBlock) block).undo();
+                }
+                return null;
+            }
+            if (need.pool() == Pool.CODE) {
+                slab.unwindTable.cover(offset + (int) size);
+            }
+            slab.used += size;
+            blocks.add(new SlabBlock(slab, pool, offset, (int) size, forks));
+        }
+        return blocks;
+    }
+
+    private Slab newSlab(Reach reach, List<Need> needs) {
+        long[] sizes = {POOL_SIZE, POOL_SIZE, 2 * POOL_SIZE};
+        for (Need need : needs) {
+            long wanted = need.size() + need.alignment();
+            if (wanted > POOL_SIZE / 2) {
+                sizes[need.pool().ordinal()] += Syscalls.roundUp(wanted, SLAB_ALIGNMENT);
+            }
+        }
+        Slab.Sizes pools = new Slab.Sizes(sizes[0], sizes[1], sizes[2]);
+        if (pools.total() > SPAN) {
+            throw Origin.NONE.error(
+                    Problem.Kind.OUT_OF_RANGE,
+                    "code and data that must reach each other need more than 2 GiB",
+                    "hint: compile large arrays with -mcmodel=medium");
+        }
+        Carrier carrier = place(reach, pools);
+        try {
+            slabs.add(new Slab(carrier, pools, reach));
+        } catch (RuntimeException e) {
+            carrier.close();
+            throw e;
+        }
+        return slabs.getLast();
+    }
+
+    /** Another thread may take a gap before the loader maps it. */
+    private Carrier place(Reach reach, Slab.Sizes sizes) {
+        for (int attempt = 0; attempt < PLACEMENT_TRIES; attempt++) {
+            long address = findGap(reach, sizes.total());
+            if (address == 0) {
+                break;
+            }
+            Carrier carrier = Slab.reserve(address, sizes);
+            if (carrier.address() == address) {
+                return carrier;
+            }
+            carrier.close();
+        }
+        if (reach == Reach.LOW) {
+            throw Origin.NONE.error(
+                    Problem.Kind.OUT_OF_RANGE,
+                    "no room in the first 2 GiB for code that is not position-independent",
+                    "hint: compile with -fPIC");
+        }
+        // What this cannot reach is then reached through stubs and thunks.
+        return Slab.reserve(0, sizes);
+    }
+
+    private long findGap(Reach reach, long size) {
+        AddressSpace space = new AddressSpace();
+        if (reach == Reach.LOW) {
+            return space.findGap(LOWEST, TWO_GIB, size, SLAB_ALIGNMENT);
+        }
+        long cLibrary = LibC.mmap$address().address();
+        long low = cLibrary;
+        long high = cLibrary;
+        for (Slab slab : slabs) {
+            if (slab.reach == reach && slab.start() > cLibrary - SPAN && slab.end() < cLibrary + SPAN) {
+                low = Math.min(low, slab.start());
+                high = Math.max(high, slab.end());
+            }
+        }
+        // The system puts nothing above the libraries by itself, so that room is tried first.
+        long above = space.findGap(cLibrary, low + SPAN, size, SLAB_ALIGNMENT);
+        return above != 0 ? above : space.findGap(high - SPAN, cLibrary, size, SLAB_ALIGNMENT);
+    }
+
+    /** While there is a session, one empty slab of the usual size is kept for each reach. */
+    private void closeIfUnwanted(Slab slab) {
+        if (slab.used != 0) {
+            return;
+        }
+        boolean wanted = sessions > 0 && !slab.spoiled && slab.end() - slab.start() < 5 * POOL_SIZE;
+        for (Slab other : slabs) {
+            wanted &= other == slab || other.reach != slab.reach || other.used != 0;
+        }
+        if (!wanted) {
+            slabs.remove(slab);
+            slab.close();
+        }
+    }
+
+    private final class SlabBlock implements Block {
+        final Slab slab;
+
+        private final SlabPool pool;
+        private final int offset;
+        private final int size;
+        private final long forksBefore;
+
+        SlabBlock(Slab slab, SlabPool pool, int offset, int size, long forksBefore) {
+            this.slab = slab;
+            this.pool = pool;
+            this.offset = offset;
+            this.size = size;
+            this.forksBefore = forksBefore;
+        }
+
+        void undo() {
+            if (size > 0) {
+                pool.free(offset, size);
+                slab.used -= size;
+            }
+        }
+
+        @Override
+        public long address() {
+            return pool.address + offset;
+        }
+
+        @Override
+        public long size() {
+            return size;
+        }
+
+        @Override
+        public long imageBase() {
+            return slab.start();
+        }
+
+        @Override
+        public ByteBuffer bytes() {
+            return pool.bytes(offset, size);
+        }
+
+        @Override
+        public void zero(long from, long length) {
+            pool.zero(offset + from, length);
+        }
+
+        @Override
+        public void describeFrames(long from, long length, long[] frames, int count, Block descriptions) {
+            slab.unwindTable.describe(offset + (int) from, (int) length, frames, count, offset, descriptions.address());
+        }
+
+        @Override
+        public void free(long from, long length) {
+            if (length == 0) {
+                return;
+            }
+            synchronized (SlabAllocator.this) {
+                if (pool.kind == Pool.CODE) {
+                    slab.unwindTable.clear(offset + (int) from, (int) length);
+                }
+                if (pool.kind == Pool.DATA || slab.forks() == forksBefore) {
+                    pool.free(offset + (int) from, (int) length);
+                } else {
+                    slab.spoiled = true;
+                }
+                slab.used -= length;
+                closeIfUnwanted(slab);
+            }
+        }
+    }
+}

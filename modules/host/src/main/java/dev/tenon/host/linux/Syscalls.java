@@ -1,0 +1,123 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.stubs.libc.LibC;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The system calls that memory and carriers need. A failure is a {@link LinkException} with the system's reason. */
+final class Syscalls {
+    static final int PROT_READ = 1;
+    static final int PROT_WRITE = 2;
+    static final int PROT_EXEC = 4;
+    static final int MAP_SHARED = 1;
+    static final int MAP_PRIVATE = 2;
+    static final int MAP_FIXED = 0x10;
+    static final int MAP_ANONYMOUS = 0x20;
+    static final int MAP_NORESERVE = 0x4000;
+    static final int MADV_DONTNEED = 4;
+    static final int MADV_REMOVE = 9;
+    static final int MADV_DONTFORK = 10;
+
+    private static final int MFD_CLOEXEC = 1;
+    private static final int SC_PAGESIZE = 30;
+
+    static final long PAGE = LibC.sysconf(SC_PAGESIZE);
+
+    private Syscalls() {}
+
+    static long roundUp(long value, long alignment) {
+        return (value + alignment - 1) & -alignment;
+    }
+
+    static long map(long address, long length, int protection, int flags, int descriptor, long offset) {
+        long mapped = LibC.mmap(address, length, protection, flags, descriptor, offset);
+        if (mapped == -1) {
+            String what = (protection & PROT_EXEC) != 0 ? "executable memory" : "memory";
+            throw failure(
+                    "cannot map " + length + " bytes of " + what,
+                    LibC.mmap$address(),
+                    LibC.mmap$descriptor(),
+                    address,
+                    length,
+                    protection,
+                    flags,
+                    descriptor,
+                    offset);
+        }
+        return mapped;
+    }
+
+    static long mapZeros(long address, long length) {
+        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address == 0 ? 0 : MAP_FIXED);
+        return map(address, length, PROT_READ | PROT_WRITE, flags, -1, 0);
+    }
+
+    /** An anonymous file of this size. */
+    static int memoryFile(String name, long size) {
+        try (Arena arena = Arena.ofConfined()) {
+            long text = arena.allocateFrom(name).address();
+            int descriptor = (int) LibC.memfd_create(text, MFD_CLOEXEC);
+            if (descriptor < 0) {
+                throw failure(
+                        "cannot create a file in memory",
+                        LibC.memfd_create$address(),
+                        LibC.memfd_create$descriptor(),
+                        text,
+                        MFD_CLOEXEC);
+            }
+            if ((int) LibC.ftruncate(descriptor, size) != 0) {
+                LinkException failure = failure(
+                        "cannot size a file in memory",
+                        LibC.ftruncate$address(),
+                        LibC.ftruncate$descriptor(),
+                        descriptor,
+                        size);
+                LibC.close(descriptor);
+                throw failure;
+            }
+            return descriptor;
+        }
+    }
+
+    static int memoryFile(String name, MemorySegment contents) {
+        int descriptor = memoryFile(name, contents.byteSize());
+        try {
+            long address = map(0, contents.byteSize(), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+            NativeMemory.segment(address, contents.byteSize()).copyFrom(contents);
+            LibC.munmap(address, contents.byteSize());
+            return descriptor;
+        } catch (RuntimeException e) {
+            LibC.close(descriptor);
+            throw e;
+        }
+    }
+
+    /** Repeats a call that failed, this time capturing errno, which the JVM may overwrite after a plain call. */
+    private static LinkException failure(
+            String message, MemorySegment function, FunctionDescriptor descriptor, long... arguments) {
+        MethodHandle call =
+                Linker.nativeLinker().downcallHandle(function, descriptor, Linker.Option.captureCallState("errno"));
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
+            List<Object> all = new ArrayList<>(List.of(state));
+            for (long argument : arguments) {
+                all.add(argument);
+            }
+            call.invokeWithArguments(all);
+            String reason = NativeMemory.getString(LibC.strerror(state.get(ValueLayout.JAVA_INT, 0)));
+            return Origin.NONE.error(Problem.Kind.HOST_FAILURE, message + ": " + reason);
+        } catch (Throwable e) {
+            return Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, e);
+        }
+    }
+}

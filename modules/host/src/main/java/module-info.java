@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The process that Tenon links into: code memory, shared libraries, thread-local storage and unwind tables. */
+@NullMarked
+module dev.tenon.host {
+    requires static org.jspecify;
+    requires transitive dev.tenon.core;
+    requires dev.tenon.stubs;
+
+    exports dev.tenon.host to
+            dev.tenon.jitlink,
+            dev.tenon.platform.elf;
+
+    provides dev.tenon.core.link.Host.Provider with
+            dev.tenon.host.linux.LinuxHostProvider;
+}

@@ -1,0 +1,92 @@
+package dev.tenon.jitlink;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Linker;
+import dev.tenon.core.link.Origin;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Links a batch as one program: one layout for each library's part, then every section copied and patched once. */
+public final class BatchLinker implements Linker {
+    /** For the service loader. */
+    public BatchLinker() {}
+
+    @Override
+    public void link(Batch batch) {
+        while (true) {
+            List<Linkage> parts = new ArrayList<>(batch.parts().size());
+            boolean linked = false;
+            try {
+                for (Batch.Part part : batch.parts()) {
+                    parts.add(((LinkingPlatform) part.platform()).begin(part, batch));
+                }
+                link(batch, parts);
+                linked = true;
+                return;
+            } catch (Linkage.StartOver _) {
+                // A part has learned where it must lie. That is rare, and cheaper than scanning every link for it.
+            } finally {
+                for (int i = 0; !linked && i < parts.size(); i++) {
+                    parts.get(i).abandon();
+                }
+            }
+        }
+    }
+
+    private static void link(Batch batch, List<Linkage> parts) {
+        for (Linkage part : parts) {
+            part.layOut();
+        }
+        batch.reached(SymbolState.RESOLVED); // Every unit has an image, and every definition its address.
+
+        // Loading a shared library runs its constructors. So it waits if the link may yet fail, or if they may call
+        // this batch; the batch is then relocated without it first, and again just before they run.
+        boolean loadLate = batch.isTrial() || batch.hasUndefined();
+        for (Linkage part : parts) {
+            loadLate |= part.survey();
+        }
+        for (int i = 0; !loadLate && i < parts.size(); i++) {
+            parts.get(i).loadLibraries(null);
+        }
+        emit(batch, parts);
+        batch.reached(SymbolState.EMITTED);
+
+        if (loadLate && !batch.isTrial()) {
+            loadLate(batch, parts);
+        }
+    }
+
+    private static void emit(Batch batch, List<Linkage> parts) {
+        LinkErrors errors = new LinkErrors(batch);
+        for (Linkage part : parts) {
+            part.placeThreadLocals(errors);
+        }
+        for (Linkage part : parts) {
+            part.copyAndRelocate(errors);
+        }
+        errors.throwIfAny();
+    }
+
+    private static void loadLate(Batch batch, List<Linkage> parts) {
+        for (int i = 0; i < parts.size(); i++) {
+            // Earlier parts may have been run by now, and must not be written again.
+            List<Linkage> rest = parts.subList(i, parts.size());
+            parts.get(i).loadLibraries(new Runnable() {
+                @Override
+                public void run() {
+                    emit(batch, rest);
+                }
+            });
+        }
+        for (Linkage part : parts) {
+            if (part.lacksAddresses()) {
+                throw Origin.NONE.error(
+                        Problem.Kind.UNSUPPORTED,
+                        "libraries in a cycle refer to a shared library that is loaded with them",
+                        "hint: look up one of the shared library's names first");
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+package dev.tenon.jitlink.archive;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Origin;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An archive in the GNU or the BSD style. A member's key is the offset of its header. */
+final class ArArchive implements Archive {
+    private static final int HEADER_SIZE = 60;
+    private static final int NAME_SIZE = 16;
+    private static final int SIZE_AT = 48;
+    private static final int SIZE_DIGITS = 10;
+    private static final short HEADER_END = 0x0a60; // "`\n"
+    private static final String BSD_LONG_NAME = "#1/";
+
+    private final Input input;
+    private final MemorySegment file;
+    private final boolean thin;
+    private final long firstMember;
+    private @Nullable ByteBuffer longNames;
+    private @Nullable Index index;
+
+    /** A member's name as its header has it, and where its bytes are. */
+    private record Header(String name, long start, long size, long next) {}
+
+    ArArchive(Input input) {
+        this.input = input;
+        file = input.bytes();
+        thin = bytes(0, Long.BYTES).getLong(0) == ArchiveFormat.THIN_MAGIC;
+        long at = Long.BYTES;
+        while (at < file.byteSize()) {
+            Header header = header(at);
+            if (!readSpecialMember(header)) {
+                break;
+            }
+            at = header.next();
+        }
+        firstMember = at;
+        checkIsWhole();
+    }
+
+    private boolean readSpecialMember(Header header) {
+        String name = header.name();
+        boolean gnuIndex = name.equals("/") || name.equals("/SYM64/");
+        if (!gnuIndex && !name.equals("//") && !name.startsWith("__.SYMDEF")) {
+            return false;
+        }
+        if (header.size() > Input.MAX_SIZE) {
+            throw input.origin().malformed("its table '" + name + "' is over 2 GiB");
+        }
+        ByteBuffer contents = bytes(header.start(), header.size());
+        int wordSize = name.contains("64") ? Long.BYTES : Integer.BYTES;
+        if (name.equals("//")) {
+            longNames = contents;
+        } else if (index == null) {
+            index = gnuIndex
+                    ? SymbolIndexes.readGnu(contents, wordSize, input.origin())
+                    : SymbolIndexes.readBsd(contents, wordSize, input.origin());
+        }
+        return true;
+    }
+
+    /** A file that was cut short is refused now, and not when some lookup happens to need its last member. */
+    private void checkIsWhole() {
+        long last = firstMember;
+        for (int i = 0; index != null && i < index.names().count(); i++) {
+            last = Math.max(last, index.members()[i]);
+        }
+        if (last > firstMember || last < file.byteSize()) {
+            do {
+                last = header(last).next();
+            } while (last < file.byteSize());
+        }
+    }
+
+    private ByteBuffer bytes(long offset, long size) {
+        return file.asSlice(offset, size).asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private Header header(long at) {
+        if (at < Long.BYTES || at > file.byteSize() - HEADER_SIZE) {
+            throw malformed(at, "is past the end of the file, which is truncated or corrupt");
+        }
+        ByteBuffer header = bytes(at, HEADER_SIZE);
+        if (header.getShort(HEADER_SIZE - 2) != HEADER_END) {
+            throw malformed(at, "has a corrupt header");
+        }
+        int length = NAME_SIZE;
+        while (length > 0 && header.get(length - 1) == ' ') {
+            length--;
+        }
+        String name = NameList.decode(header, 0, length);
+        long size = number(NameList.decode(header, SIZE_AT, SIZE_DIGITS), 0, at);
+        long start = at + HEADER_SIZE;
+        boolean stored = !thin || name.equals("/") || name.equals("//") || name.equals("/SYM64/");
+        if (stored && size > file.byteSize() - start) {
+            throw malformed(at, "needs " + size + " bytes, but the file is truncated");
+        }
+        long next = stored ? (start + size + 1) & -2 : start;
+        if (!thin && name.startsWith(BSD_LONG_NAME)) {
+            long nameSize = number(name, BSD_LONG_NAME.length(), at);
+            if (nameSize > Math.min(size, Short.MAX_VALUE)) {
+                throw malformed(at, "has a name that is longer than itself");
+            }
+            ByteBuffer text = bytes(start, nameSize);
+            int end = NameList.indexOf(text, 0, text.limit(), 0);
+            return new Header(NameList.decode(text, 0, end < 0 ? text.limit() : end), start + nameSize, size - nameSize, next);
+        }
+        return new Header(name, start, size, next);
+    }
+
+    private long number(String field, int from, long at) {
+        long value = 0;
+        int end = from;
+        for (; end < field.length() && field.charAt(end) >= '0' && field.charAt(end) <= '9'; end++) {
+            value = 10 * value + (field.charAt(end) - '0');
+        }
+        if (end == from || (end < field.length() && field.charAt(end) != ' ' && field.charAt(end) != ':')) {
+            throw malformed(at, "has '" + field.strip() + "' where its header needs a number");
+        }
+        return value;
+    }
+
+    private String nameOf(Header header, long at) {
+        String name = header.name();
+        if (name.startsWith("/")) {
+            long offset = number(name, 1, at);
+            if (longNames == null || offset >= longNames.limit()) {
+                throw malformed(at, "has a name outside the table of names");
+            }
+            int end = NameList.indexOf(longNames, (int) offset, longNames.limit(), '\n');
+            name = NameList.decode(longNames, (int) offset, (end < 0 ? longNames.limit() : end) - (int) offset);
+        }
+        return name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+    }
+
+    private LinkException malformed(long at, String what) {
+        return input.origin().malformed("the member at offset " + at + " " + what);
+    }
+
+    @Override
+    public @Nullable Index index() {
+        return index;
+    }
+
+    @Override
+    public long[] members() {
+        long[] keys = new long[16];
+        int count = 0;
+        for (long at = firstMember; at < file.byteSize(); at = header(at).next()) {
+            keys = count < keys.length ? keys : Arrays.copyOf(keys, 2 * count);
+            keys[count++] = at;
+        }
+        return Arrays.copyOf(keys, count);
+    }
+
+    @Override
+    public Input member(long key) {
+        Header header = header(key);
+        Origin origin = new Origin(input.origin().file(), nameOf(header, key));
+        return thin
+                ? memberOfThin(origin, header)
+                : new Input(origin, file.asSlice(header.start(), header.size()), null);
+    }
+
+    /** A thin archive names files, or, as "/name:offset", members of other archives. */
+    private Input memberOfThin(Origin origin, Header header) {
+        Path self = input.path();
+        if (self == null) {
+            throw origin.error(Problem.Kind.UNSUPPORTED, "a thin archive must be added by its path, to find its members");
+        }
+        Input whole;
+        try {
+            whole = Input.read(origin, self.resolveSibling(origin.member()));
+        } catch (InvalidPathException e) {
+            throw origin.malformed("is not a file name");
+        }
+        int colon = header.name().indexOf(':');
+        if (colon < 0 || !header.name().startsWith("/")) {
+            return whole;
+        }
+        if (whole.bytes().byteSize() < Long.BYTES || whole.buffer().getLong(0) != ArchiveFormat.MAGIC) {
+            throw origin.malformed("is not the archive that it was when the thin archive was made");
+        }
+        return new ArArchive(whole).member(number(header.name(), colon + 1, 0));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.tenon.jitlink.archive;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Archive.Index;
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Origin;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Reads an archive's list of which member defines which name. Its words have 4 bytes, or 8 in a large archive. */
+final class SymbolIndexes {
+    private SymbolIndexes() {}
+
+    /** Big-endian: a count, each name's member, and then the names one after another. */
+    static Index readGnu(ByteBuffer table, int wordSize, Origin origin) {
+        ByteBuffer words = table.duplicate().order(ByteOrder.BIG_ENDIAN);
+        long count = table.limit() < wordSize ? -1 : word(words, 0, wordSize);
+        if (count < 0 || count > table.limit() / wordSize - 1) {
+            throw corrupt(origin);
+        }
+        int stringsAt = ((int) count + 1) * wordSize;
+        ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
+        NameList names = new NameList(strings, (int) count);
+        long[] members = new long[(int) count];
+        for (int i = 0, at = 0; i < count; i++) {
+            members[i] = word(words, (i + 1) * wordSize, wordSize);
+            at = addName(names, strings, at, origin) + 1;
+        }
+        return new Index(names, members);
+    }
+
+    /** Little-endian: the size of the rows, rows of a name's offset and its member, the size of the names, the names. */
+    static Index readBsd(ByteBuffer table, int wordSize, Origin origin) {
+        long rowBytes = table.limit() < wordSize ? -1 : word(table, 0, wordSize);
+        if (rowBytes < 0 || rowBytes > table.limit() - 2L * wordSize) {
+            throw corrupt(origin);
+        }
+        int count = (int) rowBytes / (2 * wordSize);
+        int stringsAt = (int) rowBytes + 2 * wordSize;
+        ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
+        NameList names = new NameList(strings, count);
+        long[] members = new long[count];
+        for (int i = 0; i < count; i++) {
+            addName(names, strings, word(table, (2 * i + 1) * wordSize, wordSize), origin);
+            members[i] = word(table, (2 * i + 2) * wordSize, wordSize);
+        }
+        return new Index(names, members);
+    }
+
+    /** Returns where the name ends. */
+    private static int addName(NameList names, ByteBuffer strings, long at, Origin origin) {
+        int end = at < 0 || at >= strings.limit() ? -1 : NameList.indexOf(strings, (int) at, strings.limit(), 0);
+        if (end < 0) {
+            throw corrupt(origin);
+        }
+        names.add((int) at, end - (int) at);
+        return end;
+    }
+
+    private static long word(ByteBuffer bytes, int at, int size) {
+        return size == Long.BYTES ? bytes.getLong(at) : Integer.toUnsignedLong(bytes.getInt(at));
+    }
+
+    private static LinkException corrupt(Origin origin) {
+        return origin.malformed("its symbol index is corrupt");
+    }
+}

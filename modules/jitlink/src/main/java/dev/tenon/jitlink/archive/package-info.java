@@ -1,0 +1,2 @@
+/** Static libraries, which all object formats keep in the same container. */
+package dev.tenon.jitlink.archive;

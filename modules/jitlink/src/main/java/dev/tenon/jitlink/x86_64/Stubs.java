@@ -1,0 +1,111 @@
+package dev.tenon.jitlink.x86_64;
+
+import dev.tenon.jitlink.Islands;
+import dev.tenon.jitlink.Islands.Island;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** The small, fixed pieces of code that a link adds. */
+public final class Stubs {
+    /** The bytes before and after a run of instructions that make it a function: they align the stack, and return. */
+    public static final int PROLOGUE_SIZE = 4;
+
+    public static final int EPILOGUE_SIZE = 5;
+
+    private static final int JUMP_SIZE = 5;
+
+    private final Islands islands;
+    private final Map<Long, Long> jumps = new HashMap<>();
+    private long secondWordLoader;
+
+    public Stubs(Islands islands) {
+        this.islands = islands;
+    }
+
+    private static ByteBuffer put(ByteBuffer code, String hex) {
+        return code.put(HexFormat.of().parseHex(hex));
+    }
+
+    private static void putDistance(Island stub, long target) {
+        ByteBuffer code = stub.bytes();
+        code.putInt(Math.toIntExact(target - (stub.address() + code.position() + Integer.BYTES)));
+    }
+
+    /** A stub that reaches any address. */
+    public long jumpTo(long target) {
+        Long known = jumps.get(target);
+        if (known == null) {
+            known = jumpThrough(islands.slotHolding(target));
+            jumps.put(target, known);
+        }
+        return known;
+    }
+
+    public long jumpThrough(long slot) {
+        Island stub = islands.code(6);
+        put(stub.bytes(), "ff25"); // jmp *slot(%rip)
+        putDistance(stub, slot);
+        return stub.address();
+    }
+
+    /** A stub for a System V function of at most three arguments, which passes a constant as the fourth. */
+    public long withFourthArgument(long target, long argument) {
+        Island stub = islands.code(16);
+        put(put(stub.bytes(), "48b9").putLong(argument), "ff25"); // movabs $argument,%rcx; jmp *slot(%rip)
+        putDistance(stub, islands.slotHolding(target));
+        return stub.address();
+    }
+
+    /** The resolver of a TLS descriptor whose second word is the answer. */
+    public long loadSecondWord() {
+        if (secondWordLoader == 0) {
+            Island stub = islands.code(5);
+            put(stub.bytes(), "488b4008c3"); // mov 8(%rax),%rax; ret
+            secondWordLoader = stub.address();
+        }
+        return secondWordLoader;
+    }
+
+    /** Makes the instructions from {@code start} to {@code end} a function, which begins a prologue earlier. */
+    public static void wrapAsFunction(ByteBuffer code, int start, int end) {
+        put(code.duplicate().position(start - PROLOGUE_SIZE), "4883ec08"); // sub $8,%rsp
+        put(code.duplicate().position(end), "4883c408c3"); // add $8,%rsp; ret
+    }
+
+    /**
+     * Replaces {@code mov} or {@code add x@gottpoff(%rip),%reg}, the two forms that the psABI allows, by a thunk that
+     * gets the offset from a TLS descriptor. Returns false, and changes nothing, for any other instruction.
+     *
+     * @param field the position in {@code code} of the instruction's displacement, three bytes or more into it
+     * @param address where that displacement runs
+     */
+    public boolean offsetFromDescriptor(ByteBuffer code, int field, long address, long descriptor) {
+        int rex = code.get(field - 3) & 0xff;
+        int opcode = code.get(field - 2) & 0xff;
+        int modRm = code.get(field - 1) & 0xff;
+        int register = (rex & 4) << 1 | (modRm >> 3 & 7);
+        if ((rex & 0xfb) != 0x48 || (opcode != 0x8b && opcode != 0x03) || (modRm & 0xc7) != 5 || register == 4) {
+            return false;
+        }
+        Island thunk = islands.code(40);
+        ByteBuffer out = thunk.bytes();
+        put(out, "488d6424809c50488d05"); // lea -128(%rsp),%rsp; pushf; push %rax; lea descriptor(%rip),%rax
+        putDistance(thunk, descriptor);
+        put(out, "ff10"); // call *(%rax)
+        out.put((byte) (0x48 | register >> 3)).put((byte) (opcode - 2)); // mov or add %rax,
+        if (register == 0) {
+            put(out, "0424"); // (%rsp)
+        } else {
+            out.put((byte) (0xc0 | (register & 7))); // %reg
+        }
+        put(out, "589d488da42480000000e9"); // pop %rax; popf; lea 128(%rsp),%rsp; jmp
+        putDistance(thunk, address + Integer.BYTES);
+
+        code.put(field - 3, (byte) 0xe9);
+        code.putInt(field - 2, Math.toIntExact(thunk.address() - (address - 3 + JUMP_SIZE)));
+        code.putShort(field + 2, (short) 0xcccc);
+        return true;
+    }
+}

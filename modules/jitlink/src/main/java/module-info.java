@@ -1,0 +1,18 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Turns a resolved batch into code: what every format's linker shares, and a package for each machine. */
+@NullMarked
+module dev.tenon.jitlink {
+    requires static org.jspecify;
+    requires transitive dev.tenon.host;
+
+    exports dev.tenon.jitlink to
+            dev.tenon.platform.elf;
+    exports dev.tenon.jitlink.x86_64 to
+            dev.tenon.platform.elf;
+
+    provides dev.tenon.core.link.InputFormat with
+            dev.tenon.jitlink.archive.ArchiveFormat;
+    provides dev.tenon.core.link.Linker with
+            dev.tenon.jitlink.BatchLinker;
+}

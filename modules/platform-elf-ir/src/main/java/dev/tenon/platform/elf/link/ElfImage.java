@@ -1,0 +1,137 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.core.LinkedUnit;
+import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
+import dev.tenon.host.CodeMemory.FarMemory;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.jitlink.Layout;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A linked object. */
+public final class ElfImage implements Image {
+    final LinkedPart part;
+    /** By entry, for those that the unit wins. */
+    final long[] addresses;
+    /** By entry: a thread-local's offset in the part's block. */
+    long @Nullable [] tlsOffsets;
+
+    List<LinkedUnit.Section> map = List.of();
+    boolean mayThrow;
+
+    private final int run;
+    private final @Nullable FarMemory far;
+    private List<SharedVariable> borrowed = List.of();
+    private @Nullable UnitRecord record;
+    private boolean released;
+
+    /** A variable that the unit has a copy of, but takes from another unit, and may be the one to construct. */
+    public record SharedVariable(long address, long size, BatchUnit owner) {}
+
+    ElfImage(LinkedPart part, int run, int entries, @Nullable FarMemory far) {
+        this.part = part;
+        this.run = run;
+        this.far = far;
+        addresses = new long[entries];
+    }
+
+    /** What is added to an offset in one of {@link PlacedObject}'s streams. */
+    long base(int stream) {
+        if (stream < Layout.STREAMS) {
+            return part.memory.start(stream);
+        }
+        return stream == PlacedObject.FAR && far != null ? far.address() : 0;
+    }
+
+    public LinkedPart part() {
+        return part;
+    }
+
+    /** The unit's record, which is made when it is first needed. */
+    public synchronized UnitRecord needRecord() {
+        if (record == null) {
+            record = UnitRecord.initialize(part.memory.allocateNear(Pool.DATA, UnitRecord.SIZE));
+        }
+        return record;
+    }
+
+    public synchronized @Nullable UnitRecord record() {
+        return record;
+    }
+
+    void borrow(SharedVariable variable) {
+        borrowed = borrowed.isEmpty() ? new ArrayList<>() : borrowed;
+        borrowed.add(variable);
+    }
+
+    public List<SharedVariable> borrowedVariables() {
+        return borrowed;
+    }
+
+    /** Whether the unit has an initializer and is C++, so that an exception may leave that initializer. */
+    public boolean mayThrow() {
+        return mayThrow;
+    }
+
+    /** Announces that the unit will be released. */
+    public void expectRelease() {
+        part.memory.expectToFree();
+    }
+
+    @Override
+    public long addressOf(int entry) {
+        return addresses[entry];
+    }
+
+    @Override
+    public long identity() {
+        return part.memory.start(run, Layout.CODE);
+    }
+
+    @Override
+    public boolean contains(long address) {
+        return owns(address) || part.memory.contains(part.memory.commonRun(), address);
+    }
+
+    /** Whether the address is in memory that goes with this very unit. */
+    public boolean owns(long address) {
+        return part.memory.contains(run, address)
+                || (far != null && address >= far.address() && address - far.address() < far.size());
+    }
+
+    @Override
+    public MemoryUse memory() {
+        MemoryUse near = part.memory.use(run);
+        return far == null ? near : new MemoryUse(near.code(), near.constants(), near.data() + far.size());
+    }
+
+    @Override
+    public List<LinkedUnit.Section> sections() {
+        return map;
+    }
+
+    @Override
+    public synchronized boolean isAwaited() {
+        return !released && record != null && record.awaitsThreadDestructors();
+    }
+
+    @Override
+    public void release() {
+        releaseOwn();
+        part.memory.free(run);
+    }
+
+    /** Frees what is not in the part's memory. */
+    synchronized void releaseOwn() {
+        released = true;
+        if (record != null) {
+            record.block().free(0, record.block().size());
+        }
+        if (far != null) {
+            far.free();
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.platform.elf.read.ElfObject;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Natively a program's definitions also serve the C and C++ libraries. Those are running already, and bound. */
+final class Interposition {
+    private static final List<String> ALLOCATOR = List.of("malloc", "free", "calloc", "realloc");
+    private static final List<String> OPERATORS = List.of("_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZnwmSt11align_val_t");
+
+    /** Variables that a program may define for the C library to read or write. */
+    private static final List<String> LIBC_VARIABLES = List.of(
+            "optarg",
+            "opterr",
+            "optind",
+            "optopt",
+            "argp_err_exit_status",
+            "argp_program_bug_address",
+            "argp_program_version",
+            "argp_program_version_hook",
+            "error_one_per_line",
+            "error_print_progname",
+            "obstack_alloc_failed_handler",
+            "obstack_exit_failure");
+
+    private final LinkContext context;
+    private final Batch.Part part;
+
+    Interposition(LinkContext context, Batch.Part part) {
+        this.context = context;
+        this.part = part;
+    }
+
+    /** Refuses what could be honoured only by half, which would corrupt the heap. */
+    void check() {
+        if (part.settings().runtime() == RuntimeUse.NONE) {
+            return;
+        }
+        for (String name : ALLOCATOR) {
+            Batch.Definition own = exportedByObject(part, name);
+            if (own != null) {
+                throw refusal(
+                        own,
+                        "natively the C library would use it too, but here that has its own heap already",
+                        "hint: rename it, use --wrap=" + name + ", or preload the allocator with LD_PRELOAD");
+            }
+        }
+        // A program that owns the process gets a C++ library of its own, which is bound to its operators.
+        for (int i = 0; !context.ownsProcess() && i < OPERATORS.size(); i++) {
+            Batch.Definition own = exportedByObject(part, OPERATORS.get(i));
+            if (own != null && usesSharedCxxLibrary()) {
+                throw refusal(
+                        own,
+                        "natively libstdc++.so would use it too, but in a JVM that library is shared with other code",
+                        "hint: link libstdc++.a into this library");
+            }
+        }
+    }
+
+    private static Batch.@Nullable Definition exportedByObject(Batch.Part part, String name) {
+        Batch.Definition own = part.definitionOf(name);
+        boolean exported = own != null
+                && own.unit().image() instanceof ElfImage
+                && (own.unit().flagsOf(own.entry()) & SymbolList.HIDDEN) == 0;
+        return exported ? own : null;
+    }
+
+    /** What exceptions and type information need of that library does not allocate with its operators. */
+    private boolean usesSharedCxxLibrary() {
+        for (BatchUnit unit : part.units()) {
+            for (int entry = 0; unit.definitions() instanceof ElfObject && entry < unit.entries(); entry++) {
+                String name = (unit.flagsOf(entry) & SymbolList.BINDING) == SymbolList.REFERENCE ? unit.nameOf(entry) : "";
+                if (name.startsWith("_Z") && !name.startsWith("_ZTVN10__cxxabiv1") && !name.startsWith("_ZTI")) {
+                    Batch.Definition target = unit.targetOf(entry);
+                    boolean shared = target == null || target.unit().image() instanceof SharedImage;
+                    if (shared && context.runtime().find(name, RuntimeUse.FULL, true) != null) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    private LinkException refusal(Batch.Definition own, String reason, String hint) {
+        String name = own.unit().nameOf(own.entry());
+        String message = "cannot replace '" + context.host().demangle(name) + "': " + reason;
+        return new LinkException(List.of(own.unit().origin().problem(Problem.Kind.UNSUPPORTED, name, message, hint)), null);
+    }
+
+    /** Makes such a variable of the program's and the C library's one: the library's, with the program's first value. */
+    static void shareLibcVariables(PartLink link, Batch.Part part) {
+        for (String name : LIBC_VARIABLES) {
+            Batch.Definition own = exportedByObject(part, name);
+            Supply theirs = own == null ? null : link.context.runtime().find(name, RuntimeUse.MINIMAL, true);
+            if (own != null && theirs != null && own.unit().image() instanceof ElfImage image && image.part == link.linked) {
+                long size = own.unit().sizeOf(own.entry());
+                boolean same = (own.unit().flagsOf(own.entry()) & SymbolList.DATA) != 0 && size == sizeOfLibcVariable(name);
+                if (same && image.contains(image.addresses[own.entry()])) {
+                    long address = image.addresses[own.entry()];
+                    link.linked.steps.addFirst(new StartStep(StartStep.Action.COPY, image, address, theirs.address(), size));
+                    image.addresses[own.entry()] = theirs.address();
+                }
+            }
+        }
+    }
+
+    private static int sizeOfLibcVariable(String name) {
+        return switch (name) {
+            case "opterr", "optind", "optopt", "argp_err_exit_status", "error_one_per_line", "obstack_exit_failure" -> Integer.BYTES;
+            default -> Long.BYTES;
+        };
+    }
+}

@@ -1,0 +1,24 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.host.CodeMemory.Reach;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** What one link of a library leaves for the next. */
+public final class LibraryState {
+    /** Becomes low with the first object that needs it, and stays so that the library's parts reach each other. */
+    Reach reach = Reach.NEAR_C_LIBRARY;
+
+    /** The shared libraries that are loaded for it, in link order. */
+    final List<SharedImage> loaded = new CopyOnWriteArrayList<>();
+
+    /** The paths by which the system's loader knows the shared libraries that are loaded for it. */
+    public List<String> loadedPaths() {
+        List<String> paths = new ArrayList<>();
+        for (SharedImage image : loaded) {
+            paths.add(image.path());
+        }
+        return paths;
+    }
+}

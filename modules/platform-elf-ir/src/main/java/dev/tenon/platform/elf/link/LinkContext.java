@@ -1,0 +1,12 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.NativeHost;
+import dev.tenon.platform.elf.runtime.GlibcRuntime;
+
+/** What all of one session's ELF code has in common. */
+public record LinkContext(SessionContext session, NativeHost host, GlibcRuntime runtime) {
+    public boolean ownsProcess() {
+        return session.program() != null;
+    }
+}

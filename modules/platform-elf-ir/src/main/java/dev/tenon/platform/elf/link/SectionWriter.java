@@ -1,0 +1,108 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.Layout;
+import dev.tenon.jitlink.LinkErrors;
+import dev.tenon.jitlink.x86_64.Stubs;
+import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.SectionRole;
+import java.nio.ByteBuffer;
+
+/** Copies each live section of a part, and patches it while it is still in the cache. */
+final class SectionWriter {
+    private final PartLink link;
+    private final ByteBuffer[] streams = new ByteBuffer[Layout.ZEROS];
+    private final SymbolValues values;
+    private final X86Relocator relocator;
+    private final FrameIndex frames;
+    private final FarTargets farTargets;
+
+    SectionWriter(PartLink link, LinkErrors errors) {
+        this.link = link;
+        for (int stream = 0; stream < streams.length; stream++) {
+            streams[stream] = link.memory.bytes(stream);
+        }
+        values = new SymbolValues(link, errors);
+        frames = new FrameIndex(link.memory);
+        farTargets = new FarTargets(link, errors);
+        relocator = new X86Relocator(link, values, farTargets, errors);
+    }
+
+    void writeAll() {
+        for (GatheredSection gathered : link.placer.gathered.values()) {
+            // Code may walk over the padding between pieces, and a piece may be zero-fill.
+            link.memory.zero(gathered.stream, gathered.start, gathered.end - gathered.start);
+        }
+        for (PlacedObject placed : link.objects) {
+            write(placed);
+        }
+        frames.describeCommonRun();
+        for (GatheredSection gathered : link.placer.gathered.values()) {
+            for (GatheredSection.Piece piece : gathered.pieces) {
+                if (piece.reversed()) {
+                    reverseWords(piece.owner(), piece.section());
+                }
+            }
+        }
+    }
+
+    private void write(PlacedObject placed) {
+        values.load(placed);
+        for (int section = 1; section < placed.streams.length; section++) {
+            int stream = placed.streams[section];
+            if (stream >= 0 && stream < streams.length && placed.sections.type(section) != Elf.SHT_NOBITS) {
+                write(placed, section, streams[stream]);
+            }
+        }
+        farTargets.rewriteInstructions(placed, streams[Layout.CODE], frames);
+        frames.describe(placed.run);
+        if (placed.image().record() != null && !link.context.ownsProcess()) {
+            noteBorrowedVariables(placed);
+        }
+    }
+
+    private void write(PlacedObject placed, int section, ByteBuffer out) {
+        int at = (int) placed.offsets[section];
+        int size = (int) placed.sections.size(section);
+        out.put(at, placed.sections.file(), placed.sections.offset(section), size);
+        if (placed.object.hasRelocations(section)) {
+            relocator.relocate(placed, section, out);
+        }
+        SectionRole role = placed.object.role(section);
+        if (role == SectionRole.EH_FRAME) {
+            frames.add(placed, section, values);
+        } else if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
+            Stubs.wrapAsFunction(out, at, at + size);
+        }
+    }
+
+    private void reverseWords(PlacedObject placed, int section) {
+        ByteBuffer out = streams[placed.streams[section]];
+        int low = (int) placed.offsets[section];
+        for (int high = low + (int) placed.sections.size(section) - Long.BYTES; low < high; high -= Long.BYTES) {
+            long word = out.getLong(low);
+            out.putLong(low, out.getLong(high)).putLong(high, word);
+            low += Long.BYTES;
+        }
+    }
+
+    private static void noteBorrowedVariables(PlacedObject placed) {
+        SymbolList list = placed.object.symbols();
+        int wanted = SymbolList.VAGUE | SymbolList.DATA;
+        for (int entry = 0; entry < list.count(); entry++) {
+            if ((list.flags(entry) & wanted) == wanted && !placed.unit.wins(entry)) {
+                int section = placed.symbols.section(placed.object.declarations().symbolOf(entry));
+                Batch.Definition winner = placed.unit.targetOf(entry);
+                if (winner != null && section > 0 && placed.object.role(section) != SectionRole.CONSTANTS) {
+                    long address = placed.unit.addressOf(entry);
+                    placed.image().borrow(new ElfImage.SharedVariable(address, list.size(entry), winner.unit()));
+                }
+            }
+        }
+    }
+
+    boolean usedPlaceholders() {
+        return values.usedPlaceholders();
+    }
+}

@@ -1,0 +1,177 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.DynamicLoader;
+import dev.tenon.host.DynamicLoader.LoadedGroup;
+import dev.tenon.host.DynamicLoader.MemoryFile;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.platform.elf.read.SharedObject;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A shared library of a link. Until it is loaded its names have stand-ins, which are out of everything's reach. */
+public final class SharedImage implements Image {
+    /** No address of a process has these top bits. */
+    private static final long PLACEHOLDER = 0x7e7e_7e7e_0000_0000L;
+
+    /** The paths of libraries in this process that are bound to names of linked code, and so serve no one else. */
+    private static final Set<String> BOUND_TO_PROGRAMS = ConcurrentHashMap.newKeySet();
+
+    final BatchUnit unit;
+    final SharedObject.Binding binding;
+
+    private final DynamicLoader loader;
+    private final LibraryState library;
+    private final long[] addresses;
+    private final boolean[] threadLocal;
+    private final @Nullable MemoryFile file;
+    private final String path;
+    private volatile @Nullable Group group;
+    private volatile @Nullable SharedLibrary own;
+    private volatile boolean callsProgram;
+
+    /** The libraries that were loaded together, which the loader can only unload together. */
+    static final class Group {
+        final LoadedGroup loaded;
+        final AtomicInteger users;
+
+        Group(LoadedGroup loaded, int users) {
+            this.loaded = loaded;
+            this.users = new AtomicInteger(users);
+        }
+    }
+
+    SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
+        SharedObject object = (SharedObject) unit.definitions();
+        this.unit = unit;
+        this.binding = object.binding();
+        this.loader = loader;
+        this.library = library;
+        addresses = new long[unit.entries()];
+        threadLocal = new boolean[unit.entries()];
+        for (int entry = 0; entry < threadLocal.length; entry++) {
+            threadLocal[entry] = (object.symbols().flags(entry) & SymbolList.THREAD_LOCAL) != 0;
+        }
+        Path onDisk = object.input().path();
+        file = onDisk == null ? loader.memoryFile(object.input().bytes()) : null;
+        path = file != null ? file.path() : pathOf(Objects.requireNonNull(onDisk));
+    }
+
+    /** The name by which the loader is asked for a file. A library's {@code $ORIGIN} comes from it, so links stay. */
+    public static String pathOf(Path file) {
+        return file.toAbsolutePath().toString();
+    }
+
+    static boolean isPlaceholder(long address) {
+        return (address + Integer.MAX_VALUE) >>> 32 == PLACEHOLDER >>> 32;
+    }
+
+    String path() {
+        return path;
+    }
+
+    boolean isBoundToAnotherProgram() {
+        return !BOUND_TO_PROGRAMS.isEmpty() && BOUND_TO_PROGRAMS.contains(identityOfFile());
+    }
+
+    private String identityOfFile() {
+        try {
+            return file != null ? path : Path.of(path).toRealPath().toString();
+        } catch (IOException _) {
+            return path;
+        }
+    }
+
+    boolean callsProgram() {
+        return callsProgram;
+    }
+
+    void markCallsProgram() {
+        callsProgram = true;
+    }
+
+    /** Its addresses are known from now on, though its constructors may not have run. */
+    void bind(Group loaded) {
+        group = loaded;
+    }
+
+    void loaded() {
+        own = loader.openIfLoaded(path);
+        library.loaded.add(this);
+        if (callsProgram) {
+            BOUND_TO_PROGRAMS.add(identityOfFile());
+        }
+    }
+
+    @Override
+    public long addressOf(int entry) {
+        Group current = group;
+        if (threadLocal[entry]) {
+            return BatchUnit.THREAD_LOCAL;
+        } else if (current == null) {
+            return PLACEHOLDER;
+        }
+        if (addresses[entry] == 0) {
+            addresses[entry] = find(current.loaded, unit.nameOf(entry));
+        }
+        return addresses[entry];
+    }
+
+    @Override
+    public long addressOf(String name) {
+        Group current = group;
+        SharedLibrary itself = own;
+        return current == null ? PLACEHOLDER : find(itself == null ? current.loaded : itself, name);
+    }
+
+    private long find(SharedLibrary where, String name) {
+        long address = where.find(name);
+        // A preloaded library, such as an allocator, replaces the C library's function for the whole process.
+        long preloaded = address != 0 && binding == SharedObject.Binding.SYSTEM ? loader.globalAddress(name) : 0;
+        return preloaded != 0 ? preloaded : address != 0 ? address : BatchUnit.UNDEFINED;
+    }
+
+    /** Lets go of the library, which runs its destructors if nothing else holds it. */
+    public void unload() {
+        Group current = group;
+        SharedLibrary itself = own;
+        group = null;
+        own = null;
+        library.loaded.remove(this);
+        if (itself != null) {
+            itself.close();
+        }
+        if (current != null && itself != null && current.users.decrementAndGet() == 0) {
+            current.loaded.close();
+        }
+        callsProgram &= itself != null;
+        if (file != null && !callsProgram) {
+            file.close();
+        }
+    }
+
+    /** The loader keeps some libraries for good, such as those with unique symbols. What they call must stay too. */
+    @Override
+    public synchronized boolean isAwaited() {
+        if (callsProgram) {
+            SharedLibrary resident = loader.openIfLoaded(path);
+            if (resident != null) {
+                resident.close();
+                return true;
+            }
+            callsProgram = false;
+            BOUND_TO_PROGRAMS.remove(identityOfFile());
+            if (file != null) {
+                file.close();
+            }
+        }
+        return false;
+    }
+}

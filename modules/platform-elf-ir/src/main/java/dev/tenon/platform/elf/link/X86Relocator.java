@@ -1,0 +1,183 @@
+package dev.tenon.platform.elf.link;
+
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_16;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_32;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_32S;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_8;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_CODE_4_GOTPCRELX;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOT32;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOT64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTOFF64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPC32;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPC64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPCREL;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPCREL64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPCRELX;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPLT64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC16;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC32;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC8;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PLT32;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PLTOFF64;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_REX_GOTPCRELX;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_SIZE32;
+import static dev.tenon.platform.elf.link.X86Types.R_X86_64_SIZE64;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.jitlink.LinkErrors;
+import dev.tenon.platform.elf.read.Elf;
+import java.nio.ByteBuffer;
+
+/**
+ * Applies x86-64 relocations. S is the symbol's address, A the addend, P the address being patched, and GOT the base of
+ * the global offset table. A few types make up nearly all of any input, and their targets are nearly always in reach;
+ * the loop does those, and leaves all else to slower code.
+ */
+final class X86Relocator {
+    private static final byte MOV = (byte) 0x8b;
+    private static final byte LEA = (byte) 0x8d;
+    private static final short CALL_INDIRECT = 0x15ff;
+    private static final short JUMP_INDIRECT = 0x25ff;
+    // Padded in front, so that the instruction and its field stay where they are.
+    private static final short ADDR32_CALL = (short) 0xe867;
+    private static final short ADDR32_JUMP = (short) 0xe967;
+
+    private final PartLink link;
+    private final SymbolValues values;
+    private final FarTargets farTargets;
+    private final LinkErrors errors;
+
+    X86Relocator(PartLink link, SymbolValues values, FarTargets farTargets, LinkErrors errors) {
+        this.link = link;
+        this.values = values;
+        this.farTargets = farTargets;
+        this.errors = errors;
+    }
+
+    /** Patches a section that has been copied to its offset in {@code out}. */
+    void relocate(PlacedObject placed, int section, ByteBuffer out) {
+        ByteBuffer table = placed.object.relocations(section);
+        long[] symbols = values.array();
+        int symbolCount = placed.symbols.count();
+        long size = placed.sections.size(section);
+        long address = placed.address(section);
+        int start = (int) placed.offsets[section];
+        for (int row = 0, end = table.limit(); row < end; row += Elf.RELA_SIZE) {
+            long offset = table.getLong(row); // r_offset
+            long info = table.getLong(row + 8); // r_info
+            long A = table.getLong(row + 16); // r_addend
+            int type = (int) info;
+            int symbol = (int) (info >>> 32);
+            if (offset >= 0 && offset <= size - Integer.BYTES && symbol >= 0 && symbol < symbolCount) {
+                long S = symbols[symbol];
+                long distance = S + A - (address + offset);
+                int at = start + (int) offset;
+                boolean near = distance == (int) distance && BatchUnit.isAddress(S);
+                if (near && (type == R_X86_64_PLT32 || type == R_X86_64_PC32)) {
+                    out.putInt(at, (int) distance);
+                    continue;
+                } else if (type == R_X86_64_64 && offset <= size - Long.BYTES && BatchUnit.isAddress(S)) {
+                    out.putLong(at, S + A);
+                    continue;
+                } else if (near && isRelaxable(type) && A == -4 && offset >= 2 && relax(out, at)) {
+                    out.putInt(at, (int) distance);
+                    continue;
+                }
+            }
+            relocateSlowly(new Site(placed, section, offset, type, symbol, A, out));
+        }
+    }
+
+    private static boolean isRelaxable(int type) {
+        return type == R_X86_64_REX_GOTPCRELX || type == R_X86_64_GOTPCRELX;
+    }
+
+    /** Turns an instruction that goes through a slot into one that uses the address, where the psABI allows. */
+    private static boolean relax(ByteBuffer out, int field) {
+        short opcodeAndModRm = out.getShort(field - 2);
+        if ((byte) opcodeAndModRm == MOV && (opcodeAndModRm & 0xc700) == 0x0500) {
+            out.put(field - 2, LEA);
+        } else if (opcodeAndModRm == CALL_INDIRECT) {
+            out.putShort(field - 2, ADDR32_CALL);
+        } else if (opcodeAndModRm == JUMP_INDIRECT) {
+            out.putShort(field - 2, ADDR32_JUMP);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void relocateSlowly(Site site) {
+        PlacedObject placed = site.placed();
+        int width = X86Types.width(site.type());
+        if (site.symbol() < 0 || site.symbol() >= placed.symbols.count()) {
+            String message = "the relocation names symbol " + Integer.toUnsignedString(site.symbol()) + ", which does not exist";
+            errors.add(Problem.Kind.MALFORMED_INPUT, placed.place(site.section(), site.offset()), "", message);
+        } else if (width == X86Types.UNSUPPORTED) {
+            site.report(errors, Problem.Kind.UNSUPPORTED, "against '" + site.symbolName() + "' is not a supported relocation");
+        } else if (site.offset() < 0 || site.offset() > placed.sections.size(site.section()) - width) {
+            site.report(errors, Problem.Kind.MALFORMED_INPUT, "against '" + site.symbolName() + "' is outside its section");
+        } else if (X86Types.isThreadLocal(site.type())) {
+            new X86ThreadLocalRelocator(link, errors).relocate(site);
+        } else if (site.type() == R_X86_64_SIZE32 || site.type() == R_X86_64_SIZE64) {
+            relocateSize(site);
+        } else if (width > 0) {
+            long S = values.settle(placed, site.section(), site.offset(), site.symbol());
+            if (BatchUnit.isAddress(S)) {
+                apply(site, S, site.addend(), site.address(), link.globalOffsetTable());
+            }
+        }
+    }
+
+    private void apply(Site site, long S, long A, long P, long GOT) {
+        switch (site.type()) {
+            case R_X86_64_64, R_X86_64_16, R_X86_64_8 -> site.put(errors, S + A, true);
+            case R_X86_64_32 -> putOrReach(site, S, S + A, (S + A) >>> 32 == 0);
+            case R_X86_64_32S -> putOrReach(site, S, S + A, fits(S + A));
+            case R_X86_64_PC32 -> putOrReach(site, S, S + A - P, fits(S + A - P));
+            case R_X86_64_PC64, R_X86_64_PC16, R_X86_64_PC8 -> site.put(errors, S + A - P, false);
+            // A shared library can lie beyond a call's 2 GiB reach; such calls go through a stub.
+            case R_X86_64_PLT32 -> site.put(errors, (fits(S + A - P) ? S : link.stubs.jumpTo(S)) + A - P, false);
+            case R_X86_64_GOTPCREL,
+                    R_X86_64_GOTPCRELX,
+                    R_X86_64_REX_GOTPCRELX,
+                    R_X86_64_CODE_4_GOTPCRELX,
+                    R_X86_64_GOTPCREL64 -> site.put(errors, link.islands.slotHolding(S) + A - P, false);
+            case R_X86_64_GOT32, R_X86_64_GOT64, R_X86_64_GOTPLT64 ->
+                site.put(errors, link.islands.slotHolding(S) + A - GOT, false);
+            case R_X86_64_GOTOFF64, R_X86_64_PLTOFF64 -> site.put(errors, S + A - GOT, false);
+            case R_X86_64_GOTPC32, R_X86_64_GOTPC64 -> site.put(errors, GOT + A - P, false);
+            default -> throw new IllegalStateException(X86Types.name(site.type()) + " has a width but no formula");
+        }
+    }
+
+    private static boolean fits(long value) {
+        return value == (int) value;
+    }
+
+    private void putOrReach(Site site, long S, long value, boolean fits) {
+        if (fits) {
+            site.out().putInt(site.at(), (int) value);
+        } else {
+            farTargets.reach(site, S, value);
+        }
+    }
+
+    private void relocateSize(Site site) {
+        PlacedObject placed = site.placed();
+        long size = placed.symbols.size(site.symbol());
+        if (placed.isGlobal(site.symbol())) {
+            Batch.Definition target = placed.unit.targetOf(placed.entryOf(site.symbol()));
+            if (target == null) {
+                site.report(errors, Problem.Kind.UNSUPPORTED, "needs the size of '" + site.symbolName() + "', which no input defines");
+                return;
+            }
+            size = target.unit().sizeOf(target.entry());
+        }
+        site.put(errors, size + site.addend(), true);
+    }
+}

@@ -1,0 +1,265 @@
+package dev.tenon.platform.elf.read;
+
+import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.SymbolList;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an object tells the kernel. Its entries are its COMDAT groups, then its global symbols in order, then what the
+ * linker adds: the second names of versioned symbols, the bounds of sections, and the helpers that it may need.
+ */
+public final class Declarations {
+    public static final String START_PREFIX = "__start_";
+    public static final String STOP_PREFIX = "__stop_";
+
+    private static final String TLS_HELPER = "__tenon_tls_offset";
+    private static final String LINK_ONCE = ".gnu.linkonce.";
+    private static final Map<String, String> SANITIZERS = Map.of(
+            "__asan_init", "AddressSanitizer",
+            "__hwasan_init", "HWAddressSanitizer",
+            "__msan_init", "MemorySanitizer",
+            "__tsan_init", "ThreadSanitizer");
+
+    private final ElfObject object;
+    private final Sections sections;
+    private final Symbols symbols;
+    private final SymbolList list;
+    /** For each section, the entry of its group plus one. */
+    private int @Nullable [] groups;
+
+    private final int firstSymbolEntry;
+    private final int firstAddedEntry;
+    /** The symbol behind each of the first added entries. */
+    private final List<Integer> secondNames = new ArrayList<>(0);
+
+    private int tlsHelperEntry = -1;
+    private boolean mentionsThreadLocals;
+    private boolean hasIndirectFunctions;
+    private boolean hasCommons;
+    private long commonBytes;
+
+    Declarations(ElfObject object) {
+        this.object = object;
+        sections = object.sections();
+        symbols = object.elfSymbols();
+        list = new SymbolList(symbols.strings(), symbols.count() - object.firstGlobal());
+        declareGroups();
+        firstSymbolEntry = list.count();
+        boolean versions = NameList.indexOf(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
+        for (int symbol = object.firstGlobal(); symbol < symbols.count(); symbol++) {
+            declare(symbol, versions);
+        }
+        firstAddedEntry = list.count();
+        for (int symbol : secondNames) {
+            int first = entryOf(symbol);
+            joinGroup(list.add(symbols.name(symbol).replace("@@", "@"), list.flags(first), list.size(first)), symbol);
+        }
+        declareBoundaries();
+        if (mentionsThreadLocals || object.hasThreadLocalSections()) {
+            tlsHelperEntry = list.add(TLS_HELPER, SymbolList.REFERENCE, 0);
+        }
+        for (int symbol = 1; symbol < object.firstGlobal(); symbol++) {
+            hasIndirectFunctions |= symbols.type(symbol) == Elf.STT_GNU_IFUNC;
+        }
+        if (object.hasStartUpSections()) {
+            refuseSanitizers();
+        }
+    }
+
+    private void declareGroups() {
+        for (int section = 1; section < sections.count(); section++) {
+            if (object.hasGroups() && sections.type(section) == Elf.SHT_GROUP) {
+                declareGroup(section);
+            } else if (object.role(section) != SectionRole.NONE
+                    && groupOf(section) < 0
+                    && sections.nameStartsWith(section, LINK_ONCE)) {
+                join(section, list.add(sections.name(section), SymbolList.GROUP, 0));
+            }
+        }
+    }
+
+    private void declareGroup(int section) {
+        ByteBuffer words = sections.contents(section);
+        int signature = sections.info(section);
+        if (words.limit() < Integer.BYTES || signature <= 0 || signature >= symbols.count()) {
+            throw sections.malformed(section, "the group has no flags or no signature");
+        }
+        if ((words.getInt(0) & Elf.GRP_COMDAT) == 0) {
+            return;
+        }
+        int nameAt = symbols.nameAt(signature);
+        int entry = symbols.type(signature) == Elf.STT_SECTION && symbols.section(signature) > 0
+                ? list.add(sections.name(symbols.section(signature)), SymbolList.GROUP, 0)
+                : list.add(checked(nameAt, signature), symbols.nameLength(nameAt), SymbolList.GROUP, 0);
+        for (int at = Integer.BYTES; at <= words.limit() - Integer.BYTES; at += Integer.BYTES) {
+            int member = words.getInt(at);
+            if (member <= 0 || member >= sections.count()) {
+                throw sections.malformed(section, "the group lists section " + member + ", which does not exist");
+            }
+            join(member, entry);
+        }
+    }
+
+    private void join(int section, int groupEntry) {
+        groups = groups == null ? new int[sections.count()] : groups;
+        groups[section] = groupEntry + 1;
+    }
+
+    private int checked(int nameAt, int symbol) {
+        if (nameAt < 0) {
+            throw sections.origin().malformed("the name of symbol " + symbol + " is outside the table of names");
+        }
+        return nameAt;
+    }
+
+    private void declare(int symbol, boolean versions) {
+        int nameAt = checked(symbols.nameAt(symbol), symbol);
+        int length = symbols.nameLength(nameAt);
+        int section = symbols.section(symbol);
+        int flags = bindingOf(symbol, section) | symbols.kind(symbol);
+        flags |= symbols.isHidden(symbol) ? SymbolList.HIDDEN : 0;
+        mentionsThreadLocals |= (flags & SymbolList.THREAD_LOCAL) != 0;
+        if (section != Symbols.UNDEFINED) {
+            hasIndirectFunctions |= symbols.type(symbol) == Elf.STT_GNU_IFUNC;
+            // "name@@version" is the default version, which a plain reference gets too.
+            int mark = versions ? NameList.indexOf(symbols.strings(), nameAt, nameAt + length, '@') : -1;
+            if (mark > nameAt && symbols.strings().get(mark + 1) == '@') {
+                length = mark - nameAt;
+                secondNames.add(symbol);
+            }
+        }
+        joinGroup(list.add(nameAt, length, flags, symbols.size(symbol)), symbol);
+    }
+
+    private void joinGroup(int entry, int symbol) {
+        int section = groups == null ? 0 : symbols.section(symbol);
+        if (section > 0 && groupOf(section) >= 0) {
+            list.setGroup(entry, groupOf(section));
+        }
+    }
+
+    private int bindingOf(int symbol, int section) {
+        int binding = symbols.binding(symbol);
+        if (section == Symbols.INVALID || binding == Elf.STB_LOCAL || !SectionRole.isValidSize(symbols.size(symbol))) {
+            throw malformed(symbol, "has an impossible section, binding or size");
+        }
+        if (section == Symbols.UNDEFINED) {
+            return binding == Elf.STB_WEAK ? SymbolList.WEAK_REFERENCE : SymbolList.REFERENCE;
+        }
+        if (section == Symbols.COMMON || section == Symbols.LARGE_COMMON) {
+            return common(symbol, section);
+        }
+        boolean threadLocal = section > 0 && object.role(section).isThreadLocal();
+        if (threadLocal && Long.compareUnsigned(symbols.value(symbol), sections.size(section)) > 0) {
+            throw malformed(symbol, "lies outside its section");
+        }
+        int extra = threadLocal ? SymbolList.THREAD_LOCAL : 0;
+        extra |= binding == Elf.STB_GNU_UNIQUE || (section > 0 && groupOf(section) >= 0) ? SymbolList.VAGUE : 0;
+        return extra | (binding == Elf.STB_WEAK || binding == Elf.STB_GNU_UNIQUE ? SymbolList.WEAK : SymbolList.STRONG);
+    }
+
+    private int common(int symbol, int section) {
+        if (symbols.name(symbol).equals("__gnu_lto_slim")) {
+            throw sections.origin()
+                    .error(
+                            Problem.Kind.UNSUPPORTED,
+                            "holds only GCC's intermediate code, and no machine code",
+                            "hint: compile without -flto, or add -ffat-lto-objects");
+        }
+        long alignment = Math.max(1, symbols.value(symbol));
+        if (!SectionRole.isValidAlignment(alignment)) {
+            throw malformed(symbol, "is common with an impossible alignment");
+        }
+        hasCommons = true;
+        if (section == Symbols.COMMON) {
+            commonBytes = Math.min(commonBytes + symbols.size(symbol), Long.MAX_VALUE / 4);
+        }
+        return SymbolList.COMMON | Long.numberOfTrailingZeros(alignment) << ALIGNMENT_SHIFT;
+    }
+
+    private void declareBoundaries() {
+        List<String> declared = new ArrayList<>(0);
+        for (int section = 1; object.hasEnumeratedSections() && section < sections.count(); section++) {
+            String name = object.role(section) == SectionRole.ENUMERATED ? sections.name(section) : null;
+            if (name != null && !declared.contains(name)) {
+                declared.add(name);
+                list.add(START_PREFIX + name, SymbolList.BOUNDARY, 0);
+                list.add(STOP_PREFIX + name, SymbolList.BOUNDARY, 0);
+            }
+        }
+    }
+
+    /** Their runtimes must be there before the process starts, to lay out its memory and replace its allocator. */
+    private void refuseSanitizers() {
+        NameList names = list.names();
+        for (int entry = firstSymbolEntry; entry < firstAddedEntry; entry++) {
+            boolean likely = names.length(entry) <= "__hwasan_init".length() && !SymbolList.isDefinition(list.flags(entry));
+            String sanitizer = likely ? SANITIZERS.get(names.get(entry)) : null;
+            if (sanitizer != null) {
+                throw sections.origin()
+                        .error(
+                                Problem.Kind.UNSUPPORTED,
+                                "was compiled for " + sanitizer + ", which cannot start in a running process",
+                                "hint: compile without -fsanitize");
+            }
+        }
+    }
+
+    private LinkException malformed(int symbol, String what) {
+        String name = symbols.name(symbol);
+        return new LinkException(
+                List.of(sections.origin().problem(Problem.Kind.MALFORMED_INPUT, name, "symbol '" + name + "' " + what)),
+                null);
+    }
+
+    public SymbolList list() {
+        return list;
+    }
+
+    /** The entry of a global symbol. */
+    public int entryOf(int symbol) {
+        return firstSymbolEntry + symbol - object.firstGlobal();
+    }
+
+    /** The symbol behind an entry, or -1. */
+    public int symbolOf(int entry) {
+        if (entry >= firstAddedEntry) {
+            return entry - firstAddedEntry < secondNames.size() ? secondNames.get(entry - firstAddedEntry) : -1;
+        }
+        return entry < firstSymbolEntry ? -1 : entry - firstSymbolEntry + object.firstGlobal();
+    }
+
+    /** The entry of the group that a section belongs to, or -1. */
+    public int groupOf(int section) {
+        return groups == null ? -1 : groups[section] - 1;
+    }
+
+    /** The entry of the helper that finds thread-locals with no fixed offset. */
+    public int tlsHelperEntry() {
+        return tlsHelperEntry;
+    }
+
+    public boolean hasIndirectFunctions() {
+        return hasIndirectFunctions;
+    }
+
+    public boolean hasCommons() {
+        return hasCommons;
+    }
+
+    boolean mentionsThreadLocals() {
+        return mentionsThreadLocals;
+    }
+
+    long commonBytes() {
+        return commonBytes;
+    }
+}

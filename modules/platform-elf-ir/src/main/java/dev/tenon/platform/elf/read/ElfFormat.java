@@ -1,0 +1,76 @@
+package dev.tenon.platform.elf.read;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Contents;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.Origin;
+import java.nio.ByteBuffer;
+
+/** Recognizes ELF files, and refuses those that cannot be linked here. */
+public final class ElfFormat implements InputFormat {
+    static final int HEADER_SIZE = 64;
+
+    private static final int EI_CLASS = 4;
+    private static final int EI_DATA = 5;
+    private static final int E_TYPE = 16;
+    private static final int E_MACHINE = 18;
+
+    /** For the service loader. */
+    public ElfFormat() {}
+
+    @Override
+    public String name() {
+        return Elf.FORMAT;
+    }
+
+    @Override
+    public boolean recognizes(ByteBuffer head) {
+        return head.limit() >= Integer.BYTES && head.getInt(0) == Elf.MAGIC;
+    }
+
+    @Override
+    public boolean readsInPlace(ByteBuffer head) {
+        return head.limit() >= E_MACHINE && head.getShort(E_TYPE) == Elf.ET_DYN;
+    }
+
+    @Override
+    public Contents read(Input input) {
+        ByteBuffer file = input.buffer();
+        Origin origin = input.origin();
+        if (file.limit() < HEADER_SIZE) {
+            throw origin.malformed("is truncated: an ELF header needs 64 bytes, and there are " + file.limit());
+        }
+        checkMachine(file, origin);
+        return switch (file.getShort(E_TYPE)) {
+            case Elf.ET_REL -> new ElfObject(new Sections(file, origin));
+            case Elf.ET_DYN -> SharedObject.read(input);
+            case Elf.ET_EXEC -> throw SharedObject.executable(origin);
+            default -> throw origin.error(Problem.Kind.UNSUPPORTED, "is an ELF file, but no object or shared library");
+        };
+    }
+
+    private static void checkMachine(ByteBuffer file, Origin origin) {
+        boolean bigEndian = file.get(EI_DATA) == 2;
+        short raw = file.getShort(E_MACHINE);
+        int machine = Short.toUnsignedInt(bigEndian ? Short.reverseBytes(raw) : raw);
+        if (machine != Elf.EM_X86_64 || file.get(EI_CLASS) != 2 || file.get(EI_DATA) != 1) {
+            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + nameOf(machine) + ", not x86-64");
+        }
+    }
+
+    private static String nameOf(int machine) {
+        return switch (machine) {
+            case 3 -> "i386";
+            case 8 -> "MIPS";
+            case 20, 21 -> "PowerPC";
+            case 22 -> "s390";
+            case 40 -> "ARM";
+            case Elf.EM_X86_64 -> "x32";
+            case 183 -> "AArch64";
+            case 243 -> "RISC-V";
+            case 258 -> "LoongArch";
+            default -> "number " + machine;
+        };
+    }
+}

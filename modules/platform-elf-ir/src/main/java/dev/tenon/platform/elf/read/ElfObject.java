@@ -1,0 +1,217 @@
+package dev.tenon.platform.elf.read;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
+public final class ElfObject implements Definitions {
+    private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).order(ByteOrder.LITTLE_ENDIAN);
+
+    private final Sections sections;
+    private final SectionRole[] roles;
+    /** For each section, the section that holds its relocations, or 0. */
+    private final int[] relocations;
+
+    private final Symbols symbols;
+    private final int firstGlobal;
+    private final Declarations declarations;
+
+    private boolean hasInitializer;
+    private boolean hasEnumerated;
+    private boolean hasThreadLocals;
+    private boolean hasGroups;
+    private int frames;
+    private long zeroBytes;
+    private @Nullable ByteBuffer @Nullable [] decodedRelocations;
+
+    ElfObject(Sections sections) {
+        this.sections = sections;
+        roles = new SectionRole[sections.count()];
+        relocations = new int[roles.length];
+        roles[0] = SectionRole.NONE;
+        int symbolTable = 0;
+        int extendedIndexes = 0;
+        for (int section = 1; section < roles.length; section++) {
+            roles[section] = SectionRole.NONE;
+            switch (sections.type(section)) {
+                case Elf.SHT_SYMTAB -> symbolTable = section;
+                case Elf.SHT_SYMTAB_SHNDX -> extendedIndexes = section;
+                case Elf.SHT_GROUP -> hasGroups = true;
+                case Elf.SHT_RELA, Elf.SHT_REL, Elf.SHT_CREL -> noteRelocations(section);
+                default -> noteContents(section);
+            }
+        }
+        symbols = readSymbols(symbolTable, extendedIndexes);
+        firstGlobal = symbolTable == 0 ? 0 : sections.info(symbolTable);
+        if (firstGlobal < 0 || firstGlobal > symbols.count()) {
+            throw sections.malformed(symbolTable, "it has more local symbols than symbols");
+        }
+        checkRelocations();
+        declarations = new Declarations(this);
+    }
+
+    private void noteRelocations(int section) {
+        int target = sections.info(section);
+        if (target <= 0 || target >= roles.length || relocations[target] != 0) {
+            throw sections.malformed(section, "it relocates a section that does not exist, or is relocated already");
+        }
+        relocations[target] = section;
+    }
+
+    private void noteContents(int section) {
+        SectionRole role = SectionRole.of(sections, section);
+        roles[section] = role;
+        hasInitializer |= role.runsAtStartOrExit() && sections.size(section) > 0;
+        hasEnumerated |= role == SectionRole.ENUMERATED;
+        hasThreadLocals |= role.isThreadLocal();
+        if (role == SectionRole.EH_FRAME) {
+            frames += FrameRecords.countDescriptions(sections, section);
+        } else if (role == SectionRole.ZEROS) {
+            zeroBytes = Math.min(zeroBytes + sections.size(section), Long.MAX_VALUE / 4);
+        } else if (role.runsAtStartOrExit() && role.isGathered() && sections.size(section) % Long.BYTES != 0) {
+            throw sections.malformed(section, "its size is not that of an array of pointers");
+        }
+    }
+
+    private Symbols readSymbols(int table, int extendedIndexes) {
+        if (table == 0) {
+            return new Symbols(NO_BYTES, NO_BYTES, null, roles.length);
+        }
+        int names = sections.link(table);
+        if (names <= 0 || names >= roles.length || sections.type(names) != Elf.SHT_STRTAB) {
+            throw sections.malformed(table, "it has no table of names");
+        }
+        ByteBuffer strings = sections.contents(names);
+        if (!sections.endsWithZero(names) || sections.entrySize(table) != Symbols.ROW) {
+            throw sections.malformed(table, "the symbol table or its names are corrupt");
+        }
+        ByteBuffer extended = extendedIndexes == 0 ? null : sections.contents(extendedIndexes);
+        return new Symbols(sections.contents(table), strings, extended, roles.length);
+    }
+
+    private void checkRelocations() {
+        for (int target = 1; target < roles.length; target++) {
+            int section = relocations[target];
+            if (section == 0 || roles[target] == SectionRole.NONE) {
+                continue;
+            }
+            sections.checkIsInFile(section);
+            if (sections.type(section) == Elf.SHT_REL) {
+                throw sections.error(Problem.Kind.UNSUPPORTED, section, "x86-64 has no relocations without addends");
+            } else if (sections.type(target) == Elf.SHT_NOBITS && sections.size(section) > 0) {
+                throw sections.malformed(section, "it relocates a section that has no contents");
+            } else if (sections.type(section) == Elf.SHT_CREL) {
+                decodedRelocations = decodedRelocations == null ? new ByteBuffer[roles.length] : decodedRelocations;
+                decodedRelocations[target] = CompactRelocations.decode(sections, section);
+            } else if (sections.size(section) % Elf.RELA_SIZE != 0) {
+                throw sections.malformed(section, "its size is not that of a table of relocations");
+            }
+        }
+    }
+
+    public Sections sections() {
+        return sections;
+    }
+
+    public SectionRole role(int section) {
+        return roles[section];
+    }
+
+    public Symbols elfSymbols() {
+        return symbols;
+    }
+
+    public int firstGlobal() {
+        return firstGlobal;
+    }
+
+    public Declarations declarations() {
+        return declarations;
+    }
+
+    public boolean hasRelocations(int section) {
+        return relocations[section] != 0;
+    }
+
+    /** A loaded section's relocations, as a table of {@code Elf64_Rela}. */
+    public ByteBuffer relocations(int section) {
+        ByteBuffer decoded = decodedRelocations == null ? null : decodedRelocations[section];
+        if (decoded != null) {
+            return decoded;
+        }
+        return relocations[section] == 0 ? NO_BYTES : sections.contents(relocations[section]);
+    }
+
+    /** How many functions have unwind information. */
+    public int frames() {
+        return frames;
+    }
+
+    /** How much zero-fill the object addresses with 32 bits. */
+    public long zeroBytes() {
+        return zeroBytes + declarations.commonBytes();
+    }
+
+    /** Whether the object has thread-locals, or refers to any. */
+    public boolean usesThreadLocals() {
+        return hasThreadLocals || declarations.mentionsThreadLocals();
+    }
+
+    boolean hasThreadLocalSections() {
+        return hasThreadLocals;
+    }
+
+    boolean hasGroups() {
+        return hasGroups;
+    }
+
+    boolean hasEnumeratedSections() {
+        return hasEnumerated;
+    }
+
+    boolean hasStartUpSections() {
+        return hasInitializer;
+    }
+
+    @Override
+    public String format() {
+        return Elf.FORMAT;
+    }
+
+    @Override
+    public SymbolList symbols() {
+        return declarations.list();
+    }
+
+    @Override
+    public boolean hasInitializer() {
+        return hasInitializer || declarations.hasIndirectFunctions();
+    }
+
+    @Override
+    public boolean isEager() {
+        return hasInitializer() || hasEnumerated;
+    }
+
+    @Override
+    public Problem.Place placeOf(int entry, Origin origin) {
+        int symbol = declarations.symbolOf(entry);
+        int section = symbol < 0 ? 0 : symbols.section(symbol);
+        return section > 0 ? origin.at(sections.name(section), symbols.value(symbol)) : origin.place();
+    }
+
+    @Override
+    public boolean definesLocally(String name) {
+        for (int symbol = 1; symbol < firstGlobal; symbol++) {
+            if (symbols.kind(symbol) != 0 && symbols.name(symbol).equals(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

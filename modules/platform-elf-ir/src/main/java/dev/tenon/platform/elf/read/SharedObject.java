@@ -1,0 +1,131 @@
+package dev.tenon.platform.elf.read;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+
+/** A shared library's names. The system's loader does the rest, when a batch needs it. */
+public final class SharedObject implements Definitions {
+    private final Input input;
+    private final DynamicTables tables;
+    private final String soname;
+    private final Binding binding;
+    private final SymbolList symbols;
+
+    /** How far the library's own references can still be bound to the program. */
+    public enum Binding {
+        /** It has yet to be loaded, so the program's definitions take the place of its own. */
+        OPEN,
+        /** It is loaded. The program uses its copy of a variable that both have, and can change nothing else. */
+        LOADED,
+        /** It is part of the C or C++ runtime of the whole process. What it refers to is not the program's business. */
+        SYSTEM
+    }
+
+    private SharedObject(Input input, DynamicTables tables, Binding binding) {
+        this.input = input;
+        this.tables = tables;
+        this.binding = binding;
+        soname = tables.soname();
+        symbols = new SymbolList(tables.symbols.strings(), tables.symbols.count());
+        for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
+            declare(tables.symbols, symbol);
+        }
+    }
+
+    static SharedObject read(Input input) {
+        try {
+            DynamicTables tables = new DynamicTables(input.buffer(), input.origin());
+            if (tables.isExecutable()) {
+                throw executable(input.origin());
+            }
+            return new SharedObject(input, tables, Binding.OPEN);
+        } catch (IndexOutOfBoundsException e) {
+            throw input.origin().error(Problem.Kind.MALFORMED_INPUT, "is a shared library whose tables are corrupt", e);
+        }
+    }
+
+    static LinkException executable(Origin origin) {
+        return origin.error(
+                Problem.Kind.UNSUPPORTED,
+                "is a finished executable, which has lost what a linker needs",
+                "hint: give the objects and libraries that it was linked from");
+    }
+
+    private void declare(Symbols table, int symbol) {
+        int nameAt = table.nameAt(symbol);
+        int elfBinding = table.binding(symbol);
+        int section = table.section(symbol);
+        boolean namesVersion = section == Symbols.ABSOLUTE && table.value(symbol) == 0;
+        if (nameAt < 0) {
+            throw tables.corrupt();
+        } else if (elfBinding == Elf.STB_LOCAL || namesVersion || table.isHidden(symbol)) {
+            return;
+        }
+        long size = SectionRole.isValidSize(table.size(symbol)) ? table.size(symbol) : 0;
+        String version = section == Symbols.UNDEFINED ? null : tables.hiddenVersion(symbol);
+        if (version != null) {
+            symbols.add(table.name(symbol) + "@" + version, SymbolList.SHARED | table.kind(symbol), size);
+        } else if (section != Symbols.UNDEFINED) {
+            symbols.add(nameAt, table.nameLength(nameAt), definitionFlags(table, symbol), size);
+        } else if (binding != Binding.SYSTEM) {
+            int reference = elfBinding == Elf.STB_WEAK ? SymbolList.WEAK_REFERENCE : SymbolList.REFERENCE;
+            symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
+        }
+    }
+
+    private int definitionFlags(Symbols table, int symbol) {
+        int kind = table.kind(symbol);
+        int elfBinding = table.binding(symbol);
+        // A shared library has no groups. What was in one is weak or unique, and has a C++ name.
+        boolean vague = elfBinding == Elf.STB_GNU_UNIQUE
+                || (elfBinding == Elf.STB_WEAK && isMangled(table, symbol));
+        boolean variable = kind == SymbolList.THREAD_LOCAL || (kind == SymbolList.DATA && vague && tables.isWritable(table.value(symbol)));
+        if (vague && variable && binding != Binding.OPEN) {
+            return SymbolList.LOADED | SymbolList.VAGUE | kind;
+        }
+        boolean interposable = table.hasDefaultVisibility(symbol)
+                && (binding == Binding.OPEN || (binding == Binding.LOADED && !vague));
+        return SymbolList.SHARED | kind | (vague ? SymbolList.VAGUE : 0) | (interposable ? SymbolList.INTERPOSABLE : 0);
+    }
+
+    private static boolean isMangled(Symbols table, int symbol) {
+        int at = table.nameAt(symbol);
+        return table.strings().get(at) == '_' && table.strings().get(at + 1) == 'Z';
+    }
+
+    public SharedObject with(Binding other) {
+        return other == binding ? this : new SharedObject(input, tables, other);
+    }
+
+    public Input input() {
+        return input;
+    }
+
+    /** Empty if it has none. */
+    public String soname() {
+        return soname;
+    }
+
+    public Binding binding() {
+        return binding;
+    }
+
+    @Override
+    public String format() {
+        return Elf.FORMAT;
+    }
+
+    @Override
+    public SymbolList symbols() {
+        return symbols;
+    }
+
+    @Override
+    public boolean isSharedLibrary() {
+        return true;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.tenon.platform.elf.read;
+
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.SymbolList;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A table of {@code Elf64_Sym}, read where it lies. */
+public final class Symbols {
+    // In place of a section's index. Real indexes are positive.
+    public static final int UNDEFINED = 0;
+    public static final int ABSOLUTE = -1;
+    public static final int COMMON = -2;
+    public static final int LARGE_COMMON = -3;
+    public static final int INVALID = -4;
+
+    static final int ROW = 24;
+
+    private final ByteBuffer rows;
+    private final ByteBuffer strings;
+    private final @Nullable ByteBuffer extendedIndexes;
+    private final int sectionCount;
+
+    /** The strings must end with a zero. */
+    Symbols(ByteBuffer rows, ByteBuffer strings, @Nullable ByteBuffer extendedIndexes, int sectionCount) {
+        this.rows = rows;
+        this.strings = strings;
+        this.extendedIndexes = extendedIndexes;
+        this.sectionCount = sectionCount;
+    }
+
+    public int count() {
+        return rows.limit() / ROW;
+    }
+
+    ByteBuffer strings() {
+        return strings;
+    }
+
+    /** The offset of the name, or -1 if that is outside the strings. */
+    int nameAt(int symbol) {
+        int offset = rows.getInt(symbol * ROW); // st_name
+        return offset < 0 || offset >= strings.limit() ? -1 : offset;
+    }
+
+    int nameLength(int nameAt) {
+        return NameList.indexOf(strings, nameAt, strings.limit(), 0) - nameAt;
+    }
+
+    public String name(int symbol) {
+        int at = nameAt(symbol);
+        return at < 0 ? "" : NameList.decode(strings, at, nameLength(at));
+    }
+
+    int binding(int symbol) {
+        return (rows.get(symbol * ROW + 4) & 0xff) >>> 4; // st_info
+    }
+
+    public int type(int symbol) {
+        return rows.get(symbol * ROW + 4) & 0xf; // st_info
+    }
+
+    boolean isHidden(int symbol) {
+        int visibility = rows.get(symbol * ROW + 5) & 3; // st_other
+        return visibility == Elf.STV_HIDDEN || visibility == Elf.STV_INTERNAL;
+    }
+
+    boolean hasDefaultVisibility(int symbol) {
+        return (rows.get(symbol * ROW + 5) & 3) == 0; // st_other
+    }
+
+    /** The index of the symbol's section, or one of this class's constants. */
+    public int section(int symbol) {
+        int index = rows.getChar(symbol * ROW + 6); // st_shndx
+        if (index >= Elf.SHN_LORESERVE) {
+            return specialSection(symbol, index);
+        }
+        return index < sectionCount ? index : INVALID;
+    }
+
+    private int specialSection(int symbol, int index) {
+        if (index == Elf.SHN_XINDEX && extendedIndexes != null && symbol < extendedIndexes.limit() / Integer.BYTES) {
+            int extended = extendedIndexes.getInt(symbol * Integer.BYTES);
+            return extended > 0 && extended < sectionCount ? extended : INVALID;
+        }
+        return switch (index) {
+            case Elf.SHN_ABS -> ABSOLUTE;
+            case Elf.SHN_COMMON -> COMMON;
+            case Elf.SHN_X86_64_LCOMMON -> LARGE_COMMON;
+            default -> INVALID;
+        };
+    }
+
+    public long value(int symbol) {
+        return rows.getLong(symbol * ROW + 8); // st_value
+    }
+
+    public long size(int symbol) {
+        return rows.getLong(symbol * ROW + 16); // st_size
+    }
+
+    /** The symbol's type as a {@link SymbolList} flag. */
+    int kind(int symbol) {
+        return switch (type(symbol)) {
+            case Elf.STT_FUNC, Elf.STT_GNU_IFUNC -> SymbolList.FUNCTION;
+            case Elf.STT_OBJECT, Elf.STT_COMMON -> SymbolList.DATA;
+            case Elf.STT_TLS -> SymbolList.THREAD_LOCAL;
+            default -> 0;
+        };
+    }
+}

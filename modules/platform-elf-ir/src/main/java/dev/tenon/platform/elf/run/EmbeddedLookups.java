@@ -1,0 +1,96 @@
+package dev.tenon.platform.elf.run;
+
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.platform.elf.link.ElfImage;
+import dev.tenon.platform.elf.link.LinkContext;
+import dev.tenon.platform.elf.link.UnitRecord;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Answers {@code dlsym} and {@code dladdr} for linked code, through the hook in lookup.c. */
+public final class EmbeddedLookups {
+    private static final String HOOK = "__tenon_lookup_hook";
+    private static final long NEXT_NAME = 1;
+    private static final long ADDRESS = 2;
+
+    private final LinkContext context;
+    /** The names that {@code dladdr} has handed out, which the caller may keep. */
+    private final Map<String, Long> strings = new HashMap<>();
+
+    private final Arena stringArena = Arena.ofAuto();
+
+    public EmbeddedLookups(LinkContext context) {
+        this.context = context;
+    }
+
+    /** Sets the hook, if it is in one of these units of Tenon's helpers. */
+    public void install(List<? extends PlatformUnit> units) {
+        for (PlatformUnit helper : units) {
+            BatchUnit unit = (BatchUnit) helper;
+            for (int entry = 0; entry < unit.entries(); entry++) {
+                if (unit.wins(entry) && unit.nameOf(entry).equals(HOOK) && unit.image() instanceof ElfImage image) {
+                    NativeMemory.putLong(image.addressOf(entry), hook());
+                }
+            }
+        }
+    }
+
+    private long hook() {
+        FunctionDescriptor descriptor = FunctionDescriptor.of(
+                ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
+        try {
+            MethodHandle answer = MethodHandles.lookup().bind(this, "answer", descriptor.toMethodType());
+            return context.host().upcall(answer, descriptor).address();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("answer", e);
+        }
+    }
+
+    @SuppressWarnings("unused")
+    private long answer(long question, long subject, long detail) {
+        try {
+            return question == ADDRESS
+                    ? describe(subject, detail)
+                    : find(NativeMemory.getString(subject), detail, question == NEXT_NAME);
+        } catch (RuntimeException | Error _) {
+            return 0; // The caller is C, and takes this for a name that is not there.
+        }
+    }
+
+    private long find(String name, long caller, boolean skipOwn) {
+        for (BatchUnit unit : context.session().linkedUnits()) {
+            if (unit.image() instanceof ElfImage image
+                    && image.record() instanceof UnitRecord record
+                    && record.address() == caller) {
+                return context.session().resolve(((PlatformUnit) unit).library(), name, skipOwn);
+            }
+        }
+        return 0;
+    }
+
+    /** Fills in a {@code Dl_info}: the file's name, its base, the symbol's name and its address. */
+    private long describe(long address, long info) {
+        for (BatchUnit unit : context.session().linkedUnits()) {
+            int entry = unit.entryAt(address);
+            if (unit.image() instanceof ElfImage image && (entry >= 0 || image.owns(address))) {
+                NativeMemory.putLong(info, string(unit.origin().file()));
+                NativeMemory.putLong(info + 16, entry < 0 ? 0 : string(unit.nameOf(entry)));
+                NativeMemory.putLong(info + 24, entry < 0 ? 0 : image.addressOf(entry));
+                return 1;
+            }
+        }
+        return 0;
+    }
+
+    private synchronized long string(String text) {
+        return strings.computeIfAbsent(text, _ -> stringArena.allocateFrom(text).address());
+    }
+}

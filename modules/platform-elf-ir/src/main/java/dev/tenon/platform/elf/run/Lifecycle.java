@@ -1,0 +1,178 @@
+package dev.tenon.platform.elf.run;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.NativeHost;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.platform.elf.link.ElfImage;
+import dev.tenon.platform.elf.link.LinkContext;
+import dev.tenon.platform.elf.link.SharedImage;
+import dev.tenon.platform.elf.link.StartStep;
+import dev.tenon.platform.elf.link.UnitRecord;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Runs constructors and destructors in the order of a native program. */
+public final class Lifecycle {
+    private final LinkContext context;
+    private final NativeHost host;
+    private final MainArguments arguments;
+    private final GuardedCalls guards;
+
+    public Lifecycle(LinkContext context, MainArguments arguments, GuardedCalls guards) {
+        this.context = context;
+        this.host = context.host();
+        this.arguments = arguments;
+        this.guards = guards;
+    }
+
+    /** The units were linked together. Some that were linked with them may have closed since. */
+    public void start(List<? extends PlatformUnit> units) {
+        List<StartStep> steps = List.of();
+        for (PlatformUnit unit : units) {
+            if (((BatchUnit) unit).image() instanceof ElfImage image) {
+                steps = image.part().takeSteps();
+                break;
+            }
+        }
+        if (steps.isEmpty()) {
+            return;
+        }
+        Map<ElfImage, BatchUnit> open = new HashMap<>();
+        for (PlatformUnit unit : units) {
+            if (((BatchUnit) unit).image() instanceof ElfImage image) {
+                open.put(image, (BatchUnit) unit);
+            }
+        }
+        for (StartStep step : steps) {
+            BatchUnit unit = open.get(step.image());
+            if (unit != null) {
+                take(step, unit, units.getFirst().library());
+            }
+        }
+    }
+
+    private void take(StartStep step, BatchUnit unit, Library library) {
+        long address = step.address();
+        switch (step.action()) {
+            case COPY ->
+                NativeMemory.segment(step.detail(), step.size()).copyFrom(NativeMemory.segment(address, step.size()));
+            case RESOLVE -> NativeMemory.putLong(step.detail(), host.call(address, 0, 0, 0, 0));
+            case CALL -> construct(address, step, unit, library);
+            case AT_EXIT -> atExit(address, step.image());
+            case CALL_EACH, AT_EXIT_EACH -> {
+                for (long at = address; at < address + step.size(); at += Long.BYTES) {
+                    if (step.action() == StartStep.Action.CALL_EACH) {
+                        construct(NativeMemory.getLong(at), step, unit, library);
+                    } else {
+                        atExit(NativeMemory.getLong(at), step.image());
+                    }
+                }
+            }
+        }
+    }
+
+    private void construct(long function, StartStep step, BatchUnit unit, Library library) {
+        if (step.image().mayThrow()) {
+            guards.callInitializer(library, unit.origin(), function, arguments);
+        } else {
+            host.call(function, arguments.count(), arguments.vector(), arguments.environment(), 0);
+        }
+    }
+
+    private void atExit(long function, ElfImage image) {
+        if (context.ownsProcess()) {
+            host.call(context.runtime().function("__cxa_atexit"), function, 0, 0, 0);
+        } else {
+            long register = context.runtime().helpers().findOrThrow("__tenon_atexit").address();
+            host.call(register, function, 0, 0, image.needRecord().address());
+        }
+    }
+
+    /** Runs the units' exit handlers, but for those of variables that other units go on using. */
+    public void stop(List<? extends PlatformUnit> units) {
+        List<UnitRecord> records = new ArrayList<>(0);
+        for (PlatformUnit closing : units) {
+            BatchUnit unit = (BatchUnit) closing;
+            if (unit.image() instanceof ElfImage image && image.record() instanceof UnitRecord record) {
+                for (UnitRecord.Handler handler : record.handlers()) {
+                    BatchUnit heir = heirOf(handler, unit, image, units);
+                    UnitRecord theirs = heir != null && heir.image() instanceof ElfImage kept ? kept.needRecord() : record;
+                    host.call(record.handOverFunction(), handler.address(), theirs.address(), heir == null ? 0 : 1, 0);
+                }
+                records.add(record);
+            }
+        }
+        runHandlers(records, false);
+    }
+
+    /** The unit that the handler's object stays in, if it stays and so does the code that will destroy it. */
+    private static @Nullable BatchUnit heirOf(
+            UnitRecord.Handler handler, BatchUnit unit, ElfImage image, List<? extends PlatformUnit> closing) {
+        long object = handler.argument();
+        if (image.owns(object)) {
+            return unit.sharesAddress(object) ? unit : null;
+        }
+        for (ElfImage.SharedVariable variable : image.borrowedVariables()) {
+            boolean within = object >= variable.address() && object - variable.address() < variable.size();
+            if (within && variable.owner().sharesAddress(object) && !isInClosingCode(handler.function(), variable.owner(), closing)) {
+                return variable.owner();
+            }
+        }
+        return null;
+    }
+
+    private static boolean isInClosingCode(long function, BatchUnit heir, List<? extends PlatformUnit> closing) {
+        for (PlatformUnit unit : closing) {
+            if (!unit.equals(heir) && ((BatchUnit) unit).image() instanceof ElfImage image && image.owns(function)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Takes back whatever still points into these units, whose memory is about to go. */
+    public void finish(List<? extends BatchUnit> units) {
+        List<UnitRecord> records = new ArrayList<>(0);
+        for (BatchUnit unit : units) {
+            if (unit.image() instanceof ElfImage image) {
+                image.expectRelease();
+                if (image.record() instanceof UnitRecord record) {
+                    records.add(record);
+                }
+            }
+        }
+        runHandlers(records, true);
+        for (BatchUnit unit : units.reversed()) {
+            if (unit.image() instanceof SharedImage library) {
+                library.unload();
+            }
+        }
+        runHandlers(records, true); // A shared library's destructor may have called the program.
+        for (UnitRecord record : records) {
+            if (record.isKnownToLibc()) {
+                host.call(context.runtime().function("__cxa_finalize"), record.address(), 0, 0, 0);
+            }
+        }
+    }
+
+    private void runHandlers(List<UnitRecord> records, boolean postponedToo) {
+        for (UnitRecord any : records) {
+            if (any.hasHandlers()) {
+                try (Arena arena = Arena.ofConfined()) {
+                    long array = arena.allocate((long) records.size() * Long.BYTES, Long.BYTES).address();
+                    for (int i = 0; i < records.size(); i++) {
+                        NativeMemory.putLong(array + (long) i * Long.BYTES, records.get(i).address());
+                    }
+                    host.call(any.finalizeFunction(), array, records.size(), postponedToo ? 1 : 0, 0);
+                }
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Starts, calls and stops ELF code. */
+package dev.tenon.platform.elf.run;

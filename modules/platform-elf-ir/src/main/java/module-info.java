@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** ELF objects, shared libraries and linker scripts: how they are read, linked, started and stopped. */
+@NullMarked
+module dev.tenon.platform.elf {
+    requires static org.jspecify;
+    requires dev.tenon.jitlink;
+
+    provides dev.tenon.core.link.InputFormat with
+            dev.tenon.platform.elf.read.ElfFormat,
+            dev.tenon.platform.elf.read.ScriptFormat;
+    provides dev.tenon.core.spi.Platform with
+            dev.tenon.platform.elf.ElfPlatform;
+}

@@ -1,0 +1,37 @@
+/* dlsym and dladdr for linked code in an embedded session. They ask Java, which may link the name first. */
+#include "unit.h"
+#include <dlfcn.h>
+#include <unistd.h>
+
+void *real_dlsym(void *, const char *) REAL(dlsym);
+int real_dladdr(const void *, Dl_info *) REAL(dladdr);
+
+/* EmbeddedLookups.java has the same numbers. */
+enum question { NAME, NEXT_NAME, ADDRESS };
+
+/* Set by Java before any caller starts. */
+uintptr_t (*__tenon_lookup_hook)(uintptr_t question, const void *subject, void *detail);
+
+static pid_t process;
+static void *main_program;
+
+__attribute__((constructor)) static void remember_process(void) {
+    process = getpid();
+    main_program = dlopen(NULL, RTLD_LAZY);
+}
+
+/* In a forked child there is no JVM to answer. */
+static uintptr_t ask(enum question question, const void *subject, void *detail) {
+    return __tenon_lookup_hook && getpid() == process ? __tenon_lookup_hook(question, subject, detail) : 0;
+}
+
+void *__tenon_dlsym(void *handle, const char *name, UNUSED_3, struct unit *caller) {
+    int ours = handle == RTLD_DEFAULT || handle == RTLD_NEXT || handle == main_program;
+    uintptr_t address = ours ? ask(handle == RTLD_NEXT ? NEXT_NAME : NAME, name, caller) : 0;
+    return address ? (void *)address : real_dlsym(handle, name);
+}
+
+int __tenon_dladdr(const void *address, Dl_info *info) {
+    int known = real_dladdr(address, info);
+    return known && !info->dli_sname && ask(ADDRESS, address, info) ? 1 : known;
+}

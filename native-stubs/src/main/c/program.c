@@ -1,0 +1,125 @@
+/* Makes a JVM's process look fresh to a program, and runs that program's main. */
+#include "unit.h"
+#include <dirent.h>
+#include <errno.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2 };
+
+struct threads {
+    size_t count;
+    pid_t ids[MAX_JVM_THREADS];
+};
+
+static struct threads jvm_threads;
+static struct sigaction jvm_actions[NSIG];
+static sem_t deafened;
+
+/* The JVM needs these for as long as Java code may run. */
+static int is_fault(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
+}
+
+static void list_other_threads(struct threads *threads) {
+    DIR *folder = opendir("/proc/self/task");
+    threads->count = 0;
+    for (struct dirent *entry; folder && (entry = readdir(folder)) && threads->count < MAX_JVM_THREADS;) {
+        pid_t id = atoi(entry->d_name);
+        if (id > 0 && id != syscall(SYS_gettid)) threads->ids[threads->count++] = id;
+    }
+    if (folder) closedir(folder);
+}
+
+/* The mask in the context is the one that the thread has when the handler returns. */
+static void block_signals_on_return(__attribute__((unused)) int signal, __attribute__((unused)) siginfo_t *info,
+                                    void *context) {
+    for (int number = 1; number < NSIG; number++)
+        if (!is_fault(number)) sigaddset(&((ucontext_t *)context)->uc_sigmask, number);
+    sem_post(&deafened);
+}
+
+/* A signal for the process goes to any thread that does not block it, and the program expects one of its own. */
+static void deafen_jvm_threads(void) {
+    struct sigaction block = {.sa_sigaction = block_signals_on_return, .sa_flags = SA_SIGINFO | SA_RESTART}, before;
+    struct timespec deadline = {.tv_sec = time(NULL) + ANSWER_SECONDS};
+    sem_init(&deafened, 0, 0);
+    sigaction(SIGRTMAX, &block, &before);
+    list_other_threads(&jvm_threads);
+    size_t asked = 0;
+    for (size_t i = 0; i < jvm_threads.count; i++)
+        asked += syscall(SYS_tgkill, getpid(), jvm_threads.ids[i], SIGRTMAX) == 0;
+    while (asked > 0 && (sem_timedwait(&deafened, &deadline) == 0 ? asked-- : errno == EINTR)) {}
+    signal(SIGRTMAX, SIG_IGN); /* drops it for a thread that had it blocked */
+    sigaction(SIGRTMAX, &before, NULL);
+}
+
+static int has_handler(const struct sigaction *action) {
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* ignored has a bit for each signal that was ignored before the JVM put in a handler. */
+void __tenon_program_prepare(char **arguments, char **environment, uint64_t ignored) {
+    deafen_jvm_threads();
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction fresh = {.sa_handler = ignored >> (number - 1) & 1 ? SIG_IGN : SIG_DFL};
+        if (sigaction(number, NULL, &jvm_actions[number]) == 0 && has_handler(&jvm_actions[number]) && !is_fault(number))
+            sigaction(number, &fresh, NULL);
+    }
+    sigset_t quit;
+    sigemptyset(&quit);
+    sigaddset(&quit, SIGQUIT);
+    pthread_sigmask(SIG_UNBLOCK, &quit, NULL);
+    setlocale(LC_ALL, "C");
+    environ = environment;
+    program_invocation_name = arguments[0];
+    program_invocation_short_name = strrchr(arguments[0], '/') ? strrchr(arguments[0], '/') + 1 : arguments[0];
+}
+
+static int only_jvm_threads_remain(void) {
+    static struct threads now;
+    list_other_threads(&now);
+    for (size_t i = 0; i < now.count; i++) {
+        size_t known = 0;
+        while (known < jvm_threads.count && jvm_threads.ids[known] != now.ids[i]) known++;
+        if (known == jvm_threads.count) return 0;
+    }
+    return 1;
+}
+
+static void *exit_with_last_thread(void *mask) {
+    while (!only_jvm_threads_remain()) usleep(1000);
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+    exit(0);
+}
+
+/* After pthread_exit in main a process ends with its last thread, but the JVM's never end. */
+static void main_thread_ends(void *mask) {
+    pthread_t watcher;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, mask);
+    pthread_create(&watcher, NULL, exit_with_last_thread, mask);
+}
+
+void __tenon_program_run(int (*main)(int, char **, char **), int count, char **arguments) {
+    static sigset_t mask;
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction now;
+        if (is_fault(number) && sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
+            signal(number, SIG_DFL);
+    }
+    int status;
+    pthread_cleanup_push(main_thread_ends, &mask);
+    errno = 0;
+    status = main(count, arguments, environ);
+    pthread_cleanup_pop(0);
+    exit(status);
+}

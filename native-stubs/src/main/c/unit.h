@@ -1,0 +1,43 @@
+/*
+ * What the helpers share with the linker. A helper that stands in for a function of the C library is reached through a
+ * thunk that passes the calling unit's record as the fourth argument.
+ */
+#ifndef TENON_UNIT_H
+#define TENON_UNIT_H
+
+#include <semaphore.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Declares the C library's own function, where a plain reference would reach the helper that stands in for it. */
+#define REAL(name) __asm__("__tenon_real_" #name)
+
+/* The registers between a function's own arguments and the unit. */
+#define UNUSED_2 __attribute__((unused)) void *second
+#define UNUSED_3 __attribute__((unused)) void *third
+
+#define UNIT_MAGIC 0x74696e756e6f6e65
+
+struct handler;
+struct registry;
+
+/* A unit's __dso_handle. UnitRecord.java has the same layout. */
+struct unit {
+    struct unit *self;
+    uint64_t magic;
+    struct handler *handlers;        /* the newest first */
+    const struct registry *registry; /* set with the first handler */
+    uint64_t known_to_libc;          /* __cxa_finalize has something to forget */
+    uint64_t thread_destructors;     /* how many were registered... */
+    sem_t thread_destructors_done;   /* ...and how many have returned */
+};
+
+_Static_assert(sizeof(struct unit) == 80, "UnitRecord.java allocates 80 bytes");
+
+/* A library may register on its caller's behalf, passing on the caller's handle. */
+static inline struct unit *owner_of(void *handle, struct unit *caller) {
+    struct unit *named = handle;
+    return named && (uintptr_t)named % 16 == 0 && named->self == named && named->magic == UNIT_MAGIC ? named : caller;
+}
+
+#endif
