@@ -61,7 +61,11 @@ public record Problem(Kind kind, Place place, String symbol, String message, Lis
                 text.append('(').append(member).append(')');
             }
             if (!section.isEmpty()) {
-                text.append(":(").append(section).append("+0x").append(Long.toHexString(offset)).append(')');
+                text.append(":(")
+                        .append(section)
+                        .append("+0x")
+                        .append(Long.toHexString(offset))
+                        .append(')');
             }
             return text.toString();
         }

@@ -144,13 +144,15 @@ final class ArchiveSearch {
         }
         SymbolList symbols;
         try {
-            symbols = library.readMember(archive.archive.member(archive.members[entry])).symbols();
+            symbols = library.readMember(archive.archive.member(archive.members[entry]))
+                    .symbols();
         } catch (LinkException unreadable) {
             return true;
         }
         String name = table.names.get(id);
         for (int i = 0; i < symbols.count(); i++) {
-            if ((symbols.flags(i) & (BINDING | FUNCTION)) == STRONG && symbols.names().get(i).equals(name)) {
+            if ((symbols.flags(i) & (BINDING | FUNCTION)) == STRONG
+                    && symbols.names().get(i).equals(name)) {
                 return true;
             }
         }

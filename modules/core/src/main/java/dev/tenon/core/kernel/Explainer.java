@@ -149,9 +149,10 @@ final class Explainer {
     private void addNearMisses(String name, int id, List<String> notes) {
         LinkUnit own = table.definer(id);
         if (own != null) {
-            notes.add(own.isSharedLibrary()
-                    ? "hint: " + own.name() + " has it, but a hidden reference needs a definition in an object"
-                    : "hint: " + own.name() + " defines it in a section that was not linked");
+            notes.add(
+                    own.isSharedLibrary()
+                            ? "hint: " + own.name() + " has it, but a hidden reference needs a definition in an object"
+                            : "hint: " + own.name() + " defines it in a section that was not linked");
         }
         addNearMisses(library, name, notes);
         for (SymbolLookup lookup : library.linkOrder) {
@@ -159,7 +160,8 @@ final class Explainer {
                 addNearMisses(other, name, notes);
             }
         }
-        String option = library.hasObjectPlatform() ? library.platform().runtime().optionSupplying(name) : null;
+        String option =
+                library.hasObjectPlatform() ? library.platform().runtime().optionSupplying(name) : null;
         if (library.settings.runtime() == RuntimeUse.NONE) {
             notes.add("library " + library.name() + " does not search the C runtime");
         } else if (option != null && !table.isHidden(id)) {

@@ -55,7 +55,8 @@ final class LibraryOrder {
             // A library that came to need another only after it had started moves behind that one.
             SessionLibrary library = order.get(i);
             int last = i;
-            for (SessionLibrary needed : library.isRuntime ? List.<SessionLibrary>of() : reachedFrom(List.of(library))) {
+            for (SessionLibrary needed :
+                    library.isRuntime ? List.<SessionLibrary>of() : reachedFrom(List.of(library))) {
                 int at = started.contains(needed) ? order.indexOf(needed) : -1;
                 if (at > last && !reachedFrom(List.of(needed)).contains(library)) {
                     last = at;

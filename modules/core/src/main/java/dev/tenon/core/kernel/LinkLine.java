@@ -86,8 +86,8 @@ final class LinkLine {
         }
         List<Problem> conflicts = library.finalBindings.changedByArchive(piece.origin(), ids);
         boolean lenient = piece.options().has(InputFlag.ALLOW_DUPLICATES);
-        ArchiveInput archive =
-                new ArchiveInput(input, piece.origin(), (Archive) piece.contents(), span, lenient, ids, index.members());
+        ArchiveInput archive = new ArchiveInput(
+                input, piece.origin(), (Archive) piece.contents(), span, lenient, ids, index.members());
         input.archives.add(archive);
         library.archives.add(archive);
         return conflicts;

@@ -134,7 +134,8 @@ final class Linking {
                     roots.add(unit);
                 }
             }
-            for (SessionLibrary reached : LibraryOrder.reachedFrom(List.of(library)).reversed()) {
+            for (SessionLibrary reached :
+                    LibraryOrder.reachedFrom(List.of(library)).reversed()) {
                 if (!reached.closed) {
                     batch.touch(reached);
                 }

@@ -64,7 +64,8 @@ final class Listing {
         String name = table.names.get(id);
         LinkUnit unit = table.definer(id);
         if (unit == null) {
-            String archive = Objects.requireNonNull(table.firstOffer(id)).archive.origin.toString();
+            String archive =
+                    Objects.requireNonNull(table.firstOffer(id)).archive.origin.toString();
             return new Symbol(name, Symbol.Kind.UNKNOWN, 0, stateOf(name, null), archive);
         }
         int entry = table.definerEntry(id);

@@ -106,7 +106,8 @@ final class Lookups {
 
     private void advance(List<String> names, SymbolState state) {
         boolean start = state == SymbolState.INITIALIZED;
-        List<StartGroup> groups = new Linking(library, start ? Linking.Goal.INITIALIZED : Linking.Goal.READY).link(names);
+        List<StartGroup> groups =
+                new Linking(library, start ? Linking.Goal.INITIALIZED : Linking.Goal.READY).link(names);
         if (start) {
             session.starter.start(groups);
         }

@@ -216,7 +216,8 @@ public final class SessionLibrary implements Library {
 
     private Unit append(String inputName, Definitions definitions) {
         return append(
-                new AddedInput(this, inputName), List.of(Piece.of(Origin.of(inputName), definitions, ForInput.DEFAULT)));
+                new AddedInput(this, inputName),
+                List.of(Piece.of(Origin.of(inputName), definitions, ForInput.DEFAULT)));
     }
 
     private Unit append(AddedInput input, List<Piece> pieces) {

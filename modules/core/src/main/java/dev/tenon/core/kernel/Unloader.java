@@ -94,7 +94,8 @@ final class Unloader {
             Round round;
             synchronized (session.progress) {
                 ClosingSet closing = new ClosingSet(session, asked);
-                if (session.isClosed() || (closing.inputs.isEmpty() && libraries.isEmpty() && !request.wholeSession())) {
+                if (session.isClosed()
+                        || (closing.inputs.isEmpty() && libraries.isEmpty() && !request.wholeSession())) {
                     return null;
                 }
                 checkIdle(request, libraries, closing);
@@ -252,7 +253,9 @@ final class Unloader {
             if (overlapped) {
                 suspects.addAll(round.stopping());
                 synchronized (session.progress) {
-                    next = collect(List.of(), suspects.stream().filter(LinkUnit::isLinked).toList());
+                    next = collect(
+                            List.of(),
+                            suspects.stream().filter(LinkUnit::isLinked).toList());
                 }
                 withdraw(next, Set.of());
             }

@@ -12,7 +12,8 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes to be read, with their name and, if they are a whole file, its path. */
-public record Input(Origin origin, MemorySegment bytes, @Nullable Path path) {
+public record Input(
+        Origin origin, MemorySegment bytes, @Nullable Path path) {
     /** The most that one object, script or shared library may hold. Archives may be larger. */
     public static final int MAX_SIZE = Integer.MAX_VALUE - 16;
 

@@ -91,7 +91,12 @@ final class CarrierImage {
     }
 
     void export(Export export) {
-        symbol(export.name(), export.function() ? GLOBAL_FUNC : GLOBAL_OBJECT, SHN_ABS, export.address(), export.size());
+        symbol(
+                export.name(),
+                export.function() ? GLOBAL_FUNC : GLOBAL_OBJECT,
+                SHN_ABS,
+                export.address(),
+                export.size());
     }
 
     /** Gives the carrier a thread-local block with this name, and returns the name's symbol. */
@@ -188,11 +193,17 @@ final class CarrierImage {
         out.putLong(DT_STRTAB).putLong(base + stringsAt).putLong(DT_STRSZ).putLong(strings.size());
         out.putLong(DT_SYMTAB).putLong(base + symbolsAt).putLong(DT_SYMENT).putLong(ROW_SIZE);
         if (!questions.isEmpty()) {
-            out.putLong(DT_RELA).putLong(base + relocationsAt).putLong(DT_RELAENT).putLong(ROW_SIZE);
+            out.putLong(DT_RELA)
+                    .putLong(base + relocationsAt)
+                    .putLong(DT_RELAENT)
+                    .putLong(ROW_SIZE);
             out.putLong(DT_RELASZ).putLong(hashAt - relocationsAt);
         }
         if (initializer != 0) {
-            out.putLong(DT_INIT_ARRAY).putLong(base + INITIALIZER_AT).putLong(DT_INIT_ARRAYSZ).putLong(Long.BYTES);
+            out.putLong(DT_INIT_ARRAY)
+                    .putLong(base + INITIALIZER_AT)
+                    .putLong(DT_INIT_ARRAYSZ)
+                    .putLong(Long.BYTES);
             out.putLong(DT_FLAGS_1).putLong(DF_1_INITFIRST);
         }
     }
@@ -210,7 +221,9 @@ final class CarrierImage {
             out.putInt(bucket, index);
         }
         for (int index = 0; index < questions.size(); index++) {
-            out.putLong(base + ANSWERS_AT + (long) index * Long.BYTES).putLong(questions.get(index)).putLong(0);
+            out.putLong(base + ANSWERS_AT + (long) index * Long.BYTES)
+                    .putLong(questions.get(index))
+                    .putLong(0);
         }
     }
 }

@@ -64,7 +64,8 @@ record DlHandle(long handle) implements SharedLibrary {
         int mark = name.indexOf('@');
         long address;
         try (Arena arena = Arena.ofConfined()) {
-            long text = arena.allocateFrom(mark < 0 ? name : name.replace('@', '\0')).address();
+            long text = arena.allocateFrom(mark < 0 ? name : name.replace('@', '\0'))
+                    .address();
             address = mark < 0 ? LibC.dlsym(handle, text) : LibC.dlvsym(handle, text, versionIn(text, name));
         }
         if (address == 0) {

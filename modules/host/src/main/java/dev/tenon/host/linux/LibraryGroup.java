@@ -92,7 +92,9 @@ final class LibraryGroup implements LoadedGroup {
     private long callback(Arena arena) {
         try {
             MethodHandle target = MethodHandles.lookup().bind(this, "onLoaded", MethodType.methodType(void.class));
-            return Linker.nativeLinker().upcallStub(target, FunctionDescriptor.ofVoid(), arena).address();
+            return Linker.nativeLinker()
+                    .upcallStub(target, FunctionDescriptor.ofVoid(), arena)
+                    .address();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("onLoaded", e);
         }

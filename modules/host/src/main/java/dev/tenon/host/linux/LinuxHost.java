@@ -73,7 +73,8 @@ final class LinuxHost implements NativeHost {
             return name;
         }
         try (Arena arena = Arena.ofConfined()) {
-            long text = call(demangler.find("__cxa_demangle"), arena.allocateFrom(name).address(), 0, 0, 0);
+            long text = call(
+                    demangler.find("__cxa_demangle"), arena.allocateFrom(name).address(), 0, 0, 0);
             String demangled = text == 0 ? name : NativeMemory.getString(text);
             LibC.free(text);
             return demangled;

@@ -50,7 +50,8 @@ final class LinuxLoader implements DynamicLoader {
     }
 
     @Override
-    public @Nullable TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
+    public @Nullable TlsBlock threadLocalBlock(
+            ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
         CarrierImage image = new CarrierImage();
         int symbol = image.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
         for (Export name : names) {
@@ -100,8 +101,7 @@ final class LinuxLoader implements DynamicLoader {
         public void tryToFix() {
             if (!start.isFixed()) {
                 List<TlsQuery> query = List.of(new TlsQuery(BLOCK_NAME, true));
-                try (LoadedGroup probe =
-                        load(new Request(List.of(path()), List.of(), query, List.of(), false, null))) {
+                try (LoadedGroup probe = load(new Request(List.of(path()), List.of(), query, List.of(), false, null))) {
                     start = probe.threadLocal(0);
                 }
             }

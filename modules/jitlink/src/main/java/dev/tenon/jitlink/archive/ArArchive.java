@@ -114,7 +114,8 @@ final class ArArchive implements Archive {
             }
             ByteBuffer text = bytes(start, nameSize);
             int end = NameList.indexOf(text, 0, text.limit(), 0);
-            return new Header(NameList.decode(text, 0, end < 0 ? text.limit() : end), start + nameSize, size - nameSize, next);
+            return new Header(
+                    NameList.decode(text, 0, end < 0 ? text.limit() : end), start + nameSize, size - nameSize, next);
         }
         return new Header(name, start, size, next);
     }
@@ -177,7 +178,8 @@ final class ArArchive implements Archive {
     private Input memberOfThin(Origin origin, Header header) {
         Path self = input.path();
         if (self == null) {
-            throw origin.error(Problem.Kind.UNSUPPORTED, "a thin archive must be added by its path, to find its members");
+            throw origin.error(
+                    Problem.Kind.UNSUPPORTED, "a thin archive must be added by its path, to find its members");
         }
         Input whole;
         try {

@@ -125,7 +125,8 @@ public final class ElfPlatform implements LinkingPlatform {
         if (GlibcRuntime.isSystemLibrary(library.soname()) && !ownCxxLibrary) {
             return library.with(SharedObject.Binding.SYSTEM);
         }
-        try (SharedLibrary loaded = file == null ? null : context().host().loader().openIfLoaded(SharedImage.pathOf(file))) {
+        try (SharedLibrary loaded =
+                file == null ? null : context().host().loader().openIfLoaded(SharedImage.pathOf(file))) {
             return loaded == null ? library : library.with(SharedObject.Binding.LOADED);
         }
     }
@@ -153,7 +154,9 @@ public final class ElfPlatform implements LinkingPlatform {
     @Override
     public List<String> spellingsOf(String definedName) {
         int mark = definedName.indexOf("@@");
-        return mark <= 0 ? List.of(definedName) : List.of(definedName.substring(0, mark), definedName.replace("@@", "@"));
+        return mark <= 0
+                ? List.of(definedName)
+                : List.of(definedName.substring(0, mark), definedName.replace("@@", "@"));
     }
 
     @Override

@@ -136,7 +136,8 @@ final class AddressAssigner {
         for (PlacedObject placed : objects) {
             for (int section = 1; placed.object.hasInitializer() && section < placed.streams.length; section++) {
                 if (placed.isLive(section) && placed.object.role(section) == role) {
-                    steps.add(new StartStep(action, placed.image(), placed.address(section) - Stubs.PROLOGUE_SIZE, 0, 0));
+                    steps.add(
+                            new StartStep(action, placed.image(), placed.address(section) - Stubs.PROLOGUE_SIZE, 0, 0));
                 }
             }
         }

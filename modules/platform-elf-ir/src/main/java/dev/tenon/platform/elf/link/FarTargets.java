@@ -124,7 +124,11 @@ final class FarTargets {
         }
         inCode.clear();
         for (Map.Entry<Long, List<Far>> function : byFunction.entrySet()) {
-            rewrite(function.getKey(), functions.getOrDefault(function.getKey(), 0L).intValue(), function.getValue(), code);
+            rewrite(
+                    function.getKey(),
+                    functions.getOrDefault(function.getKey(), 0L).intValue(),
+                    function.getValue(),
+                    code);
         }
     }
 
@@ -179,7 +183,8 @@ final class FarTargets {
     private void useStubOrRefuse(Far far, String reason) {
         Site site = far.site();
         int opcode = site.offset() == 0 ? 0 : site.out().get(site.at() - 1) & 0xff;
-        boolean branch = site.type() == X86Types.R_X86_64_PC32 && site.addend() == -4 && (opcode == 0xe8 || opcode == 0xe9);
+        boolean branch =
+                site.type() == X86Types.R_X86_64_PC32 && site.addend() == -4 && (opcode == 0xe8 || opcode == 0xe9);
         if (branch && isFunction(site, far.target())) {
             redirect(far, link.stubs.jumpTo(far.target()));
         } else {
@@ -197,6 +202,10 @@ final class FarTargets {
         Site site = far.site();
         boolean ownData = site.placed().image().owns(far.target());
         String flag = ownData ? "-mcmodel=medium" : "-fPIC";
-        site.reportOverflow(errors, far.value(), reason, "hint: compile " + site.placed().unit.origin() + " with " + flag);
+        site.reportOverflow(
+                errors,
+                far.value(),
+                reason,
+                "hint: compile " + site.placed().unit.origin() + " with " + flag);
     }
 }

@@ -46,7 +46,11 @@ final class FrameIndex {
             int width = X86Types.width(table.getInt(row + 8));
             int symbol = table.getInt(row + 12);
             boolean inside = offset >= 0 && offset <= placed.sections.size(section) - width - Integer.BYTES;
-            if (inside && width > 0 && functionFields.get((int) offset) && symbol > 0 && symbol < placed.symbols.count()) {
+            if (inside
+                    && width > 0
+                    && functionFields.get((int) offset)
+                    && symbol > 0
+                    && symbol < placed.symbols.count()) {
                 functionFields.clear((int) offset);
                 long S = values.array()[symbol];
                 int size = placed.sections.file().getInt(placed.sections.offset(section) + (int) offset + width);

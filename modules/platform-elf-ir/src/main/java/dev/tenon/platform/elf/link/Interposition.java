@@ -77,7 +77,8 @@ final class Interposition {
     private boolean usesSharedCxxLibrary() {
         for (BatchUnit unit : part.units()) {
             for (int entry = 0; unit.definitions() instanceof ElfObject && entry < unit.entries(); entry++) {
-                String name = (unit.flagsOf(entry) & SymbolList.BINDING) == SymbolList.REFERENCE ? unit.nameOf(entry) : "";
+                String name =
+                        (unit.flagsOf(entry) & SymbolList.BINDING) == SymbolList.REFERENCE ? unit.nameOf(entry) : "";
                 if (name.startsWith("_Z") && !name.startsWith("_ZTVN10__cxxabiv1") && !name.startsWith("_ZTI")) {
                     Batch.Definition target = unit.targetOf(entry);
                     boolean shared = target == null || target.unit().image() instanceof SharedImage;
@@ -93,7 +94,8 @@ final class Interposition {
     private LinkException refusal(Batch.Definition own, String reason, String hint) {
         String name = own.unit().nameOf(own.entry());
         String message = "cannot replace '" + context.host().demangle(name) + "': " + reason;
-        return new LinkException(List.of(own.unit().origin().problem(Problem.Kind.UNSUPPORTED, name, message, hint)), null);
+        return new LinkException(
+                List.of(own.unit().origin().problem(Problem.Kind.UNSUPPORTED, name, message, hint)), null);
     }
 
     /** Makes such a variable of the program's and the C library's one: the library's, with the program's first value. */
@@ -101,12 +103,17 @@ final class Interposition {
         for (String name : LIBC_VARIABLES) {
             Batch.Definition own = exportedByObject(part, name);
             Supply theirs = own == null ? null : link.context.runtime().find(name, RuntimeUse.MINIMAL, true);
-            if (own != null && theirs != null && own.unit().image() instanceof ElfImage image && image.part == link.linked) {
+            if (own != null
+                    && theirs != null
+                    && own.unit().image() instanceof ElfImage image
+                    && image.part == link.linked) {
                 long size = own.unit().sizeOf(own.entry());
-                boolean same = (own.unit().flagsOf(own.entry()) & SymbolList.DATA) != 0 && size == sizeOfLibcVariable(name);
+                boolean same =
+                        (own.unit().flagsOf(own.entry()) & SymbolList.DATA) != 0 && size == sizeOfLibcVariable(name);
                 if (same && image.contains(image.addresses[own.entry()])) {
                     long address = image.addresses[own.entry()];
-                    link.linked.steps.addFirst(new StartStep(StartStep.Action.COPY, image, address, theirs.address(), size));
+                    link.linked.steps.addFirst(
+                            new StartStep(StartStep.Action.COPY, image, address, theirs.address(), size));
                     image.addresses[own.entry()] = theirs.address();
                 }
             }
@@ -115,7 +122,8 @@ final class Interposition {
 
     private static int sizeOfLibcVariable(String name) {
         return switch (name) {
-            case "opterr", "optind", "optopt", "argp_err_exit_status", "error_one_per_line", "obstack_exit_failure" -> Integer.BYTES;
+            case "opterr", "optind", "optopt", "argp_err_exit_status", "error_one_per_line", "obstack_exit_failure" ->
+                Integer.BYTES;
             default -> Long.BYTES;
         };
     }

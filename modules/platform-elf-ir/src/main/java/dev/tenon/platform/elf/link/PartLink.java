@@ -20,7 +20,12 @@ final class PartLink {
     final Stubs stubs;
     final ThreadLocals threadLocals;
 
-    PartLink(LinkContext context, LibraryState library, List<PlacedObject> objects, SectionPlacer placer, boolean trial) {
+    PartLink(
+            LinkContext context,
+            LibraryState library,
+            List<PlacedObject> objects,
+            SectionPlacer placer,
+            boolean trial) {
         this.context = context;
         this.library = library;
         this.objects = objects;

@@ -109,7 +109,9 @@ final class PlacedObject {
     String nameOf(int symbol) {
         int section = symbols.section(symbol);
         boolean ofSection = symbols.type(symbol) == Elf.STT_SECTION && section > 0;
-        return ofSection ? sections.name(section) : isGlobal(symbol) ? unit.nameOf(entryOf(symbol)) : symbols.name(symbol);
+        return ofSection
+                ? sections.name(section)
+                : isGlobal(symbol) ? unit.nameOf(entryOf(symbol)) : symbols.name(symbol);
     }
 
     Problem.Place place(int section, long offset) {

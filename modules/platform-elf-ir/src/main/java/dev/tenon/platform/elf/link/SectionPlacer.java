@@ -128,7 +128,9 @@ final class SectionPlacer {
             output.place(layout);
             PlacedObject last = null;
             for (GatheredSection.Piece piece : output.pieces) {
-                functions += output.stream == Layout.CODE && piece.owner() != last ? piece.owner().object.frames() : 0;
+                functions += output.stream == Layout.CODE && piece.owner() != last
+                        ? piece.owner().object.frames()
+                        : 0;
                 last = piece.owner();
             }
         }

@@ -92,7 +92,8 @@ final class SectionWriter {
         int wanted = SymbolList.VAGUE | SymbolList.DATA;
         for (int entry = 0; entry < list.count(); entry++) {
             if ((list.flags(entry) & wanted) == wanted && !placed.unit.wins(entry)) {
-                int section = placed.symbols.section(placed.object.declarations().symbolOf(entry));
+                int section =
+                        placed.symbols.section(placed.object.declarations().symbolOf(entry));
                 Batch.Definition winner = placed.unit.targetOf(entry);
                 if (winner != null && section > 0 && placed.object.role(section) != SectionRole.CONSTANTS) {
                     long address = placed.unit.addressOf(entry);

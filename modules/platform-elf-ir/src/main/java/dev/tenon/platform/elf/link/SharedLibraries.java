@@ -75,7 +75,8 @@ final class SharedLibraries {
             if (resident != null) {
                 String name = image.unit.nameOf(entry);
                 String shown = context.host().demangle(name);
-                throw alreadyLoaded(image, name, "is loaded already, so it cannot be bound to this library's '" + shown + "'");
+                throw alreadyLoaded(
+                        image, name, "is loaded already, so it cannot be bound to this library's '" + shown + "'");
             }
         }
         image.markCallsProgram();
@@ -83,7 +84,8 @@ final class SharedLibraries {
 
     private static LinkException alreadyLoaded(SharedImage image, String name, String message) {
         String hint = "hint: add it as bytes, which loads a copy of its own";
-        return new LinkException(List.of(image.unit.origin().problem(Problem.Kind.ALREADY_BOUND, name, message, hint)), null);
+        return new LinkException(
+                List.of(image.unit.origin().problem(Problem.Kind.ALREADY_BOUND, name, message, hint)), null);
     }
 
     void load(@Nullable ThreadLocals threadLocals, @Nullable Runnable relocateAgain) {
@@ -108,7 +110,12 @@ final class SharedLibraries {
         LoadedGroup group = context.host()
                 .loader()
                 .load(new DynamicLoader.Request(
-                        List.copyOf(paths), exports, queries, part.settings().runPath(), false, callsBack ? binder : null));
+                        List.copyOf(paths),
+                        exports,
+                        queries,
+                        part.settings().runPath(),
+                        false,
+                        callsBack ? binder : null));
         try {
             if (!callsBack) {
                 binder.accept(group);
@@ -135,7 +142,9 @@ final class SharedLibraries {
                 boolean function = (unit.flagsOf(entry) & SymbolList.FUNCTION) != 0;
                 long size = target == null ? 0 : target.unit().sizeOf(target.entry());
                 exports.add(new Export(wanted.getKey(), address, size, function));
-            } else if (target != null && target.unit().image() instanceof ElfImage image && image.part.threadLocals != null) {
+            } else if (target != null
+                    && target.unit().image() instanceof ElfImage image
+                    && image.part.threadLocals != null) {
                 paths.add(image.part.threadLocals.path());
                 if (threadLocals != null) {
                     threadLocals.markExported();

@@ -59,7 +59,8 @@ final class SymbolValues {
         for (int section = 1; section < placed.streams.length; section++) {
             int stream = placed.streams[section];
             if (stream == PlacedObject.NOWHERE || stream == PlacedObject.THREAD_LOCAL) {
-                sectionAddresses[section] = stream == PlacedObject.NOWHERE ? BatchUnit.LEFT_OUT : BatchUnit.THREAD_LOCAL;
+                sectionAddresses[section] =
+                        stream == PlacedObject.NOWHERE ? BatchUnit.LEFT_OUT : BatchUnit.THREAD_LOCAL;
             } else {
                 sectionAddresses[section] = placed.address(section);
             }
@@ -80,7 +81,11 @@ final class SymbolValues {
         if (value == BatchUnit.UNDEFINED && placed.isGlobal(symbol)) {
             errors.undefined(placed.unit, placed.entryOf(symbol), place);
         } else if (value == BatchUnit.THREAD_LOCAL) {
-            errors.add(Problem.Kind.MALFORMED_INPUT, place, name, "'" + name + "' is thread-local, but is not used as such");
+            errors.add(
+                    Problem.Kind.MALFORMED_INPUT,
+                    place,
+                    name,
+                    "'" + name + "' is thread-local, but is not used as such");
         } else {
             errors.add(Problem.Kind.MALFORMED_INPUT, place, name, "'" + name + "' is in a section that is not linked");
         }
@@ -96,7 +101,8 @@ final class SymbolValues {
 
     static boolean isUnwindData(PlacedObject placed, int section) {
         return placed.object.role(section) == SectionRole.EH_FRAME
-                || (placed.streams[section] != Layout.CODE && placed.sections.nameIsUnder(section, ".gcc_except_table"));
+                || (placed.streams[section] != Layout.CODE
+                        && placed.sections.nameIsUnder(section, ".gcc_except_table"));
     }
 
     boolean usedPlaceholders() {

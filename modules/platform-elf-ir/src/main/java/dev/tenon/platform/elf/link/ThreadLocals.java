@@ -88,7 +88,9 @@ final class ThreadLocals {
             if (fixed && image.part.threadLocals != null && !link.trial) {
                 image.part.threadLocals.tryToFix();
             }
-        } else if (target == null ? isInRuntime(object.unit, entry) : target.unit().image() instanceof SharedImage) {
+        } else if (target == null
+                ? isInRuntime(object.unit, entry)
+                : target.unit().image() instanceof SharedImage) {
             String name = object.unit.nameOf(entry);
             foreign.put(name, fixed || foreign.getOrDefault(name, false));
             if (target != null && target.unit().image() instanceof SharedImage owner) {
@@ -147,14 +149,19 @@ final class ThreadLocals {
     }
 
     private ByteBuffer initialValues(LinkErrors errors) {
-        ByteBuffer initial = ByteBuffer.allocate((int) link.placer.tlsInitialized).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer initial =
+                ByteBuffer.allocate((int) link.placer.tlsInitialized).order(ByteOrder.LITTLE_ENDIAN);
         SymbolValues values = new SymbolValues(link, errors);
         X86Relocator relocator = new X86Relocator(link, values, new FarTargets(link, errors), errors);
         for (PlacedObject object : link.objects) {
             for (int section = 1; object.object.usesThreadLocals() && section < object.streams.length; section++) {
                 if (object.isLive(section) && object.object.role(section) == SectionRole.TLS_DATA) {
                     int size = (int) object.sections.size(section);
-                    initial.put((int) object.offsets[section], object.sections.file(), object.sections.offset(section), size);
+                    initial.put(
+                            (int) object.offsets[section],
+                            object.sections.file(),
+                            object.sections.offset(section),
+                            size);
                     if (object.object.hasRelocations(section)) {
                         values.load(object);
                         relocator.relocate(object, section, initial);
@@ -242,7 +249,8 @@ final class ThreadLocals {
                 return found;
             }
         }
-        site.report(errors, Problem.Kind.MALFORMED_INPUT, "needs a thread-local, and '" + site.symbolName() + "' is none");
+        site.report(
+                errors, Problem.Kind.MALFORMED_INPUT, "needs a thread-local, and '" + site.symbolName() + "' is none");
         return null;
     }
 

@@ -115,12 +115,17 @@ final class X86Relocator {
         PlacedObject placed = site.placed();
         int width = X86Types.width(site.type());
         if (site.symbol() < 0 || site.symbol() >= placed.symbols.count()) {
-            String message = "the relocation names symbol " + Integer.toUnsignedString(site.symbol()) + ", which does not exist";
+            String message =
+                    "the relocation names symbol " + Integer.toUnsignedString(site.symbol()) + ", which does not exist";
             errors.add(Problem.Kind.MALFORMED_INPUT, placed.place(site.section(), site.offset()), "", message);
         } else if (width == X86Types.UNSUPPORTED) {
-            site.report(errors, Problem.Kind.UNSUPPORTED, "against '" + site.symbolName() + "' is not a supported relocation");
+            site.report(
+                    errors,
+                    Problem.Kind.UNSUPPORTED,
+                    "against '" + site.symbolName() + "' is not a supported relocation");
         } else if (site.offset() < 0 || site.offset() > placed.sections.size(site.section()) - width) {
-            site.report(errors, Problem.Kind.MALFORMED_INPUT, "against '" + site.symbolName() + "' is outside its section");
+            site.report(
+                    errors, Problem.Kind.MALFORMED_INPUT, "against '" + site.symbolName() + "' is outside its section");
         } else if (X86Types.isThreadLocal(site.type())) {
             new X86ThreadLocalRelocator(link, errors).relocate(site);
         } else if (site.type() == R_X86_64_SIZE32 || site.type() == R_X86_64_SIZE64) {
@@ -173,7 +178,10 @@ final class X86Relocator {
         if (placed.isGlobal(site.symbol())) {
             Batch.Definition target = placed.unit.targetOf(placed.entryOf(site.symbol()));
             if (target == null) {
-                site.report(errors, Problem.Kind.UNSUPPORTED, "needs the size of '" + site.symbolName() + "', which no input defines");
+                site.report(
+                        errors,
+                        Problem.Kind.UNSUPPORTED,
+                        "needs the size of '" + site.symbolName() + "', which no input defines");
                 return;
             }
             size = target.unit().sizeOf(target.entry());

@@ -64,10 +64,14 @@ final class X86ThreadLocalRelocator {
 
     private void initialExec(Site site, TlsAddress variable) {
         if (variable.isFixed()) {
-            site.put(errors, link.islands.slotHolding(variable.fromThreadPointer()) + site.addend() - site.address(), false);
+            site.put(
+                    errors,
+                    link.islands.slotHolding(variable.fromThreadPointer()) + site.addend() - site.address(),
+                    false);
         } else if (site.offset() < 3
                 || site.addend() != -4
-                || !link.stubs.offsetFromDescriptor(site.out(), site.at(), site.address(), descriptorFor(site, variable))) {
+                || !link.stubs.offsetFromDescriptor(
+                        site.out(), site.at(), site.address(), descriptorFor(site, variable))) {
             reportNotFixed(site);
         }
     }
@@ -81,7 +85,8 @@ final class X86ThreadLocalRelocator {
     }
 
     private void reportNotFixed(Site site) {
-        String message = "needs '" + site.symbolName() + "' in static TLS, but it is in use elsewhere, or there is no room";
+        String message =
+                "needs '" + site.symbolName() + "' in static TLS, but it is in use elsewhere, or there is no room";
         site.report(errors, Problem.Kind.OUT_OF_RANGE, message, CURE);
     }
 

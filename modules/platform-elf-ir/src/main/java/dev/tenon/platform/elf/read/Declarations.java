@@ -53,7 +53,8 @@ public final class Declarations {
         list = new SymbolList(symbols.strings(), symbols.count() - object.firstGlobal());
         declareGroups();
         firstSymbolEntry = list.count();
-        boolean versions = NameList.indexOf(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
+        boolean versions =
+                NameList.indexOf(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
         for (int symbol = object.firstGlobal(); symbol < symbols.count(); symbol++) {
             declare(symbol, versions);
         }
@@ -201,7 +202,8 @@ public final class Declarations {
     private void refuseSanitizers() {
         NameList names = list.names();
         for (int entry = firstSymbolEntry; entry < firstAddedEntry; entry++) {
-            boolean likely = names.length(entry) <= "__hwasan_init".length() && !SymbolList.isDefinition(list.flags(entry));
+            boolean likely =
+                    names.length(entry) <= "__hwasan_init".length() && !SymbolList.isDefinition(list.flags(entry));
             String sanitizer = likely ? SANITIZERS.get(names.get(entry)) : null;
             if (sanitizer != null) {
                 throw sections.origin()

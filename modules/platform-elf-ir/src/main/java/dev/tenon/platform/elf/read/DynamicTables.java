@@ -56,7 +56,8 @@ final class DynamicTables {
             throw corrupt();
         }
         long count = countSymbols();
-        symbols = new Symbols(slice(offsetOf(required(DT_SYMTAB)), count * Symbols.ROW), strings, null, Integer.MAX_VALUE);
+        symbols = new Symbols(
+                slice(offsetOf(required(DT_SYMTAB)), count * Symbols.ROW), strings, null, Integer.MAX_VALUE);
         versions = tags.containsKey(DT_VERSYM) ? slice(offsetOf(required(DT_VERSYM)), count * Short.BYTES) : null;
         if (tags.containsKey(DT_VERDEF)) {
             readVersionNames(from(required(DT_VERDEF)));

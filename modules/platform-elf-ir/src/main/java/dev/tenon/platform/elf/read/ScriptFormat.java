@@ -9,8 +9,20 @@ import java.util.List;
 
 /** Recognizes the linker scripts that stand in for a library, such as libc.so and libm.so. */
 public final class ScriptFormat implements InputFormat {
-    private static final List<String> OPENINGS =
-            List.of("/*", "#", "INPUT", "GROUP", "OUTPUT", "SEARCH_DIR", "EXTERN", "TARGET", "SECTIONS", "ENTRY", "MEMORY", "PROVIDE", "VERSION");
+    private static final List<String> OPENINGS = List.of(
+            "/*",
+            "#",
+            "INPUT",
+            "GROUP",
+            "OUTPUT",
+            "SEARCH_DIR",
+            "EXTERN",
+            "TARGET",
+            "SECTIONS",
+            "ENTRY",
+            "MEMORY",
+            "PROVIDE",
+            "VERSION");
 
     /** For the service loader. */
     public ScriptFormat() {}

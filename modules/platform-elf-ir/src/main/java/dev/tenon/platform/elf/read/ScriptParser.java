@@ -35,7 +35,10 @@ final class ScriptParser {
                 case "EXTERN" -> request(Kind.REFERENCE);
                 case "OUTPUT_FORMAT" -> checkFormat(arguments());
                 case "OUTPUT_ARCH", "TARGET" -> arguments();
-                default -> throw error(Problem.Kind.UNSUPPORTED, "'" + command + "' is not supported: a linker script may only name inputs");
+                default ->
+                    throw error(
+                            Problem.Kind.UNSUPPORTED,
+                            "'" + command + "' is not supported: a linker script may only name inputs");
             }
         }
         return new Script(requests);
@@ -115,7 +118,9 @@ final class ScriptParser {
             return text.substring(start + 1, at - 1);
         }
         if (PUNCTUATION.indexOf(text.charAt(at++)) < 0) {
-            while (at < text.length() && !Character.isWhitespace(text.charAt(at)) && PUNCTUATION.indexOf(text.charAt(at)) < 0) {
+            while (at < text.length()
+                    && !Character.isWhitespace(text.charAt(at))
+                    && PUNCTUATION.indexOf(text.charAt(at)) < 0) {
                 at++;
             }
         }

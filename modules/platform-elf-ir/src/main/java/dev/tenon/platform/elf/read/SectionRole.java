@@ -93,7 +93,9 @@ public enum SectionRole {
         boolean executable = (flags & Elf.SHF_EXECINSTR) != 0;
         if (executable && ((flags & Elf.SHF_WRITE) != 0 || type == Elf.SHT_NOBITS) && sections.size(section) > 0) {
             throw sections.error(
-                    Problem.Kind.UNSUPPORTED, section, "the section is writable and executable, and no page may be both");
+                    Problem.Kind.UNSUPPORTED,
+                    section,
+                    "the section is writable and executable, and no page may be both");
         }
     }
 

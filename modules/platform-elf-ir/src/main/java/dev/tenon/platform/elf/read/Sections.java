@@ -24,7 +24,8 @@ public final class Sections {
         this.origin = origin;
         long offset = file.getLong(40); // e_shoff
         if (offset < ElfFormat.HEADER_SIZE || offset > file.limit() - ROW || file.getShort(58) != ROW) { // e_shentsize
-            throw origin.malformed("is truncated or corrupt: its section headers are not within its " + file.limit() + " bytes");
+            throw origin.malformed(
+                    "is truncated or corrupt: its section headers are not within its " + file.limit() + " bytes");
         }
         table = (int) offset;
         // With very many sections, the two numbers that do not fit the file's header are in the first section's.

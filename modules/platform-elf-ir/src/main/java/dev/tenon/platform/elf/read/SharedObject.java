@@ -81,9 +81,9 @@ public final class SharedObject implements Definitions {
         int kind = table.kind(symbol);
         int elfBinding = table.binding(symbol);
         // A shared library has no groups. What was in one is weak or unique, and has a C++ name.
-        boolean vague = elfBinding == Elf.STB_GNU_UNIQUE
-                || (elfBinding == Elf.STB_WEAK && isMangled(table, symbol));
-        boolean variable = kind == SymbolList.THREAD_LOCAL || (kind == SymbolList.DATA && vague && tables.isWritable(table.value(symbol)));
+        boolean vague = elfBinding == Elf.STB_GNU_UNIQUE || (elfBinding == Elf.STB_WEAK && isMangled(table, symbol));
+        boolean variable = kind == SymbolList.THREAD_LOCAL
+                || (kind == SymbolList.DATA && vague && tables.isWritable(table.value(symbol)));
         if (vague && variable && binding != Binding.OPEN) {
             return SymbolList.LOADED | SymbolList.VAGUE | kind;
         }

@@ -42,7 +42,8 @@ public final class GuardedCalls {
         for (MemoryLayout argument : descriptor.argumentLayouts()) {
             stackBytes += Layout.roundUp(argument.byteSize(), STACK_ALIGNMENT);
         }
-        MemoryLayout guardLayout = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(GUARD_WORDS, ValueLayout.JAVA_LONG));
+        MemoryLayout guardLayout =
+                MemoryLayout.structLayout(MemoryLayout.sequenceLayout(GUARD_WORDS, ValueLayout.JAVA_LONG));
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
         FunctionDescriptor extended =
                 descriptor.insertArgumentLayouts(0, guardLayout).appendArgumentLayouts(ValueLayout.ADDRESS);
@@ -52,11 +53,13 @@ public final class GuardedCalls {
         int count = call.type().parameterCount();
         MemorySegment guard = MemorySegment.ofArray(describe(library, function.address(), stackBytes, reporter(), 0));
         call = MethodHandles.insertArguments(call, count - 1, function);
-        call = MethodHandles.insertArguments(call, count - extended.argumentLayouts().size(), guard);
+        call = MethodHandles.insertArguments(
+                call, count - extended.argumentLayouts().size(), guard);
         MethodHandle check = method("throwIfCaught", MethodType.methodType(void.class));
         Class<?> result = call.type().returnType();
         return MethodHandles.filterReturnValue(
-                call, result == void.class ? check : MethodHandles.foldArguments(MethodHandles.identity(result), check));
+                call,
+                result == void.class ? check : MethodHandles.foldArguments(MethodHandles.identity(result), check));
     }
 
     /** The guard is one more argument in front. An option does not tell its index, but can be compared. */
@@ -88,7 +91,9 @@ public final class GuardedCalls {
             MethodType type = MethodType.methodType(void.class, GuardedCalls.class, long.class, long.class, long.class);
             FunctionDescriptor descriptor =
                     FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
-            reporter = context.host().upcall(method("report", type).bindTo(this), descriptor).address();
+            reporter = context.host()
+                    .upcall(method("report", type).bindTo(this), descriptor)
+                    .address();
         }
         return reporter;
     }
@@ -113,12 +118,16 @@ public final class GuardedCalls {
         String mangled = NativeMemory.getString(type);
         String shown = context.host().demangle("_ZTS" + mangled);
         String prefix = "typeinfo name for ";
-        return new NativeException(shown.startsWith(prefix) ? shown.substring(prefix.length()) : mangled, NativeMemory.getString(what));
+        return new NativeException(
+                shown.startsWith(prefix) ? shown.substring(prefix.length()) : mangled, NativeMemory.getString(what));
     }
 
     /** Natively an exception that leaves a constructor ends the process, which here is not the code's to end. */
     void callInitializer(Library library, Origin unit, long function, MainArguments arguments) {
-        long helper = context.runtime().helpers().findOrThrow("__tenon_guard_initializer").address();
+        long helper = context.runtime()
+                .helpers()
+                .findOrThrow("__tenon_guard_initializer")
+                .address();
         try (Arena arena = Arena.ofConfined()) {
             long thrown = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
             long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown);

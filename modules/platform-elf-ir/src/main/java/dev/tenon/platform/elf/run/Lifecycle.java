@@ -89,7 +89,8 @@ public final class Lifecycle {
         if (context.ownsProcess()) {
             host.call(context.runtime().function("__cxa_atexit"), function, 0, 0, 0);
         } else {
-            long register = context.runtime().helpers().findOrThrow("__tenon_atexit").address();
+            long register =
+                    context.runtime().helpers().findOrThrow("__tenon_atexit").address();
             host.call(register, function, 0, 0, image.needRecord().address());
         }
     }
@@ -102,7 +103,8 @@ public final class Lifecycle {
             if (unit.image() instanceof ElfImage image && image.record() instanceof UnitRecord record) {
                 for (UnitRecord.Handler handler : record.handlers()) {
                     BatchUnit heir = heirOf(handler, unit, image, units);
-                    UnitRecord theirs = heir != null && heir.image() instanceof ElfImage kept ? kept.needRecord() : record;
+                    UnitRecord theirs =
+                            heir != null && heir.image() instanceof ElfImage kept ? kept.needRecord() : record;
                     host.call(record.handOverFunction(), handler.address(), theirs.address(), heir == null ? 0 : 1, 0);
                 }
                 records.add(record);
@@ -120,7 +122,9 @@ public final class Lifecycle {
         }
         for (ElfImage.SharedVariable variable : image.borrowedVariables()) {
             boolean within = object >= variable.address() && object - variable.address() < variable.size();
-            if (within && variable.owner().sharesAddress(object) && !isInClosingCode(handler.function(), variable.owner(), closing)) {
+            if (within
+                    && variable.owner().sharesAddress(object)
+                    && !isInClosingCode(handler.function(), variable.owner(), closing)) {
                 return variable.owner();
             }
         }
@@ -165,9 +169,11 @@ public final class Lifecycle {
         for (UnitRecord any : records) {
             if (any.hasHandlers()) {
                 try (Arena arena = Arena.ofConfined()) {
-                    long array = arena.allocate((long) records.size() * Long.BYTES, Long.BYTES).address();
+                    long array = arena.allocate((long) records.size() * Long.BYTES, Long.BYTES)
+                            .address();
                     for (int i = 0; i < records.size(); i++) {
-                        NativeMemory.putLong(array + (long) i * Long.BYTES, records.get(i).address());
+                        NativeMemory.putLong(
+                                array + (long) i * Long.BYTES, records.get(i).address());
                     }
                     host.call(any.finalizeFunction(), array, records.size(), postponedToo ? 1 : 0, 0);
                 }

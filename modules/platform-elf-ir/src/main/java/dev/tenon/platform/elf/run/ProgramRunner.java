@@ -76,7 +76,8 @@ public final class ProgramRunner {
         public void run() {
             try {
                 long run = helper("__tenon_program_run");
-                long environment = NativeMemory.stringArray(Arena.global(), program().environment());
+                long environment =
+                        NativeMemory.stringArray(Arena.global(), program().environment());
                 long ignored = Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16);
                 long prepare = helper("__tenon_program_prepare");
                 context.host().call(prepare, arguments.vector(), environment, ignored & SIGPIPE_AND_SIGXFSZ, 0);
@@ -139,7 +140,8 @@ public final class ProgramRunner {
             long address = image.addressOf(entry);
             boolean visible = (flags & SymbolList.HIDDEN) == 0 && (flags & SymbolList.BINDING) > SymbolList.BOUNDARY;
             if (visible && BatchUnit.isAddress(address) && unit.wins(entry)) {
-                exports.add(new Export(unit.nameOf(entry), address, unit.sizeOf(entry), (flags & SymbolList.FUNCTION) != 0));
+                exports.add(new Export(
+                        unit.nameOf(entry), address, unit.sizeOf(entry), (flags & SymbolList.FUNCTION) != 0));
             }
         }
     }
