@@ -17,6 +17,7 @@
     <module>modules/platform-elf-ir</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
+    <module>tests</module>
   </modules>
 
   <properties>
