@@ -255,7 +255,8 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs combine.children="append">
-                <arg>-Xlint:all,-processing</arg>
+                <!-- JSpecify is in public signatures, and users must not need it to compile. -->
+                <arg>-Xlint:all,-processing,-exports</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
