@@ -18,6 +18,7 @@
     <module>modules/cli</module>
     <module>jlink-image</module>
     <module>tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,120 @@
+package dev.tenon.bench;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.SequencedMap;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** The rows of the table, with their targets. A peer runs right after Tenon, so that both meet the same machine. */
+final class Suite {
+    /** Linux's default for vm.max_map_count. */
+    private static final int MAPPING_LIMIT = 65_530;
+
+    /** Rows that are measured together. */
+    interface Group {
+        void measure() throws IOException, InterruptedException, RunnerException;
+    }
+
+    private final Jmh jmh;
+    private final Table table;
+
+    Suite(Jmh jmh, Table table) {
+        this.jmh = jmh;
+        this.table = table;
+    }
+
+    SequencedMap<String, Group> groups() {
+        SequencedMap<String, Group> groups = new LinkedHashMap<>();
+        groups.put("lookup", this::lookup);
+        groups.put("tiny", this::tiny);
+        groups.put("sqlite", () -> archive(Workload.SQLITE, 8, 15));
+        groups.put("crypto", () -> archive(Workload.CRYPTO, 20, 40));
+        groups.put("churn", this::churn);
+        groups.put("live", this::liveUnits);
+        groups.put("throw", this::throwing);
+        return groups;
+    }
+
+    private void lookup() throws IOException, InterruptedException, RunnerException {
+        Jmh.Result equal = jmh.lookup("equalStrings");
+        double dlsym = Figures.ofPeer("./loader_bench", "lookup", "./many.so");
+        double orc = Figures.ofPeer("./orc_bench", "lookup", "many.o");
+        Jmh.Result fresh = jmh.lookup("freshStrings");
+
+        String work = "Lookup among 10,000 names";
+        table.race(work, equal.nanos(), "dlsym", dlsym, ratio -> Target.atLeast(ratio, 2, 3));
+        table.race(work, equal.nanos(), "ORC", orc, _ -> Target.NONE);
+        table.race("Lookup, freshly built strings", fresh.nanos(), "dlsym", dlsym, _ -> Target.NONE);
+        // The profiler also counts JMH's own bookkeeping, which is far less than one object in a hundred lookups.
+        String bytes = String.format(Locale.ROOT, "%.2f bytes", equal.bytes());
+        table.figure("Lookup, allocation", bytes, Target.of("none", equal.bytes() < 0.1));
+    }
+
+    private void tiny() throws IOException, InterruptedException, RunnerException {
+        double plain = jmh.link("plain", Workload.TINY);
+        double orc = orc(Workload.TINY);
+        double dlopen = dlopen(Workload.TINY);
+        double confined = jmh.link("confined", Workload.TINY);
+
+        String work = "Tiny object: add, link, find, unload";
+        table.race(work, plain, "ORC", orc, ratio -> Target.atLeast(ratio, 2));
+        table.race(work, plain, "dlopen", dlopen, ratio -> Target.atLeast(ratio, 2));
+        String tied = "Tiny object, tied to a confined arena";
+        table.race(tied, confined, "ORC", orc, ratio -> Target.atLeast(ratio, 10));
+        table.race(tied, confined, "dlopen", dlopen, ratio -> Target.atLeast(ratio, 10));
+    }
+
+    private void archive(Workload workload, int floor, int goal) throws IOException, InterruptedException, RunnerException {
+        double tenon = jmh.link("plain", workload);
+        String work = workload.file() + " from " + workload.entry();
+        table.race(work, tenon, "ORC", orc(workload), ratio -> Target.atLeast(ratio, floor, goal));
+        table.race(work, tenon, "dlopen", dlopen(workload), _ -> Target.NONE);
+    }
+
+    private void churn() throws IOException, InterruptedException {
+        // The heap is resident from the start, so that any growth of resident memory is native.
+        Figures churn = Figures.ofProbe(ChurnProbe.class, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC");
+        // The allowances are for the JVM's own drift. Over 90,000 cycles, the first is 3 bytes a cycle.
+        flat("heap after GC, KiB", churn.get("early.heap") / 1024, churn.get("end.heap") / 1024, 256);
+        flat("resident memory, KiB", churn.get("early.resident") / 1024, churn.get("end.resident") / 1024, 4096);
+        flat("mappings", churn.get("early.mappings"), churn.get("end.mappings"), 16);
+        flat("descriptors", churn.get("early.descriptors"), churn.get("end.descriptors"), 0);
+    }
+
+    private void flat(String what, double early, double end, int allowance) {
+        table.add(
+                "100,000 cycles: " + what,
+                Table.count(end),
+                "after 10,000: " + Table.count(early),
+                String.format(Locale.ROOT, "%+,.0f", end - early),
+                Target.of("flat (at most +" + Table.count(allowance) + ")", end - early <= allowance));
+    }
+
+    private void liveUnits() throws IOException, InterruptedException {
+        Figures live = Figures.ofProbe(LiveUnitsProbe.class);
+        mappings("100,000 live units: mappings", live.get("mappings"));
+        mappings("Every second one closed: mappings", live.get("mappings.halved"));
+        table.scaling("100,000 live units: linking the last", live.get("last"), "the 1,000th", live.get("early"), 2);
+        // A median does not show a rare but slow step, such as growing a table.
+        table.figure("100,000 live units: mean of all", Table.time(live.get("mean")), Target.NONE);
+    }
+
+    private void mappings(String work, double count) {
+        table.figure(work, Table.count(count), Target.of("under " + Table.count(MAPPING_LIMIT), count < MAPPING_LIMIT));
+    }
+
+    private void throwing() throws IOException, InterruptedException {
+        Figures throwing = Figures.ofProbe(ThrowProbe.class);
+        table.scaling("C++ throw, 10,000 units", throwing.get("many"), "1 unit", throwing.get("one"), 3);
+        table.scaling("C++ throw, half of them unloaded", throwing.get("halved"), "1 unit", throwing.get("one"), 3);
+    }
+
+    private static double orc(Workload workload) throws IOException, InterruptedException {
+        return Figures.ofPeer("./orc_bench", "link", workload.file().toString(), workload.entry());
+    }
+
+    private static double dlopen(Workload workload) throws IOException, InterruptedException {
+        return Figures.ofPeer("./loader_bench", "link", workload.sharedLibrary(), workload.entry());
+    }
+}

@@ -1,0 +1,79 @@
+package dev.tenon.bench;
+
+import static java.lang.foreign.MemorySegment.NULL;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.tenon.core.Library;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+
+/** A file to link, the name to link it from, and a proof that the result works. */
+public enum Workload {
+    TINY("tiny", ".o", UnitTemplate.NAME),
+    SQLITE("libsqlite3", ".a", "sqlite3_open"),
+    CRYPTO("libcrypto", ".a", "EVP_DigestInit_ex");
+
+    private final String stem;
+    private final Path file;
+    private final String entry;
+
+    Workload(String stem, String suffix, String entry) {
+        this.stem = stem;
+        this.file = Path.of(stem + suffix);
+        this.entry = entry;
+    }
+
+    Path file() {
+        return file;
+    }
+
+    /** The same code, prebuilt. Without the slash, dlopen would search the system's folders. */
+    String sharedLibrary() {
+        return "./" + stem + ".so";
+    }
+
+    String entry() {
+        return entry;
+    }
+
+    /** Runs the linked code, and throws if its answer is wrong. */
+    void exercise(Library library) throws Throwable {
+        try (Arena arena = Arena.ofConfined()) {
+            switch (this) {
+                case TINY -> Calls.checkTiny(library.findOrThrow(entry));
+                case SQLITE -> query(library, arena);
+                case CRYPTO -> digest(library, arena);
+            }
+        }
+    }
+
+    private static void query(Library sqlite, Arena arena) throws Throwable {
+        MemorySegment result = arena.allocate(ADDRESS);
+        Calls.expect(0, Calls.call(sqlite, JAVA_INT, "sqlite3_open", arena.allocateFrom(":memory:"), result));
+        MemorySegment db = result.get(ADDRESS, 0);
+        MemorySegment sql = arena.allocateFrom("SELECT 6 * 7");
+        Calls.expect(0, Calls.call(sqlite, JAVA_INT, "sqlite3_prepare_v2", db, sql, -1, result, NULL));
+        MemorySegment statement = result.get(ADDRESS, 0);
+        Calls.expect(/* SQLITE_ROW */ 100, Calls.call(sqlite, JAVA_INT, "sqlite3_step", statement));
+        Calls.expect(42, Calls.call(sqlite, JAVA_INT, "sqlite3_column_int", statement, 0));
+        Calls.expect(0, Calls.call(sqlite, JAVA_INT, "sqlite3_finalize", statement));
+        Calls.expect(0, Calls.call(sqlite, JAVA_INT, "sqlite3_close", db));
+    }
+
+    private static void digest(Library crypto, Arena arena) throws Throwable {
+        byte[] text = "abc".getBytes(US_ASCII);
+        MemorySegment data = arena.allocateFrom(JAVA_BYTE, text);
+        MemorySegment digest = arena.allocate(32);
+        Object sha256 = Calls.call(crypto, ADDRESS, "EVP_sha256");
+        Calls.expect(1, Calls.call(crypto, JAVA_INT, "EVP_Digest", data, data.byteSize(), digest, NULL, sha256, NULL));
+        Calls.expect(
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text)),
+                HexFormat.of().formatHex(digest.toArray(JAVA_BYTE)));
+    }
+}

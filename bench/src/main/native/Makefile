@@ -1,0 +1,34 @@
+# Builds the benchmarks' inputs and the peers' harnesses into the current folder.
+here := $(dir $(lastword $(MAKEFILE_LIST)))
+VPATH := $(here)inputs $(here)peers
+.DELETE_ON_ERROR:
+
+all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
+
+%.o: %.c
+	cc -O2 -c $< -o $@
+%.o: %.cpp
+	c++ -O2 -c $< -o $@
+%.so: %.c
+	cc -O2 -fPIC -shared $< -o $@
+
+many.s:
+	seq 0 9999 | sed 's/.*/.globl query_kernel_&; .type query_kernel_&, @function; query_kernel_&: mov $$&, %eax; ret/' >$@
+many.o: many.s
+	cc -Wa,--noexecstack -c $< -o $@
+many.so: many.o
+	cc -shared $< -o $@
+
+libsqlite3.a libcrypto.a:
+	ln -sf "$$(cc -print-file-name=$@)" $@
+
+# Made from the members that Tenon and ORC link. Debian's own libcrypto.so would not do: it can never be unloaded.
+libsqlite3.so: libsqlite3.a
+	cc -shared -Wl,-Bsymbolic -u sqlite3_open $< -lm -o $@
+libcrypto.so: libcrypto.a
+	cc -shared -Wl,-Bsymbolic -u EVP_DigestInit_ex $< -o $@
+
+orc_bench: orc_bench.cpp measure.h
+	clang++-22 -O2 $$(llvm-config-22 --cxxflags) $< $$(llvm-config-22 --ldflags) -lLLVM -o $@
+loader_bench: loader_bench.cpp measure.h
+	clang++-22 -O2 $< -o $@
