@@ -4,9 +4,9 @@ import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory.Pool;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Slots and stubs for one part, allocated when a relocation turns out to need them. So no pass has to count them first,
@@ -18,7 +18,7 @@ public final class PartIslands implements Islands {
     private static final int ALIGNMENT = 8;
 
     private final PartMemory memory;
-    private final @Nullable Chunk[] chunks = new Chunk[3];
+    private final Map<Pool, Chunk> chunks = new EnumMap<>(Pool.class);
     private final Map<Long, Long> slots = new HashMap<>();
 
     private static final class Chunk {
@@ -54,11 +54,11 @@ public final class PartIslands implements Islands {
 
     public Island allocate(Pool pool, int size) {
         int padded = (int) Layout.roundUp(size, ALIGNMENT);
-        Chunk chunk = chunks[pool.ordinal()];
+        Chunk chunk = chunks.get(pool);
         if (chunk == null || chunk.bytes.remaining() < padded) {
             int next = chunk == null ? FIRST_CHUNK : Math.min(4 * chunk.bytes.limit(), LARGEST_CHUNK);
             chunk = new Chunk(memory.addBlock(pool, Math.max(next, padded)));
-            chunks[pool.ordinal()] = chunk;
+            chunks.put(pool, chunk);
         }
         int offset = chunk.bytes.position();
         chunk.bytes.position(offset + padded);

@@ -44,6 +44,17 @@ public final class AddedInput implements Unit {
         return all;
     }
 
+    /** What its segments belong to. Needs the session's Progress. */
+    @SuppressWarnings("MustBeClosedChecker") // The unloader closes it.
+    Arena openScope() {
+        Arena callers = library.settings.arena();
+        if (callers != null) {
+            return callers;
+        }
+        scope = scope == null ? Arena.ofShared() : scope;
+        return scope;
+    }
+
     void unmap() {
         for (Arena mapping : mappings) {
             mapping.close();

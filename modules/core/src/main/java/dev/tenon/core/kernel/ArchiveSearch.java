@@ -98,9 +98,10 @@ final class ArchiveSearch {
 
     private boolean isWanted(int id) {
         LinkUnit definer = table.definer(id);
-        return definer == null || definer.dormant
-                ? table.get(id, SymbolTable.STRONG_REFERENCES) > 0
-                : definer.binding(table.definerEntry(id)) == COMMON && !definer.isLinked();
+        if (definer == null || definer.dormant) {
+            return table.get(id, SymbolTable.STRONG_REFERENCES) > 0;
+        }
+        return definer.binding(table.definerEntry(id)) == COMMON && !definer.isLinked();
     }
 
     /** Searches until no archive has anything more to supply. This is what ends a group. */

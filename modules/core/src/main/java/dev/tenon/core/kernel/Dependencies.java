@@ -25,9 +25,10 @@ final class Dependencies {
         for (int entry = 0; entry < unit.ids.length; entry++) {
             if (unit.refers(entry)) {
                 LinkUnit definer = unit.definerFor(entry);
+                Import binding = table.importOf(unit.ids[entry]);
                 if (definer != null) {
                     bindToDefiner(unit, entry, definer);
-                } else if (table.importOf(unit.ids[entry]) instanceof Import binding) {
+                } else if (binding != null) {
                     bindToImport(unit, entry, binding);
                 }
             }

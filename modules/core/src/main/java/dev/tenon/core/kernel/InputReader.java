@@ -40,6 +40,7 @@ final class InputReader {
     }
 
     /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
+    @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
     Input open(Path file, List<Arena> mappings) {
         Origin origin = Origin.of(file.toString());
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {

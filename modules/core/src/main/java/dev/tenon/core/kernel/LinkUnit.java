@@ -356,15 +356,4 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     public boolean isDying() {
         return dying;
     }
-
-    // Identity, with a hash that is cheaper than the JVM's and the same in every run.
-    @Override
-    public int hashCode() {
-        return Long.hashCode(serial);
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return this == other;
-    }
 }

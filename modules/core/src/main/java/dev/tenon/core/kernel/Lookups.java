@@ -4,7 +4,6 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -129,12 +128,7 @@ final class Lookups {
                 return null;
             }
             AddedInput input = owner.input;
-            Arena scope = library.settings.arena();
-            if (scope == null) {
-                input.scope = input.scope == null ? Arena.ofShared() : input.scope;
-                scope = input.scope;
-            }
-            MemorySegment segment = session.host.segment(address, sizeOf(unit, sighting.entry()), scope);
+            MemorySegment segment = session.host.segment(address, sizeOf(unit, sighting.entry()), input.openScope());
             input.handedOut = true;
             if (owner.extraction != null) {
                 owner.extraction.pinned = true;

@@ -53,6 +53,7 @@ final class LinuxHost implements NativeHost {
     }
 
     @Override
+    @SuppressWarnings("MustBeClosedChecker") // Closed with the host.
     public synchronized MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
         upcalls = upcalls == null ? Arena.ofShared() : upcalls;
         return Linker.nativeLinker().upcallStub(target, descriptor, upcalls);

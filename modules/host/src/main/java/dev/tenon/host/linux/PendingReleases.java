@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
@@ -35,7 +36,7 @@ final class PendingReleases {
     }
 
     static void runThoseIdle() {
-        for (Pending pending : WAITING) {
+        for (Pending pending : List.copyOf(WAITING)) {
             if (pending.idle.getAsBoolean() && WAITING.remove(pending)) {
                 pending.release.run();
             }

@@ -12,6 +12,9 @@ import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.libc.LibC;
 import java.nio.ByteBuffer;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * A range that a carrier reserves, so that the unwinder finds it: the carrier's page, the unwind table, code, constants
@@ -29,7 +32,7 @@ final class Slab {
     private final Carrier carrier;
     private final Sizes sizes;
     private final long writeAddress;
-    private final SlabPool[] pools;
+    private final Map<Pool, SlabPool> pools = new EnumMap<>(Pool.class);
     private final long forkCount;
 
     /** The sizes of the pools, in whole pages. */
@@ -70,11 +73,11 @@ final class Slab {
         }
         LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
         unwindTable = new UnwindTable(table, code, sizes.code());
-        pools = new SlabPool[] {
-            new SlabPool(Pool.CODE, code, writeAddress, sizes.code()),
-            new SlabPool(Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()),
-            new SlabPool(Pool.DATA, data, data, sizes.data())
-        };
+        pools.put(Pool.CODE, new SlabPool(Pool.CODE, code, writeAddress, sizes.code()));
+        pools.put(
+                Pool.CONSTANTS,
+                new SlabPool(Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()));
+        pools.put(Pool.DATA, new SlabPool(Pool.DATA, data, data, sizes.data()));
         forkCount = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
         countForks();
     }
@@ -95,7 +98,7 @@ final class Slab {
     }
 
     SlabPool pool(Pool kind) {
-        return pools[kind.ordinal()];
+        return Objects.requireNonNull(pools.get(kind));
     }
 
     long start() {

@@ -95,14 +95,10 @@ final class SlabAllocator implements CodeMemory {
     }
 
     private Slab newSlab(Reach reach, List<Need> needs) {
-        long[] sizes = {POOL_SIZE, POOL_SIZE, 2 * POOL_SIZE};
-        for (Need need : needs) {
-            long wanted = need.size() + need.alignment();
-            if (wanted > POOL_SIZE / 2) {
-                sizes[need.pool().ordinal()] += Syscalls.roundUp(wanted, SLAB_ALIGNMENT);
-            }
-        }
-        Slab.Sizes pools = new Slab.Sizes(sizes[0], sizes[1], sizes[2]);
+        Slab.Sizes pools = new Slab.Sizes(
+                POOL_SIZE + extra(Pool.CODE, needs),
+                POOL_SIZE + extra(Pool.CONSTANTS, needs),
+                2 * POOL_SIZE + extra(Pool.DATA, needs));
         if (pools.total() > SPAN) {
             throw Origin.NONE.error(
                     Problem.Kind.OUT_OF_RANGE,
@@ -117,6 +113,15 @@ final class SlabAllocator implements CodeMemory {
             throw e;
         }
         return slabs.getLast();
+    }
+
+    /** What a pool needs beyond the usual size. */
+    private static long extra(Pool pool, List<Need> needs) {
+        long wanted = 0;
+        for (Need need : needs) {
+            wanted += need.pool() == pool ? need.size() + need.alignment() : 0;
+        }
+        return wanted > POOL_SIZE / 2 ? Syscalls.roundUp(wanted, SLAB_ALIGNMENT) : 0;
     }
 
     /** Another thread may take a gap before the loader maps it. */

@@ -46,7 +46,7 @@ final class SlabPool {
         if (spare > SPARE_BYTES) {
             spare = 0;
             for (long range : free.atLeast(Syscalls.PAGE)) {
-                discardPages((int) range, range >>> 32);
+                discardPages(range & 0xffffffffL, range >>> 32);
             }
         }
     }

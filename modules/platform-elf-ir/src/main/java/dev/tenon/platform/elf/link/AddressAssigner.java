@@ -85,10 +85,11 @@ final class AddressAssigner {
         int section = placed.symbols.section(symbol);
         long value = placed.symbols.value(symbol);
         int stream = PlacedObject.NOWHERE;
+        PlacedObject.Spot spot = section > 0 ? null : placed.commons.get(symbol);
         if (section > 0) {
             stream = placed.streams[section];
             value += placed.offsets[section];
-        } else if (placed.commons.get(symbol) instanceof PlacedObject.Spot spot) {
+        } else if (spot != null) {
             stream = spot.stream();
             value = spot.offset();
         }

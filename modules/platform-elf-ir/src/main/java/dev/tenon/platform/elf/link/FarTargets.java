@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +106,7 @@ final class FarTargets {
         if (inCode.isEmpty()) {
             return;
         }
-        TreeMap<Long, Long> functions = functionsOf(placed);
+        NavigableMap<Long, Long> functions = functionsOf(placed);
         frames.addFunctionsTo(functions);
         Map<Long, List<Far>> byFunction = new LinkedHashMap<>();
         for (Far far : inCode) {
@@ -132,8 +133,8 @@ final class FarTargets {
         }
     }
 
-    private static TreeMap<Long, Long> functionsOf(PlacedObject placed) {
-        TreeMap<Long, Long> sizeByAddress = new TreeMap<>();
+    private static NavigableMap<Long, Long> functionsOf(PlacedObject placed) {
+        NavigableMap<Long, Long> sizeByAddress = new TreeMap<>();
         for (int symbol = 1; symbol < placed.symbols.count(); symbol++) {
             int type = placed.symbols.type(symbol);
             int section = placed.symbols.section(symbol);

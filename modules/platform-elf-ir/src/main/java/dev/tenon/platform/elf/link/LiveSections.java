@@ -130,7 +130,10 @@ final class LiveSections {
         }
         if (!placed.isGlobal(symbol)) {
             reach(marks, placed.symbols.section(symbol));
-        } else if (placed.unit.targetOf(placed.entryOf(symbol)) instanceof Batch.Definition target) {
+            return;
+        }
+        Batch.Definition target = placed.unit.targetOf(placed.entryOf(symbol));
+        if (target != null) {
             reach(target);
         }
     }

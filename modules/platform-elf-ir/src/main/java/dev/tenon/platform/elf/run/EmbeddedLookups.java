@@ -67,9 +67,8 @@ public final class EmbeddedLookups {
 
     private long find(String name, long caller, boolean skipOwn) {
         for (BatchUnit unit : context.session().linkedUnits()) {
-            if (unit.image() instanceof ElfImage image
-                    && image.record() instanceof UnitRecord record
-                    && record.address() == caller) {
+            UnitRecord record = Lifecycle.recordOf(unit);
+            if (record != null && record.address() == caller) {
                 return context.session().resolve(((PlatformUnit) unit).library(), name, skipOwn);
             }
         }

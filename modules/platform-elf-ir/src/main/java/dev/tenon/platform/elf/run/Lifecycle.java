@@ -100,7 +100,8 @@ public final class Lifecycle {
         List<UnitRecord> records = new ArrayList<>(0);
         for (PlatformUnit closing : units) {
             BatchUnit unit = (BatchUnit) closing;
-            if (unit.image() instanceof ElfImage image && image.record() instanceof UnitRecord record) {
+            UnitRecord record = recordOf(unit);
+            if (record != null && unit.image() instanceof ElfImage image) {
                 for (UnitRecord.Handler handler : record.handlers()) {
                     BatchUnit heir = heirOf(handler, unit, image, units);
                     UnitRecord theirs =
@@ -111,6 +112,10 @@ public final class Lifecycle {
             }
         }
         runHandlers(records, false);
+    }
+
+    static @Nullable UnitRecord recordOf(BatchUnit unit) {
+        return unit.image() instanceof ElfImage image ? image.record() : null;
     }
 
     /** The unit that the handler's object stays in, if it stays and so does the code that will destroy it. */
@@ -146,9 +151,10 @@ public final class Lifecycle {
         for (BatchUnit unit : units) {
             if (unit.image() instanceof ElfImage image) {
                 image.expectRelease();
-                if (image.record() instanceof UnitRecord record) {
-                    records.add(record);
-                }
+            }
+            UnitRecord record = recordOf(unit);
+            if (record != null) {
+                records.add(record);
             }
         }
         runHandlers(records, true);
