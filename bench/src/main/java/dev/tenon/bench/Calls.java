@@ -35,7 +35,8 @@ final class Calls {
 
     /** Calls a function of ints, longs and pointers. It is too slow for anything that is timed. */
     static Object call(Library library, MemoryLayout result, String name, Object... arguments) throws Throwable {
-        MemoryLayout[] parameters = Arrays.stream(arguments).map(Calls::layoutOf).toArray(MemoryLayout[]::new);
+        MemoryLayout[] parameters =
+                Arrays.stream(arguments).map(Calls::layoutOf).toArray(MemoryLayout[]::new);
         return Linker.nativeLinker()
                 .downcallHandle(library.findOrThrow(name), FunctionDescriptor.of(result, parameters))
                 .invokeWithArguments(arguments);

@@ -26,7 +26,8 @@ final class Jmh {
     /** Returns the figures for one lookup, not for the pass. */
     Result lookup(String method) throws RunnerException {
         RunResult result = run(options(LookupBenchmark.class, method, "lookup").addProfiler(GCProfiler.class));
-        double bytes = Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm")).getScore();
+        double bytes = Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
+                .getScore();
         return new Result(median(result) / LookupBenchmark.NAMES, bytes / LookupBenchmark.NAMES);
     }
 

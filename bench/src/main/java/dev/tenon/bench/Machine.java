@@ -15,17 +15,17 @@ final class Machine {
                 - Peers: LLVM %s, %s
                 - Inputs: gcc %s, SQLite %s, OpenSSL %s
                 """.formatted(
-                field("/proc/cpuinfo", "model name"),
-                Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.version"),
-                Files.readString(Path.of("/proc/loadavg")).replaceFirst("(?s) .*", ""),
-                System.getProperty("java.vendor"),
-                Runtime.version(),
-                Figures.outputOf("llvm-config-22", "--version"),
-                Figures.outputOf("getconf", "GNU_LIBC_VERSION"),
-                Figures.outputOf("cc", "-dumpfullversion"),
-                macro("sqlite3.h", "SQLITE_VERSION"),
-                macro("openssl/opensslv.h", "OPENSSL_VERSION_STR"));
+                        field("/proc/cpuinfo", "model name"),
+                        Runtime.getRuntime().availableProcessors(),
+                        System.getProperty("os.version"),
+                        Files.readString(Path.of("/proc/loadavg")).replaceFirst("(?s) .*", ""),
+                        System.getProperty("java.vendor"),
+                        Runtime.version(),
+                        Figures.outputOf("llvm-config-22", "--version"),
+                        Figures.outputOf("getconf", "GNU_LIBC_VERSION"),
+                        Figures.outputOf("cc", "-dumpfullversion"),
+                        macro("sqlite3.h", "SQLITE_VERSION"),
+                        macro("openssl/opensslv.h", "OPENSSL_VERSION_STR"));
     }
 
     /** Reads the first line of the form "name: value" in a file of /proc. */

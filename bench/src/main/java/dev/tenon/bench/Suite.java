@@ -65,7 +65,8 @@ final class Suite {
         table.race(tied, confined, "dlopen", dlopen, ratio -> Target.atLeast(ratio, 10));
     }
 
-    private void archive(Workload workload, int floor, int goal) throws IOException, InterruptedException, RunnerException {
+    private void archive(Workload workload, int floor, int goal)
+            throws IOException, InterruptedException, RunnerException {
         double tenon = jmh.link("plain", workload);
         String work = workload.file() + " from " + workload.entry();
         table.race(work, tenon, "ORC", orc(workload), ratio -> Target.atLeast(ratio, floor, goal));
@@ -74,7 +75,8 @@ final class Suite {
 
     private void churn() throws IOException, InterruptedException {
         // The heap is resident from the start, so that any growth of resident memory is native.
-        Figures churn = Figures.ofProbe(ChurnProbe.class, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC");
+        Figures churn =
+                Figures.ofProbe(ChurnProbe.class, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC");
         // The allowances are for the JVM's own drift. Over 90,000 cycles, the first is 3 bytes a cycle.
         flat("heap after GC, KiB", churn.get("early.heap") / 1024, churn.get("end.heap") / 1024, 256);
         flat("resident memory, KiB", churn.get("early.resident") / 1024, churn.get("end.resident") / 1024, 4096);
