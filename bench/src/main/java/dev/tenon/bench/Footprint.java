@@ -30,7 +30,7 @@ record Footprint(long heap, long resident, long mappings, long descriptors) {
         Figures.print(prefix + ".descriptors", descriptors);
     }
 
-    /** The JIT compiler frees tens of megabytes that malloc would otherwise keep, which could hide a leak. */
+    /** The JIT compiler frees memory that malloc would otherwise keep, and in which a leak could hide. */
     private static void trimNativeHeap() throws JMException {
         ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
         ManagementFactory.getPlatformMBeanServer().invoke(commands, "systemTrimNativeHeap", null, null);

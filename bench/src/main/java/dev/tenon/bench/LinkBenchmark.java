@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /** Makes a library, adds a file, links it by finding one name, and unloads it. Only the session persists. */
 @State(Scope.Benchmark)
-@Warmup(iterations = 8, time = 1)
+@Warmup(iterations = 10, time = 1)
 public class LinkBenchmark {
     @Param
     public Workload workload = Workload.TINY;

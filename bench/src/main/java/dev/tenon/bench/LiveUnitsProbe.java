@@ -4,6 +4,8 @@ import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import dev.tenon.core.Unit;
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,18 +14,14 @@ import java.util.List;
 final class LiveUnitsProbe {
     private static final int UNITS = 100_000;
     private static final int WINDOW = 1_000;
-    private static final int WARM_UP_ROUNDS = 20;
+    private static final int MOST_WARM_UP_ROUNDS = 6;
+    private static final int QUIET_JIT_MILLIS = 200;
 
     private LiveUnitsProbe() {}
 
     public static void main(String[] arguments) throws IOException {
         UnitTemplate tiny = new UnitTemplate("tiny.o");
-        // A cold JIT would make the early units look dear, and so the late ones cheap.
-        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-            try (Session session = Session.open()) {
-                linkEach(session.newLibrary("warm-up"), tiny, new long[2 * WINDOW]);
-            }
-        }
+        warmUp(tiny);
         try (Session session = Session.open()) {
             long[] nanos = new long[UNITS];
             List<Unit> units = linkEach(session.newLibrary("live"), tiny, nanos);
@@ -36,6 +34,20 @@ final class LiveUnitsProbe {
                 units.get(i).close();
             }
             Figures.print("mappings.halved", Footprint.countMappings());
+        }
+    }
+
+    /** A cold JIT would make the early units look dear, and so the late ones cheap: rehearse until it falls quiet. */
+    private static void warmUp(UnitTemplate tiny) {
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        for (int round = 0; round < MOST_WARM_UP_ROUNDS; round++) {
+            long before = jit.getTotalCompilationTime();
+            try (Session session = Session.open()) {
+                linkEach(session.newLibrary("warm-up"), tiny, new long[UNITS]);
+            }
+            if (jit.getTotalCompilationTime() - before < QUIET_JIT_MILLIS) {
+                return;
+            }
         }
     }
 

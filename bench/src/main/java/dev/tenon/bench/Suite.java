@@ -74,12 +74,18 @@ final class Suite {
     }
 
     private void churn() throws IOException, InterruptedException {
-        // The heap is resident from the start, so that any growth of resident memory is native.
-        Figures churn =
-                Figures.ofProbe(ChurnProbe.class, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC");
+        // The heap is resident from the start, so that any growth of resident memory is native. C2 is off, since the
+        // working memory of its compilations comes and goes by tens of megabytes.
+        Figures churn = Figures.ofProbe(
+                ChurnProbe.class,
+                "-Xms256m",
+                "-Xmx256m",
+                "-XX:+AlwaysPreTouch",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1");
         // The allowances are for the JVM's own drift. Over 90,000 cycles, the first is 3 bytes a cycle.
         flat("heap after GC, KiB", churn.get("early.heap") / 1024, churn.get("end.heap") / 1024, 256);
-        flat("resident memory, KiB", churn.get("early.resident") / 1024, churn.get("end.resident") / 1024, 4096);
+        flat("resident memory, KiB", churn.get("early.resident") / 1024, churn.get("end.resident") / 1024, 2048);
         flat("mappings", churn.get("early.mappings"), churn.get("end.mappings"), 16);
         flat("descriptors", churn.get("early.descriptors"), churn.get("end.descriptors"), 0);
     }
