@@ -13,7 +13,7 @@ final class ChurnProbe {
 
     private ChurnProbe() {}
 
-    public static void main(String[] arguments) throws IOException, JMException {
+    public static void main(String[] arguments) throws IOException, JMException, InterruptedException {
         UnitTemplate tiny = new UnitTemplate("tiny.o");
         try (Session session = Session.open()) {
             // Measuring loads classes and compiling takes memory: neither is to count as growth.
@@ -23,9 +23,9 @@ final class ChurnProbe {
         try (Session session = Session.open()) {
             Library library = session.newLibrary("churn");
             cycle(library, tiny, 0, EARLY);
-            Footprint.afterCollection().print("early");
+            Footprint.settled().print("early");
             cycle(library, tiny, EARLY, CYCLES);
-            Footprint.afterCollection().print("end");
+            Footprint.settled().print("end");
         }
     }
 

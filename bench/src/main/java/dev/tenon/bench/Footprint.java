@@ -4,12 +4,21 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** What this process holds: bytes of heap and of resident memory, mappings and file descriptors. */
 record Footprint(long heap, long resident, long mappings, long descriptors) {
+    /** The JVM gives back the pooled working memory of its compilers every five seconds. */
+    private static final Duration SETTLING = Duration.ofSeconds(6);
+
+    static Footprint settled() throws IOException, JMException, InterruptedException {
+        Thread.sleep(SETTLING);
+        return afterCollection();
+    }
+
     static Footprint afterCollection() throws IOException, JMException {
         System.gc();
         long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();

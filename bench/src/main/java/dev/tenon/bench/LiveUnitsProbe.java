@@ -14,7 +14,7 @@ import java.util.List;
 final class LiveUnitsProbe {
     private static final int UNITS = 100_000;
     private static final int WINDOW = 1_000;
-    private static final int MOST_WARM_UP_ROUNDS = 6;
+    private static final int MOST_WARM_UP_ROUNDS = 4;
     private static final int QUIET_JIT_MILLIS = 200;
 
     private LiveUnitsProbe() {}

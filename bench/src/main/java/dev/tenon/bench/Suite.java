@@ -100,7 +100,8 @@ final class Suite {
     }
 
     private void liveUnits() throws IOException, InterruptedException {
-        Figures live = Figures.ofProbe(LiveUnitsProbe.class);
+        // While a heap grows, its page faults make any unit cost up to six times as much, early or late.
+        Figures live = Figures.ofProbe(LiveUnitsProbe.class, "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
         mappings("100,000 live units: mappings", live.get("mappings"));
         mappings("Every second one closed: mappings", live.get("mappings.halved"));
         table.scaling("100,000 live units: linking the last", live.get("last"), "the 1,000th", live.get("early"), 2);
