@@ -19,6 +19,7 @@ final class PartLink {
     final PartIslands islands;
     final Stubs stubs;
     final ThreadLocals threadLocals;
+    final EqualConstants equalConstants = new EqualConstants();
 
     PartLink(
             LinkContext context,

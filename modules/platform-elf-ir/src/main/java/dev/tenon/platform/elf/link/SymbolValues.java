@@ -11,6 +11,9 @@ import java.util.Map;
 
 /** The S of each symbol of the object that is being relocated, so that a relocation needs one array load for it. */
 final class SymbolValues {
+    /** The value of a mergeable section's symbol. No local symbol has this stand-in for any other reason. */
+    private static final long BY_ADDEND = BatchUnit.PER_UNIT;
+
     private final PartLink link;
     private final LinkErrors errors;
     private long[] values = new long[0];
@@ -45,9 +48,27 @@ final class SymbolValues {
             usedPlaceholders |= SharedImage.isPlaceholder(value);
             values[symbol] = value;
         }
+        if (link.context.ownsProcess()) {
+            mergeConstants(placed);
+        }
         if (!placed.indirectFunctions.isEmpty()) {
             for (Map.Entry<Integer, Long> stub : placed.indirectFunctions.entrySet()) {
                 values[stub.getKey()] = stub.getValue();
+            }
+        }
+    }
+
+    /** With a section's own symbol it is the addend that picks the constant, so each relocation must be looked at. */
+    private void mergeConstants(PlacedObject placed) {
+        Symbols symbols = placed.symbols;
+        for (int symbol = 1; symbol < placed.object.firstGlobal(); symbol++) {
+            int section = symbols.section(symbol);
+            if (section > 0
+                    && placed.streams[section] == Layout.CONSTANTS
+                    && EqualConstants.isMergeable(placed, section)) {
+                values[symbol] = symbols.type(symbol) == Elf.STT_SECTION
+                        ? BY_ADDEND
+                        : link.equalConstants.addressOf(placed, section, symbols.value(symbol));
             }
         }
     }
@@ -68,15 +89,20 @@ final class SymbolValues {
     }
 
     /** Returns the symbol's address after all, or else no address, having reported why if that is an error. */
-    long settle(PlacedObject placed, int section, long offset, int symbol) {
-        if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
+    long settle(Site site) {
+        PlacedObject placed = site.placed();
+        int section = site.section();
+        int symbol = site.symbol();
+        if (values[symbol] == BY_ADDEND && !placed.isGlobal(symbol)) {
+            return link.equalConstants.addressOf(placed, placed.symbols.section(symbol), site.addend()) - site.addend();
+        } else if (values[symbol] == BatchUnit.PER_UNIT) {
             values[symbol] = LinkerDefinedNames.valueOf(link, placed, placed.entryOf(symbol));
         }
         long value = values[symbol];
         if (BatchUnit.isAddress(value) || isTolerated(placed, section, symbol, value)) {
             return value;
         }
-        Problem.Place place = placed.place(section, offset);
+        Problem.Place place = placed.place(section, site.offset());
         String name = placed.nameOf(symbol);
         if (value == BatchUnit.UNDEFINED && placed.isGlobal(symbol)) {
             errors.undefined(placed.unit, placed.entryOf(symbol), place);

@@ -131,7 +131,7 @@ final class X86Relocator {
         } else if (site.type() == R_X86_64_SIZE32 || site.type() == R_X86_64_SIZE64) {
             relocateSize(site);
         } else if (width > 0) {
-            long S = values.settle(placed, site.section(), site.offset(), site.symbol());
+            long S = values.settle(site);
             if (BatchUnit.isAddress(S)) {
                 apply(site, S, site.addend(), site.address(), link.globalOffsetTable());
             }
