@@ -14,6 +14,7 @@
     <module>native-stubs</module>
     <module>modules/host</module>
     <module>modules/jitlink</module>
+    <module>modules/lto-metadata</module>
     <module>modules/platform-elf-ir</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
@@ -50,6 +51,11 @@
       <dependency>
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-jitlink</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-lto-metadata</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

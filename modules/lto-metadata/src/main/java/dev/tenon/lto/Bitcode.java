@@ -1,0 +1,149 @@
+package dev.tenon.lto;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a linker must know about an LLVM bitcode file before it is compiled.
+ *
+ * {@snippet :
+ * Bitcode bitcode = Bitcode.read(Path.of("main.bc"));
+ * for (String library : bitcode.dependentLibraries()) {
+ *     System.out.println(library);
+ * }
+ * }
+ *
+ * <p>The file may be raw or wrapped, hold several modules, be made for full or thin LTO, or be an ELF, Mach-O or COFF
+ * object with embedded bitcode. Any bytes give either a result or a {@link BitcodeException}. Function bodies are
+ * skipped, so a result does not show that LLVM will accept the file.
+ *
+ * <p>An instance is immutable, holds nothing of the file, and never throws. Collections are in the file's order, module
+ * after module. Strings are decoded as UTF-8, with U+FFFD for bytes that are not.
+ */
+public final class Bitcode {
+    private static final int API_VERSION = 1;
+
+    private final String targetTriple;
+    private final String producer;
+    private final int moduleCount;
+    private final List<BitcodeSymbol> symbols;
+    private final List<String> dependentLibraries;
+    private final List<String> linkerOptions;
+    private final Set<String> sections;
+    private final boolean hasStartUpCode;
+    private final boolean hasIndirectFunctions;
+    private final boolean hasUnreadAssembly;
+
+    private Bitcode(ByteBuffer file) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** The version of this API. It starts at 1, and grows when something is added. */
+    public static int apiVersion() {
+        return API_VERSION;
+    }
+
+    /**
+     * Whether the four bytes at the buffer's position are the magic number of raw or wrapped bitcode. An object with
+     * embedded bitcode is an object, so it gives false. The buffer is left as it is.
+     */
+    public static boolean isBitcode(ByteBuffer head) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Reads the bytes from the buffer's position to its limit. The buffer is left as it is, and is not needed afterwards.
+     *
+     * @throws BitcodeException if they are damaged or hold no bitcode
+     */
+    public static Bitcode read(ByteBuffer file) {
+        return new Bitcode(file);
+    }
+
+    /**
+     * Reads these bytes, which are not needed afterwards.
+     *
+     * @throws BitcodeException if they are damaged or hold no bitcode
+     */
+    public static Bitcode read(byte[] file) {
+        return read(ByteBuffer.wrap(file));
+    }
+
+    /**
+     * Reads this file.
+     *
+     * @throws BitcodeException if it is damaged, holds no bitcode, or has 2 GiB or more
+     * @throws IOException if the system cannot read it
+     */
+    public static Bitcode read(Path file) throws IOException {
+        return read(Files.readAllBytes(file));
+    }
+
+    /** The first module's target, such as {@code x86_64-pc-linux-gnu}, or the empty string if it names none. */
+    public String targetTriple() {
+        return targetTriple;
+    }
+
+    /** What wrote the first module, such as {@code LLVM22.1.0}, or the empty string if it does not say. */
+    public String producer() {
+        return producer;
+    }
+
+    /** The number of modules, which is at least 1. */
+    public int moduleCount() {
+        return moduleCount;
+    }
+
+    /**
+     * Every name that is defined or referred to, local ones and LLVM's own included. Each module lists its functions,
+     * variables, aliases and indirect functions, then the names in its module-level assembly. A name that several
+     * modules have, or both the IR and the assembly, is listed for each.
+     */
+    public List<BitcodeSymbol> symbols() {
+        return symbols;
+    }
+
+    /**
+     * The libraries that the source asks for, repeats included, without the option that names them: {@code foo} for
+     * Mach-O's {@code -lfoo}, and {@code foo.lib} for COFF's {@code /DEFAULTLIB:"foo.lib"}.
+     */
+    public List<String> dependentLibraries() {
+        return dependentLibraries;
+    }
+
+    /**
+     * The options for the linker that do not name a {@linkplain #dependentLibraries dependent library}, one argument in
+     * each string: {@code -framework} and its name are two, as are the key and value of an ELF option. COFF directives
+     * have lost their quotes, and end with an export for each {@code dllexport} definition.
+     */
+    public List<String> linkerOptions() {
+        return linkerOptions;
+    }
+
+    /** The sections that the source names for its definitions, local ones included. */
+    public Set<String> sections() {
+        return sections;
+    }
+
+    /** Whether {@code llvm.global_ctors} or {@code llvm.global_dtors} has an entry. */
+    public boolean hasStartUpCode() {
+        return hasStartUpCode;
+    }
+
+    /** Whether an {@code ifunc} is defined, even a local one: a function whose address a resolver picks at start. */
+    public boolean hasIndirectFunctions() {
+        return hasIndirectFunctions;
+    }
+
+    /**
+     * Whether {@link #symbols} may be incomplete: there is module-level assembly, and no symbol table in which the
+     * producer listed its names. Only compiling the module will show them.
+     */
+    public boolean hasUnreadAssembly() {
+        return hasUnreadAssembly;
+    }
+}
