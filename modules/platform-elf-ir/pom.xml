@@ -26,5 +26,9 @@
       <groupId>dev.tenon</groupId>
       <artifactId>tenon-stubs</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-lto-metadata</artifactId>
+    </dependency>
   </dependencies>
 </project>

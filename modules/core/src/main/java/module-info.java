@@ -12,6 +12,7 @@ module dev.tenon.core {
             dev.tenon.jitlink,
             dev.tenon.platform.elf;
 
+    uses dev.tenon.core.link.Compiler;
     uses dev.tenon.core.link.Host.Provider;
     uses dev.tenon.core.link.InputFormat;
     uses dev.tenon.core.link.Linker;

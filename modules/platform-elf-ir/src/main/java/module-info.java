@@ -5,9 +5,14 @@ import org.jspecify.annotations.NullMarked;
 module dev.tenon.platform.elf {
     requires static org.jspecify;
     requires dev.tenon.jitlink;
+    requires dev.tenon.lto;
 
+    provides dev.tenon.core.link.Compiler with
+            dev.tenon.platform.elf.LlvmCompiler;
     provides dev.tenon.core.link.InputFormat with
             dev.tenon.platform.elf.read.ElfFormat,
+            dev.tenon.platform.elf.read.BitcodeFormat,
+            dev.tenon.platform.elf.read.IrTextFormat,
             dev.tenon.platform.elf.read.ScriptFormat;
     provides dev.tenon.core.spi.Platform with
             dev.tenon.platform.elf.ElfPlatform;

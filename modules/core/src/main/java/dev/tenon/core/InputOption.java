@@ -20,6 +20,12 @@ public sealed interface InputOption permits Options.InputFlag, Options.Group {
     InputOption ALLOW_DUPLICATES = Options.InputFlag.ALLOW_DUPLICATES;
 
     /**
+     * Modules of LLVM IR that are compiled later may inline this module's functions. Its variables still exist once, and
+     * code that has inlined it keeps that copy when it closes.
+     */
+    InputOption INLINABLE = Options.InputFlag.INLINABLE;
+
+    /**
      * Returns a new group. Archives that are added in a row with the same group are searched again and again until
      * none supplies anything more, as with {@code --start-group}.
      */

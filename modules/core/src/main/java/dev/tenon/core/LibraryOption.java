@@ -1,10 +1,12 @@
 package dev.tenon.core;
 
 import dev.tenon.core.kernel.Options;
+import dev.tenon.core.spi.DependentLibraries;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 
 /** A setting of a {@link Library}, given when it is created. Options that take a collection add up. */
 public sealed interface LibraryOption permits Options.Setting {
@@ -35,6 +37,11 @@ public sealed interface LibraryOption permits Options.Setting {
      */
     static LibraryOption gcSections(Collection<String> roots) {
         return new Options.GcSections(List.copyOf(roots));
+    }
+
+    /** Vetoes or redirects the libraries that inputs ask for themselves. By default each is linked as it is named. */
+    static LibraryOption dependentLibraries(DependentLibraries policy) {
+        return new Options.AutoLink(Objects.requireNonNull(policy));
     }
 
     /**

@@ -6,6 +6,7 @@ import dev.tenon.core.spi.Platform;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -54,6 +55,14 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
     /**
+     * Compiles LLVM IR, as bitcode or text, to an object with this session's settings, and links nothing. A machine with
+     * no LLVM can add the result.
+     *
+     * @throws LinkException if it is not valid IR, or LLVM is not installed
+     */
+    byte[] compile(String name, byte[] ir);
+
+    /**
      * Closes every library, dependents first. Closing again does nothing.
      *
      * @throws IllegalStateException if some of the code is being called or started, or is leased
@@ -71,6 +80,30 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
 
         /** Sets where {@link Library#findAsync} does its work. By default each lookup gets a thread of its own. */
         Builder executor(Executor executor);
+
+        /** Sets the level, from 0 to 3, at which LLVM IR is optimized. The default is 2. */
+        Builder optimization(int level);
+
+        /** Compiles LLVM IR for this processor, by LLVM's name or {@code "native"}. By default the IR's own choice holds. */
+        Builder cpu(String name);
+
+        /**
+         * Optimizes each library's modules in a batch as one, keeping the names that are visible outside them. Those
+         * modules then start at the place of the first, and close together. By default each is compiled by itself.
+         */
+        Builder optimizeTogether(boolean together);
+
+        /**
+         * Runs LLVM in this JVM, which is quicker for IR that the caller generates. By default it runs in a child process,
+         * since corrupt bitcode can crash it; interrupting the thread that waits then cancels the compilation.
+         */
+        Builder compileInProcess(boolean inProcess);
+
+        /** Keeps compiled IR in this folder, which processes may share, up to about this size. By default none is kept. */
+        Builder cache(Path folder, long maxBytes);
+
+        /** Uses this libLLVM. By default the newest that is installed is used, and only when there is IR to compile. */
+        Builder llvm(Path library);
 
         /**
          * Gives the whole process to one program, for {@link Library#runMain}. The program gets these arguments, the

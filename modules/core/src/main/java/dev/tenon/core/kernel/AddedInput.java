@@ -12,11 +12,15 @@ import org.jspecify.annotations.Nullable;
 /** Everything that one call added to a library. It opens and closes as a whole, so its addresses share one scope. */
 public final class AddedInput implements Unit {
     final SessionLibrary library;
+    final Options.ForInput options;
     /** Its objects. Members that were extracted are in their archive. */
     final List<LinkUnit> units = new ArrayList<>(1);
 
     final List<ArchiveInput> archives = new ArrayList<>(0);
     final List<Arena> mappings = new ArrayList<>(0);
+
+    /** For a library that inputs ask for themselves: how many units do. */
+    int namers;
 
     // Guarded by the session's Progress.
     final Leases leases = new Leases();
@@ -30,8 +34,9 @@ public final class AddedInput implements Unit {
 
     private final String name;
 
-    AddedInput(SessionLibrary library, String name) {
+    AddedInput(SessionLibrary library, String name, Options.ForInput options) {
         this.library = library;
+        this.options = options;
         this.name = name;
     }
 

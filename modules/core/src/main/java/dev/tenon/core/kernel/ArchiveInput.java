@@ -8,12 +8,14 @@ import java.util.Map;
 
 /** An archive at its place on a library's link line. */
 final class ArchiveInput {
+    /** The position of an archive that an input asked for: only those that name it, or that look back, search it. */
+    static final long OFF_LINE = 0;
+
     final AddedInput input;
     final Origin origin;
     final Archive archive;
     final long position;
     final Span span;
-    final boolean allowsDuplicates;
 
     // By entry of the index.
     final int[] ids;
@@ -36,20 +38,12 @@ final class ArchiveInput {
         }
     }
 
-    ArchiveInput(
-            AddedInput input,
-            Origin origin,
-            Archive archive,
-            Span span,
-            boolean allowsDuplicates,
-            int[] ids,
-            long[] members) {
+    ArchiveInput(AddedInput input, Origin origin, Archive archive, Span span, int[] ids, long[] members) {
         this.input = input;
         this.origin = origin;
         this.archive = archive;
         this.position = span.last;
         this.span = span;
-        this.allowsDuplicates = allowsDuplicates;
         this.ids = ids;
         this.members = members;
     }

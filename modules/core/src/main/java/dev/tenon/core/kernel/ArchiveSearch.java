@@ -27,6 +27,9 @@ final class ArchiveSearch {
     private final SessionLibrary library;
     private final SymbolTable table;
     private final List<ArchiveInput> archives = new ArrayList<>();
+    /** How many archives there are, on the line and off it. */
+    private int offering;
+
     private boolean anyWanted;
     private int unlinkedMembers;
 
@@ -35,9 +38,13 @@ final class ArchiveSearch {
         this.table = library.table;
     }
 
-    /** Puts an archive at the end of the link line, and searches it. */
+    /** Enters what an archive offers. One that is on the link line is searched at once. */
     void add(ArchiveInput archive) {
-        archives.add(archive);
+        boolean onLine = archive.position != ArchiveInput.OFF_LINE;
+        if (onLine) {
+            archives.add(archive);
+        }
+        offering++;
         synchronized (table) {
             for (int entry = 0; entry < archive.ids.length; entry++) {
                 int id = archive.ids[entry];
@@ -50,17 +57,37 @@ final class ArchiveSearch {
                 } else {
                     last.next = new Offer(archive, entry);
                 }
-                if (isWanted(id)) {
-                    archive.wanted.set(entry);
-                }
             }
         }
-        search(archive);
+        if (onLine) {
+            markWanted(archive);
+            search(archive, null);
+        }
+    }
+
+    private void markWanted(ArchiveInput archive) {
+        for (int entry = 0; entry < archive.ids.length; entry++) {
+            if (isWanted(archive.ids[entry])) {
+                archive.wanted.set(entry);
+            }
+        }
+    }
+
+    /** Searches a library that a unit asks for, as if it stood right after that unit. */
+    void searchFor(LinkUnit namer, AddedInput named) {
+        for (boolean again = true; again; ) {
+            again = false;
+            for (ArchiveInput archive : named.archives) {
+                markWanted(archive);
+                again |= search(archive, namer) && named.archives.size() > 1;
+            }
+        }
     }
 
     /** Takes an archive off the link line. Its members have left already. */
     void remove(ArchiveInput archive) {
         archives.remove(archive);
+        offering--;
         synchronized (table) {
             for (int id : archive.ids) {
                 Offer first = table.firstOffer(id);
@@ -80,14 +107,15 @@ final class ArchiveSearch {
 
     /** Marks what the archives at or after a unit offer for its references. */
     void noteReferences(LinkUnit unit) {
-        if (archives.isEmpty()) {
+        if (offering == 0) {
             return;
         }
+        ArchiveInput own = unit.extraction == null ? null : unit.extraction.archive;
         for (int entry = 0; entry < unit.ids.length; entry++) {
             int binding = unit.binding(entry);
             if ((binding == REFERENCE || binding == COMMON) && isWanted(unit.ids[entry])) {
                 for (Offer offer = table.firstOffer(unit.ids[entry]); offer != null; offer = offer.next) {
-                    if (offer.archive.position >= unit.searchesFrom) {
+                    if (offer.archive.position >= unit.searchesFrom || offer.archive == own) {
                         offer.archive.wanted.set(offer.entry);
                         anyWanted = true;
                     }
@@ -114,26 +142,42 @@ final class ArchiveSearch {
             for (boolean again = true; again; ) {
                 again = false;
                 for (int i = first; i < end; i++) {
-                    again |= search(archives.get(i));
+                    again |= search(archives.get(i), null);
                 }
             }
         }
         anyWanted = false;
     }
 
-    private boolean search(ArchiveInput archive) {
-        boolean any = false;
+    /** Extracts what is wanted, then searches what those members ask for. Says whether there were any. */
+    private boolean search(ArchiveInput archive, @Nullable LinkUnit namer) {
+        List<LinkUnit> members = new ArrayList<>(0);
+        long position = namer != null ? namer.position : archive.searched ? archive.span.last : archive.position;
+        drain(archive, position, namer != null ? namer.searchesFrom : archive.span.first, members);
+        archive.searched = true;
+        attachNamedLibraries(members);
+        return !members.isEmpty();
+    }
+
+    private void drain(ArchiveInput archive, long position, long searchesFrom, List<LinkUnit> members) {
         for (int entry = archive.wanted.nextSetBit(0); entry >= 0; ) {
             archive.wanted.clear(entry);
             int id = archive.ids[entry];
             if (isWanted(id) && (table.definer(id) == null || replacesDefinition(archive, entry))) {
-                any |= extract(archive, entry, archive.searched ? archive.span.last : archive.position);
+                extract(archive, entry, position, searchesFrom, members);
             }
             entry = archive.wanted.nextSetBit(entry);
             entry = entry < 0 ? archive.wanted.nextSetBit(0) : entry;
         }
-        archive.searched = true;
-        return any;
+    }
+
+    private void attachNamedLibraries(List<LinkUnit> members) {
+        for (LinkUnit member : members) {
+            List<Problem> problems = member.defect == null ? library.namedLibraries.attach(member) : List.of();
+            if (!problems.isEmpty()) {
+                member.defect = new LinkException(problems, null);
+            }
+        }
     }
 
     /** A common symbol pulls a member in only for a real variable of that name. */
@@ -160,6 +204,19 @@ final class ArchiveSearch {
         return false;
     }
 
+    /** The offer that a unit's reference takes without looking back: from what it names, or from further on the line. */
+    @Nullable
+    Offer offerAhead(int id, LinkUnit referrer) {
+        for (AddedInput named : referrer.named) {
+            for (Offer offer = table.firstOffer(id); offer != null; offer = offer.next) {
+                if (offer.archive.input == named && !isExtracted(offer)) {
+                    return offer;
+                }
+            }
+        }
+        return offerFrom(id, referrer.searchesFrom);
+    }
+
     /** The first offer of a name at or after a place on the link line. */
     @Nullable
     Offer offerFrom(int id, long position) {
@@ -176,7 +233,13 @@ final class ArchiveSearch {
 
     /** Extracts a member out of turn, for a lookup or for a reference from this place, and all that it needs. */
     void take(Offer offer, long referrer) {
-        extract(offer.archive, offer.entry, Math.max(referrer, offer.archive.position));
+        ArchiveInput archive = offer.archive;
+        long position = Math.max(Math.max(referrer, archive.position), 1);
+        long searchesFrom = archive.position == ArchiveInput.OFF_LINE ? position : archive.span.first;
+        List<LinkUnit> members = new ArrayList<>();
+        extract(archive, offer.entry, position, searchesFrom, members);
+        drain(archive, position, searchesFrom, members);
+        attachNamedLibraries(members);
         settle();
     }
 
@@ -189,10 +252,10 @@ final class ArchiveSearch {
         return table.definer(id);
     }
 
-    private boolean extract(ArchiveInput archive, int entry, long position) {
+    private void extract(ArchiveInput archive, int entry, long position, long searchesFrom, List<LinkUnit> members) {
         long key = archive.members[entry];
         if (archive.extracted.containsKey(key)) {
-            return false;
+            return;
         }
         Origin origin = archive.origin;
         Definitions definitions;
@@ -206,14 +269,13 @@ final class ArchiveSearch {
             defect = unreadable instanceof LinkException known ? known : InputReader.truncatedInUse(origin, unreadable);
             definitions = Synthetic.standIn(table.names.get(archive.ids[entry]));
         }
-        LinkUnit unit = new LinkUnit(archive.input, origin, definitions, position, archive.span.first);
+        LinkUnit unit = new LinkUnit(archive.input, origin, definitions, position, searchesFrom);
         unit.extraction = new LinkUnit.Extraction(archive, key, archive.ids[entry]);
-        unit.allowsDuplicates = archive.allowsDuplicates;
         archive.extracted.put(key, unit);
         unlinkedMembers++;
         List<Problem> conflicts = library.admit(unit, false);
         unit.defect = conflicts.isEmpty() ? defect : new LinkException(conflicts, null);
-        return true;
+        members.add(unit);
     }
 
     void memberLinked() {
@@ -241,12 +303,15 @@ final class ArchiveSearch {
                 library.expel(unit);
             }
         }
-        library.resolver.reelect();
+        library.recover();
         for (ArchiveInput archive : archives) {
             archive.searched = false;
         }
-        for (LinkUnit unit : library.pending) {
+        for (LinkUnit unit : List.copyOf(library.pending)) {
             noteReferences(unit);
+            for (AddedInput named : unit.named) {
+                searchFor(unit, named);
+            }
         }
         settle();
     }

@@ -4,7 +4,6 @@ import static dev.tenon.core.link.SymbolList.BOUNDARY;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Definitions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class BatchBuilder {
     final Map<SessionLibrary, List<LinkUnit>> byLibrary = new LinkedHashMap<>();
-    final List<Production> productions = new ArrayList<>(0);
+    /** The units that are not objects yet. Their references are followed as far as they are known. */
+    final List<LinkUnit> unproduced = new ArrayList<>(0);
+
     final long visit;
 
     private final LinkSession session;
@@ -69,16 +70,18 @@ final class BatchBuilder {
         admissionsAtStart = session.admissions();
         for (int next = 0; next < units.size(); next++) {
             LinkUnit unit = units.get(next);
-            Definitions definitions = unit.definitions();
             // A unit that failed to be produced gets another chance once the inputs have changed.
-            if (definitions instanceof Promised promised
-                    && (unit.defect == null || unit.failedIn != session.generation())) {
-                productions.add(new Production(unit, promised));
-            } else if (unit.defect != null) {
+            if (unit.defect != null && (!unit.productionFailed || unit.failedIn == session.generation())) {
                 problems.addAll(unit.defect.problems());
                 firstCause = firstCause == null ? unit.defect.getCause() : firstCause;
-            } else {
-                follow(unit);
+                continue;
+            }
+            if (unit.needsProducing()) {
+                unproduced.add(unit);
+            }
+            follow(unit);
+            for (LinkUnit companion : unit.companions()) {
+                include(companion);
             }
         }
     }

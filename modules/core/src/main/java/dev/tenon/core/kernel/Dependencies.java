@@ -33,6 +33,9 @@ final class Dependencies {
                 }
             }
         }
+        for (LinkUnit companion : unit.companions()) {
+            need(companion);
+        }
         unit.needs = needs.toArray(LinkUnit.NO_UNITS);
         unit.shares = shares.toArray(LinkUnit.NO_UNITS);
         unit.imports = imports.toArray(LinkUnit.NO_IMPORTS);

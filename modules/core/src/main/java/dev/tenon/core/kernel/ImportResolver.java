@@ -89,7 +89,7 @@ final class ImportResolver {
         String name = library.table.names.get(id);
         boolean hidden = library.table.isHidden(id);
         LinkUnit shared = hidden ? null : library.table.definer(id);
-        Offer ahead = strong && shared == null ? library.archives.offerFrom(id, unit.searchesFrom) : null;
+        Offer ahead = strong && shared == null ? library.archives.offerAhead(id, unit) : null;
         if (ahead != null) {
             library.archives.take(ahead, unit.position);
             return null;

@@ -76,7 +76,7 @@ final class InputExpander {
         try {
             Contents contents = reader.read(input);
             if (contents instanceof Definitions definitions) {
-                object(input, definitions, options);
+                object(input, library.adapt(definitions, input.origin()), options);
             } else if (contents instanceof Archive archive) {
                 archive(input.origin(), archive, options);
             } else {
@@ -133,16 +133,13 @@ final class InputExpander {
             buildIndex(origin, archive, options);
         } else {
             InputFormat format = reader.formatOf(archive.member(index.members()[0]));
-            pieces.add(new Piece(origin, format == null ? "" : format.name(), archive, index, options));
+            pieces.add(new Piece(origin, format == null ? "" : format.objectFormat(), archive, index, options));
         }
     }
 
-    /** Reads a member. Those that are not code, such as the metadata in a Rust library, are passed over. */
     private @Nullable Definitions objectIn(Input member) {
         try {
-            InputFormat format = reader.formatOf(member);
-            boolean code = format == null ? InputReader.isForeignCode(member) : format.holdsCode();
-            return code ? reader.readObject(member) : null;
+            return reader.isCode(member) ? library.adapt(reader.readObject(member), member.origin()) : null;
         } catch (LinkException e) {
             record(e);
             return null;
@@ -221,6 +218,27 @@ final class InputExpander {
                 ? List.of(name.substring(1))
                 : library.platform().libraryFileNames(name, options.has(InputFlag.STATIC));
         return search(asker, files, "-l" + name);
+    }
+
+    /** As lld tries it: as the name in {@code -lname}, as a file along the search path, and as a path. */
+    Path findDependentLibrary(Origin asker, String name, ForInput options) {
+        List<String> files = library.platform().libraryFileNames(name, options.has(InputFlag.STATIC));
+        try {
+            Path found = search(folders, files);
+            found = found == null ? search(library.platform().systemFolders(), files) : found;
+            if (found != null) {
+                return found;
+            }
+            List<String> spellings = new ArrayList<>(files);
+            spellings.add(name);
+            boolean onPath = search(folders, List.of(name)) != null
+                    || search(library.platform().systemFolders(), List.of(name)) != null;
+            return !onPath && Files.isRegularFile(Path.of(name))
+                    ? Path.of(name)
+                    : search(asker, spellings, "the dependent library '" + name + "'");
+        } catch (InvalidPathException e) {
+            throw asker.malformed("asks for the library '" + name + "', which is not a file name");
+        }
     }
 
     private Path search(Origin asker, List<String> files, String asked) {

@@ -2,11 +2,13 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
@@ -33,10 +35,31 @@ final class InputReader {
     /** A smaller file is copied sooner than it is mapped and unmapped. */
     private static final int WORTH_MAPPING = 128 << 10;
 
-    private final List<InputFormat> formats;
+    final Compiler.Settings compilerSettings;
 
-    InputReader(List<InputFormat> formats) {
+    private final List<InputFormat> formats;
+    private @Nullable Compiler compiler;
+
+    InputReader(List<InputFormat> formats, Compiler.Settings compilerSettings) {
         this.formats = formats;
+        this.compilerSettings = compilerSettings;
+    }
+
+    synchronized Compiler compiler() {
+        compiler = compiler == null ? Services.newCompiler(compilerSettings) : compiler;
+        return compiler;
+    }
+
+    synchronized void restCompiler() {
+        if (compiler != null) {
+            compiler.rest();
+        }
+    }
+
+    /** What a compiler produces is read like any other input. */
+    Definitions compile(Compiler.Job job) {
+        byte[] object = compiler().compile(job);
+        return readObject(new Input(job.modules().getFirst().origin(), MemorySegment.ofArray(object), null));
     }
 
     /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
@@ -107,7 +130,17 @@ final class InputReader {
         if (format == null) {
             throw unrecognized(input);
         }
-        return format.read(input);
+        Contents contents = format.read(input);
+        return contents instanceof SourceText text
+                ? readObject(new Input(
+                        input.origin(), MemorySegment.ofArray(compiler().parse(text.module())), null))
+                : contents;
+    }
+
+    /** Whether an archive's member matters to a link. Others, such as the metadata in a Rust library, are passed over. */
+    boolean isCode(Input member) {
+        InputFormat format = formatOf(member);
+        return format == null ? isForeignCode(member) : format.holdsCode();
     }
 
     /** Reads what must be a plain object: an archive's member, or what a unit produced. */
@@ -124,7 +157,7 @@ final class InputReader {
     }
 
     /** Whether an input that no format recognizes is code all the same, which must not be passed over in silence. */
-    static boolean isForeignCode(Input input) {
+    private static boolean isForeignCode(Input input) {
         return foreignKind(headOf(input)) != null;
     }
 
@@ -150,9 +183,9 @@ final class InputReader {
         if (input.bytes().byteSize() == 0) {
             return input.origin().malformed("is empty");
         }
-        String message = "is not an object, an archive, a shared library or a linker script";
+        String message = "is not an object, an archive, a shared library, a linker script or LLVM IR";
         for (InputFormat format : formats) {
-            if (format.name().equals("ELF")) {
+            if (format.objectFormat().equals("ELF")) {
                 return input.origin().malformed(message);
             }
         }

@@ -37,7 +37,7 @@ final class LinkLine {
             for (Piece piece : pieces) {
                 library.fixFormat(piece.format(), piece.origin());
                 advance(piece.options().group());
-                conflicts.addAll(declare(input, piece));
+                conflicts.addAll(declare(input, piece, span));
             }
             if (!conflicts.isEmpty()) {
                 throw new LinkException(conflicts, null);
@@ -62,32 +62,40 @@ final class LinkLine {
         }
     }
 
-    private List<Problem> declare(AddedInput input, Piece piece) {
-        if (piece.index() != null) {
-            return declareArchive(input, piece, piece.index());
+    /** Declares a library that a unit asks for. Its archives are off the line, and its objects come with that unit. */
+    void declareNamed(AddedInput input, List<Piece> pieces, LinkUnit namer) {
+        List<Problem> conflicts = new ArrayList<>();
+        for (Piece piece : pieces) {
+            library.fixFormat(piece.format(), piece.origin());
+            conflicts.addAll(
+                    declare(input, piece, new Span(piece.index() == null ? namer.position : ArchiveInput.OFF_LINE)));
         }
-        Definitions definitions = (Definitions) piece.contents();
-        if (definitions.isSharedLibrary()) {
-            definitions = library.platform().adapt(definitions);
+        if (!conflicts.isEmpty()) {
+            throw new LinkException(conflicts, null);
         }
-        LinkUnit unit = new LinkUnit(input, piece.origin(), definitions, span.last, span.first);
-        boolean asNeeded = piece.options().has(InputFlag.AS_NEEDED);
-        unit.allowsDuplicates = piece.options().has(InputFlag.ALLOW_DUPLICATES);
-        unit.eager = unit.isSharedLibrary() ? !asNeeded : unit.eager || library.settings.gcRoots() != null;
-        input.units.add(unit);
-        return library.admit(unit, asNeeded);
     }
 
-    private List<Problem> declareArchive(AddedInput input, Piece piece, Archive.Index listed) {
+    private List<Problem> declare(AddedInput input, Piece piece, Span place) {
+        if (piece.index() != null) {
+            return declareArchive(input, piece, piece.index(), place);
+        }
+        LinkUnit unit = new LinkUnit(input, piece.origin(), (Definitions) piece.contents(), place.last, place.first);
+        boolean asNeeded = piece.options().has(InputFlag.AS_NEEDED);
+        unit.eager = unit.isSharedLibrary() ? !asNeeded : unit.eager || library.settings.gcRoots() != null;
+        input.units.add(unit);
+        List<Problem> conflicts = library.admit(unit, asNeeded);
+        return conflicts.isEmpty() ? library.namedLibraries.attach(unit) : conflicts;
+    }
+
+    private List<Problem> declareArchive(AddedInput input, Piece piece, Archive.Index listed, Span place) {
         Archive.Index index = piece.format().isEmpty() ? listed : withVersionsSpelledOut(listed);
         int[] ids;
         synchronized (library.table) {
             ids = library.table.intern(index.names());
         }
         List<Problem> conflicts = library.finalBindings.changedByArchive(piece.origin(), ids);
-        boolean lenient = piece.options().has(InputFlag.ALLOW_DUPLICATES);
-        ArchiveInput archive = new ArchiveInput(
-                input, piece.origin(), (Archive) piece.contents(), span, lenient, ids, index.members());
+        ArchiveInput archive =
+                new ArchiveInput(input, piece.origin(), (Archive) piece.contents(), place, ids, index.members());
         input.archives.add(archive);
         library.archives.add(archive);
         return conflicts;
@@ -112,11 +120,13 @@ final class LinkLine {
 
     private void takeBack(AddedInput input, List<LinkUnit> admitted) {
         for (LinkUnit unit : admitted.reversed()) {
-            library.expel(unit);
+            if (!unit.closed) {
+                unit.library.expel(unit);
+            }
         }
         for (ArchiveInput archive : input.archives) {
             library.archives.remove(archive);
         }
-        library.resolver.reelect();
+        library.recover();
     }
 }

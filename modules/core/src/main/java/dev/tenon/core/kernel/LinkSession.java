@@ -4,7 +4,10 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Host;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext.Program;
 import java.lang.foreign.Arena;
@@ -42,6 +45,10 @@ public final class LinkSession implements Session {
     private final @Nullable Program program;
     private final ExitHook exitHook = new ExitHook();
 
+    // Whether any unit has ever been of these kinds, so that sessions with none pay nothing for them.
+    volatile boolean hasIntermediate;
+    volatile boolean hasInlinable;
+
     // Guarded by the link lock.
     private long serial;
     private long admissions;
@@ -51,12 +58,12 @@ public final class LinkSession implements Session {
     private volatile boolean closed;
     private volatile boolean exiting;
 
-    LinkSession(Services services, @Nullable Executor executor, @Nullable Program program) {
+    LinkSession(Services services, InputReader reader, @Nullable Executor executor, @Nullable Program program) {
         this.services = services;
         this.executor = executor;
         this.program = program;
         host = services.openHost();
-        reader = new InputReader(services.formats);
+        this.reader = reader;
         unloader = new Unloader(this);
         services.openPlatforms(new PlatformView(this));
         if (program == null) {
@@ -207,6 +214,7 @@ public final class LinkSession implements Session {
 
     void leaveHost() {
         exitHook.remove();
+        reader.restCompiler();
         if (!exiting) {
             host.close();
         }
@@ -234,6 +242,16 @@ public final class LinkSession implements Session {
             MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         checkOpen();
         return host.upcall(SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler)), descriptor);
+    }
+
+    @Override
+    public byte[] compile(String name, byte[] ir) {
+        checkOpen();
+        Origin origin = Origin.of(name);
+        if (reader.read(new Input(origin, MemorySegment.ofArray(ir), null)) instanceof Intermediate module) {
+            return reader.compiler().compile(Compiler.Job.of(module.module(), List.of()));
+        }
+        throw origin.error(Problem.Kind.UNSUPPORTED, "is not LLVM IR");
     }
 
     @Override

@@ -12,12 +12,17 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Image;
+import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +55,8 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     final long searchesFrom;
 
     private final Origin origin;
-    private @Nullable Definitions definitions;
+    private volatile @Nullable Definitions definitions;
+    private volatile Progress.@Nullable Task production;
     private @Nullable Image image;
     private boolean hasInitializer;
     private boolean sharedLibrary;
@@ -62,12 +68,22 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     int @Nullable [] groups;
 
     boolean eager;
-    boolean allowsDuplicates;
     /** A shared library that nothing needed when it was added, and that a native linker would have dropped. */
     boolean dormant;
     /** Why the unit cannot be linked, if that is known from its declaration. */
     @Nullable
     LinkException defect;
+    /** Whether the defect is that it could not be produced, which is tried again once the inputs have changed. */
+    boolean productionFailed;
+    /** The libraries that it asks for. */
+    List<AddedInput> named = List.of();
+
+    ObjectPlatform.Directives directives = ObjectPlatform.Directives.NONE;
+    /** Its intermediate code, if later modules may inline that. */
+    Compiler.@Nullable Module inlinable;
+    /** The next in the ring of units that were optimized as one. */
+    @Nullable
+    LinkUnit mergedWith;
     /** Set for a member of an archive that was not added whole. */
     @Nullable
     Extraction extraction;
@@ -137,17 +153,44 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return state == SymbolState.READY;
     }
 
-    boolean isPromised(Promised promise) {
-        return promise.equals(definitions);
+    boolean needsProducing() {
+        return definitions instanceof Promised || definitions instanceof Intermediate;
     }
 
-    /** The thread that is producing or starting this unit now, if any. Needs the session's Progress. */
+    /** The units that it needs without referring to them: what it was merged with, and the shared libraries it names. */
+    List<LinkUnit> companions() {
+        if (mergedWith == null && named.isEmpty()) {
+            return List.of();
+        }
+        List<LinkUnit> companions = new ArrayList<>();
+        if (mergedWith != null) {
+            companions.add(mergedWith);
+        }
+        for (AddedInput input : named) {
+            for (LinkUnit unit : input.units) {
+                if (!unit.dormant && !unit.closed) {
+                    companions.add(unit);
+                }
+            }
+        }
+        return companions;
+    }
+
+    boolean isDefinedBy(Definitions expected) {
+        return expected.equals(definitions);
+    }
+
+    Progress.Task productionTask() {
+        Progress.Task task = production == null ? new Progress.Task("producing " + name()) : production;
+        production = task;
+        return task;
+    }
+
+    /** The thread that is producing or starting this unit now, if any. */
     @Nullable
     Thread busyThread() {
-        if (definitions instanceof Promised promised) {
-            return promised.production.owner;
-        }
-        return startGroup == null ? null : startGroup.task.owner;
+        Progress.Task task = startGroup != null ? startGroup.task : production;
+        return task == null ? null : task.owner;
     }
 
     boolean isSharedLibrary() {

@@ -6,16 +6,26 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One request to link: resolve and produce until nothing is new, then link the batch, all or nothing. */
 final class Linking {
     enum Goal {
+        /** Every unit is an object, and nothing is linked. */
+        PRODUCED,
         TRIAL,
         READY,
         INITIALIZED
+    }
+
+    /** Slow work that a batch needs, and that is done with no lock held. The batch is then sought again. */
+    interface Errand {
+        void run(long generation);
     }
 
     private final SessionLibrary library;
@@ -26,6 +36,8 @@ final class Linking {
     private final List<LinkUnit> extracted = new ArrayList<>();
 
     private final List<Runnable> unbind = new ArrayList<>();
+    private final List<Merges.Merge> merged = new ArrayList<>(0);
+    private final List<Errand> errands = new ArrayList<>(0);
     private final List<LinkUnit> roots = new ArrayList<>();
     private final List<StartGroup> toStart = new ArrayList<>();
     private @Nullable List<String> names;
@@ -57,14 +69,13 @@ final class Linking {
     private void run() {
         while (true) {
             long generation = session.generation();
-            List<Production> productions = attempt();
-            if (productions.isEmpty() && !answers.hasQuestions()) {
+            if (attempt()) {
                 return;
             }
             boolean answered = false;
             try {
-                for (Production production : productions) {
-                    production.run(generation);
+                for (Errand errand : errands) {
+                    errand.run(generation);
                 }
                 answers.ask();
                 answered = true;
@@ -78,8 +89,8 @@ final class Linking {
         }
     }
 
-    /** Links the batch, unless there is something to produce or to ask first. */
-    private List<Production> attempt() {
+    /** Links the batch, unless there is something to produce or to ask first; then it returns false. */
+    private boolean attempt() {
         session.lock(library);
         List<LinkUnit> outer = session.recordAdmissionsIn(extracted);
         BatchBuilder batch = null;
@@ -88,13 +99,15 @@ final class Linking {
             library.checkOpen();
             batch = resolve();
             LinkException defects = batch.failure();
-            if (defects == null && (!batch.productions.isEmpty() || answers.hasQuestions())) {
+            if (defects == null && (!errands.isEmpty() || answers.hasQuestions())) {
                 keepMembers = true;
-                return batch.productions;
+                return false;
             }
-            link(batch, defects);
+            if (defects != null || goal != Goal.PRODUCED) {
+                link(batch, defects);
+            }
             keepMembers = goal != Goal.TRIAL;
-            return List.of();
+            return true;
         } catch (LinkException failure) {
             markFailed(batch, failure);
             throw failure;
@@ -103,6 +116,9 @@ final class Linking {
         } finally {
             session.recordAdmissionsIn(outer);
             dropUnusedImports();
+            while (!merged.isEmpty()) {
+                merged.removeLast().revert();
+            }
             if (!keepMembers) {
                 takeBackMembers();
             }
@@ -118,11 +134,54 @@ final class Linking {
                 batch.include(root);
             }
             batch.complete();
-            if (!batch.isStale()) {
+            errands.clear();
+            boolean settled = !batch.isStale();
+            List<Merges.Merge> merges = settled && !answers.hasQuestions() ? planErrands(batch) : List.of();
+            if (settled && merges.isEmpty()) {
                 return batch;
             }
             dropUnusedImports();
+            if (settled && !apply(merges)) {
+                return batch;
+            }
         }
+    }
+
+    /** Modules are merged last, since what other units produce may refer to them. */
+    private List<Merges.Merge> planErrands(BatchBuilder batch) {
+        if (batch.unproduced.isEmpty()) {
+            return List.of();
+        }
+        Map<SessionLibrary, List<LinkUnit>> together = new LinkedHashMap<>();
+        for (LinkUnit unit : batch.unproduced) {
+            if (unit.definitions() instanceof Promised promised) {
+                errands.add(new Production(unit, promised));
+            } else if (unit.library.merges.takes(unit)) {
+                together.putIfAbsent(unit.library, new ArrayList<>());
+                Objects.requireNonNull(together.get(unit.library)).add(unit);
+            } else {
+                errands.add(new Compilation(unit));
+            }
+        }
+        List<Merges.Merge> merges = new ArrayList<>();
+        for (Map.Entry<SessionLibrary, List<LinkUnit>> share : together.entrySet()) {
+            if (errands.isEmpty() && batch.failure() == null) {
+                merges.add(share.getKey().merges.plan(share.getValue()));
+            }
+        }
+        return merges;
+    }
+
+    /** Says whether all have been compiled. */
+    private boolean apply(List<Merges.Merge> merges) {
+        for (Merges.Merge merge : merges) {
+            if (merge.apply()) {
+                merged.add(merge);
+            } else {
+                errands.add(merge);
+            }
+        }
+        return errands.isEmpty();
     }
 
     private void findRoots(BatchBuilder batch) {
@@ -226,7 +285,7 @@ final class Linking {
         }
         extracted.clear();
         for (SessionLibrary one : changed) {
-            one.resolver.reelect();
+            one.recover();
         }
     }
 }

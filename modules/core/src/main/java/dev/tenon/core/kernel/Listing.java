@@ -72,7 +72,7 @@ final class Listing {
         return new Symbol(name, kindOf(unit.flags[entry]), unit.sizes[entry], stateOf(name, unit), unit.name());
     }
 
-    private static Symbol.Kind kindOf(int flags) {
+    static Symbol.Kind kindOf(int flags) {
         return switch (flags & (SymbolList.FUNCTION | SymbolList.DATA | SymbolList.THREAD_LOCAL)) {
             case SymbolList.FUNCTION -> Symbol.Kind.FUNCTION;
             case SymbolList.DATA -> Symbol.Kind.DATA;

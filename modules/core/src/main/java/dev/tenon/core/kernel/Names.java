@@ -37,8 +37,12 @@ final class Names {
         return limit;
     }
 
-    boolean isLive(int id) {
-        return rows[id * ROW + USERS] > 0;
+    int users(int id) {
+        return rows[id * ROW + USERS];
+    }
+
+    private boolean isLive(int id) {
+        return users(id) > 0;
     }
 
     /** Makes room for this many more names of this many bytes in all. */

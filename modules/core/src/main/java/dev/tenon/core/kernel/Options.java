@@ -4,6 +4,7 @@ import dev.tenon.core.InputOption;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.spi.DependentLibraries;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,8 @@ public final class Options {
         AS_MEMBER,
         AS_NEEDED,
         STATIC,
-        ALLOW_DUPLICATES
+        ALLOW_DUPLICATES,
+        INLINABLE
     }
 
     public static final class Group implements InputOption {}
@@ -41,6 +43,8 @@ public final class Options {
     public record Wrap(List<String> names) implements Setting {}
 
     public record GcSections(List<String> roots) implements Setting {}
+
+    public record AutoLink(DependentLibraries policy) implements Setting {}
 
     public record TiedTo(Arena arena) implements Setting {}
 
@@ -68,6 +72,11 @@ public final class Options {
             return flags.contains(flag);
         }
 
+        /** The options for a library that an input with these options asks for. */
+        ForInput forDependentLibrary() {
+            return has(InputFlag.STATIC) ? new ForInput(EnumSet.of(InputFlag.STATIC), null) : DEFAULT;
+        }
+
         /** The options for an input that a script with these options names. */
         ForInput inScript(boolean asNeeded, @Nullable Group scriptGroup) {
             Set<InputFlag> all = EnumSet.noneOf(InputFlag.class);
@@ -87,6 +96,7 @@ public final class Options {
         List<String> wrapped = new ArrayList<>();
         List<String> gcRoots = null;
         Arena arena = null;
+        DependentLibraries policy = null;
         for (LibraryOption option : options) {
             if (Objects.requireNonNull(option) instanceof RuntimeChoice choice) {
                 runtime = choice == RuntimeChoice.NONE ? RuntimeUse.NONE : RuntimeUse.MINIMAL;
@@ -99,10 +109,12 @@ public final class Options {
             } else if (option instanceof GcSections gc) {
                 gcRoots = gcRoots == null ? new ArrayList<>() : gcRoots;
                 gcRoots.addAll(gc.roots());
+            } else if (option instanceof AutoLink autoLink) {
+                policy = autoLink.policy();
             } else {
                 arena = Objects.requireNonNull(((TiedTo) option).arena());
             }
         }
-        return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena);
+        return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy);
     }
 }

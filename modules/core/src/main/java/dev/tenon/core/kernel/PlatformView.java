@@ -76,6 +76,14 @@ final class PlatformView implements SessionContext {
     }
 
     @Override
+    public void compileAhead(Library library) {
+        if (session.hasIntermediate) {
+            new Linking((SessionLibrary) library, Linking.Goal.PRODUCED).linkEverything();
+        }
+        session.reader.restCompiler();
+    }
+
+    @Override
     public LibrarySettings settingsOf(Library library) {
         return ((SessionLibrary) library).settings;
     }

@@ -2,7 +2,6 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.SymbolList;
@@ -17,43 +16,19 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to have a unit produced, with no lock held. The result, or the failure, stays on the unit. */
-public final class Production implements Responsibility {
-    private final LinkUnit unit;
+/** Has a user's own unit produced. */
+public final class Production extends Producer implements Responsibility {
     private final Promised promised;
-    private final LinkSession session;
     private @Nullable Supplier<Definitions> outcome;
     private boolean over;
 
     Production(LinkUnit unit, Promised promised) {
-        this.unit = unit;
+        super(unit);
         this.promised = promised;
-        this.session = unit.library.session;
     }
 
-    /** Produces the unit, or waits for the thread that is doing so. The caller then resolves again. */
-    void run(long generation) {
-        synchronized (session.progress) {
-            if (promised.production.owner != null) {
-                session.progress.await(promised.production);
-                return;
-            }
-            if (unit.closed || !unit.isPromised(promised) || (unit.defect != null && unit.failedIn >= generation)) {
-                return;
-            }
-            promised.production.owner = Thread.currentThread();
-            unit.state = SymbolState.MATERIALIZING;
-        }
-        try {
-            settle(produce(), null);
-        } catch (LinkException failure) {
-            settle(null, failure);
-        } finally {
-            session.progress.finish(promised.production);
-        }
-    }
-
-    private Definitions produce() {
+    @Override
+    Definitions produce() {
         try {
             promised.source.produce(this);
         } catch (Throwable thrown) {
@@ -95,45 +70,12 @@ public final class Production implements Responsibility {
         }
     }
 
-    private void settle(@Nullable Definitions result, @Nullable LinkException failure) {
-        session.lock(unit.library);
-        try {
-            unit.state = SymbolState.NEVER_SEARCHED;
-            if (result != null) {
-                replaceWith(result);
-            } else {
-                unit.defect = failure;
-                unit.failedIn = session.generation();
-            }
-        } finally {
-            session.unlock();
+    /** A front end may as well supply LLVM IR, which is then compiled in its turn. */
+    private Definitions objectIn(Input input) {
+        if (session.reader.read(input) instanceof Definitions read && !read.isSharedLibrary()) {
+            return unit.library.adapt(read, input.origin());
         }
-    }
-
-    private void replaceWith(Definitions result) {
-        SessionLibrary library = unit.library;
-        library.fixFormat(result.format(), unit.origin());
-        // Lookups must not see the moment when the names are gone.
-        synchronized (library.table) {
-            List<Problem> conflicts = redeclare(result);
-            if (!conflicts.isEmpty()) {
-                redeclare(promised);
-                throw new LinkException(conflicts, null);
-            }
-        }
-        unit.defect = null;
-        if (unit.eager) {
-            library.pendingEager.add(unit);
-        }
-    }
-
-    private List<Problem> redeclare(Definitions definitions) {
-        Resolver resolver = unit.library.resolver;
-        resolver.withdraw(unit);
-        unit.redefine(definitions);
-        List<Problem> conflicts = resolver.declare(unit, false);
-        resolver.reelect();
-        return conflicts;
+        throw input.origin().malformed("supplied neither an object nor LLVM IR");
     }
 
     private synchronized void settleWith(Supplier<Definitions> result) {
@@ -151,7 +93,7 @@ public final class Production implements Responsibility {
     @Override
     public void supplyObject(byte[] object) {
         Input input = new Input(unit.origin(), MemorySegment.ofArray(object.clone()), null);
-        settleWith(() -> session.reader.readObject(input));
+        settleWith(() -> objectIn(input));
     }
 
     @Override

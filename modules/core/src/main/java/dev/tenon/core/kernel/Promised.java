@@ -13,7 +13,6 @@ import java.util.Set;
 final class Promised implements Definitions {
     final UnitSource source;
     final Set<String> names;
-    final Progress.Task production;
 
     private final SymbolList symbols = new SymbolList();
     private final String format;
@@ -23,7 +22,6 @@ final class Promised implements Definitions {
         this.source = source;
         this.format = source.format().orElse(nativeFormat);
         this.hasInitializer = source.hasInitializer();
-        this.production = new Progress.Task("producing " + source.name());
         Set<String> declared = new LinkedHashSet<>();
         for (Map.Entry<String, Symbol.Kind> symbol : source.symbols().entrySet()) {
             declared.add(symbol.getKey());

@@ -147,7 +147,7 @@ final class ResolvedBatch implements Batch {
     LinkException withRemainingProblems(LinkException defects) {
         for (LinkUnit unit : units) {
             // With a unit unread, its names would be reported as undefined too.
-            if (unit.definitions() instanceof Promised || (unit.defect != null && !isConflict(unit.defect))) {
+            if (unit.needsProducing() || (unit.defect != null && !isConflict(unit.defect))) {
                 return defects;
             }
         }

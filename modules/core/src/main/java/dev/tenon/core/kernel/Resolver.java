@@ -15,8 +15,10 @@ import static dev.tenon.core.link.SymbolList.WEAK;
 import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -88,8 +90,24 @@ final class Resolver {
             }
         }
         unit.groups = groups;
+        if (!unit.directives.references().isEmpty()) {
+            addReferences(unit, unit.directives.references());
+        }
         if (!wrapped.isEmpty() && !unit.isSharedLibrary()) {
             wrapReferences(unit);
+        }
+    }
+
+    private void addReferences(LinkUnit unit, List<String> names) {
+        int entry = unit.ids.length;
+        int count = entry + names.size();
+        unit.ids = Arrays.copyOf(unit.ids, count);
+        unit.flags = Arrays.copyOf(unit.flags, count);
+        unit.sizes = Arrays.copyOf(unit.sizes, count);
+        unit.groups = unit.groups == null ? null : Arrays.copyOf(unit.groups, count);
+        for (String name : names) {
+            unit.flags[entry] = REFERENCE;
+            unit.ids[entry++] = table.intern(name);
         }
     }
 
@@ -171,7 +189,10 @@ final class Resolver {
         boolean beats = binding > heldBinding || (binding == SHARED && holder.dormant && !unit.dormant);
         if (unit.isSharedLibrary() != holder.isSharedLibrary() && table.isHidden(id)) {
             beats = holder.isSharedLibrary();
-        } else if (binding == heldBinding && binding >= STRONG && !unit.allowsDuplicates && holder != unit) {
+        } else if (binding == heldBinding
+                && binding >= STRONG
+                && !unit.input.options.has(Options.InputFlag.ALLOW_DUPLICATES)
+                && holder != unit) {
             problems.add(library.explainer().duplicate(unit, entry, holder));
         } else if (binding == COMMON && heldBinding == COMMON) {
             boolean stricter = alignmentOf(unit.flags[entry]) > table.get(id, SymbolTable.COMMON_ALIGNMENT);
@@ -197,6 +218,22 @@ final class Resolver {
         int flags = holder.flags[table.definerEntry(id)];
         boolean unbound = table.get(id, SymbolTable.BOUND) == 0 && (flags & SymbolList.INTERPOSABLE) == 0;
         return holder.isSharedLibrary() && (unbound || table.isHidden(id));
+    }
+
+    /** Gives units that are not linked other definitions, and returns the conflicts of those. */
+    List<Problem> redeclare(List<LinkUnit> units, List<Definitions> definitions) {
+        List<Problem> conflicts = new ArrayList<>();
+        synchronized (table) {
+            for (LinkUnit unit : units) {
+                withdraw(unit);
+            }
+            for (int i = 0; i < units.size(); i++) {
+                units.get(i).redefine(definitions.get(i));
+                conflicts.addAll(declare(units.get(i), false));
+            }
+            reelect();
+        }
+        return conflicts;
     }
 
     /** Takes a unit's names out. {@link #reelect} must follow before anything is resolved. */

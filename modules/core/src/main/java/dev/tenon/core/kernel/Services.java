@@ -2,6 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Linker;
@@ -16,14 +17,25 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's services: fresh instances, from Tenon's own class loader. */
 final class Services {
-    final List<InputFormat> formats = load(InputFormat.class);
-
     private final List<Linker> linkers = load(Linker.class);
     private final List<Platform> platforms = load(Platform.class);
     private String nativeFormat = "";
 
     Services(List<Platform> byHand) {
         platforms.addAll(byHand);
+    }
+
+    static InputReader newReader(Compiler.Settings settings) {
+        return new InputReader(load(InputFormat.class), settings);
+    }
+
+    static Compiler newCompiler(Compiler.Settings settings) {
+        List<Compiler> compilers = load(Compiler.class);
+        if (compilers.isEmpty()) {
+            throw absent("a compiler for LLVM IR", "tenon-platform-elf-ir");
+        }
+        compilers.getFirst().open(settings);
+        return compilers.getFirst();
     }
 
     private static <T> List<T> load(Class<T> service) {

@@ -1,8 +1,10 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.Session;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.spi.Platform;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,6 +16,13 @@ public final class SessionBuilder implements Session.Builder {
     private final List<Platform> platforms = new ArrayList<>();
     private @Nullable Executor executor;
     private @Nullable Program program;
+    private int optimization = Compiler.Settings.DEFAULT.optimization();
+    private String cpu = Compiler.Settings.DEFAULT.cpu();
+    private boolean together;
+    private boolean inProcess;
+    private @Nullable Path cacheFolder;
+    private long cacheLimit;
+    private @Nullable Path llvmLibrary;
 
     @Override
     public Session.Builder platform(Platform platform) {
@@ -28,6 +37,49 @@ public final class SessionBuilder implements Session.Builder {
     }
 
     @Override
+    public Session.Builder optimization(int level) {
+        if (level < 0 || level > 3) {
+            throw new IllegalArgumentException("the optimization level must be from 0 to 3, not " + level);
+        }
+        optimization = level;
+        return this;
+    }
+
+    @Override
+    public Session.Builder cpu(String name) {
+        cpu = Objects.requireNonNull(name);
+        return this;
+    }
+
+    @Override
+    public Session.Builder optimizeTogether(boolean chosen) {
+        together = chosen;
+        return this;
+    }
+
+    @Override
+    public Session.Builder compileInProcess(boolean chosen) {
+        inProcess = chosen;
+        return this;
+    }
+
+    @Override
+    public Session.Builder cache(Path folder, long maxBytes) {
+        if (maxBytes <= 0) {
+            throw new IllegalArgumentException("a cache needs a size above 0, not " + maxBytes);
+        }
+        cacheFolder = Objects.requireNonNull(folder);
+        cacheLimit = maxBytes;
+        return this;
+    }
+
+    @Override
+    public Session.Builder llvm(Path library) {
+        llvmLibrary = Objects.requireNonNull(library);
+        return this;
+    }
+
+    @Override
     public Session.Builder ownProcess(List<byte[]> arguments, List<byte[]> environment) {
         if (arguments.isEmpty()) {
             throw new IllegalArgumentException("a program's arguments begin with its name");
@@ -38,6 +90,8 @@ public final class SessionBuilder implements Session.Builder {
 
     @Override
     public Session open() {
-        return new LinkSession(new Services(platforms), executor, program);
+        Compiler.Settings compiler =
+                new Compiler.Settings(optimization, cpu, together, inProcess, cacheFolder, cacheLimit, llvmLibrary);
+        return new LinkSession(new Services(platforms), Services.newReader(compiler), executor, program);
     }
 }

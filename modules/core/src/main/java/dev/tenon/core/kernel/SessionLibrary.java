@@ -13,6 +13,7 @@ import dev.tenon.core.kernel.InputExpander.Piece;
 import dev.tenon.core.kernel.Options.ForInput;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
@@ -58,6 +59,9 @@ public final class SessionLibrary implements Library {
     final Resolver resolver;
     final ArchiveSearch archives;
     final FinalBindings finalBindings;
+    final NamedLibraries namedLibraries;
+    final Merges merges;
+    final LinkLine line;
 
     // Guarded by the link lock.
     final Set<AddedInput> inputs = new LinkedHashSet<>();
@@ -80,7 +84,6 @@ public final class SessionLibrary implements Library {
     volatile boolean closed;
 
     private final String name;
-    private final LinkLine line;
     private final Lookups lookups;
     private volatile String format = "";
 
@@ -92,6 +95,8 @@ public final class SessionLibrary implements Library {
         resolver = new Resolver(this);
         archives = new ArchiveSearch(this);
         finalBindings = new FinalBindings(this);
+        namedLibraries = new NamedLibraries(this);
+        merges = new Merges(this);
         line = new LinkLine(this);
         lookups = new Lookups(this);
     }
@@ -125,9 +130,19 @@ public final class SessionLibrary implements Library {
     }
 
     Definitions readMember(Input member) {
-        Definitions object = session.reader.readObject(member);
+        Definitions object = adapt(session.reader.readObject(member), member.origin());
         fixFormat(object.format(), member.origin());
         return object;
+    }
+
+    /** Has the platform of what was read say what that means here. */
+    Definitions adapt(Definitions read, Origin origin) {
+        if (!session.services.hasObjectPlatform(read.format())) {
+            String machine = read.describe().machine();
+            throw origin.error(
+                    Problem.Kind.UNSUPPORTED, "is for " + machine + ", and no platform links " + read.format());
+        }
+        return session.services.objectPlatform(read.format()).adapt(read, origin);
     }
 
     /** Declares a new unit, and returns its conflicts. */
@@ -140,6 +155,13 @@ public final class SessionLibrary implements Library {
         if (unit.isSharedLibrary()) {
             sharedLibraries.add(unit);
         }
+        if (unit.definitions() instanceof Intermediate module) {
+            session.hasIntermediate = true;
+            unit.inlinable = unit.input.options.has(Options.InputFlag.INLINABLE) ? module.module() : null;
+            session.hasInlinable |= unit.inlinable != null;
+        }
+        List<String> options = unit.definitions().linkerOptions();
+        unit.directives = options.isEmpty() ? unit.directives : platform().directivesOf(options);
         session.admitted(unit);
         List<Problem> conflicts = resolver.declare(unit, asNeeded);
         for (Platform platform : platforms) {
@@ -157,11 +179,18 @@ public final class SessionLibrary implements Library {
         announceRemoval(unit);
     }
 
+    /** Puts the table in order after units have left. */
+    void recover() {
+        namedLibraries.sweep();
+        resolver.reelect();
+    }
+
     /** Makes a closed unit one that nothing more can come to need. */
     void retire(LinkUnit unit) {
         pending.remove(unit);
         pendingEager.remove(unit);
         initializers.forget(unit);
+        namedLibraries.detach(unit);
         if (unit.isSharedLibrary()) {
             sharedLibraries.remove(unit);
         }
@@ -199,8 +228,8 @@ public final class SessionLibrary implements Library {
         }
     }
 
-    private Unit append(String inputName, InputExpander read) {
-        AddedInput input = new AddedInput(this, inputName);
+    private Unit append(String inputName, InputExpander read, ForInput options) {
+        AddedInput input = new AddedInput(this, inputName, options);
         input.mappings.addAll(read.mappings);
         boolean appended = false;
         try {
@@ -216,7 +245,7 @@ public final class SessionLibrary implements Library {
 
     private Unit append(String inputName, Definitions definitions) {
         return append(
-                new AddedInput(this, inputName),
+                new AddedInput(this, inputName, ForInput.DEFAULT),
                 List.of(Piece.of(Origin.of(inputName), definitions, ForInput.DEFAULT)));
     }
 
@@ -235,8 +264,9 @@ public final class SessionLibrary implements Library {
     private Unit add(Input input, InputOption... options) {
         checkOpen();
         InputExpander read = new InputExpander(this);
-        read.input(input, ForInput.of(options));
-        return append(input.origin().file(), read);
+        ForInput chosen = ForInput.of(options);
+        read.input(input, chosen);
+        return append(input.origin().file(), read, chosen);
     }
 
     // The public API.
@@ -250,8 +280,9 @@ public final class SessionLibrary implements Library {
     public Unit add(Path file, InputOption... options) {
         checkOpen();
         InputExpander read = new InputExpander(this);
-        read.file(file, ForInput.of(options));
-        return append(file.toString(), read);
+        ForInput chosen = ForInput.of(options);
+        read.file(file, chosen);
+        return append(file.toString(), read, chosen);
     }
 
     @Override

@@ -141,6 +141,15 @@ final class SymbolTable {
         imports[id] = binding;
     }
 
+    /** How many entries of units have this name, and how many other users that are not archives. */
+    int mentions(int id) {
+        int mentions = names.users(id);
+        for (Offer offer = firstOffer(id); offer != null; offer = offer.next) {
+            mentions--;
+        }
+        return mentions;
+    }
+
     boolean isHidden(int id) {
         return get(id, HIDERS) > 0;
     }

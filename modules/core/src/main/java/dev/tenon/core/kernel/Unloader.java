@@ -222,7 +222,7 @@ final class Unloader {
             }
         }
         for (SessionLibrary library : changed) {
-            library.resolver.reelect();
+            library.recover();
             library.archives.searchAgain(membersLeft);
         }
         session.inputsChanged();

@@ -1,6 +1,7 @@
 package dev.tenon.core.link;
 
 import dev.tenon.core.Problem;
+import java.util.List;
 
 /** Something that defines and refers to names: an object or a shared library. */
 public non-sealed interface Definitions extends Contents {
@@ -22,6 +23,22 @@ public non-sealed interface Definitions extends Contents {
     default boolean isSharedLibrary() {
         return false;
     }
+
+    /** The libraries that it asks for, in order. Those of a shared library are the system loader's business. */
+    default List<String> dependentLibraries() {
+        return List.of();
+    }
+
+    default List<String> linkerOptions() {
+        return List.of();
+    }
+
+    default Description describe() {
+        return new Description("", "", List.of());
+    }
+
+    /** What only an {@link dev.tenon.core.Inspection} needs to know. */
+    record Description(String kind, String machine, List<String> initializers) {}
 
     /** Where an entry is defined. For messages. */
     default Problem.Place placeOf(int entry, Origin origin) {

@@ -5,10 +5,12 @@ import java.nio.ByteBuffer;
 /** Recognizes and reads one kind of input. Reading needs no session and no supported host. */
 public interface InputFormat {
     /** How many bytes {@link #recognizes} is shown, if the input has that many. */
-    int HEAD_SIZE = 32;
+    int HEAD_SIZE = 256;
 
-    /** The name of the format. An object format has the name that its platform serves. */
-    String name();
+    /** The platform's format that every such input is for; empty if there is none, or the contents must tell. */
+    default String objectFormat() {
+        return "";
+    }
 
     /** Whether the first bytes of an input, little-endian, are those of this format. */
     boolean recognizes(ByteBuffer head);

@@ -1,5 +1,6 @@
 package dev.tenon.core.link;
 
+import dev.tenon.core.spi.DependentLibraries;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +17,8 @@ public record LibrarySettings(
         List<Path> runPath,
         List<String> wrapped,
         @Nullable List<String> gcRoots,
-        @Nullable Arena arena) {
+        @Nullable Arena arena,
+        @Nullable DependentLibraries dependentLibraries) {
 
     /** How much of the C runtime references may search. */
     public enum RuntimeUse {

@@ -30,8 +30,21 @@ public interface ObjectPlatform extends Platform {
     /** The names by which a definition with a version mark in its name can be referred to. */
     List<String> spellingsOf(String definedName);
 
-    /** What an input defines in this session, which may be less than what it defines for a native linker. */
-    Definitions adapt(Definitions read);
+    /** What an input defines in this session, which may be less than for a native linker; or a refusal. */
+    Definitions adapt(Definitions read, Origin origin);
+
+    /** What the options that an input has for the linker ask for. */
+    Directives directivesOf(List<String> linkerOptions);
+
+    /**
+     * What an input's options ask for.
+     *
+     * @param references names that it refers to as if it used them
+     * @param kept names that must not be optimized away
+     */
+    record Directives(List<String> references, List<String> kept) {
+        public static final Directives NONE = new Directives(List.of(), List.of());
+    }
 
     /** These units of one library, started or not, are about to be released. No lock is held. */
     void finish(List<? extends BatchUnit> units);
@@ -55,6 +68,12 @@ public interface ObjectPlatform extends Platform {
         /** Finds a name. A weak reference takes no member from an archive. */
         @Nullable
         Supply find(String name, LibrarySettings.RuntimeUse use, boolean weak);
+
+        /** Whether the runtime, or the code that a compiler generates, may use a program's definition of this name. */
+        boolean mayUse(String name);
+
+        /** The functions through which a program can look its own names up. */
+        List<String> loaderFunctions();
 
         /** The option that would bring in a system library that has this name. */
         @Nullable

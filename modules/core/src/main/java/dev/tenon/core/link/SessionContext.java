@@ -32,6 +32,9 @@ public interface SessionContext {
      */
     long resolve(Library library, String name, boolean skipOwn);
 
+    /** Compiles all that {@link Library#initialize} would, and ends what the compiler has started. */
+    void compileAhead(Library library);
+
     /** The units of every library that are linked. */
     List<? extends BatchUnit> linkedUnits();
 

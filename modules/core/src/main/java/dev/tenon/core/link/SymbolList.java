@@ -37,8 +37,10 @@ public final class SymbolList {
     public static final int INTERPOSABLE = 1 << 9;
     /** Where the base-2 logarithm of a common symbol's alignment lies, in six bits. */
     public static final int ALIGNMENT_SHIFT = 10;
+    /** The input does not have this name; its format adds it. */
+    public static final int IMPLIED = 1 << 16;
     /** The bits from here up are the kernel's. */
-    public static final int FIRST_FREE_BIT = 1 << 16;
+    public static final int FIRST_FREE_BIT = 1 << 17;
 
     private final NameList names;
     private int[] flags;

@@ -13,7 +13,7 @@ public sealed interface Responsibility permits Production {
     /** The names that must be defined. The unit fails if one is left out. */
     Set<String> symbols();
 
-    /** Supplies an object file, which is copied. It may define further names, and refer to any. */
+    /** Supplies an object file or LLVM IR, which is copied. It may define further names, and refer to any. */
     void supplyObject(byte[] object);
 
     /** Supplies an address for each name. They must stay valid while the unit is open. */

@@ -14,11 +14,6 @@ public final class ArchiveFormat implements InputFormat {
     public ArchiveFormat() {}
 
     @Override
-    public String name() {
-        return "archive";
-    }
-
-    @Override
     public boolean recognizes(ByteBuffer head) {
         return head.limit() >= Long.BYTES && (head.getLong(0) == MAGIC || head.getLong(0) == THIN_MAGIC);
     }

@@ -4,6 +4,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeHost;
@@ -14,6 +15,8 @@ import dev.tenon.platform.elf.link.LibraryState;
 import dev.tenon.platform.elf.link.LinkContext;
 import dev.tenon.platform.elf.link.SharedImage;
 import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.IrDefinitions;
+import dev.tenon.platform.elf.read.LinkerOptions;
 import dev.tenon.platform.elf.read.SharedObject;
 import dev.tenon.platform.elf.run.EmbeddedLookups;
 import dev.tenon.platform.elf.run.GuardedCalls;
@@ -118,8 +121,19 @@ public final class ElfPlatform implements LinkingPlatform {
     }
 
     @Override
-    public Definitions adapt(Definitions read) {
-        SharedObject library = (SharedObject) read;
+    public Directives directivesOf(List<String> linkerOptions) {
+        return LinkerOptions.parse(linkerOptions);
+    }
+
+    @Override
+    public Definitions adapt(Definitions read, Origin origin) {
+        if (read instanceof IrDefinitions module) {
+            module.checkCanRunHere(origin);
+        }
+        return read instanceof SharedObject library ? adapt(library) : read;
+    }
+
+    private SharedObject adapt(SharedObject library) {
         Path file = library.input().path();
         boolean ownCxxLibrary = context().ownsProcess() && GlibcRuntime.isCxxLibrary(library.soname());
         if (GlibcRuntime.isSystemLibrary(library.soname()) && !ownCxxLibrary) {
@@ -153,10 +167,7 @@ public final class ElfPlatform implements LinkingPlatform {
 
     @Override
     public List<String> spellingsOf(String definedName) {
-        int mark = definedName.indexOf("@@");
-        return mark <= 0
-                ? List.of(definedName)
-                : List.of(definedName.substring(0, mark), definedName.replace("@@", "@"));
+        return Elf.spellingsOf(definedName);
     }
 
     @Override

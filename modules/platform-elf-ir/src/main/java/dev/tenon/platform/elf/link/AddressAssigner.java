@@ -68,7 +68,7 @@ final class AddressAssigner {
         Declarations declarations = placed.object.declarations();
         SymbolList list = declarations.list();
         ElfImage image = placed.image();
-        for (int entry = 0; entry < image.addresses.length; entry++) {
+        for (int entry = 0; entry < list.count(); entry++) {
             int flags = list.flags(entry);
             if (!SymbolList.isDefinition(flags)) {
                 image.addresses[entry] = BatchUnit.UNDEFINED;

@@ -153,7 +153,7 @@ final class SectionPlacer {
             int entry = placed.entryOf(symbol);
             if (common && placed.unit.wins(entry) && (placed.symbols.type(symbol) == Elf.STT_TLS) == threadLocal) {
                 long size = placed.unit.sizeOf(entry);
-                long alignment = 1L << (placed.unit.flagsOf(entry) >>> SymbolList.ALIGNMENT_SHIFT);
+                long alignment = 1L << ((placed.unit.flagsOf(entry) >>> SymbolList.ALIGNMENT_SHIFT) & 63);
                 boolean far = section == Symbols.LARGE_COMMON || size >= farFrom;
                 int stream = threadLocal ? THREAD_LOCAL : far ? FAR : Layout.ZEROS;
                 placed.commons.put(symbol, new PlacedObject.Spot(stream, reserve(placed, stream, size, alignment)));

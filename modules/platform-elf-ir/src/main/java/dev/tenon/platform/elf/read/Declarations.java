@@ -65,7 +65,7 @@ public final class Declarations {
         }
         declareBoundaries();
         if (mentionsThreadLocals || object.hasThreadLocalSections()) {
-            tlsHelperEntry = list.add(TLS_HELPER, SymbolList.REFERENCE, 0);
+            tlsHelperEntry = list.add(TLS_HELPER, SymbolList.REFERENCE | SymbolList.IMPLIED, 0);
         }
         for (int symbol = 1; symbol < object.firstGlobal(); symbol++) {
             hasIndirectFunctions |= symbols.type(symbol) == Elf.STT_GNU_IFUNC;

@@ -5,8 +5,11 @@ import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A shared library's tables, found as the dynamic loader finds them: it need not have section headers. */
@@ -17,11 +20,16 @@ final class DynamicTables {
     private static final int PT_GNU_RELRO = 0x6474e552;
     private static final int PF_W = 2;
 
+    private static final long DT_NEEDED = 1;
     private static final long DT_HASH = 4;
     private static final long DT_STRTAB = 5;
     private static final long DT_SYMTAB = 6;
     private static final long DT_STRSZ = 10;
+    private static final long DT_INIT = 12;
+    private static final long DT_FINI = 13;
     private static final long DT_SONAME = 14;
+    private static final long DT_INIT_ARRAY = 25;
+    private static final long DT_FINI_ARRAY = 26;
     private static final long DT_GNU_HASH = 0x6ffffef5;
     private static final long DT_VERSYM = 0x6ffffff0;
     private static final long DT_FLAGS_1 = 0x6ffffffb;
@@ -34,6 +42,7 @@ final class DynamicTables {
     private final ByteBuffer segments;
     private final Map<Long, Long> tags = new HashMap<>();
     private final Map<Integer, String> versionNames = new HashMap<>();
+    private final List<Long> neededAt = new ArrayList<>();
     private final ByteBuffer strings;
     private final @Nullable ByteBuffer versions;
 
@@ -71,6 +80,9 @@ final class DynamicTables {
     private void readTags(ByteBuffer dynamic) {
         for (int at = 0; at < dynamic.limit() && dynamic.getLong(at) != 0; at += 2 * Long.BYTES) {
             tags.put(dynamic.getLong(at), dynamic.getLong(at + Long.BYTES));
+            if (dynamic.getLong(at) == DT_NEEDED) {
+                neededAt.add(dynamic.getLong(at + Long.BYTES));
+            }
         }
     }
 
@@ -150,6 +162,21 @@ final class DynamicTables {
 
     String soname() {
         return tags.containsKey(DT_SONAME) ? string(required(DT_SONAME)) : "";
+    }
+
+    List<String> needed() {
+        List<String> needed = new ArrayList<>();
+        for (long offset : neededAt) {
+            needed.add(string(offset));
+        }
+        return List.copyOf(needed);
+    }
+
+    List<String> initializers() {
+        Map<Long, String> names = new TreeMap<>(
+                Map.of(DT_INIT, ".init", DT_FINI, ".fini", DT_INIT_ARRAY, ".init_array", DT_FINI_ARRAY, ".fini_array"));
+        names.keySet().retainAll(tags.keySet());
+        return List.copyOf(names.values());
     }
 
     boolean isExecutable() {

@@ -1,8 +1,12 @@
 package dev.tenon.platform.elf.read;
 
+import java.util.List;
+
 /** Constants of the gABI and the x86-64 psABI, under their own names. */
 public final class Elf {
     public static final String FORMAT = "ELF";
+
+    static final String MACHINE = "x86-64";
 
     static final int MAGIC = 0x464c457f;
     static final int ET_REL = 1;
@@ -18,6 +22,8 @@ public final class Elf {
     static final int SHT_GROUP = 17;
     static final int SHT_SYMTAB_SHNDX = 18;
     static final int SHT_CREL = 0x40000014;
+    static final int SHT_LLVM_LINKER_OPTIONS = 0x6fff4c01;
+    static final int SHT_LLVM_DEPENDENT_LIBRARIES = 0x6fff4c04;
     static final int SHT_GNU_SFRAME = 0x6ffffff4;
 
     public static final long SHF_WRITE = 1;
@@ -58,4 +64,12 @@ public final class Elf {
     public static final int RELA_SIZE = 24;
 
     private Elf() {}
+
+    /** A definition of {@code name@@version} is the default version, which a plain reference gets too. */
+    public static List<String> spellingsOf(String definedName) {
+        int mark = definedName.indexOf("@@");
+        return mark <= 0
+                ? List.of(definedName)
+                : List.of(definedName.substring(0, mark), definedName.replace("@@", "@"));
+    }
 }

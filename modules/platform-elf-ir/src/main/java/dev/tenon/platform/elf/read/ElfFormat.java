@@ -20,7 +20,7 @@ public final class ElfFormat implements InputFormat {
     public ElfFormat() {}
 
     @Override
-    public String name() {
+    public String objectFormat() {
         return Elf.FORMAT;
     }
 

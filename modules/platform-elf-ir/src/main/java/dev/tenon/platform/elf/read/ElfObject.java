@@ -2,10 +2,13 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
@@ -21,6 +24,8 @@ public final class ElfObject implements Definitions {
     private final int firstGlobal;
     private final Declarations declarations;
 
+    private List<String> dependentLibraries = List.of();
+    private List<String> linkerOptions = List.of();
     private boolean hasInitializer;
     private boolean hasEnumerated;
     private boolean hasThreadLocals;
@@ -43,6 +48,8 @@ public final class ElfObject implements Definitions {
                 case Elf.SHT_SYMTAB_SHNDX -> extendedIndexes = section;
                 case Elf.SHT_GROUP -> hasGroups = true;
                 case Elf.SHT_RELA, Elf.SHT_REL, Elf.SHT_CREL -> noteRelocations(section);
+                case Elf.SHT_LLVM_DEPENDENT_LIBRARIES -> dependentLibraries = withStrings(dependentLibraries, section);
+                case Elf.SHT_LLVM_LINKER_OPTIONS -> linkerOptions = withStrings(linkerOptions, section);
                 default -> noteContents(section);
             }
         }
@@ -53,6 +60,19 @@ public final class ElfObject implements Definitions {
         }
         checkRelocations();
         declarations = new Declarations(this);
+    }
+
+    private List<String> withStrings(List<String> earlier, int section) {
+        List<String> all = new ArrayList<>(earlier);
+        ByteBuffer strings = sections.contents(section);
+        for (int at = 0, end; at < strings.limit(); at = end + 1) {
+            end = NameList.indexOf(strings, at, strings.limit(), 0);
+            if (end < 0) {
+                throw sections.malformed(section, "its last string has no end");
+            }
+            all.add(NameList.decode(strings, at, end - at));
+        }
+        return List.copyOf(all);
     }
 
     private void noteRelocations(int section) {
@@ -196,6 +216,30 @@ public final class ElfObject implements Definitions {
     @Override
     public boolean isEager() {
         return hasInitializer() || hasEnumerated;
+    }
+
+    @Override
+    public List<String> dependentLibraries() {
+        return dependentLibraries;
+    }
+
+    @Override
+    public List<String> linkerOptions() {
+        return linkerOptions;
+    }
+
+    @Override
+    public Description describe() {
+        List<String> initializers = new ArrayList<>();
+        for (int section = 1; section < roles.length; section++) {
+            if (roles[section].runsAtStartOrExit() && sections.size(section) > 0) {
+                initializers.add(sections.name(section));
+            }
+        }
+        if (declarations.hasIndirectFunctions()) {
+            initializers.add(IrDefinitions.INDIRECT_FUNCTIONS);
+        }
+        return new Description("ELF object", Elf.MACHINE, initializers);
     }
 
     @Override

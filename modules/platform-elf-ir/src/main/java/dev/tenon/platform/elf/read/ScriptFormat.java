@@ -28,28 +28,8 @@ public final class ScriptFormat implements InputFormat {
     public ScriptFormat() {}
 
     @Override
-    public String name() {
-        return "linker script";
-    }
-
-    @Override
     public boolean recognizes(ByteBuffer head) {
-        int first = head.limit() == 0 ? 0 : head.get(0) & 0xff;
-        if (first == 0x7f || first == '!') {
-            return false; // Objects and archives, which most inputs are.
-        }
-        String start = textOf(head).stripLeading();
-        for (String opening : OPENINGS) {
-            if (start.startsWith(opening) && !start.startsWith("#!")) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static String textOf(ByteBuffer bytes) {
-        String text = NameList.decode(bytes, 0, bytes.limit());
-        return text.startsWith("\ufeff") ? text.substring(1) : text;
+        return TextInputs.beginsWithAny(head, OPENINGS) && !TextInputs.beginsWithAny(head, List.of("#!", "#include"));
     }
 
     @Override
@@ -59,6 +39,7 @@ public final class ScriptFormat implements InputFormat {
 
     @Override
     public Contents read(Input input) {
-        return new ScriptParser(textOf(input.buffer()), input.origin()).parse();
+        ByteBuffer text = TextInputs.withoutByteOrderMark(input).buffer();
+        return new ScriptParser(NameList.decode(text, 0, text.limit()), input.origin()).parse();
     }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What becomes of a section in a link. As in GNU ld's default script, the name decides where the flags cannot. */
@@ -124,7 +125,17 @@ public enum SectionRole {
         return sections.nameIsUnder(section, name + "_array") ? array : null;
     }
 
-    private static boolean isIdentifier(String name) {
+    /** Whether a section of this name would be started or stopped, for code that has no sections yet. */
+    static boolean runsAtStartOrExit(String name) {
+        for (String array : List.of(".init_array", ".fini_array", ".ctors", ".dtors")) {
+            if (name.equals(array) || name.startsWith(array + ".")) {
+                return true;
+            }
+        }
+        return name.equals(".init") || name.equals(".fini") || name.equals(".preinit_array");
+    }
+
+    static boolean isIdentifier(String name) {
         for (int i = 0; i < name.length(); i++) {
             char letter = name.charAt(i);
             if (letter != '_' && (letter > 'z' || !Character.isLetterOrDigit(letter))) {

@@ -6,12 +6,14 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import java.util.List;
 
 /** A shared library's names. The system's loader does the rest, when a batch needs it. */
 public final class SharedObject implements Definitions {
     private final Input input;
     private final DynamicTables tables;
     private final String soname;
+    private final List<String> needed;
     private final Binding binding;
     private final SymbolList symbols;
 
@@ -30,6 +32,7 @@ public final class SharedObject implements Definitions {
         this.tables = tables;
         this.binding = binding;
         soname = tables.soname();
+        needed = tables.needed();
         symbols = new SymbolList(tables.symbols.strings(), tables.symbols.count());
         for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
             declare(tables.symbols, symbol);
@@ -122,6 +125,16 @@ public final class SharedObject implements Definitions {
     @Override
     public SymbolList symbols() {
         return symbols;
+    }
+
+    @Override
+    public List<String> dependentLibraries() {
+        return needed;
+    }
+
+    @Override
+    public Description describe() {
+        return new Description("ELF shared library", Elf.MACHINE, tables.initializers());
     }
 
     @Override

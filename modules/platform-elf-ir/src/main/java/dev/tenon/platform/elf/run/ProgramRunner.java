@@ -44,6 +44,7 @@ public final class ProgramRunner {
     /** Constructors and {@code main} share one thread, with a stack of the size that the process's first would have. */
     public void run(Library library) {
         library.alias(MAIN, "main", 0);
+        context.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
         MainThread thread = new MainThread(library, stackSize() + JVM_STACK_SHARE);
         thread.start();
         // The thread ends with the process, unless the link fails or main calls pthread_exit.

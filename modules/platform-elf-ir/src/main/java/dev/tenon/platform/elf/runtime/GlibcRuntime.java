@@ -146,6 +146,17 @@ public final class GlibcRuntime implements CRuntime {
         return preloaded != 0 ? preloaded : address;
     }
 
+    /** A name that the runtime has too may be one that it, or the compiler's own calls, would take from the program. */
+    @Override
+    public boolean mayUse(String name) {
+        return name.startsWith("argp_") || name.startsWith("__") || find(name, RuntimeUse.MINIMAL, true) != null;
+    }
+
+    @Override
+    public List<String> loaderFunctions() {
+        return List.of("dlopen", "dlsym", "dladdr");
+    }
+
     @Override
     public @Nullable String optionSupplying(String name) {
         for (Part part : Part.values()) {

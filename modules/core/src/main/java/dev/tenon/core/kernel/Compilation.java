@@ -1,0 +1,67 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.SymbolList;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Compiles one unit of intermediate code. */
+final class Compilation extends Producer {
+    private final Compiler.Job job;
+
+    /** The unit's references must have been resolved. */
+    Compilation(LinkUnit unit) {
+        super(unit);
+        job = Compiler.Job.of(((Intermediate) unit.definitions()).module(), inlinableFor(List.of(unit)));
+    }
+
+    @Override
+    Definitions produce() {
+        return session.reader.compile(job);
+    }
+
+    /** The helpers that these units are bound to, and the helpers that those are. */
+    static List<Compiler.Module> inlinableFor(List<LinkUnit> units) {
+        List<LinkUnit> reached = new ArrayList<>(units);
+        Set<LinkUnit> seen = new HashSet<>(units);
+        Set<String> boundElsewhere = new HashSet<>();
+        for (int next = 0; next < reached.size() && units.getFirst().library.session.hasInlinable; next++) {
+            LinkUnit unit = reached.get(next);
+            for (int entry = 0; !unit.closed && entry < unit.ids.length; entry++) {
+                Batch.Definition target = unit.refers(entry) ? unit.targetOf(entry) : null;
+                LinkUnit definer = target == null ? null : (LinkUnit) target.unit();
+                if (definer != null && definer.inlinable != null) {
+                    if (seen.add(definer)) {
+                        reached.add(definer);
+                    }
+                } else if (unit.binding(entry) < SymbolList.GROUP) {
+                    boundElsewhere.add(unit.nameOf(entry));
+                }
+            }
+        }
+        List<Compiler.Module> helpers = new ArrayList<>();
+        for (LinkUnit helper : reached.subList(units.size(), reached.size())) {
+            if (helper.inlinable != null && !definesAny(helper, boundElsewhere)) {
+                helpers.add(helper.inlinable);
+            }
+        }
+        return helpers;
+    }
+
+    /** Inlining such a helper would use a body that the name is not bound to. */
+    private static boolean definesAny(LinkUnit helper, Set<String> names) {
+        for (int entry = 0; entry < helper.ids.length; entry++) {
+            boolean definite =
+                    SymbolList.isDefinition(helper.flags[entry]) && (helper.flags[entry] & SymbolList.VAGUE) == 0;
+            if (definite && (!helper.wins(entry) || names.contains(helper.nameOf(entry)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,137 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.kernel.InputExpander.Piece;
+import dev.tenon.core.kernel.Options.ForInput;
+import dev.tenon.core.spi.DependentLibraries;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The libraries that one library's inputs ask for themselves. Each is read once, has no place of its own on the link
+ * line, and is searched right after each unit that names it. It stays while a unit names it or some of it is linked.
+ */
+final class NamedLibraries {
+    private final SessionLibrary library;
+    private final Map<Path, AddedInput> byPath = new LinkedHashMap<>(0);
+
+    NamedLibraries(SessionLibrary library) {
+        this.library = library;
+    }
+
+    /** Finds, reads and searches what a unit that has been declared asks for. Returns the problems. */
+    List<Problem> attach(LinkUnit unit) {
+        List<String> requests =
+                unit.isSharedLibrary() ? List.of() : unit.definitions().dependentLibraries();
+        if (requests.isEmpty()) {
+            return List.of();
+        }
+        List<Problem> problems = new ArrayList<>();
+        unit.named = new ArrayList<>();
+        for (String request : requests) {
+            try {
+                Optional<String> chosen = choose(unit, request);
+                AddedInput input = chosen.isPresent() ? open(unit, chosen.get()) : null;
+                if (input != null && !unit.named.contains(input)) {
+                    input.namers++;
+                    unit.named.add(input);
+                    library.archives.searchFor(unit, input);
+                }
+            } catch (LinkException failure) {
+                problems.addAll(failure.problems());
+            }
+        }
+        return problems;
+    }
+
+    private Optional<String> choose(LinkUnit unit, String request) {
+        DependentLibraries policy = library.settings.dependentLibraries();
+        try {
+            return policy == null ? Optional.of(request) : policy.choose(request, unit.name());
+        } catch (RuntimeException refusal) {
+            throw unit.origin()
+                    .error(Problem.Kind.UNIT_FAILED, "may not use library '" + request + "': " + refusal, refusal);
+        }
+    }
+
+    private AddedInput open(LinkUnit unit, String name) {
+        InputExpander read = new InputExpander(library);
+        ForInput options = unit.input.options.forDependentLibrary();
+        Path file = read.findDependentLibrary(unit.origin(), name, options);
+        Path key = file.toAbsolutePath().normalize();
+        AddedInput known = byPath.get(key);
+        if (known != null && !known.closed) {
+            return known;
+        }
+        AddedInput input = new AddedInput(library, file.toString(), options);
+        read.file(file, options);
+        input.mappings.addAll(read.mappings);
+        // Known before it is declared, since its own objects may name it.
+        byPath.put(key, input);
+        library.inputs.add(input);
+        List<LinkUnit> outer = library.session.recordAdmissionsIn(null);
+        try {
+            List<Piece> pieces = read.pieces();
+            library.line.declareNamed(input, pieces, unit);
+            return input;
+        } catch (LinkException failure) {
+            byPath.remove(key);
+            remove(input);
+            throw failure;
+        } finally {
+            library.session.recordAdmissionsIn(outer);
+        }
+    }
+
+    /** Notes that a unit has left. */
+    void detach(LinkUnit unit) {
+        for (AddedInput input : unit.named) {
+            input.namers--;
+        }
+        unit.named = List.of();
+    }
+
+    /** Removes the libraries that nothing names any more, unless some of their code is linked. */
+    void sweep() {
+        for (boolean again = !byPath.isEmpty(); again; ) {
+            again = false;
+            for (Path key : List.copyOf(byPath.keySet())) {
+                AddedInput input = byPath.get(key);
+                if (input != null && (input.closed || (input.namers == 0 && !hasLinkedUnits(input)))) {
+                    byPath.remove(key);
+                    remove(input);
+                    again = true;
+                }
+            }
+        }
+    }
+
+    private static boolean hasLinkedUnits(AddedInput input) {
+        for (LinkUnit unit : input.allUnits()) {
+            if (unit.isLinked()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void remove(AddedInput input) {
+        if (input.closed) {
+            return;
+        }
+        input.closed = true;
+        library.inputs.remove(input);
+        for (LinkUnit unit : input.allUnits()) {
+            library.expel(unit);
+        }
+        for (ArchiveInput archive : input.archives) {
+            library.archives.remove(archive);
+        }
+        input.unmap();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tenon.core.link;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles intermediate code. Its methods are slow, are called with no lock held, and may be called by many threads. */
+public interface Compiler {
+    /** Called once, before anything else. It must cost nothing until there is something to compile. */
+    void open(Settings settings);
+
+    /** Turns a {@link SourceText} into bytes that are read as {@link Intermediate}. */
+    byte[] parse(Module text);
+
+    /** Returns an object. */
+    byte[] compile(Job job);
+
+    /** Ends whatever it has started. It may be used again afterwards. */
+    void rest();
+
+    /** A module's bytes. Two are equal only if they are the same module. */
+    final class Module {
+        private final Origin origin;
+        private final byte[] bytes;
+
+        public Module(Input input) {
+            origin = input.origin();
+            bytes = new byte[input.buffer().limit()];
+            input.buffer().get(bytes);
+        }
+
+        public Origin origin() {
+            return origin;
+        }
+
+        public byte[] bytes() {
+            return bytes;
+        }
+    }
+
+    /**
+     * What becomes one object.
+     *
+     * @param inlinable modules that are linked on their own, and whose functions may be inlined
+     * @param keep the names that must stay visible, or null for all
+     * @param overridden for each module, the names that it defines and does not win; or an empty list
+     */
+    record Job(
+            List<Module> modules,
+            List<Module> inlinable,
+            @Nullable Set<String> keep,
+            List<Set<String>> overridden) {
+        public static Job of(Module module, List<Module> inlinable) {
+            return new Job(List.of(module), inlinable, null, List.of());
+        }
+    }
+
+    /** The session's choices. See {@link dev.tenon.core.Session.Builder}. */
+    record Settings(
+            int optimization,
+            String cpu,
+            boolean together,
+            boolean inProcess,
+            @Nullable Path cacheFolder,
+            long cacheLimit,
+            @Nullable Path llvmLibrary) {
+        public static final Settings DEFAULT = new Settings(2, "", false, false, null, 0, null);
+    }
+}
