@@ -4,6 +4,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -26,6 +29,7 @@ import java.util.Set;
  */
 public final class Bitcode {
     private static final int API_VERSION = 1;
+    private static final int MAX_FILE_SIZE = Integer.MAX_VALUE - 8;
 
     private final String targetTriple;
     private final String producer;
@@ -38,8 +42,34 @@ public final class Bitcode {
     private final boolean hasIndirectFunctions;
     private final boolean hasUnreadAssembly;
 
-    private Bitcode(ByteBuffer file) {
-        throw new UnsupportedOperationException();
+    private Bitcode(BitcodeFile file) {
+        List<BitcodeSymbol> listed = file.listedSymbols();
+        List<BitcodeSymbol> allSymbols = listed == null ? new ArrayList<>() : listed;
+        LinkerRequests requests = new LinkerRequests();
+        Set<String> allSections = new LinkedHashSet<>();
+        boolean startUpCode = false;
+        boolean indirectFunctions = false;
+        boolean assembly = false;
+        for (IrModule module : file.modules()) {
+            if (listed == null) {
+                new ModuleSymbols(module).addTo(allSymbols);
+            }
+            requests.add(module);
+            module.addSectionsTo(allSections);
+            startUpCode |= module.hasStartUpCode();
+            indirectFunctions |= module.hasIndirectFunctions();
+            assembly |= module.hasAssembly();
+        }
+        targetTriple = file.modules().getFirst().triple().text();
+        producer = file.producer();
+        moduleCount = file.modules().size();
+        symbols = Collections.unmodifiableList(allSymbols);
+        dependentLibraries = requests.libraries();
+        linkerOptions = requests.options();
+        sections = Collections.unmodifiableSet(allSections);
+        hasStartUpCode = startUpCode;
+        hasIndirectFunctions = indirectFunctions;
+        hasUnreadAssembly = assembly && listed == null;
     }
 
     /** The version of this API. It starts at 1, and grows when something is added. */
@@ -52,7 +82,7 @@ public final class Bitcode {
      * embedded bitcode is an object, so it gives false. The buffer is left as it is.
      */
     public static boolean isBitcode(ByteBuffer head) {
-        throw new UnsupportedOperationException();
+        return BitcodeFile.hasMagic(Bytes.of(head));
     }
 
     /**
@@ -61,7 +91,8 @@ public final class Bitcode {
      * @throws BitcodeException if they are damaged or hold no bitcode
      */
     public static Bitcode read(ByteBuffer file) {
-        return new Bitcode(file);
+        Bytes bytes = Bytes.of(file);
+        return new Bitcode(new BitcodeFile(bytes, new Budget(bytes)));
     }
 
     /**
@@ -80,6 +111,11 @@ public final class Bitcode {
      * @throws IOException if the system cannot read it
      */
     public static Bitcode read(Path file) throws IOException {
+        long size = Files.size(file);
+        if (size > MAX_FILE_SIZE) {
+            throw new BitcodeException(
+                    0, "the file has " + size + " bytes, and at most " + MAX_FILE_SIZE + " can be read");
+        }
         return read(Files.readAllBytes(file));
     }
 
