@@ -14,6 +14,8 @@ word memfd_create(word name, word flags);
 word ftruncate(word descriptor, word length);
 word close(word descriptor);
 word sysconf(word name);
+word getrlimit(word resource, word limits);
+word setrlimit(word resource, word limits);
 word free(word block);
 word strerror(word number);
 word execve(word path, word arguments, word environment);

@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Bindings of the C library, and the helpers that are written in C. */
+/** Bindings of the C library and of LLVM, and the helpers that are written in C. */
 @NullMarked
 module dev.tenon.stubs {
     requires static org.jspecify;
@@ -8,5 +8,7 @@ module dev.tenon.stubs {
     exports dev.tenon.stubs to
             dev.tenon.host;
     exports dev.tenon.stubs.libc to
+            dev.tenon.host;
+    exports dev.tenon.stubs.llvm to
             dev.tenon.host;
 }
