@@ -10,6 +10,8 @@ module dev.tenon.host {
     exports dev.tenon.host to
             dev.tenon.jitlink,
             dev.tenon.platform.elf;
+    exports dev.tenon.host.llvm to
+            dev.tenon.platform.elf;
 
     provides dev.tenon.core.link.Host.Provider with
             dev.tenon.host.linux.LinuxHostProvider;
