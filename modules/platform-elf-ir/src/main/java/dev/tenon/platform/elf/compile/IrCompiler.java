@@ -1,19 +1,115 @@
 package dev.tenon.platform.elf.compile;
 
-/** Compiles IR. Thread-safe. */
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.llvm.LlvmInstallation;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles IR. It is thread-safe, and looks for LLVM only when it is first asked to compile. Every failure is a
+ * {@link dev.tenon.core.LinkException}. Interrupting a caller cancels its work in a child, and leaves the flag set.
+ */
 public final class IrCompiler implements AutoCloseable {
-    public IrCompiler(CompileSettings settings) {}
+    private final CompileSettings settings;
+    private final @Nullable CompileCache cache;
+    private @Nullable File library;
+    private @Nullable WorkerPool workers;
+    private boolean isClosed;
 
-    /** Turns text into verified bitcode that has a symbol table. */
+    public IrCompiler(CompileSettings settings) {
+        Path folder = settings.cacheFolder();
+        this.settings = settings;
+        this.cache =
+                folder == null ? null : new CompileCache(folder.toAbsolutePath().toFile(), settings.cacheLimit());
+        // The JVM copies the environment once, on first use. Children get that copy, whatever linked code sets later.
+        var _ = System.getenv();
+    }
+
+    /** Turns text into verified bitcode with a symbol table. It gets the host's triple if it has none. */
     public byte[] assemble(IrModule text) {
-        throw new UnsupportedOperationException();
+        Request request =
+                new Request(Request.Product.BITCODE, 0, "", List.of(text.bytes()), List.of(), null, List.of());
+        return serve(request, List.of(text.origin()));
     }
 
-    /** Makes one position-independent relocatable object. */
+    /** Makes one position-independent relocatable object, for the first module's triple. */
     public byte[] compile(CompileJob job) {
-        throw new UnsupportedOperationException();
+        List<Origin> origins = new ArrayList<>();
+        List<byte[]> modules = contents(job.modules(), origins);
+        List<byte[]> helpers = settings.optimization() == 0 ? List.of() : contents(job.inlinable(), origins);
+        Request request = new Request(
+                Request.Product.OBJECT,
+                settings.optimization(),
+                settings.cpu(),
+                modules,
+                helpers,
+                job.keep(),
+                job.overridden());
+        return serve(request, origins);
     }
 
+    private static List<byte[]> contents(List<IrModule> modules, List<Origin> origins) {
+        List<byte[]> contents = new ArrayList<>();
+        for (IrModule module : modules) {
+            contents.add(module.bytes());
+            origins.add(module.origin());
+        }
+        return contents;
+    }
+
+    private byte[] serve(Request request, List<Origin> origins) {
+        File llvm = library(origins.getFirst());
+        if (cache == null) {
+            return runLlvm(llvm, request, origins);
+        }
+        byte[] key = CacheKey.of(request, llvm);
+        byte[] result = cache.find(key);
+        if (result == null) {
+            result = runLlvm(llvm, request, origins);
+            cache.store(key, result);
+        }
+        return result;
+    }
+
+    private byte[] runLlvm(File llvm, Request request, List<Origin> origins) {
+        try {
+            if (Thread.currentThread().isInterrupted()) {
+                throw CompileFailure.cancelled();
+            }
+            return settings.inProcess()
+                    ? InProcess.run(llvm, request)
+                    : workers(llvm).run(request);
+        } catch (CompileFailure failure) {
+            throw failure.naming(origins);
+        }
+    }
+
+    private synchronized File library(Origin neededBy) {
+        if (library == null) {
+            library = LlvmInstallation.find(settings.llvmLibrary(), neededBy);
+        }
+        return library;
+    }
+
+    private synchronized WorkerPool workers(File llvm) throws CompileFailure {
+        if (isClosed) {
+            throw CompileFailure.cancelled();
+        }
+        if (workers == null) {
+            workers = new WorkerPool(llvm, Runtime.getRuntime().availableProcessors(), WorkerPool.IDLE_TIME);
+        }
+        return workers;
+    }
+
+    /** Ends and reaps every child, and closes its pipes. What children are compiling, or are asked to later, fails. */
     @Override
-    public void close() {}
+    public synchronized void close() {
+        isClosed = true;
+        if (workers != null) {
+            workers.close();
+        }
+    }
 }
