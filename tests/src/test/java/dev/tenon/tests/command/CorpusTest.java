@@ -1,0 +1,73 @@
+package dev.tenon.tests.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.tests.support.Outcome;
+import dev.tenon.tests.support.Workshop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the cases of tests/corpus, which its README describes. */
+class CorpusTest {
+    private record Build(String name, String cc, String cxx, String flags) {}
+
+    private static final Path CORPUS = Workshop.ROOT.resolve("tests/corpus");
+    private static final Build GCC = new Build("gcc", "gcc", "g++", "-O2");
+    private static final List<Build> BUILDS = List.of(
+            GCC,
+            new Build("clang", "clang-22", "clang++-22", "-O2"),
+            new Build("gcc-pic", "gcc", "g++", "-O0 -g -fPIC"),
+            new Build("clang-pic", "clang-22", "clang++-22", "-O2 -fPIC -ffunction-sections -fdata-sections"));
+
+    @TestFactory
+    Stream<DynamicTest> behavesAsWhenLinkedNatively(@TempDir Path folder) throws IOException {
+        Pattern selected = Pattern.compile(System.getProperty("corpus", ""));
+        Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
+        for (Path source : cases()) {
+            String name = CORPUS.relativize(source).toString();
+            if (selected.matcher(name).find()) {
+                for (Build build : name.startsWith("whole/") ? List.of(GCC) : BUILDS) {
+                    checks.put(name + " (" + build.name() + ")", shop -> compare(shop, source, build));
+                }
+            }
+        }
+        return SideBySide.run(folder, checks);
+    }
+
+    private static List<Path> cases() throws IOException {
+        try (Stream<Path> files = Files.find(CORPUS, 3, (file, _) -> file.endsWith("case"))) {
+            return files.map(Path::getParent).sorted().toList();
+        }
+    }
+
+    private static void compare(Workshop shop, Path source, Build build) {
+        inCase(shop, source, build, "build; $CC $link -o native").output();
+        Outcome reference = inCase(shop, source, build, "exec ./native $args");
+        assertThat(reference.status()).as("the native program's status").isLessThan(124);
+
+        String run = "exec \"$TENON\" run $link -- $args";
+        Toolbox.assertSame(inCase(shop, source, build, run), reference);
+        if (build.equals(GCC)) {
+            Toolbox.assertSame(inCase(shop, source, build, "export JAVA_TOOL_OPTIONS=-Xmx40g; " + run), reference);
+        }
+    }
+
+    private static Outcome inCase(Workshop shop, Path source, Build build, String script) {
+        Map<String, String> environment = Map.of(
+                "src", source.toString(),
+                "CC", build.cc(),
+                "CXX", build.cxx(),
+                "CFLAGS", build.flags(),
+                "TENON", Toolbox.TENON);
+        return shop.run(environment, List.of("sh", "-ec", "args=; . \"$src/case\"; " + script));
+    }
+}
