@@ -51,11 +51,10 @@ class DifferentialTest {
         }
         Outcome reference = shop.shell("./native");
         Toolbox.assertSame(shop.tenon("run " + line), reference);
-        // Lookups link in several batches, and the order of starting holds only within one.
-        String found = shop.java(List.of(), FindInRandomOrders.class, Long.toString(seed)).output();
-        assertThat(found.lines())
+        Outcome found = shop.java(List.of(), FindInRandomOrders.class, Long.toString(seed));
+        assertThat(found.output())
                 .as("through find")
-                .containsExactlyInAnyOrderElementsOf(reference.output().repeat(ORDERS).lines().toList());
+                .isEqualTo(reference.output().repeat(ORDERS));
     }
 
     /** Builds the inputs and main.o, and returns the inputs' names. */

@@ -60,12 +60,14 @@ final class GeneratedProgram {
         for (int i = 0; i < NAMES; i++) {
             scatter("name" + i);
         }
+        // Many hooks show which members were linked; with few, each lookup links a batch of its own.
+        int hooksInFour = random.nextInt(5);
         for (Source source : sources) {
-            // Every member has a constructor, so that the output shows which ones were linked.
-            if (source.name.startsWith("member") || random.nextBoolean()) {
+            callLaterProbe(source);
+            if (random.nextInt(4) < hooksInFour) {
                 addHook(source, "init");
             }
-            if (random.nextInt(3) == 0) {
+            if (random.nextInt(8) < hooksInFour) {
                 addHook(source, "fini");
             }
         }
@@ -156,6 +158,28 @@ final class GeneratedProgram {
                 jz 1f
                 add (%%rdx), %%eax
                 inc %%eax
+                1:
+                """.formatted(name));
+    }
+
+    /** Makes what another object sees part of this one's probe, if that one is linked. */
+    private void callLaterProbe(Source source) {
+        int callee = random.nextInt(sources.size());
+        if (callee <= sources.indexOf(source)) {
+            return;
+        }
+        String name = "probe_" + sources.get(callee).name;
+        if (random.nextBoolean()) {
+            source.data.append(".weak %s\n".formatted(name));
+        }
+        source.probe.append("""
+                mov %s@GOTPCREL(%%rip), %%rdx
+                test %%rdx, %%rdx
+                jz 1f
+                push %%rax
+                call *%%rdx
+                pop %%rdx
+                lea 1(%%rax,%%rdx,2), %%eax
                 1:
                 """.formatted(name));
     }
