@@ -1,0 +1,197 @@
+package dev.tenon.tests.api;
+
+import static dev.tenon.tests.support.Calls.callInt;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import dev.tenon.core.Lease;
+import dev.tenon.core.MemoryUse;
+import dev.tenon.core.Unit;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Archive members and COMDAT winners belong to the library, and live while something refers to them. */
+class SharedDefinitionsTest extends SessionFixture {
+    private static final String REGISTRY = """
+            struct Registry {
+                int count = 0;
+                Registry() { note("+registry"); }
+                ~Registry() { count = -100; note("-registry"); }
+            };
+            """;
+    private static final String IN_FUNCTION = "inline Registry &registry() { static Registry one; return one; }\n";
+    private static final String AS_VARIABLE = "inline Registry one; inline Registry &registry() { return one; }\n";
+
+    private Unit addCounterArchive() {
+        return library.add(shop.archive("lib.a", c("member", "ANNOUNCE(\"member\") static int count; int next(void) { return ++count; }")));
+    }
+
+    private Unit addUser(String name) {
+        return library.add(c(name, "int next(void); int " + name + "(void) { return next(); }"));
+    }
+
+    private Unit addRegistryUser(String name, String accessor, String optimization) {
+        return library.add(cxx(name, REGISTRY + accessor + "API int " + name + "() { return ++registry().count; }", optimization));
+    }
+
+    @Test
+    void memberLivesUntilItsLastUserClosesAndCanBePulledAgain() {
+        addCounterArchive();
+        Unit a = addUser("a");
+        Unit b = addUser("b");
+        assertThat(callInt(library, "a")).isEqualTo(1);
+        assertThat(callInt(library, "b")).isEqualTo(2);
+        a.close();
+        assertThat(callInt(library, "b")).isEqualTo(3);
+        b.close();
+        assertThat(notes).containsExactly("+member", "-member");
+        assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
+        addUser("a");
+        assertThat(callInt(library, "a")).isEqualTo(1);
+    }
+
+    @Test
+    void memberWhoseAddressWasHandedOutLivesUntilItsArchiveCloses() {
+        Unit archive = addCounterArchive();
+        Unit user = addUser("a");
+        assertThat(callInt(library, "a")).isEqualTo(1);
+        MemorySegment next = library.findOrThrow("next");
+        assertThatIllegalStateException().isThrownBy(archive::close).withMessageContaining("a.o");
+        user.close();
+        assertThat(callInt(next, 0)).isEqualTo(2);
+        archive.close();
+        assertThat(notes).containsExactly("+member", "-member");
+        assertThatIllegalStateException().isThrownBy(() -> callInt(next, 0));
+    }
+
+    @Test
+    void memberThatALeaseKeptGoesOnceNothingHoldsIt() {
+        Unit archive = addCounterArchive();
+        Unit user = addUser("a");
+        library.initialize();
+        try (Lease _ = archive.lease()) {
+            user.close();
+            assertThat(notes).containsExactly("+member");
+        }
+        archive.close();
+        assertThat(notes).containsExactly("+member", "-member");
+    }
+
+    @Test
+    void membersInACycleGoWithTheirUser() {
+        library.add(shop.archive("lib.a",
+                c("even", "ANNOUNCE(\"even\") int odd(int); int next(int n) { return n ? odd(n - 1) : 1; }"),
+                c("odd", "ANNOUNCE(\"odd\") int next(int); int odd(int n) { return n ? next(n - 1) : 0; }")));
+        try (Unit _ = addUser("a")) {
+            library.initialize();
+        }
+        assertThat(notes).containsExactly("+even", "+odd", "-odd", "-even");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, -O0, a, b", "true, -O2, a, b", "true, -O0, b, a", "true, -O2, b, a", "false, -O0, a, b", "false, -O2, a, b", "false, -O2, b, a"})
+    void inlineStaticIsDestroyedWithItsLastUser(boolean inFunction, String optimization, String first, String last) {
+        String accessor = inFunction ? IN_FUNCTION : AS_VARIABLE;
+        Map<String, Unit> units = Map.of("a", addRegistryUser("a", accessor, optimization), "b", addRegistryUser("b", accessor, optimization));
+        assertThat(List.of(callInt(library, "a"), callInt(library, "b"))).containsExactly(1, 2);
+        units.get(first).close();
+        assertThat(notes).containsExactly("+registry");
+        assertThat(library.find(first)).isEmpty();
+        assertThat(callInt(library, last)).isEqualTo(3);
+        units.get(last).close();
+        assertThat(notes).containsExactly("+registry", "-registry");
+        assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-O0, a, b", "-O2, a, b", "-O0, b, a", "-O2, b, a"})
+    void inlineStaticMayBeConstructedByAUnitThatDoesNotHoldIt(String optimization, String first, String last) {
+        Map<String, Unit> units = Map.of("a", addRegistryUser("a", IN_FUNCTION, optimization), "b", addRegistryUser("b", IN_FUNCTION, optimization));
+        library.initialize();
+        assertThat(callInt(library, "b")).isEqualTo(1);
+        units.get(first).close();
+        assertThat(notes).containsExactly("+registry");
+        assertThat(callInt(library, last)).isEqualTo(2);
+        units.get(last).close();
+        assertThat(notes).containsExactly("+registry", "-registry");
+    }
+
+    @Test
+    void inlineStaticFirstUsedAfterItsHolderClosedIsStillDestroyedOnce() {
+        Unit holder = addRegistryUser("a", IN_FUNCTION, "-O0");
+        Unit user = addRegistryUser("b", IN_FUNCTION, "-O0");
+        library.initialize();
+        holder.close();
+        assertThat(callInt(library, "b")).isEqualTo(1);
+        user.close();
+        assertThat(notes).containsExactly("+registry", "-registry");
+    }
+
+    @Test
+    void unlinkedCopyTakesOverWhenTheWinnerCloses() {
+        Unit winner = addRegistryUser("a", IN_FUNCTION, "-O0");
+        addRegistryUser("b", IN_FUNCTION, "-O0");
+        assertThat(callInt(library, "a")).isEqualTo(1);
+        winner.close();
+        assertThat(callInt(library, "b")).isEqualTo(1);
+        assertThat(notes).containsExactly("+registry", "-registry", "+registry");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-O0", "-O2"})
+    void editedUnitIsReloadedWhileAnotherStays(String optimization) {
+        String common = """
+                #include <string>
+                #include <vector>
+                inline std::vector<std::string> &names() { static std::vector<std::string> all; return all; }
+                """;
+        String edited = common + "static std::string own(40, 'x'); API int edited() { names().push_back(own); return VERSION; }";
+        Path[] versions = {cxx("first", edited, "-DVERSION=0", optimization), cxx("second", edited, "-DVERSION=1", optimization)};
+        Unit unit = library.add(versions[0]);
+        library.add(cxx("stays", common + "API int count() { names().push_back(\"y\"); names().pop_back(); return names().size(); }", optimization));
+        List<Long> memory = new ArrayList<>();
+        for (int round = 0; round < 6; round++) {
+            assertThat(callInt(library, "edited")).isEqualTo(round % 2);
+            assertThat(callInt(library, "count")).isEqualTo(round + 1);
+            unit.close();
+            memory.add(library.memory().total());
+            unit = library.add(versions[(round + 1) % 2]);
+        }
+        assertThat(memory.getLast()).isEqualTo(memory.get(1));
+    }
+
+    @Test
+    void closedWinnerKeepsWhatItsSharedCodeCalls() {
+        String inline = "API int helper(); __attribute__((noinline)) inline int shared() { return helper() + 1; }\n";
+        Unit winner = library.add(cxx("a", inline + "API int a() { return shared(); }"));
+        Unit stays = library.add(cxx("b", inline + "API int b() { return shared(); }"));
+        Unit helper = library.add(c("helper", "int helper(void) { return 4; }"));
+        library.initialize();
+        winner.close();
+        assertThatIllegalStateException().isThrownBy(helper::close);
+        assertThat(callInt(library, "b")).isEqualTo(5);
+        stays.close();
+        helper.close();
+        assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
+    }
+
+    @Test
+    void closedWinnerDoesNotPinAUnitThatOnlyItsOwnCodeCalled() {
+        String inline = "__attribute__((noinline)) inline int shared() { return hook(1); }\n";
+        Unit winner = library.add(cxx("a", inline + "API int helper(); API int a() { return shared() + helper(); }"));
+        library.add(cxx("b", inline + "API int b() { return shared(); }"));
+        Unit helper = library.add(c("helper", "ANNOUNCE(\"helper\") int helper(void) { return 4; }"));
+        library.initialize();
+        winner.close();
+        helper.close();
+        assertThat(notes).containsExactly("+helper", "-helper");
+        assertThat(callInt(library, "b")).isEqualTo(1);
+    }
+}

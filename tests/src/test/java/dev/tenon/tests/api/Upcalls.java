@@ -1,0 +1,51 @@
+package dev.tenon.tests.api;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.tenon.core.Session;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+
+/** Turns lambdas into native function pointers. */
+final class Upcalls {
+    private static final int MAX_TEXT = 4096;
+
+    private Upcalls() {}
+
+    /** An {@code int f(int)}. */
+    static MemorySegment ofInt(Session session, IntUnaryOperator body, Consumer<Throwable> handler) {
+        FunctionDescriptor descriptor = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
+        return session.upcall(bind(IntUnaryOperator.class, "applyAsInt", descriptor.toMethodType(), body), descriptor, handler);
+    }
+
+    /** A {@code void f(const char *)}. */
+    static MemorySegment ofText(Session session, Consumer<String> body, Consumer<Throwable> handler) {
+        Consumer<MemorySegment> reader = text -> body.accept(text.reinterpret(MAX_TEXT).getString(0));
+        FunctionDescriptor descriptor = FunctionDescriptor.ofVoid(ADDRESS);
+        MethodHandle accept = bind(Consumer.class, "accept", MethodType.methodType(void.class, Object.class), reader);
+        return session.upcall(accept.asType(descriptor.toMethodType()), descriptor, handler);
+    }
+
+    /** A function with no parameters that returns a pointer or a struct. */
+    static MemorySegment returning(Session session, MemoryLayout result, Supplier<MemorySegment> body, Consumer<Throwable> handler) {
+        FunctionDescriptor descriptor = FunctionDescriptor.of(result);
+        MethodHandle get = bind(Supplier.class, "get", MethodType.methodType(Object.class), body);
+        return session.upcall(get.asType(descriptor.toMethodType()), descriptor, handler);
+    }
+
+    private static MethodHandle bind(Class<?> type, String method, MethodType signature, Object receiver) {
+        try {
+            return MethodHandles.lookup().findVirtual(type, method, signature).bindTo(receiver);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(method, e);
+        }
+    }
+}
