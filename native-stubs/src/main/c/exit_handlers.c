@@ -9,6 +9,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
 
 int real_cxa_atexit(void (*)(void *, int), void *, void *) REAL(__cxa_atexit);
 int real_key_create(pthread_key_t *, void (*)(void *)) REAL(pthread_key_create);
@@ -88,13 +90,20 @@ static void run_matching(void *handle, int status) {
     pthread_mutex_unlock(&lock);
 }
 
+/* When HotSpot itself exits, as for Runtime.halt, it does so on this thread, and an upcall would abort it. */
+static void run_at_exit(__attribute__((unused)) void *nothing, int status) {
+    char thread[16] = "";
+    prctl(PR_GET_NAME, thread);
+    if (strcmp(thread, "VM Thread") != 0) run_matching(NULL, status);
+}
+
 static int add(enum kind kind, void *function, void *argument, void *handle, struct unit *unit) {
     struct handler *handler = malloc(sizeof *handler);
     if (!handler) return -1;
     pthread_mutex_lock(&lock);
     if (!__dso_handle.known_to_libc) {
         __dso_handle.known_to_libc = 1;
-        real_cxa_atexit(run_matching, NULL, &__dso_handle);
+        real_cxa_atexit(run_at_exit, NULL, &__dso_handle);
     }
     *handler = (struct handler){.function = function, .argument = argument, .handle = handle, .older = newest,
                                 .sequence = ++changes, .kind = kind, .postponed = kind == KEY};

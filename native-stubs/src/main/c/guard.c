@@ -1,6 +1,7 @@
 /* Catches any C++ exception and says what it was, by the Itanium C++ ABI alone, so with any C++ runtime. */
 #include "guard.h"
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unwind.h>
 
@@ -64,14 +65,18 @@ void __tenon_guard_caught(struct _Unwind_Exception *exception, const struct guar
     if (guard->begin_catch) guard->begin_catch(exception);
     char *standard = as_exception(type, (char *)(primary + 1));
     const char *what = standard ? (*(const char *(***)(void *))standard)[WHAT_SLOT](standard) : NULL;
-    guard->report(type->name + (type->name[0] == '*'), what, guard->context);
+    /* Destroying the exception runs code that may make guarded calls of its own, so the report comes last. */
+    char *type_name = strdup(type->name + (type->name[0] == '*')), *message = strdup(what ? what : "");
     if (guard->end_catch) guard->end_catch();
     else _Unwind_DeleteException(exception);
+    guard->report(type_name, message, guard->context);
+    free(type_name);
+    free(message);
 }
 
 static void copy_out(const char *type, const char *what, void *context) {
     ((char **)context)[0] = strdup(type);
-    ((char **)context)[1] = strdup(what ? what : "");
+    ((char **)context)[1] = strdup(what);
 }
 
 /* Calls an initializer. If it throws, the guard's context gets copies of the type's name and of what(). */

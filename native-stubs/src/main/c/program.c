@@ -20,7 +20,8 @@ struct threads {
 };
 
 static struct threads jvm_threads;
-static struct sigaction jvm_actions[NSIG];
+/* For faults: what is in force while Java runs, and while the program does. */
+static struct sigaction jvm_actions[NSIG], program_actions[NSIG];
 static sem_t deafened;
 
 /* The JVM needs these for as long as Java code may run. */
@@ -69,9 +70,9 @@ static int has_handler(const struct sigaction *action) {
 void __tenon_program_prepare(char **arguments, char **environment, uint64_t ignored) {
     deafen_jvm_threads();
     for (int number = 1; number < NSIG; number++) {
-        struct sigaction fresh = {.sa_handler = ignored >> (number - 1) & 1 ? SIG_IGN : SIG_DFL};
-        if (sigaction(number, NULL, &jvm_actions[number]) == 0 && has_handler(&jvm_actions[number]) && !is_fault(number))
-            sigaction(number, &fresh, NULL);
+        struct sigaction now, fresh = {.sa_handler = ignored >> (number - 1) & 1 ? SIG_IGN : SIG_DFL};
+        if (is_fault(number)) sigaction(number, NULL, &jvm_actions[number]);
+        else if (sigaction(number, NULL, &now) == 0 && has_handler(&now)) sigaction(number, &fresh, NULL);
     }
     sigset_t quit;
     sigemptyset(&quit);
@@ -109,13 +110,25 @@ static void main_thread_ends(void *mask) {
     pthread_create(&watcher, NULL, exit_with_last_thread, mask);
 }
 
-void __tenon_program_run(int (*main)(int, char **, char **), int count, char **arguments) {
-    static sigset_t mask;
+/* An action that is not the JVM's is a shared library's, whose constructor set it, and stays. */
+static void enter_program(void) {
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now;
         if (is_fault(number) && sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
-            signal(number, SIG_DFL);
+            sigaction(number, &program_actions[number], NULL);
     }
+}
+
+void __tenon_program_construct(void (*constructor)(int, char **, char **), int count, char **arguments) {
+    enter_program();
+    constructor(count, arguments, environ);
+    for (int number = 1; number < NSIG; number++)
+        if (is_fault(number) && jvm_threads.count > 0) sigaction(number, &jvm_actions[number], &program_actions[number]);
+}
+
+void __tenon_program_run(int (*main)(int, char **, char **), int count, char **arguments) {
+    static sigset_t mask;
+    enter_program();
     int status;
     pthread_cleanup_push(main_thread_ends, &mask);
     errno = 0;

@@ -32,6 +32,8 @@ final class ArchiveSearch {
 
     private boolean anyWanted;
     private int unlinkedMembers;
+    /** What a member that is taken out of turn needs comes after it, whichever archive that is from. */
+    private long earliestPosition;
 
     ArchiveSearch(SessionLibrary library) {
         this.library = library;
@@ -237,10 +239,15 @@ final class ArchiveSearch {
         long position = Math.max(Math.max(referrer, archive.position), 1);
         long searchesFrom = archive.position == ArchiveInput.OFF_LINE ? position : archive.span.first;
         List<LinkUnit> members = new ArrayList<>();
-        extract(archive, offer.entry, position, searchesFrom, members);
-        drain(archive, position, searchesFrom, members);
-        attachNamedLibraries(members);
-        settle();
+        earliestPosition = position;
+        try {
+            extract(archive, offer.entry, position, searchesFrom, members);
+            drain(archive, position, searchesFrom, members);
+            attachNamedLibraries(members);
+            settle();
+        } finally {
+            earliestPosition = 0;
+        }
     }
 
     /** The winning definition of a name, from an archive if need be. */
@@ -269,7 +276,8 @@ final class ArchiveSearch {
             defect = unreadable instanceof LinkException known ? known : InputReader.truncatedInUse(origin, unreadable);
             definitions = Synthetic.standIn(table.names.get(archive.ids[entry]));
         }
-        LinkUnit unit = new LinkUnit(archive.input, origin, definitions, position, searchesFrom);
+        LinkUnit unit =
+                new LinkUnit(archive.input, origin, definitions, Math.max(position, earliestPosition), searchesFrom);
         unit.extraction = new LinkUnit.Extraction(archive, key, archive.ids[entry]);
         archive.extracted.put(key, unit);
         unlinkedMembers++;

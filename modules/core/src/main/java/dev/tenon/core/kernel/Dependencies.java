@@ -24,7 +24,7 @@ final class Dependencies {
         unit.visit = needed;
         for (int entry = 0; entry < unit.ids.length; entry++) {
             if (unit.refers(entry)) {
-                LinkUnit definer = unit.definerFor(entry);
+                LinkUnit definer = table.boundDefiner(unit.ids[entry]);
                 Import binding = table.importOf(unit.ids[entry]);
                 if (definer != null) {
                     bindToDefiner(unit, entry, definer);

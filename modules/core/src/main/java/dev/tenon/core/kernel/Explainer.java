@@ -12,8 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one library's problems with names into words. Nothing here runs until something has failed. */
@@ -22,7 +20,6 @@ final class Explainer {
     private static final int MAX_SEARCHES = 20;
 
     private static final int MAX_CHAIN = 4;
-    private static final Pattern MANGLED_FUNCTION = Pattern.compile("_Z([1-9][0-9]{0,3})(.+)");
 
     private final SessionLibrary library;
     private final SymbolTable table;
@@ -177,31 +174,32 @@ final class Explainer {
         }
         for (LinkUnit unit : searched.pending) {
             if (unit.definitions().definesLocally(name)) {
-                notes.add("hint: " + unit.name() + " defines it, but as a local (static) symbol");
+                notes.add("hint: " + unit.name() + " defines it, but "
+                        + (unit.isSharedLibrary() ? "hidden or local" : "as a local (static) symbol"));
                 break;
             }
         }
-        String plain = plainName(name);
+        String wanted = withoutParameters(name);
+        String last = wanted.substring(wanted.lastIndexOf(':') + 1);
         for (int other = 0; other < theirs.names.limit(); other++) {
             String candidate = theirs.has(other) ? theirs.names.get(other) : name;
-            if (!candidate.equals(name) && plainName(candidate).equals(plain)) {
-                String advice = candidate.equals(plain)
+            // Demangling is slow, and a mangled name spells out its last part.
+            if (!candidate.equals(name)
+                    && candidate.contains(last)
+                    && withoutParameters(candidate).equals(wanted)) {
+                String advice = candidate.equals(wanted)
                         ? "; declare it extern \"C\""
-                        : name.equals(plain) ? "; define it extern \"C\"" : ", with other parameters";
+                        : name.equals(wanted) ? "; define it extern \"C\"" : ", with other parameters";
                 notes.add("hint: " + definerName(theirs, other) + " defines " + quoted(candidate) + advice);
                 return;
             }
         }
     }
 
-    /** The name that a C++ function outside any namespace would have in C; any other name as it is. */
-    private static String plainName(String name) {
-        Matcher mangled = MANGLED_FUNCTION.matcher(name);
-        if (!mangled.matches()) {
-            return name;
-        }
-        int length = Integer.parseInt(mangled.group(1));
-        return length < mangled.group(2).length() ? mangled.group(2).substring(0, length) : name;
+    /** The qualified name of a C++ function, which outside any namespace is its name in C; any other name as it is. */
+    private String withoutParameters(String name) {
+        String shown = library.session.host.demangle(name);
+        return shown.indexOf('(') > 0 ? shown.substring(0, shown.indexOf('(')) : shown;
     }
 
     private static String definerName(SymbolTable table, int id) {

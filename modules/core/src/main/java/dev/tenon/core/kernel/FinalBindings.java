@@ -105,7 +105,7 @@ final class FinalBindings {
                 return other.exports(id) && (one.binding().isStronglyUsed() || other.table.definer(id) != null);
             }
         }
-        Optional<MemorySegment> found = lookup.find(one.name());
+        Optional<MemorySegment> found = ForeignAnswers.ask(lookup, one.name());
         return found.isPresent() && found.get().address() != one.binding().address();
     }
 }

@@ -1,10 +1,14 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -41,13 +45,24 @@ final class ForeignAnswers {
         return open;
     }
 
+    static Optional<MemorySegment> ask(SymbolLookup lookup, String name) {
+        try {
+            return lookup.find(name);
+        } catch (LinkException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            String message = "a symbol lookup that was asked for '" + name + "' threw " + e;
+            throw new LinkException(List.of(Origin.NONE.problem(Problem.Kind.UNIT_FAILED, name, message)), e);
+        }
+    }
+
     void ask() {
         if (byLookup == null) {
             return;
         }
         byLookup.forEach((lookup, asked) -> {
             for (String name : asked.questions) {
-                asked.answers.put(name, lookup.find(name));
+                asked.answers.put(name, ask(lookup, name));
             }
             asked.questions.clear();
         });

@@ -19,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -69,16 +68,22 @@ final class InputReader {
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {
             return new Input(origin, Input.read(origin, file).bytes(), null);
         }
-        if (Files.isRegularFile(file)) {
+        if (file.toFile().length() >= WORTH_MAPPING) {
+            // A channel closes itself under a thread that is interrupted, which a link does not otherwise mind.
+            boolean interrupted = Thread.interrupted();
             try (FileChannel channel = FileChannel.open(file)) {
                 long size = channel.size();
-                if (size >= WORTH_MAPPING && readsInPlace(channel)) {
+                if (readsInPlace(channel)) {
                     mappings.add(Arena.ofShared());
                     return new Input(
                             origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, size, mappings.getLast()), file);
                 }
             } catch (IOException e) {
                 throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
             }
         }
         return Input.read(origin, file);

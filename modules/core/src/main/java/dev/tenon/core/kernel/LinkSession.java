@@ -81,7 +81,7 @@ public final class LinkSession implements Session {
             try {
                 Runtime.getRuntime().addShutdownHook(this);
             } catch (IllegalStateException shuttingDown) {
-                // The C library runs the destructors, unless the session is closed first.
+                // Then only closing the session runs its destructors.
             }
         }
 
@@ -111,6 +111,7 @@ public final class LinkSession implements Session {
             linkLock.unlock();
             Stopper stopper = new Stopper();
             stopper.stop(units);
+            stopper.finish(units, true);
             stopper.throwIfFailed();
         }
     }

@@ -293,16 +293,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
                 : table.definer(id) == this && table.definerEntry(id) == entry;
     }
 
-    /** The definition in the library's table that the entry is bound to, unless it is bound to an import. */
-    @Nullable
-    LinkUnit definerFor(int entry) {
-        LinkUnit definer = library.table.definer(ids[entry]);
-        return definer != null && definer.sharedLibrary && library.table.importOf(ids[entry]) != null ? null : definer;
-    }
-
     @Override
     public long addressOf(int entry) {
-        LinkUnit definer = definerFor(entry);
+        LinkUnit definer = library.table.boundDefiner(ids[entry]);
         if (definer != null) {
             return definer.linkedImage().addressOf(library.table.definerEntry(ids[entry]));
         }
@@ -348,14 +341,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public Batch.@Nullable Definition targetOf(int entry) {
-        LinkUnit definer = definerFor(entry);
-        if (definer != null) {
-            return new Batch.Definition(definer, library.table.definerEntry(ids[entry]));
-        }
-        Import binding = library.table.importOf(ids[entry]);
-        return binding == null || binding.provider == null
-                ? null
-                : new Batch.Definition(binding.provider, binding.providerEntry);
+        return library.table.bindingOf(ids[entry]);
     }
 
     @Override

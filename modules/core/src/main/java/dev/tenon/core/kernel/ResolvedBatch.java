@@ -47,7 +47,7 @@ final class ResolvedBatch implements Batch {
         public List<Definition> roots() {
             List<@Nullable Definition> roots = new ArrayList<>();
             for (String name : Objects.requireNonNullElse(owner.settings.gcRoots(), List.<String>of())) {
-                roots.add(definitionOf(name));
+                roots.add(bindingOf(name));
             }
             for (LinkUnit unit : all) {
                 boolean opaque = unit.isSharedLibrary() || unit.definitions() instanceof Synthetic;
@@ -59,10 +59,9 @@ final class ResolvedBatch implements Batch {
         }
 
         @Override
-        public @Nullable Definition definitionOf(String name) {
+        public @Nullable Definition bindingOf(String name) {
             int id = owner.table.names.find(name);
-            LinkUnit definer = id == Names.ABSENT ? null : owner.table.definer(id);
-            return definer == null ? null : new Definition(definer, owner.table.definerEntry(id));
+            return id == Names.ABSENT ? null : owner.table.bindingOf(id);
         }
     }
 

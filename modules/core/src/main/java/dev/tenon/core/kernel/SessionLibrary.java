@@ -142,7 +142,7 @@ public final class SessionLibrary implements Library {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED, "is for " + machine + ", and no platform links " + read.format());
         }
-        return session.services.objectPlatform(read.format()).adapt(read, origin);
+        return session.services.objectPlatform(read.format()).adapt(read, origin, settings);
     }
 
     /** Declares a new unit, and returns its conflicts. */

@@ -51,11 +51,14 @@ final class Stopper {
         }
     }
 
-    void finish(List<LinkUnit> dying) {
+    /** Readies units to be released, or, if the JVM is exiting, to be left as they are. */
+    void finish(List<LinkUnit> dying, boolean exiting) {
         for (List<LinkUnit> share : dependentsFirst(dying)) {
             SessionLibrary library = share.getFirst().library;
             try {
-                if (library.hasObjectPlatform()) {
+                if (library.hasObjectPlatform() && exiting) {
+                    library.platform().exit(share);
+                } else if (library.hasObjectPlatform()) {
                     library.platform().finish(share);
                 }
             } catch (RuntimeException e) {

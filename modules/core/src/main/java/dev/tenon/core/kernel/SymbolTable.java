@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.NameList;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -139,6 +140,25 @@ final class SymbolTable {
             imports = Arrays.copyOf(imports, definers.length);
         }
         imports[id] = binding;
+    }
+
+    /** The library's own definition that a name is bound to, unless it is bound to an import. */
+    @Nullable
+    LinkUnit boundDefiner(int id) {
+        LinkUnit definer = definers[id];
+        return definer != null && definer.isSharedLibrary() && importOf(id) != null ? null : definer;
+    }
+
+    /** The entry of a unit, in any library, that a name is bound to. */
+    Batch.@Nullable Definition bindingOf(int id) {
+        LinkUnit definer = boundDefiner(id);
+        if (definer != null) {
+            return new Batch.Definition(definer, definerEntry(id));
+        }
+        Import binding = importOf(id);
+        return binding == null || binding.provider == null
+                ? null
+                : new Batch.Definition(binding.provider, binding.providerEntry);
     }
 
     /** How many entries of units have this name, and how many other users that are not archives. */

@@ -69,7 +69,7 @@ final class Unloader {
         Stopper stopper = new Stopper();
         while (round != null) {
             stopper.stop(round.stopping());
-            stopper.finish(session.isExiting() ? List.of() : round.dying());
+            stopper.finish(round.dying(), session.isExiting());
             round = release(round, stopper);
         }
         for (AddedInput input : inputs) {

@@ -37,9 +37,9 @@ public interface Batch {
         /** The definitions that are wanted whatever refers to them, if unused sections are to be left out. */
         List<Definition> roots();
 
-        /** The library's winning definition of a name, hidden or not, linked or not. */
+        /** The definition that the library's references to a name get, hidden or not, linked or not. */
         @Nullable
-        Definition definitionOf(String name);
+        Definition bindingOf(String name);
     }
 
     /** An entry of a unit that defines a name. */

@@ -31,7 +31,7 @@ public interface ObjectPlatform extends Platform {
     List<String> spellingsOf(String definedName);
 
     /** What an input defines in this session, which may be less than for a native linker; or a refusal. */
-    Definitions adapt(Definitions read, Origin origin);
+    Definitions adapt(Definitions read, Origin origin, LibrarySettings settings);
 
     /** What the options that an input has for the linker ask for. */
     Directives directivesOf(List<String> linkerOptions);
@@ -48,6 +48,9 @@ public interface ObjectPlatform extends Platform {
 
     /** These units of one library, started or not, are about to be released. No lock is held. */
     void finish(List<? extends BatchUnit> units);
+
+    /** The JVM is about to exit. Runs all that is left of these units' destructors, and unmaps nothing. */
+    void exit(List<? extends BatchUnit> units);
 
     MethodHandle guard(Library library, MemorySegment function, FunctionDescriptor descriptor, Option... options);
 

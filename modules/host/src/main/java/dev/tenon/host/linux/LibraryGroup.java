@@ -23,9 +23,12 @@ import org.jspecify.annotations.Nullable;
  * a native program: its exports come first in the libraries' scope.
  */
 final class LibraryGroup implements LoadedGroup {
-    /** With the group's scope searched first, a preloaded allocator would be passed over unless it is exported too. */
+    /** The process has one heap, whoever supplies it. */
     private static final List<String> ALLOCATOR = List.of(
             "malloc", "free", "calloc", "realloc", "aligned_alloc", "memalign", "posix_memalign", "malloc_usable_size");
+
+    private static final String[] PRELOADED =
+            System.getenv().getOrDefault("LD_PRELOAD", "").replace(' ', ':').split(":", -1);
 
     private final CarrierImage image = new CarrierImage();
     private final int[][] answers;
@@ -39,7 +42,7 @@ final class LibraryGroup implements LoadedGroup {
         beforeConstructors = request.beforeConstructors();
         answers = new int[request.threadLocals().size()][];
         describe(request, fix);
-        int flags = request.global() ? DlHandle.RTLD_GLOBAL : request.exports().isEmpty() ? 0 : DlHandle.RTLD_DEEPBIND;
+        int flags = request.global() ? DlHandle.RTLD_GLOBAL : DlHandle.RTLD_DEEPBIND;
         try (Arena arena = Arena.ofConfined()) {
             if (beforeConstructors != null) {
                 image.callFirst(callback(arena));
@@ -62,6 +65,12 @@ final class LibraryGroup implements LoadedGroup {
     }
 
     private void describe(Request request, boolean fix) {
+        // The group's scope is searched before the process's, so what natively comes first must be put there too.
+        for (String preloaded : request.global() ? new String[0] : PRELOADED) {
+            if (!preloaded.isEmpty() && DlHandle.isLoaded(preloaded)) {
+                image.need(preloaded);
+            }
+        }
         for (String library : request.libraries()) {
             image.need(library);
         }
@@ -75,7 +84,7 @@ final class LibraryGroup implements LoadedGroup {
         for (Export export : request.exports()) {
             image.export(export);
         }
-        for (int i = 0; !request.exports().isEmpty() && i < ALLOCATOR.size(); i++) {
+        for (int i = 0; !request.global() && i < ALLOCATOR.size(); i++) {
             image.export(new Export(ALLOCATOR.get(i), DlHandle.DEFAULT.find(ALLOCATOR.get(i)), 0, true));
         }
         for (int i = 0; i < answers.length; i++) {

@@ -4,6 +4,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
@@ -21,9 +22,9 @@ import dev.tenon.platform.elf.read.SharedObject;
 import dev.tenon.platform.elf.run.EmbeddedLookups;
 import dev.tenon.platform.elf.run.GuardedCalls;
 import dev.tenon.platform.elf.run.Lifecycle;
-import dev.tenon.platform.elf.run.MainArguments;
 import dev.tenon.platform.elf.run.ProgramRunner;
 import dev.tenon.platform.elf.runtime.GlibcRuntime;
+import dev.tenon.platform.elf.runtime.MainArguments;
 import dev.tenon.platform.elf.runtime.UnitNames;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -54,15 +55,15 @@ public final class ElfPlatform implements LinkingPlatform {
     @Override
     public void open(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
-        LinkContext context = new LinkContext(session, host, new GlibcRuntime(session, host));
-        MainArguments arguments = new MainArguments(context);
+        GlibcRuntime runtime = new GlibcRuntime(session, host);
+        LinkContext context = new LinkContext(session, host, runtime, new MainArguments(session.program(), runtime));
         GuardedCalls guards = new GuardedCalls(context);
         parts = new Parts(
                 context,
-                new Lifecycle(context, arguments, guards),
+                new Lifecycle(context, guards),
                 guards,
                 new EmbeddedLookups(context),
-                new ProgramRunner(context, arguments));
+                new ProgramRunner(context));
     }
 
     private Parts parts() {
@@ -116,6 +117,11 @@ public final class ElfPlatform implements LinkingPlatform {
     }
 
     @Override
+    public void exit(List<? extends BatchUnit> units) {
+        parts().lifecycle().exit(units);
+    }
+
+    @Override
     public Linkage begin(Batch.Part part, Batch batch) {
         return new ElfLinkage(context(), part, stateOf(part.library()), batch.isTrial());
     }
@@ -126,14 +132,14 @@ public final class ElfPlatform implements LinkingPlatform {
     }
 
     @Override
-    public Definitions adapt(Definitions read, Origin origin) {
+    public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
         if (read instanceof IrDefinitions module) {
             module.checkCanRunHere(origin);
         }
-        return read instanceof SharedObject library ? adapt(library) : read;
+        return read instanceof SharedObject library ? adapt(library, settings) : read;
     }
 
-    private SharedObject adapt(SharedObject library) {
+    private SharedObject adapt(SharedObject library, LibrarySettings settings) {
         Path file = library.input().path();
         boolean ownCxxLibrary = context().ownsProcess() && GlibcRuntime.isCxxLibrary(library.soname());
         if (GlibcRuntime.isSystemLibrary(library.soname()) && !ownCxxLibrary) {
@@ -141,7 +147,9 @@ public final class ElfPlatform implements LinkingPlatform {
         }
         try (SharedLibrary loaded =
                 file == null ? null : context().host().loader().openIfLoaded(SharedImage.pathOf(file))) {
-            return loaded == null ? library : library.with(SharedObject.Binding.LOADED);
+            return loaded == null
+                    ? IndirectLibraries.addTo(library, context().host(), settings.runPath())
+                    : library.with(SharedObject.Binding.LOADED);
         }
     }
 

@@ -119,7 +119,7 @@ final class AddressAssigner {
         }
         planFragments(link.objects.reversed(), SectionRole.FINI_FRAGMENT, Action.AT_EXIT);
         planArray(link.placer.gathered.get(SectionPlacer.FINI_ARRAY), Action.AT_EXIT_EACH);
-        planArray(link.placer.gathered.get(SectionPlacer.PREINIT_ARRAY), Action.CALL_EACH);
+        planArray(link.placer.gathered.get(SectionPlacer.PREINIT_ARRAY), Action.PREINIT);
         planFragments(link.objects, SectionRole.INIT_FRAGMENT, Action.CALL);
         planArray(link.placer.gathered.get(SectionPlacer.INIT_ARRAY), Action.CALL_EACH);
     }

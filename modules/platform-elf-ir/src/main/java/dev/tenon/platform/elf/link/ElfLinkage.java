@@ -19,6 +19,9 @@ public final class ElfLinkage implements Linkage {
     private final List<PlacedObject> objects;
     private final SharedLibraries sharedLibraries;
     private @Nullable PartLink link;
+    /** Whether the part must be ready to run before its shared libraries are started. */
+    private boolean callsBack;
+
     private boolean lacksAddresses;
 
     public ElfLinkage(LinkContext context, Batch.Part part, LibraryState library, boolean trial) {
@@ -52,18 +55,22 @@ public final class ElfLinkage implements Linkage {
     @Override
     public boolean survey() {
         new Interposition(context, part).check();
-        boolean callsBack = sharedLibraries.findExports();
+        boolean hasUndefined = sharedLibraries.findUndefined();
+        callsBack = sharedLibraries.findExports();
         if (link == null) {
-            return callsBack;
+            return callsBack || hasUndefined;
         }
+        callsBack |= context.ownsProcess() && link.linked.hasEarlySteps() && sharedLibraries.haveConstructors();
         link.threadLocals.survey();
         // Running out of static TLS starts the process again, and constructors must not have run before that.
-        return callsBack || (context.ownsProcess() && link.linked.needsFixedTls && sharedLibraries.haveConstructors());
+        return callsBack
+                || hasUndefined
+                || (context.ownsProcess() && link.linked.needsFixedTls && sharedLibraries.haveConstructors());
     }
 
     @Override
     public void loadLibraries(@Nullable Runnable relocateAgain) {
-        sharedLibraries.load(link == null ? null : link.threadLocals, relocateAgain);
+        sharedLibraries.load(link, callsBack, relocateAgain);
     }
 
     @Override
@@ -75,6 +82,7 @@ public final class ElfLinkage implements Linkage {
 
     @Override
     public void copyAndRelocate(LinkErrors errors) {
+        sharedLibraries.reportUndefined(errors);
         if (objects.isEmpty()) {
             return;
         }

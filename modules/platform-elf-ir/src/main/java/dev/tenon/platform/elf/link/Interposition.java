@@ -7,7 +7,8 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.platform.elf.read.ElfObject;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.platform.elf.read.SharedObject;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ final class Interposition {
             return;
         }
         for (String name : ALLOCATOR) {
-            Batch.Definition own = exportedByObject(part, name);
+            Batch.Definition own = replacement(name);
             if (own != null) {
                 throw refusal(
                         own,
@@ -55,7 +56,7 @@ final class Interposition {
         }
         // A program that owns the process gets a C++ library of its own, which is bound to its operators.
         for (int i = 0; !context.ownsProcess() && i < OPERATORS.size(); i++) {
-            Batch.Definition own = exportedByObject(part, OPERATORS.get(i));
+            Batch.Definition own = replacement(OPERATORS.get(i));
             if (own != null && usesSharedCxxLibrary()) {
                 throw refusal(
                         own,
@@ -65,8 +66,28 @@ final class Interposition {
         }
     }
 
+    /** What the part's references to a name get in place of the runtime's function, unless it is preloaded. */
+    private Batch.@Nullable Definition replacement(String name) {
+        Batch.Definition bound = part.bindingOf(name);
+        if (bound == null || (bound.unit().flagsOf(bound.entry()) & SymbolList.HIDDEN) != 0) {
+            return null;
+        }
+        if (!(bound.unit().image() instanceof SharedImage library)) {
+            return bound.unit().image() instanceof ElfImage ? bound : null;
+        }
+        if (library.binding == SharedObject.Binding.SYSTEM) {
+            return null;
+        }
+        try (SharedLibrary loaded = context.host().loader().openIfLoaded(library.path())) {
+            return loaded != null
+                            && loaded.find(name) == context.host().loader().globalAddress(name)
+                    ? null
+                    : bound;
+        }
+    }
+
     private static Batch.@Nullable Definition exportedByObject(Batch.Part part, String name) {
-        Batch.Definition own = part.definitionOf(name);
+        Batch.Definition own = part.bindingOf(name);
         boolean exported = own != null
                 && own.unit().image() instanceof ElfImage
                 && (own.unit().flagsOf(own.entry()) & SymbolList.HIDDEN) == 0;
@@ -76,7 +97,7 @@ final class Interposition {
     /** What exceptions and type information need of that library does not allocate with its operators. */
     private boolean usesSharedCxxLibrary() {
         for (BatchUnit unit : part.units()) {
-            for (int entry = 0; unit.definitions() instanceof ElfObject && entry < unit.entries(); entry++) {
+            for (int entry = 0; entry < unit.entries(); entry++) {
                 String name =
                         (unit.flagsOf(entry) & SymbolList.BINDING) == SymbolList.REFERENCE ? unit.nameOf(entry) : "";
                 if (name.startsWith("_Z") && !name.startsWith("_ZTVN10__cxxabiv1") && !name.startsWith("_ZTI")) {

@@ -31,6 +31,31 @@ public final class LinkedPart implements Runnable {
         return threadLocals == null ? TRIAL_TLS : threadLocals.start();
     }
 
+    boolean hasEarlySteps() {
+        for (StartStep step : steps) {
+            if (step.isEarly()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Takes, once and for all, the steps that come before the constructors of shared libraries. */
+    void takeEarlySteps(LinkContext context) {
+        for (StartStep step : takeSteps()) {
+            if (step.isEarly()) {
+                step.takeEarly(context);
+            } else {
+                steps.add(step);
+            }
+        }
+    }
+
+    /** What to list among libraries for the names of the part's thread-locals to be found; null if it has none. */
+    public @Nullable String threadLocalsPath() {
+        return threadLocals == null ? null : threadLocals.path();
+    }
+
     /** Hands the steps over to the one who takes them. */
     public List<StartStep> takeSteps() {
         List<StartStep> taken = List.copyOf(steps);

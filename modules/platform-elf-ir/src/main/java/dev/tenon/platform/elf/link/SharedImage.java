@@ -138,6 +138,14 @@ public final class SharedImage implements Image {
         return preloaded != 0 ? preloaded : address != 0 ? address : BatchUnit.UNDEFINED;
     }
 
+    /** A library that was loaded before may have other users, and is left to the system's loader. */
+    public void runDestructors(LinkContext context) {
+        SharedLibrary itself = own;
+        if (itself != null && binding == SharedObject.Binding.OPEN) {
+            LibraryDestructors.run(context, itself.handle());
+        }
+    }
+
     /** Lets go of the library, which runs its destructors if nothing else holds it. */
     public void unload() {
         Group current = group;

@@ -4,12 +4,14 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.DynamicLoader.TlsQuery;
+import dev.tenon.jitlink.LinkErrors;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,6 +28,7 @@ final class SharedLibraries {
     private final Batch.Part part;
     private final LibraryState library;
     private final List<SharedImage> images = new ArrayList<>(0);
+    private final List<Batch.Definition> undefined = new ArrayList<>(0);
     private final Map<String, Batch.Definition> imports = new LinkedHashMap<>(0);
 
     SharedLibraries(LinkContext context, Batch.Part part, LibraryState library) {
@@ -88,7 +91,36 @@ final class SharedLibraries {
                 List.of(image.unit.origin().problem(Problem.Kind.ALREADY_BOUND, name, message, hint)), null);
     }
 
-    void load(@Nullable ThreadLocals threadLocals, @Nullable Runnable relocateAgain) {
+    /** Finds the names that the libraries need and nothing has, and says whether there are any. */
+    boolean findUndefined() {
+        for (SharedImage image : images) {
+            BatchUnit unit = image.unit;
+            List<Integer> loose = ((SharedObject) unit.definitions()).looseReferences();
+            for (int entry : image.binding == SharedObject.Binding.OPEN ? loose : List.<Integer>of()) {
+                String name = unit.nameOf(entry);
+                boolean inLink = unit.needsExport(entry)
+                        || (unit.targetOf(entry) != null && (unit.flagsOf(entry) & SymbolList.HIDDEN) == 0);
+                if (!inLink
+                        && context.host().loader().globalAddress(name) == 0
+                        && context.runtime().find(name, RuntimeUse.FULL, true) == null) {
+                    undefined.add(new Batch.Definition(unit, entry));
+                }
+            }
+        }
+        return !undefined.isEmpty();
+    }
+
+    void reportUndefined(LinkErrors errors) {
+        for (Batch.Definition reference : undefined) {
+            errors.undefined(
+                    reference.unit(),
+                    reference.entry(),
+                    reference.unit().origin().place());
+        }
+    }
+
+    void load(@Nullable PartLink link, boolean callsBack, @Nullable Runnable relocateAgain) {
+        ThreadLocals threadLocals = link == null ? null : link.threadLocals;
         List<TlsQuery> queries = threadLocals == null ? List.of() : threadLocals.queries();
         if (images.isEmpty() && queries.isEmpty()) {
             return;
@@ -105,8 +137,7 @@ final class SharedLibraries {
             }
             paths.addAll(context.runtime().openedLibraries());
         }
-        Binder binder = new Binder(threadLocals, relocateAgain);
-        boolean callsBack = !imports.isEmpty();
+        Binder binder = new Binder(link, callsBack, relocateAgain);
         LoadedGroup group = context.host()
                 .loader()
                 .load(new DynamicLoader.Request(
@@ -155,11 +186,13 @@ final class SharedLibraries {
     }
 
     private final class Binder implements Consumer<LoadedGroup> {
-        private final @Nullable ThreadLocals threadLocals;
+        private final @Nullable PartLink link;
+        private final boolean beforeConstructors;
         private final @Nullable Runnable relocateAgain;
 
-        Binder(@Nullable ThreadLocals threadLocals, @Nullable Runnable relocateAgain) {
-            this.threadLocals = threadLocals;
+        Binder(@Nullable PartLink link, boolean beforeConstructors, @Nullable Runnable relocateAgain) {
+            this.link = link;
+            this.beforeConstructors = beforeConstructors;
             this.relocateAgain = relocateAgain;
         }
 
@@ -169,11 +202,14 @@ final class SharedLibraries {
             for (SharedImage image : images) {
                 image.bind(group);
             }
-            if (threadLocals != null) {
-                threadLocals.takeAnswers(loaded);
+            if (link != null) {
+                link.threadLocals.takeAnswers(loaded);
             }
             if (relocateAgain != null) {
                 relocateAgain.run();
+            }
+            if (link != null && beforeConstructors) {
+                link.linked.takeEarlySteps(context);
             }
         }
     }

@@ -1,5 +1,8 @@
 package dev.tenon.platform.elf.link;
 
+import dev.tenon.host.NativeMemory;
+import dev.tenon.platform.elf.runtime.MainArguments;
+
 /** One thing to do when a unit starts. What the numbers mean depends on the action. */
 public record StartStep(Action action, ElfImage image, long address, long detail, long size) {
     public enum Action {
@@ -7,12 +10,38 @@ public record StartStep(Action action, ElfImage image, long address, long detail
         COPY,
         /** Calls a resolver, and stores its result at {@code detail}. */
         RESOLVE,
+        /** Calls each function in an array of {@code size} bytes, before any constructor. */
+        PREINIT,
         /** Calls a function. */
         CALL,
-        /** Calls each function in an array of {@code size} bytes. */
         CALL_EACH,
         /** Has a function called at exit, before those that were registered earlier. */
         AT_EXIT,
         AT_EXIT_EACH
+    }
+
+    /** Whether the system's loader would do this before it starts any shared library. */
+    boolean isEarly() {
+        return action.compareTo(Action.PREINIT) <= 0;
+    }
+
+    /** Takes a step that {@link #isEarly}. */
+    public void takeEarly(LinkContext context) {
+        if (action == Action.COPY) {
+            NativeMemory.segment(detail, size).copyFrom(NativeMemory.segment(address, size));
+        } else if (action == Action.RESOLVE) {
+            NativeMemory.putLong(detail, context.host().call(address, 0, 0, 0, 0));
+        } else {
+            MainArguments arguments = context.arguments();
+            for (long at = address; at < address + size; at += Long.BYTES) {
+                context.host()
+                        .call(
+                                NativeMemory.getLong(at),
+                                arguments.count(),
+                                arguments.vector(),
+                                arguments.environment(),
+                                0);
+            }
+        }
     }
 }

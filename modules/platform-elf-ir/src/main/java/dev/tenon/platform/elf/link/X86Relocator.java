@@ -38,6 +38,8 @@ import java.nio.ByteBuffer;
  * the loop does those, and leaves all else to slower code.
  */
 final class X86Relocator {
+    private static final byte REX_W = 0x48;
+    private static final byte OPERAND_SIZE = 0x66;
     private static final byte MOV = (byte) 0x8b;
     private static final byte LEA = (byte) 0x8d;
     private static final short CALL_INDIRECT = 0x15ff;
@@ -83,7 +85,7 @@ final class X86Relocator {
                 } else if (type == R_X86_64_64 && offset <= size - Long.BYTES && BatchUnit.isAddress(S)) {
                     out.putLong(at, S + A);
                     continue;
-                } else if (near && isRelaxable(type) && A == -4 && offset >= 2 && relax(out, at)) {
+                } else if (near && isRelaxable(type) && A == -4 && offset >= 2 && relax(out, at, offset > 2)) {
                     out.putInt(at, (int) distance);
                     continue;
                 }
@@ -97,10 +99,12 @@ final class X86Relocator {
     }
 
     /** Turns an instruction that goes through a slot into one that uses the address, where the psABI allows. */
-    private static boolean relax(ByteBuffer out, int field) {
+    private static boolean relax(ByteBuffer out, int field, boolean mayHavePrefix) {
         short opcodeAndModRm = out.getShort(field - 2);
         if ((byte) opcodeAndModRm == MOV && (opcodeAndModRm & 0xc700) == 0x0500) {
             out.put(field - 2, LEA);
+        } else if (mayHavePrefix && (out.get(field - 3) == REX_W || out.get(field - 3) == OPERAND_SIZE)) {
+            return false; // The call in a TLS sequence has both, and padding after them would change their meaning.
         } else if (opcodeAndModRm == CALL_INDIRECT) {
             out.putShort(field - 2, ADDR32_CALL);
         } else if (opcodeAndModRm == JUMP_INDIRECT) {

@@ -21,15 +21,21 @@ final class DynamicTables {
     private static final int PF_W = 2;
 
     private static final long DT_NEEDED = 1;
+    private static final long DT_PLTRELSZ = 2;
     private static final long DT_HASH = 4;
     private static final long DT_STRTAB = 5;
     private static final long DT_SYMTAB = 6;
+    private static final long DT_RELA = 7;
+    private static final long DT_RELASZ = 8;
     private static final long DT_STRSZ = 10;
     private static final long DT_INIT = 12;
     private static final long DT_FINI = 13;
     private static final long DT_SONAME = 14;
+    private static final long DT_RPATH = 15;
+    private static final long DT_JMPREL = 23;
     private static final long DT_INIT_ARRAY = 25;
     private static final long DT_FINI_ARRAY = 26;
+    private static final long DT_RUNPATH = 29;
     private static final long DT_GNU_HASH = 0x6ffffef5;
     private static final long DT_VERSYM = 0x6ffffff0;
     private static final long DT_FLAGS_1 = 0x6ffffffb;
@@ -135,12 +141,24 @@ final class DynamicTables {
             last = Math.max(last, table.getInt(bucketsAt + i * Integer.BYTES));
         }
         if (last < firstHashed) {
-            return firstHashed;
+            return Math.max(countNamedBy(DT_RELA, DT_RELASZ), countNamedBy(DT_JMPREL, DT_PLTRELSZ));
         }
         while ((table.getInt(bucketsAt + (buckets + last - firstHashed) * Integer.BYTES) & 1) == 0) {
             last++;
         }
         return last + 1L;
+    }
+
+    /** With nothing to hash, the symbols that matter are those that relocations name. */
+    private long countNamedBy(long tableTag, long sizeTag) {
+        long count = 1;
+        if (tags.containsKey(tableTag)) {
+            ByteBuffer table = slice(offsetOf(required(tableTag)), required(sizeTag));
+            for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+                count = Math.max(count, Integer.toUnsignedLong(table.getInt(row + 12)) + 1);
+            }
+        }
+        return count;
     }
 
     private void readVersionNames(ByteBuffer definitions) {
@@ -162,6 +180,16 @@ final class DynamicTables {
 
     String soname() {
         return tags.containsKey(DT_SONAME) ? string(required(DT_SONAME)) : "";
+    }
+
+    String runPath() {
+        long tag = tags.containsKey(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH;
+        return tags.containsKey(tag) ? string(required(tag)) : "";
+    }
+
+    /** Whether a symbol has a version, which for a reference means that some library had it at link time. */
+    boolean hasVersion(int symbol) {
+        return versions != null && versions.getChar(symbol * Short.BYTES) > 1;
     }
 
     List<String> needed() {

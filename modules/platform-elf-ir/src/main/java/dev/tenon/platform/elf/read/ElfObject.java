@@ -53,7 +53,9 @@ public final class ElfObject implements Definitions {
                 default -> noteContents(section);
             }
         }
-        symbols = readSymbols(symbolTable, extendedIndexes);
+        symbols = symbolTable == 0
+                ? new Symbols(NO_BYTES, NO_BYTES, null, roles.length)
+                : Symbols.read(sections, symbolTable, extendedIndexes);
         firstGlobal = symbolTable == 0 ? 0 : sections.info(symbolTable);
         if (firstGlobal < 0 || firstGlobal > symbols.count()) {
             throw sections.malformed(symbolTable, "it has more local symbols than symbols");
@@ -96,22 +98,6 @@ public final class ElfObject implements Definitions {
         } else if (role.runsAtStartOrExit() && role.isGathered() && sections.size(section) % Long.BYTES != 0) {
             throw sections.malformed(section, "its size is not that of an array of pointers");
         }
-    }
-
-    private Symbols readSymbols(int table, int extendedIndexes) {
-        if (table == 0) {
-            return new Symbols(NO_BYTES, NO_BYTES, null, roles.length);
-        }
-        int names = sections.link(table);
-        if (names <= 0 || names >= roles.length || sections.type(names) != Elf.SHT_STRTAB) {
-            throw sections.malformed(table, "it has no table of names");
-        }
-        ByteBuffer strings = sections.contents(names);
-        if (!sections.endsWithZero(names) || sections.entrySize(table) != Symbols.ROW) {
-            throw sections.malformed(table, "the symbol table or its names are corrupt");
-        }
-        ByteBuffer extended = extendedIndexes == 0 ? null : sections.contents(extendedIndexes);
-        return new Symbols(sections.contents(table), strings, extended, roles.length);
     }
 
     private void checkRelocations() {
@@ -251,11 +237,6 @@ public final class ElfObject implements Definitions {
 
     @Override
     public boolean definesLocally(String name) {
-        for (int symbol = 1; symbol < firstGlobal; symbol++) {
-            if (symbols.kind(symbol) != 0 && symbols.name(symbol).equals(name)) {
-                return true;
-            }
-        }
-        return false;
+        return symbols.hasLocal(name);
     }
 }

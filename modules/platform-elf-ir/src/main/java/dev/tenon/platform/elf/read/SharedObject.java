@@ -6,7 +6,10 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** A shared library's names. The system's loader does the rest, when a batch needs it. */
 public final class SharedObject implements Definitions {
@@ -14,8 +17,11 @@ public final class SharedObject implements Definitions {
     private final DynamicTables tables;
     private final String soname;
     private final List<String> needed;
+    private final String runPath;
     private final Binding binding;
     private final SymbolList symbols;
+    /** The entries of the references that nothing satisfied when the library was made. */
+    private final List<Integer> loose = new ArrayList<>();
 
     /** How far the library's own references can still be bound to the program. */
     public enum Binding {
@@ -33,6 +39,7 @@ public final class SharedObject implements Definitions {
         this.binding = binding;
         soname = tables.soname();
         needed = tables.needed();
+        runPath = tables.runPath();
         symbols = new SymbolList(tables.symbols.strings(), tables.symbols.count());
         for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
             declare(tables.symbols, symbol);
@@ -76,7 +83,10 @@ public final class SharedObject implements Definitions {
             symbols.add(nameAt, table.nameLength(nameAt), definitionFlags(table, symbol), size);
         } else if (binding != Binding.SYSTEM) {
             int reference = elfBinding == Elf.STB_WEAK ? SymbolList.WEAK_REFERENCE : SymbolList.REFERENCE;
-            symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
+            int entry = symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
+            if (reference == SymbolList.REFERENCE && !tables.hasVersion(symbol)) {
+                loose.add(entry);
+            }
         }
     }
 
@@ -102,6 +112,59 @@ public final class SharedObject implements Definitions {
 
     public SharedObject with(Binding other) {
         return other == binding ? this : new SharedObject(input, tables, other);
+    }
+
+    /**
+     * Adds what the libraries that are loaded along with this one could take from the program.
+     *
+     * @param complete whether those are all there are, beside the system's
+     */
+    public SharedObject loadedWith(List<SharedObject> indirect, boolean complete) {
+        Set<String> supplied = new HashSet<>();
+        for (SharedObject library : indirect) {
+            for (int entry = 0; entry < library.symbols.count(); entry++) {
+                int flags = library.symbols.flags(entry);
+                String name = library.symbols.names().get(entry);
+                if (SymbolList.isDefinition(flags)) {
+                    supplied.add(name);
+                }
+                if (!SymbolList.isDefinition(flags) || (flags & SymbolList.INTERPOSABLE) != 0) {
+                    int kind = flags & (SymbolList.FUNCTION | SymbolList.DATA | SymbolList.THREAD_LOCAL);
+                    symbols.add(name, SymbolList.WEAK_REFERENCE | SymbolList.IMPLIED | kind, 0);
+                }
+            }
+        }
+        for (int i = loose.size() - 1; i >= 0; i--) {
+            if (!complete || supplied.contains(symbols.names().get(loose.get(i)))) {
+                loose.remove(i);
+            }
+        }
+        return this;
+    }
+
+    /** The references that only the link, or the system's libraries, can satisfy. */
+    public List<Integer> looseReferences() {
+        return loose;
+    }
+
+    public String runPath() {
+        return runPath;
+    }
+
+    /** A name that the library hides is still in its own symbol table, unless that was stripped. */
+    @Override
+    public boolean definesLocally(String name) {
+        try {
+            Sections sections = new Sections(input.buffer(), input.origin());
+            for (int section = 1; section < sections.count(); section++) {
+                if (sections.type(section) == Elf.SHT_SYMTAB) {
+                    return Symbols.read(sections, section, 0).hasLocal(name);
+                }
+            }
+            return false;
+        } catch (LinkException noSuchTable) {
+            return false;
+        }
     }
 
     public Input input() {

@@ -29,6 +29,31 @@ public final class Symbols {
         this.sectionCount = sectionCount;
     }
 
+    /** Opens a symbol table, given its section and that of its extended indexes, or 0. */
+    static Symbols read(Sections sections, int table, int extendedIndexes) {
+        int names = sections.link(table);
+        if (names <= 0 || names >= sections.count() || sections.type(names) != Elf.SHT_STRTAB) {
+            throw sections.malformed(table, "it has no table of names");
+        }
+        ByteBuffer strings = sections.contents(names);
+        if (!sections.endsWithZero(names) || sections.entrySize(table) != ROW) {
+            throw sections.malformed(table, "the symbol table or its names are corrupt");
+        }
+        ByteBuffer extended = extendedIndexes == 0 ? null : sections.contents(extendedIndexes);
+        return new Symbols(sections.contents(table), strings, extended, sections.count());
+    }
+
+    boolean hasLocal(String name) {
+        for (int symbol = 1; symbol < count(); symbol++) {
+            if (binding(symbol) == Elf.STB_LOCAL
+                    && kind(symbol) != 0
+                    && name(symbol).equals(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public int count() {
         return rows.limit() / ROW;
     }

@@ -1,7 +1,10 @@
 package dev.tenon.platform.elf.run;
 
+import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.elf.link.ElfImage;
 import dev.tenon.platform.elf.link.LinkContext;
@@ -69,7 +72,31 @@ public final class EmbeddedLookups {
         for (BatchUnit unit : context.session().linkedUnits()) {
             UnitRecord record = Lifecycle.recordOf(unit);
             if (record != null && record.address() == caller) {
-                return context.session().resolve(((PlatformUnit) unit).library(), name, skipOwn);
+                return find(((PlatformUnit) unit).library(), name, skipOwn);
+            }
+        }
+        return 0;
+    }
+
+    private long find(Library library, String name, boolean skipOwn) {
+        try {
+            return context.session().resolve(library, name, skipOwn);
+        } catch (LinkException noSingleAddress) {
+            return threadLocal(library, name);
+        }
+    }
+
+    /** The system's loader knows this thread's copy. */
+    private long threadLocal(Library library, String name) {
+        for (BatchUnit unit : context.session().linkedUnits()) {
+            String path = unit.image() instanceof ElfImage image ? image.part().threadLocalsPath() : null;
+            if (path != null && ((PlatformUnit) unit).library().equals(library)) {
+                try (SharedLibrary block = context.host().loader().openIfLoaded(path)) {
+                    long address = block == null ? 0 : block.find(name);
+                    if (address != 0) {
+                        return address;
+                    }
+                }
             }
         }
         return 0;

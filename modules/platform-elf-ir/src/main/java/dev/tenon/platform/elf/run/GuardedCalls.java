@@ -7,6 +7,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.jitlink.Layout;
 import dev.tenon.platform.elf.link.LinkContext;
+import dev.tenon.platform.elf.runtime.MainArguments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -123,7 +124,8 @@ public final class GuardedCalls {
     }
 
     /** Natively an exception that leaves a constructor ends the process, which here is not the code's to end. */
-    void callInitializer(Library library, Origin unit, long function, MainArguments arguments) {
+    void callInitializer(Library library, Origin unit, long function) {
+        MainArguments arguments = context.arguments();
         long helper = context.runtime()
                 .helpers()
                 .findOrThrow("__tenon_guard_initializer")

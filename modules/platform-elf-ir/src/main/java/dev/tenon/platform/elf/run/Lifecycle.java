@@ -10,6 +10,7 @@ import dev.tenon.platform.elf.link.LinkContext;
 import dev.tenon.platform.elf.link.SharedImage;
 import dev.tenon.platform.elf.link.StartStep;
 import dev.tenon.platform.elf.link.UnitRecord;
+import dev.tenon.platform.elf.runtime.MainArguments;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,10 +25,10 @@ public final class Lifecycle {
     private final MainArguments arguments;
     private final GuardedCalls guards;
 
-    public Lifecycle(LinkContext context, MainArguments arguments, GuardedCalls guards) {
+    public Lifecycle(LinkContext context, GuardedCalls guards) {
         this.context = context;
         this.host = context.host();
-        this.arguments = arguments;
+        this.arguments = context.arguments();
         this.guards = guards;
     }
 
@@ -60,9 +61,7 @@ public final class Lifecycle {
     private void take(StartStep step, BatchUnit unit, Library library) {
         long address = step.address();
         switch (step.action()) {
-            case COPY ->
-                NativeMemory.segment(step.detail(), step.size()).copyFrom(NativeMemory.segment(address, step.size()));
-            case RESOLVE -> NativeMemory.putLong(step.detail(), host.call(address, 0, 0, 0, 0));
+            case COPY, RESOLVE, PREINIT -> step.takeEarly(context);
             case CALL -> construct(address, step, unit, library);
             case AT_EXIT -> atExit(address, step.image());
             case CALL_EACH, AT_EXIT_EACH -> {
@@ -79,7 +78,13 @@ public final class Lifecycle {
 
     private void construct(long function, StartStep step, BatchUnit unit, Library library) {
         if (step.image().mayThrow()) {
-            guards.callInitializer(library, unit.origin(), function, arguments);
+            guards.callInitializer(library, unit.origin(), function);
+        } else if (context.ownsProcess() && !context.runtime().owns(library)) {
+            long construct = context.runtime()
+                    .helpers()
+                    .findOrThrow("__tenon_program_construct")
+                    .address();
+            host.call(construct, function, arguments.count(), arguments.vector(), 0);
         } else {
             host.call(function, arguments.count(), arguments.vector(), arguments.environment(), 0);
         }
@@ -167,6 +172,23 @@ public final class Lifecycle {
         for (UnitRecord record : records) {
             if (record.isKnownToLibc()) {
                 host.call(context.runtime().function("__cxa_finalize"), record.address(), 0, 0, 0);
+            }
+        }
+    }
+
+    /** Runs what {@link #stop} leaves for later, without taking anything away. */
+    public void exit(List<? extends BatchUnit> units) {
+        List<UnitRecord> records = new ArrayList<>();
+        for (BatchUnit unit : units) {
+            UnitRecord record = recordOf(unit);
+            if (record != null) {
+                records.add(record);
+            }
+        }
+        runHandlers(records, true);
+        for (BatchUnit unit : units) {
+            if (unit.image() instanceof SharedImage library) {
+                library.runDestructors(context);
             }
         }
     }

@@ -11,12 +11,15 @@ import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.elf.link.ElfImage;
 import dev.tenon.platform.elf.link.LinkContext;
+import dev.tenon.platform.elf.runtime.MainArguments;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Runs a library as the process's program, with program.c and program_lookup.c. */
@@ -36,9 +39,9 @@ public final class ProgramRunner {
     private final LinkContext context;
     private final MainArguments arguments;
 
-    public ProgramRunner(LinkContext context, MainArguments arguments) {
+    public ProgramRunner(LinkContext context) {
         this.context = context;
-        this.arguments = arguments;
+        this.arguments = context.arguments();
     }
 
     /** Constructors and {@code main} share one thread, with a stack of the size that the process's first would have. */
@@ -112,7 +115,14 @@ public final class ProgramRunner {
             return;
         }
         List<Export> exports = new ArrayList<>();
+        Set<String> threadLocals = new LinkedHashSet<>();
         for (PlatformUnit linked : units) {
+            String block = ((BatchUnit) linked).image() instanceof ElfImage image
+                    ? image.part().threadLocalsPath()
+                    : null;
+            if (block != null) {
+                threadLocals.add(block);
+            }
             addExports((BatchUnit) linked, exports);
         }
         List<String> libraries = new ArrayList<>(sharedLibraries);
@@ -125,6 +135,7 @@ public final class ProgramRunner {
         NativeMemory.putLong(scope + 8, load(libraries, List.of()));
         NativeMemory.putLong(scope + 16, NativeMemory.stringArray(Arena.global(), folders));
         NativeMemory.putLong(scope + 24, NativeMemory.getLong(arguments.vector()));
+        libraries.addAll(0, threadLocals);
         NativeMemory.putLong(scope, load(libraries, exports));
     }
 

@@ -1,10 +1,10 @@
-package dev.tenon.platform.elf.run;
+package dev.tenon.platform.elf.runtime;
 
 import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.host.NativeMemory;
-import dev.tenon.platform.elf.link.LinkContext;
 import java.lang.foreign.Arena;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What constructors and {@code main} are passed. In an embedded session that is the process's name alone. */
 public final class MainArguments {
@@ -12,27 +12,27 @@ public final class MainArguments {
         static final long VECTOR = NativeMemory.stringArray(Arena.global(), List.of(new byte[] {'j', 'a', 'v', 'a'}));
     }
 
-    private final LinkContext context;
+    private final @Nullable Program program;
+    private final GlibcRuntime runtime;
     private long vector;
 
-    public MainArguments(LinkContext context) {
-        this.context = context;
+    public MainArguments(@Nullable Program program, GlibcRuntime runtime) {
+        this.program = program;
+        this.runtime = runtime;
     }
 
-    int count() {
-        Program program = context.session().program();
+    public int count() {
         return program == null ? 1 : program.arguments().size();
     }
 
-    synchronized long vector() {
-        Program program = context.session().program();
+    public synchronized long vector() {
         if (vector == 0) {
             vector = program == null ? Embedded.VECTOR : NativeMemory.stringArray(Arena.global(), program.arguments());
         }
         return vector;
     }
 
-    long environment() {
-        return NativeMemory.getLong(context.runtime().function("environ"));
+    public long environment() {
+        return NativeMemory.getLong(runtime.function("environ"));
     }
 }
