@@ -24,11 +24,12 @@ final class ArgumentBytes {
         this.module = module;
         BlockReader groups = module.open(Block.PARAMATTR_GROUP);
         while (groups != null && groups.nextRecord()) {
+            module.budget().spend(Budget.OBJECT);
             readGroup(groups);
         }
         BlockReader lists = module.open(Block.PARAMATTR);
         while (lists != null && lists.nextRecord()) {
-            module.budget().spend(Budget.ENTRY + (long) lists.size());
+            module.budget().spend(Budget.OBJECT + (long) Budget.NUMBER * lists.size());
             groupLists.add(lists.operands());
         }
     }

@@ -154,13 +154,13 @@ public final class Bitcode {
     /**
      * The options for the linker that do not name a {@linkplain #dependentLibraries dependent library}, one argument in
      * each string: {@code -framework} and its name are two, as are the key and value of an ELF option. COFF directives
-     * have lost their quotes, and end with an export for each {@code dllexport} definition.
+     * have lost their quotes, and end with those that definitions imply, such as an export for {@code dllexport}.
      */
     public List<String> linkerOptions() {
         return linkerOptions;
     }
 
-    /** The sections that the source names for its definitions, local ones included. */
+    /** The sections that the source names for its definitions, local ones included, but not {@code llvm.metadata}. */
     public Set<String> sections() {
         return sections;
     }

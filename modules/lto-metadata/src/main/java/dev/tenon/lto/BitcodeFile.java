@@ -81,6 +81,7 @@ final class BitcodeFile {
 
     private void readModules(StringTable strings) {
         for (Block block : awaitingStrings) {
+            budget.spend(Budget.MODULE);
             modules.add(new IrModule(block, strings, budget));
         }
         awaitingStrings.clear();

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param executable whether it is code; every name from module-level assembly is taken to be
  * @param threadLocal whether each thread has its own
  * @param indirect whether it is an alias of another name
- * @param used whether it must be kept even if nothing refers to it
+ * @param used whether it must be kept even if nothing refers to it; the producer's symbol table also says so of
+ *     functions that compiled code may call, such as {@code memcpy}
  * @param mayOmit whether the output can leave it unexported, since whoever needs it has an equal copy
  * @param unnamedAddr whether its address has no meaning, so that it can be merged with an equal one
  * @param formatSpecific whether it will not be in the object's symbol table: private names, and LLVM's own

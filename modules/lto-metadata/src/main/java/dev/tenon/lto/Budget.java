@@ -5,8 +5,10 @@ package dev.tenon.lto;
  * long string or a large node, any number of times.
  */
 final class Budget {
-    /** The cost of a list's entry, where a character or an operand costs 1. */
-    static final int ENTRY = 8;
+    // Costs are roughly the bytes that are kept. A character, or a step that keeps nothing, costs 1.
+    static final int NUMBER = 8;
+    static final int OBJECT = 64;
+    static final int MODULE = 1024;
 
     private static final int PER_BYTE = 16;
     private static final int MINIMUM = 1 << 22;

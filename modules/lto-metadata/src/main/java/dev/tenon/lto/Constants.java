@@ -27,7 +27,7 @@ final class Constants {
         this.records = module.open(Block.CONSTANTS);
         while (records != null && records.nextRecord()) {
             if (records.code() != SETTYPE) {
-                module.budget().spend(Budget.ENTRY);
+                module.budget().spend(Budget.NUMBER);
                 positions.add(records.recordStart());
             }
         }

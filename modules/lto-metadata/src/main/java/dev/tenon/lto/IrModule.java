@@ -49,7 +49,7 @@ final class IrModule {
         while (reader.next()) {
             Block inner = reader.innerBlock();
             if (inner == null) {
-                budget.spend(Budget.ENTRY);
+                budget.spend(Budget.OBJECT);
                 readRecord(reader);
             } else {
                 note(inner);

@@ -30,7 +30,7 @@ final class Metadata {
         this.records = records;
         this.budget = budget;
         while (records.nextRecord()) {
-            budget.spend(Budget.ENTRY);
+            budget.spend(Budget.NUMBER);
             switch (records.code()) {
                 case STRINGS -> readStrings();
                 case INDEX_OFFSET -> jumpToIndex();
@@ -67,7 +67,7 @@ final class Metadata {
         if (!records.nextRecord() || records.code() != INDEX) {
             throw records.error("the metadata's index is not where its offset says");
         }
-        budget.spend((long) Budget.ENTRY * records.size());
+        budget.spend((long) Budget.NUMBER * records.size());
         for (int i = 0; i < records.size(); i++) {
             position += records.operand(i);
             entries.add(position);
@@ -79,7 +79,7 @@ final class Metadata {
         if (!records.nextRecord() || records.code() != NAMED_NODE) {
             throw records.error("a name in the metadata is not followed by its node");
         }
-        budget.spend(records.size());
+        budget.spend(Budget.OBJECT + (long) Budget.NUMBER * records.size());
         namedNodes.put(name, records.operands());
     }
 
@@ -119,7 +119,7 @@ final class Metadata {
         if (entries.has(index)) {
             records.recordAt(entries.get(index));
             if (records.code() == NODE || records.code() == DISTINCT_NODE) {
-                budget.spend(Budget.ENTRY + (long) records.size());
+                budget.spend(Budget.OBJECT + (long) records.size());
                 long[] operands = records.operands();
                 for (int i = 0; i < operands.length; i++) {
                     operands[i]--;
@@ -140,7 +140,7 @@ final class Metadata {
         }
         int start = stringStarts[(int) id];
         int size = stringStarts[(int) id + 1] - start;
-        budget.spend(Budget.ENTRY + (long) size);
+        budget.spend(Budget.OBJECT + (long) size);
         return new String(characters.slice(start, size, "a string").toArray(), StandardCharsets.UTF_8);
     }
 }

@@ -60,7 +60,7 @@ final class Types {
         BlockReader records = module.open(Block.TYPE);
         while (records != null && records.nextRecord()) {
             if (records.code() != NUMENTRY && records.code() != STRUCT_NAME) {
-                module.budget().spend(Budget.ENTRY + (long) records.size());
+                module.budget().spend(Budget.OBJECT + (long) Budget.NUMBER * records.size());
                 table.add(new Type(records.code(), records.operands()));
             }
         }

@@ -44,7 +44,7 @@ class AgreementTest {
         check(version, file);
 
         Bitcode withoutLayout = Bitcode.read(Tools.assemble(version, target, ir));
-        assertThat(withoutLayout.symbols()).isEqualTo(Bitcode.read(file).symbols());
+        assertThat(comparable(withoutLayout)).containsExactlyElementsOf(comparable(Bitcode.read(file)));
     }
 
     @Test
@@ -90,8 +90,9 @@ class AgreementTest {
     /** LLVM's table also marks as used what its code generator may call and, in version 14, what has no name. */
     private static List<String> comparable(Bitcode bitcode) {
         return bitcode.symbols().stream()
-                .map(symbol ->
-                        symbol.undefined() || symbol.irName().isEmpty() ? symbol.toString().replace("used=true", "used=false") : symbol.toString())
+                .map(symbol -> symbol.undefined() || symbol.irName().isEmpty()
+                        ? symbol.toString().replace("used=true", "used=false")
+                        : symbol.toString())
                 .toList();
     }
 
