@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tenon</groupId>
+      <artifactId>tenon-lto-metadata</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
       <artifactId>tenon-platform-elf-ir</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -4,6 +4,7 @@ VPATH := $(here)inputs $(here)peers
 .DELETE_ON_ERROR:
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
+all: large.bc lto_bench
 
 %.o: %.c
 	cc -O2 -c $< -o $@
@@ -28,7 +29,15 @@ libsqlite3.so: libsqlite3.a
 libcrypto.so: libcrypto.a
 	cc -shared -Wl,-Bsymbolic -u EVP_DigestInit_ex $< -o $@
 
+googletest := /usr/src/googletest
+large.bc:
+	clang++-22 -O0 -g -flto $(foreach part,googletest googlemock,-I$(googletest)/$(part) -I$(googletest)/$(part)/include) \
+		-include src/gtest-all.cc -c $(googletest)/googlemock/src/gmock-all.cc -o $@
+
 orc_bench: orc_bench.cpp measure.h
 	clang++-22 -O2 $$(llvm-config-22 --cxxflags) $< $$(llvm-config-22 --ldflags) -lLLVM -o $@
 loader_bench: loader_bench.cpp measure.h
 	clang++-22 -O2 $< -o $@
+lto_bench: lto_bench.cpp measure.h
+	clang++-22 -O2 -I$$(llvm-config-22 --includedir) $< $$(llvm-config-22 --ldflags) -lLTO \
+		-Wl,-rpath,$$(llvm-config-22 --libdir) -o $@

@@ -36,6 +36,11 @@ final class Jmh {
         return median(run(options(LinkBenchmark.class, method, workload.name()).param("workload", workload.name())));
     }
 
+    /** Returns the median nanoseconds of one listing. */
+    double listBitcode() throws RunnerException {
+        return median(run(options(BitcodeBenchmark.class, "list", "bitcode")));
+    }
+
     private ChainedOptionsBuilder options(Class<?> benchmark, String method, String label) {
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include(Pattern.quote(benchmark.getName() + "." + method))

@@ -30,6 +30,7 @@ final class Suite {
         groups.put("tiny", this::tiny);
         groups.put("sqlite", () -> archive(Workload.SQLITE, 8, 15));
         groups.put("crypto", () -> archive(Workload.CRYPTO, 20, 40));
+        groups.put("bitcode", this::bitcode);
         groups.put("churn", this::churn);
         groups.put("live", this::liveUnits);
         groups.put("throw", this::throwing);
@@ -71,6 +72,16 @@ final class Suite {
         String work = workload.file() + " from " + workload.entry();
         table.race(work, tenon, "ORC", orc(workload), ratio -> Target.atLeast(ratio, floor, goal));
         table.race(work, tenon, "dlopen", dlopen(workload), _ -> Target.NONE);
+    }
+
+    private void bitcode() throws IOException, InterruptedException, RunnerException {
+        double tenon = jmh.listBitcode();
+        double full = Figures.ofPeer("./lto_bench", "full", BitcodeBenchmark.FILE);
+        double lazy = Figures.ofPeer("./lto_bench", "lazy", BitcodeBenchmark.FILE);
+
+        String work = "Listing a large bitcode module";
+        table.race(work, tenon, "libLTO", full, ratio -> Target.of("faster", ratio > 1));
+        table.race(work, tenon, "libLTO, lazy", lazy, ratio -> Target.of("faster", ratio > 1));
     }
 
     private void churn() throws IOException, InterruptedException {
