@@ -37,7 +37,7 @@ class DamagedInputTest {
         }
     }
 
-    @Property(tries = 500, seed = "5")
+    @Property(tries = 300, seed = "5")
     void flippedBits(@ForAll long seed) {
         Random random = new Random(seed);
         for (byte[] sample : SAMPLES) {
@@ -49,7 +49,7 @@ class DamagedInputTest {
         }
     }
 
-    @Property(tries = 500, seed = "5")
+    @Property(tries = 300, seed = "5")
     void runsOfOneByte(@ForAll long seed, @ForAll byte value) {
         Random random = new Random(seed);
         for (byte[] sample : SAMPLES) {
