@@ -5,6 +5,7 @@ import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.SymbolList;
+import java.lang.foreign.SymbolLookup;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -46,11 +47,41 @@ final class Compilation extends Producer {
         }
         List<Compiler.Module> helpers = new ArrayList<>();
         for (LinkUnit helper : reached.subList(units.size(), reached.size())) {
-            if (helper.inlinable != null && !definesAny(helper, boundElsewhere)) {
+            if (helper.inlinable != null && !definesAny(helper, boundElsewhere) && bindsAlike(helper, units.getFirst().library)) {
                 helpers.add(helper.inlinable);
             }
         }
         return helpers;
+    }
+
+    /** An inlined body's references are resolved in the caller's library, and must find there what the helper's do. */
+    private static boolean bindsAlike(LinkUnit helper, SessionLibrary caller) {
+        for (int entry = 0; helper.library != caller && entry < helper.ids.length; entry++) {
+            boolean ownCopy = helper.binding(entry) == SymbolList.GROUP || (helper.flags[entry] & (SymbolList.VAGUE | SymbolList.IMPLIED)) != 0;
+            if (!ownCopy && !bindsAlike(helper, entry, caller)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean bindsAlike(LinkUnit helper, int entry, SessionLibrary caller) {
+        String name = helper.nameOf(entry);
+        Batch.Definition target = helper.targetOf(entry);
+        SessionLibrary home = target == null ? null : ((LinkUnit) target.unit()).library;
+        if (caller.table.has(caller.table.names.find(name)) || caller.settings.wrapped().contains(name)) {
+            return false;
+        }
+        for (SymbolLookup lookup : caller.linkOrder) {
+            if (!(lookup instanceof SessionLibrary other) || other.session != caller.session) {
+                return false;
+            } else if (!other.closed && other.exports(other.table.names.find(name))) {
+                return other == home;
+            }
+        }
+        Import binding = helper.library.table.importOf(helper.ids[entry]);
+        boolean ofRuntime = binding != null && (binding.rank == Import.LAST || binding.perUnit);
+        return ofRuntime && caller.settings.runtime() == helper.library.settings.runtime();
     }
 
     /** Inlining such a helper would use a body that the name is not bound to. */

@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf.read;
 
+import java.util.Iterator;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Definitions;
@@ -134,9 +135,9 @@ public final class SharedObject implements Definitions {
                 }
             }
         }
-        for (int i = loose.size() - 1; i >= 0; i--) {
-            if (!complete || supplied.contains(symbols.names().get(loose.get(i)))) {
-                loose.remove(i);
+        for (Iterator<Integer> entries = loose.iterator(); entries.hasNext(); ) {
+            if (supplied.contains(symbols.names().get(entries.next())) || !complete) {
+                entries.remove();
             }
         }
         return this;
