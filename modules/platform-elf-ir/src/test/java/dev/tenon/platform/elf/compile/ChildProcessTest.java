@@ -1,0 +1,194 @@
+package dev.tenon.platform.elf.compile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.llvm.LlvmInstallation;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ChildProcessTest extends IrTestBase {
+    private final IrCompiler compiler = new IrCompiler(new CompileSettings(2, "", false, null, 0, null));
+
+    @AfterEach
+    void leavesNoChild() {
+        compiler.close();
+        assertThat(children()).isEmpty();
+    }
+
+    /** A user of the compiler that dies without closing it, and prints its child's id. */
+    static final class CarelessProgram {
+        public static void main(String[] arguments) {
+            new IrCompiler(new CompileSettings(2, "", false, null, 0, null)).compile(alone(returning(0)));
+            System.out.println(children().getFirst().pid());
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    /** Starts a compilation that cannot end, since its child is stopped. */
+    private Thread startStuck(FutureTask<?> task) throws Exception {
+        compiler.compile(alone(returning(0)));
+        run("sh", "-c", "kill -STOP " + children().getFirst().pid());
+        Thread thread = Thread.ofPlatform().start(task);
+        await(() -> thread.getState() == Thread.State.WAITING);
+        return thread;
+    }
+
+    @Test
+    void childIsReusedAndGivesWhatThisProcessWould() {
+        assertThat(compiler.compile(alone(returning(1)))).isEqualTo(compile(returning(1)));
+        List<ProcessHandle> first = children();
+        assertThat(compiler.assemble(returning(2))).startsWith('B', 'C');
+        assertThat(children()).hasSize(1).isEqualTo(first);
+    }
+
+    @Test
+    void childrenAreBoundedAndLeaveNoPipes() throws Exception {
+        Set<Path> before = pipes();
+        List<Callable<byte[]>> tasks = IntStream.range(
+                        0, 3 * Runtime.getRuntime().availableProcessors())
+                .<Callable<byte[]>>mapToObj(i -> () -> compiler.compile(alone(returning(i))))
+                .toList();
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<Future<byte[]>> objects = threads.invokeAll(tasks);
+            for (int i = 0; i < tasks.size(); i++) {
+                assertThat(objects.get(i).get()).isEqualTo(compile(returning(i)));
+            }
+        }
+        assertThat(children()).hasSizeLessThanOrEqualTo(Runtime.getRuntime().availableProcessors());
+        compiler.close();
+        assertThat(pipes()).isEqualTo(before);
+    }
+
+    private static Set<Path> pipes() throws IOException {
+        Set<Path> pipes = new HashSet<>();
+        for (File descriptor : new File("/proc/self/fd").listFiles()) {
+            if (descriptor.exists()) {
+                pipes.add(Files.readSymbolicLink(descriptor.toPath()));
+            }
+        }
+        pipes.removeIf(target -> !target.toString().startsWith("pipe:"));
+        return pipes;
+    }
+
+    @Test
+    void corruptBitcodeGivesAnObjectOrALinkException() throws Exception {
+        byte[] sound = c("int f(int *a, int n) { int s = 0; while (n--) s += a[n]; return s; }")
+                .bytes();
+        Random random = new Random(1);
+        int refused = 0;
+        for (int i = 0; i < Integer.getInteger("tenon.corruptions", 12); i++) {
+            byte[] corrupt = sound.clone();
+            corrupt[random.nextInt(corrupt.length)] ^= (byte) (1 << random.nextInt(8));
+            try {
+                compiler.compile(alone(new IrModule(Origin.of("corrupt.bc"), corrupt)));
+            } catch (LinkException e) {
+                assertThat(e).hasMessageStartingWith("corrupt.bc: ");
+                refused++;
+            }
+        }
+        assertThat(refused).isPositive();
+    }
+
+    @Test
+    void fatalErrorIsReportedInLlvmsWords() {
+        IrModule unselectable = text("""
+                declare i32 @llvm.x86.sse42.crc32.32.32(i32, i32)
+                define i32 @f(i32 %x) {
+                  %y = call i32 @llvm.x86.sse42.crc32.32.32(i32 0, i32 %x)
+                  ret i32 %y
+                }
+                """);
+        assertThatThrownBy(() -> compiler.compile(alone(unselectable)))
+                .hasMessageStartingWith("kernel.ll: LLVM died")
+                .hasMessageContaining("Cannot select");
+        assertThat(compiler.compile(alone(returning(0)))).isNotEmpty();
+    }
+
+    @Test
+    void interruptKillsTheChildAndKeepsTheFlag() throws Exception {
+        FutureTask<Boolean> task = new FutureTask<>(() -> {
+            assertThatThrownBy(() -> compiler.compile(alone(text(" ".repeat(1 << 20)))))
+                    .hasMessage("kernel.ll: compiling was cancelled");
+            return Thread.interrupted();
+        });
+        startStuck(task).interrupt();
+        assertThat(task.get()).isTrue();
+        assertThat(children()).isEmpty();
+    }
+
+    @Test
+    void closeCancelsWhatIsUnderWay() throws Exception {
+        FutureTask<byte[]> task = new FutureTask<>(() -> compiler.compile(alone(returning(1))));
+        startStuck(task);
+        compiler.close();
+        assertThatThrownBy(task::get).cause().hasMessage("kernel.ll: compiling was cancelled");
+    }
+
+    @Test
+    void idleChildEndsAndIsReplaced() throws Exception {
+        Request request =
+                new Request(Request.Product.OBJECT, 0, "", List.of(returning(0).bytes()), List.of(), null, List.of());
+        try (WorkerPool pool = new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, Duration.ZERO)) {
+            assertThat(pool.run(request)).isEqualTo(pool.run(request));
+            await(() -> children().isEmpty());
+        }
+    }
+
+    @Test
+    void childIsSilentAndEndsWithItsParent() throws Exception {
+        List<String> lines = run(
+                        "env",
+                        "JAVA_TOOL_OPTIONS=-XX:+UseG1GC",
+                        System.getProperty("java.home") + "/bin/java",
+                        "--class-path=" + System.getProperty("java.class.path"),
+                        CarelessProgram.class.getName())
+                .lines()
+                .toList();
+        assertThat(lines).as("the parent's own notice, and the id").hasSize(2);
+        // An orphan that nobody reaps still counts as alive, but has no program any more.
+        File program = new File("/proc/" + lines.getLast() + "/exe");
+        long start = System.nanoTime();
+        await(() -> !program.exists());
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(WorkerPool.IDLE_TIME.dividedBy(2));
+    }
+
+    @Test
+    void unknownProcessorIsRefused() {
+        try (IrCompiler typo = new IrCompiler(new CompileSettings(2, "haswel", false, null, 0, null))) {
+            assertThatThrownBy(() -> typo.compile(alone(returning(0))))
+                    .hasMessage("kernel.ll: LLVM knows no x86-64 processor 'haswel'");
+        }
+    }
+
+    @Test
+    void absentOrOldLlvmSaysWhatToInstall() throws Exception {
+        run("cc", "-shared", "-o", "old.so", write(".c", "void LLVMContextCreate(void) {}".getBytes(UTF_8)));
+        for (String name : List.of("absent.so", "old.so")) {
+            try (IrCompiler without =
+                    new IrCompiler(new CompileSettings(2, "", false, null, 0, folder.resolve(name)))) {
+                assertThatThrownBy(() -> without.compile(alone(returning(0))))
+                        .isInstanceOf(LinkException.class)
+                        .hasMessageContainingAll("kernel.ll: ", name, "install LLVM 15 or later");
+            }
+        }
+    }
+}
