@@ -22,13 +22,16 @@ final class CacheKey {
     /** Raise this when the same request comes to give another result. */
     private static final int VERSION = 1;
 
+    private static final int ROOM_FOR_SETTINGS = 1 << 14;
+
     private static final List<String> CPU_FIELDS =
             List.of("vendor_id", "cpu family", "model", "stepping", "flags", "Features", "CPU ");
 
     private CacheKey() {}
 
     static byte[] of(Request request, File llvm) {
-        ByteArrayOutputStream key = new ByteArrayOutputStream();
+        ByteArrayOutputStream key =
+                new ByteArrayOutputStream(request.modules().getFirst().length + ROOM_FOR_SETTINGS);
         try (DataOutputStream out = new DataOutputStream(key)) {
             out.writeInt(VERSION);
             Request.writeText(out, System.getProperty("os.arch"));

@@ -61,7 +61,7 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void upgradeOfLlvmChangesTheKey() throws Exception {
-        Request request = new Request(Request.Product.OBJECT, 0, "", List.of(), List.of(), null, List.of());
+        Request request = new Request(Request.Product.OBJECT, 0, "", List.of(new byte[1]), List.of(), null, List.of());
         File llvm = folder.resolve(write(".so", new byte[1])).toFile();
         byte[] before = CacheKey.of(request, llvm);
         assertThat(llvm.setLastModified(1000)).isTrue();
