@@ -30,8 +30,7 @@ final class CacheKey {
     private CacheKey() {}
 
     static byte[] of(Request request, File llvm) {
-        ByteArrayOutputStream key =
-                new ByteArrayOutputStream(request.modules().getFirst().length + ROOM_FOR_SETTINGS);
+        ByteArrayOutputStream key = new ByteArrayOutputStream(request.modules().getFirst().length + ROOM_FOR_SETTINGS);
         try (DataOutputStream out = new DataOutputStream(key)) {
             out.writeInt(VERSION);
             Request.writeText(out, System.getProperty("os.arch"));
