@@ -47,7 +47,9 @@ final class Compilation extends Producer {
         }
         List<Compiler.Module> helpers = new ArrayList<>();
         for (LinkUnit helper : reached.subList(units.size(), reached.size())) {
-            if (helper.inlinable != null && !definesAny(helper, boundElsewhere) && bindsAlike(helper, units.getFirst().library)) {
+            if (helper.inlinable != null
+                    && !definesAny(helper, boundElsewhere)
+                    && bindsAlike(helper, units.getFirst().library)) {
                 helpers.add(helper.inlinable);
             }
         }
@@ -57,7 +59,8 @@ final class Compilation extends Producer {
     /** An inlined body's references are resolved in the caller's library, and must find there what the helper's do. */
     private static boolean bindsAlike(LinkUnit helper, SessionLibrary caller) {
         for (int entry = 0; helper.library != caller && entry < helper.ids.length; entry++) {
-            boolean ownCopy = helper.binding(entry) == SymbolList.GROUP || (helper.flags[entry] & (SymbolList.VAGUE | SymbolList.IMPLIED)) != 0;
+            boolean ownCopy = helper.binding(entry) == SymbolList.GROUP
+                    || (helper.flags[entry] & (SymbolList.VAGUE | SymbolList.IMPLIED)) != 0;
             if (!ownCopy && !bindsAlike(helper, entry, caller)) {
                 return false;
             }
@@ -69,7 +72,8 @@ final class Compilation extends Producer {
         String name = helper.nameOf(entry);
         Batch.Definition target = helper.targetOf(entry);
         SessionLibrary home = target == null ? null : ((LinkUnit) target.unit()).library;
-        if (caller.table.has(caller.table.names.find(name)) || caller.settings.wrapped().contains(name)) {
+        if (caller.table.has(caller.table.names.find(name))
+                || caller.settings.wrapped().contains(name)) {
             return false;
         }
         for (SymbolLookup lookup : caller.linkOrder) {

@@ -1,6 +1,5 @@
 package dev.tenon.platform.elf.read;
 
-import java.util.Iterator;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Definitions;
@@ -9,6 +8,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 
