@@ -2,10 +2,13 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
@@ -21,6 +24,8 @@ public final class ElfObject implements Definitions {
     private final int firstGlobal;
     private final Declarations declarations;
 
+    private List<String> dependentLibraries = List.of();
+    private List<String> linkerOptions = List.of();
     private boolean hasInitializer;
     private boolean hasEnumerated;
     private boolean hasThreadLocals;
@@ -43,16 +48,33 @@ public final class ElfObject implements Definitions {
                 case Elf.SHT_SYMTAB_SHNDX -> extendedIndexes = section;
                 case Elf.SHT_GROUP -> hasGroups = true;
                 case Elf.SHT_RELA, Elf.SHT_REL, Elf.SHT_CREL -> noteRelocations(section);
+                case Elf.SHT_LLVM_DEPENDENT_LIBRARIES -> dependentLibraries = withStrings(dependentLibraries, section);
+                case Elf.SHT_LLVM_LINKER_OPTIONS -> linkerOptions = withStrings(linkerOptions, section);
                 default -> noteContents(section);
             }
         }
-        symbols = readSymbols(symbolTable, extendedIndexes);
+        symbols = symbolTable == 0
+                ? new Symbols(NO_BYTES, NO_BYTES, null, roles.length)
+                : Symbols.read(sections, symbolTable, extendedIndexes);
         firstGlobal = symbolTable == 0 ? 0 : sections.info(symbolTable);
         if (firstGlobal < 0 || firstGlobal > symbols.count()) {
             throw sections.malformed(symbolTable, "it has more local symbols than symbols");
         }
         checkRelocations();
         declarations = new Declarations(this);
+    }
+
+    private List<String> withStrings(List<String> earlier, int section) {
+        List<String> all = new ArrayList<>(earlier);
+        ByteBuffer strings = sections.contents(section);
+        for (int at = 0, end; at < strings.limit(); at = end + 1) {
+            end = NameList.indexOf(strings, at, strings.limit(), 0);
+            if (end < 0) {
+                throw sections.malformed(section, "its last string has no end");
+            }
+            all.add(NameList.decode(strings, at, end - at));
+        }
+        return List.copyOf(all);
     }
 
     private void noteRelocations(int section) {
@@ -76,22 +98,6 @@ public final class ElfObject implements Definitions {
         } else if (role.runsAtStartOrExit() && role.isGathered() && sections.size(section) % Long.BYTES != 0) {
             throw sections.malformed(section, "its size is not that of an array of pointers");
         }
-    }
-
-    private Symbols readSymbols(int table, int extendedIndexes) {
-        if (table == 0) {
-            return new Symbols(NO_BYTES, NO_BYTES, null, roles.length);
-        }
-        int names = sections.link(table);
-        if (names <= 0 || names >= roles.length || sections.type(names) != Elf.SHT_STRTAB) {
-            throw sections.malformed(table, "it has no table of names");
-        }
-        ByteBuffer strings = sections.contents(names);
-        if (!sections.endsWithZero(names) || sections.entrySize(table) != Symbols.ROW) {
-            throw sections.malformed(table, "the symbol table or its names are corrupt");
-        }
-        ByteBuffer extended = extendedIndexes == 0 ? null : sections.contents(extendedIndexes);
-        return new Symbols(sections.contents(table), strings, extended, roles.length);
     }
 
     private void checkRelocations() {
@@ -199,6 +205,30 @@ public final class ElfObject implements Definitions {
     }
 
     @Override
+    public List<String> dependentLibraries() {
+        return dependentLibraries;
+    }
+
+    @Override
+    public List<String> linkerOptions() {
+        return linkerOptions;
+    }
+
+    @Override
+    public Description describe() {
+        List<String> initializers = new ArrayList<>();
+        for (int section = 1; section < roles.length; section++) {
+            if (roles[section].runsAtStartOrExit() && sections.size(section) > 0) {
+                initializers.add(sections.name(section));
+            }
+        }
+        if (declarations.hasIndirectFunctions()) {
+            initializers.add(IrDefinitions.INDIRECT_FUNCTIONS);
+        }
+        return new Description("ELF object", Elf.MACHINE, initializers);
+    }
+
+    @Override
     public Problem.Place placeOf(int entry, Origin origin) {
         int symbol = declarations.symbolOf(entry);
         int section = symbol < 0 ? 0 : symbols.section(symbol);
@@ -207,11 +237,6 @@ public final class ElfObject implements Definitions {
 
     @Override
     public boolean definesLocally(String name) {
-        for (int symbol = 1; symbol < firstGlobal; symbol++) {
-            if (symbols.kind(symbol) != 0 && symbols.name(symbol).equals(name)) {
-                return true;
-            }
-        }
-        return false;
+        return symbols.hasLocal(name);
     }
 }
