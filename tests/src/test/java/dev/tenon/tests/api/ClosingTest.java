@@ -80,10 +80,17 @@ class ClosingTest extends SessionFixture {
                 () -> library.add(object),
                 () -> library.define("x", next),
                 () -> library.linkAgainst(_ -> Optional.empty()),
-                library::initialize, library::symbols, library::memory, library::lease, library::check,
+                library::initialize,
+                library::symbols,
+                library::memory,
+                library::lease,
+                library::check,
                 () -> session.newLibrary("late"),
                 () -> Upcalls.ofInt(session, x -> x, _ -> {}));
-        assertThat(uses).allSatisfy(use -> assertThatIllegalStateException().as("use %d", uses.indexOf(use)).isThrownBy(use));
+        assertThat(uses)
+                .allSatisfy(use -> assertThatIllegalStateException()
+                        .as("use %d", uses.indexOf(use))
+                        .isThrownBy(use));
         unit.close();
         library.close();
         assertThat(notes).containsExactly("+counter", "-counter");
@@ -119,7 +126,9 @@ class ClosingTest extends SessionFixture {
                 """;
         library.add(cxx("a", source, "-DNAME=\"a\"", "-DFUNCTION=a"));
         library.add(cxx("b", source, "-DNAME=\"b\"", "-DFUNCTION=b"));
-        c("main", "int puts(const char *), a(void), b(void); void note(const char *s) { puts(s); } int main(void) { a(); b(); a(); }");
+        c(
+                "main",
+                "int puts(const char *), a(void), b(void); void note(const char *s) { puts(s); } int main(void) { a(); b(); a(); }");
         String natively = shop.shell("g++ main.o a.o b.o && ./a.out").output();
         List.of("a", "b", "a").forEach(name -> callInt(library, name));
         library.close();
@@ -128,7 +137,8 @@ class ClosingTest extends SessionFixture {
 
     @Test
     void exitHandlersBelongToTheUnitThatRegisteredThem() {
-        String source = "int atexit(void (*)(void)); static void bye(void) { note(\"NAME\"); } int NAME(void) { return atexit(bye); }";
+        String source =
+                "int atexit(void (*)(void)); static void bye(void) { note(\"NAME\"); } int NAME(void) { return atexit(bye); }";
         Unit a = library.add(c("a", source.replace("NAME", "a")));
         library.add(c("b", source.replace("NAME", "b")));
         List.of("a", "b").forEach(name -> callInt(library, name));
@@ -138,7 +148,8 @@ class ClosingTest extends SessionFixture {
 
     @Test
     void handlerThatADestructorRegistersRunsToo() {
-        library.add(c("a", "int atexit(void (*)(void)); static void late(void) { note(\"late\"); } AT_EXIT(atexit(late))"));
+        library.add(
+                c("a", "int atexit(void (*)(void)); static void late(void) { note(\"late\"); } AT_EXIT(atexit(late))"));
         library.initialize();
         library.close();
         assertThat(notes).containsExactly("late");
@@ -149,7 +160,9 @@ class ClosingTest extends SessionFixture {
         library.add(c("a", "extern char __dso_handle; void *a = &__dso_handle;"));
         library.add(c("b", "extern char __dso_handle; void *b = &__dso_handle;"));
         library.initialize();
-        assertThat(library.findOrThrow("a").get(JAVA_LONG, 0)).isNotZero().isNotEqualTo(library.findOrThrow("b").get(JAVA_LONG, 0));
+        assertThat(library.findOrThrow("a").get(JAVA_LONG, 0))
+                .isNotZero()
+                .isNotEqualTo(library.findOrThrow("b").get(JAVA_LONG, 0));
     }
 
     @Test
@@ -243,7 +256,8 @@ class ClosingTest extends SessionFixture {
 
     @Test
     void unitsInACycleCloseTogether() {
-        Unit even = library.add(c("even", "ANNOUNCE(\"even\") int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }"));
+        Unit even = library.add(
+                c("even", "ANNOUNCE(\"even\") int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }"));
         library.add(c("odd", "ANNOUNCE(\"odd\") int even(int); int odd(int n) { return n ? even(n - 1) : 0; }"));
         MemorySegment odd = library.findOrThrow("odd");
         even.close();
@@ -274,7 +288,8 @@ class ClosingTest extends SessionFixture {
 
     @Test
     void closeWhenIdleWaitsForACall() throws InterruptedException {
-        Unit unit = library.add(c("a", "AT_EXIT(note(\"closed\")) int run(int x) { hook(x); note(\"returning\"); return x; }"));
+        Unit unit = library.add(
+                c("a", "AT_EXIT(note(\"closed\")) int run(int x) { hook(x); note(\"returning\"); return x; }"));
         try (Gate gate = new Gate()) {
             hook = gate::pass;
             Future<Integer> call = start(() -> callInt(library, "run"));
@@ -294,7 +309,8 @@ class ClosingTest extends SessionFixture {
     void closeWhenIdleCanBeInterrupted() {
         try (Lease _ = library.lease()) {
             Thread.currentThread().interrupt();
-            assertThatThrownBy(() -> library.closeWhenIdle(Duration.ofDays(1))).isInstanceOf(InterruptedException.class);
+            assertThatThrownBy(() -> library.closeWhenIdle(Duration.ofDays(1)))
+                    .isInstanceOf(InterruptedException.class);
         }
     }
 

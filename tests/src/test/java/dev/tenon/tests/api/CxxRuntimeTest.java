@@ -33,7 +33,8 @@ class CxxRuntimeTest extends SessionFixture {
             void operator delete(void *p) noexcept { std::free(p); }
             void operator delete(void *p, std::size_t) noexcept { std::free(p); }
             """;
-    private static final String USES_STRING = "#include <string>\nAPI int run(int n) { std::string text; text.append(n + 100, 'x'); return text.size(); }";
+    private static final String USES_STRING =
+            "#include <string>\nAPI int run(int n) { std::string text; text.append(n + 100, 'x'); return text.size(); }";
 
     @ParameterizedTest
     @ValueSource(strings = {"-fPIC", "-fPIE"})
@@ -58,7 +59,8 @@ class CxxRuntimeTest extends SessionFixture {
     void exceptionCrossesLibrariesBatchesAndTheCLibrary() {
         String type = "struct Error { int code; virtual ~Error() {} };\n";
         Library base = newLibrary("base");
-        base.add(cxx("thrower", type + "API int compare(const void *, const void *) { Error e; e.code = 9; throw e; }"));
+        base.add(
+                cxx("thrower", type + "API int compare(const void *, const void *) { Error e; e.code = 9; throw e; }"));
         base.initialize();
         library.linkAgainst(base);
         library.add(cxx("catcher", type + """
@@ -126,13 +128,15 @@ class CxxRuntimeTest extends SessionFixture {
     @Test
     void ownMallocIsRefused() {
         library.add(c("a", "void *malloc(unsigned long size) { return 0; } int run(void) { return 1; }"));
-        assertThat(assertFails(UNSUPPORTED, () -> library.find("run"))).hasMessageContainingAll("a.o", "malloc", "--wrap");
+        assertThat(assertFails(UNSUPPORTED, () -> library.find("run")))
+                .hasMessageContainingAll("a.o", "malloc", "--wrap");
     }
 
     @Test
     void ownOperatorNewIsRefusedBesideTheSharedRuntime() {
         library.add(cxx("a", OWN_NEW + USES_STRING));
-        assertThat(assertFails(UNSUPPORTED, () -> library.find("run"))).hasMessageContainingAll("operator new", "libstdc++.a");
+        assertThat(assertFails(UNSUPPORTED, () -> library.find("run")))
+                .hasMessageContainingAll("operator new", "libstdc++.a");
     }
 
     @Test

@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 /** What {@code dlsym} and {@code dladdr} tell linked code. */
 class DynamicLookupTest extends SessionFixture {
     private static final String HEADERS = "#define _GNU_SOURCE\n#include <dlfcn.h>\n";
-    private static final String CALL_TARGET = HEADERS + "int run(void) { int (*f)(void) = dlsym(RTLD_DEFAULT, \"target\"); return f ? f() : -1; }";
+    private static final String CALL_TARGET =
+            HEADERS + "int run(void) { int (*f)(void) = dlsym(RTLD_DEFAULT, \"target\"); return f ? f() : -1; }";
 
     @Test
     void dlsymFindsANameOfTheCallersLibraryEvenIfItIsNotLinkedYet() {

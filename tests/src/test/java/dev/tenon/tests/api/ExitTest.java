@@ -26,7 +26,10 @@ class ExitTest extends SessionFixture {
     @ParameterizedTest
     @CsvSource({"'', 0", "System.exit, 3", "close-session, 0", "close-in-hook, 0"})
     void destructorsRunOnceAndCanCallJava(String ending, int status) {
-        c("a", POSIX + "ANNOUNCE(\"a\") static void bye(void) { note(\"atexit\"); } int run(void) { return atexit(bye); }");
+        c(
+                "a",
+                POSIX
+                        + "ANNOUNCE(\"a\") static void bye(void) { note(\"atexit\"); } int run(void) { return atexit(bye); }");
         Outcome outcome = embed("a.o run " + ending);
         assertThat(outcome).isEqualTo(new Outcome(status, "+a\nrun = 0\natexit\n-a\n", ""));
     }
@@ -60,7 +63,10 @@ class ExitTest extends SessionFixture {
 
     @Test
     void exitInAConstructorEndsTheJvm() {
-        c("a", POSIX + "static void bye(void) { SAY(\"atexit\"); } AT_START(atexit(bye); exit(8)) int run(void) { return 0; }");
+        c(
+                "a",
+                POSIX
+                        + "static void bye(void) { SAY(\"atexit\"); } AT_START(atexit(bye); exit(8)) int run(void) { return 0; }");
         assertThat(embed("a.o run")).isEqualTo(new Outcome(8, "atexit\n", ""));
     }
 
@@ -107,7 +113,9 @@ class ExitTest extends SessionFixture {
                 const char filler[4000] = {[0 ... 3999] = '9'};
                 int fill(void) { __asm__(".fill 2000, 1, 0x90"); return 1; }
                 """);
-        assertThat(embed("control.o forker.o spawn close-unit filler.o fill finish").output()).endsWith("finish = 42\n");
+        assertThat(embed("control.o forker.o spawn close-unit filler.o fill finish")
+                        .output())
+                .endsWith("finish = 42\n");
     }
 
     @Test
@@ -116,13 +124,20 @@ class ExitTest extends SessionFixture {
                 static void never(void) { SAY("never"); }
                 int arm(void) { return pthread_atfork(never, never, never) + at_quick_exit(never); }
                 """);
-        c("b", POSIX + "int run(void) { int status, child = fork(); if (!child) quick_exit(0); waitpid(child, &status, 0); return status; }");
+        c(
+                "b",
+                POSIX
+                        + "int run(void) { int status, child = fork(); if (!child) quick_exit(0); waitpid(child, &status, 0); return status; }");
         assertThat(embed("a.o arm close-unit b.o run").output()).isEqualTo("arm = 0\nrun = 0\n");
     }
 
     @Test
     void threadLocalDestructorOfTheMainThreadRunsAfterTheSessionHasClosed() {
-        cxx("a", POSIX + "struct Local { int n = 1; ~Local() { SAY(\"destroyed\"); } }; thread_local Local local; API int run() { return local.n; }", "-fPIC");
+        cxx(
+                "a",
+                POSIX
+                        + "struct Local { int n = 1; ~Local() { SAY(\"destroyed\"); } }; thread_local Local local; API int run() { return local.n; }",
+                "-fPIC");
         assertThat(embed("a.o run close-session").output()).isEqualTo("run = 1\ndestroyed\n");
     }
 }

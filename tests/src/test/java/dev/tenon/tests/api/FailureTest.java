@@ -24,7 +24,9 @@ class FailureTest extends SessionFixture {
     @Test
     void sameLookupSucceedsOnceTheMissingNameIsAdded() {
         library.add(c("a", "ANNOUNCE(\"a\") int late(void); int run(void) { return late(); }"));
-        Problem problem = assertFails(UNDEFINED_SYMBOL, () -> library.find("run")).problems().getFirst();
+        Problem problem = assertFails(UNDEFINED_SYMBOL, () -> library.find("run"))
+                .problems()
+                .getFirst();
         assertThat(problem.symbol()).isEqualTo("late");
         assertThat(problem.place().file()).endsWith("a.o");
         assertThat(library.state("run")).contains(FAILED);
@@ -39,14 +41,19 @@ class FailureTest extends SessionFixture {
         Library other = newLibrary("other");
         other.add(shop.archive("lib.a", c("member", "ANNOUNCE(\"member\") int member(void) { return 1; }")));
         library.linkAgainst(other);
-        library.add(c("a", "int member(void), absent(void), getpid(void); int run(void) { return member() + absent() + getpid(); }"));
+        library.add(
+                c(
+                        "a",
+                        "int member(void), absent(void), getpid(void); int run(void) { return member() + absent() + getpid(); }"));
         assertFails(UNDEFINED_SYMBOL, () -> library.find("run"));
         assertThat(notes).isEmpty();
         assertThat(List.of(library.memory(), other.memory())).containsOnly(MemoryUse.NONE);
         assertThat(other.state("member")).contains(NEVER_SEARCHED);
 
         // No binding was kept, so the names that the batch had found can still be overridden.
-        library.add(c("b", "int member(void) { return 100; } int absent(void) { return 20; } int getpid(void) { return 3; }"));
+        library.add(c(
+                "b",
+                "int member(void) { return 100; } int absent(void) { return 20; } int getpid(void) { return 3; }"));
         other.close();
         assertThat(callInt(library, "run")).isEqualTo(123);
     }
@@ -55,7 +62,9 @@ class FailureTest extends SessionFixture {
     void everyMissingNameIsListed() {
         library.add(c("a", "int x(void), y(void), b(void); int run(void) { return x() + y() + b(); }"));
         library.add(c("b", "int z(void); int b(void) { return z(); }"));
-        assertThat(assertFails(UNDEFINED_SYMBOL, () -> library.find("run")).problems()).extracting(Problem::symbol).containsExactlyInAnyOrder("x", "y", "z");
+        assertThat(assertFails(UNDEFINED_SYMBOL, () -> library.find("run")).problems())
+                .extracting(Problem::symbol)
+                .containsExactlyInAnyOrder("x", "y", "z");
     }
 
     @Test

@@ -56,7 +56,8 @@ class GoodGuestTest extends SessionFixture {
             assertThat(Mappings.all()).noneMatch(line -> line.contains("libmember.a") || line.contains("libbase.so"));
             assertThat(Mappings.descriptors()).isEqualTo(descriptors);
             try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
-                assertThat(open.filter(Files::isSymbolicLink).map(Guest::target)).noneMatch(file -> file.contains("memfd:"));
+                assertThat(open.filter(Files::isSymbolicLink).map(Guest::target))
+                        .noneMatch(file -> file.contains("memfd:"));
             }
             System.out.println("clean");
         }
@@ -65,8 +66,11 @@ class GoodGuestTest extends SessionFixture {
             try (Session session = Session.open()) {
                 Library library = session.newLibrary("guest");
                 List.of("user.o", "libmember.a", "libbase.so").forEach(file -> library.add(Path.of(file)));
-                assertThat((int) library.guardedHandle("run", FunctionDescriptor.of(JAVA_INT)).invokeExact()).isEqualTo(2);
-                assertThat(Mappings.permissionsAt(library.findOrThrow("run").address())).startsWith("r-x");
+                assertThat((int) library.guardedHandle("run", FunctionDescriptor.of(JAVA_INT))
+                                .invokeExact())
+                        .isEqualTo(2);
+                assertThat(Mappings.permissionsAt(library.findOrThrow("run").address()))
+                        .startsWith("r-x");
                 assertThat(writableAndExecutable()).isEqualTo(writableCode);
                 assertThat(caughtSignals()).isEqualTo(handlers);
                 assertThat(globalAddressOf("base")).isZero();
@@ -76,7 +80,8 @@ class GoodGuestTest extends SessionFixture {
 
         private static long globalAddressOf(String name) throws Throwable {
             Linker linker = Linker.nativeLinker();
-            MethodHandle dlsym = linker.downcallHandle(linker.defaultLookup().findOrThrow("dlsym"), FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, ADDRESS));
+            MethodHandle dlsym = linker.downcallHandle(
+                    linker.defaultLookup().findOrThrow("dlsym"), FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, ADDRESS));
             return (long) dlsym.invokeExact(0L, Arena.ofAuto().allocateFrom(name));
         }
 
@@ -85,7 +90,9 @@ class GoodGuestTest extends SessionFixture {
         }
 
         private static List<String> caughtSignals() throws IOException {
-            return Files.readAllLines(Path.of("/proc/self/status")).stream().filter(line -> line.startsWith("SigCgt")).toList();
+            return Files.readAllLines(Path.of("/proc/self/status")).stream()
+                    .filter(line -> line.startsWith("SigCgt"))
+                    .toList();
         }
 
         private static String target(Path link) {

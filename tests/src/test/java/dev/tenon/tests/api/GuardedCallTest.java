@@ -1,6 +1,5 @@
 package dev.tenon.tests.api;
 
-import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.api.Threads.start;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -39,7 +38,11 @@ class GuardedCallTest extends SessionFixture {
     private static final FunctionDescriptor INT_OF_INT = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
 
     private static void assertThrows(String type, String what, ThrowingCallable call) {
-        assertThatThrownBy(call).isInstanceOfSatisfying(NativeException.class, thrown -> assertThat(List.of(thrown.type(), thrown.what())).containsExactly(type, what));
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        NativeException.class,
+                        thrown -> assertThat(List.of(thrown.type(), thrown.what()))
+                                .containsExactly(type, what));
     }
 
     @ParameterizedTest
@@ -92,7 +95,10 @@ class GuardedCallTest extends SessionFixture {
 
     @Test
     void stackIsUnwoundAndTheExceptionIsDestroyed() {
-        library.add(cxx("a", "struct Noisy { const char *name; ~Noisy() { note(name); } }; API void run() { Noisy local{\"local\"}; throw Noisy{\"thrown\"}; }"));
+        library.add(
+                cxx(
+                        "a",
+                        "struct Noisy { const char *name; ~Noisy() { note(name); } }; API void run() { Noisy local{\"local\"}; throw Noisy{\"thrown\"}; }"));
         MethodHandle run = library.guardedHandle("run", FunctionDescriptor.ofVoid());
         assertThrows("Noisy", "", () -> run.invoke());
         assertThat(notes).containsExactly("local", "thrown");
@@ -110,7 +116,26 @@ class GuardedCallTest extends SessionFixture {
         List<MemoryLayout> layouts = new ArrayList<>(Collections.nCopies(8, JAVA_LONG));
         layouts.addAll(Collections.nCopies(9, JAVA_DOUBLE));
         layouts.add(JAVA_INT);
-        MethodHandle mix = MethodHandles.insertArguments(library.guardedHandle("mix", FunctionDescriptor.of(JAVA_DOUBLE, layouts.toArray(MemoryLayout[]::new))), 0, 1L, 0L, 0L, 0L, 0L, 10L, 100L, 1000L, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.125, 10000.0);
+        MethodHandle mix = MethodHandles.insertArguments(
+                library.guardedHandle("mix", FunctionDescriptor.of(JAVA_DOUBLE, layouts.toArray(MemoryLayout[]::new))),
+                0,
+                1L,
+                0L,
+                0L,
+                0L,
+                0L,
+                10L,
+                100L,
+                1000L,
+                0.5,
+                0.0,
+                0.0,
+                0.0,
+                0.0,
+                0.0,
+                0.0,
+                0.125,
+                10000.0);
         assertThat((double) mix.invokeExact(4)).isEqualTo(34325.75);
         assertThrows("int", "", () -> mix.invoke(-1));
     }
@@ -125,8 +150,10 @@ class GuardedCallTest extends SessionFixture {
         StructLayout struct = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(words, JAVA_LONG));
         MethodHandle scale = library.guardedHandle("scale", FunctionDescriptor.of(struct, struct, JAVA_INT));
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocateFrom(JAVA_LONG, LongStream.rangeClosed(1, words).toArray());
-            assertThat(((MemorySegment) scale.invoke(arena, value, 3)).toArray(JAVA_LONG)).isEqualTo(LongStream.rangeClosed(1, words).map(v -> 3 * v).toArray());
+            MemorySegment value = arena.allocateFrom(
+                    JAVA_LONG, LongStream.rangeClosed(1, words).toArray());
+            assertThat(((MemorySegment) scale.invoke(arena, value, 3)).toArray(JAVA_LONG))
+                    .isEqualTo(LongStream.rangeClosed(1, words).map(v -> 3 * v).toArray());
             assertThrows("int", "", () -> scale.invoke(arena, value, 0));
         }
     }
@@ -145,7 +172,11 @@ class GuardedCallTest extends SessionFixture {
                     return total;
                 }
                 """));
-        MethodHandle sum = library.guardedHandle("sum", FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE), Linker.Option.firstVariadicArg(1), Linker.Option.captureCallState("errno"));
+        MethodHandle sum = library.guardedHandle(
+                "sum",
+                FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE),
+                Linker.Option.firstVariadicArg(1),
+                Linker.Option.captureCallState("errno"));
         MemorySegment state = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
         assertThat((double) sum.invokeExact(state, 2, 1.5, 2.25)).isEqualTo(3.75);
         assertThat(state.get(JAVA_INT, 0)).isEqualTo(33);
@@ -155,13 +186,23 @@ class GuardedCallTest extends SessionFixture {
     void eachThreadGetsItsOwnException() {
         library.add(cxx("a", "API int run(int x) { if (x % 3 == 1) throw 1; if (x % 3 == 2) throw 1.0; return x; }"));
         MethodHandle run = library.guardedHandle("run", INT_OF_INT);
-        List<Future<List<String>>> results = IntStream.range(0, 6).mapToObj(x -> start(x < 3 ? Thread.ofVirtual() : Thread.ofPlatform(), () -> Stream.generate(() -> catchThrowable(() -> run.invoke(x))).limit(200).map(thrown -> thrown == null ? "none" : thrown.getMessage()).distinct().toList())).toList();
-        assertThat(results.stream().map(Threads::join).flatMap(List::stream)).containsExactly("none", "int", "double", "none", "int", "double");
+        List<Future<List<String>>> results = IntStream.range(0, 6)
+                .mapToObj(x -> start(
+                        x < 3 ? Thread.ofVirtual() : Thread.ofPlatform(),
+                        () -> Stream.generate(() -> catchThrowable(() -> run.invoke(x)))
+                                .limit(200)
+                                .map(thrown -> thrown == null ? "none" : thrown.getMessage())
+                                .distinct()
+                                .toList()))
+                .toList();
+        assertThat(results.stream().map(Threads::join).flatMap(List::stream))
+                .containsExactly("none", "int", "double", "none", "int", "double");
     }
 
     @Test
     void destructorOfTheExceptionMayMakeAGuardedCallOfItsOwn() {
-        library.add(cxx("a", "struct Noisy { ~Noisy() { hook(0); } }; API int run(int x) { if (x) throw Noisy(); return 5; }"));
+        library.add(cxx(
+                "a", "struct Noisy { ~Noisy() { hook(0); } }; API int run(int x) { if (x) throw Noisy(); return 5; }"));
         MethodHandle run = library.guardedHandle("run", INT_OF_INT);
         hook = _ -> {
             notes.add(String.valueOf(catchThrowable(() -> run.invoke(0))));
@@ -186,8 +227,11 @@ class GuardedCallTest extends SessionFixture {
         library.add(c("a", "int (*target)(int); int run(int x) { return target(x) + 1; }"));
         MethodHandle run = library.guardedHandle("run", INT_OF_INT);
         Library other = newLibrary("other");
-        other.add(cxx("b", "#include <exception>\nAPI int thrower(int x) { if (x) throw x; return std::uncaught_exceptions(); }"));
-        library.findOrThrow("target").set(JAVA_LONG, 0, other.findOrThrow("thrower").address());
+        other.add(cxx(
+                "b",
+                "#include <exception>\nAPI int thrower(int x) { if (x) throw x; return std::uncaught_exceptions(); }"));
+        library.findOrThrow("target")
+                .set(JAVA_LONG, 0, other.findOrThrow("thrower").address());
         assertThrows("int", "", () -> run.invoke(1));
         assertThat((int) run.invokeExact(0)).isEqualTo(1);
     }
@@ -195,7 +239,9 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void absentNameAndCriticalCallAreRefused() {
         library.add(c("a", "int run(int x) { return x; }"));
-        assertThatThrownBy(() -> library.guardedHandle("absent", INT_OF_INT)).isInstanceOf(NoSuchElementException.class);
-        assertThatIllegalArgumentException().isThrownBy(() -> library.guardedHandle("run", INT_OF_INT, Linker.Option.critical(false)));
+        assertThatThrownBy(() -> library.guardedHandle("absent", INT_OF_INT))
+                .isInstanceOf(NoSuchElementException.class);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> library.guardedHandle("run", INT_OF_INT, Linker.Option.critical(false)));
     }
 }

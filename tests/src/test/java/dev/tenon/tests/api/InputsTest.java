@@ -63,7 +63,8 @@ class InputsTest extends SessionFixture {
         try (Arena arena = Arena.ofShared()) {
             unit = library.add(arena.allocateFrom(JAVA_BYTE, bytes(answer())));
         }
-        assertThatThrownBy(() -> library.find("answer")).isInstanceOfAny(LinkException.class, IllegalStateException.class);
+        assertThatThrownBy(() -> library.find("answer"))
+                .isInstanceOfAny(LinkException.class, IllegalStateException.class);
         unit.close();
         library.add(answer());
         assertThat(callInt(library, "answer")).isEqualTo(42);
@@ -145,7 +146,8 @@ class InputsTest extends SessionFixture {
         library.add(c("table", "int table[] = {1, 2, 3}; extern int last; int get(void) { return last; }"));
         library.alias("last", "table", 8);
         assertThat(callInt(library, "get")).isEqualTo(3);
-        assertThat(library.findOrThrow("last").address()).isEqualTo(library.findOrThrow("table").address() + 8);
+        assertThat(library.findOrThrow("last").address())
+                .isEqualTo(library.findOrThrow("table").address() + 8);
     }
 
     @Test
@@ -163,9 +165,14 @@ class InputsTest extends SessionFixture {
     @Test
     void gcSectionsForgivesReferencesFromDeadCode() {
         Library collected = newLibrary("collected", LibraryOption.gcSections(List.of("live")));
-        collected.add(c("code", "int absent(void); int dead(void) { return absent(); } int live(void) { return 1; }", "-ffunction-sections"));
+        collected.add(c(
+                "code",
+                "int absent(void); int dead(void) { return absent(); } int live(void) { return 1; }",
+                "-ffunction-sections"));
         assertThat(callInt(collected, "live")).isEqualTo(1);
-        assertThatThrownBy(() -> collected.find("dead")).isInstanceOf(LinkException.class).hasMessageContaining("dead");
+        assertThatThrownBy(() -> collected.find("dead"))
+                .isInstanceOf(LinkException.class)
+                .hasMessageContaining("dead");
     }
 
     @Test

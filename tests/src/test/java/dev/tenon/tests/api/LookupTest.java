@@ -64,7 +64,8 @@ class LookupTest extends SessionFixture {
                 int run(void) { return theirs() + !getenv("PATH") * 0; }
                 """));
         assertThat(callInt(library, "run")).isEqualTo(1);
-        for (String name : List.of("theirs", "local", "hidden", "getenv", "__dso_handle", "absent", "", "run\0", "rün")) {
+        for (String name :
+                List.of("theirs", "local", "hidden", "getenv", "__dso_handle", "absent", "", "run\0", "rün")) {
             assertThat(library.find(name)).as(name).isEmpty();
             assertThat(library.state(name)).as(name).isEmpty();
         }
@@ -127,7 +128,10 @@ class LookupTest extends SessionFixture {
 
     @Test
     void objectsThatAddToAnEnumeratedSectionAreEager() {
-        library.add(c("count", "extern int __start_items[], __stop_items[]; int count(void) { return __stop_items - __start_items; }"));
+        library.add(
+                c(
+                        "count",
+                        "extern int __start_items[], __stop_items[]; int count(void) { return __stop_items - __start_items; }"));
         Path item = c("item", "__attribute__((section(\"items\"), used)) static int item = 1;");
         library.add(item);
         library.add("again.o", bytes(item));
@@ -150,7 +154,8 @@ class LookupTest extends SessionFixture {
 
     @Test
     void findAllIsOneBatch() {
-        library.add(shop.archive("lib.a",
+        library.add(shop.archive(
+                "lib.a",
                 c("a", "int a; __attribute__((constructor(200))) static void s(void) { note(\"a\"); }"),
                 c("b", "int b; __attribute__((constructor(101))) static void s(void) { note(\"b\"); }")));
         assertThat(library.findAll(List.of("a", "b"), INITIALIZED)).hasSize(2);
@@ -184,7 +189,9 @@ class LookupTest extends SessionFixture {
 
     @Test
     void symbolsAreListedWithoutLinking() {
-        Unit unit = library.add("a.o", bytes(c("a", "AT_START(note(\"a\")) long table[3]; __thread int each; int f(void) { return 1; }")));
+        Unit unit = library.add(
+                "a.o",
+                bytes(c("a", "AT_START(note(\"a\")) long table[3]; __thread int each; int f(void) { return 1; }")));
         library.add(shop.archive("libb.a", c("b", "int unread;")));
         assertThat(library.symbols())
                 .extracting(Symbol::name, Symbol::kind)

@@ -69,13 +69,17 @@ class PlatformTest extends SessionFixture {
 
         @Override
         public void initialize(List<? extends PlatformUnit> units) {
-            note(units.getFirst().library(), "initialize " + units.stream().map(PlatformUnit::name).toList());
+            note(
+                    units.getFirst().library(),
+                    "initialize " + units.stream().map(PlatformUnit::name).toList());
             onInitialize.run();
         }
 
         @Override
         public void deinitialize(List<? extends PlatformUnit> units) {
-            note(units.getFirst().library(), "deinitialize " + units.stream().map(PlatformUnit::name).toList());
+            note(
+                    units.getFirst().library(),
+                    "deinitialize " + units.stream().map(PlatformUnit::name).toList());
             onDeinitialize.run();
         }
     }
@@ -113,7 +117,16 @@ class PlatformTest extends SessionFixture {
         library.add("a.o", bytes(c("a", "ANNOUNCE(\"a\")")));
         library.initialize();
         library.close();
-        assertThat(notes).containsExactly("ELF setUp", "ELF added a.o", "+a", "ELF initialize [a.o]", "ELF deinitialize [a.o]", "-a", "ELF removed a.o", "ELF tearDown");
+        assertThat(notes)
+                .containsExactly(
+                        "ELF setUp",
+                        "ELF added a.o",
+                        "+a",
+                        "ELF initialize [a.o]",
+                        "ELF deinitialize [a.o]",
+                        "-a",
+                        "ELF removed a.o",
+                        "ELF tearDown");
     }
 
     @Test
@@ -129,7 +142,8 @@ class PlatformTest extends SessionFixture {
     @Test
     void libraryHasOneFormat() {
         library.add(new Toy("x"));
-        assertThat(assertFails(UNSUPPORTED, () -> library.add(c("a", "int a;")))).hasMessageContainingAll("toy", "ELF");
+        assertThat(assertFails(UNSUPPORTED, () -> library.add(c("a", "int a;"))))
+                .hasMessageContainingAll("toy", "ELF");
     }
 
     @Test
@@ -148,7 +162,8 @@ class PlatformTest extends SessionFixture {
 
     @Test
     void membersOfAFailedBatchAreRemovedAgain() {
-        library.add("lib.a", bytes(shop.archive("lib.a", c("m", "int absent(void); int f(void) { return absent(); }"))));
+        library.add(
+                "lib.a", bytes(shop.archive("lib.a", c("m", "int absent(void); int f(void) { return absent(); }"))));
         assertFails(UNDEFINED_SYMBOL, () -> library.find("f"));
         assertThat(notes).containsExactly("ELF setUp", "ELF added lib.a(m.o)", "ELF removed lib.a(m.o)");
     }

@@ -68,7 +68,8 @@ class ResolutionTest extends SessionFixture {
 
     @Test
     void hiddenNameStaysInItsLibrary() {
-        library.linkAgainst(libraryOf(c("hidden", "__attribute__((visibility(\"hidden\"))) int value(void) { return 1; }")));
+        library.linkAgainst(
+                libraryOf(c("hidden", "__attribute__((visibility(\"hidden\"))) int value(void) { return 1; }")));
         library.add(caller());
         assertFails(UNDEFINED_SYMBOL, () -> library.find("run"));
     }
@@ -93,7 +94,9 @@ class ResolutionTest extends SessionFixture {
             return other.find(name);
         });
         library.add(caller());
-        assertThatThrownBy(() -> library.find("run")).isInstanceOf(LinkException.class).hasCauseReference(cause);
+        assertThatThrownBy(() -> library.find("run"))
+                .isInstanceOf(LinkException.class)
+                .hasCauseReference(cause);
         broken.set(false);
         assertThat(callInt(library, "run")).isEqualTo(3);
     }
@@ -115,7 +118,8 @@ class ResolutionTest extends SessionFixture {
         Path counter = c("counter", "static int count; int next(void) { return ++count; }");
         Library other = libraryOf(counter);
         library.add(counter);
-        assertThat(List.of(callInt(library, "next"), callInt(library, "next"), callInt(other, "next"))).containsExactly(1, 2, 1);
+        assertThat(List.of(callInt(library, "next"), callInt(library, "next"), callInt(other, "next")))
+                .containsExactly(1, 2, 1);
     }
 
     @Test
@@ -173,7 +177,8 @@ class ResolutionTest extends SessionFixture {
         bare.add(c("a", "ANNOUNCE(\"a\") int getpid(void); int run(void) { return getpid(); }"));
         assertThat(assertFails(UNDEFINED_SYMBOL, () -> bare.find("run"))).hasMessageContaining("getpid");
         bare.linkAgainst(Linker.nativeLinker().defaultLookup());
-        assertThat((long) callInt(bare, "run")).isEqualTo(ProcessHandle.current().pid());
+        assertThat((long) callInt(bare, "run"))
+                .isEqualTo(ProcessHandle.current().pid());
         bare.close();
         assertThat(notes).containsExactly("+a", "-a");
     }
@@ -196,7 +201,8 @@ class ResolutionTest extends SessionFixture {
     void strongDefinitionCannotReplaceAWeakOneThatIsLinked() {
         library.add(c("weak", "__attribute__((weak)) int value(void) { return 0; }"));
         library.initialize();
-        assertThat(assertFails(ALREADY_BOUND, () -> library.add(value(1)))).hasMessageContainingAll("weak.o", "value1.o");
+        assertThat(assertFails(ALREADY_BOUND, () -> library.add(value(1))))
+                .hasMessageContainingAll("weak.o", "value1.o");
         assertThat(callInt(library, "value")).isZero();
     }
 
@@ -231,6 +237,7 @@ class ResolutionTest extends SessionFixture {
         library.linkAgainst(libraryOf(value(2)));
         library.add(caller());
         assertThat(callInt(library, "run")).isEqualTo(2);
-        assertThat(assertFails(ALREADY_BOUND, () -> first.add(value(1)))).hasMessageContainingAll("value1.o", "value2.o");
+        assertThat(assertFails(ALREADY_BOUND, () -> first.add(value(1))))
+                .hasMessageContainingAll("value1.o", "value2.o");
     }
 }

@@ -105,7 +105,8 @@ abstract class SessionFixture {
             out.putNextEntry(new JarEntry("native/" + file.getFileName()));
             Files.copy(file, out);
         }
-        return URI.create("jar:" + jar.toUri() + "!/native/" + file.getFileName()).toURL();
+        return URI.create("jar:" + jar.toUri() + "!/native/" + file.getFileName())
+                .toURL();
     }
 
     static byte[] bytes(Path file) {
@@ -120,7 +121,10 @@ abstract class SessionFixture {
     static LinkException assertFails(Problem.Kind kind, ThrowingCallable action) {
         LinkException failure = catchThrowableOfType(LinkException.class, action);
         assertThat(failure).as("a LinkException of kind %s", kind).isNotNull();
-        assertThat(failure.problems()).as(failure.getMessage()).extracting(Problem::kind).containsOnly(kind);
+        assertThat(failure.problems())
+                .as(failure.getMessage())
+                .extracting(Problem::kind)
+                .containsOnly(kind);
         return failure;
     }
 }

@@ -30,7 +30,8 @@ class SharedDefinitionsTest extends SessionFixture {
     private static final String AS_VARIABLE = "inline Registry one; inline Registry &registry() { return one; }\n";
 
     private Unit addCounterArchive() {
-        return library.add(shop.archive("lib.a", c("member", "ANNOUNCE(\"member\") static int count; int next(void) { return ++count; }")));
+        return library.add(shop.archive(
+                "lib.a", c("member", "ANNOUNCE(\"member\") static int count; int next(void) { return ++count; }")));
     }
 
     private Unit addUser(String name) {
@@ -38,7 +39,8 @@ class SharedDefinitionsTest extends SessionFixture {
     }
 
     private Unit addRegistryUser(String name, String accessor, String optimization) {
-        return library.add(cxx(name, REGISTRY + accessor + "API int " + name + "() { return ++registry().count; }", optimization));
+        return library.add(
+                cxx(name, REGISTRY + accessor + "API int " + name + "() { return ++registry().count; }", optimization));
     }
 
     @Test
@@ -86,7 +88,8 @@ class SharedDefinitionsTest extends SessionFixture {
 
     @Test
     void membersInACycleGoWithTheirUser() {
-        library.add(shop.archive("lib.a",
+        library.add(shop.archive(
+                "lib.a",
                 c("even", "ANNOUNCE(\"even\") int odd(int); int next(int n) { return n ? odd(n - 1) : 1; }"),
                 c("odd", "ANNOUNCE(\"odd\") int next(int); int odd(int n) { return n ? next(n - 1) : 0; }")));
         try (Unit _ = addUser("a")) {
@@ -96,10 +99,19 @@ class SharedDefinitionsTest extends SessionFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, -O0, a, b", "true, -O2, a, b", "true, -O0, b, a", "true, -O2, b, a", "false, -O0, a, b", "false, -O2, a, b", "false, -O2, b, a"})
+    @CsvSource({
+        "true, -O0, a, b",
+        "true, -O2, a, b",
+        "true, -O0, b, a",
+        "true, -O2, b, a",
+        "false, -O0, a, b",
+        "false, -O2, a, b",
+        "false, -O2, b, a"
+    })
     void inlineStaticIsDestroyedWithItsLastUser(boolean inFunction, String optimization, String first, String last) {
         String accessor = inFunction ? IN_FUNCTION : AS_VARIABLE;
-        Map<String, Unit> units = Map.of("a", addRegistryUser("a", accessor, optimization), "b", addRegistryUser("b", accessor, optimization));
+        Map<String, Unit> units = Map.of(
+                "a", addRegistryUser("a", accessor, optimization), "b", addRegistryUser("b", accessor, optimization));
         assertThat(List.of(callInt(library, "a"), callInt(library, "b"))).containsExactly(1, 2);
         units.get(first).close();
         assertThat(notes).containsExactly("+registry");
@@ -113,7 +125,11 @@ class SharedDefinitionsTest extends SessionFixture {
     @ParameterizedTest
     @CsvSource({"-O0, a, b", "-O2, a, b", "-O0, b, a", "-O2, b, a"})
     void inlineStaticMayBeConstructedByAUnitThatDoesNotHoldIt(String optimization, String first, String last) {
-        Map<String, Unit> units = Map.of("a", addRegistryUser("a", IN_FUNCTION, optimization), "b", addRegistryUser("b", IN_FUNCTION, optimization));
+        Map<String, Unit> units = Map.of(
+                "a",
+                addRegistryUser("a", IN_FUNCTION, optimization),
+                "b",
+                addRegistryUser("b", IN_FUNCTION, optimization));
         library.initialize();
         assertThat(callInt(library, "b")).isEqualTo(1);
         units.get(first).close();
@@ -152,10 +168,16 @@ class SharedDefinitionsTest extends SessionFixture {
                 #include <vector>
                 inline std::vector<std::string> &names() { static std::vector<std::string> all; return all; }
                 """;
-        String edited = common + "static std::string own(40, 'x'); API int edited() { names().push_back(own); return VERSION; }";
-        Path[] versions = {cxx("first", edited, "-DVERSION=0", optimization), cxx("second", edited, "-DVERSION=1", optimization)};
+        String edited = common
+                + "static std::string own(40, 'x'); API int edited() { names().push_back(own); return VERSION; }";
+        Path[] versions = {
+            cxx("first", edited, "-DVERSION=0", optimization), cxx("second", edited, "-DVERSION=1", optimization)
+        };
         Unit unit = library.add(versions[0]);
-        library.add(cxx("stays", common + "API int count() { names().push_back(\"y\"); names().pop_back(); return names().size(); }", optimization));
+        library.add(cxx(
+                "stays",
+                common + "API int count() { names().push_back(\"y\"); names().pop_back(); return names().size(); }",
+                optimization));
         List<Long> memory = new ArrayList<>();
         for (int round = 0; round < 6; round++) {
             assertThat(callInt(library, "edited")).isEqualTo(round % 2);

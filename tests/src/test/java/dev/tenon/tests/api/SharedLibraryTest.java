@@ -34,7 +34,9 @@ class SharedLibraryTest extends SessionFixture {
     }
 
     private Path program() {
-        return c("program", "ANNOUNCE(\"program\") int base = 4, plugin(void); int scale(int x) { return 10 * x; } int run(void) { return plugin(); }");
+        return c(
+                "program",
+                "ANNOUNCE(\"program\") int base = 4, plugin(void); int scale(int x) { return 10 * x; } int run(void) { return plugin(); }");
     }
 
     @ParameterizedTest
@@ -61,7 +63,8 @@ class SharedLibraryTest extends SessionFixture {
 
     @Test
     void ownNamesAreFoundAndDieWithIt() {
-        Unit unit = library.add(shared("liba.so", c("a", "int table[3] = {1, 2, 3}; int f(void) { return table[1]; }", "-fPIC")));
+        Unit unit = library.add(
+                shared("liba.so", c("a", "int table[3] = {1, 2, 3}; int f(void) { return table[1]; }", "-fPIC")));
         MemorySegment f = library.findOrThrow("f");
         assertThat(callInt(f, 0)).isEqualTo(2);
         assertThat(library.findOrThrow("table").toArray(JAVA_INT)).containsExactly(1, 2, 3);
@@ -99,7 +102,9 @@ class SharedLibraryTest extends SessionFixture {
     @Test
     void missingImportFailsTheLinkUntilItIsAdded() {
         library.add(plugin());
-        assertThatThrownBy(() -> library.find("plugin")).isInstanceOf(LinkException.class).hasMessageContaining("libplugin.so");
+        assertThatThrownBy(() -> library.find("plugin"))
+                .isInstanceOf(LinkException.class)
+                .hasMessageContaining("libplugin.so");
         assertThat(notes).isEmpty();
         library.add(program());
         assertThat(callInt(library, "plugin")).isEqualTo(41);
@@ -108,7 +113,9 @@ class SharedLibraryTest extends SessionFixture {
     @Test
     void unusedLibraryIsLoadedUnlessAsNeeded() {
         library.add(c("a", "int a;"));
-        library.add(shared("libunused.so", c("unused", "ANNOUNCE(\"unused\") int unused;", "-fPIC")), InputOption.AS_NEEDED);
+        library.add(
+                shared("libunused.so", c("unused", "ANNOUNCE(\"unused\") int unused;", "-fPIC")),
+                InputOption.AS_NEEDED);
         library.add(shared("libkept.so", c("kept", "ANNOUNCE(\"kept\") int kept;", "-fPIC")));
         library.initialize();
         assertThat(notes).containsExactly("+kept");
@@ -117,23 +124,40 @@ class SharedLibraryTest extends SessionFixture {
     @Test
     void inlineVariableThatBothSidesHaveIsOneObjectAndExceptionsCross() {
         String common = "inline int shared = 0; struct Error { virtual ~Error() {} };\n";
-        library.add(cxx("program", common + "API void bump(); API int run() { shared++; try { bump(); } catch (Error &) { return shared; } return -1; }"));
-        library.add(bytes(shared("libbump.so", cxx("bump", common + "API void bump() { shared++; throw Error(); }", "-fPIC"))));
+        library.add(
+                cxx(
+                        "program",
+                        common
+                                + "API void bump(); API int run() { shared++; try { bump(); } catch (Error &) { return shared; } return -1; }"));
+        library.add(bytes(
+                shared("libbump.so", cxx("bump", common + "API void bump() { shared++; throw Error(); }", "-fPIC"))));
         assertThat(callInt(library, "run")).isEqualTo(2);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"-fPIC", "-fPIE"})
     void threadLocalsAreSharedInBothDirections(String flag) {
-        library.add(c("program", "extern __thread int theirs; __thread int ours = 20; int sum(void); int run(void) { theirs++; ours++; return sum(); }", flag));
-        library.add(bytes(shared("libsum.so", c("sum", "extern __thread int ours; __thread int theirs = 100; int sum(void) { return ours + theirs; }", "-fPIC"))));
-        assertThat(List.of(callInt(library, "run"), callInt(library, "run"), join(start(() -> callInt(library, "run"))))).containsExactly(122, 124, 122);
+        library.add(c(
+                "program",
+                "extern __thread int theirs; __thread int ours = 20; int sum(void); int run(void) { theirs++; ours++; return sum(); }",
+                flag));
+        library.add(bytes(shared(
+                "libsum.so",
+                c(
+                        "sum",
+                        "extern __thread int ours; __thread int theirs = 100; int sum(void) { return ours + theirs; }",
+                        "-fPIC"))));
+        assertThat(List.of(
+                        callInt(library, "run"), callInt(library, "run"), join(start(() -> callInt(library, "run")))))
+                .containsExactly(122, 124, 122);
     }
 
     @Test
     void destructorsRunAtJvmExitWhileUpcallsStillWork() {
         program();
         plugin();
-        assertThat(shop.java(List.of(), Embedder.class, "program.o", "libplugin.so", "run").output()).isEqualTo("+plugin\n+program\nrun = 41\n-program\n-plugin\n");
+        assertThat(shop.java(List.of(), Embedder.class, "program.o", "libplugin.so", "run")
+                        .output())
+                .isEqualTo("+plugin\n+program\nrun = 41\n-program\n-plugin\n");
     }
 }

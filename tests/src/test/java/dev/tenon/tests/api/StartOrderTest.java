@@ -28,13 +28,15 @@ class StartOrderTest extends SessionFixture {
 
     @Test
     void unitWithNoWorkAtStartOrExitHasNoInitializerSymbol() {
-        assertThat(library.add(c("a", "int f(void) { return 1; }")).initializerSymbol()).isEmpty();
+        assertThat(library.add(c("a", "int f(void) { return 1; }")).initializerSymbol())
+                .isEmpty();
     }
 
     @Test
     void unitsOfOneNameHaveInitializerSymbolsOfTheirOwn() {
         byte[] object = bytes(c("a", "ANNOUNCE(\"a\")"));
-        assertThat(library.add(object).initializerSymbol()).isNotEqualTo(library.add(object).initializerSymbol());
+        assertThat(library.add(object).initializerSymbol())
+                .isNotEqualTo(library.add(object).initializerSymbol());
     }
 
     @Test
@@ -57,7 +59,8 @@ class StartOrderTest extends SessionFixture {
     @Test
     void membersStartInTheOrderOfExtraction() {
         library.add(c("main", "extern int second; int *root = &second;"));
-        library.add(shop.archive("lib.a",
+        library.add(shop.archive(
+                "lib.a",
                 c("first", "ANNOUNCE(\"first\") int first;"),
                 c("second", "ANNOUNCE(\"second\") extern int first; int *second = &first;"),
                 c("unused", "ANNOUNCE(\"unused\") int unused;")));
@@ -83,7 +86,10 @@ class StartOrderTest extends SessionFixture {
         Library middle = newLibrary("middle");
         library.linkAgainst(middle);
         middle.linkAgainst(bottom);
-        library.add(c("top", "extern int middle; int *top = &middle; __attribute__((constructor(101))) static void s(void) { note(\"+top\"); } AT_EXIT(note(\"-top\"))"));
+        library.add(
+                c(
+                        "top",
+                        "extern int middle; int *top = &middle; __attribute__((constructor(101))) static void s(void) { note(\"+top\"); } AT_EXIT(note(\"-top\"))"));
         middle.add(c("middle", "ANNOUNCE(\"middle\") extern int bottom; int *middle = &bottom;"));
         bottom.add(c("bottom", "ANNOUNCE(\"bottom\") int bottom;"));
         library.findOrThrow("top");

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ThreadLocalTest extends SessionFixture {
-    private static final String COUNTER = "__thread int count = 10; static __thread int zeroed; int next(void) { return ++count + 100 * zeroed++; }";
+    private static final String COUNTER =
+            "__thread int count = 10; static __thread int zeroed; int next(void) { return ++count + 100 * zeroed++; }";
     private static final String USER = "extern __thread int count; int peek(void) { return count; }";
     private static final String WITH_DESTRUCTOR = """
             struct Local { int uses = 0; ~Local() { note(uses == 1 ? "destroyed" : "corrupt"); } };
@@ -34,7 +35,12 @@ class ThreadLocalTest extends SessionFixture {
     private final ExecutorService oldThread = Executors.newSingleThreadExecutor();
 
     static List<String> models() {
-        return List.of("-fPIC -ftls-model=global-dynamic", "-fPIC -ftls-model=local-dynamic", "-fPIC -ftls-model=initial-exec", "-fPIE -ftls-model=local-exec", "-fPIC -mtls-dialect=gnu2");
+        return List.of(
+                "-fPIC -ftls-model=global-dynamic",
+                "-fPIC -ftls-model=local-dynamic",
+                "-fPIC -ftls-model=initial-exec",
+                "-fPIE -ftls-model=local-exec",
+                "-fPIC -mtls-dialect=gnu2");
     }
 
     @BeforeEach
@@ -57,7 +63,8 @@ class ThreadLocalTest extends SessionFixture {
         Path object = c("counter", COUNTER, flags.split(" "));
         for (int round = 0; round < 2; round++) {
             try (Unit _ = library.add(object)) {
-                assertThat(List.of(callInt(library, "next"), callInt(library, "next"))).containsExactly(11, 112);
+                assertThat(List.of(callInt(library, "next"), callInt(library, "next")))
+                        .containsExactly(11, 112);
                 assertThat(List.of(onOldThread("next"), onOldThread("next"))).containsExactly(11, 112);
                 assertThat(join(start(() -> callInt(library, "next")))).isEqualTo(11);
             }
@@ -90,7 +97,8 @@ class ThreadLocalTest extends SessionFixture {
         library.add(c("counter", COUNTER, "-fPIC"));
         library.initialize();
         library.add(c("user", USER, "-fPIE"));
-        assertThat(List.of(callInt(library, "peek"), callInt(library, "next"), callInt(library, "peek"))).containsExactly(10, 11, 11);
+        assertThat(List.of(callInt(library, "peek"), callInt(library, "next"), callInt(library, "peek")))
+                .containsExactly(10, 11, 11);
     }
 
     @Test
@@ -102,17 +110,30 @@ class ThreadLocalTest extends SessionFixture {
     }
 
     @Test
-    void variableInUseCannotGetAFixedOffsetAndTheErrorNamesTheCure() {
+    void dynamicVariableInUseStillServesInitialExecCode() {
         library.add(c("counter", COUNTER, "-fPIC"));
         assertThat(callInt(library, "next")).isEqualTo(11);
         library.add(c("user", USER, "-fPIE"));
-        assertThatThrownBy(() -> library.find("peek")).isInstanceOf(LinkException.class).hasMessageContainingAll("count", "-fPIC");
+        assertThat(List.of(callInt(library, "peek"), onOldThread("peek"))).containsExactly(11, 10);
+    }
+
+    @Test
+    void dynamicVariableInUseCannotServeLocalExecCodeAndTheErrorNamesTheCure() {
+        library.add(c("counter", COUNTER, "-fPIC"));
+        assertThat(callInt(library, "next")).isEqualTo(11);
+        library.add(c("user", USER, "-ftls-model=local-exec"));
+        assertThatThrownBy(() -> library.find("peek"))
+                .isInstanceOf(LinkException.class)
+                .hasMessageContainingAll("count", "-fPIC");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"-fPIC", "-fPIC -mtls-dialect=gnu2"})
     void positionIndependentCodeNeedsNoStaticTls(String flags) {
-        library.add(c("big", "_Alignas(256) __thread char big[1 << 20] = {1}; int run(void) { char *volatile p = big; return p[0] + p[999999] + (long)p % 256; }", flags.split(" ")));
+        library.add(c(
+                "big",
+                "_Alignas(256) __thread char big[1 << 20] = {1}; int run(void) { char *volatile p = big; return p[0] + p[999999] + (long)p % 256; }",
+                flags.split(" ")));
         assertThat(List.of(callInt(library, "run"), onOldThread("run"))).containsOnly(1);
     }
 
@@ -130,9 +151,19 @@ class ThreadLocalTest extends SessionFixture {
     void shortageOfStaticTlsSaysHowToGetMoreAndTheAdviceWorks() {
         c("big", "__thread char big[30000]; int run(void) { return ++big[29999]; }", "-fPIE");
         String refusal = shop.java(List.of(), Embedder.class, "big.o", "run").output();
-        assertThat(refusal).contains("HOST_FAILURE", "big.o", "30000", "-fPIC", "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=");
-        List<String> command = List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), Embedder.class.getName(), "big.o", "run");
-        assertThat(shop.run(Map.of("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=32768"), command).output()).isEqualTo("run = 1\n");
+        assertThat(refusal)
+                .contains("HOST_FAILURE", "big.o", "30000", "-fPIC", "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=");
+        List<String> command = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Embedder.class.getName(),
+                "big.o",
+                "run");
+        assertThat(shop.run(Map.of("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=32768"), command)
+                        .output())
+                .isEqualTo("run = 1\n");
     }
 
     @ParameterizedTest
@@ -141,7 +172,9 @@ class ThreadLocalTest extends SessionFixture {
         Unit unit = library.add(cxx("a", WITH_DESTRUCTOR, flag));
         assertThat(onOldThread("touch")).isEqualTo(1);
         unit.close();
-        library.add(c("filler", "const char filler[4000] = {1}; int fill(void) { __asm__(\".fill 2000, 1, 0x90\"); return 1; }"));
+        library.add(c(
+                "filler",
+                "const char filler[4000] = {1}; int fill(void) { __asm__(\".fill 2000, 1, 0x90\"); return 1; }"));
         assertThat(callInt(library, "fill")).isEqualTo(1);
         assertThat(notes).isEmpty();
         oldThread.close();
@@ -172,7 +205,8 @@ class ThreadLocalTest extends SessionFixture {
                 AT_START(pthread_key_create(&key, destroy))
                 int arm(void) { return spawn(set); }
                 """));
-        assertThat(callInt(library, "arm") + callInt(library, "finish") + callInt(library, "arm")).isZero();
+        assertThat(callInt(library, "arm") + callInt(library, "finish") + callInt(library, "arm"))
+                .isZero();
         assertThat(notes).containsExactly("destroyed");
         unit.close();
         assertThat(callInt(library, "finish")).isZero();

@@ -48,7 +48,9 @@ final class Threads {
 
     static void await(CountDownLatch latch) {
         try {
-            assertThat(latch.await(SECONDS, TimeUnit.SECONDS)).as("the latch opened").isTrue();
+            assertThat(latch.await(SECONDS, TimeUnit.SECONDS))
+                    .as("the latch opened")
+                    .isTrue();
         } catch (InterruptedException e) {
             throw new AssertionError(e);
         }

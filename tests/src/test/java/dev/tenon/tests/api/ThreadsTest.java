@@ -30,7 +30,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ThreadsTest extends SessionFixture {
     private Path slowToStart(String name, int argument) {
-        return c(name, "static int value; AT_START(value = hook(" + argument + ")) int " + name + "(void) { return value; }");
+        return c(
+                name,
+                "static int value; AT_START(value = hook(" + argument + ")) int " + name + "(void) { return value; }");
     }
 
     @ParameterizedTest
@@ -46,8 +48,11 @@ class ThreadsTest extends SessionFixture {
                 notes.add("started");
                 return gate.pass(value);
             };
-            Thread.Builder builder = virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon();
-            List<Future<Integer>> results = Stream.generate(() -> start(builder, () -> callInt(library, "f"))).limit(16).toList();
+            Thread.Builder builder =
+                    virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon();
+            List<Future<Integer>> results = Stream.generate(() -> start(builder, () -> callInt(library, "f")))
+                    .limit(16)
+                    .toList();
             gate.awaitArrival();
             assertThat(results).noneMatch(Future::isDone);
             gate.open();
@@ -58,14 +63,18 @@ class ThreadsTest extends SessionFixture {
 
     @Test
     void virtualThreadsAddFindAndCloseSideBySide() {
-        byte[] object = bytes(c("a", "static int value; AT_START(value = hook(3)) AT_EXIT(note(\"closed\")) int f(void) { return value; }"));
+        byte[] object = bytes(c(
+                "a",
+                "static int value; AT_START(value = hook(3)) AT_EXIT(note(\"closed\")) int f(void) { return value; }"));
         Callable<Integer> cycle = () -> {
             try (Library own = newLibrary("own")) {
                 own.add(object);
                 return callInt(own, "f");
             }
         };
-        List<Future<Integer>> results = Stream.generate(() -> start(Thread.ofVirtual(), cycle)).limit(100).toList();
+        List<Future<Integer>> results = Stream.generate(() -> start(Thread.ofVirtual(), cycle))
+                .limit(100)
+                .toList();
         assertThat(results.stream().map(Threads::join)).containsOnly(3);
         assertThat(notes).hasSize(100);
     }
@@ -209,7 +218,8 @@ class ThreadsTest extends SessionFixture {
                 return -1;
             }
         };
-        List<Future<Integer>> results = pair.stream().map(one -> start(() -> callInt(one, "f"))).toList();
+        List<Future<Integer>> results =
+                pair.stream().map(one -> start(() -> callInt(one, "f"))).toList();
         assertThat(results.stream().map(Threads::join)).containsExactlyInAnyOrder(1, -1);
         assertThat(notes).singleElement().asString().contains("deadlock");
     }
@@ -219,11 +229,12 @@ class ThreadsTest extends SessionFixture {
         Path archive = shop.archive("lib.a", slowToStart("f", 7));
         Path object = c("user", "int f(void); int user(void) { return f(); }");
         assertThat(join(start(() -> {
-            Thread.currentThread().interrupt();
-            library.add(object);
-            library.add(archive);
-            return callInt(library, "user") == 7 && Thread.interrupted();
-        }))).isTrue();
+                    Thread.currentThread().interrupt();
+                    library.add(object);
+                    library.add(archive);
+                    return callInt(library, "user") == 7 && Thread.interrupted();
+                })))
+                .isTrue();
     }
 
     @Test

@@ -47,14 +47,18 @@ class UnitSourceTest extends SessionFixture {
 
     @Test
     void maySupplyAddresses() {
-        library.add(Generator.of("twice", owed -> owed.supplyAddresses(Map.of("twice", Upcalls.ofInt(session, x -> 2 * x, Throwable::printStackTrace)))));
+        library.add(Generator.of(
+                "twice",
+                owed -> owed.supplyAddresses(
+                        Map.of("twice", Upcalls.ofInt(session, x -> 2 * x, Throwable::printStackTrace)))));
         library.add(c("a", "int twice(int); int run(void) { return twice(21); }"));
         assertThat(callInt(library, "run")).isEqualTo(42);
     }
 
     @Test
     void producedObjectMayReferToMoreGeneratorsMembersAndTheRuntime() {
-        library.add(Generator.of("f", supplying("int g(void), getpid(void); int f(void) { return g() + !!getpid(); } int extra;")));
+        library.add(Generator.of(
+                "f", supplying("int g(void), getpid(void); int f(void) { return g() + !!getpid(); } int extra;")));
         library.add(Generator.of("g", supplying("int member(void); int g(void) { return member() + 10; }")));
         library.add(shop.archive("lib.a", c("member", "int member(void) { return 100; }")));
         assertThat(callInt(library, "f")).isEqualTo(111);
@@ -72,7 +76,8 @@ class UnitSourceTest extends SessionFixture {
     void producerMayAddAndLookUpOtherNames() {
         library.add(Generator.of("f", owed -> {
             library.add(c("constant", "int constant(void) { return 6; }"));
-            supplying("int f(void) { return " + callInt(library, "constant") + " * 7; }").accept(owed);
+            supplying("int f(void) { return " + callInt(library, "constant") + " * 7; }")
+                    .accept(owed);
         }));
         assertThat(callInt(library, "f")).isEqualTo(42);
     }
@@ -80,8 +85,12 @@ class UnitSourceTest extends SessionFixture {
     @Test
     void eagerProducerMayLookUpOtherNames() {
         library.add(c("constant", "int constant(void) { return 6; }"));
-        library.add(new Generator("eager", List.of("f"), true, owed ->
-            supplying("ANNOUNCE(\"f\") int f(void) { return " + callInt(library, "constant") + "; }").accept(owed)));
+        library.add(new Generator(
+                "eager",
+                List.of("f"),
+                true,
+                owed -> supplying("ANNOUNCE(\"f\") int f(void) { return " + callInt(library, "constant") + "; }")
+                        .accept(owed)));
         assertThat(callInt(library, "f")).isEqualTo(6);
         assertThat(notes).containsExactly("+f");
     }

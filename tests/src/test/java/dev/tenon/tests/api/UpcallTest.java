@@ -39,7 +39,9 @@ class UpcallTest extends SessionFixture {
             dead = arena.allocate(TRIPLE);
         }
         library.define("null_pointer", Upcalls.returning(session, ADDRESS, () -> null, handled::add));
-        library.define("heap_pointer", Upcalls.returning(session, ADDRESS, () -> MemorySegment.ofArray(new byte[1]), handled::add));
+        library.define(
+                "heap_pointer",
+                Upcalls.returning(session, ADDRESS, () -> MemorySegment.ofArray(new byte[1]), handled::add));
         library.define("dead_struct", Upcalls.returning(session, TRIPLE, () -> dead, handled::add));
         library.define("short_struct", Upcalls.returning(session, TRIPLE, () -> MemorySegment.NULL, handled::add));
         library.add(c("a", """
@@ -53,14 +55,19 @@ class UpcallTest extends SessionFixture {
 
     @Test
     void structIsReturnedByValue() {
-        library.define("make", Upcalls.returning(session, TRIPLE, () -> MemorySegment.ofArray(new long[] {1, 2, 3}), handled::add));
-        library.add(c("a", "struct triple { long a, b, c; } make(void); int run(void) { return make().a * 10 + make().c; }"));
+        library.define(
+                "make",
+                Upcalls.returning(session, TRIPLE, () -> MemorySegment.ofArray(new long[] {1, 2, 3}), handled::add));
+        library.add(c(
+                "a", "struct triple { long a, b, c; } make(void); int run(void) { return make().a * 10 + make().c; }"));
         assertThat(callInt(library, "run")).isEqualTo(13);
     }
 
     @Test
     void methodMustMatchTheDescriptor() {
-        assertThatIllegalArgumentException().isThrownBy(() -> session.upcall(MethodHandles.zero(long.class), FunctionDescriptor.of(JAVA_INT), handled::add));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() ->
+                        session.upcall(MethodHandles.zero(long.class), FunctionDescriptor.of(JAVA_INT), handled::add));
     }
 
     @Test

@@ -23,19 +23,22 @@ final class Upcalls {
     /** An {@code int f(int)}. */
     static MemorySegment ofInt(Session session, IntUnaryOperator body, Consumer<Throwable> handler) {
         FunctionDescriptor descriptor = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
-        return session.upcall(bind(IntUnaryOperator.class, "applyAsInt", descriptor.toMethodType(), body), descriptor, handler);
+        return session.upcall(
+                bind(IntUnaryOperator.class, "applyAsInt", descriptor.toMethodType(), body), descriptor, handler);
     }
 
     /** A {@code void f(const char *)}. */
     static MemorySegment ofText(Session session, Consumer<String> body, Consumer<Throwable> handler) {
-        Consumer<MemorySegment> reader = text -> body.accept(text.reinterpret(MAX_TEXT).getString(0));
+        Consumer<MemorySegment> reader =
+                text -> body.accept(text.reinterpret(MAX_TEXT).getString(0));
         FunctionDescriptor descriptor = FunctionDescriptor.ofVoid(ADDRESS);
         MethodHandle accept = bind(Consumer.class, "accept", MethodType.methodType(void.class, Object.class), reader);
         return session.upcall(accept.asType(descriptor.toMethodType()), descriptor, handler);
     }
 
     /** A function with no parameters that returns a pointer or a struct. */
-    static MemorySegment returning(Session session, MemoryLayout result, Supplier<MemorySegment> body, Consumer<Throwable> handler) {
+    static MemorySegment returning(
+            Session session, MemoryLayout result, Supplier<MemorySegment> body, Consumer<Throwable> handler) {
         FunctionDescriptor descriptor = FunctionDescriptor.of(result);
         MethodHandle get = bind(Supplier.class, "get", MethodType.methodType(Object.class), body);
         return session.upcall(get.asType(descriptor.toMethodType()), descriptor, handler);
