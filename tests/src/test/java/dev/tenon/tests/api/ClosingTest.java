@@ -1,6 +1,7 @@
 package dev.tenon.tests.api;
 
 import static dev.tenon.core.Problem.Kind.UNDEFINED_SYMBOL;
+import static dev.tenon.core.SymbolState.INITIALIZED;
 import static dev.tenon.core.SymbolState.READY;
 import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.api.Threads.start;
@@ -14,6 +15,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
+import dev.tenon.core.MemoryUse;
+import dev.tenon.core.Session;
 import dev.tenon.core.Unit;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -359,5 +362,82 @@ class ClosingTest extends SessionFixture {
             session.close();
         }
         assertThat(notes).containsExactly("+counter", "-counter");
+    }
+
+    @Test
+    void closingOneLibraryOfACycleTakesOnlyTheCycleFromTheOther() {
+        Library other = newLibrary("other");
+        library.linkAgainst(other);
+        other.linkAgainst(library);
+        library.add(c("even", "int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }"));
+        other.add(c("odd", "int even(int); int odd(int n) { return n ? even(n - 1) : 0; }"));
+        other.add(counter());
+        library.initialize();
+        library.close();
+        assertThat(other.find("odd")).isEmpty();
+        assertThat(callInt(other, "next")).isEqualTo(11);
+    }
+
+    @Test
+    void destructorMayCloseAnotherUnitButNotWhatItNeeds() {
+        Unit counter = library.add(counter());
+        Unit other = library.add(c("other", "AT_EXIT(note(\"-other\"))"));
+        Unit unit = library.add(c("a", "int next(void); AT_EXIT(hook(0); note(next() == 11 ? \"-a\" : \"wrong\"))"));
+        library.initialize();
+        hook = _ -> {
+            unit.close();
+            other.close();
+            assertThatIllegalStateException().isThrownBy(counter::close);
+            assertThatIllegalStateException().isThrownBy(library::close);
+            assertThatIllegalStateException().isThrownBy(session::close);
+            return 0;
+        };
+        unit.close();
+        assertThat(notes).containsExactly("+counter", "-other", "-a");
+    }
+
+    @Test
+    void libraryOfAnotherSessionCannotCloseUnderItsUser() throws InterruptedException {
+        Session second = Session.open();
+        Library base = second.newLibrary("base");
+        base.add(c("base", "int next(void) { return 1; }"));
+        library.linkAgainst(base);
+        Unit user = library.add(user());
+        library.initialize();
+        assertThatIllegalStateException().isThrownBy(second::close);
+        user.close();
+        assertThat(second.closeWhenIdle(Duration.ZERO)).isTrue();
+    }
+
+    @Test
+    void confinedArenaConfinesLookupsAndLosesNothing() {
+        try (Arena arena = Arena.ofConfined()) {
+            Library tied = newLibrary("tied", LibraryOption.tiedTo(arena));
+            tied.add(counter());
+            assertThatThrownBy(() -> join(start(() -> callInt(tied, "next")))).isInstanceOf(WrongThreadException.class);
+            assertThat(callInt(tied, "next")).isEqualTo(11);
+        }
+        assertThat(notes).containsExactly("+counter", "-counter");
+    }
+
+    @Test
+    void archiveInACycleWithAnObjectClosesWithItEvenIfItsMemberWasFound() {
+        Unit even = library.add(c("even", "int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }"));
+        library.add(shop.archive("lib.a", c("odd", "int even(int); int odd(int n) { return n ? even(n - 1) : 0; }")));
+        MemorySegment odd = library.findOrThrow("odd");
+        even.close();
+        assertThatIllegalStateException().isThrownBy(() -> callInt(odd, 1));
+    }
+
+    @Test
+    void archivesInACycleCanBeClosedAfterBothWereFound() {
+        Unit even = library.add(
+                shop.archive("libeven.a", c("even", "int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }")));
+        library.add(
+                shop.archive("libodd.a", c("odd", "int even(int); int odd(int n) { return n ? even(n - 1) : 0; }")));
+        MemorySegment odd = library.findAll(List.of("even", "odd"), INITIALIZED).get("odd");
+        even.close();
+        assertThatIllegalStateException().isThrownBy(() -> callInt(odd, 1));
+        assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
     }
 }

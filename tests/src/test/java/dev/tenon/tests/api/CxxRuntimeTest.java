@@ -163,4 +163,12 @@ class CxxRuntimeTest extends SessionFixture {
         assertThat(callInt(library, "run")).isEqualTo(100);
         assertThat(callInt(library, "count")).isPositive();
     }
+
+    @Test
+    void standardStreamsSurviveAReload() {
+        cxx("a", "#include <iostream>\nAPI int run() { std::cout << \"hello \" << 1.5 << std::endl; return 0; }");
+        assertThat(shop.java(List.of(), Embedder.class, "a.o", "run", "close-unit", "a.o", "run")
+                        .output())
+                .isEqualTo("hello 1.5\nrun = 0\n".repeat(2));
+    }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExitTest extends SessionFixture {
     private static final String POSIX = """
@@ -139,5 +140,31 @@ class ExitTest extends SessionFixture {
                         + "struct Local { int n = 1; ~Local() { SAY(\"destroyed\"); } }; thread_local Local local; API int run() { return local.n; }",
                 "-fPIC");
         assertThat(embed("a.o run close-session").output()).isEqualTo("run = 1\ndestroyed\n");
+    }
+
+    @Test
+    void threadLocalDestructorOfTheMainThreadDoesNotCallADeadJvm() {
+        cxx(
+                "a",
+                "struct Local { int n = 1; ~Local() { note(\"destroyed\"); } }; thread_local Local local; API int run() { return local.n; }",
+                "-fPIC");
+        assertThat(embed("a.o run").output()).startsWith("run = 1\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dependency.o", "libdependency.so"})
+    void pendingThreadLocalDestructorKeepsWhatItCalls(String dependency) {
+        shared("libdependency.so", c("dependency", POSIX + "void farewell(void) { SAY(\"farewell\"); }", "-fPIC"));
+        cxx("a", """
+                #include <string>
+                API void farewell();
+                struct Local { std::string text = std::string(50, 'x'); ~Local() { farewell(); } };
+                thread_local Local local;
+                API int run() { return local.text.size(); }
+                """, "-fPIC");
+        c("filler", "int fill(void) { __asm__(\".fill 2000, 1, 0x90\"); return 1; }");
+        assertThat(embed(dependency + " a.o run close-unit close-unit filler.o fill close-session")
+                        .output())
+                .isEqualTo("run = 50\nfill = 1\nfarewell\n");
     }
 }

@@ -83,7 +83,7 @@ final class Model {
     Optional<Set<Node>> close(Node asked) {
         Set<Node> closing = new LinkedHashSet<>(List.of(asked));
         reachedFrom(asked).stream()
-                .filter(node -> node.form != Form.MEMBER && reachedFrom(node).contains(asked))
+                .filter(node -> node.isRoot() && reachedFrom(node).contains(asked))
                 .forEach(closing::add);
         for (Node node : nodes.values()) {
             if (closing.contains(node)

@@ -66,7 +66,8 @@ final class NodeInputs {
         for (int i = 0; i < node.references.size(); i++) {
             text = text.replace("fn_" + (char) ('b' + i), spell(node.references.get(i)));
         }
-        String id = String.valueOf(new char[] {(char) (node.id & 0xff), (char) (node.id >> 8), 0, 0});
+        String id = String.valueOf(
+                new char[] {(char) (node.id & 0xff), (char) (node.id >> 8 & 0xff), (char) (node.id >> 16), 0});
         return text.replace("ID??", id).getBytes(StandardCharsets.ISO_8859_1);
     }
 }

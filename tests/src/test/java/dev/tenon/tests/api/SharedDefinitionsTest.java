@@ -216,4 +216,75 @@ class SharedDefinitionsTest extends SessionFixture {
         assertThat(notes).containsExactly("+helper", "-helper");
         assertThat(callInt(library, "b")).isEqualTo(1);
     }
+
+    /** An array is destroyed by a local function of the unit that happened to construct it. */
+    @ParameterizedTest
+    @CsvSource({"a, b", "b, a"})
+    void inlineStaticArrayOutlivesTheUnitThatConstructedIt(String constructing, String staying) {
+        String accessor = "inline Registry &registry() { static Registry two[2]; return two[0]; }\n";
+        Map<String, Unit> units =
+                Map.of("a", addRegistryUser("a", accessor, "-O2"), "b", addRegistryUser("b", accessor, "-O2"));
+        library.initialize();
+        assertThat(callInt(library, constructing)).isEqualTo(1);
+        units.get(constructing).close();
+        assertThat(callInt(library, staying)).isEqualTo(2);
+        units.get(staying).close();
+        assertThat(notes).containsExactly("+registry", "+registry", "-registry", "-registry");
+    }
+
+    @Test
+    void inlineStaticSurvivesReloadsOfTheUnitThatConstructedIt() {
+        String type =
+                "struct Box { int n = 0; ~Box() { n = -100; note(\"-box\"); } }; inline Box &box() { static Box one; return one; }\n";
+        library.add(cxx("holder", type + "API int holder() { return ++box().n; }"));
+        Unit first = library.add(cxx("first", type + "API int first() { return ++box().n; }"));
+        library.initialize();
+        assertThat(callInt(library, "first")).isEqualTo(1);
+        first.close();
+        try (Unit _ = library.add(shop.path("first.o"))) {
+            assertThat(callInt(library, "first")).isEqualTo(2);
+        }
+        assertThat(callInt(library, "holder")).isEqualTo(3);
+        library.close();
+        assertThat(notes).containsExactly("-box");
+    }
+
+    @Test
+    void reloadedUnitGetsTheNewBodyOfAnInlineFunctionThatOnlyItUses() {
+        String common = "inline int common() { return 10; }\n";
+        String edited = common + "inline int own() { return VERSION; } API int edited() { return common() + own(); }";
+        Unit first = library.add(cxx("first", edited, "-O0", "-DVERSION=1"));
+        library.add(cxx("stays", common + "API int stays() { return common(); }", "-O0"));
+        library.initialize();
+        first.close();
+        library.add(cxx("second", edited, "-O0", "-DVERSION=2"));
+        assertThat(List.of(callInt(library, "edited"), callInt(library, "stays")))
+                .containsExactly(12, 10);
+    }
+
+    @Test
+    void objectOutlivesTheUnitThatSuppliedItsVirtualTable() {
+        String type = "struct Shape { virtual int sides() { return 4; } virtual ~Shape() { note(\"-shape\"); } };\n";
+        Unit winner = library.add(cxx("a", type + "API void *a() { return new Shape; }", "-O0"));
+        library.add(cxx(
+                "b",
+                type + "static Shape shape; Shape *volatile held = &shape; API int b() { return held->sides(); }",
+                "-O0"));
+        library.initialize();
+        winner.close();
+        assertThat(callInt(library, "b")).isEqualTo(4);
+        library.close();
+        assertThat(notes).containsExactly("-shape");
+    }
+
+    @Test
+    void inlineThreadLocalOutlivesTheUnitThatHoldsIt() {
+        String common = "inline thread_local int count = 5;\n";
+        Unit winner = library.add(cxx("a", common + "API int a() { return ++count; }", "-fPIC"));
+        assertThat(callInt(library, "a")).isEqualTo(6);
+        library.add(cxx("b", common + "API int b() { return ++count; }", "-fPIC"));
+        assertThat(callInt(library, "b")).isEqualTo(7);
+        winner.close();
+        assertThat(callInt(library, "b")).isEqualTo(8);
+    }
 }
