@@ -26,7 +26,7 @@ import java.util.concurrent.CompletableFuture;
 public final class ProgramRunner {
     private static final String SCOPE = "__tenon_program_scope";
     /** An alias finds a {@code main} that is hidden or wrapped, and makes one that is missing an error of the link. */
-    private static final String MAIN = "<main>";
+    private static final String MAIN = "entry point";
 
     private static final int RLIMIT_STACK = 3;
     private static final long DEFAULT_STACK = 8L << 20;
