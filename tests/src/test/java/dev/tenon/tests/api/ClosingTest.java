@@ -440,4 +440,15 @@ class ClosingTest extends SessionFixture {
         assertThatIllegalStateException().isThrownBy(() -> callInt(odd, 1));
         assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
     }
+
+    @Test
+    void dependentCycleThroughAMemberIsNotClosedUnasked() {
+        Unit counter = library.add(counter());
+        library.add(c("even", "int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }"));
+        library.add(shop.archive(
+                "lib.a", c("odd", "int even(int), next(void); int odd(int n) { return n ? even(n - 1) : next(); }")));
+        MemorySegment even = library.findOrThrow("even");
+        assertThatIllegalStateException().isThrownBy(counter::close).withMessageContaining("even.o");
+        assertThat(callInt(even, 1)).isEqualTo(11);
+    }
 }

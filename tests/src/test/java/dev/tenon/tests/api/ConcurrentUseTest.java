@@ -3,7 +3,6 @@ package dev.tenon.tests.api;
 import static dev.tenon.core.Problem.Kind.UNDEFINED_SYMBOL;
 import static dev.tenon.core.SymbolState.INITIALIZED;
 import static dev.tenon.core.SymbolState.READY;
-import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.api.Threads.start;
 import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
