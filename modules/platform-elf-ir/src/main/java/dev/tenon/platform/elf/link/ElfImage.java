@@ -2,12 +2,10 @@ package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
-import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Image;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.jitlink.Layout;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,16 +18,13 @@ public final class ElfImage implements Image {
     long @Nullable [] tlsOffsets;
 
     List<LinkedUnit.Section> map = List.of();
+    SharedVariables sharedVariables = SharedVariables.NONE;
     boolean mayThrow;
 
     private final int run;
     private final @Nullable FarMemory far;
-    private List<SharedVariable> borrowed = List.of();
     private @Nullable UnitRecord record;
     private boolean released;
-
-    /** A variable that the unit has a copy of, but takes from another unit, and may be the one to construct. */
-    public record SharedVariable(long address, long size, BatchUnit owner) {}
 
     ElfImage(LinkedPart part, int run, int entries, @Nullable FarMemory far) {
         this.part = part;
@@ -62,13 +57,8 @@ public final class ElfImage implements Image {
         return record;
     }
 
-    void borrow(SharedVariable variable) {
-        borrowed = borrowed.isEmpty() ? new ArrayList<>() : borrowed;
-        borrowed.add(variable);
-    }
-
-    public List<SharedVariable> borrowedVariables() {
-        return borrowed;
+    public SharedVariables sharedVariables() {
+        return sharedVariables;
     }
 
     /** Whether the unit has an initializer and is C++, so that an exception may leave that initializer. */

@@ -1,7 +1,5 @@
 package dev.tenon.platform.elf.link;
 
-import dev.tenon.core.link.Batch;
-import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.Layout;
 import dev.tenon.jitlink.LinkErrors;
 import dev.tenon.jitlink.x86_64.Stubs;
@@ -58,7 +56,7 @@ final class SectionWriter {
         farTargets.rewriteInstructions(placed, streams[Layout.CODE], frames);
         frames.describe(placed.run);
         if (placed.image().record() != null && !link.context.ownsProcess()) {
-            noteBorrowedVariables(placed);
+            placed.image().sharedVariables = SharedVariables.of(placed);
         }
     }
 
@@ -84,22 +82,6 @@ final class SectionWriter {
             long word = out.getLong(low);
             out.putLong(low, out.getLong(high)).putLong(high, word);
             low += Long.BYTES;
-        }
-    }
-
-    private static void noteBorrowedVariables(PlacedObject placed) {
-        SymbolList list = placed.object.symbols();
-        int wanted = SymbolList.VAGUE | SymbolList.DATA;
-        for (int entry = 0; entry < list.count(); entry++) {
-            if ((list.flags(entry) & wanted) == wanted && !placed.unit.wins(entry)) {
-                int section =
-                        placed.symbols.section(placed.object.declarations().symbolOf(entry));
-                Batch.Definition winner = placed.unit.targetOf(entry);
-                if (winner != null && section > 0 && placed.object.role(section) != SectionRole.CONSTANTS) {
-                    long address = placed.unit.addressOf(entry);
-                    placed.image().borrow(new ElfImage.SharedVariable(address, list.size(entry), winner.unit()));
-                }
-            }
         }
     }
 

@@ -164,6 +164,9 @@ public final class GlibcRuntime implements CRuntime {
                 return part.option;
             }
         }
+        if (name.startsWith("__ubsan_")) {
+            return "-lubsan, the runtime of UndefinedBehaviorSanitizer";
+        }
         return name.startsWith("GOMP_") || name.startsWith("omp_") ? "-fopenmp" : null;
     }
 
