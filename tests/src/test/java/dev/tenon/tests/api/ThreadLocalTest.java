@@ -114,8 +114,6 @@ class ThreadLocalTest extends SessionFixture {
         library.add(c("counter", COUNTER, "-fPIC"));
         assertThat(callInt(library, "next")).isEqualTo(11);
         library.add(c("user", USER, "-fPIE"));
-<<<<<<< HEAD
-=======
         assertThat(List.of(callInt(library, "peek"), onOldThread("peek"))).containsExactly(11, 10);
     }
 
@@ -124,7 +122,6 @@ class ThreadLocalTest extends SessionFixture {
         library.add(c("counter", COUNTER, "-fPIC"));
         assertThat(callInt(library, "next")).isEqualTo(11);
         library.add(c("user", USER, "-ftls-model=local-exec"));
->>>>>>> c4bb1198fa4951eb7941d05664c7ec0a9be05d5b
         assertThatThrownBy(() -> library.find("peek"))
                 .isInstanceOf(LinkException.class)
                 .hasMessageContainingAll("count", "-fPIC");
