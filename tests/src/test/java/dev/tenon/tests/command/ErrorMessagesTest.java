@@ -91,6 +91,12 @@ class ErrorMessagesTest extends Toolbox {
     }
 
     @Test
+    void undefinedBehaviourSanitizerIsNamedWhenItsRuntimeIsMissing() {
+        c("main", "int main(int argc, char **argv) { return argc + 1; }", "-fsanitize=undefined");
+        assertThat(errorsOf("run main.o")).containsAnyOf("-fsanitize", "-lubsan");
+    }
+
+    @Test
     void missingMainIsAnErrorBeforeAnyConstructorRuns() {
         c("library", "__attribute__((constructor)) static void up(void) { dprintf(1, \"up\"); }");
         assertThat(errorsOf("run library.o")).contains("'main'");

@@ -51,6 +51,18 @@ class FreshProcessTest extends Toolbox {
     }
 
     @Test
+    void noFloatingPointExceptionIsRaisedYet() {
+        c("main", "#include <fenv.h>\nint main(void) { printf(\"%d\", fetestexcept(FE_ALL_EXCEPT)); }");
+        assertPrints("main.o -lm", "0");
+    }
+
+    @Test
+    void childrenInheritNoDescriptorOfTheJvms() {
+        c("main", "int main(void) { return system(\"ls /proc/self/fd\"); }");
+        assertSame(shop.tenon("run main.o"), runNatively("main.o"));
+    }
+
+    @Test
     void programMayCloseEveryDescriptorThatItDidNotOpen() {
         c("main", """
                 #include <execinfo.h>

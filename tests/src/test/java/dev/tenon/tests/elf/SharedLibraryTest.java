@@ -148,6 +148,27 @@ class SharedLibraryTest extends Toolbox {
     }
 
     @Test
+    void libraryOpenedLaterPrefersTheProgramsDefinitionToTheCLibrarys() {
+        c("plugin", "int roll(void) { return rand(); }", "-fPIC");
+        shared("plugin");
+        c("main", """
+                int rand(void) { return 4; }
+                int main(void) { printf("%d", ((int (*)(void))dlsym(dlopen("./libplugin.so", RTLD_NOW), "roll"))()); }""");
+        assertPrints("main.o", "4");
+    }
+
+    @Test
+    void librarysDlsymSeesTheProgram() {
+        c(
+                "plugin",
+                "void *lookup(void) { void *volatile found = dlsym(RTLD_DEFAULT, \"mine\"); return found; }",
+                "-fPIC");
+        shared("plugin");
+        c("main", "int mine; void *lookup(void); int main(void) { printf(\"%d\", lookup() == &mine); }");
+        assertPrints("-rdynamic main.o ./libplugin.so", "1");
+    }
+
+    @Test
     void dlsymSeesTheProgramsExportedNames() {
         c("main", """
                 int exported = 3;
