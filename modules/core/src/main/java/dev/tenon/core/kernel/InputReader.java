@@ -2,11 +2,13 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
@@ -17,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +34,31 @@ final class InputReader {
     /** A smaller file is copied sooner than it is mapped and unmapped. */
     private static final int WORTH_MAPPING = 128 << 10;
 
-    private final List<InputFormat> formats;
+    final Compiler.Settings compilerSettings;
 
-    InputReader(List<InputFormat> formats) {
+    private final List<InputFormat> formats;
+    private @Nullable Compiler compiler;
+
+    InputReader(List<InputFormat> formats, Compiler.Settings compilerSettings) {
         this.formats = formats;
+        this.compilerSettings = compilerSettings;
+    }
+
+    synchronized Compiler compiler() {
+        compiler = compiler == null ? Services.newCompiler(compilerSettings) : compiler;
+        return compiler;
+    }
+
+    synchronized void restCompiler() {
+        if (compiler != null) {
+            compiler.rest();
+        }
+    }
+
+    /** What a compiler produces is read like any other input. */
+    Definitions compile(Compiler.Job job) {
+        byte[] object = compiler().compile(job);
+        return readObject(new Input(job.modules().getFirst().origin(), MemorySegment.ofArray(object), null));
     }
 
     /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
@@ -46,16 +68,22 @@ final class InputReader {
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {
             return new Input(origin, Input.read(origin, file).bytes(), null);
         }
-        if (Files.isRegularFile(file)) {
+        if (file.toFile().length() >= WORTH_MAPPING) {
+            // A channel closes itself under a thread that is interrupted, which a link does not otherwise mind.
+            boolean interrupted = Thread.interrupted();
             try (FileChannel channel = FileChannel.open(file)) {
                 long size = channel.size();
-                if (size >= WORTH_MAPPING && readsInPlace(channel)) {
+                if (readsInPlace(channel)) {
                     mappings.add(Arena.ofShared());
                     return new Input(
                             origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, size, mappings.getLast()), file);
                 }
             } catch (IOException e) {
                 throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
             }
         }
         return Input.read(origin, file);
@@ -107,7 +135,17 @@ final class InputReader {
         if (format == null) {
             throw unrecognized(input);
         }
-        return format.read(input);
+        Contents contents = format.read(input);
+        return contents instanceof SourceText text
+                ? readObject(new Input(
+                        input.origin(), MemorySegment.ofArray(compiler().parse(text.module())), null))
+                : contents;
+    }
+
+    /** Whether an archive's member matters to a link. Others, such as the metadata in a Rust library, are passed over. */
+    boolean isCode(Input member) {
+        InputFormat format = formatOf(member);
+        return format == null ? isForeignCode(member) : format.holdsCode();
     }
 
     /** Reads what must be a plain object: an archive's member, or what a unit produced. */
@@ -124,7 +162,7 @@ final class InputReader {
     }
 
     /** Whether an input that no format recognizes is code all the same, which must not be passed over in silence. */
-    static boolean isForeignCode(Input input) {
+    private static boolean isForeignCode(Input input) {
         return foreignKind(headOf(input)) != null;
     }
 
@@ -150,9 +188,9 @@ final class InputReader {
         if (input.bytes().byteSize() == 0) {
             return input.origin().malformed("is empty");
         }
-        String message = "is not an object, an archive, a shared library or a linker script";
+        String message = "is not an object, an archive, a shared library, a linker script or LLVM IR";
         for (InputFormat format : formats) {
-            if (format.name().equals("ELF")) {
+            if (format.objectFormat().equals("ELF")) {
                 return input.origin().malformed(message);
             }
         }

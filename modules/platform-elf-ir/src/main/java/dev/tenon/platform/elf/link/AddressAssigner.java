@@ -68,7 +68,7 @@ final class AddressAssigner {
         Declarations declarations = placed.object.declarations();
         SymbolList list = declarations.list();
         ElfImage image = placed.image();
-        for (int entry = 0; entry < image.addresses.length; entry++) {
+        for (int entry = 0; entry < list.count(); entry++) {
             int flags = list.flags(entry);
             if (!SymbolList.isDefinition(flags)) {
                 image.addresses[entry] = BatchUnit.UNDEFINED;
@@ -119,7 +119,7 @@ final class AddressAssigner {
         }
         planFragments(link.objects.reversed(), SectionRole.FINI_FRAGMENT, Action.AT_EXIT);
         planArray(link.placer.gathered.get(SectionPlacer.FINI_ARRAY), Action.AT_EXIT_EACH);
-        planArray(link.placer.gathered.get(SectionPlacer.PREINIT_ARRAY), Action.CALL_EACH);
+        planArray(link.placer.gathered.get(SectionPlacer.PREINIT_ARRAY), Action.PREINIT);
         planFragments(link.objects, SectionRole.INIT_FRAGMENT, Action.CALL);
         planArray(link.placer.gathered.get(SectionPlacer.INIT_ARRAY), Action.CALL_EACH);
     }

@@ -6,14 +6,23 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
 
 /** A shared library's names. The system's loader does the rest, when a batch needs it. */
 public final class SharedObject implements Definitions {
     private final Input input;
     private final DynamicTables tables;
     private final String soname;
+    private final List<String> needed;
+    private final String runPath;
     private final Binding binding;
     private final SymbolList symbols;
+    /** The entries of the references that nothing satisfied when the library was made. */
+    private final List<Integer> loose = new ArrayList<>();
 
     /** How far the library's own references can still be bound to the program. */
     public enum Binding {
@@ -30,6 +39,8 @@ public final class SharedObject implements Definitions {
         this.tables = tables;
         this.binding = binding;
         soname = tables.soname();
+        needed = tables.needed();
+        runPath = tables.runPath();
         symbols = new SymbolList(tables.symbols.strings(), tables.symbols.count());
         for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
             declare(tables.symbols, symbol);
@@ -73,7 +84,10 @@ public final class SharedObject implements Definitions {
             symbols.add(nameAt, table.nameLength(nameAt), definitionFlags(table, symbol), size);
         } else if (binding != Binding.SYSTEM) {
             int reference = elfBinding == Elf.STB_WEAK ? SymbolList.WEAK_REFERENCE : SymbolList.REFERENCE;
-            symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
+            int entry = symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
+            if (reference == SymbolList.REFERENCE && !tables.hasVersion(symbol)) {
+                loose.add(entry);
+            }
         }
     }
 
@@ -101,6 +115,59 @@ public final class SharedObject implements Definitions {
         return other == binding ? this : new SharedObject(input, tables, other);
     }
 
+    /**
+     * Adds what the libraries that are loaded along with this one could take from the program.
+     *
+     * @param complete whether those are all there are, beside the system's
+     */
+    public SharedObject loadedWith(List<SharedObject> indirect, boolean complete) {
+        Set<String> supplied = new HashSet<>();
+        for (SharedObject library : indirect) {
+            for (int entry = 0; entry < library.symbols.count(); entry++) {
+                int flags = library.symbols.flags(entry);
+                String name = library.symbols.names().get(entry);
+                if (SymbolList.isDefinition(flags)) {
+                    supplied.add(name);
+                }
+                if (!SymbolList.isDefinition(flags) || (flags & SymbolList.INTERPOSABLE) != 0) {
+                    int kind = flags & (SymbolList.FUNCTION | SymbolList.DATA | SymbolList.THREAD_LOCAL);
+                    symbols.add(name, SymbolList.WEAK_REFERENCE | SymbolList.IMPLIED | kind, 0);
+                }
+            }
+        }
+        for (Iterator<Integer> entries = loose.iterator(); entries.hasNext(); ) {
+            if (supplied.contains(symbols.names().get(entries.next())) || !complete) {
+                entries.remove();
+            }
+        }
+        return this;
+    }
+
+    /** The references that only the link, or the system's libraries, can satisfy. */
+    public List<Integer> looseReferences() {
+        return loose;
+    }
+
+    public String runPath() {
+        return runPath;
+    }
+
+    /** A name that the library hides is still in its own symbol table, unless that was stripped. */
+    @Override
+    public boolean definesLocally(String name) {
+        try {
+            Sections sections = new Sections(input.buffer(), input.origin());
+            for (int section = 1; section < sections.count(); section++) {
+                if (sections.type(section) == Elf.SHT_SYMTAB) {
+                    return Symbols.read(sections, section, 0).hasLocal(name);
+                }
+            }
+            return false;
+        } catch (LinkException noSuchTable) {
+            return false;
+        }
+    }
+
     public Input input() {
         return input;
     }
@@ -122,6 +189,16 @@ public final class SharedObject implements Definitions {
     @Override
     public SymbolList symbols() {
         return symbols;
+    }
+
+    @Override
+    public List<String> dependentLibraries() {
+        return needed;
+    }
+
+    @Override
+    public Description describe() {
+        return new Description("ELF shared library", Elf.MACHINE, tables.initializers());
     }
 
     @Override
