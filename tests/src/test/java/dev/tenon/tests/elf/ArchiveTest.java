@@ -134,6 +134,13 @@ class ArchiveTest extends Toolbox {
     }
 
     @Test
+    void memberPassedOverForAWeakDefinitionIsNotTakenForALaterCommon() {
+        c("main", "__attribute__((weak)) int x = 1; extern int y; int main(void) { printf(\"%d %d\", x, y); }");
+        shop.archive("libx.a", c("strong", "int x = 9;"), c("common", "int x, y = 2;", "-fcommon"));
+        assertPrints("main.o libx.a", "0 2");
+    }
+
+    @Test
     void archiveBeforeItsReferrerStillSuppliesTheName() {
         library.add(threeMembers("ar rcs"));
         library.add(c("main", "int outer(void); int run(void) { return outer(); }"));
