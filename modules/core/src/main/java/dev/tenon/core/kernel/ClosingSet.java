@@ -26,10 +26,11 @@ final class ClosingSet {
         for (AddedInput input : asked) {
             add(input);
         }
+        for (boolean grew = true; grew; ) {
+            grew = hasOutsideDependents() && addCycles();
+        }
         while (hasOutsideDependents()) {
-            if (!addCycles()) {
-                addUnusedDependentsOrRefuse();
-            }
+            addUnusedDependentsOrRefuse();
         }
     }
 
@@ -74,9 +75,10 @@ final class ClosingSet {
         int before = units.size();
         for (int next = 0; next < units.size(); next++) {
             for (LinkUnit dependent : dependents.getOrDefault(units.get(next), List.of())) {
-                if (dependent.extraction == null) {
+                // The addresses of an archive's members share one scope, so they go together.
+                if (dependent.extraction == null || dependent.extraction.pinned) {
                     add(dependent.input);
-                } else if (!dependent.extraction.pinned) {
+                } else {
                     add(dependent);
                 }
             }
