@@ -19,6 +19,7 @@
     <module>modules/cli</module>
     <module>jlink-image</module>
     <module>tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>
