@@ -59,6 +59,7 @@ final class DriverParser {
     private final List<String> compilerOptions = new ArrayList<>();
     private final List<Word> forLinker = new ArrayList<>();
     private final List<String> errors = new ArrayList<>();
+    private final IrOptions ir = new IrOptions();
     private @Nullable String forcedLanguage;
     private @Nullable String openMpLibrary;
     private String cxxLibrary = "-lstdc++";
@@ -81,7 +82,7 @@ final class DriverParser {
                 driver.errors.addAll(e.messages());
             }
         }
-        LinkerParser linker = new LinkerParser(driver.staticLibraries, driver.staticCxx, driver.errors);
+        LinkerParser linker = new LinkerParser(driver.staticLibraries, driver.staticCxx, driver.ir, driver.errors);
         linker.read(driver.forLinker);
         linker.readImplied(driver.impliedLibraries());
         return linker.finish(driver.compilerOptions);
@@ -119,8 +120,8 @@ final class DriverParser {
             compilerOptions.addAll(List.of(option, valueOf(option, rest)));
         } else if (isForCompiler(option)) {
             noteImpliedLibrary(option);
-            // With -flto the compiler would leave no code in the object.
-            if (!option.startsWith("-flto") && !option.startsWith("-fuse-ld=")) {
+            ir.readCompilerOption(option);
+            if (!option.startsWith("-fuse-ld=")) {
                 compilerOptions.add(option);
             }
         } else {

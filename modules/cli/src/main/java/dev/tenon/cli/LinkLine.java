@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param programName the first file or library, for {@code argv[0]}
  * @param required the names of {@code -u}
+ * @param dependentLibraries whether the libraries that inputs ask for themselves are linked
  */
 record LinkLine(
         String programName,
@@ -19,4 +20,6 @@ record LinkLine(
         List<String> wrapped,
         boolean gcSections,
         boolean allowDuplicates,
+        boolean dependentLibraries,
+        IrSettings ir,
         Report report) {}

@@ -15,6 +15,7 @@ final class LinkerParser {
 
     private final boolean staticLibraries;
     private final boolean staticCxx;
+    private final IrOptions ir;
     private final List<String> errors;
     private final List<Input> inputs = new ArrayList<>();
     private final List<Path> searchPath = new ArrayList<>();
@@ -26,12 +27,14 @@ final class LinkerParser {
     private @Nullable Path mapFile;
     private boolean gcSections;
     private boolean allowDuplicates;
+    private boolean dependentLibraries = true;
     private boolean printMap;
     private boolean printWhy;
 
-    LinkerParser(boolean staticLibraries, boolean staticCxx, List<String> earlierErrors) {
+    LinkerParser(boolean staticLibraries, boolean staticCxx, IrOptions ir, List<String> earlierErrors) {
         this.staticLibraries = staticLibraries;
         this.staticCxx = staticCxx;
+        this.ir = ir;
         this.errors = new ArrayList<>(earlierErrors);
     }
 
@@ -76,12 +79,14 @@ final class LinkerParser {
                 wrapped,
                 gcSections,
                 allowDuplicates,
+                dependentLibraries,
+                ir.settings(),
                 report);
     }
 
     private boolean readLongOption(String option, Iterator<Word> rest) {
         String spelled = option.substring(option.startsWith("--") ? 2 : 1);
-        if (readFlag(spelled)) {
+        if (readFlag(spelled) || ir.readLinkerOption(option)) {
             return true;
         }
         String name = withoutValue(spelled);
@@ -121,6 +126,8 @@ final class LinkerParser {
             case "gc-sections" -> gcSections = true;
             case "no-gc-sections" -> gcSections = false;
             case "allow-multiple-definition" -> allowDuplicates = true;
+            case "dependent-libraries" -> dependentLibraries = true;
+            case "no-dependent-libraries" -> dependentLibraries = false;
             case "map", "print-map", "M" -> printMap = true;
             case "why" -> printWhy = true;
             default -> {

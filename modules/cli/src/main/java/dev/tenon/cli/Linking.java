@@ -6,6 +6,7 @@ import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
+import dev.tenon.core.spi.DependentLibraries;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /** Turns a link line into a library, going on after a problem so that all of them are reported at once. */
@@ -79,6 +81,9 @@ final class Linking {
         if (line.gcSections()) {
             options.add(LibraryOption.gcSections(roots));
         }
+        if (!line.dependentLibraries()) {
+            options.add(LibraryOption.dependentLibraries(new PassOver()));
+        }
         return options.toArray(new LibraryOption[0]);
     }
 
@@ -123,5 +128,12 @@ final class Linking {
             }
         }
         return true;
+    }
+
+    private static final class PassOver implements DependentLibraries {
+        @Override
+        public Optional<String> choose(String library, String askedBy) {
+            return Optional.empty();
+        }
     }
 }

@@ -13,6 +13,8 @@ public final class Main {
     /** As for env and timeout, a status that programs rarely use themselves. */
     static final int FAILURE = 125;
 
+    private static final List<String> SUBCOMMANDS = List.of("run", "link", "inspect", "compile");
+
     private Main() {}
 
     /** Runs the command, and ends the process. */
@@ -39,7 +41,7 @@ public final class Main {
 
     private static int dispatch(List<String> arguments) {
         String subcommand = arguments.isEmpty() ? "" : arguments.getFirst();
-        if (!subcommand.equals("run") && !subcommand.equals("link")) {
+        if (!SUBCOMMANDS.contains(subcommand)) {
             return Usage.answer(arguments);
         }
         int separator = arguments.indexOf("--");
@@ -47,11 +49,12 @@ public final class Main {
         if (words.contains("--help") || words.equals(List.of("-h"))) {
             return Usage.answer(List.of(subcommand, "--help"));
         }
-        LinkLine line = DriverParser.parse(words);
-        if (subcommand.equals("run")) {
-            run(line, separator < 0 ? 0 : arguments.size() - separator - 1);
-        } else {
-            link(line);
+        List<String> allWords = arguments.subList(1, arguments.size());
+        switch (subcommand) {
+            case "run" -> run(DriverParser.parse(words), separator < 0 ? 0 : arguments.size() - separator - 1);
+            case "link" -> link(DriverParser.parse(words));
+            case "inspect" -> InspectCommand.parse(allWords).run(System.out);
+            default -> CompileCommand.parse(allWords).run();
         }
         return 0;
     }
@@ -64,8 +67,10 @@ public final class Main {
         List<byte[]> argv = new ArrayList<>();
         argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
         argv.addAll(Invocation.lastArguments(argumentCount));
-        try (Session session =
-                Session.builder().ownProcess(argv, Invocation.environment()).open()) {
+        try (Session session = line.ir()
+                .newSession()
+                .ownProcess(argv, Invocation.environment())
+                .open()) {
             Library program = linking.addTo(session);
             program.runMain();
         }
@@ -73,7 +78,7 @@ public final class Main {
 
     private static void link(LinkLine line) {
         Linking linking = new Linking(line);
-        try (Session session = Session.open()) {
+        try (Session session = line.ir().newSession().open()) {
             line.report().write(linking.addTo(session).check(), System.out);
         }
     }

@@ -16,22 +16,41 @@ final class SourceCompiler {
             """;
     private static final String AFTER_COMPILER =
             " \"$@\" -o \"$tenon_folder/object.o\" >&2 && cat \"$tenon_folder/object.o\"";
+    private static final String IS_CLANG = " -dM -E -x c /dev/null 2>/dev/null | grep -w __clang__ || true";
 
     private SourceCompiler() {}
 
-    /** Returns the object. The compiler's diagnostics go to standard error, and no file is left behind. */
+    /** Returns the object or bitcode. The compiler's diagnostics go to standard error, and no file is left behind. */
     static byte[] compile(Input.Source source, List<String> options) {
         boolean isCxx = Languages.isCxx(source.language());
         String chosen = System.getenv(isCxx ? "CXX" : "CC");
         String compiler = chosen != null && !chosen.isBlank() ? chosen.strip() : isCxx ? "c++" : "cc";
-        List<String> command =
-                new ArrayList<>(List.of("/bin/sh", "-c", BEFORE_COMPILER + compiler + AFTER_COMPILER, "tenon"));
+        // With -flto gcc would leave no code in the object, only an intermediate form that is its own.
+        boolean makesBitcode =
+                asksForLto(options) && shell(source, compiler, compiler + IS_CLANG, List.of()).length > 0;
+        List<String> arguments = new ArrayList<>();
         for (String option : options) {
-            if (appliesTo(isCxx, option)) {
-                command.add(option);
+            if (appliesTo(isCxx, option) && (makesBitcode || !option.startsWith("-flto"))) {
+                arguments.add(option);
             }
         }
-        command.addAll(List.of("-c", "-x", source.language(), source.path()));
+        arguments.addAll(List.of("-c", "-x", source.language(), source.path()));
+        return shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments);
+    }
+
+    private static boolean asksForLto(List<String> options) {
+        for (String option : options) {
+            if (option.startsWith("-flto")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Runs a script that calls the compiler, and returns its standard output. */
+    private static byte[] shell(Input.Source source, String compiler, String script, List<String> arguments) {
+        List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "tenon"));
+        command.addAll(arguments);
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectInput(Redirect.INHERIT).redirectError(Redirect.INHERIT);
         Invocation.undoLauncher(builder.environment());
@@ -40,11 +59,11 @@ final class SourceCompiler {
         try {
             Process process = builder.start();
             try (InputStream output = process.getInputStream()) {
-                byte[] object = output.readAllBytes();
+                byte[] bytes = output.readAllBytes();
                 if (process.waitFor() != 0) {
                     throw new CommandException(failure + ": " + compiler + " ended with status " + process.exitValue());
                 }
-                return object;
+                return bytes;
             }
         } catch (IOException e) {
             throw new CommandException(failure, e);

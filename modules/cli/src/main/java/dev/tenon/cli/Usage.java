@@ -12,7 +12,7 @@ final class Usage {
     private static final String LINK_LINE = """
 
             The link line is what cc takes, and its order matters:
-              FILE                    object, archive, shared library or ld script
+              FILE                    object, archive, shared library, ld script or IR
               FILE.c .cpp .s ...      source, compiled with $CC or $CXX
               -O2 -I -D -std= -f ...  options for the compiler
               @FILE                   more of the line, from a file
@@ -20,8 +20,19 @@ final class Usage {
               -Wl,A,B  -Xlinker A     linker options; most may also stand alone:
                 --whole-archive --start-group --start-lib --as-needed -Bstatic
                 --push-state -u --defsym --wrap --gc-sections -rpath -z muldefs
+                --no-dependent-libraries --lto-together
+            """;
 
-            Tenon's own failures end with status 125.""";
+    private static final String IR_OPTIONS = """
+
+            For LLVM IR, as bitcode or text:
+              -O0..-O3  --lto-O0..3   the optimization level; 2 by default
+              -march=  --lto-cpu=     the processor, by LLVM's name or 'native'
+              --llvm=FILE             the libLLVM to use, not the newest installed
+              --no-cache              do not use $TENON_CACHE or ~/.cache/tenon
+            """;
+
+    private static final String STATUS = "\nTenon's own failures end with status 125.";
 
     private Usage() {}
 
@@ -43,24 +54,41 @@ final class Usage {
         CommandSpec tenon = CommandSpec.create().name("tenon").version("tenon " + version());
         tenon.mixinStandardHelpOptions(true)
                 .usageMessage()
-                .description("Links objects, archives and shared libraries into a running JVM.");
+                .description("Links objects, archives, shared libraries and LLVM IR into a running JVM.");
         CommandSpec run = subcommand(
                 "tenon run LINK-LINE [-- ARGUMENT...]",
-                "Link a program in process and run it. Standard output and the exit status are the program's.");
+                "Link a program in process and run it. Standard output and the exit status are the program's.",
+                LINK_LINE + IR_OPTIONS);
         CommandSpec link = subcommand(
-                        "tenon link [--map] [--why] LINK-LINE", "Check that a line links, and run none of its code.")
+                        "tenon link [--map] [--why] LINK-LINE",
+                        "Check that a line links, and run none of its code.",
+                        LINK_LINE + IR_OPTIONS)
                 .addOption(OptionSpec.builder("-M", "--map")
                         .description("Print where each section goes; -Map=FILE writes it to a file.")
                         .build())
                 .addOption(OptionSpec.builder("--why")
                         .description("Print why each archive member is linked.")
                         .build());
-        return tenon.addSubcommand("run", run).addSubcommand("link", link);
+        CommandSpec inspect = subcommand(
+                        "tenon inspect [--json] FILE...",
+                        "Print each input's format, machine, dependent libraries, linker options, initializers and symbols.",
+                        "")
+                .addOption(OptionSpec.builder("--json")
+                        .description("Print a JSON array.")
+                        .build());
+        CommandSpec compile = subcommand(
+                "tenon compile FILE -o OBJECT",
+                "Compile LLVM IR to an object, which needs no LLVM to link.",
+                IR_OPTIONS);
+        return tenon.addSubcommand("run", run)
+                .addSubcommand("link", link)
+                .addSubcommand("inspect", inspect)
+                .addSubcommand("compile", compile);
     }
 
-    private static CommandSpec subcommand(String synopsis, String description) {
+    private static CommandSpec subcommand(String synopsis, String description, String footer) {
         CommandSpec command = CommandSpec.create();
-        command.usageMessage().customSynopsis(synopsis).description(description).footer(LINK_LINE.split("\n"));
+        command.usageMessage().customSynopsis(synopsis).description(description).footer((footer + STATUS).split("\n"));
         return command.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
                 .description("Show this help message and exit.")

@@ -123,7 +123,7 @@ class LinkLineTest {
         LinkLine line = parse("-O2 -I inc -DN=1 -include x.c -std=c17 -fPIC -Wall -march=native -g -pthread"
                 + " -flto=auto -fuse-ld=lld -no-pie -Wl,-O1 -gc-sections main.c");
         assertThat(String.join(" ", line.compilerOptions()))
-                .isEqualTo("-O2 -I inc -DN=1 -include x.c -std=c17 -fPIC -Wall -march=native -g -pthread");
+                .isEqualTo("-O2 -I inc -DN=1 -include x.c -std=c17 -fPIC -Wall -march=native -g -pthread -flto=auto");
         assertThat(line.inputs()).containsExactly(source("main.c", "c"), library("pthread"));
     }
 

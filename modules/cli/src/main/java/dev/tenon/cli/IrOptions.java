@@ -1,0 +1,84 @@
+package dev.tenon.cli;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the {@link IrSettings}. As with clang and lld, the linker's options win over the compiler's. */
+final class IrOptions {
+    private static final String LTO_LEVEL = "--lto-O";
+    private static final int UNSET = -1;
+
+    private int compilerLevel = 2;
+    private int linkerLevel = UNSET;
+    private String compilerCpu = "";
+    private @Nullable String linkerCpu;
+    private boolean together;
+    private boolean cached = true;
+    private @Nullable Path llvm;
+
+    /** Returns whether the option says something about IR. */
+    boolean readCompilerOption(String option) {
+        if (option.startsWith("-march=")) {
+            compilerCpu = valueOf(option);
+            return true;
+        }
+        int level = option.startsWith("-O") ? levelOf(option.substring(2)) : UNSET;
+        if (level != UNSET) {
+            compilerLevel = level;
+        }
+        return level != UNSET;
+    }
+
+    /** Returns whether the option is one of these. They need both dashes: {@code -llvm} names a library. */
+    boolean readLinkerOption(String option) {
+        int equals = option.indexOf('=');
+        if (option.startsWith(LTO_LEVEL)) {
+            linkerLevel = option.length() == LTO_LEVEL.length() + 1
+                    ? "0123".indexOf(option.charAt(LTO_LEVEL.length()))
+                    : UNSET;
+            if (linkerLevel == UNSET) {
+                throw new CommandException("option '" + option + "': the level must be from 0 to 3");
+            }
+            return true;
+        }
+        switch (equals < 0 ? option : option.substring(0, equals + 1)) {
+            case "--lto-cpu=" -> linkerCpu = valueOf(option);
+            case "--llvm=" -> llvm = Path.of(valueOf(option));
+            case "--lto-cpu", "--llvm" -> throw new CommandException("option '" + option + "' needs a value after '='");
+            case "--lto-together" -> together = true;
+            case "--no-cache" -> cached = false;
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    IrSettings settings() {
+        return new IrSettings(
+                linkerLevel != UNSET ? linkerLevel : compilerLevel,
+                linkerCpu != null ? linkerCpu : compilerCpu,
+                together,
+                cached,
+                llvm);
+    }
+
+    /** The level that clang gives the linker for what follows {@code -O}. */
+    private static int levelOf(String suffix) {
+        return switch (suffix) {
+            case "0" -> 0;
+            case "", "1", "g" -> 1;
+            case "2", "s", "z" -> 2;
+            case "3", "4", "5", "6", "7", "8", "9", "fast" -> 3;
+            default -> UNSET;
+        };
+    }
+
+    private static String valueOf(String option) {
+        String value = option.substring(option.indexOf('=') + 1);
+        if (value.isEmpty()) {
+            throw CommandException.missingValue(option);
+        }
+        return value;
+    }
+}
