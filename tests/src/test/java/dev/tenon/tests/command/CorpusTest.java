@@ -34,7 +34,8 @@ class CorpusTest {
         Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
         for (Path source : cases()) {
             String name = CORPUS.relativize(source).toString();
-            if (selected.matcher(name).find()) {
+            // A case with its result written out has no native reference: BitcodeCorpusTest runs those.
+            if (selected.matcher(name).find() && !Files.exists(source.resolve("expected"))) {
                 for (Build build : name.startsWith("whole/") ? List.of(GCC) : BUILDS) {
                     checks.put(name + " (" + build.name() + ")", shop -> compare(shop, source, build));
                 }
