@@ -4,12 +4,14 @@ VPATH := $(here)inputs $(here)peers
 .DELETE_ON_ERROR:
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
-all: large.bc lto_bench
+all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc
 
 %.o: %.c
 	cc -O2 -c $< -o $@
 %.o: %.cpp
 	c++ -O2 -c $< -o $@
+%.bc: %.c
+	clang-22 -O2 -flto -c $< -o $@
 %.so: %.c
 	cc -O2 -fPIC -shared $< -o $@
 
@@ -33,6 +35,12 @@ googletest := /usr/src/googletest
 large.bc:
 	clang++-22 -O0 -g -flto $(foreach part,googletest googlemock,-I$(googletest)/$(part) -I$(googletest)/$(part)/include) \
 		-include src/gtest-all.cc -c $(googletest)/googlemock/src/gmock-all.cc -o $@
+program.bc:
+	clang++-22 -O2 -flto -I$(googletest)/googletest -I$(googletest)/googletest/include \
+		-include src/gtest-all.cc -c $(googletest)/googletest/src/gtest_main.cc -o $@
+
+kernel-with-helpers.bc: kernel.c helpers.c
+	clang-22 -O2 -flto -include $(word 2,$^) -c $< -o $@
 
 orc_bench: orc_bench.cpp measure.h
 	clang++-22 -O2 $$(llvm-config-22 --cxxflags) $< $$(llvm-config-22 --ldflags) -lLLVM -o $@

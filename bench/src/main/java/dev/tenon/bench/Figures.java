@@ -37,6 +37,19 @@ final class Figures {
         return new Figures(outputOf(command)).get("median");
     }
 
+    /** Runs a whole program several times after a first run that is not timed, and returns the median of its time. */
+    static double ofCommand(int runs, String... command) throws IOException, InterruptedException {
+        String expected = outputOf(command).lines().toList().getLast();
+        long[] nanos = new long[runs];
+        for (int i = 0; i < runs; i++) {
+            long start = System.nanoTime();
+            String output = outputOf(command);
+            nanos[i] = System.nanoTime() - start;
+            Calls.expect(expected, output.lines().toList().getLast());
+        }
+        return (double) median(nanos);
+    }
+
     static String outputOf(String... command) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

@@ -11,6 +11,9 @@ final class Suite {
     /** Linux's default for vm.max_map_count. */
     private static final int MAPPING_LIMIT = 65_530;
 
+    /** From the folder of the inputs, where everything runs. */
+    private static final String TENON = "../../../jlink-image/target/tenon/bin/tenon";
+
     /** Rows that are measured together. */
     interface Group {
         void measure() throws IOException, InterruptedException, RunnerException;
@@ -31,6 +34,8 @@ final class Suite {
         groups.put("sqlite", () -> archive(Workload.SQLITE, 8, 15));
         groups.put("crypto", () -> archive(Workload.CRYPTO, 20, 40));
         groups.put("bitcode", this::bitcode);
+        groups.put("cached", this::cachedRun);
+        groups.put("inline", this::inlinableHelpers);
         groups.put("churn", this::churn);
         groups.put("live", this::liveUnits);
         groups.put("throw", this::throwing);
@@ -82,6 +87,20 @@ final class Suite {
         String work = "Listing a large bitcode module";
         table.race(work, tenon, "libLTO", full, ratio -> Target.of("faster", ratio > 1));
         table.race(work, tenon, "libLTO, lazy", lazy, ratio -> Target.of("faster", ratio > 1));
+    }
+
+    private void cachedRun() throws IOException, InterruptedException {
+        double tenon = Figures.ofCommand(9, "env", "TENON_CACHE=cache", TENON, "run", "program.bc", "-lstdc++", "-lm");
+        double lli = Figures.ofCommand(3, "lli-22", "program.bc");
+        table.race("Running a large module, warm cache", tenon, "lli", lli, ratio -> Target.atLeast(ratio, 5));
+    }
+
+    private void inlinableHelpers() throws IOException, InterruptedException {
+        Figures kernel = Figures.ofProbe(KernelProbe.class);
+        String work = "Kernel over inlinable helpers";
+        double tenon = kernel.get("inlinable");
+        table.race(work, tenon, "one file", kernel.get("whole"), ratio -> Target.of("within 10%", 1 / ratio <= 1.1));
+        table.race(work, tenon, "calls", kernel.get("calls"), _ -> Target.NONE);
     }
 
     private void churn() throws IOException, InterruptedException {
