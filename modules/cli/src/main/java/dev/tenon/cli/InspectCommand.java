@@ -16,7 +16,9 @@ record InspectCommand(List<Path> files, boolean json) {
         boolean json = false;
         boolean optionsEnded = false;
         for (String word : words) {
-            if (optionsEnded || !word.startsWith("-")) {
+            if (word.isEmpty()) {
+                errors.add("an input's name is empty");
+            } else if (optionsEnded || !word.startsWith("-")) {
                 files.add(Path.of(word));
             } else if (word.equals("--")) {
                 optionsEnded = true;

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Session;
 import dev.tenon.core.Unit;
 import java.nio.file.Path;
@@ -106,6 +107,37 @@ class InlinableTest extends IrFixture {
         query.linkAgainst(engine);
         query.add(bitcode("kernel", "int helper(void); int run(void) { return helper(); }"));
         assertThat(callInt(query, "run")).isEqualTo(6);
+    }
+
+    @Test
+    void inlinedBodyDoesNotUseTheKernelsNames() {
+        Session session = open(inProcess());
+        Library engine = session.newLibrary("engine");
+        engine.add(shop.c("base", "int base(void) { return 5; }"));
+        engine.add(bitcode("helpers", "int base(void); int helper(void) { return base() + 1; }"), INLINABLE);
+        Library query = session.newLibrary("query");
+        query.linkAgainst(engine);
+        query.add(shop.c("own", "int base(void) { return 50; }"));
+        query.add(bitcode("kernel", "int helper(void); int run(void) { return helper(); }"));
+        assertThat(callInt(query, "run")).isEqualTo(6);
+    }
+
+    @Test
+    void wrappedHelperIsStillWrapped() {
+        Library library = library(LibraryOption.wrap(List.of("helper")));
+        library.add(bitcode("helpers", "int helper(void) { return 1; } int __wrap_helper(void) { return 2; }"), INLINABLE);
+        library.add(bitcode("kernel", "int helper(void); int run(void) { return helper(); }"));
+        assertThat(callInt(library, "run")).isEqualTo(2);
+    }
+
+    @Test
+    void kernelKeepsItsCopyWhenTheHelpersClose() {
+        Library library = library();
+        Unit helpers = library.add(text("helpers", WAS_INLINED), INLINABLE);
+        library.add(bitcode("kernel", KERNEL));
+        assertThat(callInt(library, "run")).isEqualTo(1);
+        helpers.close();
+        assertThat(callInt(library, "run")).isEqualTo(1);
     }
 
     @Test

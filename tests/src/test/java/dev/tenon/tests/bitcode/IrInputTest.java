@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.tenon.core.Library;
+import java.util.List;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import dev.tenon.core.Symbol;
@@ -95,6 +97,13 @@ class IrInputTest extends IrFixture {
         assertThat(failureOf(() -> library.find("run"))).hasMessageContainingAll("late", "main.o");
         library.add(bitcode("late", "int late(void) { return 4; }"));
         assertThat(callInt(library, "run")).isEqualTo(4);
+    }
+
+    @Test
+    void deadFunctionNeedsNoDefinitionsWithGcSections() {
+        Library library = library(LibraryOption.gcSections(List.of("run")));
+        library.add(bitcode("main", "int absent(void); int dead(void) { return absent(); } int run(void) { return 3; }", "-ffunction-sections"));
+        assertThat(callInt(library, "run")).isEqualTo(3);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.InputOption;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Unit;
 import java.lang.foreign.MemorySegment;
@@ -54,6 +55,23 @@ class OptimizeTogetherTest extends IrFixture {
         library.add(bitcode("b", "__attribute__((weak)) int pick(void) { return 1; } int b(void) { return pick(); }"));
         library.add(shop.c("strong", "int pick(void) { return 20; }"));
         assertThat(callInt(library, "run")).isEqualTo(40);
+    }
+
+    @Test
+    void aliasStillOverridesADefinition() {
+        Library library = together();
+        library.add(bitcode("a", "int f(void); int run(void) { return f(); }"));
+        library.add(bitcode("b", "int f(void) { return 1; } int g(void) { return 2; }"));
+        library.alias("f", "g", 0);
+        assertThat(callInt(library, "run")).isEqualTo(2);
+    }
+
+    @Test
+    void firstOfTwoAllowedDefinitionsWins() {
+        Library library = together();
+        library.add(bitcode("a", "int n = 1; int b(void); int run(void) { return 10 * n + b(); }"));
+        library.add(bitcode("b", "int n = 2; int b(void) { return n; }"), InputOption.ALLOW_DUPLICATES);
+        assertThat(callInt(library, "run")).isEqualTo(11);
     }
 
     @Test
