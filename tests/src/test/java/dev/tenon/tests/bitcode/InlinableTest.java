@@ -125,7 +125,8 @@ class InlinableTest extends IrFixture {
     @Test
     void wrappedHelperIsStillWrapped() {
         Library library = library(LibraryOption.wrap(List.of("helper")));
-        library.add(bitcode("helpers", "int helper(void) { return 1; } int __wrap_helper(void) { return 2; }"), INLINABLE);
+        library.add(
+                bitcode("helpers", "int helper(void) { return 1; } int __wrap_helper(void) { return 2; }"), INLINABLE);
         library.add(bitcode("kernel", "int helper(void); int run(void) { return helper(); }"));
         assertThat(callInt(library, "run")).isEqualTo(2);
     }

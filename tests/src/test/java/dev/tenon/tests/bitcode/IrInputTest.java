@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.tenon.core.Library;
-import java.util.List;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
@@ -20,6 +19,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,7 +102,10 @@ class IrInputTest extends IrFixture {
     @Test
     void deadFunctionNeedsNoDefinitionsWithGcSections() {
         Library library = library(LibraryOption.gcSections(List.of("run")));
-        library.add(bitcode("main", "int absent(void); int dead(void) { return absent(); } int run(void) { return 3; }", "-ffunction-sections"));
+        library.add(bitcode(
+                "main",
+                "int absent(void); int dead(void) { return absent(); } int run(void) { return 3; }",
+                "-ffunction-sections"));
         assertThat(callInt(library, "run")).isEqualTo(3);
     }
 

@@ -8,6 +8,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 
@@ -134,9 +135,9 @@ public final class SharedObject implements Definitions {
                 }
             }
         }
-        for (int i = loose.size() - 1; i >= 0; i--) {
-            if (!complete || supplied.contains(symbols.names().get(loose.get(i)))) {
-                loose.remove(i);
+        for (Iterator<Integer> entries = loose.iterator(); entries.hasNext(); ) {
+            if (supplied.contains(symbols.names().get(entries.next())) || !complete) {
+                entries.remove();
             }
         }
         return this;
