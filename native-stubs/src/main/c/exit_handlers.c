@@ -20,7 +20,7 @@ extern struct unit __dso_handle;
 
 enum kind { TAKES_ARGUMENT, TAKES_STATUS, KEY };
 
-/* UnitRecord.java reads the first three fields. */
+/* UnitRecord.java knows the first three fields. */
 struct handler {
     struct handler *next; /* the unit's next older one */
     void *function;

@@ -2,17 +2,20 @@
 #include "unit.h"
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2 };
+enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2, FLOAT_FLAGS = 0x3f };
 
 struct threads {
     size_t count;
@@ -22,6 +25,8 @@ struct threads {
 static struct threads jvm_threads;
 /* For faults: what is in force while Java runs, and while the program does. */
 static struct sigaction jvm_actions[NSIG], program_actions[NSIG];
+/* The exceptions in MXCSR that the program has raised, as against those that Java code has. */
+static unsigned program_float_flags;
 static sem_t deafened;
 
 /* The JVM needs these for as long as Java code may run. */
@@ -64,6 +69,23 @@ static void deafen_jvm_threads(void) {
 
 static int has_handler(const struct sigaction *action) {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* The JVM's own descriptors are its run-time image, and a socket whose other end was its own too. */
+static void keep_jvm_descriptors_from_children(void) {
+    static const char image[] = "/lib/modules";
+    DIR *folder = opendir("/proc/self/fd");
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        char target[PATH_MAX];
+        struct ucred peer;
+        int descriptor = atoi(entry->d_name);
+        ssize_t length = readlinkat(dirfd(folder), entry->d_name, target, sizeof target), tail = sizeof image - 1;
+        int is_image = length >= tail && memcmp(target + length - tail, image, tail) == 0;
+        int is_own = getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+                     peer.pid == getpid();
+        if (descriptor > STDERR_FILENO && (is_image || is_own)) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+    if (folder) closedir(folder);
 }
 
 /* ignored has a bit for each signal that was ignored before the JVM put in a handler. */
@@ -112,6 +134,12 @@ static void main_thread_ends(void *mask) {
 
 /* An action that is not the JVM's is a shared library's, whose constructor set it, and stays. */
 static void enter_program(void) {
+    static int entered;
+    if (!entered++) {
+        keep_jvm_descriptors_from_children();
+        __asm__ volatile("fnclex");
+    }
+    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~FLOAT_FLAGS) | program_float_flags);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now;
         if (is_fault(number) && sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
@@ -122,6 +150,7 @@ static void enter_program(void) {
 void __tenon_program_construct(void (*constructor)(int, char **, char **), int count, char **arguments) {
     enter_program();
     constructor(count, arguments, environ);
+    program_float_flags = __builtin_ia32_stmxcsr() & FLOAT_FLAGS;
     for (int number = 1; number < NSIG; number++)
         if (is_fault(number) && jvm_threads.count > 0) sigaction(number, &jvm_actions[number], &program_actions[number]);
 }

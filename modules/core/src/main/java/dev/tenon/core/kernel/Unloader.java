@@ -36,6 +36,13 @@ final class Unloader {
     /** What is left to do for the units that one step has taken. */
     private record Round(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> lingering) {}
 
+    private record FinishLater(List<LinkUnit> dying) implements Runnable {
+        @Override
+        public void run() {
+            new Stopper().finish(dying, false);
+        }
+    }
+
     Unloader(LinkSession session) {
         this.session = session;
         this.graveyard = new Graveyard(session.host);
@@ -69,7 +76,6 @@ final class Unloader {
         Stopper stopper = new Stopper();
         while (round != null) {
             stopper.stop(round.stopping());
-            stopper.finish(round.dying(), session.isExiting());
             round = release(round, stopper);
         }
         for (AddedInput input : inputs) {
@@ -230,11 +236,23 @@ final class Unloader {
 
     /** Frees what has stopped, and returns what that has left unused, if anything. */
     private @Nullable Round release(Round round, Stopper stopper) {
+        Graveyard.Idle threads;
+        session.lock(null);
+        try {
+            threads = graveyard.threadsDoneWith(round.dying());
+        } finally {
+            session.unlock();
+        }
+        // Finishing may run code, and so is done while what the units need is still held, if it can be done now.
+        boolean now = threads.awaited().isEmpty() || session.isExiting();
+        stopper.finish(now ? round.dying() : List.of(), session.isExiting());
+        Runnable finishLater = new FinishLater(now ? List.of() : round.dying());
+
         Runnable free;
         Round next = null;
         session.lock(null);
         try {
-            free = graveyard.bury(round.dying());
+            free = graveyard.bury(round.dying(), threads, finishLater);
             for (LinkUnit unit : round.stopping()) {
                 unit.stopped = true;
                 if (!unit.isLinked()) {

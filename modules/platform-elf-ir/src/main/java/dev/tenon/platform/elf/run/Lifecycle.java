@@ -123,22 +123,19 @@ public final class Lifecycle {
         return unit.image() instanceof ElfImage image ? image.record() : null;
     }
 
-    /** The unit that the handler's object stays in, if it stays and so does the code that will destroy it. */
+    /** The unit that the handler's object stays in, if it stays and so does code that will destroy it. */
     private static @Nullable BatchUnit heirOf(
             UnitRecord.Handler handler, BatchUnit unit, ElfImage image, List<? extends PlatformUnit> closing) {
-        long object = handler.argument();
-        if (image.owns(object)) {
-            return unit.sharesAddress(object) ? unit : null;
+        long object = image.sharedVariables().objectOf(handler);
+        BatchUnit owner = image.owns(object) ? unit : image.sharedVariables().lenderOf(object);
+        if (owner == null || !(owner.image() instanceof ElfImage kept) || !owner.sharesAddress(object)) {
+            return null;
         }
-        for (ElfImage.SharedVariable variable : image.borrowedVariables()) {
-            boolean within = object >= variable.address() && object - variable.address() < variable.size();
-            if (within
-                    && variable.owner().sharesAddress(object)
-                    && !isInClosingCode(handler.function(), variable.owner(), closing)) {
-                return variable.owner();
-            }
+        long theirs = handler.argument() == 0 ? kept.sharedVariables().destructorOf(object) : 0;
+        if (theirs != 0) {
+            handler.replaceFunction(theirs);
         }
-        return null;
+        return theirs != 0 || owner.equals(unit) || !isInClosingCode(handler.function(), owner, closing) ? owner : null;
     }
 
     private static boolean isInClosingCode(long function, BatchUnit heir, List<? extends PlatformUnit> closing) {

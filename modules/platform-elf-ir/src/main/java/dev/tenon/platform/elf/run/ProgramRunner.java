@@ -11,6 +11,7 @@ import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.elf.link.ElfImage;
 import dev.tenon.platform.elf.link.LinkContext;
+import dev.tenon.platform.elf.link.SharedImage;
 import dev.tenon.platform.elf.runtime.MainArguments;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
@@ -111,7 +112,8 @@ public final class ProgramRunner {
 
     /** If the program uses the dynamic loader, shows that its names, as if it had been linked with {@code -rdynamic}. */
     public void exportNames(List<? extends PlatformUnit> units, List<String> sharedLibraries, List<Path> runPath) {
-        if (context.runtime().helpers().state(SCOPE).orElse(null) != SymbolState.INITIALIZED) {
+        if (context.runtime().helpers().state(SCOPE).orElse(null) != SymbolState.INITIALIZED
+                && !librariesUseLoader(units)) {
             return;
         }
         List<Export> exports = new ArrayList<>();
@@ -137,6 +139,19 @@ public final class ProgramRunner {
         NativeMemory.putLong(scope + 24, NativeMemory.getLong(arguments.vector()));
         libraries.addAll(0, threadLocals);
         NativeMemory.putLong(scope, load(libraries, exports));
+    }
+
+    private boolean librariesUseLoader(List<? extends PlatformUnit> units) {
+        for (PlatformUnit linked : units) {
+            BatchUnit unit = (BatchUnit) linked;
+            for (int entry = 0; unit.image() instanceof SharedImage && entry < unit.entries(); entry++) {
+                if (!SymbolList.isDefinition(unit.flagsOf(entry))
+                        && context.runtime().loaderFunctions().contains(unit.nameOf(entry))) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private long load(List<String> libraries, List<Export> exports) {
