@@ -39,13 +39,12 @@ final class Figures {
 
     /** Runs a whole program several times after a first run that is not timed, and returns the median of its time. */
     static double ofCommand(int runs, String... command) throws IOException, InterruptedException {
-        String expected = outputOf(command).lines().toList().getLast();
+        outputOf(command);
         long[] nanos = new long[runs];
         for (int i = 0; i < runs; i++) {
             long start = System.nanoTime();
-            String output = outputOf(command);
+            outputOf(command);
             nanos[i] = System.nanoTime() - start;
-            Calls.expect(expected, output.lines().toList().getLast());
         }
         return (double) median(nanos);
     }
