@@ -28,10 +28,17 @@ public final class BatchLinker implements Linker {
             } catch (Linkage.StartOver _) {
                 // A part has learned where it must lie. That is rare, and cheaper than scanning every link for it.
             } finally {
-                for (int i = 0; !linked && i < parts.size(); i++) {
-                    parts.get(i).abandon();
+                if (!linked) {
+                    abandon(parts);
                 }
             }
+        }
+    }
+
+    /** Code that has run may have left pointers to itself anywhere, and has had no orderly start to undo; it stays. */
+    private static void abandon(List<Linkage> parts) {
+        if (parts.stream().noneMatch(Linkage::mayHaveRun)) {
+            parts.forEach(Linkage::abandon);
         }
     }
 

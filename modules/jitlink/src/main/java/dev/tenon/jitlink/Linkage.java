@@ -25,6 +25,9 @@ public interface Linkage {
     /** Whether what was last written has stand-ins for the addresses of libraries that were not loaded then. */
     boolean lacksAddresses();
 
+    /** Whether the constructors of shared libraries may have called the batch. */
+    boolean mayHaveRun();
+
     /** Gives back all that the steps so far have taken. */
     void abandon();
 

@@ -15,6 +15,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -297,30 +298,45 @@ final class ArchiveSearch {
         }
     }
 
-    /**
-     * After units have left, takes back the members that are not linked, and searches again for the units that remain.
-     *
-     * @param membersLeft whether linked members have left, which pending units may want again
-     */
-    void searchAgain(boolean membersLeft) {
-        if (unlinkedMembers == 0 && !membersLeft) {
+    /** Extracts a collected member again if a unit that is not linked refers to one of the names that it won. */
+    void restore(LinkUnit member, List<Integer> wonIds) {
+        for (int id : wonIds) {
+            for (Offer offer = table.firstOffer(id); offer != null; offer = offer.next) {
+                if (offer.archive == Objects.requireNonNull(member.extraction).archive && isWanted(id)) {
+                    take(offer, member.position);
+                }
+            }
+        }
+    }
+
+    /** Takes back the members that are not linked, and that neither a unit nor a lookup under way still reaches. */
+    void dropUnreachedMembers() {
+        if (unlinkedMembers == 0) {
             return;
         }
+        long visit = library.session.nextSerial();
+        List<LinkUnit> work = new ArrayList<>();
+        for (Linking underWay : library.session.linksUnderWay) {
+            work.addAll(underWay.extractedMembers());
+        }
+        library.pending.stream().filter(unit -> unit.extraction == null).forEach(work::add);
+        while (!work.isEmpty()) {
+            LinkUnit unit = work.removeLast();
+            if (unit.visit != visit && unit.library == library && !unit.closed && !unit.isLinked()) {
+                unit.visit = visit;
+                for (int entry = 0; entry < unit.ids.length; entry++) {
+                    LinkUnit definer = table.definer(unit.ids[entry]);
+                    if (definer != null && (unit.binding(entry) == REFERENCE || unit.binding(entry) == COMMON)) {
+                        work.add(definer);
+                    }
+                }
+            }
+        }
         for (LinkUnit unit : List.copyOf(library.pending)) {
-            if (unit.extraction != null) {
+            if (unit.extraction != null && unit.visit != visit) {
                 library.expel(unit);
             }
         }
         library.recover();
-        for (ArchiveInput archive : archives) {
-            archive.searched = false;
-        }
-        for (LinkUnit unit : List.copyOf(library.pending)) {
-            noteReferences(unit);
-            for (AddedInput named : unit.named) {
-                searchFor(unit, named);
-            }
-        }
-        settle();
     }
 }

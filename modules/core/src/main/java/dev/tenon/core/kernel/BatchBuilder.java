@@ -28,6 +28,7 @@ final class BatchBuilder {
     private @Nullable Throwable firstCause;
     private long admissionsAtStart;
     private boolean hasUndefined;
+    private boolean outdated;
 
     BatchBuilder(LinkSession session, ForeignAnswers answers, List<Runnable> undo) {
         this.session = session;
@@ -70,6 +71,7 @@ final class BatchBuilder {
         admissionsAtStart = session.admissions();
         for (int next = 0; next < units.size(); next++) {
             LinkUnit unit = units.get(next);
+            outdated |= Compilation.forgetIfOutdated(unit);
             // A unit that failed to be produced gets another chance once the inputs have changed.
             if (unit.defect != null && (!unit.productionFailed || unit.failedIn == session.generation())) {
                 problems.addAll(unit.defect.problems());
@@ -105,8 +107,12 @@ final class BatchBuilder {
         }
     }
 
+    void report(Problem problem) {
+        problems.add(problem);
+    }
+
     boolean isStale() {
-        return session.admissions() != admissionsAtStart;
+        return outdated || session.admissions() != admissionsAtStart;
     }
 
     boolean hasUndefined() {

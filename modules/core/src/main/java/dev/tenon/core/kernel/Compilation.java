@@ -9,6 +9,7 @@ import java.lang.foreign.SymbolLookup;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** Compiles one unit of intermediate code. */
@@ -18,7 +19,34 @@ final class Compilation extends Producer {
     /** The unit's references must have been resolved. */
     Compilation(LinkUnit unit) {
         super(unit);
-        job = Compiler.Job.of(((Intermediate) unit.definitions()).module(), inlinableFor(List.of(unit)));
+        Intermediate source = (Intermediate) unit.definitions();
+        List<LinkUnit> helpers = helpersOf(List.of(unit));
+        job = Compiler.Job.of(source.module(), modulesOf(helpers));
+        unit.inlined = helpers.isEmpty() ? null : new Inlined(source, helpers);
+    }
+
+    /** What a unit was compiled from, if helpers went into it. */
+    record Inlined(Intermediate source, List<LinkUnit> helpers) {}
+
+    /** Gives a unit that is not linked its module back if a helper that went into it has closed. Says if it did. */
+    static boolean forgetIfOutdated(LinkUnit unit) {
+        Inlined inlined = unit.inlined;
+        if (inlined == null
+                || unit.needsProducing()
+                || inlined.helpers().stream().noneMatch(helper -> helper.closed)) {
+            return false;
+        }
+        unit.inlined = null;
+        unit.library.resolver.redeclare(List.of(unit), List.of(inlined.source()));
+        return true;
+    }
+
+    static List<Compiler.Module> modulesOf(List<LinkUnit> helpers) {
+        List<Compiler.Module> modules = new ArrayList<>();
+        for (LinkUnit helper : helpers) {
+            modules.add(Objects.requireNonNull(helper.inlinable));
+        }
+        return modules;
     }
 
     @Override
@@ -27,7 +55,7 @@ final class Compilation extends Producer {
     }
 
     /** The helpers that these units are bound to, and the helpers that those are. */
-    static List<Compiler.Module> inlinableFor(List<LinkUnit> units) {
+    static List<LinkUnit> helpersOf(List<LinkUnit> units) {
         List<LinkUnit> reached = new ArrayList<>(units);
         Set<LinkUnit> seen = new HashSet<>(units);
         Set<String> boundElsewhere = new HashSet<>();
@@ -45,12 +73,12 @@ final class Compilation extends Producer {
                 }
             }
         }
-        List<Compiler.Module> helpers = new ArrayList<>();
+        List<LinkUnit> helpers = new ArrayList<>();
         for (LinkUnit helper : reached.subList(units.size(), reached.size())) {
             if (helper.inlinable != null
                     && !definesAny(helper, boundElsewhere)
                     && bindsAlike(helper, units.getFirst().library)) {
-                helpers.add(helper.inlinable);
+                helpers.add(helper);
             }
         }
         return helpers;
@@ -77,6 +105,9 @@ final class Compilation extends Producer {
             return false;
         }
         for (SymbolLookup lookup : caller.linkOrder) {
+            if (lookup == ClosedLibrary.INSTANCE) {
+                continue;
+            }
             if (!(lookup instanceof SessionLibrary other) || other.session != caller.session) {
                 return false;
             } else if (!other.closed && other.exports(other.table.names.find(name))) {

@@ -4,12 +4,18 @@ import static dev.tenon.core.link.SymbolList.BOUNDARY;
 import static dev.tenon.core.link.SymbolList.REFERENCE;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 
+import dev.tenon.core.link.Batch;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Records what linked units are bound to: the edges that the order of starting, and of closing, follows. */
 final class Dependencies {
+    private static final int MAX_DIRECT_EDGES = 256;
+
+    private final Map<Batch.Definition, List<LinkUnit>> contributorsByBound = new HashMap<>(0);
     private final List<LinkUnit> needs = new ArrayList<>();
     private final List<LinkUnit> shares = new ArrayList<>();
     private final List<Import> imports = new ArrayList<>();
@@ -62,7 +68,7 @@ final class Dependencies {
         unit.flags[entry] |= LinkUnit.BOUND;
         int theirs = table.definerEntry(id);
         if (definer.binding(theirs) == BOUNDARY) {
-            needContributors(unit.library, id);
+            needContributors(unit, new Batch.Definition(definer, theirs));
         } else if ((unit.flags[entry] & definer.flags[theirs] & VAGUE) != 0 || definer.closed) {
             // The unit brought its own copy, so the definition is the library's, and not its first owner's.
             if (definer.visit != needed && definer.visit != shared) {
@@ -81,14 +87,28 @@ final class Dependencies {
         }
     }
 
-    private void needContributors(SessionLibrary library, int boundary) {
+    private void needContributors(LinkUnit referrer, Batch.Definition bound) {
+        List<LinkUnit> contributors = contributorsByBound.get(bound);
+        if (contributors == null) {
+            contributors = contributorsTo(referrer.library, ((LinkUnit) bound.unit()).ids[bound.entry()]);
+            // Where many objects both add to a section and walk it, the others need it through the first of them.
+            contributorsByBound.put(bound, contributors.size() > MAX_DIRECT_EDGES ? List.of(referrer) : contributors);
+        }
+        for (LinkUnit contributor : contributors) {
+            need(contributor);
+        }
+    }
+
+    private static List<LinkUnit> contributorsTo(SessionLibrary library, int boundary) {
+        List<LinkUnit> contributors = new ArrayList<>();
         for (LinkUnit unit : library.units) {
             for (int entry = 0; unit.startGroup != null && !unit.closed && entry < unit.ids.length; entry++) {
                 if (unit.ids[entry] == boundary && unit.binding(entry) == BOUNDARY) {
-                    need(unit);
+                    contributors.add(unit);
                 }
             }
         }
+        return contributors;
     }
 
     private void bindToImport(LinkUnit unit, int entry, Import binding) {
@@ -117,7 +137,7 @@ final class Dependencies {
         }
     }
 
-    /** Lets go of the names that a closing unit is bound to. Its edges to units stay until it has stopped. */
+    /** Lets go of the names that a closing unit is bound to. Its edges, and the segments behind its imports, stay. */
     static void unbind(LinkUnit unit) {
         SymbolTable table = unit.library.table;
         for (int entry = 0; !unit.library.closed && entry < unit.ids.length; entry++) {
@@ -137,7 +157,6 @@ final class Dependencies {
                 }
             }
         }
-        unit.imports = LinkUnit.NO_IMPORTS;
     }
 
     /** A stopped unit holds nothing back from closing, but its shared code may still reach what it needed. */

@@ -58,6 +58,10 @@ final class Import {
         return users > 0 && soughtStrongly && !isMissing();
     }
 
+    boolean isSameAs(Import other) {
+        return provider == other.provider && address == other.address;
+    }
+
     boolean isMissing() {
         return address == BatchUnit.UNDEFINED;
     }

@@ -32,7 +32,7 @@ final class ImportResolver {
         int id = unit.ids[entry];
         boolean strong = unit.binding(entry) == REFERENCE;
         Import known = table.importOf(id);
-        if (known != null && !(known.isMissing() && strong && !known.soughtStrongly)) {
+        if (known != null && (!strong || known.soughtStrongly || unit.isSharedLibrary())) {
             if (known.provider != null) {
                 batch.include(known.provider);
             }
@@ -47,6 +47,15 @@ final class ImportResolver {
             return true;
         }
         binding.soughtStrongly = strong;
+        if (known != null && known.users > 0 && !answers.hasQuestions()) {
+            // A weak reference is linked already, and did not search archives as this one has.
+            if (binding.isSameAs(known)) {
+                known.soughtStrongly = true;
+                return resolve(unit, entry);
+            } else if (!known.isMissing() || binding.rank != Import.LAST) {
+                batch.report(unit.library.explainer().alreadyBound(unit.origin(), id, known.source));
+            }
+        }
         bind(table, binding);
         return !binding.isMissing() || unit.binding(entry) == WEAK_REFERENCE;
     }
@@ -156,7 +165,9 @@ final class ImportResolver {
     private @Nullable Import inLinkOrder(SessionLibrary library, int id, String name, boolean strong) {
         for (int rank = 0; rank < library.linkOrder.size(); rank++) {
             SymbolLookup lookup = library.linkOrder.get(rank);
-            if (lookup instanceof SessionLibrary other && other.session == library.session) {
+            if (lookup == ClosedLibrary.INSTANCE) {
+                continue;
+            } else if (lookup instanceof SessionLibrary other && other.session == library.session) {
                 Import binding = other.closed ? null : inLibrary(other, id, rank, name, strong);
                 if (binding != null) {
                     return binding;

@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -38,6 +39,9 @@ public final class LinkSession implements Session {
     final Starter starter = new Starter(progress);
     final Unloader unloader;
     final Set<SessionLibrary> libraries = new LinkedHashSet<>();
+
+    /** Requests that have let go of the link lock to produce something, and will be back. */
+    final Set<Linking> linksUnderWay = ConcurrentHashMap.newKeySet();
 
     final ReentrantLock linkLock = new ReentrantLock();
 
@@ -206,6 +210,9 @@ public final class LinkSession implements Session {
 
     void forget(SessionLibrary library) {
         libraries.remove(library);
+        for (SessionLibrary dependent : library.linkedFrom) {
+            dependent.linkOrder.set(dependent.linkOrder.indexOf(library), ClosedLibrary.INSTANCE);
+        }
         for (SymbolLookup lookup : library.linkOrder) {
             if (lookup instanceof SessionLibrary other && other.session == this) {
                 other.linkedFrom.remove(library);

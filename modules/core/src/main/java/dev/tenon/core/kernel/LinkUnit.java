@@ -36,6 +36,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     /** An entry's flag: it is counted in {@link SymbolTable#BOUND}. */
     static final int BOUND = SymbolList.FIRST_FREE_BIT << 2;
 
+    /** An entry's flag: it is counted in {@link SymbolTable#SCATTERED}. */
+    static final int LATE = SymbolList.FIRST_FREE_BIT << 3;
+
     static final LinkUnit[] NO_UNITS = {};
     static final Import[] NO_IMPORTS = {};
 
@@ -81,6 +84,8 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     ObjectPlatform.Directives directives = ObjectPlatform.Directives.NONE;
     /** Its intermediate code, if later modules may inline that. */
     Compiler.@Nullable Module inlinable;
+
+    Compilation.@Nullable Inlined inlined;
     /** The next in the ring of units that were optimized as one. */
     @Nullable
     LinkUnit mergedWith;
@@ -205,9 +210,20 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return flags[entry] & BINDING;
     }
 
+    List<Integer> wonIds() {
+        List<Integer> won = new ArrayList<>();
+        for (int entry = 0; entry < ids.length; entry++) {
+            if (binding(entry) > GROUP && wins(entry)) {
+                won.add(ids[entry]);
+            }
+        }
+        return won;
+    }
+
     /** Lets go of the input's bytes. */
     void becomeReady() {
         definitions = null;
+        inlined = null;
         state = SymbolState.READY;
     }
 
@@ -376,7 +392,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     @Override
     public boolean sharesAddress(long address) {
         synchronized (library.table) {
-            int entry = dying ? -1 : entryAt(address);
+            int entry = dying || library.session.isExiting() ? -1 : entryAt(address);
             return entry >= 0 && (flags[entry] & SymbolList.VAGUE) != 0;
         }
     }

@@ -82,6 +82,7 @@ final class Linking {
             } finally {
                 if (!answered) {
                     session.lock(library);
+                    comeBack();
                     takeBackMembers();
                     session.unlock();
                 }
@@ -89,9 +90,20 @@ final class Linking {
         }
     }
 
+    List<LinkUnit> extractedMembers() {
+        return extracted;
+    }
+
+    private void comeBack() {
+        if (!session.linksUnderWay.isEmpty()) {
+            session.linksUnderWay.remove(this);
+        }
+    }
+
     /** Links the batch, unless there is something to produce or to ask first; then it returns false. */
     private boolean attempt() {
         session.lock(library);
+        comeBack();
         List<LinkUnit> outer = session.recordAdmissionsIn(extracted);
         BatchBuilder batch = null;
         boolean keepMembers = false;
@@ -101,6 +113,7 @@ final class Linking {
             LinkException defects = batch.failure();
             if (defects == null && (!errands.isEmpty() || answers.hasQuestions())) {
                 keepMembers = true;
+                session.linksUnderWay.add(this);
                 return false;
             }
             if (defects != null || goal != Goal.PRODUCED) {

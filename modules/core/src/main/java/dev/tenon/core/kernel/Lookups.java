@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.Lease;
 import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.BatchUnit;
@@ -80,8 +81,21 @@ final class Lookups {
         return Collections.unmodifiableMap(result);
     }
 
-    /** Looks at the table without the link lock. Null if there is no such name. */
+    /** Null if there is no such name. Takes the link lock only if a name is between one definer and the next. */
     private @Nullable Sighting sight(String name) {
+        Sighting sighting = glance(name);
+        if (sighting == null && library.table.hasCandidates(name)) {
+            session.lockToRead();
+            try {
+                return glance(name);
+            } finally {
+                session.unlock();
+            }
+        }
+        return sighting;
+    }
+
+    private @Nullable Sighting glance(String name) {
         library.checkOpen();
         SymbolTable table = library.table;
         LinkUnit unit;
@@ -122,7 +136,11 @@ final class Lookups {
         if (state == SymbolState.INITIALIZED && !group.settled) {
             session.starter.start(List.of(group)); // It may be another unit than the one that was advanced.
         }
-        long address = addressOf(name, unit, sighting.entry());
+        long address;
+        // A shared library is asked for the address now, and must not be unloaded meanwhile.
+        try (Lease _ = unit.isSharedLibrary() ? leaseIfOpen(unit) : null) {
+            address = owner.closed ? 0 : addressOf(name, unit, sighting.entry());
+        }
         synchronized (session.progress) {
             if (owner.closed) {
                 return null;
@@ -137,6 +155,12 @@ final class Lookups {
                 input.cachedNames.add(name);
             }
             return segment;
+        }
+    }
+
+    private @Nullable Lease leaseIfOpen(LinkUnit unit) {
+        synchronized (session.progress) {
+            return unit.closed ? null : unit.input.leases.take(session);
         }
     }
 

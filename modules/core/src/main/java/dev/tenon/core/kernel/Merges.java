@@ -52,7 +52,12 @@ final class Merges {
             }
         }
         return new Merge(
-                units, new Compiler.Job(modules, Compilation.inlinableFor(units), visibleOutside(units), overridden));
+                units,
+                new Compiler.Job(
+                        modules,
+                        Compilation.modulesOf(Compilation.helpersOf(units)),
+                        visibleOutside(units),
+                        overridden));
     }
 
     private Set<String> visibleOutside(List<LinkUnit> units) {
@@ -65,12 +70,14 @@ final class Merges {
                 ownMentions.put(id, ownMentions.getOrDefault(id, 0) + 1);
             }
         }
-        boolean mayBeLookedUp = library.session.program() == null || !library.linkedFrom.isEmpty() || usesLoader();
+        // A program is linked once, but a later batch of any other library may use even its hidden names.
+        boolean mayBeUsedLater = library.session.program() == null;
+        boolean mayBeLookedUp = !library.linkedFrom.isEmpty() || usesLoader();
         for (LinkUnit unit : units) {
             for (int entry = 0; entry < unit.ids.length; entry++) {
                 int id = unit.ids[entry];
                 if (unit.binding(entry) > SymbolList.BOUNDARY
-                        && ((mayBeLookedUp && !table.isHidden(id))
+                        && ((mayBeUsedLater || (mayBeLookedUp && !table.isHidden(id)))
                                 || table.mentions(id) > ownMentions.getOrDefault(id, 0)
                                 || library.platform().runtime().mayUse(unit.nameOf(entry)))) {
                     keep.add(unit.nameOf(entry));

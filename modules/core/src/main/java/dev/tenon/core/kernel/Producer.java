@@ -48,7 +48,9 @@ abstract class Producer implements Linking.Errand {
             }
             settle(null, failure);
         } finally {
-            unit.state = unit.isDefinedBy(declared) ? SymbolState.NEVER_SEARCHED : unit.state;
+            if (unit.isDefinedBy(declared)) {
+                unit.state = SymbolState.NEVER_SEARCHED;
+            }
             session.progress.finish(task);
         }
     }

@@ -201,7 +201,8 @@ final class Resolver {
             if (table.get(id, SymbolTable.BOUND) > 0) {
                 problems.add(library.explainer().alreadyBound(unit.origin(), id, holder.name()));
             } else {
-                table.set(id, SymbolTable.SCATTERED, 1);
+                table.add(id, SymbolTable.SCATTERED, 1);
+                unit.flags[entry] |= LinkUnit.LATE;
             }
         }
         if (beats && holder.isLinked() && !isUnusedInSharedLibrary(holder, id)) {
@@ -286,8 +287,12 @@ final class Resolver {
             orphans.add(id);
             orphansAreAllWeak &= binding == GROUP || binding == WEAK;
         }
-        if (binding == BOUNDARY && (!contested || unit.isLinked())) {
-            table.set(id, SymbolTable.SCATTERED, contested ? 1 : 0);
+        if (binding == BOUNDARY && !contested) {
+            table.set(id, SymbolTable.SCATTERED, 0);
+        } else if (binding == BOUNDARY && (unit.flags[entry] & LinkUnit.LATE) != 0) {
+            table.add(id, SymbolTable.SCATTERED, -1);
+        } else if (binding == BOUNDARY && unit.isLinked()) {
+            table.add(id, SymbolTable.SCATTERED, 1);
         }
         table.release(id);
     }

@@ -344,7 +344,9 @@ public final class SessionLibrary implements Library {
         finalBindings.checkNewLookup(other, exposed);
         session.lock(this);
         try {
-            if (other instanceof SessionLibrary library && library.session == session) {
+            if (linkOrder.contains(other)) {
+                return;
+            } else if (other instanceof SessionLibrary library && library.session == session) {
                 library.checkOpen();
                 library.linkedFrom.add(this);
             }

@@ -170,6 +170,11 @@ final class SymbolTable {
         return mentions;
     }
 
+    synchronized boolean hasCandidates(String name) {
+        int id = names.find(name);
+        return id != Names.ABSENT && get(id, CANDIDATES) > 0 && !isHidden(id);
+    }
+
     boolean isHidden(int id) {
         return get(id, HIDERS) > 0;
     }

@@ -3,8 +3,10 @@ package dev.tenon.core.kernel;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -199,15 +201,18 @@ final class Unloader {
     /** A library that is closing takes its whole table with it. */
     private void withdraw(Round round, Set<AddedInput> inputs) {
         Set<SessionLibrary> changed = new LinkedHashSet<>();
-        boolean membersLeft = false;
+        Map<LinkUnit, List<Integer>> collected = new LinkedHashMap<>(0);
+        boolean pendingLeft = false;
         for (LinkUnit unit : round.stopping()) {
             if (!unit.library.closed) {
                 if (!unit.isLinked()) {
                     unit.library.resolver.withdraw(unit);
+                    pendingLeft = true;
+                } else if (unit.dying && unit.extraction != null && !unit.library.pending.isEmpty()) {
+                    collected.put(unit, unit.wonIds());
                 }
                 unit.library.retire(unit);
                 changed.add(unit.library);
-                membersLeft |= unit.extraction != null;
             }
         }
         for (LinkUnit unit : round.dying()) {
@@ -227,9 +232,15 @@ final class Unloader {
                 changed.add(unit.library);
             }
         }
+        // Before the names go to other candidates, which would have lost to these members.
+        for (Map.Entry<LinkUnit, List<Integer>> member : collected.entrySet()) {
+            member.getKey().library.archives.restore(member.getKey(), member.getValue());
+        }
         for (SessionLibrary library : changed) {
             library.recover();
-            library.archives.searchAgain(membersLeft);
+            if (pendingLeft) {
+                library.archives.dropUnreachedMembers();
+            }
         }
         session.inputsChanged();
     }

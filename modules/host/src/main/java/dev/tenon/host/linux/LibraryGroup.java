@@ -30,6 +30,8 @@ final class LibraryGroup implements LoadedGroup {
     private static final String[] PRELOADED =
             System.getenv().getOrDefault("LD_PRELOAD", "").replace(' ', ':').split(":", -1);
 
+    private static final @Nullable DlHandle C_LIBRARY = DlHandle.tryOpen("libc.so.6", DlHandle.RTLD_NOLOAD);
+
     private final CarrierImage image = new CarrierImage();
     private final int[][] answers;
     private final AnonymousFile file;
@@ -56,7 +58,7 @@ final class LibraryGroup implements LoadedGroup {
             }
         }
         if (callbackFailure != null) {
-            close();
+            // The libraries stay: their constructors have run, and their destructors might call what is not there.
             if (callbackFailure instanceof RuntimeException unchecked) {
                 throw unchecked;
             }
@@ -85,7 +87,10 @@ final class LibraryGroup implements LoadedGroup {
             image.export(export);
         }
         for (int i = 0; !request.global() && i < ALLOCATOR.size(); i++) {
-            image.export(new Export(ALLOCATOR.get(i), DlHandle.DEFAULT.find(ALLOCATOR.get(i)), 0, true));
+            long used = DlHandle.DEFAULT.find(ALLOCATOR.get(i));
+            if (C_LIBRARY == null || used != C_LIBRARY.find(ALLOCATOR.get(i))) {
+                image.export(new Export(ALLOCATOR.get(i), used, 0, true));
+            }
         }
         for (int i = 0; i < answers.length; i++) {
             TlsQuery query = request.threadLocals().get(i);

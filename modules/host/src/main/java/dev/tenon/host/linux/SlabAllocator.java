@@ -8,9 +8,15 @@ import dev.tenon.stubs.libc.LibC;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** Code memory for every session in the process, since room near the C library is too scarce to divide among them. */
+/**
+ * Code memory for every session in the process, since room near the C library is too scarce to divide among them.
+ *
+ * <p>Slabs are opened and closed outside its lock: that takes the dynamic loader's, under which others allocate.
+ */
 final class SlabAllocator implements CodeMemory {
     static final SlabAllocator SHARED = new SlabAllocator();
 
@@ -21,9 +27,9 @@ final class SlabAllocator implements CodeMemory {
     private static final long LOWEST = 4 << 20;
     private static final long SLAB_ALIGNMENT = 2 << 20;
     private static final long POOL_SIZE = 16 << 20;
-    private static final int PLACEMENT_TRIES = 3;
+    private static final int PLACEMENT_TRIES = 16;
 
-    private final List<Slab> slabs = new ArrayList<>();
+    private final List<Slab> slabs = new CopyOnWriteArrayList<>();
     private int sessions;
 
     private SlabAllocator() {}
@@ -32,32 +38,45 @@ final class SlabAllocator implements CodeMemory {
         sessions++;
     }
 
-    synchronized void sessionClosed() {
-        sessions--;
-        for (Slab slab : List.copyOf(slabs)) {
-            closeIfUnwanted(slab);
-        }
-    }
-
-    @Override
-    public synchronized List<Block> allocate(Reach reach, List<Need> needs) {
-        for (Slab slab : slabs) {
-            List<Block> blocks = slab.reach == reach ? allocateIn(slab, needs) : null;
-            if (blocks != null) {
-                return blocks;
+    void sessionClosed() {
+        List<Slab> unwanted = new ArrayList<>();
+        synchronized (this) {
+            sessions--;
+            for (Slab slab : slabs) {
+                if (removeIfUnwanted(slab)) {
+                    unwanted.add(slab);
+                }
             }
         }
-        List<Block> blocks = allocateIn(newSlab(reach, needs), needs);
-        if (blocks == null) {
-            throw new IllegalStateException("a new slab has no room for " + needs);
+        for (Slab slab : unwanted) {
+            slab.close();
         }
-        return blocks;
     }
 
     @Override
-    public synchronized Block allocateNear(Block neighbour, Need need) {
+    public List<Block> allocate(Reach reach, List<Need> needs) {
+        synchronized (this) {
+            for (Slab slab : slabs) {
+                List<Block> blocks = slab.reach == reach ? allocateIn(slab, needs) : null;
+                if (blocks != null) {
+                    return blocks;
+                }
+            }
+        }
+        Slab slab = newSlab(reach, needs);
+        synchronized (this) {
+            slabs.add(slab);
+            return Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
+        }
+    }
+
+    @Override
+    public Block allocateNear(Block neighbour, Need need) {
         Slab home = ((SlabBlock) neighbour).slab;
-        List<Block> blocks = allocateIn(home, List.of(need));
+        List<Block> blocks;
+        synchronized (this) {
+            blocks = allocateIn(home, List.of(need));
+        }
         Block block = (blocks != null ? blocks : allocate(home.reach, List.of(need))).getFirst();
         Slab found = ((SlabBlock) block).slab;
         if (Math.max(found.end(), home.end()) - Math.min(found.start(), home.start()) > TWO_GIB) {
@@ -107,12 +126,11 @@ final class SlabAllocator implements CodeMemory {
         }
         Carrier carrier = place(reach, pools);
         try {
-            slabs.add(new Slab(carrier, pools, reach));
+            return new Slab(carrier, pools, reach);
         } catch (RuntimeException e) {
             carrier.close();
             throw e;
         }
-        return slabs.getLast();
     }
 
     /** What a pool needs beyond the usual size. */
@@ -167,18 +185,15 @@ final class SlabAllocator implements CodeMemory {
     }
 
     /** While there is a session, one empty slab of the usual size is kept for each reach. */
-    private void closeIfUnwanted(Slab slab) {
+    private boolean removeIfUnwanted(Slab slab) {
         if (slab.used != 0) {
-            return;
+            return false;
         }
         boolean wanted = sessions > 0 && !slab.spoiled && slab.end() - slab.start() < 5 * POOL_SIZE;
         for (Slab other : slabs) {
             wanted &= other == slab || other.reach != slab.reach || other.used != 0;
         }
-        if (!wanted) {
-            slabs.remove(slab);
-            slab.close();
-        }
+        return !wanted && slabs.remove(slab);
     }
 
     private final class SlabBlock implements Block {
@@ -249,8 +264,11 @@ final class SlabAllocator implements CodeMemory {
                     slab.spoiled = true;
                 }
                 slab.used -= length;
-                closeIfUnwanted(slab);
+                if (!removeIfUnwanted(slab)) {
+                    return;
+                }
             }
+            slab.close();
         }
     }
 }

@@ -56,7 +56,8 @@ public final class ElfPlatform implements LinkingPlatform {
     public void open(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
         GlibcRuntime runtime = new GlibcRuntime(session, host);
-        LinkContext context = new LinkContext(session, host, runtime, new MainArguments(session.program(), runtime));
+        LinkContext context = new LinkContext(
+                session, host, runtime, new MainArguments(session.program(), runtime), new ConcurrentHashMap<>());
         GuardedCalls guards = new GuardedCalls(context);
         parts = new Parts(
                 context,
@@ -85,7 +86,7 @@ public final class ElfPlatform implements LinkingPlatform {
 
     @Override
     public void setUp(Library library, StandardNames names) {
-        libraries.put(library, new LibraryState());
+        libraries.put(library, new LibraryState(library));
         ((PerUnitNames) names).definePerUnit(context().ownsProcess() ? UnitNames.PROGRAM : UnitNames.EMBEDDED);
     }
 

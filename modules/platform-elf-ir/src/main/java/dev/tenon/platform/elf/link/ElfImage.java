@@ -49,6 +49,7 @@ public final class ElfImage implements Image {
     public synchronized UnitRecord needRecord() {
         if (record == null) {
             record = UnitRecord.initialize(part.memory.allocateNear(Pool.DATA, UnitRecord.SIZE));
+            part.context.libraryByRecord().put(record.address(), part.library);
         }
         return record;
     }
@@ -118,6 +119,7 @@ public final class ElfImage implements Image {
     synchronized void releaseOwn() {
         released = true;
         if (record != null) {
+            part.context.libraryByRecord().remove(record.address());
             record.block().free(0, record.block().size());
         }
         if (far != null) {

@@ -97,6 +97,11 @@ public final class ElfLinkage implements Linkage {
     }
 
     @Override
+    public boolean mayHaveRun() {
+        return sharedLibraries.mayHaveCalledProgram();
+    }
+
+    @Override
     public void abandon() {
         sharedLibraries.abandon();
         for (PlacedObject placed : objects) {

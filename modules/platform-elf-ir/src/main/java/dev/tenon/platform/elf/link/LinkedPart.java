@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf.link;
 
+import dev.tenon.core.Library;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.jitlink.PartMemory;
@@ -12,6 +13,8 @@ public final class LinkedPart implements Runnable {
     /** Stands in for the place of thread-locals in a trial. */
     static final TlsAddress TRIAL_TLS = new TlsAddress(1, 0, -8);
 
+    final LinkContext context;
+    final Library library;
     final PartMemory memory;
     /** What there is to do at start, in order. */
     final List<StartStep> steps = new ArrayList<>(0);
@@ -22,7 +25,9 @@ public final class LinkedPart implements Runnable {
     @Nullable
     TlsBlock threadLocals;
 
-    LinkedPart(PartMemory memory) {
+    LinkedPart(LinkContext context, Library library, PartMemory memory) {
+        this.context = context;
+        this.library = library;
         this.memory = memory;
         memory.closeWithLastUnit(this);
     }
@@ -41,7 +46,7 @@ public final class LinkedPart implements Runnable {
     }
 
     /** Takes, once and for all, the steps that come before the constructors of shared libraries. */
-    void takeEarlySteps(LinkContext context) {
+    void takeEarlySteps() {
         for (StartStep step : takeSteps()) {
             if (step.isEarly()) {
                 step.takeEarly(context);

@@ -33,7 +33,7 @@ final class PartLink {
         this.placer = placer;
         this.trial = trial;
         memory = new PartMemory(context.host().memory(), library.reach, placer.layout);
-        linked = new LinkedPart(memory);
+        linked = new LinkedPart(context, library.owner, memory);
         islands = new PartIslands(memory);
         stubs = new Stubs(islands);
         threadLocals = new ThreadLocals(this);

@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A shared library of a link. Until it is loaded its names have stand-ins, which are out of everything's reach. */
@@ -33,20 +32,11 @@ public final class SharedImage implements Image {
     private final boolean[] threadLocal;
     private final @Nullable MemoryFile file;
     private final String path;
-    private volatile @Nullable Group group;
+    /** Where its names are looked up: while it is being loaded its group, and then the library itself. */
+    private volatile @Nullable SharedLibrary scope;
+
     private volatile @Nullable SharedLibrary own;
     private volatile boolean callsProgram;
-
-    /** The libraries that were loaded together, which the loader can only unload together. */
-    static final class Group {
-        final LoadedGroup loaded;
-        final AtomicInteger users;
-
-        Group(LoadedGroup loaded, int users) {
-            this.loaded = loaded;
-            this.users = new AtomicInteger(users);
-        }
-    }
 
     SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
         SharedObject object = (SharedObject) unit.definitions();
@@ -98,12 +88,13 @@ public final class SharedImage implements Image {
     }
 
     /** Its addresses are known from now on, though its constructors may not have run. */
-    void bind(Group loaded) {
-        group = loaded;
+    void bind(LoadedGroup group) {
+        scope = group;
     }
 
     void loaded() {
         own = loader.openIfLoaded(path);
+        scope = own;
         library.loaded.add(this);
         if (callsProgram) {
             BOUND_TO_PROGRAMS.add(identityOfFile());
@@ -112,23 +103,22 @@ public final class SharedImage implements Image {
 
     @Override
     public long addressOf(int entry) {
-        Group current = group;
+        SharedLibrary current = scope;
         if (threadLocal[entry]) {
             return BatchUnit.THREAD_LOCAL;
         } else if (current == null) {
             return PLACEHOLDER;
         }
         if (addresses[entry] == 0) {
-            addresses[entry] = find(current.loaded, unit.nameOf(entry));
+            addresses[entry] = find(current, unit.nameOf(entry));
         }
         return addresses[entry];
     }
 
     @Override
     public long addressOf(String name) {
-        Group current = group;
-        SharedLibrary itself = own;
-        return current == null ? PLACEHOLDER : find(itself == null ? current.loaded : itself, name);
+        SharedLibrary current = scope;
+        return current == null ? PLACEHOLDER : find(current, name);
     }
 
     private long find(SharedLibrary where, String name) {
@@ -148,16 +138,12 @@ public final class SharedImage implements Image {
 
     /** Lets go of the library, which runs its destructors if nothing else holds it. */
     public void unload() {
-        Group current = group;
         SharedLibrary itself = own;
-        group = null;
+        scope = null;
         own = null;
         library.loaded.remove(this);
         if (itself != null) {
             itself.close();
-        }
-        if (current != null && itself != null && current.users.decrementAndGet() == 0) {
-            current.loaded.close();
         }
         callsProgram &= itself != null;
         if (file != null && !callsProgram) {

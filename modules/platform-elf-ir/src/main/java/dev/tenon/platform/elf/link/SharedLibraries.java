@@ -4,6 +4,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader;
@@ -14,6 +15,7 @@ import dev.tenon.host.DynamicLoader.TlsQuery;
 import dev.tenon.jitlink.LinkErrors;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +32,7 @@ final class SharedLibraries {
     private final List<SharedImage> images = new ArrayList<>(0);
     private final List<Batch.Definition> undefined = new ArrayList<>(0);
     private final Map<String, Batch.Definition> imports = new LinkedHashMap<>(0);
+    private boolean mayHaveCalledProgram;
 
     SharedLibraries(LinkContext context, Batch.Part part, LibraryState library) {
         this.context = context;
@@ -127,7 +130,7 @@ final class SharedLibraries {
         }
         Set<String> paths = new LinkedHashSet<>();
         List<Export> exports = exports(paths, threadLocals);
-        paths.addAll(library.loadedPaths());
+        addEarlierSuppliers(paths);
         for (SharedImage image : images) {
             paths.add(image.path());
         }
@@ -155,8 +158,24 @@ final class SharedLibraries {
             for (SharedImage image : images) {
                 image.loaded();
             }
-            if (images.isEmpty()) {
-                group.close();
+            group.close(); // Each library is held by itself now, and so can go by itself.
+        }
+    }
+
+    /** Libraries of earlier batches that these are bound to. Listing any other would keep it from being unloaded. */
+    private void addEarlierSuppliers(Set<String> paths) {
+        Set<@Nullable Image> suppliers = new HashSet<>();
+        for (SharedImage image : library.loaded.isEmpty() ? List.<SharedImage>of() : images) {
+            for (int entry = 0; entry < image.unit.entries(); entry++) {
+                Batch.Definition target = image.unit.targetOf(entry);
+                if (target != null) {
+                    suppliers.add(target.unit().image());
+                }
+            }
+        }
+        for (SharedImage earlier : library.loaded) {
+            if (suppliers.contains(earlier)) {
+                paths.add(earlier.path());
             }
         }
     }
@@ -198,9 +217,9 @@ final class SharedLibraries {
 
         @Override
         public void accept(LoadedGroup loaded) {
-            SharedImage.Group group = new SharedImage.Group(loaded, images.size());
+            mayHaveCalledProgram |= beforeConstructors;
             for (SharedImage image : images) {
-                image.bind(group);
+                image.bind(loaded);
             }
             if (link != null) {
                 link.threadLocals.takeAnswers(loaded);
@@ -209,9 +228,13 @@ final class SharedLibraries {
                 relocateAgain.run();
             }
             if (link != null && beforeConstructors) {
-                link.linked.takeEarlySteps(context);
+                link.linked.takeEarlySteps();
             }
         }
+    }
+
+    boolean mayHaveCalledProgram() {
+        return mayHaveCalledProgram;
     }
 
     void abandon() {

@@ -8,7 +8,6 @@ import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.elf.link.ElfImage;
 import dev.tenon.platform.elf.link.LinkContext;
-import dev.tenon.platform.elf.link.UnitRecord;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.ValueLayout;
@@ -69,13 +68,8 @@ public final class EmbeddedLookups {
     }
 
     private long find(String name, long caller, boolean skipOwn) {
-        for (BatchUnit unit : context.session().linkedUnits()) {
-            UnitRecord record = Lifecycle.recordOf(unit);
-            if (record != null && record.address() == caller) {
-                return find(((PlatformUnit) unit).library(), name, skipOwn);
-            }
-        }
-        return 0;
+        Library library = context.libraryByRecord().get(caller);
+        return library == null ? 0 : find(library, name, skipOwn);
     }
 
     private long find(Library library, String name, boolean skipOwn) {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs constructors and destructors in the order of a native program. */
 public final class Lifecycle {
+    /** The argument that tells a unit's own exit functions, which take none, from the handlers that it registers. */
+    private static final long EXIT_FUNCTION = 1;
+
     private final LinkContext context;
     private final NativeHost host;
     private final MainArguments arguments;
@@ -50,10 +53,29 @@ public final class Lifecycle {
                 open.put(image, (BatchUnit) unit);
             }
         }
-        for (StartStep step : steps) {
-            BatchUnit unit = open.get(step.image());
-            if (unit != null) {
-                take(step, unit, units.getFirst().library());
+        int next = 0;
+        try {
+            for (; next < steps.size(); next++) {
+                BatchUnit unit = open.get(steps.get(next).image());
+                if (unit != null) {
+                    take(steps.get(next), unit, units.getFirst().library());
+                }
+            }
+        } finally {
+            for (StartStep untaken : steps.subList(next, steps.size())) {
+                if (open.containsKey(untaken.image())) {
+                    cancelExitFunctions(untaken.image());
+                }
+            }
+        }
+    }
+
+    /** A unit whose constructors did not finish has nothing for its exit functions to undo. */
+    private void cancelExitFunctions(ElfImage image) {
+        UnitRecord record = image.record();
+        for (UnitRecord.Handler handler : record == null ? List.<UnitRecord.Handler>of() : record.handlers()) {
+            if (handler.argument() == EXIT_FUNCTION) {
+                handler.replaceFunction(context.runtime().function("getpid"));
             }
         }
     }
@@ -94,9 +116,11 @@ public final class Lifecycle {
         if (context.ownsProcess()) {
             host.call(context.runtime().function("__cxa_atexit"), function, 0, 0, 0);
         } else {
-            long register =
-                    context.runtime().helpers().findOrThrow("__tenon_atexit").address();
-            host.call(register, function, 0, 0, image.needRecord().address());
+            long register = context.runtime()
+                    .helpers()
+                    .findOrThrow("__tenon_cxa_atexit")
+                    .address();
+            host.call(register, function, EXIT_FUNCTION, 0, image.needRecord().address());
         }
     }
 
@@ -119,7 +143,7 @@ public final class Lifecycle {
         runHandlers(records, false);
     }
 
-    static @Nullable UnitRecord recordOf(BatchUnit unit) {
+    private static @Nullable UnitRecord recordOf(BatchUnit unit) {
         return unit.image() instanceof ElfImage image ? image.record() : null;
     }
 
