@@ -3,6 +3,7 @@ package dev.tenon.tests.api;
 import static dev.tenon.core.Problem.Kind.UNDEFINED_SYMBOL;
 import static dev.tenon.core.SymbolState.INITIALIZED;
 import static dev.tenon.core.SymbolState.READY;
+import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.api.Threads.start;
 import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -112,7 +113,7 @@ class ConcurrentUseTest {
                     .limit(random.nextInt(NodeInputs.MAX_REFERENCES + 1))
                     .boxed()
                     .toList();
-            Model.Form form = Model.Form.values()[random.nextInt(4)];
+            Model.Form form = Model.Form.anySound(random);
             try {
                 units.computeIfAbsent(
                         name,

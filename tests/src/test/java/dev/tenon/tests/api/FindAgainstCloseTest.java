@@ -1,5 +1,6 @@
 package dev.tenon.tests.api;
 
+import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.api.Threads.start;
 import static dev.tenon.tests.support.Calls.callInt;
 import static java.lang.foreign.ValueLayout.JAVA_INT;

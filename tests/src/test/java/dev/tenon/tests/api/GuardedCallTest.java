@@ -1,5 +1,6 @@
 package dev.tenon.tests.api;
 
+import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.api.Threads.start;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -19,7 +20,11 @@ final class Model {
         EAGER_OBJECT,
         MEMBER,
         GENERATED,
-        BROKEN
+        BROKEN;
+
+        static Form anySound(Random random) {
+            return List.of(OBJECT, EAGER_OBJECT, MEMBER, GENERATED).get(random.nextInt(4));
+        }
     }
 
     /** An input that defines one function, which calls those that it refers to. */

@@ -116,7 +116,7 @@ class ModelTest {
                 .limit(random.nextInt(NodeInputs.MAX_REFERENCES + 1))
                 .boxed()
                 .toList();
-        Model.Form form = random.nextInt(30) == 0 ? Model.Form.BROKEN : Model.Form.values()[random.nextInt(4)];
+        Model.Form form = random.nextInt(30) == 0 ? Model.Form.BROKEN : Model.Form.anySound(random);
         Model.Node node = new Model.Node(id, name, form, references);
         if (existing == null) {
             history.add("add " + node);

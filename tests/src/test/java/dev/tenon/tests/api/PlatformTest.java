@@ -183,7 +183,7 @@ class PlatformTest extends SessionFixture {
         onInitialize = () -> {
             throw cause;
         };
-        assertThat(assertFails(UNIT_FAILED, () -> library.find("x"))).hasCauseReference(cause);
+        assertThat(assertFails(UNIT_FAILED, () -> library.find("x"))).cause().isSameAs(cause);
         onInitialize = () -> {};
         library.add(new Toy("y"));
         assertThat(library.state("x")).contains(FAILED);
@@ -202,7 +202,7 @@ class PlatformTest extends SessionFixture {
             onDeinitialize = () -> {};
             throw cause;
         };
-        assertThat(assertFails(UNIT_FAILED, unit::close)).hasCauseReference(cause);
+        assertThat(assertFails(UNIT_FAILED, unit::close)).cause().isSameAs(cause);
         assertThat(notes).contains("-a");
         assertThat(library.find("a")).isEmpty();
     }

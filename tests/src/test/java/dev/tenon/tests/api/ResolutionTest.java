@@ -96,7 +96,7 @@ class ResolutionTest extends SessionFixture {
         library.add(caller());
         assertThatThrownBy(() -> library.find("run"))
                 .isInstanceOf(LinkException.class)
-                .hasCauseReference(cause);
+                .cause().isSameAs(cause);
         broken.set(false);
         assertThat(callInt(library, "run")).isEqualTo(3);
     }

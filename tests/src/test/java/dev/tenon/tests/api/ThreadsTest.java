@@ -196,8 +196,8 @@ class ThreadsTest extends SessionFixture {
             Future<Integer> guilty = startAndLetBlock(() -> callInt(library, "both"));
             Future<Integer> innocent = startAndLetBlock(() -> callInt(library, "sound"));
             gate.open();
-            assertThat(assertFails(UNIT_FAILED, () -> join(first))).hasCauseReference(cause);
-            assertThat(assertFails(UNIT_FAILED, () -> join(guilty))).hasCauseReference(cause);
+            assertThat(assertFails(UNIT_FAILED, () -> join(first))).cause().isSameAs(cause);
+            assertThat(assertFails(UNIT_FAILED, () -> join(guilty))).cause().isSameAs(cause);
             assertThat(join(innocent)).isEqualTo(1);
         }
     }

@@ -130,8 +130,8 @@ class UnitSourceTest extends SessionFixture {
             }
         }));
         library.add(c("user", "int f(void); int user(void) { return f(); }"));
-        assertThat(assertFails(UNIT_FAILED, () -> library.find("f"))).hasCauseReference(cause);
-        assertThat(assertFails(UNIT_FAILED, () -> library.find("user"))).hasCauseReference(cause);
+        assertThat(assertFails(UNIT_FAILED, () -> library.find("f"))).cause().isSameAs(cause);
+        assertThat(assertFails(UNIT_FAILED, () -> library.find("user"))).cause().isSameAs(cause);
         assertThat(library.state("f")).contains(FAILED);
         assertThat(productions).hasValue(1);
         library.add(c("unrelated", "int unrelated;"));
@@ -144,7 +144,7 @@ class UnitSourceTest extends SessionFixture {
         library.add(Generator.of("f", _ -> {
             throw cause;
         }));
-        assertThat(assertFails(UNIT_FAILED, () -> library.find("f"))).hasCauseReference(cause);
+        assertThat(assertFails(UNIT_FAILED, () -> library.find("f"))).cause().isSameAs(cause);
     }
 
     @Test
