@@ -70,7 +70,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /**
      * Lets references that this library cannot satisfy search another library or any other lookup, after those that
-     * were given earlier. The search does not go on to what the other library links against.
+     * were given earlier. The search does not go on to what the other library links against. A library of this session
+     * cannot close under the code that uses it; the addresses of any other lookup are the caller's to keep valid.
      */
     void linkAgainst(SymbolLookup other);
 

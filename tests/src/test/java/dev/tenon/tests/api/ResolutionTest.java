@@ -96,7 +96,8 @@ class ResolutionTest extends SessionFixture {
         library.add(caller());
         assertThatThrownBy(() -> library.find("run"))
                 .isInstanceOf(LinkException.class)
-                .cause().isSameAs(cause);
+                .cause()
+                .isSameAs(cause);
         broken.set(false);
         assertThat(callInt(library, "run")).isEqualTo(3);
     }

@@ -9,23 +9,57 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Keeps the memory of closed units that the system may yet call, and of all that they can reach. */
+/**
+ * Keeps closed units that the system may yet call, and all that they can reach. A thread that has a destructor to run
+ * needs them whole, with their shared libraries loaded. A shared library that the system would not unload needs their
+ * memory. Its methods need the link lock, and the units' edges.
+ */
 final class Graveyard {
     private final Host host;
-    private final List<Grave> graves = new ArrayList<>(0);
+    private final List<Grave> forThreads = new ArrayList<>(0);
+    private final List<Grave> forLibraries = new ArrayList<>(0);
 
     private record Grave(Image awaited, Set<LinkUnit> reaches) {}
+
+    /** Holds once none of these images can be called any more. */
+    record Idle(List<Image> awaited) implements BooleanSupplier {
+        @Override
+        public boolean getAsBoolean() {
+            for (Image image : awaited) {
+                if (image.isAwaited()) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
 
     Graveyard(Host host) {
         this.host = host;
     }
 
-    /** Needs the link lock, and the units' edges. The result frees them, at once or when it is safe; it needs no lock. */
-    Runnable bury(List<LinkUnit> dying) {
+    /** When the threads that can reach these stopped units are done with them. */
+    Idle threadsDoneWith(List<LinkUnit> dying) {
+        return doneWith(dying, forThreads, false);
+    }
+
+    /**
+     * Returns what frees these units, at once or when that is safe. Running it needs no lock.
+     *
+     * @param finish what is left to do for them once the threads are done
+     */
+    Runnable bury(List<LinkUnit> dying, Idle threads, Runnable finish) {
         List<Image> images = new ArrayList<>(dying.size());
         for (LinkUnit unit : dying) {
             images.add(unit.linkedImage());
-            if (unit.linkedImage().isAwaited()) {
+        }
+        Runnable release = new When(host, doneWith(dying, forLibraries, true), List.of(new Release(images)));
+        return new When(host, threads, List.of(finish, release));
+    }
+
+    private static Idle doneWith(List<LinkUnit> dying, List<Grave> graves, boolean sharedLibraries) {
+        for (LinkUnit unit : dying) {
+            if (unit.isSharedLibrary() == sharedLibraries && unit.linkedImage().isAwaited()) {
                 graves.add(new Grave(unit.linkedImage(), reachedFrom(unit)));
             }
         }
@@ -38,7 +72,7 @@ final class Graveyard {
                 blockers.add(grave.awaited());
             }
         }
-        return new Burial(images, blockers);
+        return new Idle(blockers);
     }
 
     private static Set<LinkUnit> reachedFrom(LinkUnit start) {
@@ -54,28 +88,19 @@ final class Graveyard {
         return reached;
     }
 
-    private final class Burial implements Runnable, BooleanSupplier {
-        private final List<Image> images;
-        private final List<Image> blockers;
-
-        Burial(List<Image> images, List<Image> blockers) {
-            this.images = images;
-            this.blockers = blockers;
-        }
-
+    private record When(Host host, Idle idle, List<Runnable> actions) implements Runnable {
         @Override
         public void run() {
-            host.releaseWhen(this, new Release(images));
+            host.releaseWhen(idle, new InTurn(actions));
         }
+    }
 
+    private record InTurn(List<Runnable> actions) implements Runnable {
         @Override
-        public boolean getAsBoolean() {
-            for (Image blocker : blockers) {
-                if (blocker.isAwaited()) {
-                    return false;
-                }
+        public void run() {
+            for (Runnable action : actions) {
+                action.run();
             }
-            return true;
         }
     }
 

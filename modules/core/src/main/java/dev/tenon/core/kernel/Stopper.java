@@ -86,6 +86,9 @@ final class Stopper {
     }
 
     private static List<List<LinkUnit>> dependentsFirst(List<LinkUnit> units) {
+        if (units.isEmpty()) {
+            return List.of();
+        }
         Map<SessionLibrary, List<LinkUnit>> byLibrary = new LinkedHashMap<>();
         List<LinkUnit> share = null;
         for (LinkUnit unit : units) {

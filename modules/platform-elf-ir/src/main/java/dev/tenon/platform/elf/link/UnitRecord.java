@@ -17,7 +17,11 @@ public record UnitRecord(Block block) {
     private static final int THREAD_DESTRUCTORS_DONE = 48;
 
     /** A {@code struct handler} in exit_handlers.c. */
-    public record Handler(long address, long function, long argument) {}
+    public record Handler(long address, long function, long argument) {
+        public void replaceFunction(long replacement) {
+            NativeMemory.putLong(address + 8, replacement);
+        }
+    }
 
     static UnitRecord initialize(Block block) {
         block.bytes().put(0, new byte[SIZE]).putLong(block.address()).putLong(MAGIC);
