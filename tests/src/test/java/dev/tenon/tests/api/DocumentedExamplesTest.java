@@ -31,9 +31,9 @@ class DocumentedExamplesTest {
     private static final Pattern FILE_NAME = Pattern.compile("// ((\\w+)\\.(c|cpp))\\n");
     private static final Pattern CLASS_NAME = Pattern.compile("^public (?:final )?class (\\w+)", Pattern.MULTILINE);
 
-    private record Block(String language, String text) {}
+    record Block(String language, String text) {}
 
-    private record Example(Path page, List<Block> blocks, int index) {
+    record Example(Path page, List<Block> blocks, int index) {
         String program() {
             return blocks.get(index).text();
         }
