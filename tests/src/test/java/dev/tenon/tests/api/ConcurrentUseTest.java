@@ -112,7 +112,7 @@ class ConcurrentUseTest {
                     .limit(random.nextInt(NodeInputs.MAX_REFERENCES + 1))
                     .boxed()
                     .toList();
-            Model.Form form = Model.Form.values()[random.nextInt(4)];
+            Model.Form form = Model.Form.anySound(random);
             try {
                 units.computeIfAbsent(
                         name,
