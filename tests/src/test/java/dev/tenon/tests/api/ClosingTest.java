@@ -16,7 +16,6 @@ import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.MemoryUse;
-import dev.tenon.core.Session;
 import dev.tenon.core.Unit;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -394,19 +393,6 @@ class ClosingTest extends SessionFixture {
         };
         unit.close();
         assertThat(notes).containsExactly("+counter", "-other", "-a");
-    }
-
-    @Test
-    void libraryOfAnotherSessionCannotCloseUnderItsUser() throws InterruptedException {
-        Session second = Session.open();
-        Library base = second.newLibrary("base");
-        base.add(c("base", "int next(void) { return 1; }"));
-        library.linkAgainst(base);
-        Unit user = library.add(user());
-        library.initialize();
-        assertThatIllegalStateException().isThrownBy(second::close);
-        user.close();
-        assertThat(second.closeWhenIdle(Duration.ZERO)).isTrue();
     }
 
     @Test

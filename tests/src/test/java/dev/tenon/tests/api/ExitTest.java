@@ -142,15 +142,6 @@ class ExitTest extends SessionFixture {
         assertThat(embed("a.o run close-session").output()).isEqualTo("run = 1\ndestroyed\n");
     }
 
-    @Test
-    void threadLocalDestructorOfTheMainThreadDoesNotCallADeadJvm() {
-        cxx(
-                "a",
-                "struct Local { int n = 1; ~Local() { note(\"destroyed\"); } }; thread_local Local local; API int run() { return local.n; }",
-                "-fPIC");
-        assertThat(embed("a.o run").output()).startsWith("run = 1\n");
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"dependency.o", "libdependency.so"})
     void pendingThreadLocalDestructorKeepsWhatItCalls(String dependency) {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LinkerOptionTest extends IrFixture {
@@ -39,7 +41,7 @@ class LinkerOptionTest extends IrFixture {
 
     @Test
     void exportKeepsANameFromBeingOptimizedAway() {
-        Library library = library(inProcess().optimizeTogether(true));
+        Library library = library(inProcess().optimizeTogether(true), LibraryOption.gcSections(List.of("answer")));
         library.add(text("hidden", """
                 define hidden i32 @kept() { ret i32 1 }
                 define hidden i32 @dropped() { ret i32 2 }

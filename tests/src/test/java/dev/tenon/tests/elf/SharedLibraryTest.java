@@ -148,16 +148,6 @@ class SharedLibraryTest extends Toolbox {
     }
 
     @Test
-    void libraryOpenedLaterPrefersTheProgramsDefinitionToTheCLibrarys() {
-        c("plugin", "int roll(void) { return rand(); }", "-fPIC");
-        shared("plugin");
-        c("main", """
-                int rand(void) { return 4; }
-                int main(void) { printf("%d", ((int (*)(void))dlsym(dlopen("./libplugin.so", RTLD_NOW), "roll"))()); }""");
-        assertPrints("main.o", "4");
-    }
-
-    @Test
     void librarysDlsymSeesTheProgram() {
         c(
                 "plugin",

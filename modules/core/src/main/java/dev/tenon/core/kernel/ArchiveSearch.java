@@ -14,6 +14,7 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ final class ArchiveSearch {
 
     private boolean anyWanted;
     private int unlinkedMembers;
+    private @Nullable Sweep sweep;
     /** What a member that is taken out of turn needs comes after it, whichever archive that is from. */
     private long earliestPosition;
 
@@ -163,14 +165,50 @@ final class ArchiveSearch {
     }
 
     private void drain(ArchiveInput archive, long position, long searchesFrom, List<LinkUnit> members) {
+        sweep = new Sweep(archive);
         for (int entry = archive.wanted.nextSetBit(0); entry >= 0; ) {
             archive.wanted.clear(entry);
             int id = archive.ids[entry];
-            if (isWanted(id) && (table.definer(id) == null || replacesDefinition(archive, entry))) {
+            if (sweep.advanceTo(entry)
+                    && isWanted(id)
+                    && (table.definer(id) == null || replacesDefinition(archive, entry))) {
                 extract(archive, entry, position, searchesFrom, members);
             }
             entry = archive.wanted.nextSetBit(entry);
             entry = entry < 0 ? archive.wanted.nextSetBit(0) : entry;
+        }
+        sweep = null;
+    }
+
+    /** How far GNU ld would be in reading one index over and over, counted in entries. */
+    static final class Sweep {
+        private final ArchiveInput archive;
+        private final BitSet struck = new BitSet(0);
+        private long now = -1;
+
+        Sweep(ArchiveInput archive) {
+            this.archive = archive;
+        }
+
+        private long nextVisit(int entry, long after) {
+            return after + 1 + Math.floorMod(entry - after - 1, archive.ids.length);
+        }
+
+        boolean advanceTo(int entry) {
+            now = nextVisit(entry, now);
+            return !struck.get(entry);
+        }
+    }
+
+    /** GNU ld does not return to an entry whose name it has seen defined, even if a common symbol then takes over. */
+    void noteTurnedCommon(int id, LinkUnit formerDefiner) {
+        Sweep current = sweep;
+        LinkUnit.Extraction how = formerDefiner.extraction;
+        for (Offer offer = table.firstOffer(id); current != null && offer != null; offer = offer.next) {
+            long definedAt = how != null && how.sweep == current ? how.sweptAt : -1;
+            if (offer.archive == current.archive && current.nextVisit(offer.entry, definedAt) < current.now) {
+                current.struck.set(offer.entry);
+            }
         }
     }
 
@@ -279,7 +317,8 @@ final class ArchiveSearch {
         }
         LinkUnit unit =
                 new LinkUnit(archive.input, origin, definitions, Math.max(position, earliestPosition), searchesFrom);
-        unit.extraction = new LinkUnit.Extraction(archive, key, archive.ids[entry]);
+        unit.extraction =
+                new LinkUnit.Extraction(archive, key, archive.ids[entry], sweep, sweep == null ? -1 : sweep.now);
         archive.extracted.put(key, unit);
         unlinkedMembers++;
         List<Problem> conflicts = library.admit(unit, false);

@@ -58,7 +58,8 @@ final class Compilation extends Producer {
     static List<LinkUnit> helpersOf(List<LinkUnit> units) {
         List<LinkUnit> reached = new ArrayList<>(units);
         Set<LinkUnit> seen = new HashSet<>(units);
-        Set<String> boundElsewhere = new HashSet<>();
+        Set<String> boundElsewhere =
+                new HashSet<>(units.getFirst().library.settings.wrapped());
         for (int next = 0; next < reached.size() && units.getFirst().library.session.hasInlinable; next++) {
             LinkUnit unit = reached.get(next);
             for (int entry = 0; !unit.closed && entry < unit.ids.length; entry++) {

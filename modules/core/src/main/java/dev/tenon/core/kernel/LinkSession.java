@@ -16,22 +16,20 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A session: its services, its libraries and its link lock. */
 public final class LinkSession implements Session {
-    private static final int EXIT_WAIT_SECONDS = 5;
-
     final Services services;
     final Host host;
     final InputReader reader;
@@ -43,11 +41,14 @@ public final class LinkSession implements Session {
     /** Requests that have let go of the link lock to produce something, and will be back. */
     final Set<Linking> linksUnderWay = ConcurrentHashMap.newKeySet();
 
+    /** Shared by closes, and held alone by the exit hook, which stops units without taking them away. */
+    final ReadWriteLock stopping = new ReentrantReadWriteLock();
+
     final ReentrantLock linkLock = new ReentrantLock();
 
     private final @Nullable Executor executor;
     private final @Nullable Program program;
-    private final ExitHook exitHook = new ExitHook();
+    private final ExitHook exitHook = new ExitHook(this);
 
     // Whether any unit has ever been of these kinds, so that sessions with none pay nothing for them.
     volatile boolean hasIntermediate;
@@ -72,51 +73,6 @@ public final class LinkSession implements Session {
         services.openPlatforms(new PlatformView(this));
         if (program == null) {
             exitHook.install();
-        }
-    }
-
-    /** Runs destructors while the JVM can still take upcalls; the C library would run them after it has gone. */
-    private final class ExitHook extends Thread {
-        ExitHook() {
-            super(null, null, "tenon-exit", 0, false);
-        }
-
-        void install() {
-            try {
-                Runtime.getRuntime().addShutdownHook(this);
-            } catch (IllegalStateException shuttingDown) {
-                // Then only closing the session runs its destructors.
-            }
-        }
-
-        void remove() {
-            try {
-                Runtime.getRuntime().removeShutdownHook(this);
-            } catch (IllegalStateException shuttingDown) {
-                // The hook finds nothing left to stop.
-            }
-        }
-
-        @Override
-        public void run() {
-            List<LinkUnit> units = new ArrayList<>();
-            try {
-                // The thread that called exit may be a shared library's constructor, which holds the lock for good.
-                if (!linkLock.tryLock(EXIT_WAIT_SECONDS, TimeUnit.SECONDS)) {
-                    return;
-                }
-            } catch (InterruptedException e) {
-                return;
-            }
-            exiting = true;
-            for (SessionLibrary library : libraries) {
-                units.addAll(library.units);
-            }
-            linkLock.unlock();
-            Stopper stopper = new Stopper();
-            stopper.stop(units);
-            stopper.finish(units, true);
-            stopper.throwIfFailed();
         }
     }
 
@@ -184,6 +140,10 @@ public final class LinkSession implements Session {
     /** Whether the JVM is shutting down. Other threads may be in the code then, so nothing is unmapped. */
     boolean isExiting() {
         return exiting;
+    }
+
+    void markExiting() {
+        exiting = true;
     }
 
     @Nullable

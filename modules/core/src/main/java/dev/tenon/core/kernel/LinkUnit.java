@@ -127,10 +127,14 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         final ArchiveInput archive;
         final long key;
         final int wantedId;
+        final ArchiveSearch.@Nullable Sweep sweep;
+        final long sweptAt;
         /** The user holds one of its addresses, so it stays until its archive closes. */
         boolean pinned;
 
-        Extraction(ArchiveInput archive, long key, int wantedId) {
+        Extraction(ArchiveInput archive, long key, int wantedId, ArchiveSearch.@Nullable Sweep sweep, long sweptAt) {
+            this.sweep = sweep;
+            this.sweptAt = sweptAt;
             this.archive = archive;
             this.key = key;
             this.wantedId = wantedId;

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,11 +31,23 @@ final class Merges {
         this.task = new Progress.Task("compiling the modules of " + library.name());
     }
 
-    /** Whether this unit is compiled with others. Within one module a wrapped name would be bound without the linker. */
+    /** Whether this unit is compiled with others. Within one module, a name that is wrapped or overridden would be bound without the linker. */
     boolean takes(LinkUnit unit) {
         return library.session.reader.compilerSettings.together()
                 && unit.inlinable == null
-                && library.settings.wrapped().isEmpty();
+                && library.settings.wrapped().isEmpty()
+                && !losesStrongDefinition(unit);
+    }
+
+    private static boolean losesStrongDefinition(LinkUnit unit) {
+        for (int entry = 0; entry < unit.ids.length; entry++) {
+            if (unit.binding(entry) == SymbolList.STRONG
+                    && (unit.flags[entry] & SymbolList.VAGUE) == 0
+                    && unit.library.table.definer(unit.ids[entry]) != unit) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Plans for these units, whose references have been resolved. Needs the link lock. */
@@ -70,8 +83,9 @@ final class Merges {
                 ownMentions.put(id, ownMentions.getOrDefault(id, 0) + 1);
             }
         }
-        // A program is linked once, but a later batch of any other library may use even its hidden names.
-        boolean mayBeUsedLater = library.session.program() == null;
+        // Unless the library is linked once and for all, a later batch may use even its hidden names.
+        boolean mayBeUsedLater = library.session.program() == null && library.settings.gcRoots() == null;
+        keep.addAll(Objects.requireNonNullElse(library.settings.gcRoots(), List.of()));
         boolean mayBeLookedUp = !library.linkedFrom.isEmpty() || usesLoader();
         for (LinkUnit unit : units) {
             for (int entry = 0; entry < unit.ids.length; entry++) {

@@ -50,6 +50,9 @@ final class ResolvedBatch implements Batch {
                 roots.add(bindingOf(name));
             }
             for (LinkUnit unit : all) {
+                for (String name : unit.directives.kept()) {
+                    roots.add(bindingOf(name));
+                }
                 boolean opaque = unit.isSharedLibrary() || unit.definitions() instanceof Synthetic;
                 for (int entry = 0; opaque && entry < unit.ids.length; entry++) {
                     roots.add(unit.refers(entry) ? unit.targetOf(entry) : null);

@@ -78,12 +78,10 @@ final class Resolver {
     private void copyEntries(LinkUnit unit, SymbolList symbols) {
         int count = symbols.count();
         unit.ids = table.intern(symbols.names());
-        unit.flags = new int[count];
-        unit.sizes = new long[count];
+        unit.flags = symbols.copyFlags();
+        unit.sizes = symbols.sizes();
         int[] groups = null;
-        for (int entry = 0; entry < count; entry++) {
-            unit.flags[entry] = symbols.flags(entry);
-            unit.sizes[entry] = symbols.size(entry);
+        for (int entry = 0; symbols.hasGroups() && entry < count; entry++) {
             if (symbols.group(entry) >= 0) {
                 groups = groups == null ? new int[count] : groups;
                 groups[entry] = symbols.group(entry) + 1;
@@ -161,6 +159,11 @@ final class Resolver {
         } else {
             LinkUnit holder = table.definer(id);
             if (holder == null ? isFreeToDefine(unit, entry) : displaces(unit, entry, holder, table.definerEntry(id))) {
+                if (holder != null
+                        && unit.binding(entry) == COMMON
+                        && holder.binding(table.definerEntry(id)) != COMMON) {
+                    library.archives.noteTurnedCommon(id, holder);
+                }
                 table.setDefiner(id, unit, entry);
             }
             if (unit.binding(entry) == COMMON) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** Closes: checks for dependents, closes the scopes, takes the names away, runs the destructors, and frees. */
@@ -69,6 +70,16 @@ final class Unloader {
     }
 
     void close(Request request) {
+        Lock againstExit = session.stopping.readLock();
+        againstExit.lock();
+        try {
+            closeNow(request);
+        } finally {
+            againstExit.unlock();
+        }
+    }
+
+    private void closeNow(Request request) {
         List<SessionLibrary> libraries = new ArrayList<>();
         Set<AddedInput> inputs = new LinkedHashSet<>();
         Round round = begin(request, libraries, inputs);

@@ -104,6 +104,19 @@ public final class SymbolList {
         return sizes[entry];
     }
 
+    public int[] copyFlags() {
+        return Arrays.copyOf(flags, count());
+    }
+
+    /** By entry, and perhaps longer. Not a copy. */
+    public long[] sizes() {
+        return sizes;
+    }
+
+    public boolean hasGroups() {
+        return groups != null;
+    }
+
     /** The entry of the group that holds this definition, or -1. */
     public int group(int entry) {
         return groups == null || entry >= groups.length ? -1 : groups[entry] - 1;

@@ -83,6 +83,12 @@ public final class Global extends Value {
         return isObject() ? NativeMemory.getString(Llvm.LLVMGetSection(handle)) : "";
     }
 
+    public void setSection(String name) {
+        try (Scratch scratch = new Scratch()) {
+            Llvm.LLVMSetSection(handle, scratch.string(name));
+        }
+    }
+
     /** A number that the members of a COMDAT group share. An alias is in the group of what it stands for. */
     public long comdat() {
         if (isObject()) {

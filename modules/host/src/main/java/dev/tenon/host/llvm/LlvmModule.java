@@ -24,6 +24,11 @@ public final class LlvmModule {
         return NativeMemory.getString(Llvm.LLVMGetTarget(handle));
     }
 
+    /** Whether its names are mangled as ELF's are. */
+    public boolean isElf() {
+        return dataLayout().contains("m:e");
+    }
+
     public void setTriple(String triple) {
         try (Scratch scratch = new Scratch()) {
             Llvm.LLVMSetTarget(handle, scratch.string(triple));

@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf.compile;
 
 import dev.tenon.core.Problem;
+import dev.tenon.host.llvm.Global;
 import dev.tenon.host.llvm.LlvmContext;
 import dev.tenon.host.llvm.LlvmException;
 import dev.tenon.host.llvm.LlvmModule;
@@ -42,7 +43,20 @@ final class Compilation {
             Processor.retarget(module, request.cpu(), context, machine);
             machine.runPasses(module, "default<O" + request.optimization() + ">");
             InitArrays.lower(module);
+            separateFunctions(module);
             return machine.emitObject(module);
+        }
+    }
+
+    /** As with {@code -ffunction-sections}, which the C API lacks, so that a link can leave out what is unused. */
+    private static void separateFunctions(LlvmModule module) {
+        for (Global global : module.isElf() ? module.globals() : List.<Global>of()) {
+            if (global.isFunction()
+                    && !global.isDeclaration()
+                    && global.section().isEmpty()
+                    && global.comdat() == Global.NO_COMDAT) {
+                global.setSection(".text." + global.name());
+            }
         }
     }
 }

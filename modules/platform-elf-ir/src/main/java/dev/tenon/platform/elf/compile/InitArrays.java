@@ -17,7 +17,7 @@ final class InitArrays {
 
     /** Comes after the optimizer, which understands only the lists. */
     static void lower(LlvmModule module) {
-        if (module.dataLayout().contains("m:e")) {
+        if (module.isElf()) {
             lower(module, "llvm.global_ctors", ".init_array");
             lower(module, "llvm.global_dtors", ".fini_array");
         }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Natively a program's definitions also serve the C and C++ libraries. Those are running already, and bound. */
 final class Interposition {
     private static final List<String> ALLOCATOR = List.of("malloc", "free", "calloc", "realloc");
-    private static final List<String> OPERATORS = List.of("_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZnwmSt11align_val_t");
+    private static final List<String> OPERATORS =
+            List.of("_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "_ZnwmSt11align_val_t");
 
     /** Variables that a program may define for the C library to read or write. */
     private static final List<String> LIBC_VARIABLES = List.of(

@@ -31,6 +31,7 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.LinkErrors;
 import dev.tenon.platform.elf.read.Elf;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 
 /**
  * Applies x86-64 relocations. S is the symbol's address, A the addend, P the address being patched, and GOT the base of
@@ -38,6 +39,10 @@ import java.nio.ByteBuffer;
  * the loop does those, and leaves all else to slower code.
  */
 final class X86Relocator {
+    private static final int ROW_WORDS = Elf.RELA_SIZE / Long.BYTES;
+    /** Rows are copied into an array this many words at a time, which stay in the nearest cache. */
+    private static final int MAX_WORDS = 512 * ROW_WORDS;
+
     private static final byte REX_W = 0x48;
     private static final byte OPERAND_SIZE = 0x66;
     private static final byte MOV = (byte) 0x8b;
@@ -52,6 +57,7 @@ final class X86Relocator {
     private final SymbolValues values;
     private final FarTargets farTargets;
     private final LinkErrors errors;
+    private long[] rows = {};
 
     X86Relocator(PartLink link, SymbolValues values, FarTargets farTargets, LinkErrors errors) {
         this.link = link;
@@ -62,16 +68,25 @@ final class X86Relocator {
 
     /** Patches a section that has been copied to its offset in {@code out}. */
     void relocate(PlacedObject placed, int section, ByteBuffer out) {
-        ByteBuffer table = placed.object.relocations(section);
+        LongBuffer table = placed.object.relocations(section).asLongBuffer();
+        while (table.hasRemaining()) {
+            int count = Math.min(table.remaining(), MAX_WORDS);
+            rows = rows.length < count ? new long[count] : rows;
+            table.get(rows, 0, count);
+            relocate(placed, section, out, rows, count);
+        }
+    }
+
+    private void relocate(PlacedObject placed, int section, ByteBuffer out, long[] table, int count) {
         long[] symbols = values.array();
         int symbolCount = placed.symbols.count();
         long size = placed.sections.size(section);
         long address = placed.address(section);
         int start = (int) placed.offsets[section];
-        for (int row = 0, end = table.limit(); row < end; row += Elf.RELA_SIZE) {
-            long offset = table.getLong(row); // r_offset
-            long info = table.getLong(row + 8); // r_info
-            long A = table.getLong(row + 16); // r_addend
+        for (int row = 0; row < count; row += ROW_WORDS) {
+            long offset = table[row]; // r_offset
+            long info = table[row + 1]; // r_info
+            long A = table[row + 2]; // r_addend
             int type = (int) info;
             int symbol = (int) (info >>> 32);
             if (offset >= 0 && offset <= size - Integer.BYTES && symbol >= 0 && symbol < symbolCount) {

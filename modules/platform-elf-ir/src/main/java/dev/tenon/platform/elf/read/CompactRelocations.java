@@ -50,7 +50,7 @@ final class CompactRelocations {
             addend += (first & ADDEND_CHANGES) != 0 ? leb128(true) : 0;
             rows.putLong(offset << shift).putInt(type).putInt(symbol).putLong(addend);
         }
-        return rows;
+        return rows.flip();
     }
 
     private int nextByte() {

@@ -2,22 +2,22 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
-/** An object's section headers, read where they lie. */
+/** An object's section headers. Each is read many times, and an array's element costs a fraction of a buffer's. */
 public final class Sections {
     private static final int ROW = 64;
+    private static final int WORDS = ROW / Long.BYTES;
 
     private final ByteBuffer file;
     private final Origin origin;
-    private final int table;
+    private final long[] words;
     private final int count;
-    private final int namesAt;
-    private final int namesEnd;
+    private final byte[] names;
 
     Sections(ByteBuffer file, Origin origin) {
         this.file = file;
@@ -27,19 +27,20 @@ public final class Sections {
             throw origin.malformed(
                     "is truncated or corrupt: its section headers are not within its " + file.limit() + " bytes");
         }
-        table = (int) offset;
+        int table = (int) offset;
         // With very many sections, the two numbers that do not fit the file's header are in the first section's.
-        long rows = file.getChar(60) != 0 ? file.getChar(60) : size(0); // e_shnum
-        int names = file.getChar(62) != Elf.SHN_XINDEX ? file.getChar(62) : link(0); // e_shstrndx
+        long rows = file.getChar(60) != 0 ? file.getChar(60) : file.getLong(table + 32); // e_shnum
+        int nameTable = file.getChar(62) != Elf.SHN_XINDEX ? file.getChar(62) : file.getInt(table + 40); // e_shstrndx
         if (rows < 1 || rows > (file.limit() - table) / ROW) {
             throw origin.malformed("is truncated or corrupt: its " + rows + " section headers do not fit in it");
         }
         count = (int) rows;
-        if (names <= 0 || names >= count || !isInFile(names) || !endsWithZero(names)) {
+        words = Words.of(file, table, count * WORDS);
+        if (nameTable <= 0 || nameTable >= count || !isInFile(nameTable) || !endsWithZero(nameTable)) {
             throw origin.malformed("its table of section names is corrupt");
         }
-        namesAt = offset(names);
-        namesEnd = namesAt + (int) size(names);
+        names = new byte[(int) size(nameTable)];
+        file.get(offset(nameTable), names);
     }
 
     public ByteBuffer file() {
@@ -55,37 +56,37 @@ public final class Sections {
     }
 
     public int type(int section) {
-        return file.getInt(table + section * ROW + 4); // sh_type
+        return (int) (words[section * WORDS] >>> 32); // sh_type
     }
 
     public long flags(int section) {
-        return file.getLong(table + section * ROW + 8); // sh_flags
+        return words[section * WORDS + 1]; // sh_flags
     }
 
     /** Valid once {@link #checkIsInFile} has passed. */
     public int offset(int section) {
-        return file.getInt(table + section * ROW + 24); // sh_offset
+        return (int) words[section * WORDS + 3]; // sh_offset
     }
 
     public long size(int section) {
-        return file.getLong(table + section * ROW + 32); // sh_size
+        return words[section * WORDS + 4]; // sh_size
     }
 
     public int link(int section) {
-        return file.getInt(table + section * ROW + 40); // sh_link
+        return (int) words[section * WORDS + 5]; // sh_link
     }
 
     int info(int section) {
-        return file.getInt(table + section * ROW + 44); // sh_info
+        return (int) (words[section * WORDS + 5] >>> 32); // sh_info
     }
 
     public long alignment(int section) {
-        long alignment = file.getLong(table + section * ROW + 48); // sh_addralign
+        long alignment = words[section * WORDS + 6]; // sh_addralign
         return alignment == 0 ? 1 : alignment;
     }
 
     public long entrySize(int section) {
-        return file.getLong(table + section * ROW + 56); // sh_entsize
+        return words[section * WORDS + 7]; // sh_entsize
     }
 
     ByteBuffer contents(int section) {
@@ -94,7 +95,7 @@ public final class Sections {
     }
 
     private boolean isInFile(int section) {
-        long offset = file.getLong(table + section * ROW + 24);
+        long offset = words[section * WORDS + 3];
         return offset >= 0 && size(section) >= 0 && size(section) <= file.limit() - offset;
     }
 
@@ -110,24 +111,28 @@ public final class Sections {
 
     /** A name that lies outside the table counts as the empty one at its end. */
     private int nameAt(int section) {
-        int offset = file.getInt(table + section * ROW); // sh_name
-        return offset < 0 || offset >= namesEnd - namesAt ? namesEnd - 1 : namesAt + offset;
+        int offset = (int) words[section * WORDS]; // sh_name
+        return offset < 0 || offset >= names.length ? names.length - 1 : offset;
     }
 
     public String name(int section) {
         int at = nameAt(section);
-        return NameList.decode(file, at, NameList.indexOf(file, at, namesEnd, 0) - at);
+        int end = at;
+        while (names[end] != 0) {
+            end++;
+        }
+        return new String(names, at, end - at, StandardCharsets.UTF_8);
     }
 
     /** A letter of the name, up to and including the zero that ends it. */
     int nameLetter(int section, int index) {
-        return file.get(nameAt(section) + index);
+        return names[nameAt(section) + index];
     }
 
     public boolean nameStartsWith(int section, String prefix) {
         int at = nameAt(section);
         for (int i = 0; i < prefix.length(); i++) {
-            if (file.get(at + i) != prefix.charAt(i)) {
+            if (names[at + i] != prefix.charAt(i)) {
                 return false;
             }
         }

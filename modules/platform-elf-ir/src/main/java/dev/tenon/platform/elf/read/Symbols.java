@@ -5,7 +5,7 @@ import dev.tenon.core.link.SymbolList;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A table of {@code Elf64_Sym}, read where it lies. */
+/** A table of {@code Elf64_Sym}. Like the section headers, it is copied into an array. */
 public final class Symbols {
     // In place of a section's index. Real indexes are positive.
     public static final int UNDEFINED = 0;
@@ -15,15 +15,16 @@ public final class Symbols {
     public static final int INVALID = -4;
 
     static final int ROW = 24;
+    private static final int WORDS = ROW / Long.BYTES;
 
-    private final ByteBuffer rows;
+    private final long[] words;
     private final ByteBuffer strings;
     private final @Nullable ByteBuffer extendedIndexes;
     private final int sectionCount;
 
     /** The strings must end with a zero. */
     Symbols(ByteBuffer rows, ByteBuffer strings, @Nullable ByteBuffer extendedIndexes, int sectionCount) {
-        this.rows = rows;
+        this.words = Words.of(rows, 0, rows.limit() / ROW * WORDS);
         this.strings = strings;
         this.extendedIndexes = extendedIndexes;
         this.sectionCount = sectionCount;
@@ -55,7 +56,7 @@ public final class Symbols {
     }
 
     public int count() {
-        return rows.limit() / ROW;
+        return words.length / WORDS;
     }
 
     ByteBuffer strings() {
@@ -64,7 +65,7 @@ public final class Symbols {
 
     /** The offset of the name, or -1 if that is outside the strings. */
     int nameAt(int symbol) {
-        int offset = rows.getInt(symbol * ROW); // st_name
+        int offset = (int) words[symbol * WORDS]; // st_name
         return offset < 0 || offset >= strings.limit() ? -1 : offset;
     }
 
@@ -78,25 +79,25 @@ public final class Symbols {
     }
 
     int binding(int symbol) {
-        return (rows.get(symbol * ROW + 4) & 0xff) >>> 4; // st_info
+        return ((int) (words[symbol * WORDS] >>> 32) & 0xff) >>> 4; // st_info
     }
 
     public int type(int symbol) {
-        return rows.get(symbol * ROW + 4) & 0xf; // st_info
+        return (int) (words[symbol * WORDS] >>> 32) & 0xf; // st_info
     }
 
     boolean isHidden(int symbol) {
-        int visibility = rows.get(symbol * ROW + 5) & 3; // st_other
+        int visibility = (int) (words[symbol * WORDS] >>> 40) & 3; // st_other
         return visibility == Elf.STV_HIDDEN || visibility == Elf.STV_INTERNAL;
     }
 
     boolean hasDefaultVisibility(int symbol) {
-        return (rows.get(symbol * ROW + 5) & 3) == 0; // st_other
+        return ((int) (words[symbol * WORDS] >>> 40) & 3) == 0; // st_other
     }
 
     /** The index of the symbol's section, or one of this class's constants. */
     public int section(int symbol) {
-        int index = rows.getChar(symbol * ROW + 6); // st_shndx
+        int index = (int) (words[symbol * WORDS] >>> 48); // st_shndx
         if (index >= Elf.SHN_LORESERVE) {
             return specialSection(symbol, index);
         }
@@ -117,11 +118,11 @@ public final class Symbols {
     }
 
     public long value(int symbol) {
-        return rows.getLong(symbol * ROW + 8); // st_value
+        return words[symbol * WORDS + 1]; // st_value
     }
 
     public long size(int symbol) {
-        return rows.getLong(symbol * ROW + 16); // st_size
+        return words[symbol * WORDS + 2]; // st_size
     }
 
     /** The symbol's type as a {@link SymbolList} flag. */

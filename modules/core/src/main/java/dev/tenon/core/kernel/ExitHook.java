@@ -1,0 +1,72 @@
+package dev.tenon.core.kernel;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+
+/** Runs a session's destructors while the JVM can still take upcalls; the C library would run them after it has gone. */
+final class ExitHook extends Thread {
+    private static final int PATIENCE_SECONDS = 5;
+
+    private final LinkSession session;
+
+    ExitHook(LinkSession session) {
+        super(null, null, "tenon-exit", 0, false);
+        this.session = session;
+    }
+
+    void install() {
+        try {
+            Runtime.getRuntime().addShutdownHook(this);
+        } catch (IllegalStateException shuttingDown) {
+            // Then only closing the session runs its destructors.
+        }
+    }
+
+    void remove() {
+        try {
+            Runtime.getRuntime().removeShutdownHook(this);
+        } catch (IllegalStateException shuttingDown) {
+            // The hook finds nothing left to stop.
+        }
+    }
+
+    @Override
+    public void run() {
+        Lock againstCloses = session.stopping.writeLock();
+        if (!take(againstCloses)) {
+            return;
+        }
+        try {
+            List<LinkUnit> units = unitsToStop();
+            Stopper stopper = new Stopper();
+            stopper.stop(units);
+            stopper.finish(units, true);
+            stopper.throwIfFailed();
+        } finally {
+            againstCloses.unlock();
+        }
+    }
+
+    private List<LinkUnit> unitsToStop() {
+        List<LinkUnit> units = new ArrayList<>();
+        if (take(session.linkLock)) {
+            session.markExiting();
+            for (SessionLibrary library : session.libraries) {
+                units.addAll(library.units);
+            }
+            session.unlock();
+        }
+        return units;
+    }
+
+    /** The thread that called exit may be in a constructor or a destructor, and then holds the lock for good. */
+    private static boolean take(Lock lock) {
+        try {
+            return lock.tryLock(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            return false;
+        }
+    }
+}
