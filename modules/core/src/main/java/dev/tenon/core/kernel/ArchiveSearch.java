@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * <p>To extract a member is to read and declare it. It is linked only when a batch reaches it.
  */
 final class ArchiveSearch {
+    /** A search that has extracted this many members, and has as many names marked, is going to be a long one. */
+    private static final int WORTH_READING_AHEAD = 32;
+
     private final SessionLibrary library;
     private final SymbolTable table;
     private final List<ArchiveInput> archives = new ArrayList<>();
@@ -35,6 +38,7 @@ final class ArchiveSearch {
     private boolean anyWanted;
     private int unlinkedMembers;
     private @Nullable Sweep sweep;
+    private @Nullable ReadAhead readAhead;
     /** What a member that is taken out of turn needs comes after it, whichever archive that is from. */
     private long earliestPosition;
 
@@ -121,6 +125,9 @@ final class ArchiveSearch {
             if ((binding == REFERENCE || binding == COMMON) && isWanted(unit.ids[entry])) {
                 for (Offer offer = table.firstOffer(unit.ids[entry]); offer != null; offer = offer.next) {
                     if (offer.archive.position >= unit.searchesFrom || offer.archive == own) {
+                        if (readAhead != null && offer.archive == own) {
+                            readAhead.want(offer.entry);
+                        }
                         offer.archive.wanted.set(offer.entry);
                         anyWanted = true;
                     }
@@ -166,18 +173,45 @@ final class ArchiveSearch {
 
     private void drain(ArchiveInput archive, long position, long searchesFrom, List<LinkUnit> members) {
         sweep = new Sweep(archive);
+        try {
+            drain(sweep, position, searchesFrom, members);
+        } finally {
+            sweep = null;
+            if (readAhead != null) {
+                readAhead.finish();
+                readAhead = null;
+            }
+        }
+    }
+
+    private void drain(Sweep current, long position, long searchesFrom, List<LinkUnit> members) {
+        ArchiveInput archive = current.archive;
         for (int entry = archive.wanted.nextSetBit(0); entry >= 0; ) {
             archive.wanted.clear(entry);
             int id = archive.ids[entry];
-            if (sweep.advanceTo(entry)
+            if (current.advanceTo(entry)
                     && isWanted(id)
                     && (table.definer(id) == null || replacesDefinition(archive, entry))) {
                 extract(archive, entry, position, searchesFrom, members);
             }
             entry = archive.wanted.nextSetBit(entry);
             entry = entry < 0 ? archive.wanted.nextSetBit(0) : entry;
+            if (readAhead == null && members.size() == WORTH_READING_AHEAD) {
+                startReadingAhead(archive);
+            }
         }
-        sweep = null;
+    }
+
+    private void startReadingAhead(ArchiveInput archive) {
+        if (archive.wanted.cardinality() >= WORTH_READING_AHEAD
+                && Runtime.getRuntime().availableProcessors() > 1) {
+            ReadAhead ahead = new ReadAhead(archive, library.session.reader);
+            for (int entry = archive.wanted.nextSetBit(0); entry >= 0; entry = archive.wanted.nextSetBit(entry + 1)) {
+                ahead.want(entry);
+            }
+            ahead.start();
+            readAhead = ahead;
+        }
     }
 
     /** How far GNU ld would be in reading one index over and over, counted in entries. */
@@ -230,7 +264,9 @@ final class ArchiveSearch {
         }
         SymbolList symbols;
         try {
-            symbols = library.readMember(archive.archive.member(archive.members[entry]))
+            symbols = library.session
+                    .reader
+                    .readObject(archive.archive.member(archive.members[entry]))
                     .symbols();
         } catch (LinkException unreadable) {
             return true;
@@ -307,9 +343,15 @@ final class ArchiveSearch {
         Definitions definitions;
         LinkException defect = null;
         try {
-            Input member = archive.archive.member(key);
-            origin = member.origin();
-            definitions = library.readMember(member);
+            ReadAhead.Read read = readAhead == null ? null : readAhead.take(entry);
+            if (read == null) {
+                Input member = archive.archive.member(key);
+                origin = member.origin();
+                read = new ReadAhead.Read(origin, library.session.reader.readObject(member));
+            }
+            origin = read.origin();
+            definitions = library.adapt(read.object(), origin);
+            library.fixFormat(definitions.format(), origin);
         } catch (LinkException | InternalError unreadable) {
             // Only those who need the member get its error, so it stands in for the name that it was wanted for.
             defect = unreadable instanceof LinkException known ? known : InputReader.truncatedInUse(origin, unreadable);

@@ -315,15 +315,30 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public long addressOf(int entry) {
-        LinkUnit definer = library.table.boundDefiner(ids[entry]);
+        int id = ids[entry];
+        long[] known = library.table.knownAddresses;
+        if (id < known.length && known[id] != 0) {
+            return known[id];
+        }
+        LinkUnit definer = library.table.boundDefiner(id);
         if (definer != null) {
-            return definer.linkedImage().addressOf(library.table.definerEntry(ids[entry]));
+            return definer.linkedImage().addressOf(library.table.definerEntry(id));
         }
         Import binding = library.table.importOf(ids[entry]);
         if (binding == null || binding.isMissing()) {
             return binding(entry) == WEAK_REFERENCE ? 0 : UNDEFINED;
         }
         return binding.perUnit ? PER_UNIT : binding.address();
+    }
+
+    @Override
+    public void announceAddresses() {
+        long[] known = library.table.knownAddresses;
+        for (int entry = 0; known.length > 0 && entry < ids.length; entry++) {
+            if (binding(entry) > GROUP && wins(entry)) {
+                known[ids[entry]] = linkedImage().addressOf(entry);
+            }
+        }
     }
 
     @Override

@@ -53,7 +53,7 @@ final class Names {
         if (2 * (live + names) > slots.length) {
             rehash(Integer.highestOneBit(live + names) * 4);
         }
-        reserveWords(Math.toIntExact(bytes / Long.BYTES + names));
+        reserveWords(Math.toIntExact(bytes / Long.BYTES + names + names / 8));
     }
 
     int intern(String name) {

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch that nothing more will join: it is handed to the linker, and then published or taken back. */
 final class ResolvedBatch implements Batch {
+    private static final int NAMES_PER_UNIT = 256;
+
     private final List<Share> shares = new ArrayList<>(1);
     private final List<Share> parts = new ArrayList<>(1);
     private final List<LinkUnit> units;
@@ -179,11 +181,21 @@ final class ResolvedBatch implements Batch {
                 }
             }
             checkAliases(false);
+            for (Share share : parts) {
+                // Worth its clearing only for a batch that is a good part of the library.
+                int names = share.owner().table.names.limit();
+                if (share.units().size() > Math.max(1, names / NAMES_PER_UNIT)) {
+                    share.owner().table.knownAddresses = new long[names];
+                }
+            }
             if (!parts.isEmpty()) {
                 parts.getFirst().owner().session.services.linker().link(this);
             }
             linked = true;
         } finally {
+            for (Share share : parts) {
+                share.owner().table.knownAddresses = SymbolTable.NO_ADDRESSES;
+            }
             if (!linked) {
                 forgetImages();
             }

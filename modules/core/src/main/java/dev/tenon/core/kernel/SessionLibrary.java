@@ -129,12 +129,6 @@ public final class SessionLibrary implements Library {
         }
     }
 
-    Definitions readMember(Input member) {
-        Definitions object = adapt(session.reader.readObject(member), member.origin());
-        fixFormat(object.format(), member.origin());
-        return object;
-    }
-
     /** Has the platform of what was read say what that means here. */
     Definitions adapt(Definitions read, Origin origin) {
         if (!session.services.hasObjectPlatform(read.format())) {

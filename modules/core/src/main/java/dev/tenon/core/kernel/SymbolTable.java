@@ -20,6 +20,8 @@ final class SymbolTable {
     /** Not 0 if the name bounds a section whose pieces are no longer, or cannot be, side by side. */
     static final int SCATTERED = 5;
 
+    static final long[] NO_ADDRESSES = {};
+
     private static final int DEFINER_ENTRY = 6;
     private static final int ROW = 7;
 
@@ -30,6 +32,9 @@ final class SymbolTable {
     private @Nullable LinkUnit[] groupOwners = new LinkUnit[0];
     private @Nullable Offer[] offers = new Offer[0];
     private @Nullable Import[] imports = new Import[0];
+
+    /** While a large batch is linked, the address of each name that it defines, or 0. Empty at other times. */
+    long[] knownAddresses = NO_ADDRESSES;
 
     /** One entry of an archive's index, chained to the later ones for the same name. */
     static final class Offer {

@@ -117,6 +117,13 @@ abstract class Synthetic implements Definitions {
 
                 @Override
                 public long addressOf(int entry) {
+                    // One lock for all aliases, since two threads may relocate, and follow a ring from both ends.
+                    synchronized (Alias.class) {
+                        return follow();
+                    }
+                }
+
+                private long follow() {
                     // Until the unit is linked its target may move, and a ring of aliases has no address at all.
                     if (!unit.isLinked() && !following) {
                         following = true;

@@ -54,6 +54,9 @@ public interface BatchUnit {
 
     void setImage(Image image);
 
+    /** Says that its image's addresses are final. Finding them is then one step, where it was a walk through the unit. */
+    void announceAddresses();
+
     /** The entry of the definition that holds this address, or -1. */
     int entryAt(long address);
 

@@ -38,6 +38,7 @@ final class AddressAssigner {
                 makeIndirectStubs(placed);
             }
             assignDefinitions(placed);
+            placed.unit.announceAddresses();
             if (link.trial) {
                 placed.image().map = mapOf(placed);
             }

@@ -80,6 +80,10 @@ final class FrameIndex {
         }
     }
 
+    void forgetOwn() {
+        own.count = 0;
+    }
+
     void describe(int run) {
         describe(run, own);
     }

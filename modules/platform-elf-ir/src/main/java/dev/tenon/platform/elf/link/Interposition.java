@@ -137,6 +137,7 @@ final class Interposition {
                     link.linked.steps.addFirst(
                             new StartStep(StartStep.Action.COPY, image, address, theirs.address(), size));
                     image.addresses[own.entry()] = theirs.address();
+                    own.unit().announceAddresses();
                 }
             }
         }

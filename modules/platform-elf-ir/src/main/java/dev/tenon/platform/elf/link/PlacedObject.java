@@ -32,9 +32,9 @@ final class PlacedObject {
     final long[] offsets;
 
     /** The places of the common symbols that it wins, by symbol. */
-    final Map<Integer, Spot> commons = new HashMap<>(0);
+    final Map<Integer, Spot> commons;
     /** The stubs of its indirect functions, by symbol. */
-    final Map<Integer, Long> indirectFunctions = new HashMap<>(0);
+    final Map<Integer, Long> indirectFunctions;
 
     int run;
     long farSize;
@@ -48,6 +48,8 @@ final class PlacedObject {
         this.unit = unit;
         this.object = object;
         sections = object.sections();
+        commons = object.declarations().hasCommons() ? new HashMap<>() : Map.of();
+        indirectFunctions = object.declarations().hasIndirectFunctions() ? new HashMap<>() : Map.of();
         symbols = object.elfSymbols();
         streams = new byte[sections.count()];
         offsets = new long[sections.count()];

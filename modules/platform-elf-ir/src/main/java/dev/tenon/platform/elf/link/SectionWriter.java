@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 /** Copies each live section of a part, and patches it while it is still in the cache. */
 final class SectionWriter {
     private final PartLink link;
+    private final LinkErrors errors;
     private final ByteBuffer[] streams = new ByteBuffer[Layout.ZEROS];
     private final SymbolValues values;
     private final X86Relocator relocator;
@@ -18,6 +19,7 @@ final class SectionWriter {
 
     SectionWriter(PartLink link, LinkErrors errors) {
         this.link = link;
+        this.errors = errors;
         for (int stream = 0; stream < streams.length; stream++) {
             streams[stream] = link.memory.bytes(stream);
         }
@@ -32,8 +34,11 @@ final class SectionWriter {
             // Code may walk over the padding between pieces, and a piece may be zero-fill.
             link.memory.zero(gathered.stream, gathered.start, gathered.end - gathered.start);
         }
-        for (PlacedObject placed : link.objects) {
-            write(placed);
+        boolean[] written = PlainObjects.write(link, errors);
+        for (int i = 0; i < written.length; i++) {
+            if (!written[i]) {
+                write(link.objects.get(i));
+            }
         }
         frames.describeCommonRun();
         for (GatheredSection gathered : link.placer.gathered.values()) {
@@ -45,14 +50,34 @@ final class SectionWriter {
         }
     }
 
-    private void write(PlacedObject placed) {
+    /** Writes an object unless that needs something that the part shares, and says whether it has. */
+    boolean writeIfPlain(PlacedObject placed) {
+        if (placed.object.isEager() || placed.object.usesThreadLocals()) {
+            return false;
+        }
         values.load(placed);
+        if (values.usedPlaceholders() || !writeSections(placed, true)) {
+            frames.forgetOwn();
+            return false;
+        }
+        frames.describe(placed.run);
+        return true;
+    }
+
+    private boolean writeSections(PlacedObject placed, boolean plainOnly) {
         for (int section = 1; section < placed.streams.length; section++) {
             int stream = placed.streams[section];
-            if (stream >= 0 && stream < streams.length && placed.sections.type(section) != Elf.SHT_NOBITS) {
-                write(placed, section, streams[stream]);
+            boolean copied = stream >= 0 && stream < streams.length && placed.sections.type(section) != Elf.SHT_NOBITS;
+            if (copied && !write(placed, section, streams[stream], plainOnly)) {
+                return false;
             }
         }
+        return true;
+    }
+
+    private void write(PlacedObject placed) {
+        values.load(placed);
+        writeSections(placed, false);
         farTargets.rewriteInstructions(placed, streams[Layout.CODE], frames);
         frames.describe(placed.run);
         if (placed.image().record() != null && !link.context.ownsProcess()) {
@@ -60,12 +85,12 @@ final class SectionWriter {
         }
     }
 
-    private void write(PlacedObject placed, int section, ByteBuffer out) {
+    private boolean write(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
         int at = (int) placed.offsets[section];
         int size = (int) placed.sections.size(section);
         out.put(at, placed.sections.file(), placed.sections.offset(section), size);
-        if (placed.object.hasRelocations(section)) {
-            relocator.relocate(placed, section, out);
+        if (placed.object.hasRelocations(section) && !relocator.relocate(placed, section, out, plainOnly)) {
+            return false;
         }
         SectionRole role = placed.object.role(section);
         if (role == SectionRole.EH_FRAME) {
@@ -73,6 +98,7 @@ final class SectionWriter {
         } else if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
             Stubs.wrapAsFunction(out, at, at + size);
         }
+        return true;
     }
 
     private void reverseWords(PlacedObject placed, int section) {

@@ -41,8 +41,9 @@ final class SymbolValues {
             long base = section > 0 ? sectionAddresses[section] : section < Symbols.ABSOLUTE ? BatchUnit.LEFT_OUT : 0;
             values[symbol] = BatchUnit.isAddress(base) ? base + symbols.value(symbol) : base;
         }
+        boolean threadLocals = placed.object.usesThreadLocals();
         for (int symbol = placed.object.firstGlobal(); symbol < symbols.count(); symbol++) {
-            long value = symbols.type(symbol) == Elf.STT_TLS
+            long value = threadLocals && symbols.type(symbol) == Elf.STT_TLS
                     ? BatchUnit.THREAD_LOCAL
                     : placed.unit.addressOf(placed.entryOf(symbol));
             usedPlaceholders |= SharedImage.isPlaceholder(value);

@@ -164,7 +164,7 @@ final class ThreadLocals {
                             size);
                     if (object.object.hasRelocations(section)) {
                         values.load(object);
-                        relocator.relocate(object, section, initial);
+                        relocator.relocate(object, section, initial, false);
                     }
                 }
             }

@@ -66,18 +66,26 @@ final class X86Relocator {
         this.errors = errors;
     }
 
-    /** Patches a section that has been copied to its offset in {@code out}. */
-    void relocate(PlacedObject placed, int section, ByteBuffer out) {
+    /**
+     * Patches a section that has been copied to its offset in {@code out}.
+     *
+     * @param plainOnly whether to give up, and return false, at a relocation that the loop cannot finish by itself
+     */
+    boolean relocate(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
         LongBuffer table = placed.object.relocations(section).asLongBuffer();
         while (table.hasRemaining()) {
             int count = Math.min(table.remaining(), MAX_WORDS);
             rows = rows.length < count ? new long[count] : rows;
             table.get(rows, 0, count);
-            relocate(placed, section, out, rows, count);
+            if (!relocateRows(placed, section, out, count, plainOnly)) {
+                return false;
+            }
         }
+        return true;
     }
 
-    private void relocate(PlacedObject placed, int section, ByteBuffer out, long[] table, int count) {
+    private boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, int count, boolean plainOnly) {
+        long[] table = rows;
         long[] symbols = values.array();
         int symbolCount = placed.symbols.count();
         long size = placed.sections.size(section);
@@ -105,8 +113,12 @@ final class X86Relocator {
                     continue;
                 }
             }
+            if (plainOnly) {
+                return false;
+            }
             relocateSlowly(new Site(placed, section, offset, type, symbol, A, out));
         }
+        return true;
     }
 
     private static boolean isRelaxable(int type) {

@@ -91,9 +91,7 @@ public final class ElfObject implements Definitions {
         hasInitializer |= role.runsAtStartOrExit() && sections.size(section) > 0;
         hasEnumerated |= role == SectionRole.ENUMERATED;
         hasThreadLocals |= role.isThreadLocal();
-        if (role == SectionRole.EH_FRAME) {
-            frames += FrameRecords.countDescriptions(sections, section);
-        } else if (role == SectionRole.ZEROS) {
+        if (role == SectionRole.ZEROS) {
             zeroBytes = Math.min(zeroBytes + sections.size(section), Long.MAX_VALUE / 4);
         } else if (role.runsAtStartOrExit() && role.isGathered() && sections.size(section) % Long.BYTES != 0) {
             throw sections.malformed(section, "its size is not that of an array of pointers");
@@ -117,6 +115,8 @@ public final class ElfObject implements Definitions {
             } else if (sections.size(section) % Elf.RELA_SIZE != 0) {
                 throw sections.malformed(section, "its size is not that of a table of relocations");
             }
+            frames +=
+                    roles[target] == SectionRole.EH_FRAME ? relocations(target).limit() / Elf.RELA_SIZE : 0;
         }
     }
 
@@ -153,7 +153,7 @@ public final class ElfObject implements Definitions {
         return relocations[section] == 0 ? NO_BYTES : sections.contents(relocations[section]);
     }
 
-    /** How many functions have unwind information. */
+    /** No fewer than the functions that have unwind information, since each of those has a relocation there. */
     public int frames() {
         return frames;
     }

@@ -26,14 +26,6 @@ public final class FrameRecords {
         size = (int) sections.size(section);
     }
 
-    static int countDescriptions(Sections sections, int section) {
-        int count = 0;
-        for (FrameRecords records = new FrameRecords(sections, section); records.advance(); ) {
-            count += records.isDescription() ? 1 : 0;
-        }
-        return count;
-    }
-
     public boolean advance() {
         // A length of zero ends a finished section, and a partial link may leave one in the middle.
         while (next <= size - Integer.BYTES && file.getInt(start + next) == 0) {
