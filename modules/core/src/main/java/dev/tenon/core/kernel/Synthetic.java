@@ -101,6 +101,9 @@ abstract class Synthetic implements Definitions {
     static final class Alias extends Synthetic {
         static final int TARGET = 1;
 
+        /** One lock for all aliases, since two threads may relocate, and follow a ring from both ends. */
+        private static final Object FOLLOWING = new Object();
+
         private final long offset;
 
         Alias(String name, String target, long offset) {
@@ -117,8 +120,7 @@ abstract class Synthetic implements Definitions {
 
                 @Override
                 public long addressOf(int entry) {
-                    // One lock for all aliases, since two threads may relocate, and follow a ring from both ends.
-                    synchronized (Alias.class) {
+                    synchronized (FOLLOWING) {
                         return follow();
                     }
                 }
