@@ -153,7 +153,7 @@ class CxxRuntimeTest extends SessionFixture {
         allocator.add(cxx("new", OWN_NEW));
         library.linkAgainst(allocator);
         library.add(cxx("a", USES_STRING));
-        assertThat(assertFails(UNSUPPORTED, () -> library.find("run"))).hasMessageContaining("operator new");
+        assertThat(assertFails(UNSUPPORTED, () -> library.find("run"))).hasMessageContaining("operator delete");
     }
 
     @Test
