@@ -2,7 +2,6 @@ package dev.tenon.platform.elf.link;
 
 /** The relocation types of the x86-64 psABI. */
 final class X86Types {
-    static final int R_X86_64_NONE = 0;
     static final int R_X86_64_64 = 1;
     static final int R_X86_64_PC32 = 2;
     static final int R_X86_64_GOT32 = 3;
@@ -33,7 +32,6 @@ final class X86Types {
     static final int R_X86_64_SIZE32 = 32;
     static final int R_X86_64_SIZE64 = 33;
     static final int R_X86_64_GOTPC32_TLSDESC = 34;
-    static final int R_X86_64_TLSDESC_CALL = 35;
     static final int R_X86_64_GOTPCRELX = 41;
     static final int R_X86_64_REX_GOTPCRELX = 42;
     static final int R_X86_64_CODE_4_GOTPCRELX = 43;

@@ -173,16 +173,12 @@ public final class Lifecycle {
 
     /** Takes back whatever still points into these units, whose memory is about to go. */
     public void finish(List<? extends BatchUnit> units) {
-        List<UnitRecord> records = new ArrayList<>(0);
         for (BatchUnit unit : units) {
             if (unit.image() instanceof ElfImage image) {
                 image.expectRelease();
             }
-            UnitRecord record = recordOf(unit);
-            if (record != null) {
-                records.add(record);
-            }
         }
+        List<UnitRecord> records = recordsOf(units);
         runHandlers(records, true);
         for (BatchUnit unit : units.reversed()) {
             if (unit.image() instanceof SharedImage library) {
@@ -199,19 +195,23 @@ public final class Lifecycle {
 
     /** Runs what {@link #stop} leaves for later, without taking anything away. */
     public void exit(List<? extends BatchUnit> units) {
-        List<UnitRecord> records = new ArrayList<>();
+        runHandlers(recordsOf(units), true);
+        for (BatchUnit unit : units) {
+            if (unit.image() instanceof SharedImage library) {
+                library.runDestructors(context);
+            }
+        }
+    }
+
+    private static List<UnitRecord> recordsOf(List<? extends BatchUnit> units) {
+        List<UnitRecord> records = new ArrayList<>(0);
         for (BatchUnit unit : units) {
             UnitRecord record = recordOf(unit);
             if (record != null) {
                 records.add(record);
             }
         }
-        runHandlers(records, true);
-        for (BatchUnit unit : units) {
-            if (unit.image() instanceof SharedImage library) {
-                library.runDestructors(context);
-            }
-        }
+        return records;
     }
 
     private void runHandlers(List<UnitRecord> records, boolean postponedToo) {
