@@ -13,6 +13,7 @@ module dev.tenon.core {
             dev.tenon.platform.elf;
 
     uses dev.tenon.core.link.Compiler;
+    uses dev.tenon.core.link.Extensions;
     uses dev.tenon.core.link.Host.Provider;
     uses dev.tenon.core.link.InputFormat;
     uses dev.tenon.core.link.Linker;

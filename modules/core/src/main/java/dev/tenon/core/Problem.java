@@ -38,7 +38,9 @@ public record Problem(Kind kind, Place place, String symbol, String message, Lis
         /** A unit could not be produced or started. */
         UNIT_FAILED,
         /** The system refused something: memory, thread-local storage, a shared library. */
-        HOST_FAILURE
+        HOST_FAILURE,
+        /** A plugin could not be loaded, or one of its callbacks failed. */
+        PLUGIN_FAILED
     }
 
     /**

@@ -1,2 +1,2 @@
-/** What users implement: units of their own, and platforms. */
+/** What users implement: plugins, units of their own, and platforms. */
 package dev.tenon.core.spi;

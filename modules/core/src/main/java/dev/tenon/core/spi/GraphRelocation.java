@@ -1,0 +1,22 @@
+package dev.tenon.core.spi;
+
+/** A field of a {@link GraphSection} that gets its value from a symbol. It can be changed until fix-up. */
+public interface GraphRelocation {
+    /** Where the field lies in its section. */
+    long offset();
+
+    /** Its type as the format's specification names it, such as {@code R_X86_64_PLT32}. */
+    String type();
+
+    /** The symbol that it refers to. */
+    GraphSymbol target();
+
+    /** What is added to the symbol's address, wherever the format keeps that. */
+    long addend();
+
+    /** Makes it refer to another symbol of the same object. */
+    void retarget(GraphSymbol target, long addend);
+
+    /** Takes it out, so that the field keeps its bytes. */
+    void remove();
+}

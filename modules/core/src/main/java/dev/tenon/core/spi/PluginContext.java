@@ -1,0 +1,25 @@
+package dev.tenon.core.spi;
+
+/** What a {@link Plugin} registers with while it is installed. It owns all that it registers. */
+public interface PluginContext {
+    /** The one number that this name has in the session, for every plugin in Java or in C. */
+    int idOf(String name);
+
+    /** Adds a pass. Its name is its identity, which no other active pass may have. */
+    void addPass(String name, LinkPass.Stage stage, LinkPass pass);
+
+    /** Adds a source of definitions for missing names. */
+    void addGenerator(DefinitionGenerator generator);
+
+    /** Adds a transform of objects. */
+    void addObjectTransform(Transform transform);
+
+    /** Adds a transform of LLVM bitcode. */
+    void addIrTransform(Transform transform);
+
+    /** Adds a listener. */
+    void addListener(LinkListener listener);
+
+    /** Adds what to do when the plugin goes: once its callbacks have returned, and before its code does. */
+    void addCleanup(AutoCloseable cleanup);
+}

@@ -1,0 +1,17 @@
+package dev.tenon.core.spi;
+
+/**
+ * Replaces an object, or a module of LLVM bitcode, before its names are declared: when it is added, taken from its
+ * archive, supplied by a unit or, for an object, compiled from IR. It may be called under the session's link lock, and
+ * more than once for an input, so it must not use the session and should depend on its arguments alone.
+ */
+@FunctionalInterface
+public interface Transform {
+    /**
+     * Returns what is to be linked, which may be the same array, changed or not. IR may also be returned as text, or
+     * as an object.
+     *
+     * @param name the input's name in messages
+     */
+    byte[] apply(String name, byte[] bytes) throws Exception;
+}
