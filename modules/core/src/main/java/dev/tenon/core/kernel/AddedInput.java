@@ -2,6 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.Lease;
 import dev.tenon.core.Unit;
+import dev.tenon.core.link.Hooks;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ public final class AddedInput implements Unit {
     volatile boolean closed;
 
     private final String name;
+    private Hooks.@Nullable Owner supplier;
 
     AddedInput(SessionLibrary library, String name, Options.ForInput options) {
         this.library = library;
@@ -58,6 +60,35 @@ public final class AddedInput implements Unit {
         }
         scope = scope == null ? Arena.ofShared() : scope;
         return scope;
+    }
+
+    boolean hasLinkedUnits() {
+        library.session.lockToRead();
+        try {
+            for (LinkUnit unit : allUnits()) {
+                if (unit.isLinked()) {
+                    return true;
+                }
+            }
+            return false;
+        } finally {
+            library.session.unlock();
+        }
+    }
+
+    /** Keeps the plugin that supplied this input, whose addresses may be in the plugin's own code. */
+    void hold(Hooks.Owner plugin) {
+        synchronized (library.session.progress) {
+            if (!closed) {
+                plugin.hold();
+                supplier = plugin;
+            }
+        }
+    }
+
+    /** Of a closed input. */
+    Hooks.@Nullable Owner supplier() {
+        return supplier;
     }
 
     void unmap() {

@@ -19,6 +19,9 @@ final class BatchBuilder {
     /** The units that are not objects yet. Their references are followed as far as they are known. */
     final List<LinkUnit> unproduced = new ArrayList<>(0);
 
+    /** The names that are referred to, not weakly, and that nothing has. */
+    final List<Generation.Missing> missing = new ArrayList<>(0);
+
     final long visit;
 
     private final LinkSession session;
@@ -97,7 +100,10 @@ final class BatchBuilder {
             int id = unit.ids[entry];
             LinkUnit definer = table.definer(id);
             if (definer == null || definer.isSharedLibrary()) {
-                hasUndefined |= !imports.resolve(unit, entry) && !(unit.definitions() instanceof Synthetic);
+                if (!imports.resolve(unit, entry)) {
+                    hasUndefined |= !(unit.definitions() instanceof Synthetic);
+                    missing.add(new Generation.Missing(unit.library, table.names.get(id)));
+                }
             } else {
                 include(definer);
                 if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {

@@ -51,7 +51,7 @@ final class Compilation extends Producer {
 
     @Override
     Definitions produce() {
-        return session.reader.compile(job);
+        return unit.library.compile(job);
     }
 
     /** The helpers that these units are bound to, and the helpers that those are. */

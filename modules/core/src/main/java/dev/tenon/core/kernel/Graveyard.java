@@ -38,6 +38,14 @@ final class Graveyard {
         this.host = host;
     }
 
+    /** When nothing that is buried now can be called any more. */
+    Idle allDone() {
+        List<Image> awaited = new ArrayList<>();
+        forThreads.forEach(grave -> awaited.add(grave.awaited()));
+        forLibraries.forEach(grave -> awaited.add(grave.awaited()));
+        return new Idle(awaited);
+    }
+
     /** When the threads that can reach these stopped units are done with them. */
     Idle threadsDoneWith(List<LinkUnit> dying) {
         return doneWith(dying, forThreads, false);

@@ -5,6 +5,8 @@ import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Extensions;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
@@ -33,6 +35,7 @@ public final class LinkSession implements Session {
     final Services services;
     final Host host;
     final InputReader reader;
+    final @Nullable Extensions extensions;
     final Progress progress = new Progress();
     final Starter starter = new Starter(progress);
     final Unloader unloader;
@@ -71,6 +74,15 @@ public final class LinkSession implements Session {
         this.reader = reader;
         unloader = new Unloader(this);
         services.openPlatforms(new PlatformView(this));
+        extensions = Services.newExtensions();
+        try {
+            if (extensions != null) {
+                extensions.open(host);
+            }
+        } catch (RuntimeException | Error e) {
+            host.close();
+            throw e;
+        }
         if (program == null) {
             exitHook.install();
         }
@@ -151,6 +163,10 @@ public final class LinkSession implements Session {
         return program;
     }
 
+    Hooks hooks() {
+        return extensions == null ? Hooks.NONE : extensions.acquire();
+    }
+
     Executor executor() {
         return executor != null
                 ? executor
@@ -183,6 +199,9 @@ public final class LinkSession implements Session {
     void leaveHost() {
         exitHook.remove();
         reader.restCompiler();
+        if (extensions != null) {
+            extensions.close();
+        }
         if (!exiting) {
             host.close();
         }

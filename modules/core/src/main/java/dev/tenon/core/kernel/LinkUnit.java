@@ -63,6 +63,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     private @Nullable Image image;
     private boolean hasInitializer;
     private boolean sharedLibrary;
+    private boolean bookkeeping;
 
     // By entry.
     int[] ids = {};
@@ -156,6 +157,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         hasInitializer |= replacement.hasInitializer();
         eager |= replacement.isEager();
         sharedLibrary = replacement.isSharedLibrary();
+        bookkeeping = replacement instanceof Synthetic.Requirement || replacement instanceof Synthetic.Alias;
     }
 
     boolean isLinked() {
@@ -204,6 +206,11 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     boolean isSharedLibrary() {
         return sharedLibrary;
+    }
+
+    /** Whether this only refers to a name, and has nothing that a user would call linked. */
+    boolean isBookkeeping() {
+        return bookkeeping;
     }
 
     boolean hasInitializer() {

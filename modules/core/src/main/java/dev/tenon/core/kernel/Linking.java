@@ -3,6 +3,7 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Origin;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -41,6 +42,7 @@ final class Linking {
     private final List<LinkUnit> roots = new ArrayList<>();
     private final List<StartGroup> toStart = new ArrayList<>();
     private @Nullable List<String> names;
+    private List<LinkUnit> attempted = List.of();
     private List<LinkedUnit> map = List.of();
 
     Linking(SessionLibrary library, Goal goal) {
@@ -67,9 +69,25 @@ final class Linking {
     }
 
     private void run() {
+        try (Hooks hooks = library.hooks()) {
+            Participants plugins = new Participants(hooks, new Events(hooks), new Generation(hooks));
+            try {
+                run(plugins);
+            } catch (LinkException failure) {
+                plugins.generation().takeBack();
+                plugins.events().failed(library, attempted, failure);
+                throw failure;
+            }
+        }
+    }
+
+    /** The plugins that take part in this link. */
+    private record Participants(Hooks hooks, Events events, Generation generation) {}
+
+    private void run(Participants plugins) {
         while (true) {
             long generation = session.generation();
-            if (attempt()) {
+            if (attempt(plugins)) {
                 return;
             }
             boolean answered = false;
@@ -101,7 +119,7 @@ final class Linking {
     }
 
     /** Links the batch, unless there is something to produce or to ask first; then it returns false. */
-    private boolean attempt() {
+    private boolean attempt(Participants plugins) {
         session.lock(library);
         comeBack();
         List<LinkUnit> outer = session.recordAdmissionsIn(extracted);
@@ -110,14 +128,21 @@ final class Linking {
         try {
             library.checkOpen();
             batch = resolve();
+            attempted = batch.units();
             LinkException defects = batch.failure();
+            if (defects == null
+                    && errands.isEmpty()
+                    && !answers.hasQuestions()
+                    && plugins.generation().wants(batch.missing)) {
+                errands.add(plugins.generation());
+            }
             if (defects == null && (!errands.isEmpty() || answers.hasQuestions())) {
                 keepMembers = true;
                 session.linksUnderWay.add(this);
                 return false;
             }
             if (defects != null || goal != Goal.PRODUCED) {
-                link(batch, defects);
+                link(batch, defects, plugins);
             }
             keepMembers = goal != Goal.TRIAL;
             return true;
@@ -232,8 +257,9 @@ final class Linking {
         }
     }
 
-    private void link(BatchBuilder builder, @Nullable LinkException defects) {
-        ResolvedBatch batch = new ResolvedBatch(builder, goal == Goal.TRIAL || defects != null);
+    private void link(BatchBuilder builder, @Nullable LinkException defects, Participants plugins) {
+        List<Hooks.Pass> passes = defects == null ? plugins.hooks().passes() : List.of();
+        ResolvedBatch batch = new ResolvedBatch(builder, goal == Goal.TRIAL || defects != null, passes);
         if (defects != null) {
             throw batch.withRemainingProblems(defects);
         }
@@ -241,7 +267,7 @@ final class Linking {
             map = batch.linkAsTrial();
             return;
         }
-        toStart.addAll(batch.link(goal == Goal.INITIALIZED));
+        toStart.addAll(batch.link(goal == Goal.INITIALIZED, plugins.events()));
         for (LinkUnit root : roots) {
             if (root.startGroup != null && !root.startGroup.settled && !toStart.contains(root.startGroup)) {
                 toStart.add(root.startGroup);

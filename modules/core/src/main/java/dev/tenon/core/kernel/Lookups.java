@@ -1,9 +1,11 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.Lease;
+import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -42,6 +44,26 @@ final class Lookups {
     }
 
     Optional<MemorySegment> find(String name, SymbolState state) {
+        Optional<MemorySegment> found = findDeclared(name, state);
+        if (found.isPresent()) {
+            return found;
+        }
+        try (Hooks hooks = library.hooks()) {
+            if (hooks.generators().isEmpty()) {
+                return found;
+            }
+            Generation generation = new Generation(hooks);
+            try {
+                generation.generate(library, name);
+                return findDeclared(name, state);
+            } catch (LinkException failure) {
+                generation.takeBack();
+                throw failure;
+            }
+        }
+    }
+
+    private Optional<MemorySegment> findDeclared(String name, SymbolState state) {
         while (true) {
             Sighting sighting = sight(name);
             if (sighting == null) {

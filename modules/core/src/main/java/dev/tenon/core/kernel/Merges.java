@@ -134,7 +134,7 @@ final class Merges {
             }
             try {
                 if (!results.containsKey(job)) {
-                    results.put(job, library.session.reader.compile(job));
+                    results.put(job, library.compile(job));
                 }
             } finally {
                 progress.finish(task);

@@ -102,22 +102,13 @@ final class NamedLibraries {
             again = false;
             for (Path key : List.copyOf(byPath.keySet())) {
                 AddedInput input = byPath.get(key);
-                if (input != null && (input.closed || (input.namers == 0 && !hasLinkedUnits(input)))) {
+                if (input != null && (input.closed || (input.namers == 0 && !input.hasLinkedUnits()))) {
                     byPath.remove(key);
                     remove(input);
                     again = true;
                 }
             }
         }
-    }
-
-    private static boolean hasLinkedUnits(AddedInput input) {
-        for (LinkUnit unit : input.allUnits()) {
-            if (unit.isLinked()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private void remove(AddedInput input) {

@@ -54,7 +54,7 @@ final class PlatformView implements SessionContext {
     @Override
     public long resolve(Library library, String name, boolean skipOwn) {
         SessionLibrary own = (SessionLibrary) library;
-        Optional<MemorySegment> found = skipOwn || own.closed ? Optional.empty() : own.find(name);
+        Optional<MemorySegment> found = skipOwn || own.closed || !own.has(name) ? Optional.empty() : own.find(name);
         if (found.isPresent()) {
             return found.get().address();
         }

@@ -7,6 +7,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.ObjectPlatform;
@@ -29,7 +30,8 @@ final class ResolvedBatch implements Batch {
     private @Nullable Map<SessionLibrary, Explainer> explainers;
 
     /** A library's units in the batch, and those of them that the linker has to link. */
-    private record Share(SessionLibrary owner, List<LinkUnit> all, List<LinkUnit> units) implements Part {
+    private record Share(SessionLibrary owner, List<LinkUnit> all, List<LinkUnit> units, List<Hooks.Pass> passes)
+            implements Part {
         @Override
         public Library library() {
             return owner;
@@ -70,7 +72,7 @@ final class ResolvedBatch implements Batch {
         }
     }
 
-    ResolvedBatch(BatchBuilder builder, boolean trial) {
+    ResolvedBatch(BatchBuilder builder, boolean trial, List<Hooks.Pass> passes) {
         this.units = builder.units();
         this.trial = trial;
         this.hasUndefined = builder.hasUndefined();
@@ -83,7 +85,7 @@ final class ResolvedBatch implements Batch {
                     objects.add(unit);
                 }
             }
-            Share share = new Share(library, all, objects);
+            Share share = new Share(library, all, objects, library.isRuntime ? List.of() : passes);
             if (!all.isEmpty()) {
                 shares.add(share);
             }
@@ -94,8 +96,14 @@ final class ResolvedBatch implements Batch {
     }
 
     /** Links the batch, and returns the groups that it forms. */
-    List<StartGroup> link(boolean awaited) {
+    List<StartGroup> link(boolean awaited, Events events) {
         linkImages();
+        try {
+            events.linked(units);
+        } catch (LinkException vetoed) {
+            releaseImages();
+            throw vetoed;
+        }
         List<StartGroup> groups = new ArrayList<>(shares.size());
         for (Share share : shares) {
             StartGroup group = new StartGroup(share.owner(), share.all(), awaited);

@@ -3,6 +3,7 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Extensions;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Linker;
@@ -36,6 +37,11 @@ final class Services {
         }
         compilers.getFirst().open(settings);
         return compilers.getFirst();
+    }
+
+    static @Nullable Extensions newExtensions() {
+        List<Extensions> found = load(Extensions.class);
+        return found.isEmpty() ? null : found.getFirst();
     }
 
     private static <T> List<T> load(Class<T> service) {

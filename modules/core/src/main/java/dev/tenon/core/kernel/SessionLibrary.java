@@ -11,7 +11,9 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import dev.tenon.core.kernel.InputExpander.Piece;
 import dev.tenon.core.kernel.Options.ForInput;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
@@ -130,13 +132,19 @@ public final class SessionLibrary implements Library {
     }
 
     /** Has the platform of what was read say what that means here. */
-    Definitions adapt(Definitions read, Origin origin) {
+    Definitions adapt(Definitions original, Origin origin) {
+        Definitions read = Transforms.apply(this, original, origin);
         if (!session.services.hasObjectPlatform(read.format())) {
             String machine = read.describe().machine();
             throw origin.error(
                     Problem.Kind.UNSUPPORTED, "is for " + machine + ", and no platform links " + read.format());
         }
         return session.services.objectPlatform(read.format()).adapt(read, origin, settings);
+    }
+
+    /** What a compiler produces goes the way of any other object. */
+    Definitions compile(Compiler.Job job) {
+        return adapt(session.reader.compile(job), job.modules().getFirst().origin());
     }
 
     /** Declares a new unit, and returns its conflicts. */
@@ -208,6 +216,18 @@ public final class SessionLibrary implements Library {
         return definer == null || definer.binding(table.definerEntry(id)) != SymbolList.BOUNDARY;
     }
 
+    /** Whether a unit defines this name, hidden or not, or an archive offers it. */
+    boolean has(String symbol) {
+        synchronized (table) {
+            return table.has(table.names.find(symbol));
+        }
+    }
+
+    /** The active plugins, which stay until the result is closed. The C runtime's libraries are not shown to them. */
+    Hooks hooks() {
+        return isRuntime ? Hooks.NONE : session.hooks();
+    }
+
     Explainer explainer() {
         return new Explainer(this);
     }
@@ -237,7 +257,7 @@ public final class SessionLibrary implements Library {
         }
     }
 
-    private Unit append(String inputName, Definitions definitions) {
+    Unit append(String inputName, Definitions definitions) {
         return append(
                 new AddedInput(this, inputName, ForInput.DEFAULT),
                 List.of(Piece.of(Origin.of(inputName), definitions, ForInput.DEFAULT)));

@@ -3,6 +3,7 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.spi.Platform;
 import java.util.ArrayList;
@@ -121,11 +122,18 @@ final class Starter {
     }
 
     private void run(StartGroup group, List<LinkUnit> units) {
+        try (Hooks hooks = group.library.hooks()) {
+            run(group, units, new Events(hooks));
+        }
+    }
+
+    private void run(StartGroup group, List<LinkUnit> units, Events events) {
         LinkException failure = null;
         try {
             for (Platform platform : group.library.platforms) {
                 platform.initialize(units);
             }
+            events.initialized(units);
         } catch (LinkException e) {
             failure = e;
         } catch (RuntimeException | Error e) {
@@ -137,6 +145,7 @@ final class Starter {
             progress.finish(group.task);
         }
         if (failure != null) {
+            events.failed(group.library, units, failure);
             throw failure;
         }
     }

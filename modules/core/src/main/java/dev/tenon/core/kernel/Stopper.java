@@ -67,6 +67,15 @@ final class Stopper {
         }
     }
 
+    void announceUnloading(List<LinkUnit> units, Events events) {
+        try {
+            events.unloaded(units);
+        } catch (LinkException failure) {
+            problems.addAll(failure.problems());
+            firstCause = firstCause == null ? failure.getCause() : firstCause;
+        }
+    }
+
     void announceRemoval(LinkUnit unit) {
         try {
             unit.library.announceRemoval(unit);

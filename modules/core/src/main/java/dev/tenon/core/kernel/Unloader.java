@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.Hooks;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -87,16 +88,36 @@ final class Unloader {
             return;
         }
         Stopper stopper = new Stopper();
-        while (round != null) {
-            stopper.stop(round.stopping());
-            round = release(round, stopper);
+        try (Hooks hooks = session.hooks()) {
+            while (round != null) {
+                Events events = new Events(hooks);
+                stopper.stop(round.stopping());
+                stopper.announceUnloading(round.stopping(), events);
+                round = release(round, stopper);
+            }
         }
         for (AddedInput input : inputs) {
             input.unmap();
+            releaseSupplier(input);
         }
         end(request, libraries, stopper);
         retryAbandoned();
         stopper.throwIfFailed();
+    }
+
+    /** Closed code that the system may yet call can still reach what a plugin supplied. */
+    private void releaseSupplier(AddedInput input) {
+        Hooks.Owner plugin = input.supplier();
+        if (plugin != null && !session.isExiting()) {
+            Graveyard.Idle idle;
+            session.lock(null);
+            try {
+                idle = graveyard.allDone();
+            } finally {
+                session.unlock();
+            }
+            session.host.releaseWhen(idle, plugin::release);
+        }
     }
 
     /** Refuses, or else takes the names away. Null if there is nothing to close. */

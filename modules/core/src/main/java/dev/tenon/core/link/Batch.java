@@ -31,6 +31,9 @@ public interface Batch {
 
         ObjectPlatform platform();
 
+        /** The passes of the active plugins, in order. */
+        List<Hooks.Pass> passes();
+
         /** Objects and shared libraries, in link order. */
         List<? extends BatchUnit> units();
 

@@ -1,9 +1,9 @@
 package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.link.SymbolList;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
-public final class ElfObject implements Definitions {
+public final class ElfObject implements Relocatable {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).order(ByteOrder.LITTLE_ENDIAN);
 
     private final Sections sections;
@@ -118,6 +118,13 @@ public final class ElfObject implements Definitions {
             frames +=
                     roles[target] == SectionRole.EH_FRAME ? relocations(target).limit() / Elf.RELA_SIZE : 0;
         }
+    }
+
+    @Override
+    public byte[] copyOfFile() {
+        byte[] copy = new byte[sections.file().limit()];
+        sections.file().get(0, copy);
+        return copy;
     }
 
     public Sections sections() {
