@@ -11,6 +11,8 @@ word mmap(word address, word length, word protection, word flags, word descripto
 word munmap(word address, word length);
 word madvise(word address, word length, word advice);
 word memfd_create(word name, word flags);
+word dup2(word descriptor, word other);
+word fflush(word stream);
 word ftruncate(word descriptor, word length);
 word close(word descriptor);
 word sysconf(word name);

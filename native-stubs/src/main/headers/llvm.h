@@ -8,6 +8,20 @@ typedef long long word;
 
 typedef void (*LLVMDiagnosticHandler)(word diagnostic, word argument);
 
+/* A function that is known only by its address. It ignores the arguments that it does not have. */
+typedef word (*AnyFunction)(word a, word b, word c, word d, word e, word f, word g, word h);
+
+/* PassPlugin.h. The last callback came with version 2; the spare words are for what later versions write. */
+struct PassPluginInfo {
+    int api_version;
+    word name;
+    word version;
+    word register_callbacks;
+    word before_code_generation;
+    word spare[11];
+};
+typedef struct PassPluginInfo (*GetPassPluginInfo)(void);
+
 /* Core.h: contexts, buffers and messages */
 word LLVMContextCreate(void);
 void LLVMContextDispose(word context);
@@ -62,6 +76,7 @@ word LLVMGetNextUse(word use);
 word LLVMGetUser(word use);
 void LLVMReplaceAllUsesWith(word value, word replacement);
 word LLVMConstAllOnes(word type);
+word LLVMConstArray(word element_type, word elements, word count);
 word LLVMConstIntGetZExtValue(word constant);
 word LLVMGetInstructionOpcode(word value);
 word LLVMGetOrdering(word access);

@@ -279,6 +279,127 @@ public class LibC extends LibC$shared {
         }
     }
 
+    private static class dup2 {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dup2");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word dup2(word descriptor, word other)
+     * }
+     */
+    public static FunctionDescriptor dup2$descriptor() {
+        return dup2.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word dup2(word descriptor, word other)
+     * }
+     */
+    public static MethodHandle dup2$handle() {
+        return dup2.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word dup2(word descriptor, word other)
+     * }
+     */
+    public static MemorySegment dup2$address() {
+        return dup2.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word dup2(word descriptor, word other)
+     * }
+     */
+    public static long dup2(long descriptor, long other) {
+        var mh$ = dup2.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("dup2", descriptor, other);
+            }
+            return (long)mh$.invokeExact(descriptor, other);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class fflush {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("fflush");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word fflush(word stream)
+     * }
+     */
+    public static FunctionDescriptor fflush$descriptor() {
+        return fflush.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word fflush(word stream)
+     * }
+     */
+    public static MethodHandle fflush$handle() {
+        return fflush.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word fflush(word stream)
+     * }
+     */
+    public static MemorySegment fflush$address() {
+        return fflush.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word fflush(word stream)
+     * }
+     */
+    public static long fflush(long stream) {
+        var mh$ = fflush.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("fflush", stream);
+            }
+            return (long)mh$.invokeExact(stream);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class ftruncate {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibC.C_LONG_LONG,

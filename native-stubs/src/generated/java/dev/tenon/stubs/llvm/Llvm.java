@@ -2982,6 +2982,68 @@ public class Llvm extends Llvm$shared {
         }
     }
 
+    private static class LLVMConstArray {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Llvm.C_LONG_LONG,
+            Llvm.C_LONG_LONG,
+            Llvm.C_LONG_LONG,
+            Llvm.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LLVMConstArray");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word LLVMConstArray(word element_type, word elements, word count)
+     * }
+     */
+    public static FunctionDescriptor LLVMConstArray$descriptor() {
+        return LLVMConstArray.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word LLVMConstArray(word element_type, word elements, word count)
+     * }
+     */
+    public static MethodHandle LLVMConstArray$handle() {
+        return LLVMConstArray.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word LLVMConstArray(word element_type, word elements, word count)
+     * }
+     */
+    public static MemorySegment LLVMConstArray$address() {
+        return LLVMConstArray.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word LLVMConstArray(word element_type, word elements, word count)
+     * }
+     */
+    public static long LLVMConstArray(long element_type, long elements, long count) {
+        var mh$ = LLVMConstArray.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LLVMConstArray", element_type, elements, count);
+            }
+            return (long)mh$.invokeExact(element_type, elements, count);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class LLVMConstIntGetZExtValue {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             Llvm.C_LONG_LONG,

@@ -40,7 +40,7 @@ public interface Compiler {
     }
 
     /**
-     * What becomes one object.
+     * What becomes one object. Names are C names. A Mach-O symbol with no underscore has a leading {@code \1}.
      *
      * @param inlinable modules that are linked on their own, and whose functions may be inlined
      * @param keep the names that must stay visible, or null for all

@@ -124,6 +124,18 @@ public final class Global extends Value {
         return instructions;
     }
 
+    /** Gives an array variable other elements, as many as it has and at least one. */
+    public void setElements(List<Value> elements) {
+        try (Scratch scratch = new Scratch()) {
+            long words = scratch.words(elements.size());
+            for (int i = 0; i < elements.size(); i++) {
+                NativeMemory.putLong(words + (long) i * Long.BYTES, elements.get(i).handle);
+            }
+            long type = Llvm.LLVMTypeOf(elements.getFirst().handle);
+            Llvm.LLVMSetInitializer(handle, Llvm.LLVMConstArray(type, words, elements.size()));
+        }
+    }
+
     /** Deletes a variable that nothing refers to. */
     public void deleteVariable() {
         Llvm.LLVMDeleteGlobal(handle);

@@ -29,6 +29,10 @@ public final class LlvmModule {
         return dataLayout().contains("m:e");
     }
 
+    public boolean isMachO() {
+        return dataLayout().contains("m:o");
+    }
+
     public void setTriple(String triple) {
         try (Scratch scratch = new Scratch()) {
             Llvm.LLVMSetTarget(handle, scratch.string(triple));

@@ -42,7 +42,7 @@ final class Compilation {
         try (TargetMachine machine = Processor.machineFor(module, request.optimization(), 0)) {
             Processor.retarget(module, request.cpu(), context, machine);
             machine.runPasses(module, "default<O" + request.optimization() + ">");
-            InitArrays.lower(module);
+            Constructors.lower(module, machine);
             separateFunctions(module);
             return machine.emitObject(module);
         }

@@ -5,7 +5,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes one object. Names are spelled as the linker sees them.
+ * What becomes one object. Names are C names: see {@link LinkerNames#of}.
  *
  * @param modules what is compiled; several are linked in this order and optimized as one
  * @param inlinable helpers that are linked as units of their own, and whose bodies the modules may inline

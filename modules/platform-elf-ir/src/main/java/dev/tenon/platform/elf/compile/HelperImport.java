@@ -81,7 +81,9 @@ final class HelperImport {
 
     private LlvmModule readFirst(int helper) throws CompileFailure {
         LlvmModule source = read(helper);
-        Set<String> names = source.dataLayout().equals(module.dataLayout()) ? definitionsOf(source) : new HashSet<>();
+        boolean fits = source.dataLayout().equals(module.dataLayout())
+                && Abi.of(source).equals(Abi.of(module));
+        Set<String> names = fits ? definitionsOf(source) : new HashSet<>();
         names.removeIf(name -> ownNames.contains(name) || suppliers.putIfAbsent(name, helper) != null);
         unasked.add(names);
         return source;

@@ -16,6 +16,7 @@ final class Internalizer {
 
     /** Code generation adds calls of these, which must find the program's own definition if it has one. */
     private static final Pattern RUNTIME_FUNCTION = Pattern.compile("__.*|mem(cpy|move|set|cmp)|bcmp"
+            + "|bzero|memset_pattern16|_fltused|_tls_index|_Unwind_Resume"
             + "|(sqrt|cbrt|a?(sin|cos|tan)h?|atan2|sincos|pow|(exp|log)(2|10)?|ldexp|frexp|fma|fmod|fmin|fmax"
             + "|floor|ceil|trunc|l{0,2}(round|rint)|nearbyint|roundeven)[fl]?");
 
@@ -33,10 +34,10 @@ final class Internalizer {
             if (global.isLinkerDefinition()
                     && (keep.contains(name)
                             || definedElsewhere.contains(name)
-                            || inAssembly.contains(name)
+                            || inAssembly.contains(names.symbolOf(global))
                             || used.contains(global)
                             || !global.section().isEmpty()
-                            || RUNTIME_FUNCTION.matcher(global.name()).matches())) {
+                            || RUNTIME_FUNCTION.matcher(name).matches())) {
                 visible.add(global);
                 visibleGroups.add(global.comdat());
             }

@@ -45,6 +45,12 @@ final class ModuleMerger {
         LlvmModule merged = modules.getFirst();
         for (int i = 0; i < modules.size(); i++) {
             LlvmModule module = modules.get(i);
+            if (!Abi.of(module).equals(Abi.of(merged))) {
+                throw new CompileFailure(
+                        Problem.Kind.UNSUPPORTED,
+                        i,
+                        "is for " + module.triple() + ", and cannot be optimized with modules for " + merged.triple());
+            }
             ModuleReader.keepLinkonceDefinitions(module);
             yieldToWinners(module, request.overriddenIn(i));
             try {

@@ -49,7 +49,7 @@ record Processor(String cpu, String features, String tuning) {
             throws LlvmException, CompileFailure {
         boolean isNative = choice.equals(NATIVE);
         if (choice.isEmpty()
-                || (isNative && !machineOf(module.triple()).equals(machineOf(TargetMachine.hostTriple())))) {
+                || (isNative && !Abi.machineOf(module.triple()).equals(Abi.machineOf(TargetMachine.hostTriple())))) {
             return;
         }
         if (!isNative && isX64(module) && !isKnownOnX64(choice, module, context, machine)) {
@@ -110,10 +110,6 @@ record Processor(String cpu, String features, String tuning) {
     }
 
     private static boolean isX64(LlvmModule module) {
-        return machineOf(module.triple()).equals("x86_64");
-    }
-
-    private static String machineOf(String triple) {
-        return triple.split("-", 2)[0];
+        return Abi.machineOf(module.triple()).equals("x86_64");
     }
 }

@@ -81,7 +81,7 @@ abstract class IrTestBase {
     List<String> symbols(byte[] object) throws Exception {
         return run("llvm-nm-22", "--extern-only", write(".o", object))
                 .lines()
-                .map(line -> line.substring(17))
+                .map(line -> line.replaceFirst("^\\p{XDigit}* +", ""))
                 .toList();
     }
 

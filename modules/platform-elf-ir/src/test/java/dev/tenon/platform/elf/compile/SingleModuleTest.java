@@ -96,7 +96,7 @@ class SingleModuleTest extends IrTestBase {
         IrModule module =
                 c("int kept(void) { return 1; } int other(void) { return 2; }", "--target=arm64-apple-macos13");
         byte[] object =
-                inProcess(2, "native").compile(new CompileJob(List.of(module), List.of(), Set.of("_kept"), List.of()));
+                inProcess(2, "native").compile(new CompileJob(List.of(module), List.of(), Set.of("kept"), List.of()));
         assertThat(object).startsWith(0xcf, 0xfa, 0xed, 0xfe);
         assertThat(symbols(object)).contains("T _kept").doesNotContain("T _other");
     }
