@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.cli.InputModes.Switch;
+import dev.tenon.core.InputOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -22,6 +23,9 @@ final class LinkerParser {
     private final List<Path> runPath = new ArrayList<>();
     private final List<String> required = new ArrayList<>();
     private final List<String> wrapped = new ArrayList<>();
+    /** Options that apply to every input, wherever they stand. */
+    private final List<InputOption> everywhere = new ArrayList<>();
+
     private InputModes modes = new InputModes();
     private @Nullable String programName;
     private @Nullable Path mapFile;
@@ -68,6 +72,9 @@ final class LinkerParser {
         if (programName == null) {
             throw new CommandException("no input files");
         }
+        for (int i = 0; !everywhere.isEmpty() && i < inputs.size(); i++) {
+            inputs.set(i, withOptionsForAll(inputs.get(i)));
+        }
         Report report = new Report(printWhy, printMap, mapFile);
         return new LinkLine(
                 programName,
@@ -84,6 +91,18 @@ final class LinkerParser {
                 report);
     }
 
+    private Input withOptionsForAll(Input input) {
+        List<InputOption> all = new ArrayList<>(everywhere);
+        if (input instanceof Input.File(String path, List<InputOption> options)) {
+            all.addAll(options);
+            return new Input.File(path, all);
+        } else if (input instanceof Input.NamedLibrary(String name, List<InputOption> options)) {
+            all.addAll(options);
+            return new Input.NamedLibrary(name, all);
+        }
+        return input;
+    }
+
     private boolean readLongOption(String option, Iterator<Word> rest) {
         String spelled = option.substring(option.startsWith("--") ? 2 : 1);
         if (readFlag(spelled) || ir.readLinkerOption(option)) {
@@ -93,6 +112,10 @@ final class LinkerParser {
         switch (name) {
             case "library" -> addLibrary(longValue(option, rest));
             case "library-path" -> searchPath.add(Path.of(longValue(option, rest)));
+            case "force_load" -> {
+                String archive = longValue(option, rest);
+                add(archive, new Input.File(archive, List.of(InputOption.WHOLE_ARCHIVE)));
+            }
             case "rpath" -> addRunPath(longValue(option, rest));
             case "undefined" -> required.add(longValue(option, rest));
             case "wrap" -> wrapped.add(longValue(option, rest));
@@ -113,6 +136,8 @@ final class LinkerParser {
         switch (name) {
             case "whole-archive" -> modes.set(Switch.WHOLE_ARCHIVE, true);
             case "no-whole-archive" -> modes.set(Switch.WHOLE_ARCHIVE, false);
+            case "all_load" -> everywhere.add(InputOption.WHOLE_ARCHIVE);
+            case "ObjC" -> everywhere.add(InputOption.OBJECTIVE_C);
             case "as-needed" -> modes.set(Switch.AS_NEEDED, true);
             case "no-as-needed" -> modes.set(Switch.AS_NEEDED, false);
             case "Bstatic", "static", "dn", "non_shared" -> modes.set(Switch.STATIC, true);
@@ -123,7 +148,7 @@ final class LinkerParser {
             case "end-group", ")" -> modes.endGroup();
             case "start-lib" -> modes.startLib();
             case "end-lib" -> modes.endLib();
-            case "gc-sections" -> gcSections = true;
+            case "gc-sections", "dead_strip" -> gcSections = true;
             case "no-gc-sections" -> gcSections = false;
             case "allow-multiple-definition" -> allowDuplicates = true;
             case "dependent-libraries" -> dependentLibraries = true;

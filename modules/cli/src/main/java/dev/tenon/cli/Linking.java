@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a link line into a library, going on after a problem so that all of them are reported at once. */
 final class Linking {
@@ -78,6 +79,10 @@ final class Linking {
                 LibraryOption.searchPath(searchPath),
                 LibraryOption.runPath(line.runPath()),
                 LibraryOption.wrap(line.wrapped())));
+        Path firstFile = fileAfterLeadingLibraries();
+        if (firstFile != null) {
+            options.add(LibraryOption.formatOf(firstFile));
+        }
         if (line.gcSections()) {
             options.add(LibraryOption.gcSections(roots));
         }
@@ -85,6 +90,18 @@ final class Linking {
             options.add(LibraryOption.dependentLibraries(new PassOver()));
         }
         return options.toArray(new LibraryOption[0]);
+    }
+
+    /** What a leading {@code -l} means depends on the format of the first file. */
+    private @Nullable Path fileAfterLeadingLibraries() {
+        boolean leading = false;
+        for (Input input : line.inputs()) {
+            if (input instanceof Input.File file) {
+                return leading ? Path.of(file.path()) : null;
+            }
+            leading |= input instanceof Input.NamedLibrary;
+        }
+        return null;
     }
 
     private void addOrRecord(Library library, Input input, boolean allowDuplicates) {

@@ -4,8 +4,11 @@ import dev.tenon.core.kernel.Options;
 
 /** How one input is added to a {@link Library}. An option that does not apply to the input's kind has no effect. */
 public sealed interface InputOption permits Options.InputFlag, Options.Group {
-    /** Every member of an archive counts as an object, as with {@code --whole-archive}. */
+    /** Every member of an archive counts as an object, as with {@code --whole-archive} or {@code -force_load}. */
     InputOption WHOLE_ARCHIVE = Options.InputFlag.WHOLE_ARCHIVE;
+
+    /** An archive's members that define an Objective-C class or category count as objects, as with {@code -ObjC}. */
+    InputOption OBJECTIVE_C = Options.InputFlag.OBJECTIVE_C;
 
     /** An object is linked only if it would be as a member of an archive, as with {@code --start-lib}. */
     InputOption AS_MEMBER = Options.InputFlag.AS_MEMBER;

@@ -21,6 +21,14 @@ public sealed interface LibraryOption permits Options.Setting {
         return new Options.SearchPath(List.copyOf(folders));
     }
 
+    /**
+     * Gives the library the format of this file at once, so that {@link Library#addLibrary} follows that format's rules
+     * even before the file is added. A file that cannot be read, or that has no format, changes nothing.
+     */
+    static LibraryOption formatOf(Path file) {
+        return new Options.FormatOf(Objects.requireNonNull(file));
+    }
+
     /** Folders where the shared libraries that other shared libraries need are found, as with {@code -rpath}. */
     static LibraryOption runPath(Collection<Path> folders) {
         return new Options.RunPath(List.copyOf(folders));

@@ -26,6 +26,10 @@ final class ArchiveInput {
     final Map<Long, LinkUnit> extracted = new HashMap<>();
     /** Whether the search has been past this archive once, so that members now come at the end of its group. */
     boolean searched;
+    /** For lld's orders: its rank among the archives that are open, or 0, and how far its index has been entered. */
+    int openedAs;
+
+    int offeredEntries;
 
     /** The places on the link line that a group covers. An input outside any group has one of its own. */
     static final class Span {

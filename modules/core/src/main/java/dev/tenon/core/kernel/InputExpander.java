@@ -8,9 +8,7 @@ import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
-import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.NameList;
-import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
 import dev.tenon.core.link.SymbolList;
@@ -24,7 +22,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one input down to the objects and archives that it stands for. It holds no lock, and changes no library. */
@@ -34,7 +31,7 @@ final class InputExpander {
 
     private final SessionLibrary library;
     private final InputReader reader;
-    private final List<Path> folders;
+    private final LibrarySearch search;
     private final List<Piece> pieces = new ArrayList<>(1);
     private final List<Problem> problems = new ArrayList<>(0);
     private @Nullable Throwable firstCause;
@@ -53,7 +50,7 @@ final class InputExpander {
     InputExpander(SessionLibrary library) {
         this.library = library;
         this.reader = library.session.reader;
-        this.folders = new ArrayList<>(library.settings.searchPath());
+        this.search = new LibrarySearch(library);
     }
 
     /** What was read. Throws all the problems that were met. */
@@ -129,12 +126,33 @@ final class InputExpander {
                     pieces.add(Piece.of(member.origin(), object, options));
                 }
             }
-        } else if (index == null || index.names().count() == 0) {
+            return;
+        }
+        if (options.has(InputFlag.OBJECTIVE_C)) {
+            objectiveCMembers(archive, options);
+        }
+        if (index == null || index.names().count() == 0) {
             buildIndex(origin, archive, options);
         } else {
-            InputFormat format = reader.formatOf(archive.member(index.members()[0]));
-            pieces.add(new Piece(origin, format == null ? "" : format.objectFormat(), archive, index, options));
+            String format = reader.objectFormatOf(archive);
+            NameList names =
+                    library.session.services.platformFor(format, origin).declaredNames(index.names());
+            pieces.add(new Piece(origin, format, archive, new Archive.Index(names, index.members()), options));
         }
+    }
+
+    /** Those with classes come first, as they do in lld. */
+    private void objectiveCMembers(Archive archive, ForInput options) {
+        List<Piece> categories = new ArrayList<>();
+        for (long key : archive.members()) {
+            Input member = archive.member(key);
+            Definitions object = objectIn(member);
+            if (object != null && object.objectiveC() != Definitions.ObjectiveC.NONE) {
+                (object.objectiveC() == Definitions.ObjectiveC.CLASSES ? pieces : categories)
+                        .add(Piece.of(member.origin(), object, options));
+            }
+        }
+        pieces.addAll(categories);
     }
 
     private @Nullable Definitions objectIn(Input member) {
@@ -192,8 +210,13 @@ final class InputExpander {
         try {
             switch (request.kind()) {
                 case FILE -> file(fileInScript(script, request.name()), options);
-                case LIBRARY -> file(findLibrary(origin, request.name(), options), options);
-                case SEARCH_FOLDER -> folders.add(Path.of(request.name()));
+                case LIBRARY -> {
+                    Path file = findLibrary(origin, request.name(), options);
+                    if (file != null) {
+                        file(file, options);
+                    }
+                }
+                case SEARCH_FOLDER -> search.addFolder(Path.of(request.name()));
                 case REFERENCE -> pieces.add(Piece.of(origin, new Synthetic.Requirement(request.name()), options));
             }
         } catch (LinkException e) {
@@ -210,58 +233,18 @@ final class InputExpander {
         if (Files.exists(beside)) {
             return beside;
         }
-        return Files.exists(plain) ? plain : search(script.origin(), List.of(name), name);
+        return Files.exists(plain) ? plain : search.findFile(script.origin(), name);
     }
 
+    /** Returns null if the name stands for the C runtime. */
+    @Nullable
     Path findLibrary(Origin asker, String name, ForInput options) {
-        List<String> files = name.startsWith(":")
-                ? List.of(name.substring(1))
-                : library.platform().libraryFileNames(name, options.has(InputFlag.STATIC));
-        return search(asker, files, "-l" + name);
+        return search.findLibrary(asker, name, options.has(InputFlag.STATIC));
     }
 
-    /** As lld tries it: as the name in {@code -lname}, as a file along the search path, and as a path. */
+    /** Returns null if there is nothing to add. */
+    @Nullable
     Path findDependentLibrary(Origin asker, String name, ForInput options) {
-        List<String> files = library.platform().libraryFileNames(name, options.has(InputFlag.STATIC));
-        try {
-            Path found = search(folders, files);
-            found = found == null ? search(library.platform().systemFolders(), files) : found;
-            if (found != null) {
-                return found;
-            }
-            List<String> spellings = new ArrayList<>(files);
-            spellings.add(name);
-            boolean onPath = search(folders, List.of(name)) != null
-                    || search(library.platform().systemFolders(), List.of(name)) != null;
-            return !onPath && Files.isRegularFile(Path.of(name))
-                    ? Path.of(name)
-                    : search(asker, spellings, "the dependent library '" + name + "'");
-        } catch (InvalidPathException e) {
-            throw asker.malformed("asks for the library '" + name + "', which is not a file name");
-        }
-    }
-
-    private Path search(Origin asker, List<String> files, String asked) {
-        ObjectPlatform platform = library.platform();
-        Path found = search(folders, files);
-        found = found == null ? search(platform.systemFolders(), files) : found;
-        if (found != null) {
-            return found;
-        }
-        StringJoiner searched = new StringJoiner(", ", "looked for " + String.join(" and ", files) + " in ", "");
-        folders.forEach(folder -> searched.add(folder.toString()));
-        platform.systemFolders().forEach(folder -> searched.add(folder.toString()));
-        throw asker.error(Problem.Kind.UNREADABLE_INPUT, "cannot find " + asked, searched.toString());
-    }
-
-    private static @Nullable Path search(List<Path> folders, List<String> files) {
-        for (Path folder : folders) {
-            for (String file : files) {
-                if (Files.isRegularFile(folder.resolve(file))) {
-                    return folder.resolve(file);
-                }
-            }
-        }
-        return null;
+        return search.findDependentLibrary(asker, name, options.has(InputFlag.STATIC));
     }
 }

@@ -2,12 +2,14 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Slice;
 import dev.tenon.core.link.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,17 +22,12 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gets an input's bytes, and has the format that recognizes them read them. */
 final class InputReader {
-    private static final int BITCODE = 0xdec04342;
-    private static final int WRAPPED_BITCODE = 0x0b17c0de;
-    private static final int MACH_O = 0xfeedfacf;
-    private static final short COFF_AMD64 = (short) 0x8664;
-    private static final short COFF_ARM64 = (short) 0xaa64;
-
     /** A smaller file is copied sooner than it is mapped and unmapped. */
     private static final int WORTH_MAPPING = 128 << 10;
 
@@ -130,12 +127,54 @@ final class InputReader {
                 .order(ByteOrder.LITTLE_ENDIAN);
     }
 
+    /** The platform's format that a file is for; empty if it has none or cannot be read. */
+    String objectFormatOf(Path file) {
+        List<Arena> mappings = new ArrayList<>(1);
+        try {
+            Input input = open(file, mappings);
+            InputFormat format = formatOf(input);
+            if (format != null && !format.objectFormat().isEmpty()) {
+                return format.objectFormat();
+            }
+            Contents contents = read(input);
+            if (contents instanceof Archive archive) {
+                return objectFormatOf(archive);
+            }
+            return contents instanceof Definitions definitions ? definitions.format() : "";
+        } catch (LinkException | InternalError reportedWhenItIsAdded) {
+            return "";
+        } finally {
+            for (Arena mapping : mappings) {
+                mapping.close();
+            }
+        }
+    }
+
+    /** The format of the first member that is in the index, or that is code. */
+    String objectFormatOf(Archive archive) {
+        Archive.Index index = archive.index();
+        boolean indexed = index != null && index.names().count() > 0;
+        for (long key : index != null && indexed ? new long[] {index.members()[0]} : archive.members()) {
+            Input member = archive.member(key);
+            InputFormat format = formatOf(member);
+            if (format != null && !format.objectFormat().isEmpty()) {
+                return format.objectFormat();
+            } else if (isCode(member)) {
+                return readObject(member).format();
+            }
+        }
+        return "";
+    }
+
     Contents read(Input input) {
         InputFormat format = formatOf(input);
         if (format == null) {
             throw unrecognized(input);
         }
         Contents contents = format.read(input);
+        if (contents instanceof Slice(Input chosen)) {
+            return read(chosen);
+        }
         return contents instanceof SourceText text
                 ? readObject(new Input(
                         input.origin(), MemorySegment.ofArray(compiler().parse(text.module())), null))
@@ -155,6 +194,9 @@ final class InputReader {
             throw unrecognized(input);
         }
         Contents contents = format == null || !format.holdsCode() ? null : format.read(input);
+        if (contents instanceof Slice(Input chosen)) {
+            return readObject(chosen);
+        }
         if (contents instanceof Definitions object && !object.isSharedLibrary()) {
             return object;
         }
@@ -163,27 +205,14 @@ final class InputReader {
 
     /** Whether an input that no format recognizes is code all the same, which must not be passed over in silence. */
     private static boolean isForeignCode(Input input) {
-        return foreignKind(headOf(input)) != null;
-    }
-
-    private static @Nullable String foreignKind(ByteBuffer head) {
-        if (head.limit() < Integer.BYTES) {
-            return null;
-        }
-        if (head.getShort(0) == COFF_AMD64 || head.getShort(0) == COFF_ARM64) {
-            return "a COFF object";
-        }
-        return switch (head.getInt(0)) {
-            case BITCODE, WRAPPED_BITCODE -> "LLVM bitcode (as -flto makes)";
-            case MACH_O -> "a Mach-O file";
-            default -> null;
-        };
+        return ForeignInputs.kindOf(headOf(input)) != null;
     }
 
     private LinkException unrecognized(Input input) {
-        String kind = foreignKind(headOf(input));
+        ForeignInputs.Kind kind = ForeignInputs.kindOf(headOf(input));
         if (kind != null) {
-            return input.origin().error(Problem.Kind.UNSUPPORTED, "is " + kind + ", which Tenon cannot link");
+            String message = "is " + kind.description() + ", and the module that reads it is absent";
+            return input.origin().error(Problem.Kind.UNSUPPORTED, message, ForeignInputs.hintFor(kind.format()));
         }
         if (input.bytes().byteSize() == 0) {
             return input.origin().malformed("is empty");

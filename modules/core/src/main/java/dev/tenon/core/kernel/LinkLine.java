@@ -24,10 +24,15 @@ final class LinkLine {
         this.library = library;
     }
 
+    /** The last place on the line. */
+    long end() {
+        return Math.max(span.last, 1);
+    }
+
     /** Needs the link lock. */
     void append(AddedInput input, List<Piece> pieces) {
         if (!pieces.isEmpty() && pieces.getFirst().options().group() != openGroup) {
-            library.archives.settle();
+            library.archives.groupEnded();
         }
         List<LinkUnit> admitted = new ArrayList<>();
         List<LinkUnit> outer = library.session.recordAdmissionsIn(admitted);
@@ -38,6 +43,7 @@ final class LinkLine {
                 library.fixFormat(piece.format(), piece.origin());
                 advance(piece.options().group());
                 conflicts.addAll(declare(input, piece, span));
+                library.archives.objectAdded();
             }
             if (!conflicts.isEmpty()) {
                 throw new LinkException(conflicts, null);
@@ -56,7 +62,7 @@ final class LinkLine {
         if (group != null && group == openGroup) {
             span.last++;
         } else {
-            library.archives.settle();
+            library.archives.groupEnded();
             span = new Span(span.last + 1);
             openGroup = group;
         }

@@ -17,6 +17,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -220,6 +221,11 @@ public final class LinkSession implements Session {
         Arena arena = library.settings.arena();
         if (arena != null) {
             host.onClose(arena, () -> unloader.abandon(library));
+        }
+        for (LibraryOption option : options) {
+            if (option instanceof Options.FormatOf(Path file)) {
+                library.takeFormatOf(file);
+            }
         }
         return register(library);
     }

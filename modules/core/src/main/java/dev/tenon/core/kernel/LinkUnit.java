@@ -45,7 +45,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     static final Comparator<LinkUnit> LINK_ORDER = new Comparator<>() {
         @Override
         public int compare(LinkUnit a, LinkUnit b) {
-            return a.position != b.position ? Long.compare(a.position, b.position) : Long.compare(a.serial, b.serial);
+            return a.position != b.position ? Long.compare(a.position, b.position) : Long.compare(a.turn, b.turn);
         }
     };
 
@@ -54,6 +54,8 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     final long serial;
     /** Its place on the link line. A member has that of the point where it was extracted. */
     final long position;
+    /** Its order among the units at its place. */
+    long turn;
     /** The first place on the link line whose archives its references search. */
     final long searchesFrom;
 
@@ -128,14 +130,11 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         final ArchiveInput archive;
         final long key;
         final int wantedId;
-        final ArchiveSearch.@Nullable Sweep sweep;
-        final long sweptAt;
+        SweepOrder.@Nullable Moment sweptAt;
         /** The user holds one of its addresses, so it stays until its archive closes. */
         boolean pinned;
 
-        Extraction(ArchiveInput archive, long key, int wantedId, ArchiveSearch.@Nullable Sweep sweep, long sweptAt) {
-            this.sweep = sweep;
-            this.sweptAt = sweptAt;
+        Extraction(ArchiveInput archive, long key, int wantedId) {
             this.archive = archive;
             this.key = key;
             this.wantedId = wantedId;
@@ -147,6 +146,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         this.input = input;
         this.origin = origin;
         this.serial = library.session.nextSerial();
+        this.turn = serial;
         this.position = position;
         this.searchesFrom = searchesFrom;
         redefine(definitions);

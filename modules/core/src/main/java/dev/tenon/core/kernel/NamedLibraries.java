@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The libraries that one library's inputs ask for themselves. Each is read once, has no place of its own on the link
@@ -59,10 +60,13 @@ final class NamedLibraries {
         }
     }
 
-    private AddedInput open(LinkUnit unit, String name) {
+    private @Nullable AddedInput open(LinkUnit unit, String name) {
         InputExpander read = new InputExpander(library);
         ForInput options = unit.input.options.forDependentLibrary();
         Path file = read.findDependentLibrary(unit.origin(), name, options);
+        if (file == null) {
+            return null;
+        }
         Path key = file.toAbsolutePath().normalize();
         AddedInput known = byPath.get(key);
         if (known != null && !known.closed) {

@@ -20,6 +20,7 @@ public final class Options {
 
     public enum InputFlag implements InputOption {
         WHOLE_ARCHIVE,
+        OBJECTIVE_C,
         AS_MEMBER,
         AS_NEEDED,
         STATIC,
@@ -45,6 +46,8 @@ public final class Options {
     public record GcSections(List<String> roots) implements Setting {}
 
     public record AutoLink(DependentLibraries policy) implements Setting {}
+
+    public record FormatOf(Path file) implements Setting {}
 
     public record TiedTo(Arena arena) implements Setting {}
 
@@ -111,8 +114,8 @@ public final class Options {
                 gcRoots.addAll(gc.roots());
             } else if (option instanceof AutoLink autoLink) {
                 policy = autoLink.policy();
-            } else {
-                arena = Objects.requireNonNull(((TiedTo) option).arena());
+            } else if (option instanceof TiedTo tiedTo) {
+                arena = Objects.requireNonNull(tiedTo.arena());
             }
         }
         return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy);

@@ -134,7 +134,7 @@ final class Resolver {
     private void count(LinkUnit unit, int entry, int change) {
         int id = unit.ids[entry];
         int binding = unit.binding(entry);
-        if (binding == REFERENCE) {
+        if (library.archives.isAskedBy(binding)) {
             table.add(id, SymbolTable.STRONG_REFERENCES, change);
         } else if (binding >= GROUP) {
             table.add(id, SymbolTable.CANDIDATES, change);

@@ -99,11 +99,15 @@ final class Services {
 
     /** An empty format is the host's own. */
     ObjectPlatform objectPlatform(String format) {
+        return platformFor(format, Origin.NONE);
+    }
+
+    ObjectPlatform platformFor(String format, Origin input) {
         ObjectPlatform platform = findObjectPlatform(format);
         if (platform == null) {
-            throw format.isEmpty() || format.equals(nativeFormat)
-                    ? absent("a platform for " + nativeFormat, "tenon-platform-elf-ir")
-                    : Origin.NONE.error(Problem.Kind.UNSUPPORTED, "no platform links " + format + " objects");
+            String wanted = format.isEmpty() ? nativeFormat : format;
+            throw input.error(
+                    Problem.Kind.UNSUPPORTED, "Tenon needs a platform for " + wanted, ForeignInputs.hintFor(wanted));
         }
         return platform;
     }

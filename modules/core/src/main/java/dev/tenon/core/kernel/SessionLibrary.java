@@ -122,6 +122,9 @@ public final class SessionLibrary implements Library {
             throw input.error(Problem.Kind.UNSUPPORTED, "is " + wanted + ", but library " + name + " is " + format);
         }
         format = wanted;
+        if (hasObjectPlatform()) {
+            archives.follow(platform().memberOrder());
+        }
         platforms = session.services.platformsOf(wanted);
         for (Platform platform : platforms) {
             platform.setUp(this, standardNames);
@@ -131,15 +134,20 @@ public final class SessionLibrary implements Library {
         }
     }
 
+    void takeFormatOf(Path file) {
+        String wanted = session.reader.objectFormatOf(file);
+        session.lock(this);
+        try {
+            fixFormat(session.services.hasObjectPlatform(wanted) ? wanted : "", Origin.of(file.toString()));
+        } finally {
+            session.unlock();
+        }
+    }
+
     /** Has the platform of what was read say what that means here. */
     Definitions adapt(Definitions original, Origin origin) {
         Definitions read = Transforms.apply(this, original, origin);
-        if (!session.services.hasObjectPlatform(read.format())) {
-            String machine = read.describe().machine();
-            throw origin.error(
-                    Problem.Kind.UNSUPPORTED, "is for " + machine + ", and no platform links " + read.format());
-        }
-        return session.services.objectPlatform(read.format()).adapt(read, origin, settings);
+        return session.services.platformFor(read.format(), origin).adapt(read, origin, settings);
     }
 
     /** What a compiler produces goes the way of any other object. */
@@ -324,7 +332,8 @@ public final class SessionLibrary implements Library {
     @Override
     public Unit addLibrary(String libraryName, InputOption... options) {
         checkOpen();
-        return add(new InputExpander(this).findLibrary(Origin.NONE, libraryName, ForInput.of(options)), options);
+        Path file = new InputExpander(this).findLibrary(Origin.NONE, libraryName, ForInput.of(options));
+        return file == null ? append("-l" + libraryName, Synthetic.addresses(Map.of())) : add(file, options);
     }
 
     @Override

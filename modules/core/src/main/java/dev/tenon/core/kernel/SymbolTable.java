@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one library knows about each name, in arrays indexed by the name's number. */
 final class SymbolTable {
-    /** How many entries refer to the name, not weakly. */
+    /** How many entries refer to the name in a way that asks archives for it. */
     static final int STRONG_REFERENCES = 0;
     /** How many entries define the name, or a group of that name, whether or not they win. */
     static final int CANDIDATES = 1;

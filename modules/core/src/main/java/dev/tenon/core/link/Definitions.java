@@ -33,6 +33,17 @@ public non-sealed interface Definitions extends Contents {
         return List.of();
     }
 
+    /** Why {@link dev.tenon.core.InputOption#OBJECTIVE_C} would link it as a member that nothing refers to. */
+    default ObjectiveC objectiveC() {
+        return ObjectiveC.NONE;
+    }
+
+    enum ObjectiveC {
+        NONE,
+        CLASSES,
+        ONLY_CATEGORIES
+    }
+
     default Description describe() {
         return new Description("", "", List.of());
     }

@@ -6,23 +6,16 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker.Option;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The platform that also links its format's objects. Its units are {@link BatchUnit}s. */
-public interface ObjectPlatform extends Platform {
+public interface ObjectPlatform extends Platform, LibraryRules {
     /** Called once, before anything else. */
     void open(SessionContext session);
 
     CRuntime runtime();
-
-    /** The folders that are searched after a library's own. */
-    List<Path> systemFolders();
-
-    /** The files that a library's name can mean, the preferred first. */
-    List<String> libraryFileNames(String name, boolean staticOnly);
 
     /** The character that marks a version in a name, or 0 if there are no versions. */
     char versionMark();

@@ -139,10 +139,19 @@ final class ArArchive implements Archive {
             if (longNames == null || offset >= longNames.limit()) {
                 throw malformed(at, "has a name outside the table of names");
             }
-            int end = NameList.indexOf(longNames, (int) offset, longNames.limit(), '\n');
-            name = NameList.decode(longNames, (int) offset, (end < 0 ? longNames.limit() : end) - (int) offset);
+            int end = endOfLongName(longNames, (int) offset);
+            name = NameList.decode(longNames, (int) offset, end - (int) offset);
         }
         return name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+    }
+
+    /** GNU ends a name with a line feed, and Microsoft with a zero. */
+    private static int endOfLongName(ByteBuffer names, int start) {
+        int end = start;
+        while (end < names.limit() && names.get(end) != '\n' && names.get(end) != 0) {
+            end++;
+        }
+        return end;
     }
 
     private LinkException malformed(long at, String what) {

@@ -1,0 +1,90 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.kernel.SymbolTable.Offer;
+import dev.tenon.core.link.SymbolList;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * lld-link's order. Extracting a member, and opening a library that an input names, are tasks in one queue, which waits
+ * until the whole line has been read.
+ */
+final class BreadthFirstOrder extends LldOrder {
+    /** In place of an entry: the task is to open the archive. */
+    private static final int OPEN = -1;
+
+    private final Deque<Offer> tasks = new ArrayDeque<>();
+
+    BreadthFirstOrder(SessionLibrary library, ArchiveSearch search) {
+        super(library, search);
+    }
+
+    @Override
+    public void archiveAdded(ArchiveInput archive) {
+        if (!open(archive)) {
+            return;
+        }
+        archive.offeredEntries = archive.ids.length;
+        for (int entry = 0; entry < archive.ids.length; entry++) {
+            Offer offer = isUndefined(archive.ids[entry]) ? firstOffer(archive.ids[entry]) : null;
+            if (offer != null && offer.archive == archive) {
+                tasks.add(offer);
+            }
+        }
+    }
+
+    @Override
+    public void archiveRemoved(ArchiveInput archive) {
+        tasks.removeIf(task -> task.archive == archive);
+    }
+
+    @Override
+    public void libraryNamed(LinkUnit namer, AddedInput input) {
+        for (ArchiveInput archive : input.archives) {
+            if (archive.openedAs == 0) {
+                tasks.add(new Offer(archive, OPEN));
+            }
+        }
+    }
+
+    @Override
+    public void noteReferences(LinkUnit unit) {
+        for (int entry = 0; search.hasArchives() && entry < unit.ids.length; entry++) {
+            int id = unit.ids[entry];
+            Offer offer = unit.binding(entry) == SymbolList.REFERENCE && isUndefined(id) ? firstOffer(id) : null;
+            if (offer != null) {
+                tasks.add(offer);
+            }
+        }
+    }
+
+    @Override
+    public void settle() {
+        while (!tasks.isEmpty()) {
+            Offer task = tasks.removeFirst();
+            if (task.entry == OPEN) {
+                archiveAdded(task.archive);
+            } else if (isStillTaken(task.archive.ids[task.entry])) {
+                extract(task);
+            }
+        }
+    }
+
+    /** lld extracts a member even if its name has been defined since. Where that would be a duplicate, link.exe does not. */
+    private boolean isStillTaken(int id) {
+        LinkUnit definer = table.definer(id);
+        if (definer != null) {
+            int flags = definer.flags[table.definerEntry(id)];
+            if ((flags & SymbolList.BINDING) >= SymbolList.STRONG && (flags & SymbolList.VAGUE) == 0) {
+                return false;
+            }
+        }
+        return table.get(id, SymbolTable.STRONG_REFERENCES) > 0;
+    }
+
+    @Override
+    public void take(Offer offer, long referrer) {
+        extract(offer);
+        settle();
+    }
+}

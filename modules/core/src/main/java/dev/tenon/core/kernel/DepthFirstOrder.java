@@ -1,0 +1,105 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.kernel.SymbolTable.Offer;
+import dev.tenon.core.link.SymbolList;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * ld64.lld's order. A reference, weak or not, extracts its member at once, and a unit takes its place only when all its
+ * references have. The libraries that inputs name are opened after the whole line.
+ */
+final class DepthFirstOrder extends LldOrder {
+    /** lld recurses; a long chain of members must not overflow a Java stack. */
+    private final Deque<Visit> visits = new ArrayDeque<>();
+
+    private final Deque<ArchiveInput> named = new ArrayDeque<>();
+
+    private static final class Visit {
+        final LinkUnit unit;
+        int nextEntry;
+
+        Visit(LinkUnit unit) {
+            this.unit = unit;
+        }
+    }
+
+    DepthFirstOrder(SessionLibrary library, ArchiveSearch search) {
+        super(library, search);
+    }
+
+    @Override
+    public void archiveAdded(ArchiveInput archive) {
+        if (!open(archive)) {
+            return;
+        }
+        for (int entry = 0; entry < archive.ids.length; entry++) {
+            archive.offeredEntries = entry + 1;
+            if (isUndefined(archive.ids[entry])) {
+                extract(new Offer(archive, entry));
+                descend();
+            }
+        }
+    }
+
+    @Override
+    public void archiveRemoved(ArchiveInput archive) {
+        named.remove(archive);
+    }
+
+    @Override
+    public void libraryNamed(LinkUnit namer, AddedInput input) {
+        for (ArchiveInput archive : input.archives) {
+            if (archive.openedAs == 0 && !named.contains(archive)) {
+                named.add(archive);
+            }
+        }
+    }
+
+    @Override
+    public void noteReferences(LinkUnit unit) {
+        if (search.hasArchives()) {
+            visits.push(new Visit(unit));
+        }
+    }
+
+    @Override
+    public void objectAdded() {
+        descend();
+    }
+
+    private void descend() {
+        while (!visits.isEmpty()) {
+            Visit visit = visits.getFirst();
+            LinkUnit unit = visit.unit;
+            Offer offer = null;
+            while (offer == null && !unit.closed && visit.nextEntry < unit.ids.length) {
+                int entry = visit.nextEntry++;
+                if (unit.binding(entry) < SymbolList.GROUP && table.definer(unit.ids[entry]) == null) {
+                    offer = firstOffer(unit.ids[entry]);
+                }
+            }
+            if (offer != null) {
+                extract(offer);
+            } else {
+                visits.pop();
+                // A unit that is declared again, as IR is once it is compiled, keeps its place.
+                unit.turn = unit.turn == unit.serial ? library.session.nextSerial() : unit.turn;
+            }
+        }
+    }
+
+    @Override
+    public void settle() {
+        descend();
+        while (!named.isEmpty()) {
+            archiveAdded(named.removeFirst());
+        }
+    }
+
+    @Override
+    public void take(Offer offer, long referrer) {
+        extract(offer);
+        settle();
+    }
+}

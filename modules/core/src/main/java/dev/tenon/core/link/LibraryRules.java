@@ -1,0 +1,47 @@
+package dev.tenon.core.link;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** How a format's native linker finds libraries and takes members from them. The defaults are GNU ld's. */
+public interface LibraryRules {
+    /** The folders that are searched after a library's own. */
+    List<Path> systemFolders();
+
+    /** The files that a library's name can mean, the preferred first. */
+    List<String> libraryFileNames(String name, boolean staticOnly);
+
+    /** Whether a library's file is found in any letter case. */
+    default boolean ignoresLetterCase() {
+        return false;
+    }
+
+    /** Whether a name, as {@code -l} or an input gives it, means the C runtime unless the search path has such a file. */
+    default boolean namesRuntime(String name) {
+        return false;
+    }
+
+    /** Whether a library that an input asks for is passed over if it cannot be found. */
+    default boolean toleratesMissingDependents() {
+        return false;
+    }
+
+    default MemberOrder memberOrder() {
+        return MemberOrder.SWEEP;
+    }
+
+    /** The names of an archive's index, entry by entry, as the format's objects declare them. */
+    default NameList declaredNames(NameList index) {
+        return index;
+    }
+
+    /** Which archive supplies a name, and where its members stand in the order of initializers. */
+    enum MemberOrder {
+        /** GNU ld: the first archive at or after the referrer. Members stand at their archive, as they are extracted. */
+        SWEEP,
+        /** ld64.lld: the first archive on the line, even for a weak reference. A unit stands after those it pulls in. */
+        DEPTH_FIRST,
+        /** lld-link: the first archive on the line. Members stand after all objects, as they are first asked for. */
+        BREADTH_FIRST
+    }
+}
