@@ -22,6 +22,11 @@ record CompileCommand(Path input, Path output, IrSettings settings) {
                     inputs.add(word);
                 } else if (word.startsWith("-o")) {
                     output = word.equals("-o") && rest.hasNext() ? rest.next() : word.substring(2);
+                } else if (word.equals(IrOptions.LLVM_OPTION)) {
+                    if (!rest.hasNext()) {
+                        throw CommandException.missingValue(word);
+                    }
+                    options.addLlvmOption(rest.next());
                 } else if (!options.readCompilerOption(word) && !options.readLinkerOption(word)) {
                     errors.add("unknown option '" + word + "'");
                 }

@@ -119,6 +119,9 @@ final class DriverParser {
             forceLanguage(option.substring(2));
         } else if (COMPILER_OPTIONS_WITH_VALUE.contains(option)) {
             compilerOptions.addAll(List.of(option, valueOf(option, rest)));
+            if (option.equals(IrOptions.LLVM_OPTION)) {
+                ir.addLlvmOption(compilerOptions.getLast());
+            }
         } else if (isForCompiler(option)) {
             noteImpliedLibrary(option);
             ir.readCompilerOption(option);

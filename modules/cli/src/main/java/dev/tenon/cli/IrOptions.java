@@ -1,13 +1,20 @@
 package dev.tenon.cli;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the {@link IrSettings}. As with clang and lld, the linker's options win over the compiler's. */
 final class IrOptions {
+    static final String PASS_PLUGIN = "-fpass-plugin=";
+    static final String LLVM_OPTION = "-mllvm";
+
     private static final String LTO_LEVEL = "--lto-O";
     private static final int UNSET = -1;
 
+    private final List<Path> passPlugins = new ArrayList<>();
+    private final List<String> llvmOptions = new ArrayList<>();
     private int compilerLevel = 2;
     private int linkerLevel = UNSET;
     private String compilerCpu = "";
@@ -22,11 +29,23 @@ final class IrOptions {
             compilerCpu = valueOf(option);
             return true;
         }
+        if (option.startsWith(PASS_PLUGIN)) {
+            passPlugins.add(Path.of(valueOf(option)));
+            return true;
+        }
+        if (option.startsWith(LLVM_OPTION + "=")) {
+            addLlvmOption(valueOf(option));
+            return true;
+        }
         int level = option.startsWith("-O") ? levelOf(option.substring(2)) : UNSET;
         if (level != UNSET) {
             compilerLevel = level;
         }
         return level != UNSET;
+    }
+
+    void addLlvmOption(String option) {
+        llvmOptions.add(option);
     }
 
     /** Returns whether the option is one of these. They need both dashes: {@code -llvm} names a library. */
@@ -60,7 +79,9 @@ final class IrOptions {
                 linkerCpu != null ? linkerCpu : compilerCpu,
                 together,
                 cached,
-                llvm);
+                llvm,
+                List.copyOf(passPlugins),
+                List.copyOf(llvmOptions));
     }
 
     /** The level that clang gives the linker for what follows {@code -O}. */

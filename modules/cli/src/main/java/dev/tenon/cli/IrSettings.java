@@ -2,6 +2,7 @@ package dev.tenon.cli;
 
 import dev.tenon.core.Session;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,9 @@ record IrSettings(
         String cpu,
         boolean together,
         boolean cached,
-        @Nullable Path llvm) {
+        @Nullable Path llvm,
+        List<Path> passPlugins,
+        List<String> llvmOptions) {
     private static final long CACHE_BYTES = 1L << 30;
 
     /** Touches no file: most runs have no IR. */
@@ -26,6 +29,12 @@ record IrSettings(
         Path cache = cached ? cacheFolder(System.getenv()) : null;
         if (cache != null) {
             builder.cache(cache, CACHE_BYTES);
+        }
+        for (Path plugin : passPlugins) {
+            builder.passPlugin(plugin);
+        }
+        for (String option : llvmOptions) {
+            builder.llvmOption(option);
         }
         return llvm == null ? builder : builder.llvm(llvm);
     }

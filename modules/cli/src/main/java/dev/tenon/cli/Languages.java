@@ -21,6 +21,10 @@ final class Languages {
         };
     }
 
+    static boolean isAssembly(String language) {
+        return language.startsWith("assembler");
+    }
+
     static boolean isCxx(String language) {
         return language.contains("c++");
     }

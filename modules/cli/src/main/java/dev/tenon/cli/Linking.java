@@ -31,7 +31,7 @@ final class Linking {
         for (Input input : line.inputs()) {
             if (input instanceof Input.Source source) {
                 try {
-                    objects.put(source, SourceCompiler.compile(source, line.compilerOptions()));
+                    objects.put(source, SourceCompiler.compile(source, line));
                 } catch (CommandException e) {
                     failures.addAll(e.messages());
                 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 
 /** Compiles a source with the user's compiler, in the user's environment. */
@@ -21,18 +22,29 @@ final class SourceCompiler {
     private SourceCompiler() {}
 
     /** Returns the object or bitcode. The compiler's diagnostics go to standard error, and no file is left behind. */
-    static byte[] compile(Input.Source source, List<String> options) {
+    static byte[] compile(Input.Source source, LinkLine line) {
+        List<String> options = line.compilerOptions();
         boolean isCxx = Languages.isCxx(source.language());
         String chosen = System.getenv(isCxx ? "CXX" : "CC");
         String compiler = chosen != null && !chosen.isBlank() ? chosen.strip() : isCxx ? "c++" : "cc";
+        boolean hasPlugins = !line.ir().passPlugins().isEmpty();
+        boolean needsBitcode = hasPlugins && !Languages.isAssembly(source.language());
         // With -flto gcc would leave no code in the object, only an intermediate form that is its own.
-        boolean makesBitcode =
-                asksForLto(options) && shell(source, compiler, compiler + IS_CLANG, List.of()).length > 0;
+        boolean makesBitcode = (needsBitcode || asksForLto(options))
+                && shell(source, compiler, compiler + IS_CLANG, List.of()).length > 0;
+        if (needsBitcode && !makesBitcode) {
+            throw new CommandException(source.path() + ": a pass plugin needs LLVM IR, and " + compiler
+                    + " is not clang; name one in " + (isCxx ? "CXX" : "CC"));
+        }
         List<String> arguments = new ArrayList<>();
-        for (String option : options) {
+        for (String option : hasPlugins ? withoutPasses(options) : options) {
             if (appliesTo(isCxx, option) && (makesBitcode || !option.startsWith("-flto"))) {
                 arguments.add(option);
             }
+        }
+        if (needsBitcode) {
+            // Tenon runs the whole pipeline, so each pass runs once, and meets the IR that it would meet in clang.
+            arguments.addAll(List.of("-flto=full", "-Xclang", "-disable-llvm-passes"));
         }
         arguments.addAll(List.of("-c", "-x", source.language(), source.path()));
         return shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments);
@@ -45,6 +57,20 @@ final class SourceCompiler {
             }
         }
         return false;
+    }
+
+    /** LLVM's options go too, since they may be a plugin's. */
+    private static List<String> withoutPasses(List<String> options) {
+        List<String> others = new ArrayList<>();
+        for (Iterator<String> rest = options.iterator(); rest.hasNext(); ) {
+            String option = rest.next();
+            if (option.equals(IrOptions.LLVM_OPTION) && rest.hasNext()) {
+                rest.next();
+            } else if (!option.startsWith(IrOptions.PASS_PLUGIN) && !option.startsWith(IrOptions.LLVM_OPTION + "=")) {
+                others.add(option);
+            }
+        }
+        return others;
     }
 
     /** Runs a script that calls the compiler, and returns its standard output. */

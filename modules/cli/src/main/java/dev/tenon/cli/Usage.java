@@ -30,6 +30,8 @@ final class Usage {
               -O0..-O3  --lto-O0..3   the optimization level; 2 by default
               -march=  --lto-cpu=     the processor, by LLVM's name or 'native'
               --llvm=FILE             the libLLVM to use, not the newest installed
+              -fpass-plugin=FILE      an LLVM pass plugin; several run in order
+              -mllvm OPTION           one of LLVM's own options, such as -polly
               --no-cache              do not use $TENON_CACHE or ~/.cache/tenon
             """;
 

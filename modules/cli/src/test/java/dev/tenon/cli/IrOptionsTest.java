@@ -13,14 +13,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class IrOptionsTest {
     @Test
     void byDefaultIrIsOptimizedAloneAndCached() {
-        assertThat(parse("main.bc").ir()).isEqualTo(new IrSettings(2, "", false, true, null));
+        assertThat(parse("main.bc").ir()).isEqualTo(new IrSettings(2, "", false, true, null, List.of(), List.of()));
         assertThat(parse("main.bc").dependentLibraries()).isTrue();
     }
 
     @Test
     void optionsMayStandAloneOrFollowWl() {
         LinkLine line = parse("main.bc --lto-together -Wl,--no-cache,--llvm=my.so --no-dependent-libraries");
-        assertThat(line.ir()).isEqualTo(new IrSettings(2, "", true, false, Path.of("my.so")));
+        assertThat(line.ir()).isEqualTo(new IrSettings(2, "", true, false, Path.of("my.so"), List.of(), List.of()));
         assertThat(line.dependentLibraries()).isFalse();
     }
 
@@ -47,6 +47,17 @@ class IrOptionsTest {
     }
 
     @Test
+    void passPluginsAndLlvmOptionsKeepTheirOrder() {
+        String options = "-fpass-plugin=b.so -mllvm -polly -fpass-plugin=a.so -mllvm=-x=1";
+        IrSettings settings = parse("main.bc " + options).ir();
+        assertThat(settings.passPlugins()).containsExactly(Path.of("b.so"), Path.of("a.so"));
+        assertThat(settings.llvmOptions()).containsExactly("-polly", "-x=1");
+        assertThat(CompileCommand.parse(List.of(("main.bc -o main.o " + options).split(" ")))
+                        .settings())
+                .isEqualTo(settings);
+    }
+
+    @Test
     void withOneDashTheyNameLibraries() {
         assertThat(parse("-llvm -lto-O3").inputs())
                 .extracting(input -> ((Input.NamedLibrary) input).name())
@@ -58,6 +69,8 @@ class IrOptionsTest {
             --lto-O4         | option '--lto-O4': the level must be from 0 to 3
             --lto-O          | option '--lto-O': the level must be from 0 to 3
             --lto-cpu=       | option '--lto-cpu=' needs a value
+            -fpass-plugin=   | option '-fpass-plugin=' needs a value
+            -mllvm           | option '-mllvm' needs a value
             --llvm           | option '--llvm' needs a value after '='
             --lto-together=1 | unknown option '--lto-together=1'
             """)
@@ -79,7 +92,9 @@ class IrOptionsTest {
     void compileTakesTheSameOptions() {
         assertThat(CompileCommand.parse(List.of("-O1", "-ok.o", "k.ll", "--lto-cpu=native", "--no-cache")))
                 .isEqualTo(new CompileCommand(
-                        Path.of("k.ll"), Path.of("k.o"), new IrSettings(1, "native", false, false, null)));
+                        Path.of("k.ll"),
+                        Path.of("k.o"),
+                        new IrSettings(1, "native", false, false, null, List.of(), List.of())));
     }
 
     @Test

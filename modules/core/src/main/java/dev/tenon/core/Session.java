@@ -106,6 +106,18 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
         Builder llvm(Path library);
 
         /**
+         * Adds an LLVM pass plugin after those added before, as clang's {@code -fpass-plugin} does. A plugin may change
+         * a module's names, so each module is then compiled by itself, and when it is added.
+         */
+        Builder passPlugin(Path library);
+
+        /**
+         * Adds one of LLVM's own options, such as {@code -polly}, as clang's {@code -mllvm} does. Options hold for a
+         * whole process: all sessions of a JVM that {@linkplain #compileInProcess compile in it} must have the same.
+         */
+        Builder llvmOption(String option);
+
+        /**
          * Gives the whole process to one program, for {@link Library#runMain}. The program gets these arguments, the
          * first being its name, and these {@code NAME=value} variables. It may take what an embedded session leaves
          * alone: signal actions, the locale and the global symbol scope. Its destructors run when it exits.

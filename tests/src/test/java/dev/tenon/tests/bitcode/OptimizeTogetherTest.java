@@ -144,6 +144,16 @@ class OptimizeTogetherTest extends IrFixture {
         assertThat(callInt(library, "run")).isEqualTo(3);
     }
 
+    @Test
+    void errorInTheJointObjectNamesEveryModule() {
+        Library library = together();
+        Path first = bitcode("first", "int second(void); int run(void) { return second(); }");
+        Path second = bitcode("second", "int absent(void); int second(void) { return absent(); }");
+        library.add(first);
+        library.add(second);
+        assertThat(failureOf(() -> library.find("run"))).hasMessageContainingAll("absent", first + " + " + second);
+    }
+
     private Library together() {
         return library(inProcess().optimizeTogether(true));
     }

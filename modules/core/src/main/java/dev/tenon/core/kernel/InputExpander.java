@@ -5,9 +5,11 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.kernel.Options.ForInput;
 import dev.tenon.core.kernel.Options.InputFlag;
 import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
@@ -95,8 +97,15 @@ final class InputExpander {
         if (options.has(InputFlag.AS_MEMBER) && !definitions.isSharedLibrary()) {
             archive(input.origin(), new LoneMember(input), options);
         } else {
-            pieces.add(Piece.of(input.origin(), definitions, options));
+            pieces.add(Piece.of(input.origin(), withFinalNames(definitions), options));
         }
+    }
+
+    /** Names are resolved as inputs are added, so those that compiling may change must be known by then. */
+    private Definitions withFinalNames(Definitions definitions) {
+        return definitions instanceof Intermediate module && reader.compilerSettings.mayChangeNames()
+                ? library.compile(Compiler.Job.of(module.module(), List.of()))
+                : definitions;
     }
 
     private record LoneMember(Input object) implements Archive {
@@ -123,7 +132,7 @@ final class InputExpander {
                 Input member = archive.member(key);
                 Definitions object = objectIn(member);
                 if (object != null) {
-                    pieces.add(Piece.of(member.origin(), object, options));
+                    pieces.add(Piece.of(member.origin(), withFinalNames(object), options));
                 }
             }
             return;

@@ -55,7 +55,7 @@ final class InputReader {
     /** What a compiler produces is read like any other input. */
     Definitions compile(Compiler.Job job) {
         byte[] object = compiler().compile(job);
-        return readObject(new Input(job.modules().getFirst().origin(), MemorySegment.ofArray(object), null));
+        return readObject(new Input(job.origin(), MemorySegment.ofArray(object), null));
     }
 
     /** Opens a file. If it is mapped, the mapping's arena is added to the list. */

@@ -92,6 +92,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     /** The next in the ring of units that were optimized as one. */
     @Nullable
     LinkUnit mergedWith;
+    /** What errors call this unit while it holds the object of several modules. */
+    @Nullable
+    Origin mergedOrigin;
     /** Set for a member of an archive that was not added whole. */
     @Nullable
     Extraction extraction;
@@ -272,7 +275,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public Origin origin() {
-        return origin;
+        return mergedOrigin == null ? origin : mergedOrigin;
     }
 
     @Override

@@ -34,6 +34,7 @@ final class Merges {
     /** Whether this unit is compiled with others. Within one module, a name that is wrapped or overridden would be bound without the linker. */
     boolean takes(LinkUnit unit) {
         return library.session.reader.compilerSettings.together()
+                && !library.session.reader.compilerSettings.mayChangeNames()
                 && unit.inlinable == null
                 && library.settings.wrapped().isEmpty()
                 && !losesStrongDefinition(unit);
@@ -156,6 +157,7 @@ final class Merges {
             for (int i = 0; i < units.size(); i++) {
                 units.get(i).mergedWith = units.get((i + 1) % units.size());
             }
+            units.getFirst().mergedOrigin = job.origin();
             List<Problem> conflicts = library.resolver.redeclare(units, replacements);
             if (!conflicts.isEmpty()) {
                 revert();
@@ -172,6 +174,7 @@ final class Merges {
             }
             for (LinkUnit unit : units) {
                 unit.mergedWith = null;
+                unit.mergedOrigin = null;
             }
             library.resolver.redeclare(units, originals);
         }

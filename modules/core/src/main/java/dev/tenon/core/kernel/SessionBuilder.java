@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Gathers a session's settings. */
 public final class SessionBuilder implements Session.Builder {
     private final List<Platform> platforms = new ArrayList<>();
+    private final List<Path> passPlugins = new ArrayList<>();
+    private final List<String> llvmOptions = new ArrayList<>();
     private @Nullable Executor executor;
     private @Nullable Program program;
     private int optimization = Compiler.Settings.DEFAULT.optimization();
@@ -80,6 +82,18 @@ public final class SessionBuilder implements Session.Builder {
     }
 
     @Override
+    public Session.Builder passPlugin(Path library) {
+        passPlugins.add(Objects.requireNonNull(library));
+        return this;
+    }
+
+    @Override
+    public Session.Builder llvmOption(String option) {
+        llvmOptions.add(Objects.requireNonNull(option));
+        return this;
+    }
+
+    @Override
     public Session.Builder ownProcess(List<byte[]> arguments, List<byte[]> environment) {
         if (arguments.isEmpty()) {
             throw new IllegalArgumentException("a program's arguments begin with its name");
@@ -90,8 +104,16 @@ public final class SessionBuilder implements Session.Builder {
 
     @Override
     public Session open() {
-        Compiler.Settings compiler =
-                new Compiler.Settings(optimization, cpu, together, inProcess, cacheFolder, cacheLimit, llvmLibrary);
+        Compiler.Settings compiler = new Compiler.Settings(
+                optimization,
+                cpu,
+                together,
+                inProcess,
+                cacheFolder,
+                cacheLimit,
+                llvmLibrary,
+                List.copyOf(passPlugins),
+                List.copyOf(llvmOptions));
         return new LinkSession(new Services(platforms), Services.newReader(compiler), executor, program);
     }
 }

@@ -152,7 +152,7 @@ public final class SessionLibrary implements Library {
 
     /** What a compiler produces goes the way of any other object. */
     Definitions compile(Compiler.Job job) {
-        return adapt(session.reader.compile(job), job.modules().getFirst().origin());
+        return adapt(session.reader.compile(job), job.origin());
     }
 
     /** Declares a new unit, and returns its conflicts. */

@@ -3,6 +3,7 @@ package dev.tenon.core.link;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles intermediate code. Its methods are slow, are called with no lock held, and may be called by many threads. */
@@ -51,8 +52,25 @@ public interface Compiler {
             List<Module> inlinable,
             @Nullable Set<String> keep,
             List<Set<String>> overridden) {
+        private static final int MOST_NAMED = 8;
+
         public static Job of(Module module, List<Module> inlinable) {
             return new Job(List.of(module), inlinable, null, List.of());
+        }
+
+        /** What messages call the object, whose code cannot be traced to one module: {@code a.o + b.o}. */
+        public Origin origin() {
+            if (modules.size() == 1) {
+                return modules.getFirst().origin();
+            }
+            StringJoiner names = new StringJoiner(" + ");
+            for (Module module : modules.subList(0, Math.min(modules.size(), MOST_NAMED))) {
+                names.add(module.origin().toString());
+            }
+            if (modules.size() > MOST_NAMED) {
+                names.add((modules.size() - MOST_NAMED) + " more");
+            }
+            return Origin.of(names.toString());
         }
     }
 
@@ -64,7 +82,14 @@ public interface Compiler {
             boolean inProcess,
             @Nullable Path cacheFolder,
             long cacheLimit,
-            @Nullable Path llvmLibrary) {
-        public static final Settings DEFAULT = new Settings(2, "", false, false, null, 0, null);
+            @Nullable Path llvmLibrary,
+            List<Path> passPlugins,
+            List<String> llvmOptions) {
+        public static final Settings DEFAULT = new Settings(2, "", false, false, null, 0, null, List.of(), List.of());
+
+        /** Whether compiling may change which names a module defines, and whether it has an initializer. */
+        public boolean mayChangeNames() {
+            return !passPlugins.isEmpty();
+        }
     }
 }

@@ -40,11 +40,24 @@ public final class LlvmInstallation {
         return newest;
     }
 
+    /** The file of this name that is installed beside a libLLVM, or beside a link to it. */
+    public static @Nullable File findBeside(File llvm, String name) {
+        List<File> folders = usualFolders();
+        folders.addFirst(llvm.getParentFile());
+        for (File folder : folders) {
+            File file = new File(folder, name);
+            if (file.isFile() && (folder.equals(llvm.getParentFile()) || llvm.equals(newestIn(List.of(folder))))) {
+                return file;
+            }
+        }
+        return null;
+    }
+
     private static @Nullable File newestIn(List<File> folders) {
         File newest = null;
         for (File folder : folders) {
             for (String name : namesIn(folder)) {
-                if (name.startsWith(PREFIX) && isSharedLlvm(name)) {
+                if (isSharedLlvm(name)) {
                     File library = real(new File(folder, name));
                     if (library.isFile() && (newest == null || rank(library) > rank(newest))) {
                         newest = library;
@@ -56,9 +69,8 @@ public final class LlvmInstallation {
     }
 
     /** Accepts libLLVM.so.22.1 and libLLVM-15.so.1, but no component such as libLLVMCore.so. */
-    private static boolean isSharedLlvm(String name) {
-        return name.startsWith(".so", PREFIX.length())
-                || (name.startsWith("-", PREFIX.length()) && name.contains(".so"));
+    static boolean isSharedLlvm(String name) {
+        return name.startsWith(PREFIX + ".so") || (name.startsWith(PREFIX + "-") && name.contains(".so"));
     }
 
     /** A library whose name has no version may be new enough, so it goes before those that are known not to be. */

@@ -7,8 +7,10 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ public final class LlvmLibrary {
             List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser");
 
     private static @Nullable File loaded;
+    private static SymbolLookup names = _ -> Optional.empty();
 
     private LlvmLibrary() {}
 
@@ -40,6 +43,38 @@ public final class LlvmLibrary {
         registerTargets(library);
         LlvmSymbols.set(library);
         loaded = file;
+        names = library;
+    }
+
+    static synchronized File file() {
+        return Objects.requireNonNull(loaded);
+    }
+
+    /** Zero if this libLLVM has no such name. */
+    static synchronized long addressOf(String name) {
+        return names.find(name).orElse(MemorySegment.NULL).address();
+    }
+
+    /** The address of a C++ function, whose name differs between versions if its parameters do. */
+    static long require(String... spellings) throws LlvmException {
+        for (String name : spellings) {
+            if (addressOf(name) != 0) {
+                return addressOf(name);
+            }
+        }
+        throw new LlvmException(file() + " lacks " + spellings[0] + ", which pass plugins and LLVM's options need");
+    }
+
+    static int majorVersion() {
+        long getVersion = addressOf("LLVMGetVersion");
+        if (getVersion == 0) {
+            return LlvmInstallation.OLDEST_VERSION;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment major = arena.allocate(ValueLayout.JAVA_INT);
+            Functions.call(getVersion, major.address());
+            return major.get(ValueLayout.JAVA_INT, 0);
+        }
     }
 
     private static SymbolLookup open(File file) throws LlvmException {

@@ -2,6 +2,7 @@ package dev.tenon.host.llvm;
 
 import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.llvm.Llvm;
+import java.util.List;
 
 /** Optimizes modules and generates position-independent code for one triple. */
 public final class TargetMachine implements AutoCloseable {
@@ -55,6 +56,18 @@ public final class TargetMachine implements AutoCloseable {
         String text = Scratch.takeMessage(Llvm.LLVMCopyStringRepOfTargetData(layout));
         Llvm.LLVMDisposeTargetData(layout);
         return text;
+    }
+
+    /** Runs a pipeline after each of the plugins, in order, has added to it. */
+    public void runPasses(LlvmModule module, String passes, List<LlvmPlugin> plugins) throws LlvmException {
+        if (plugins.isEmpty()) {
+            runPasses(module, passes);
+            return;
+        }
+        try (PassBuilderTrap trap = new PassBuilderTrap(handle, plugins)) {
+            runPasses(module, passes);
+            trap.checkHasRegistered();
+        }
     }
 
     /** Runs a pipeline that is spelled as for {@code opt -passes}. */

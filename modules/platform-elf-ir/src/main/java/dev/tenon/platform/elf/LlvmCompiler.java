@@ -30,7 +30,9 @@ public final class LlvmCompiler implements Compiler {
                     settings.inProcess(),
                     settings.cacheFolder(),
                     settings.cacheLimit(),
-                    settings.llvmLibrary()));
+                    settings.llvmLibrary(),
+                    settings.passPlugins(),
+                    settings.llvmOptions()));
         }
         return running;
     }

@@ -9,14 +9,12 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Everything that a result depends on. The modules are in it whole: a cold JVM compares megabytes in less time than it
- * takes to start a secure hash. Helpers, which many entries share, are in it as digests.
+ * takes to start a secure hash. Helpers and plugins, which many entries share, are in it as digests.
  */
 final class CacheKey {
     /** Raise this when the same request comes to give another result. */
@@ -40,9 +38,9 @@ final class CacheKey {
             Request.writeText(out, request.cpu().equals(Processor.NATIVE) ? describeThisCpu() : "");
             List<byte[]> digests = new ArrayList<>();
             for (byte[] helper : request.helpers()) {
-                digests.add(Digest.of(helper));
+                digests.add(Sha256.of(helper));
             }
-            request.withHelpers(digests).writeTo(out);
+            request.with(digests, request.passes().withoutPaths()).writeTo(out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -69,16 +67,5 @@ final class CacheKey {
             }
         }
         return description.toString();
-    }
-
-    /** A class of its own, so that java.security is loaded only if there are helpers. */
-    private static final class Digest {
-        static byte[] of(byte[] bytes) {
-            try {
-                return MessageDigest.getInstance("SHA-256").digest(bytes);
-            } catch (NoSuchAlgorithmException e) {
-                throw new IllegalStateException("every JVM has SHA-256", e);
-            }
-        }
     }
 }

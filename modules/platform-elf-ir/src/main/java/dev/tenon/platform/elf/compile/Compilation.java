@@ -5,6 +5,7 @@ import dev.tenon.host.llvm.Global;
 import dev.tenon.host.llvm.LlvmContext;
 import dev.tenon.host.llvm.LlvmException;
 import dev.tenon.host.llvm.LlvmModule;
+import dev.tenon.host.llvm.LlvmPlugin;
 import dev.tenon.host.llvm.TargetMachine;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,7 @@ final class Compilation {
 
     private static byte[] compile(LlvmContext context, List<LlvmModule> modules, Request request)
             throws LlvmException, CompileFailure {
+        List<LlvmPlugin> plugins = LoadedPasses.prepare(request.passes());
         ModuleMerger merger = new ModuleMerger(modules, request);
         LlvmModule module = merger.merge();
         HelperImport.into(module, new ModuleReader(context), request); // No IR joins after this.
@@ -41,10 +43,23 @@ final class Compilation {
         }
         try (TargetMachine machine = Processor.machineFor(module, request.optimization(), 0)) {
             Processor.retarget(module, request.cpu(), context, machine);
-            machine.runPasses(module, "default<O" + request.optimization() + ">");
+            machine.runPasses(module, "default<O" + request.optimization() + ">", plugins);
+            checkWorkOfPlugins(module, request.passes());
             Constructors.lower(module, machine);
             separateFunctions(module);
             return machine.emitObject(module);
+        }
+    }
+
+    /** Code generation trusts its input, and would crash or miscompile. */
+    private static void checkWorkOfPlugins(LlvmModule module, Passes passes) throws CompileFailure {
+        try {
+            if (!passes.plugins().isEmpty()) {
+                module.verify();
+            }
+        } catch (LlvmException e) {
+            throw new CompileFailure(
+                    Problem.Kind.PLUGIN_FAILED, "is invalid IR after " + passes.describe() + "\n" + e.words());
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf.compile;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param cacheFolder where results are kept, or null to keep none
  * @param cacheLimit how many bytes the cache may hold
  * @param llvmLibrary the libLLVM to use, or null for the newest that is installed
+ * @param passPlugins the plugins that add to the pipeline, in this order
+ * @param llvmOptions LLVM's own options
  */
 public record CompileSettings(
         int optimization,
@@ -19,7 +22,9 @@ public record CompileSettings(
         boolean inProcess,
         @Nullable Path cacheFolder,
         long cacheLimit,
-        @Nullable Path llvmLibrary) {
+        @Nullable Path llvmLibrary,
+        List<Path> passPlugins,
+        List<String> llvmOptions) {
     public CompileSettings {
         if (optimization < 0 || optimization > 3) {
             throw new IllegalArgumentException("the optimization level must be from 0 to 3, not " + optimization);

@@ -14,12 +14,26 @@ final class InProcess {
 
     private InProcess() {}
 
-    static byte[] run(File llvm, Request request) throws CompileFailure {
+    static void load(File llvm) throws CompileFailure {
         try {
             LlvmLibrary.load(llvm);
         } catch (LlvmException e) {
             throw new CompileFailure(Problem.Kind.HOST_FAILURE, e.words());
         }
+    }
+
+    static byte[] run(File llvm, Request request) throws CompileFailure {
+        load(llvm);
+        if (request.passes().plugins().isEmpty()) {
+            return onOwnThread(request);
+        }
+        // Plugins are written for clang, which has one thread.
+        synchronized (InProcess.class) {
+            return onOwnThread(request);
+        }
+    }
+
+    private static byte[] onOwnThread(Request request) throws CompileFailure {
         CompletableFuture<byte[]> result = new CompletableFuture<>();
         Thread.ofPlatform().name("tenon-llvm").daemon().stackSize(STACK_SIZE).start(() -> {
             try {

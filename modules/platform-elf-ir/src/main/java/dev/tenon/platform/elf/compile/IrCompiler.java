@@ -16,6 +16,7 @@ public final class IrCompiler implements AutoCloseable {
     private final CompileSettings settings;
     private final @Nullable CompileCache cache;
     private @Nullable File library;
+    private @Nullable Passes passes;
     private @Nullable WorkerPool workers;
     private boolean isClosed;
 
@@ -30,8 +31,8 @@ public final class IrCompiler implements AutoCloseable {
 
     /** Turns text into verified bitcode with a symbol table. It gets the host's triple if it has none. */
     public byte[] assemble(IrModule text) {
-        Request request =
-                new Request(Request.Product.BITCODE, 0, "", List.of(text.bytes()), List.of(), null, List.of());
+        Request request = new Request(
+                Request.Product.BITCODE, 0, "", Passes.STANDARD, List.of(text.bytes()), List.of(), null, List.of());
         return serve(request, List.of(text.origin()));
     }
 
@@ -39,11 +40,14 @@ public final class IrCompiler implements AutoCloseable {
     public byte[] compile(CompileJob job) {
         List<Origin> origins = new ArrayList<>();
         List<byte[]> modules = contents(job.modules(), origins);
-        List<byte[]> helpers = settings.optimization() == 0 ? List.of() : contents(job.inlinable(), origins);
+        // A lent body would escape what a plugin did to the helper's own.
+        boolean inlines = settings.optimization() > 0 && settings.passPlugins().isEmpty();
+        List<byte[]> helpers = inlines ? contents(job.inlinable(), origins) : List.of();
         Request request = new Request(
                 Request.Product.OBJECT,
                 settings.optimization(),
                 settings.cpu(),
+                passes(origins.getFirst()),
                 modules,
                 helpers,
                 job.keep(),
@@ -92,6 +96,16 @@ public final class IrCompiler implements AutoCloseable {
             library = LlvmInstallation.find(settings.llvmLibrary(), neededBy);
         }
         return library;
+    }
+
+    private synchronized Passes passes(Origin neededBy) {
+        if (passes == null) {
+            List<Path> names = settings.passPlugins();
+            passes = new Passes(
+                    names.isEmpty() ? List.of() : PluginReader.readAll(names, library(neededBy)),
+                    settings.llvmOptions());
+        }
+        return passes;
     }
 
     private synchronized WorkerPool workers(File llvm) throws CompileFailure {

@@ -7,6 +7,7 @@ import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,6 +22,7 @@ record Request(
         Product product,
         int optimization,
         String cpu,
+        Passes passes,
         List<byte[]> modules,
         List<byte[]> helpers,
         @Nullable Set<String> keep,
@@ -30,8 +32,8 @@ record Request(
         OBJECT
     }
 
-    Request withHelpers(List<byte[]> others) {
-        return new Request(product, optimization, cpu, modules, others, keep, overridden);
+    Request with(List<byte[]> otherHelpers, Passes otherPasses) {
+        return new Request(product, optimization, cpu, otherPasses, modules, otherHelpers, keep, overridden);
     }
 
     Set<String> overriddenIn(int module) {
@@ -54,6 +56,7 @@ record Request(
         out.writeBoolean(product == Product.OBJECT);
         out.writeByte(optimization);
         writeText(out, cpu);
+        passes.writeTo(out);
         writeFiles(out, modules);
         writeFiles(out, helpers);
         out.writeBoolean(keep != null);
@@ -69,6 +72,7 @@ record Request(
         Product product = in.readBoolean() ? Product.OBJECT : Product.BITCODE;
         int optimization = in.readByte();
         String cpu = readText(in);
+        Passes passes = Passes.readFrom(in);
         List<byte[]> modules = readFiles(in);
         List<byte[]> helpers = readFiles(in);
         Set<String> keep = in.readBoolean() ? readNames(in) : null;
@@ -76,7 +80,7 @@ record Request(
         for (int i = 0; i < modules.size(); i++) {
             overridden.add(readNames(in));
         }
-        return new Request(product, optimization, cpu, modules, helpers, keep, overridden);
+        return new Request(product, optimization, cpu, passes, modules, helpers, keep, overridden);
     }
 
     private static void writeFiles(DataOutputStream out, List<byte[]> files) throws IOException {
@@ -96,18 +100,26 @@ record Request(
 
     /** Sorted, so that equal sets give equal keys. */
     private static void writeNames(DataOutputStream out, Set<String> names) throws IOException {
-        out.writeInt(names.size());
-        for (String name : new TreeSet<>(names)) {
-            writeText(out, name);
-        }
+        writeTexts(out, new TreeSet<>(names));
     }
 
     private static Set<String> readNames(DataInputStream in) throws IOException {
-        Set<String> names = new HashSet<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            names.add(readText(in));
+        return new HashSet<>(readTexts(in));
+    }
+
+    static void writeTexts(DataOutputStream out, Collection<String> texts) throws IOException {
+        out.writeInt(texts.size());
+        for (String text : texts) {
+            writeText(out, text);
         }
-        return names;
+    }
+
+    static List<String> readTexts(DataInputStream in) throws IOException {
+        List<String> texts = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            texts.add(readText(in));
+        }
+        return texts;
     }
 
     static void writeText(DataOutputStream out, String text) throws IOException {

@@ -21,6 +21,7 @@ final class Worker {
     private final ByteArrayOutputStream errors = new ByteArrayOutputStream();
     private final CompletableFuture<Integer> exitStatus = new CompletableFuture<>();
     private boolean hasAccepted;
+    private volatile boolean isHeard;
 
     private Worker(Process process) {
         this.process = process;
@@ -41,6 +42,7 @@ final class Worker {
     byte @Nullable [] run(Request request) throws CompileFailure {
         boolean wasUsed = hasAccepted;
         hasAccepted = false;
+        isHeard |= !request.passes().areStandard();
         if (wasUsed) {
             errors.reset();
         }
@@ -61,7 +63,7 @@ final class Worker {
             if (wasUsed && !hasAccepted) {
                 return null;
             }
-            throw death();
+            throw death(request.passes());
         }
     }
 
@@ -78,21 +80,29 @@ final class Worker {
         };
     }
 
-    private CompileFailure death() {
+    private CompileFailure death(Passes passes) {
         String how =
                 " (status " + exitStatus.join() + ")\n" + errors.toString(UTF_8).strip();
-        return hasAccepted
-                ? new CompileFailure(
-                        Problem.Kind.UNIT_FAILED, "LLVM died while compiling this, which may be corrupt" + how)
-                : new CompileFailure(Problem.Kind.HOST_FAILURE, "the process to compile in did not start" + how);
+        if (!hasAccepted) {
+            return new CompileFailure(Problem.Kind.HOST_FAILURE, "the process to compile in did not start" + how);
+        }
+        return new CompileFailure(
+                passes.plugins().isEmpty() ? Problem.Kind.UNIT_FAILED : Problem.Kind.PLUGIN_FAILED,
+                "LLVM died while compiling this"
+                        + (passes.areStandard() ? ", which may be corrupt" : " with " + passes.describe())
+                        + how);
     }
 
-    /** Keeps the start of what the child complains of, until it ends. */
+    /** Keeps the start of what the child complains of, until it ends. What added passes print is for the user. */
     private void watch() {
         try (InputStream in = process.getErrorStream()) {
             byte[] chunk = new byte[MOST_ERROR_BYTES];
             for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
                 errors.write(chunk, 0, Math.min(length, MOST_ERROR_BYTES - errors.size()));
+                if (isHeard) {
+                    System.err.write(chunk, 0, length);
+                    System.err.flush();
+                }
             }
         } catch (IOException _) {
             process.destroyForcibly();

@@ -1,13 +1,14 @@
 package dev.tenon.platform.elf.compile;
 
+import dev.tenon.core.Problem;
+import dev.tenon.host.llvm.LlvmException;
 import dev.tenon.host.llvm.ProcessLimits;
+import dev.tenon.host.llvm.StandardOutput;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -33,7 +34,7 @@ public final class WorkerMain {
         Thread.ofPlatform().daemon().start(() -> readUntilParentGoes(requests));
         ProcessLimits.forbidCoreDumps();
 
-        DataOutputStream out = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+        DataOutputStream out = new DataOutputStream(new BufferedOutputStream(StandardOutput.takeOver()));
         // The first request is on its way, however long it takes.
         Request request = requests.take();
         while (request != null) {
@@ -48,7 +49,7 @@ public final class WorkerMain {
         out.flush();
         ProcessLimits.limitMemory(BASE_MEMORY + MEMORY_PER_IR_BYTE * request.irSize());
         try {
-            byte[] result = InProcess.run(llvm, request);
+            byte[] result = request.passes().areStandard() ? InProcess.run(llvm, request) : runAloud(llvm, request);
             out.write(RESULT);
             Request.writeBytes(out, result);
         } catch (CompileFailure failure) {
@@ -56,6 +57,19 @@ public final class WorkerMain {
             failure.writeTo(out);
         }
         out.flush();
+    }
+
+    /** What the passes have printed is on its way to the parent before the answer is. */
+    private static byte[] runAloud(File llvm, Request request) throws CompileFailure {
+        try {
+            InProcess.load(llvm);
+            StandardOutput.unbufferLlvm();
+            return InProcess.run(llvm, request);
+        } catch (LlvmException e) {
+            throw new CompileFailure(Problem.Kind.HOST_FAILURE, e.words());
+        } finally {
+            StandardOutput.flushC();
+        }
     }
 
     /** Reads during a compilation too, since the end of the input is how the parent's death shows. */

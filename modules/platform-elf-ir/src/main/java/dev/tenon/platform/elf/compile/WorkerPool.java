@@ -42,7 +42,11 @@ final class WorkerPool implements AutoCloseable {
                     worker.end(); // Bad input may have damaged its memory, and a later result would be cached.
                     throw isClosed() ? CompileFailure.cancelled() : failure;
                 }
-                giveBack(worker);
+                if (request.passes().plugins().isEmpty()) {
+                    giveBack(worker);
+                } else {
+                    worker.end(); // A plugin may keep state, and clang starts it afresh for each module.
+                }
             }
             return result;
         } finally {

@@ -26,7 +26,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class ChildProcessTest extends IrTestBase {
-    private final IrCompiler compiler = new IrCompiler(new CompileSettings(2, "", false, null, 0, null));
+    private final IrCompiler compiler =
+            new IrCompiler(new CompileSettings(2, "", false, null, 0, null, List.of(), List.of()));
 
     @AfterEach
     void leavesNoChild() {
@@ -37,7 +38,8 @@ class ChildProcessTest extends IrTestBase {
     /** A user of the compiler that dies without closing it, and prints its child's id. */
     static final class CarelessProgram {
         public static void main(String[] arguments) {
-            new IrCompiler(new CompileSettings(2, "", false, null, 0, null)).compile(alone(returning(0)));
+            new IrCompiler(new CompileSettings(2, "", false, null, 0, null, List.of(), List.of()))
+                    .compile(alone(returning(0)));
             System.out.println(children().getFirst().pid());
             Runtime.getRuntime().halt(0);
         }
@@ -145,8 +147,15 @@ class ChildProcessTest extends IrTestBase {
 
     @Test
     void idleChildEndsAndIsReplaced() throws Exception {
-        Request request =
-                new Request(Request.Product.OBJECT, 0, "", List.of(returning(0).bytes()), List.of(), null, List.of());
+        Request request = new Request(
+                Request.Product.OBJECT,
+                0,
+                "",
+                Passes.STANDARD,
+                List.of(returning(0).bytes()),
+                List.of(),
+                null,
+                List.of());
         try (WorkerPool pool = new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, Duration.ZERO)) {
             assertThat(pool.run(request)).isEqualTo(pool.run(request));
             await(() -> children().isEmpty());
@@ -173,7 +182,8 @@ class ChildProcessTest extends IrTestBase {
 
     @Test
     void unknownProcessorIsRefused() {
-        try (IrCompiler typo = new IrCompiler(new CompileSettings(2, "haswel", false, null, 0, null))) {
+        try (IrCompiler typo =
+                new IrCompiler(new CompileSettings(2, "haswel", false, null, 0, null, List.of(), List.of()))) {
             assertThatThrownBy(() -> typo.compile(alone(returning(0))))
                     .hasMessage("kernel.ll: LLVM knows no x86-64 processor 'haswel'");
         }
@@ -183,8 +193,8 @@ class ChildProcessTest extends IrTestBase {
     void absentOrOldLlvmSaysWhatToInstall() throws Exception {
         run("cc", "-shared", "-o", "old.so", write(".c", "void LLVMContextCreate(void) {}".getBytes(UTF_8)));
         for (String name : List.of("absent.so", "old.so")) {
-            try (IrCompiler without =
-                    new IrCompiler(new CompileSettings(2, "", false, null, 0, folder.resolve(name)))) {
+            try (IrCompiler without = new IrCompiler(
+                    new CompileSettings(2, "", false, null, 0, folder.resolve(name), List.of(), List.of()))) {
                 assertThatThrownBy(() -> without.compile(alone(returning(0))))
                         .isInstanceOf(LinkException.class)
                         .hasMessageContainingAll("kernel.ll: ", name, "install LLVM 15 or later");

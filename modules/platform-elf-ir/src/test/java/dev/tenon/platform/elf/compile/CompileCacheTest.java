@@ -18,12 +18,14 @@ class CompileCacheTest extends IrTestBase {
     private static final long ROOMY = 1 << 20;
 
     private IrCompiler cached(int level, String cpu, long limit) {
-        return new IrCompiler(new CompileSettings(level, cpu, true, folder.resolve("cache"), limit, null));
+        return new IrCompiler(
+                new CompileSettings(level, cpu, true, folder.resolve("cache"), limit, null, List.of(), List.of()));
     }
 
     /** Being closed, this one can start no child, and so answers only from the cache. */
     private IrCompiler hitsOnly(String cpu) {
-        IrCompiler compiler = new IrCompiler(new CompileSettings(2, cpu, false, folder.resolve("cache"), ROOMY, null));
+        IrCompiler compiler = new IrCompiler(
+                new CompileSettings(2, cpu, false, folder.resolve("cache"), ROOMY, null, List.of(), List.of()));
         compiler.close();
         return compiler;
     }
@@ -61,7 +63,8 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void upgradeOfLlvmChangesTheKey() throws Exception {
-        Request request = new Request(Request.Product.OBJECT, 0, "", List.of(new byte[1]), List.of(), null, List.of());
+        Request request = new Request(
+                Request.Product.OBJECT, 0, "", Passes.STANDARD, List.of(new byte[1]), List.of(), null, List.of());
         File llvm = folder.resolve(write(".so", new byte[1])).toFile();
         byte[] before = CacheKey.of(request, llvm);
         assertThat(llvm.setLastModified(1000)).isTrue();

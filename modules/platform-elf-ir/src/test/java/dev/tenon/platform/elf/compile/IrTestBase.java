@@ -55,7 +55,7 @@ abstract class IrTestBase {
     }
 
     static IrCompiler inProcess(int level, String cpu) {
-        return new IrCompiler(new CompileSettings(level, cpu, true, null, 0, null));
+        return new IrCompiler(new CompileSettings(level, cpu, true, null, 0, null, List.of(), List.of()));
     }
 
     static byte[] compile(CompileJob job) {
