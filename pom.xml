@@ -16,6 +16,7 @@
     <module>modules/jitlink</module>
     <module>modules/lto-metadata</module>
     <module>modules/platform-elf-ir</module>
+    <module>modules/plugin-registry</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
     <module>tests</module>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-platform-elf-ir</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-plugin-registry</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -7,6 +7,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.tenon.cli {
     requires dev.tenon.core;
+    requires dev.tenon.plugins;
     requires info.picocli;
     requires static org.jspecify;
 }

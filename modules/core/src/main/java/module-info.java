@@ -10,6 +10,7 @@ module dev.tenon.core {
     exports dev.tenon.core.link to
             dev.tenon.host,
             dev.tenon.jitlink,
+            dev.tenon.plugins,
             dev.tenon.platform.elf;
 
     uses dev.tenon.core.link.Compiler;

@@ -9,6 +9,7 @@ module dev.tenon.host {
 
     exports dev.tenon.host to
             dev.tenon.jitlink,
+            dev.tenon.plugins,
             dev.tenon.platform.elf;
     exports dev.tenon.host.llvm to
             dev.tenon.platform.elf;

@@ -3,6 +3,7 @@ package dev.tenon.core;
 import dev.tenon.core.kernel.LinkSession;
 import dev.tenon.core.kernel.SessionBuilder;
 import dev.tenon.core.spi.Platform;
+import dev.tenon.core.spi.Plugin;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -62,6 +63,9 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
      */
     byte[] compile(String name, byte[] ir);
 
+    /** The session's plugins, which are unloaded when it closes. */
+    Plugins plugins();
+
     /**
      * Closes every library, dependents first. Closing again does nothing.
      *
@@ -77,6 +81,17 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     sealed interface Builder permits SessionBuilder {
         /** Adds a platform to those that {@link java.util.ServiceLoader} finds. */
         Builder platform(Platform platform);
+
+        /** Adds plugins, which are {@linkplain Plugins#load(PluginSource...) loaded} together as the session opens. */
+        Builder plugin(PluginSource source);
+
+        /** Adds one plugin. */
+        default Builder plugin(Plugin plugin) {
+            return plugin(PluginSource.of(plugin));
+        }
+
+        /** Sets whether the built-in plugins that are {@linkplain Plugin#isAutomatic automatic} load. By default they do. */
+        Builder automaticPlugins(boolean automatic);
 
         /** Sets where {@link Library#findAsync} does its work. By default each lookup gets a thread of its own. */
         Builder executor(Executor executor);

@@ -2,6 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
+import dev.tenon.core.Plugins;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Compiler;
@@ -10,6 +11,7 @@ import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.NoRegistry;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext.Program;
 import java.lang.foreign.Arena;
@@ -76,13 +78,8 @@ public final class LinkSession implements Session {
         unloader = new Unloader(this);
         services.openPlatforms(new PlatformView(this));
         extensions = Services.newExtensions();
-        try {
-            if (extensions != null) {
-                extensions.open(host);
-            }
-        } catch (RuntimeException | Error e) {
-            host.close();
-            throw e;
+        if (extensions != null) {
+            extensions.open(host);
         }
         if (program == null) {
             exitHook.install();
@@ -245,6 +242,11 @@ public final class LinkSession implements Session {
             return reader.compiler().compile(Compiler.Job.of(module.module(), List.of()));
         }
         throw origin.error(Problem.Kind.UNSUPPORTED, "is not LLVM IR");
+    }
+
+    @Override
+    public Plugins plugins() {
+        return extensions == null ? NoRegistry.INSTANCE : extensions;
     }
 
     @Override

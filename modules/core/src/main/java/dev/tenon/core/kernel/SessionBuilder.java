@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.SessionContext.Program;
@@ -16,6 +17,8 @@ public final class SessionBuilder implements Session.Builder {
     private final List<Platform> platforms = new ArrayList<>();
     private final List<Path> passPlugins = new ArrayList<>();
     private final List<String> llvmOptions = new ArrayList<>();
+    private final List<PluginSource> plugins = new ArrayList<>();
+    private boolean automaticPlugins = true;
     private @Nullable Executor executor;
     private @Nullable Program program;
     private int optimization = Compiler.Settings.DEFAULT.optimization();
@@ -29,6 +32,18 @@ public final class SessionBuilder implements Session.Builder {
     @Override
     public Session.Builder platform(Platform platform) {
         platforms.add(Objects.requireNonNull(platform));
+        return this;
+    }
+
+    @Override
+    public Session.Builder plugin(PluginSource source) {
+        plugins.add(Objects.requireNonNull(source));
+        return this;
+    }
+
+    @Override
+    public Session.Builder automaticPlugins(boolean chosen) {
+        automaticPlugins = chosen;
         return this;
     }
 
@@ -114,6 +129,21 @@ public final class SessionBuilder implements Session.Builder {
                 llvmLibrary,
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
-        return new LinkSession(new Services(platforms), Services.newReader(compiler), executor, program);
+        return withPlugins(new LinkSession(new Services(platforms), Services.newReader(compiler), executor, program));
+    }
+
+    private Session withPlugins(LinkSession session) {
+        PluginSource[] sources = plugins.toArray(new PluginSource[0]);
+        try {
+            if (automaticPlugins && session.extensions != null) {
+                session.extensions.loadWithAutomatic(sources);
+            } else {
+                session.plugins().load(sources);
+            }
+            return session;
+        } catch (RuntimeException | Error e) {
+            session.close();
+            throw e;
+        }
     }
 }

@@ -4,10 +4,24 @@ import java.util.Set;
 
 /** Extends a session. One that {@link java.util.ServiceLoader} finds is made anew for each session. */
 public interface Plugin {
-    /** The name by which it is known, however it was loaded. A session has one plugin for each. */
+    /** The newest version of the plugin API. It grows with each addition, and plugins for earlier ones go on working. */
+    int API_VERSION = 1;
+
+    /**
+     * The name by which it is known, however it was loaded: ASCII letters, digits, {@code -} and {@code _}. A session
+     * has one plugin for each.
+     */
     String id();
 
-    /** The plugins that must be active while this one is. It runs after them. */
+    /**
+     * The version of the API that it needs; an older Tenon refuses it. To need the one that it is compiled against,
+     * return {@link #API_VERSION}, whose value the compiler copies.
+     */
+    default int apiVersion() {
+        return 1;
+    }
+
+    /** The plugins that must be active while this one is. It runs after them, and its cleanups run before theirs. */
     default Set<String> requires() {
         return Set.of();
     }
@@ -27,6 +41,9 @@ public interface Plugin {
         return true;
     }
 
-    /** Registers its callbacks. If it throws, those are dropped, its cleanups run, and it is not active. */
+    /**
+     * Registers its callbacks, and must not use the session. If it throws, those are dropped, its cleanups run, and it
+     * is not active.
+     */
     void install(PluginContext context) throws Exception;
 }

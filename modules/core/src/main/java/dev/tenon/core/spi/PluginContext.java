@@ -1,7 +1,13 @@
 package dev.tenon.core.spi;
 
-/** What a {@link Plugin} registers with while it is installed. It owns all that it registers. */
+/**
+ * What a {@link Plugin} registers with. It owns all that it registers. Adding anything after {@link Plugin#install} has
+ * returned throws {@link IllegalStateException}.
+ */
 public interface PluginContext {
+    /** What the plugin was loaded with, such as the {@code value} of {@code --plugin id=value}; or empty. */
+    String argument();
+
     /** The one number that this name has in the session, for every plugin in Java or in C. */
     int idOf(String name);
 
@@ -20,6 +26,9 @@ public interface PluginContext {
     /** Adds a listener. */
     void addListener(LinkListener listener);
 
-    /** Adds what to do when the plugin goes: once its callbacks have returned, and before its code does. */
+    /**
+     * Adds what to do when the plugin goes: once its callbacks have returned, and before its code does. Cleanups run
+     * last first, on any thread, and must not use the session.
+     */
     void addCleanup(AutoCloseable cleanup);
 }

@@ -1,0 +1,64 @@
+package dev.tenon.plugins;
+
+import dev.tenon.core.InputOption;
+import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
+import dev.tenon.core.Session;
+import dev.tenon.core.link.Origin;
+import dev.tenon.plugins.c.NativePlugin;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** Links a plugin that is written against {@code tenon_plugin.h}, in a session of its own that has no plugins. */
+final class NativeCode {
+    private static final String ENTRY = "tenon_plugin_entry";
+    private static final byte[] THIN_ARCHIVE = "!<thin>\n".getBytes(StandardCharsets.US_ASCII);
+
+    private NativeCode() {}
+
+    static PluginCode open(Path file, byte[] bytes) {
+        Session session = Session.builder().automaticPlugins(false).open();
+        try {
+            Library library = link(session, file, bytes);
+            Origin place = Origin.of(file.toString());
+            MemorySegment entry = library.find(ENTRY).orElse(null);
+            if (entry == null) {
+                throw Failures.of(
+                        place,
+                        "is not a plugin: it does not define " + ENTRY,
+                        "hint: define it with TENON_PLUGIN, from tenon_plugin.h");
+            }
+            if (entry.byteSize() >= Integer.BYTES) {
+                Manifest.checkVersion("the plugin", NativePlugin.versionOf(entry), place);
+            }
+            if (entry.byteSize() < NativePlugin.ENTRY_SIZE) {
+                throw Failures.of(place, ENTRY + " is not a variable of the type tenon_plugin");
+            }
+            return new PluginCode(List.of(new NativePlugin(session, library, entry)), List.of(session));
+        } catch (RuntimeException | Error e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Every member of an archive is linked and started, as it would be in a shared library. A shared library that is
+     * added as bytes is a copy, with variables of its own.
+     */
+    private static Library link(Session session, Path file, byte[] bytes) {
+        List<Path> folder = List.of(Objects.requireNonNull(file.toAbsolutePath().getParent()));
+        Library library =
+                session.newLibrary(file.toString(), LibraryOption.searchPath(folder), LibraryOption.runPath(folder));
+        if (Arrays.equals(Arrays.copyOf(bytes, THIN_ARCHIVE.length), THIN_ARCHIVE)) {
+            library.add(file, InputOption.WHOLE_ARCHIVE); // Its members are found from its path.
+        } else {
+            library.add(file.toString(), bytes, InputOption.WHOLE_ARCHIVE);
+        }
+        library.initialize();
+        return library;
+    }
+}

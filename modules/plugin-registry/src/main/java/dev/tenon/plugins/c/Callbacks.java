@@ -1,0 +1,153 @@
+package dev.tenon.plugins.c;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
+import dev.tenon.core.spi.DefinitionGenerator;
+import dev.tenon.core.spi.LinkListener;
+import dev.tenon.core.spi.LinkPass;
+import dev.tenon.core.spi.PluginContext;
+import dev.tenon.core.spi.Transform;
+import dev.tenon.plugins.c.Answers.EventKind;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one plugin's function pointers into Java callbacks. */
+final class Callbacks {
+    private static final FunctionDescriptor THREE_WORDS = FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG);
+
+    /** The innermost, since a generator's lookup may call plugins again. */
+    private static final ThreadLocal<@Nullable Call> CURRENT = new ThreadLocal<>();
+
+    final PluginContext context;
+
+    private final Library library;
+    private final Map<Long, MethodHandle> functions = new HashMap<>();
+
+    Callbacks(Library library, PluginContext context) {
+        this.library = library;
+        this.context = context;
+    }
+
+    /** The callback of this plugin that this thread is in. */
+    @Nullable
+    Call currentCall() {
+        Call call = CURRENT.get();
+        return call != null && equals(call.callbacks) ? call : null;
+    }
+
+    void install(long function, long table) {
+        if (function == 0) {
+            throw new CallbackFailure("it has no install function", null);
+        }
+        action(function, table).run();
+    }
+
+    Runnable action(long function, long data) {
+        MethodHandle target = guarded(function);
+        return () -> {
+            try (Call call = new Call(this, Call.Role.OTHER)) {
+                run(call, target, data, 0, 0);
+            }
+        };
+    }
+
+    LinkPass pass(long function, long data) {
+        MethodHandle target = guarded(function);
+        return graph -> {
+            try (Call call = new Call(this, Call.Role.OTHER)) {
+                run(call, target, data, call.handles.of(graph), 0);
+            }
+        };
+    }
+
+    DefinitionGenerator generator(long function, long data) {
+        MethodHandle target = guarded(function);
+        return (asking, name) -> {
+            try (Call call = new Call(this, Call.Role.GENERATOR)) {
+                run(call, target, data, call.handles.of(asking), call.answers.text(name));
+                return Optional.ofNullable(call.supplied());
+            }
+        };
+    }
+
+    Transform transform(long function, long data) {
+        MethodHandle target = guarded(function);
+        return (name, bytes) -> {
+            try (Call call = new Call(this, Call.Role.TRANSFORM)) {
+                run(call, target, data, call.answers.text(name), call.answers.bytes(bytes));
+                return call.supplied() instanceof DefinitionGenerator.Code code ? code.bytes() : bytes;
+            }
+        };
+    }
+
+    LinkListener listener(long function, long data) {
+        return new Listener(guarded(function), data);
+    }
+
+    /** A guarded handle stops a C++ exception, and is made for a name. */
+    private synchronized MethodHandle guarded(long function) {
+        return functions.computeIfAbsent(Arguments.pointer(function), _ -> {
+            String name = "callback at " + Long.toHexString(function);
+            library.define(name, MemorySegment.ofAddress(function));
+            return library.guardedHandle(name, THREE_WORDS);
+        });
+    }
+
+    private static void run(Call call, MethodHandle function, long first, long second, long third) {
+        Call outer = CURRENT.get();
+        CURRENT.set(call);
+        try {
+            function.invokeExact(first, second, third);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new AssertionError("a downcall throws nothing checked", e);
+        } finally {
+            CURRENT.set(outer);
+        }
+        call.throwIfFailed();
+    }
+
+    private final class Listener implements LinkListener {
+        private final MethodHandle target;
+        private final long data;
+
+        Listener(MethodHandle target, long data) {
+            this.target = target;
+            this.data = data;
+        }
+
+        @Override
+        public void linked(Event event) {
+            tell(EventKind.LINKED, event, null);
+        }
+
+        @Override
+        public void initialized(Event event) {
+            tell(EventKind.INITIALIZED, event, null);
+        }
+
+        @Override
+        public void failed(Event event, LinkException failure) {
+            tell(EventKind.FAILED, event, failure.getMessage());
+        }
+
+        @Override
+        public void unloaded(Event event) {
+            tell(EventKind.UNLOADED, event, null);
+        }
+
+        private void tell(EventKind kind, Event event, @Nullable String failure) {
+            try (Call call = new Call(Callbacks.this, Call.Role.OTHER)) {
+                run(call, target, data, call.answers.event(kind, event, failure), 0);
+            }
+        }
+    }
+}
