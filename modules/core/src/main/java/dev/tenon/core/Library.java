@@ -1,5 +1,6 @@
 package dev.tenon.core;
 
+import java.util.function.Consumer;
 import dev.tenon.core.kernel.SessionLibrary;
 import dev.tenon.core.spi.UnitSource;
 import java.lang.foreign.FunctionDescriptor;
@@ -100,6 +101,19 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /** Does {@link #find(String)} on the session's executor. */
     CompletableFuture<Optional<MemorySegment>> findAsync(String name);
+
+    /**
+     * Returns a downcall handle for a function of this library, found by name or returned by its code, in the calling
+     * convention of the library's format. The JDK's own linker knows only the host's, and so cannot call COFF code on
+     * Linux.
+     */
+    MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
+
+    /**
+     * Like {@link Session#upcall}, but in the calling convention of the library's format, which its first input fixes.
+     * The result is for {@link #define}, or to be passed to the library's code, and is valid until the library closes.
+     */
+    MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
     /**
      * Returns a downcall handle for a function, which throws {@link NativeException} if a C++ exception leaves the

@@ -23,8 +23,6 @@ public interface NativeHost extends Host {
     /** Calls a function whose parameters, if it has any, and result are integers or pointers. */
     long call(long function, long first, long second, long third, long fourth);
 
-    MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
-
     /** Whether an address lies in executable memory. Slow. */
     boolean isCode(long address);
 

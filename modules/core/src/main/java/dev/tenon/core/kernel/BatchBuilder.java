@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.SymbolList;
 import static dev.tenon.core.link.SymbolList.BOUNDARY;
 
 import dev.tenon.core.LinkException;
@@ -84,6 +85,7 @@ final class BatchBuilder {
             if (unit.needsProducing()) {
                 unproduced.add(unit);
             }
+            unit.library.namedLibraries.reportAwaited(unit, problems);
             follow(unit);
             for (LinkUnit companion : unit.companions()) {
                 include(companion);
@@ -103,9 +105,15 @@ final class BatchBuilder {
                 if (!imports.resolve(unit, entry)) {
                     hasUndefined |= !(unit.definitions() instanceof Synthetic);
                     missing.add(new Generation.Missing(unit.library, table.names.get(id)));
+                    for (Substitutes.Substitute other : unit.library.substitutes.of(id)) {
+                        missing.add(new Generation.Missing(unit.library, table.names.get(other.id)));
+                    }
                 }
             } else {
                 include(definer);
+                if (unit.library.convention != null && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
+                    report(Conventions.check(unit, entry, definer, table.definerEntry(id)));
+                }
                 if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {
                     problems.add(unit.library.explainer().scattered(unit, id, definer));
                 }
@@ -113,8 +121,10 @@ final class BatchBuilder {
         }
     }
 
-    void report(Problem problem) {
-        problems.add(problem);
+    void report(@Nullable Problem problem) {
+        if (problem != null) {
+            problems.add(problem);
+        }
     }
 
     boolean isStale() {

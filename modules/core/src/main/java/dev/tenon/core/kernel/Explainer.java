@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Problem.Kind;
@@ -77,6 +78,22 @@ final class Explainer {
                         quoted(name) + " bounds a section whose pieces were added or closed after " + definer.name()
                                 + " was linked, so they are not side by side",
                         "hint: add every object with that section before the first lookup");
+    }
+
+    /** The callee's convention is null if it is the host's. */
+    Problem crossing(LinkUnit referrer, int entry, String source, @Nullable CallingConvention callee) {
+        String name = referrer.nameOf(entry);
+        return referrer.origin()
+                .problem(
+                        Kind.UNSUPPORTED,
+                        name,
+                        "uses " + nameOf(library.convention) + " calling convention, but the function " + quoted(name)
+                                + " from " + source + " uses " + nameOf(callee),
+                        "hint: define it as a pointer from this library's upcall method");
+    }
+
+    private static String nameOf(@Nullable CallingConvention convention) {
+        return convention == null ? "the host's" : "the " + convention.name();
     }
 
     LinkException staleIndex(int id) {
@@ -163,6 +180,11 @@ final class Explainer {
             notes.add("library " + library.name() + " does not search the C runtime");
         } else if (option != null && !table.isHidden(id)) {
             notes.add("hint: add " + option);
+        } else if (library.hasObjectPlatform()) {
+            String reason = library.platform().runtime().whyMissing(name);
+            if (reason != null) {
+                notes.add(reason);
+            }
         }
     }
 

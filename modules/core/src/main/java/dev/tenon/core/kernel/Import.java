@@ -31,6 +31,9 @@ final class Import {
     MemorySegment segment;
 
     boolean perUnit;
+    /** Whether the name stands for a pointer to the address. */
+    boolean pointer;
+
     int users;
     /** Whether archives were searched for it, which they are not for a weak reference. */
     boolean soughtStrongly;
@@ -50,6 +53,17 @@ final class Import {
         Import binding = new Import(id, rank, provider.name(), 0);
         binding.provider = provider;
         binding.providerEntry = entry;
+        return binding;
+    }
+
+    /** The same binding for a name that nothing defines, and for which this one's is a substitute. */
+    Import inPlaceOf(int missing, boolean pointee) {
+        Import binding = new Import(missing, LAST, source, address);
+        binding.provider = provider;
+        binding.providerEntry = providerEntry;
+        binding.segment = segment;
+        binding.perUnit = perUnit;
+        binding.pointer = pointer || pointee;
         return binding;
     }
 

@@ -1,5 +1,8 @@
 package dev.tenon.core.kernel;
 
+import java.util.ArrayList;
+import dev.tenon.core.kernel.Substitutes.Substitute;
+import dev.tenon.core.link.SymbolList;
 import static dev.tenon.core.link.SymbolList.REFERENCE;
 import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 
@@ -15,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** Finds what a name is bound to when no object of its library defines it. */
 final class ImportResolver {
     private static final String RUNTIME = "the C runtime";
+    private static final int MAX_SUBSTITUTIONS = 64;
 
     private final BatchBuilder batch;
     private final ForeignAnswers answers;
     private final List<Runnable> undo;
+    /** The names for which a substitute is being sought, since those may form a ring. */
+    private final List<Integer> substituting = new ArrayList<>(0);
 
     ImportResolver(BatchBuilder batch, ForeignAnswers answers, List<Runnable> undo) {
         this.batch = batch;
@@ -57,6 +63,10 @@ final class ImportResolver {
             }
         }
         bind(table, binding);
+        boolean ofPlatform = binding.rank == Import.FIRST || binding.perUnit || binding.source.equals(RUNTIME);
+        if (!binding.isMissing() && !ofPlatform && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
+            batch.report(Conventions.check(unit, entry, binding));
+        }
         return !binding.isMissing() || unit.binding(entry) == WEAK_REFERENCE;
     }
 
@@ -121,7 +131,43 @@ final class ImportResolver {
         Import binding = hidden ? null : versioned(library, id, name);
         binding = binding != null || hidden ? binding : inLinkOrder(library, id, name, strong);
         binding = binding != null ? binding : inRuntime(library, id, name, library.settings.runtime(), strong);
+        binding = binding != null ? binding : substitute(unit, id, strong);
         return binding == null || (hidden && binding.provider == null) ? Import.missing(id) : binding;
+    }
+
+    private @Nullable Import substitute(LinkUnit unit, int id, boolean strong) {
+        List<Substitute> substitutes = unit.library.substitutes.of(id);
+        if (substitutes.isEmpty() || substituting.contains(id) || substituting.size() == MAX_SUBSTITUTIONS) {
+            return null;
+        }
+        substituting.add(id);
+        try {
+            // A copy, since a member that is extracted on the way may add to them.
+            for (Substitute other : List.copyOf(substitutes)) {
+                Import binding = other.kind == SymbolList.IMPORTED
+                        ? outside(unit.library, other.id, strong)
+                        : anywhere(unit, other.id, strong);
+                if (binding != null && !binding.isMissing()) {
+                    return binding.inPlaceOf(id, other.kind == SymbolList.POINTEE);
+                }
+            }
+            return null;
+        } finally {
+            substituting.removeLast();
+        }
+    }
+
+    private @Nullable Import outside(SessionLibrary library, int id, boolean strong) {
+        String name = library.table.names.get(id);
+        Import standard = standardName(library, id, name);
+        return standard != null ? standard : inLinkOrder(library, id, name, strong);
+    }
+
+    private @Nullable Import anywhere(LinkUnit unit, int id, boolean strong) {
+        SymbolTable table = unit.library.table;
+        Import binding = table.definer(id) == null ? search(unit, id, strong) : null;
+        LinkUnit definer = table.definer(id);
+        return definer == null ? binding : Import.fromUnit(id, Import.FIRST, definer, table.definerEntry(id));
     }
 
     private static boolean isImplicit(SessionLibrary library, String name) {
@@ -192,7 +238,7 @@ final class ImportResolver {
     }
 
     private static @Nullable Import inLibrary(SessionLibrary other, int id, int rank, String name, boolean strong) {
-        int theirs = other.table.names.find(name);
+        int theirs = other.table.names.find(other.demands.ownName(name));
         if (!other.exports(theirs)) {
             return null;
         }
@@ -211,8 +257,9 @@ final class ImportResolver {
         if (supply == null) {
             return null;
         }
+        String adapter = supply.adapter();
         return supply.library() instanceof SessionLibrary runtime
-                ? inLibrary(runtime, id, Import.LAST, name, strong)
+                ? inLibrary(runtime, id, Import.LAST, adapter == null ? name : adapter, strong || adapter != null)
                 : new Import(id, Import.LAST, RUNTIME, supply.address());
     }
 }

@@ -171,6 +171,15 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return definitions instanceof Promised || definitions instanceof Intermediate;
     }
 
+    boolean isPromised() {
+        return definitions instanceof Promised;
+    }
+
+    /** The caller's addresses, if those are all that it defines. */
+    Synthetic.@Nullable Addresses givenAddresses() {
+        return (isLinked() ? image : definitions) instanceof Synthetic.Addresses given ? given : null;
+    }
+
     /** The units that it needs without referring to them: what it was merged with, and the shared libraries it names. */
     List<LinkUnit> companions() {
         if (mergedWith == null && named.isEmpty()) {
@@ -349,6 +358,12 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
                 known[ids[entry]] = linkedImage().addressOf(entry);
             }
         }
+    }
+
+    @Override
+    public boolean isPointerTo(int entry) {
+        Import binding = library.table.importOf(ids[entry]);
+        return binding != null && binding.pointer && library.table.definer(ids[entry]) == null;
     }
 
     @Override

@@ -241,13 +241,13 @@ final class Linking {
         }
         // Every member first, since one may displace a weak definition of another name.
         for (String name : names) {
-            int id = library.table.names.find(name);
+            int id = library.table.names.find(library.demands.ownName(name));
             if (library.exports(id)) {
                 library.archives.demand(id);
             }
         }
         for (String name : names) {
-            int id = library.table.names.find(name);
+            int id = library.table.names.find(library.demands.ownName(name));
             LinkUnit root = library.exports(id) ? library.table.definer(id) : library.initializers.unitOf(name);
             if (root != null) {
                 roots.add(root);

@@ -123,7 +123,7 @@ final class Lookups {
         LinkUnit unit;
         int entry = INITIALIZER;
         synchronized (table) {
-            int id = table.names.find(name);
+            int id = table.names.find(library.demands.ownName(name));
             if (library.exports(id)) {
                 unit = table.definer(id);
                 entry = table.definerEntry(id);

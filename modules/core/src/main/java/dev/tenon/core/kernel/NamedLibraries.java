@@ -1,5 +1,7 @@
 package dev.tenon.core.kernel;
 
+import java.util.HashMap;
+import java.util.Objects;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.kernel.InputExpander.Piece;
@@ -20,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class NamedLibraries {
     private final SessionLibrary library;
     private final Map<Path, AddedInput> byPath = new LinkedHashMap<>(0);
+    /** The requests that no folder could satisfy, and that a later input still may. */
+    private final Map<LinkUnit, List<Awaited>> awaited = new HashMap<>(0);
+
+    private record Awaited(String request, LinkException failure) {}
 
     NamedLibraries(SessionLibrary library) {
         this.library = library;
@@ -36,7 +42,7 @@ final class NamedLibraries {
         unit.named = new ArrayList<>();
         for (String request : requests) {
             try {
-                Optional<String> chosen = choose(unit, request);
+                Optional<String> chosen = library.demands.excludes(request) ? Optional.empty() : choose(unit, request);
                 AddedInput input = chosen.isPresent() ? open(unit, chosen.get()) : null;
                 if (input != null && !unit.named.contains(input)) {
                     input.namers++;
@@ -63,7 +69,17 @@ final class NamedLibraries {
     private @Nullable AddedInput open(LinkUnit unit, String name) {
         InputExpander read = new InputExpander(library);
         ForInput options = unit.input.options.forDependentLibrary();
-        Path file = read.findDependentLibrary(unit.origin(), name, options);
+        Path file;
+        try {
+            file = read.findDependentLibrary(unit.origin(), name, options);
+        } catch (LinkException missing) {
+            if (!library.platform().findsDependentsOnLine()) {
+                throw missing;
+            }
+            awaited.putIfAbsent(unit, new ArrayList<>());
+            Objects.requireNonNull(awaited.get(unit)).add(new Awaited(name, missing));
+            return null;
+        }
         if (file == null) {
             return null;
         }
@@ -92,8 +108,41 @@ final class NamedLibraries {
         }
     }
 
+    /** Adds the problems of what a unit asks for and is still without, now that it is to be linked. */
+    void reportAwaited(LinkUnit unit, List<Problem> problems) {
+        List<Awaited> requests = awaited.isEmpty() ? null : awaited.get(unit);
+        for (int i = 0; requests != null && i < requests.size(); i++) {
+            String request = requests.get(i).request();
+            if (!library.demands.excludes(request) && !isOnLine(request)) {
+                problems.addAll(requests.get(i).failure().problems());
+            }
+        }
+    }
+
+    private boolean isOnLine(String request) {
+        for (AddedInput input : library.inputs) {
+            if (mayMean(request, input.name())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether a request could have found this file, had its folder been searched. */
+    boolean mayMean(String request, String file) {
+        String wanted = file.substring(file.lastIndexOf('/') + 1);
+        for (String path : library.platform().libraryFileNames(request, false)) {
+            String name = path.substring(path.lastIndexOf('/') + 1);
+            if (library.platform().ignoresLetterCase() ? name.equalsIgnoreCase(wanted) : name.equals(wanted)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Notes that a unit has left. */
     void detach(LinkUnit unit) {
+        awaited.remove(unit);
         for (AddedInput input : unit.named) {
             input.namers--;
         }

@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import java.util.Objects;
 import static dev.tenon.core.kernel.LinkUnit.DISCARDED;
 import static dev.tenon.core.kernel.LinkUnit.WITHDRAWN;
 import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
@@ -58,6 +59,7 @@ final class Resolver {
     List<Problem> declare(LinkUnit unit, boolean asNeeded) {
         synchronized (table) {
             copyEntries(unit, unit.definitions().symbols());
+            library.demands.add(unit, problems);
             unit.dormant = asNeeded && unit.isSharedLibrary() && !suppliesAnything(unit);
             for (int entry = 0; entry < unit.ids.length; entry++) {
                 if (unit.dormant && unit.binding(entry) == REFERENCE) {
@@ -88,17 +90,17 @@ final class Resolver {
             }
         }
         unit.groups = groups;
-        if (!unit.directives.references().isEmpty()) {
-            addReferences(unit, unit.directives.references());
+        if (!unit.directives.references().isEmpty() || !unit.directives.aliases().isEmpty()) {
+            addReferences(unit, unit.directives.references(), unit.directives.aliases());
         }
         if (!wrapped.isEmpty() && !unit.isSharedLibrary()) {
             wrapReferences(unit);
         }
     }
 
-    private void addReferences(LinkUnit unit, List<String> names) {
+    private void addReferences(LinkUnit unit, List<String> names, Map<String, String> aliases) {
         int entry = unit.ids.length;
-        int count = entry + names.size();
+        int count = entry + names.size() + 2 * aliases.size();
         unit.ids = Arrays.copyOf(unit.ids, count);
         unit.flags = Arrays.copyOf(unit.flags, count);
         unit.sizes = Arrays.copyOf(unit.sizes, count);
@@ -106,6 +108,12 @@ final class Resolver {
         for (String name : names) {
             unit.flags[entry] = REFERENCE;
             unit.ids[entry++] = table.intern(name);
+        }
+        for (Map.Entry<String, String> alias : aliases.entrySet()) {
+            unit.flags[entry] = WEAK_REFERENCE;
+            unit.ids[entry++] = table.intern(alias.getKey());
+            unit.flags[entry] = WEAK_REFERENCE | SymbolList.ALIAS;
+            unit.ids[entry++] = table.intern(alias.getValue());
         }
     }
 
@@ -142,6 +150,9 @@ final class Resolver {
         if ((unit.flags[entry] & HIDDEN) != 0) {
             table.add(id, SymbolTable.HIDERS, change);
         }
+        if ((unit.flags[entry] & SymbolList.SUBSTITUTE) != 0) {
+            library.substitutes.count(unit, entry, change);
+        }
     }
 
     private void compete(LinkUnit unit, int entry) {
@@ -149,7 +160,8 @@ final class Resolver {
         int group = unit.groups == null ? -1 : unit.groups[entry] - 1;
         unit.flags[entry] &= ~DISCARDED;
         if (unit.binding(entry) == GROUP) {
-            if (table.groupOwner(id) == null) {
+            LinkUnit owner = table.groupOwner(id);
+            if (owner == null || displacesGroup(unit, entry, owner)) {
                 table.setGroupOwner(id, unit);
             } else {
                 unit.flags[entry] |= DISCARDED;
@@ -169,6 +181,43 @@ final class Resolver {
             if (unit.binding(entry) == COMMON) {
                 int alignment = Math.max(table.get(id, SymbolTable.COMMON_ALIGNMENT), alignmentOf(unit.flags[entry]));
                 table.set(id, SymbolTable.COMMON_ALIGNMENT, alignment);
+            }
+        }
+    }
+
+    /** Only a group that is named after one of its definitions can be chosen by its size. */
+    private boolean displacesGroup(LinkUnit unit, int entry, LinkUnit owner) {
+        int id = unit.ids[entry];
+        boolean comparable = unit.sizes[entry] != 0 && owner.groups != null && table.definer(id) == owner;
+        int held = comparable ? Objects.requireNonNull(owner.groups)[table.definerEntry(id)] - 1 : -1;
+        if (held < 0 || owner.sizes[held] == 0 || owner.sizes[held] == unit.sizes[entry]) {
+            return false;
+        }
+        int ours = unit.flags[entry];
+        int theirs = owner.flags[held];
+        if (((ours | theirs) & SymbolList.SAME_SIZE) != 0) {
+            if ((ours & theirs & SymbolList.SAME_SIZE) != 0) {
+                problems.add(library.explainer().duplicate(unit, entry, owner));
+            }
+            return false;
+        }
+        if (((ours | theirs) & SymbolList.LARGEST) == 0 || unit.sizes[entry] < owner.sizes[held]) {
+            return false;
+        }
+        if (owner.isLinked()) {
+            problems.add(library.explainer().alreadyBound(unit.origin(), id, owner.name()));
+            return false;
+        }
+        discardGroup(owner, held);
+        return true;
+    }
+
+    private void discardGroup(LinkUnit owner, int group) {
+        owner.flags[group] |= DISCARDED;
+        for (int entry = group + 1; owner.groups != null && entry < owner.ids.length; entry++) {
+            if (owner.groups[entry] == group + 1 && owner.wins(entry)) {
+                owner.flags[entry] |= DISCARDED;
+                table.setDefiner(owner.ids[entry], null, 0);
             }
         }
     }
@@ -243,6 +292,7 @@ final class Resolver {
     /** Takes a unit's names out. {@link #reelect} must follow before anything is resolved. */
     void withdraw(LinkUnit unit) {
         synchronized (table) {
+            library.demands.remove(unit);
             for (int entry = 0; entry < unit.ids.length; entry++) {
                 withdraw(unit, entry);
             }
@@ -262,6 +312,7 @@ final class Resolver {
             }
         }
         synchronized (table) {
+            library.demands.remove(unit);
             for (int entry = 0; entry < kept.length; entry++) {
                 boolean groupKept = unit.groups != null && unit.groups[entry] > 0 && kept[unit.groups[entry] - 1];
                 if (!kept[entry] && !groupKept) {
@@ -288,7 +339,7 @@ final class Resolver {
         boolean contested = table.get(id, SymbolTable.CANDIDATES) > 0;
         if (won && contested) {
             orphans.add(id);
-            orphansAreAllWeak &= binding == GROUP || binding == WEAK;
+            orphansAreAllWeak &= (binding == GROUP && unit.sizes[entry] == 0) || binding == WEAK;
         }
         if (binding == BOUNDARY && !contested) {
             table.set(id, SymbolTable.SCATTERED, 0);

@@ -1,5 +1,8 @@
 package dev.tenon.core.kernel;
 
+import java.util.function.Consumer;
+import dev.tenon.core.link.CallingConvention;
+import org.jspecify.annotations.Nullable;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
@@ -58,6 +61,8 @@ public final class SessionLibrary implements Library {
     final StandardNames standardNames = new StandardNames();
     final InitializerNames initializers = new InitializerNames();
     final Leases leases = new Leases();
+    final Substitutes substitutes = new Substitutes();
+    final Demands demands;
     final Resolver resolver;
     final ArchiveSearch archives;
     final FinalBindings finalBindings;
@@ -83,6 +88,9 @@ public final class SessionLibrary implements Library {
     long firstLinked = Long.MAX_VALUE;
 
     volatile List<Platform> platforms = List.of();
+    /** Null if it is the host's. */
+    volatile @Nullable CallingConvention convention;
+
     volatile boolean closed;
 
     private final String name;
@@ -94,6 +102,7 @@ public final class SessionLibrary implements Library {
         this.name = Objects.requireNonNull(name);
         this.settings = settings;
         this.isRuntime = isRuntime;
+        demands = new Demands(this);
         resolver = new Resolver(this);
         archives = new ArchiveSearch(this);
         finalBindings = new FinalBindings(this);
@@ -124,6 +133,7 @@ public final class SessionLibrary implements Library {
         format = wanted;
         if (hasObjectPlatform()) {
             archives.follow(platform().memberOrder());
+            convention = platform().convention();
         }
         platforms = session.services.platformsOf(wanted);
         for (Platform platform : platforms) {
@@ -408,6 +418,26 @@ public final class SessionLibrary implements Library {
     }
 
     @Override
+    public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        checkOpen();
+        CallingConvention foreign = convention;
+        return foreign == null
+                ? session.host.downcall(function, descriptor, options)
+                : foreign.downcall(function, descriptor, options);
+    }
+
+    @Override
+    public MemorySegment upcall(
+            MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
+        checkOpen();
+        CallingConvention foreign = convention;
+        return foreign == null
+                ? session.upcall(target, descriptor, handler)
+                : foreign.upcall(
+                        this, SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler)), descriptor);
+    }
+
+    @Override
     public MethodHandle guardedHandle(String symbol, FunctionDescriptor descriptor, Linker.Option... options) {
         return platform().guard(this, findOrThrow(symbol), descriptor, options);
     }
@@ -434,7 +464,7 @@ public final class SessionLibrary implements Library {
     @Override
     public Optional<SymbolState> state(String symbol) {
         checkOpen();
-        return new Listing(this).state(symbol);
+        return new Listing(this).state(demands.ownName(symbol));
     }
 
     @Override

@@ -40,10 +40,10 @@ abstract class Synthetic implements Definitions {
         return new Addresses(Map.of(name, MemorySegment.NULL), WEAK);
     }
 
-    private static final class Addresses extends Synthetic implements Image {
+    static final class Addresses extends Synthetic implements Image {
         private final List<MemorySegment> segments = new ArrayList<>();
 
-        Addresses(Map<String, MemorySegment> addresses, int binding) {
+        private Addresses(Map<String, MemorySegment> addresses, int binding) {
             for (Map.Entry<String, MemorySegment> entry : addresses.entrySet()) {
                 MemorySegment segment = entry.getValue();
                 if (!segment.isNative()) {

@@ -40,6 +40,9 @@ public interface BatchUnit {
     /** The address that the entry's name is bound to, once every unit of the batch has an image. */
     long addressOf(int entry);
 
+    /** Whether the entry's name stands for a pointer to {@link #addressOf}. See {@link SymbolList#POINTEE}. */
+    boolean isPointerTo(int entry);
+
     /** For a name that is {@link #PER_UNIT}, the address of the function that serves it. */
     long helperOf(int entry);
 

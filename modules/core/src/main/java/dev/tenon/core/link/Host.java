@@ -1,5 +1,6 @@
 package dev.tenon.core.link;
 
+import java.lang.foreign.Linker;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
@@ -15,6 +16,8 @@ public interface Host extends AutoCloseable {
     MemorySegment segment(long address, long size, Arena scope);
 
     void onClose(Arena arena, Runnable action);
+
+    MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
 
     /** A function pointer that lives until this host has closed and all that waits to be released is gone. */
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor);

@@ -26,6 +26,11 @@ public interface LibraryRules {
         return false;
     }
 
+    /** Whether an input of that file name, added before or after, is the library that an input asks for. */
+    default boolean findsDependentsOnLine() {
+        return false;
+    }
+
     default MemberOrder memberOrder() {
         return MemberOrder.SWEEP;
     }

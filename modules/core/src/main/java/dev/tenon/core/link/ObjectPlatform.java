@@ -17,6 +17,11 @@ public interface ObjectPlatform extends Platform, LibraryRules {
 
     CRuntime runtime();
 
+    /** How its functions are called, if not as the host's are. */
+    default @Nullable CallingConvention convention() {
+        return null;
+    }
+
     /** The character that marks a version in a name, or 0 if there are no versions. */
     char versionMark();
 
@@ -34,9 +39,23 @@ public interface ObjectPlatform extends Platform, LibraryRules {
      *
      * @param references names that it refers to as if it used them
      * @param kept names that must not be optimized away
+     * @param aliases for a name, the one that takes its place if nothing defines it
+     * @param exports for a name that lookups and other libraries use, the library's own
+     * @param agreements values that must be the same in every unit that has the key
+     * @param excludedLibraries the files that no input's request may bring in; an empty name stands for all
      */
-    record Directives(List<String> references, List<String> kept) {
+    record Directives(
+            List<String> references,
+            List<String> kept,
+            Map<String, String> aliases,
+            Map<String, String> exports,
+            Map<String, String> agreements,
+            List<String> excludedLibraries) {
         public static final Directives NONE = new Directives(List.of(), List.of());
+
+        public Directives(List<String> references, List<String> kept) {
+            this(references, kept, Map.of(), Map.of(), Map.of(), List.of());
+        }
     }
 
     /** These units of one library, started or not, are about to be released. No lock is held. */
@@ -74,8 +93,24 @@ public interface ObjectPlatform extends Platform, LibraryRules {
         /** The option that would bring in a system library that has this name. */
         @Nullable
         String optionSupplying(String name);
+
+        /** Why the runtime lacks a name that a native link might have found in it; or null. */
+        default @Nullable String whyMissing(String name) {
+            return null;
+        }
     }
 
-    /** Where the C runtime has a name: at an address, or in a library from {@link SessionContext#newRuntimeLibrary}. */
-    record Supply(long address, @Nullable Library library) {}
+    /**
+     * Where the C runtime has a name: at an address, or in a library from {@link SessionContext#newRuntimeLibrary}.
+     *
+     * @param adapter the library's own name for it, if that is another. Even a weak reference finds an adapter.
+     */
+    record Supply(
+            long address,
+            @Nullable Library library,
+            @Nullable String adapter) {
+        public Supply(long address, @Nullable Library library) {
+            this(address, library, null);
+        }
+    }
 }

@@ -39,8 +39,22 @@ public final class SymbolList {
     public static final int ALIGNMENT_SHIFT = 10;
     /** The input does not have this name; its format adds it. */
     public static final int IMPLIED = 1 << 16;
+    /** A group whose copies are duplicates unless they have the same size, which may be a hash of their contents. */
+    public static final int SAME_SIZE = 1 << 17;
+    /** A group of which the largest copy is kept, and not the first. */
+    public static final int LARGEST = 1 << 18;
+
+    /** The bits that make a reference stand in for the entry before it, if nothing defines that entry's name. */
+    public static final int SUBSTITUTE = 3 << 19;
+    /** A substitute whose address the other name gets. */
+    public static final int ALIAS = 1 << 19;
+    /** A substitute to which the other name is a pointer that the linker makes. */
+    public static final int POINTEE = 2 << 19;
+    /** An alias that is looked for only in what the library links against. */
+    public static final int IMPORTED = 3 << 19;
+
     /** The bits from here up are the kernel's. */
-    public static final int FIRST_FREE_BIT = 1 << 17;
+    public static final int FIRST_FREE_BIT = 1 << 21;
 
     private final NameList names;
     private int[] flags;

@@ -106,6 +106,11 @@ public final class IrDefinitions implements Intermediate {
     }
 
     @Override
+    public List<String> sections() {
+        return bitcode.sections();
+    }
+
+    @Override
     public String format() {
         String triple = bitcode.targetTriple();
         if (triple.endsWith("-elf")) {
