@@ -9,14 +9,14 @@ public final class Helpers {
     private Helpers() {}
 
     /**
-     * Returns the archive of the helpers for a host, such as {@code linux-x86_64}.
+     * Returns one archive for a host, such as {@code linux-x86_64}: {@code helpers}, or the adapters of a C runtime.
      *
      * @throws IllegalArgumentException if none were built for that host
      */
-    public static byte[] archive(String host) {
-        try (InputStream archive = Helpers.class.getResourceAsStream(host + "/helpers.a")) {
+    public static byte[] archive(String host, String name) {
+        try (InputStream archive = Helpers.class.getResourceAsStream(host + "/" + name + ".a")) {
             if (archive == null) {
-                throw new IllegalArgumentException("tenon-stubs has no helpers for " + host);
+                throw new IllegalArgumentException("tenon-stubs has no " + name + ".a for " + host);
             }
             return archive.readAllBytes();
         } catch (IOException e) {

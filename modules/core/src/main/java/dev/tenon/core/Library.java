@@ -1,6 +1,5 @@
 package dev.tenon.core;
 
-import java.util.function.Consumer;
 import dev.tenon.core.kernel.SessionLibrary;
 import dev.tenon.core.spi.UnitSource;
 import java.lang.foreign.FunctionDescriptor;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * A namespace of inputs that behave as one native link line, in the order in which they were added. Nothing is linked

@@ -1,10 +1,6 @@
 package dev.tenon.host;
 
 import dev.tenon.core.link.Host;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -19,6 +15,9 @@ public interface NativeHost extends Host {
 
     /** An archive of Tenon's helpers for this host, to be linked like any other. */
     byte[] helpers();
+
+    /** An archive of the adapters through which a foreign C runtime, named as its folder is, runs on this host. */
+    byte[] adapters(String runtime);
 
     /** Calls a function whose parameters, if it has any, and result are integers or pointers. */
     long call(long function, long first, long second, long third, long fourth);

@@ -1,10 +1,10 @@
 package dev.tenon.core.kernel;
 
-import dev.tenon.core.link.SymbolList;
 import static dev.tenon.core.link.SymbolList.BOUNDARY;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

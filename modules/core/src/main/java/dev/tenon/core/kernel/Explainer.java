@@ -1,9 +1,9 @@
 package dev.tenon.core.kernel;
 
-import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Problem.Kind;
+import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;

@@ -1,16 +1,16 @@
 package dev.tenon.core.kernel;
 
-import java.util.ArrayList;
-import dev.tenon.core.kernel.Substitutes.Substitute;
-import dev.tenon.core.link.SymbolList;
 import static dev.tenon.core.link.SymbolList.REFERENCE;
 import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 
+import dev.tenon.core.kernel.Substitutes.Substitute;
 import dev.tenon.core.kernel.SymbolTable.Offer;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,5 @@
 package dev.tenon.core.kernel;
 
-import java.util.HashMap;
-import java.util.Objects;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.kernel.InputExpander.Piece;
@@ -9,9 +7,11 @@ import dev.tenon.core.kernel.Options.ForInput;
 import dev.tenon.core.spi.DependentLibraries;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.tenon.core.kernel;
 
-import java.util.Objects;
 import static dev.tenon.core.kernel.LinkUnit.DISCARDED;
 import static dev.tenon.core.kernel.LinkUnit.WITHDRAWN;
 import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
@@ -24,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -90,7 +90,8 @@ final class Resolver {
             }
         }
         unit.groups = groups;
-        if (!unit.directives.references().isEmpty() || !unit.directives.aliases().isEmpty()) {
+        if (!unit.directives.references().isEmpty()
+                || !unit.directives.aliases().isEmpty()) {
             addReferences(unit, unit.directives.references(), unit.directives.aliases());
         }
         if (!wrapped.isEmpty() && !unit.isSharedLibrary()) {

@@ -1,8 +1,5 @@
 package dev.tenon.core.kernel;
 
-import java.util.function.Consumer;
-import dev.tenon.core.link.CallingConvention;
-import org.jspecify.annotations.Nullable;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
@@ -14,6 +11,7 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import dev.tenon.core.kernel.InputExpander.Piece;
 import dev.tenon.core.kernel.Options.ForInput;
+import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Hooks;
@@ -46,6 +44,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A library: its units, its table of names, and the parts that work on them. */
 public final class SessionLibrary implements Library {

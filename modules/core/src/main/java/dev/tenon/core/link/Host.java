@@ -1,8 +1,8 @@
 package dev.tenon.core.link;
 
-import java.lang.foreign.Linker;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.function.BooleanSupplier;

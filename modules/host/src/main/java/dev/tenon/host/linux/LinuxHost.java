@@ -99,7 +99,12 @@ final class LinuxHost implements NativeHost {
 
     @Override
     public byte[] helpers() {
-        return Helpers.archive("linux-x86_64");
+        return Helpers.archive("linux-x86_64", "helpers");
+    }
+
+    @Override
+    public byte[] adapters(String runtime) {
+        return Helpers.archive("linux-x86_64", runtime);
     }
 
     @Override

@@ -107,7 +107,7 @@ public final class IrDefinitions implements Intermediate {
 
     @Override
     public List<String> sections() {
-        return bitcode.sections();
+        return List.copyOf(bitcode.sections());
     }
 
     @Override
