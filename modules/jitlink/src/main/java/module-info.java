@@ -7,9 +7,37 @@ module dev.tenon.jitlink {
     requires transitive dev.tenon.host;
 
     exports dev.tenon.jitlink to
-            dev.tenon.platform.elf;
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.graph to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.link to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.memory to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.object to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.run to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.runtime to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
     exports dev.tenon.jitlink.x86_64 to
-            dev.tenon.platform.elf;
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
 
     provides dev.tenon.core.link.InputFormat with
             dev.tenon.jitlink.archive.ArchiveFormat;

@@ -5,13 +5,26 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.StartOver;
+import dev.tenon.jitlink.run.Execution;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Links a batch as one program: one layout for each library's part, then every section copied and patched once. */
 public final class BatchLinker implements Linker {
+    private @Nullable Execution execution;
+
     /** For the service loader. */
     public BatchLinker() {}
+
+    /** What the platforms of this linker's session share. */
+    Execution execution(SessionContext session) {
+        execution = execution == null ? Execution.of(session) : execution;
+        return execution;
+    }
 
     @Override
     public void link(Batch batch) {
@@ -25,7 +38,7 @@ public final class BatchLinker implements Linker {
                 link(batch, parts);
                 linked = true;
                 return;
-            } catch (Linkage.StartOver _) {
+            } catch (StartOver _) {
                 // A part has learned where it must lie. That is rare, and cheaper than scanning every link for it.
             } finally {
                 if (!linked) {
@@ -63,6 +76,9 @@ public final class BatchLinker implements Linker {
         if (loadLate && !batch.isTrial()) {
             loadLate(batch, parts);
         }
+        for (Linkage part : parts) {
+            part.complete();
+        }
     }
 
     private static void emit(Batch batch, List<Linkage> parts) {
@@ -84,6 +100,7 @@ public final class BatchLinker implements Linker {
                 @Override
                 public void run() {
                     emit(batch, rest);
+                    rest.getFirst().complete();
                 }
             });
         }

@@ -1,5 +1,6 @@
 package dev.tenon.jitlink;
 
+import dev.tenon.jitlink.link.LinkErrors;
 import org.jspecify.annotations.Nullable;
 
 /** A format's work on one library's part of a batch. Each step is taken for every part before the next step is. */
@@ -22,6 +23,9 @@ public interface Linkage {
     /** Writes the sections, and shows their frames to the unwinder. May be repeated. */
     void copyAndRelocate(LinkErrors errors);
 
+    /** The sections will not be written again, and none has run. May be repeated. */
+    void complete();
+
     /** Whether what was last written has stand-ins for the addresses of libraries that were not loaded then. */
     boolean lacksAddresses();
 
@@ -30,13 +34,4 @@ public interface Linkage {
 
     /** Gives back all that the steps so far have taken. */
     void abandon();
-
-    /** Thrown by a step that has made sure that the next attempt will not meet the same obstacle. */
-    final class StartOver extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        public StartOver() {
-            super(null, null, false, false);
-        }
-    }
 }

@@ -1,2 +1,2 @@
-/** The steps of a link, and the parts of them that no format or machine changes. */
+/** A link from beginning to end, and what a format's platform adds to it. */
 package dev.tenon.jitlink;

@@ -69,7 +69,7 @@ public final class Inspector {
             if (binding != SymbolList.GROUP && binding != SymbolList.BOUNDARY && (flags & SymbolList.IMPLIED) == 0) {
                 symbols.add(new Inspection.Name(
                         list.names().get(entry),
-                        Listing.kindOf(flags),
+                        SymbolList.kindOf(flags),
                         SymbolList.isDefinition(flags),
                         binding == SymbolList.WEAK_REFERENCE
                                 || binding == SymbolList.WEAK

@@ -69,16 +69,8 @@ final class Listing {
             return new Symbol(name, Symbol.Kind.UNKNOWN, 0, stateOf(name, null), archive);
         }
         int entry = table.definerEntry(id);
-        return new Symbol(name, kindOf(unit.flags[entry]), unit.sizes[entry], stateOf(name, unit), unit.name());
-    }
-
-    static Symbol.Kind kindOf(int flags) {
-        return switch (flags & (SymbolList.FUNCTION | SymbolList.DATA | SymbolList.THREAD_LOCAL)) {
-            case SymbolList.FUNCTION -> Symbol.Kind.FUNCTION;
-            case SymbolList.DATA -> Symbol.Kind.DATA;
-            case SymbolList.THREAD_LOCAL -> Symbol.Kind.THREAD_LOCAL;
-            default -> Symbol.Kind.UNKNOWN;
-        };
+        return new Symbol(
+                name, SymbolList.kindOf(unit.flags[entry]), unit.sizes[entry], stateOf(name, unit), unit.name());
     }
 
     Optional<Symbol> symbolAt(long address) {

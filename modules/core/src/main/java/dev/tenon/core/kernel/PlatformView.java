@@ -5,6 +5,7 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import java.lang.foreign.MemorySegment;
@@ -26,6 +27,11 @@ final class PlatformView implements SessionContext {
     @Override
     public Host host() {
         return session.host;
+    }
+
+    @Override
+    public Linker linker() {
+        return session.services.linker();
     }
 
     @Override

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public interface SessionContext {
     Host host();
 
+    Linker linker();
+
     /** The program that owns the process, or null if the session is a guest in it. */
     @Nullable
     Program program();

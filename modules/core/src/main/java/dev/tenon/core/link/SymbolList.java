@@ -1,5 +1,6 @@
 package dev.tenon.core.link;
 
+import dev.tenon.core.Symbol;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,15 @@ public final class SymbolList {
 
     public static boolean isDefinition(int flags) {
         return (flags & BINDING) >= SHARED;
+    }
+
+    public static Symbol.Kind kindOf(int flags) {
+        return switch (flags & (FUNCTION | DATA | THREAD_LOCAL)) {
+            case FUNCTION -> Symbol.Kind.FUNCTION;
+            case DATA -> Symbol.Kind.DATA;
+            case THREAD_LOCAL -> Symbol.Kind.THREAD_LOCAL;
+            default -> Symbol.Kind.UNKNOWN;
+        };
     }
 
     public int add(int nameOffset, int nameLength, int entryFlags, long size) {

@@ -1,6 +1,6 @@
 package dev.tenon.jitlink.x86_64;
 
-import dev.tenon.jitlink.Islands;
+import dev.tenon.jitlink.memory.Islands;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.x86_64;
 
-import dev.tenon.jitlink.Islands;
-import dev.tenon.jitlink.Islands.Island;
+import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.memory.Islands.Island;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HexFormat;

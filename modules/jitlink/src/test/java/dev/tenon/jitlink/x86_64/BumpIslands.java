@@ -2,7 +2,7 @@ package dev.tenon.jitlink.x86_64;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import dev.tenon.jitlink.Islands;
+import dev.tenon.jitlink.memory.Islands;
 import java.nio.ByteBuffer;
 
 /** Hands out the bytes of a buffer in order, from its position. Index 0 runs at {@code address}. */

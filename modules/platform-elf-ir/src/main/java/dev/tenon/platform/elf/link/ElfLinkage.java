@@ -2,66 +2,55 @@ package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.LinkErrors;
-import dev.tenon.jitlink.Linkage;
-import dev.tenon.platform.elf.read.ElfObject;
-import java.util.ArrayList;
-import java.util.List;
+import dev.tenon.jitlink.ObjectLinkage;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.RelocationContext;
+import dev.tenon.jitlink.link.Relocator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The link of one ELF library's part of a batch, step by step. */
-public final class ElfLinkage implements Linkage {
-    private final LinkContext context;
-    private final Batch.Part part;
-    private final LibraryState library;
-    private final boolean trial;
-    private final List<PlacedObject> objects;
+/** What ELF adds to the link of a library's part: shared libraries, their thread-locals, and its order of starting. */
+public final class ElfLinkage extends ObjectLinkage {
     private final SharedLibraries sharedLibraries;
-    private @Nullable PartLink link;
+    private @Nullable ThreadLocals threadLocals;
+
     /** Whether the part must be ready to run before its shared libraries are started. */
     private boolean callsBack;
 
-    private boolean lacksAddresses;
-
     public ElfLinkage(LinkContext context, Batch.Part part, LibraryState library, boolean trial) {
-        this.context = context;
-        this.part = part;
-        this.library = library;
-        this.trial = trial;
-        objects = new ArrayList<>(part.units().size());
+        super(context, part, library, trial);
         sharedLibraries = new SharedLibraries(context, part, library);
     }
 
     @Override
-    public void layOut() {
-        for (BatchUnit unit : part.units()) {
-            if (unit.definitions() instanceof ElfObject object) {
-                objects.add(new PlacedObject(unit, object));
-            } else {
-                sharedLibraries.add(unit);
-            }
-        }
-        if (objects.isEmpty()) {
-            return;
-        }
-        if (part.settings().gcRoots() != null) {
-            new LiveSections(objects).keepOnlyReachedFrom(part.roots());
-        }
-        link = new PartLink(context, library, objects, new SectionPlacer(objects), trial);
-        new AddressAssigner(link).assign(part);
+    protected void addOther(BatchUnit unit) {
+        sharedLibraries.add(unit);
     }
 
     @Override
-    public boolean survey() {
+    protected void planStart(PartLink link) {
+        threadLocals = new ThreadLocals(link);
+        if (context.ownsProcess()) {
+            Interposition.shareLibcVariables(link, part);
+        }
+        new StartOrder(link).plan();
+    }
+
+    @Override
+    protected boolean surveyFormat() {
         new Interposition(context, part).check();
         boolean hasUndefined = sharedLibraries.findUndefined();
         callsBack = sharedLibraries.findExports();
-        if (link == null) {
+        PartLink link = link();
+        if (link == null || threadLocals == null) {
             return callsBack || hasUndefined;
         }
         callsBack |= context.ownsProcess() && link.linked.hasEarlySteps() && sharedLibraries.haveConstructors();
-        link.threadLocals.survey();
+        threadLocals.survey();
         // Running out of static TLS starts the process again, and constructors must not have run before that.
         return callsBack
                 || hasUndefined
@@ -70,30 +59,28 @@ public final class ElfLinkage implements Linkage {
 
     @Override
     public void loadLibraries(@Nullable Runnable relocateAgain) {
-        sharedLibraries.load(link, callsBack, relocateAgain);
+        sharedLibraries.load(link(), threadLocals, callsBack, relocateAgain);
     }
 
     @Override
-    public void placeThreadLocals(LinkErrors errors) {
-        if (link != null) {
-            link.threadLocals.place(errors);
-        }
+    public Relocator newRelocator(RelocationContext relocation) {
+        return new X86Relocator(relocation, Objects.requireNonNull(threadLocals));
+    }
+
+    @Override
+    public long perUnitValue(PartLink link, PlacedObject placed, int entry) {
+        return LinkerDefinedNames.valueOf(link, placed, entry);
     }
 
     @Override
     public void copyAndRelocate(LinkErrors errors) {
         sharedLibraries.reportUndefined(errors);
-        if (objects.isEmpty()) {
-            return;
-        }
-        SectionWriter writer = new SectionWriter(Objects.requireNonNull(link), errors);
-        writer.writeAll();
-        lacksAddresses = writer.usedPlaceholders() || link.threadLocals.lacksAddresses();
+        super.copyAndRelocate(errors);
     }
 
     @Override
     public boolean lacksAddresses() {
-        return lacksAddresses;
+        return super.lacksAddresses() || (threadLocals != null && threadLocals.lacksAddresses());
     }
 
     @Override
@@ -104,13 +91,6 @@ public final class ElfLinkage implements Linkage {
     @Override
     public void abandon() {
         sharedLibraries.abandon();
-        for (PlacedObject placed : objects) {
-            if (placed.hasImage()) {
-                placed.image().releaseOwn();
-            }
-        }
-        if (link != null) {
-            link.memory.abandon();
-        }
+        super.abandon();
     }
 }

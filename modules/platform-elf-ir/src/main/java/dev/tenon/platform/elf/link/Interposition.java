@@ -8,6 +8,10 @@ import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.ObjectImage;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.StartStep;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +78,7 @@ final class Interposition {
             return null;
         }
         if (!(bound.unit().image() instanceof SharedImage library)) {
-            return bound.unit().image() instanceof ElfImage ? bound : null;
+            return bound.unit().image() instanceof ObjectImage ? bound : null;
         }
         if (library.binding == SharedObject.Binding.SYSTEM) {
             return null;
@@ -90,7 +94,7 @@ final class Interposition {
     private static Batch.@Nullable Definition exportedByObject(Batch.Part part, String name) {
         Batch.Definition own = part.bindingOf(name);
         boolean exported = own != null
-                && own.unit().image() instanceof ElfImage
+                && own.unit().image() instanceof ObjectImage
                 && (own.unit().flagsOf(own.entry()) & SymbolList.HIDDEN) == 0;
         return exported ? own : null;
     }
@@ -127,8 +131,8 @@ final class Interposition {
             Supply theirs = own == null ? null : link.context.runtime().find(name, RuntimeUse.MINIMAL, true);
             if (own != null
                     && theirs != null
-                    && own.unit().image() instanceof ElfImage image
-                    && image.part == link.linked) {
+                    && own.unit().image() instanceof ObjectImage image
+                    && image.part() == link.linked) {
                 long size = own.unit().sizeOf(own.entry());
                 boolean same =
                         (own.unit().flagsOf(own.entry()) & SymbolList.DATA) != 0 && size == sizeOfLibcVariable(name);

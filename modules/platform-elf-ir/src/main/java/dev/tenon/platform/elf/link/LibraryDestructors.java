@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.host.NativeMemory;
+import dev.tenon.jitlink.link.LinkContext;
 
 /**
  * Runs a loaded library's destructors without unloading it, for a JVM that is about to exit: other threads may still be

@@ -1,12 +1,14 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Image;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.MemoryFile;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.jitlink.link.LibraryImage;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,10 +17,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A shared library of a link. Until it is loaded its names have stand-ins, which are out of everything's reach. */
-public final class SharedImage implements Image {
-    /** No address of a process has these top bits. */
-    private static final long PLACEHOLDER = 0x7e7e_7e7e_0000_0000L;
+/** An ELF shared library of a link. */
+public final class SharedImage implements LibraryImage {
 
     /** The paths of libraries in this process that are bound to names of linked code, and so serve no one else. */
     private static final Set<String> BOUND_TO_PROGRAMS = ConcurrentHashMap.newKeySet();
@@ -59,11 +59,8 @@ public final class SharedImage implements Image {
         return file.toAbsolutePath().toString();
     }
 
-    static boolean isPlaceholder(long address) {
-        return (address + Integer.MAX_VALUE) >>> 32 == PLACEHOLDER >>> 32;
-    }
-
-    String path() {
+    @Override
+    public String path() {
         return path;
     }
 
@@ -129,6 +126,7 @@ public final class SharedImage implements Image {
     }
 
     /** A library that was loaded before may have other users, and is left to the system's loader. */
+    @Override
     public void runDestructors(LinkContext context) {
         SharedLibrary itself = own;
         if (itself != null && binding == SharedObject.Binding.OPEN) {
@@ -136,7 +134,7 @@ public final class SharedImage implements Image {
         }
     }
 
-    /** Lets go of the library, which runs its destructors if nothing else holds it. */
+    @Override
     public void unload() {
         SharedLibrary itself = own;
         scope = null;

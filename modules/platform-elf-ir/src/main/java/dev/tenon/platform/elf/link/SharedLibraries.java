@@ -12,7 +12,12 @@ import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.DynamicLoader.TlsQuery;
-import dev.tenon.jitlink.LinkErrors;
+import dev.tenon.jitlink.link.LibraryImage;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.ObjectImage;
+import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -122,14 +127,17 @@ final class SharedLibraries {
         }
     }
 
-    void load(@Nullable PartLink link, boolean callsBack, @Nullable Runnable relocateAgain) {
-        ThreadLocals threadLocals = link == null ? null : link.threadLocals;
+    void load(
+            @Nullable PartLink link,
+            @Nullable ThreadLocals threadLocals,
+            boolean callsBack,
+            @Nullable Runnable relocateAgain) {
         List<TlsQuery> queries = threadLocals == null ? List.of() : threadLocals.queries();
         if (images.isEmpty() && queries.isEmpty()) {
             return;
         }
         Set<String> paths = new LinkedHashSet<>();
-        List<Export> exports = exports(paths, threadLocals);
+        List<Export> exports = exports(paths, link);
         addEarlierSuppliers(paths);
         for (SharedImage image : images) {
             paths.add(image.path());
@@ -140,7 +148,7 @@ final class SharedLibraries {
             }
             paths.addAll(context.runtime().openedLibraries());
         }
-        Binder binder = new Binder(link, callsBack, relocateAgain);
+        Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
         LoadedGroup group = context.host()
                 .loader()
                 .load(new DynamicLoader.Request(
@@ -173,7 +181,7 @@ final class SharedLibraries {
                 }
             }
         }
-        for (SharedImage earlier : library.loaded) {
+        for (LibraryImage earlier : library.loaded) {
             if (suppliers.contains(earlier)) {
                 paths.add(earlier.path());
             }
@@ -181,7 +189,7 @@ final class SharedLibraries {
     }
 
     /** A thread-local has no address; the block that holds it has the name, and joins the libraries. */
-    private List<Export> exports(Set<String> paths, @Nullable ThreadLocals threadLocals) {
+    private List<Export> exports(Set<String> paths, @Nullable PartLink link) {
         List<Export> exports = new ArrayList<>();
         for (Map.Entry<String, Batch.Definition> wanted : imports.entrySet()) {
             BatchUnit unit = wanted.getValue().unit();
@@ -193,11 +201,11 @@ final class SharedLibraries {
                 long size = target == null ? 0 : target.unit().sizeOf(target.entry());
                 exports.add(new Export(wanted.getKey(), address, size, function));
             } else if (target != null
-                    && target.unit().image() instanceof ElfImage image
-                    && image.part.threadLocals != null) {
-                paths.add(image.part.threadLocals.path());
-                if (threadLocals != null) {
-                    threadLocals.markExported();
+                    && target.unit().image() instanceof ObjectImage image
+                    && image.part().threadLocals != null) {
+                paths.add(image.part().threadLocals.path());
+                if (link != null) {
+                    link.threadLocals.markExported();
                 }
             }
         }
@@ -206,10 +214,16 @@ final class SharedLibraries {
 
     private final class Binder implements Consumer<LoadedGroup> {
         private final @Nullable PartLink link;
+        private final @Nullable ThreadLocals threadLocals;
         private final boolean beforeConstructors;
         private final @Nullable Runnable relocateAgain;
 
-        Binder(@Nullable PartLink link, boolean beforeConstructors, @Nullable Runnable relocateAgain) {
+        Binder(
+                @Nullable PartLink link,
+                @Nullable ThreadLocals threadLocals,
+                boolean beforeConstructors,
+                @Nullable Runnable relocateAgain) {
+            this.threadLocals = threadLocals;
             this.link = link;
             this.beforeConstructors = beforeConstructors;
             this.relocateAgain = relocateAgain;
@@ -221,8 +235,8 @@ final class SharedLibraries {
             for (SharedImage image : images) {
                 image.bind(loaded);
             }
-            if (link != null) {
-                link.threadLocals.takeAnswers(loaded);
+            if (threadLocals != null) {
+                threadLocals.takeAnswers(loaded);
             }
             if (relocateAgain != null) {
                 relocateAgain.run();

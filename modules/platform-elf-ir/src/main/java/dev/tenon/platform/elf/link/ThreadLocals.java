@@ -3,18 +3,21 @@ package dev.tenon.platform.elf.link;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.host.DynamicLoader.TlsQuery;
-import dev.tenon.jitlink.LinkErrors;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.LinkedPart;
+import dev.tenon.jitlink.link.ObjectImage;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.Elf;
-import dev.tenon.platform.elf.read.SectionRole;
+import dev.tenon.platform.elf.read.ElfObject;
+import dev.tenon.platform.elf.read.X86Types;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,15 +27,8 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A part's thread-locals, and those of others that it uses. The part's own are one block of the dynamic loader's. That
- * gets a fixed offset from the thread pointer only if some code needs one, since there is little room for such blocks.
- */
+/** Finds the thread-locals that a part's code uses: its own, those of other parts, and those of shared libraries. */
 final class ThreadLocals {
-    private static final long MAX_SIZE = 1L << 30;
-    private static final long MAX_FIXED_ALIGNMENT = 64;
-    /** Left over for the libraries that a program loads, when its process is started again for more room. */
-    private static final long SPARE_FIXED = 4096;
 
     private static final TlsAddress NOWHERE = new TlsAddress(0, 0, 0);
 
@@ -44,9 +40,6 @@ final class ThreadLocals {
     private final Map<String, TlsAddress> located = new HashMap<>(0);
     private final Map<TlsAddress, Long> pairs = new HashMap<>(0);
     private final Map<TlsAddress, Long> descriptors = new HashMap<>(0);
-    private boolean placed;
-    private boolean initialValuesLackAddresses;
-    private boolean exported;
 
     ThreadLocals(PartLink link) {
         this.link = link;
@@ -56,23 +49,32 @@ final class ThreadLocals {
     void survey() {
         for (PlacedObject object : link.objects) {
             for (int section = 1; object.object.usesThreadLocals() && section < object.streams.length; section++) {
-                if (object.isLive(section) && object.object.hasRelocations(section)) {
-                    survey(object, object.object.relocations(section));
+                if (object.isLive(section) && object.sections.hasRelocations(section)) {
+                    survey(object, section);
                 }
             }
         }
     }
 
-    private void survey(PlacedObject object, ByteBuffer table) {
-        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
-            int type = table.getInt(row + 8);
-            int symbol = table.getInt(row + 12);
-            if (X86Types.isThreadLocal(type) && symbol > 0 && symbol < object.symbols.count()) {
-                boolean fixed = type == X86Types.R_X86_64_GOTTPOFF
-                        || type == X86Types.R_X86_64_TPOFF32
-                        || type == X86Types.R_X86_64_TPOFF64;
-                note(object, symbol, fixed);
+    private void survey(PlacedObject object, int section) {
+        if (object.hasEditedRelocations(section)) {
+            for (Relocation relocation : object.sections.relocations(section)) {
+                survey(object, relocation.type(), relocation.symbol());
             }
+            return;
+        }
+        ByteBuffer table = ((ElfObject) object.object).sections().relocationTable(section);
+        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+            survey(object, table.getInt(row + 8), table.getInt(row + 12));
+        }
+    }
+
+    private void survey(PlacedObject object, int type, int symbol) {
+        if (X86Types.isThreadLocal(type) && symbol > 0 && symbol < object.symbols.count()) {
+            boolean fixed = type == X86Types.R_X86_64_GOTTPOFF
+                    || type == X86Types.R_X86_64_TPOFF32
+                    || type == X86Types.R_X86_64_TPOFF64;
+            note(object, symbol, fixed);
         }
     }
 
@@ -83,10 +85,10 @@ final class ThreadLocals {
         }
         int entry = object.entryOf(symbol);
         Batch.Definition target = object.unit.targetOf(entry);
-        if (target != null && target.unit().image() instanceof ElfImage image) {
-            image.part.needsFixedTls |= fixed;
-            if (fixed && image.part.threadLocals != null && !link.trial) {
-                image.part.threadLocals.tryToFix();
+        if (target != null && target.unit().image() instanceof ObjectImage image) {
+            image.part().needsFixedTls |= fixed;
+            if (fixed && image.part().threadLocals != null && !link.trial) {
+                image.part().threadLocals.tryToFix();
             }
         } else if (target == null
                 ? isInRuntime(object.unit, entry)
@@ -122,119 +124,19 @@ final class ThreadLocals {
         }
     }
 
-    /** Notes that a shared library is about to be bound to the block, which then cannot be made again. */
-    void markExported() {
-        exported = true;
-    }
-
     boolean lacksAddresses() {
-        return initialValuesLackAddresses || located.size() < foreign.size();
-    }
-
-    /** Makes the block. The loader copies its initial values at once, so they are relocated first. */
-    void place(LinkErrors errors) {
-        SectionPlacer placer = link.placer;
-        if (placer.tlsSize == 0 || (placed && (exported || !initialValuesLackAddresses))) {
-            return;
-        }
-        if (placer.tlsSize > MAX_SIZE) {
-            throw origin().error(Problem.Kind.UNSUPPORTED, "has more than 1 GiB of thread-locals");
-        }
-        placed = true;
-        ByteBuffer initial = initialValues(errors);
-        if (!link.trial) {
-            link.linked.run();
-            link.linked.threadLocals = allocate(initial);
-        }
-    }
-
-    private ByteBuffer initialValues(LinkErrors errors) {
-        ByteBuffer initial =
-                ByteBuffer.allocate((int) link.placer.tlsInitialized).order(ByteOrder.LITTLE_ENDIAN);
-        SymbolValues values = new SymbolValues(link, errors);
-        X86Relocator relocator = new X86Relocator(link, values, new FarTargets(link, errors), errors);
-        for (PlacedObject object : link.objects) {
-            for (int section = 1; object.object.usesThreadLocals() && section < object.streams.length; section++) {
-                if (object.isLive(section) && object.object.role(section) == SectionRole.TLS_DATA) {
-                    int size = (int) object.sections.size(section);
-                    initial.put(
-                            (int) object.offsets[section],
-                            object.sections.file(),
-                            object.sections.offset(section),
-                            size);
-                    if (object.object.hasRelocations(section)) {
-                        values.load(object);
-                        relocator.relocate(object, section, initial, false);
-                    }
-                }
-            }
-        }
-        initialValuesLackAddresses = false;
-        for (int at = 0; values.usedPlaceholders() && at <= initial.limit() - Long.BYTES; at++) {
-            initialValuesLackAddresses |= SharedImage.isPlaceholder(initial.getLong(at));
-        }
-        return initial;
-    }
-
-    private TlsBlock allocate(ByteBuffer initial) {
-        long size = link.placer.tlsSize;
-        long alignment = link.placer.tlsAlignment;
-        boolean fixed = link.linked.needsFixedTls;
-        TlsBlock block = link.context.host().loader().threadLocalBlock(initial, size, alignment, fixed, names());
-        if (block != null) {
-            return block;
-        }
-        String cure = "hint: compile with -fPIC, so that no static TLS is needed";
-        if (alignment > MAX_FIXED_ALIGNMENT) {
-            throw origin().error(
-                            Problem.Kind.UNSUPPORTED,
-                            "needs static TLS aligned to " + alignment + " bytes; a running process has at most 64",
-                            cure);
-        }
-        if (link.context.ownsProcess()) {
-            link.context.host().restartWithStaticTls(size + SPARE_FIXED);
-        }
-        throw origin().error(
-                        Problem.Kind.HOST_FAILURE,
-                        "needs " + size + " bytes of static TLS, and the process has no more left",
-                        cure,
-                        "hint: or start the JVM with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES");
-    }
-
-    private List<Export> names() {
-        List<Export> names = new ArrayList<>();
-        for (PlacedObject object : link.objects) {
-            long[] offsets = object.image().tlsOffsets;
-            for (int entry = 0; offsets != null && entry < offsets.length; entry++) {
-                boolean visible = (object.unit.flagsOf(entry) & SymbolList.HIDDEN) == 0 && object.unit.wins(entry);
-                if (visible && object.image().addresses[entry] == BatchUnit.THREAD_LOCAL) {
-                    names.add(new Export(object.unit.nameOf(entry), offsets[entry], object.unit.sizeOf(entry), false));
-                }
-            }
-        }
-        return names;
-    }
-
-    /** The first object that has thread-locals. */
-    private Origin origin() {
-        for (PlacedObject object : link.objects) {
-            for (byte stream : object.streams) {
-                if (stream == PlacedObject.THREAD_LOCAL) {
-                    return object.unit.origin();
-                }
-            }
-        }
-        return link.objects.getFirst().unit.origin();
+        return located.size() < foreign.size();
     }
 
     /** Where a relocation's variable is; or null, having reported why that cannot be said. */
     @Nullable
     TlsAddress locate(Site site, LinkErrors errors) {
         PlacedObject object = site.placed();
-        int section = object.symbols.section(site.symbol());
+
         if (!object.isGlobal(site.symbol())) {
-            if (section > 0 && object.streams[section] == PlacedObject.THREAD_LOCAL) {
-                return link.linked.tlsStart().plus(object.offsets[section] + object.symbols.value(site.symbol()));
+            TlsAddress own = link.threadLocals.locate(object, site.symbol());
+            if (own != null) {
+                return own;
             }
         } else {
             int entry = object.entryOf(site.symbol());
@@ -265,8 +167,8 @@ final class ThreadLocals {
         if ((target.unit().flagsOf(target.entry()) & SymbolList.THREAD_LOCAL) == 0) {
             return null;
         }
-        if (target.unit().image() instanceof ElfImage image) {
-            return image.tlsOffsets == null ? null : image.part.tlsStart().plus(image.tlsOffsets[target.entry()]);
+        if (target.unit().image() instanceof ObjectImage image) {
+            return image.threadLocal(target.entry());
         }
         return locateForeign(site.symbolName());
     }

@@ -1,44 +1,54 @@
 package dev.tenon.platform.elf.link;
 
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_16;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_32S;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_8;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_CODE_4_GOTPCRELX;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOT32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOT64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTOFF64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPC32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPC64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPCREL;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPCREL64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPCRELX;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPLT64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC16;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PC8;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PLT32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_PLTOFF64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_REX_GOTPCRELX;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_SIZE32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_SIZE64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_16;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_32S;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_8;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_CODE_4_GOTPCRELX;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOT32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOT64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTOFF64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPC32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPC64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPCREL;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPCREL64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPCRELX;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPLT64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_PC16;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_PC32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_PC64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_PC8;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_PLT32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_PLTOFF64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_REX_GOTPCRELX;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_SIZE32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_SIZE64;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.LinkErrors;
+import dev.tenon.jitlink.link.FrameIndex;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.RelocationContext;
+import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.object.FrameRecords;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.x86_64.FarField;
 import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.ElfObject;
+import dev.tenon.platform.elf.read.X86Types;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.util.BitSet;
 
 /**
  * Applies x86-64 relocations. S is the symbol's address, A the addend, P the address being patched, and GOT the base of
  * the global offset table. A few types make up nearly all of any input, and their targets are nearly always in reach;
  * the loop does those, and leaves all else to slower code.
  */
-final class X86Relocator {
+final class X86Relocator extends Relocator {
     private static final int ROW_WORDS = Elf.RELA_SIZE / Long.BYTES;
     /** Rows are copied into an array this many words at a time, which stay in the nearest cache. */
     private static final int MAX_WORDS = 512 * ROW_WORDS;
@@ -53,26 +63,22 @@ final class X86Relocator {
     private static final short ADDR32_CALL = (short) 0xe867;
     private static final short ADDR32_JUMP = (short) 0xe967;
 
-    private final PartLink link;
-    private final SymbolValues values;
-    private final FarTargets farTargets;
-    private final LinkErrors errors;
+    private final ThreadLocals threadLocals;
+    private final BitSet functionFields = new BitSet();
     private long[] rows = {};
 
-    X86Relocator(PartLink link, SymbolValues values, FarTargets farTargets, LinkErrors errors) {
-        this.link = link;
-        this.values = values;
-        this.farTargets = farTargets;
-        this.errors = errors;
+    X86Relocator(RelocationContext context, ThreadLocals threadLocals) {
+        super(context);
+        this.threadLocals = threadLocals;
     }
 
-    /**
-     * Patches a section that has been copied to its offset in {@code out}.
-     *
-     * @param plainOnly whether to give up, and return false, at a relocation that the loop cannot finish by itself
-     */
-    boolean relocate(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
-        LongBuffer table = placed.object.relocations(section).asLongBuffer();
+    private static ByteBuffer tableOf(PlacedObject placed, int section) {
+        return ((ElfObject) placed.object).sections().relocationTable(section);
+    }
+
+    @Override
+    protected boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+        LongBuffer table = tableOf(placed, section).asLongBuffer();
         while (table.hasRemaining()) {
             int count = Math.min(table.remaining(), MAX_WORDS);
             rows = rows.length < count ? new long[count] : rows;
@@ -116,7 +122,7 @@ final class X86Relocator {
             if (plainOnly) {
                 return false;
             }
-            relocateSlowly(new Site(placed, section, offset, type, symbol, A, out));
+            checkAndApply(new Site(placed, section, new Relocation(offset, type, symbol, A), out));
         }
         return true;
     }
@@ -142,29 +148,16 @@ final class X86Relocator {
         return true;
     }
 
-    private void relocateSlowly(Site site) {
-        PlacedObject placed = site.placed();
-        int width = X86Types.width(site.type());
-        if (site.symbol() < 0 || site.symbol() >= placed.symbols.count()) {
-            String message =
-                    "the relocation names symbol " + Integer.toUnsignedString(site.symbol()) + ", which does not exist";
-            errors.add(Problem.Kind.MALFORMED_INPUT, placed.place(site.section(), site.offset()), "", message);
-        } else if (width == X86Types.UNSUPPORTED) {
-            site.report(
-                    errors,
-                    Problem.Kind.UNSUPPORTED,
-                    "against '" + site.symbolName() + "' is not a supported relocation");
-        } else if (site.offset() < 0 || site.offset() > placed.sections.size(site.section()) - width) {
-            site.report(
-                    errors, Problem.Kind.MALFORMED_INPUT, "against '" + site.symbolName() + "' is outside its section");
-        } else if (X86Types.isThreadLocal(site.type())) {
-            new X86ThreadLocalRelocator(link, errors).relocate(site);
+    @Override
+    protected void apply(Site site) {
+        if (X86Types.isThreadLocal(site.type())) {
+            new X86ThreadLocalRelocator(link, threadLocals, errors).relocate(site);
         } else if (site.type() == R_X86_64_SIZE32 || site.type() == R_X86_64_SIZE64) {
             relocateSize(site);
-        } else if (width > 0) {
+        } else if (site.width() > 0) {
             long S = values.settle(site);
             if (BatchUnit.isAddress(S)) {
-                apply(site, S, site.addend(), site.address(), link.globalOffsetTable());
+                apply(site, S, site.addend(), site.address(), LinkerDefinedNames.globalOffsetTable(link));
             }
         }
     }
@@ -172,9 +165,9 @@ final class X86Relocator {
     private void apply(Site site, long S, long A, long P, long GOT) {
         switch (site.type()) {
             case R_X86_64_64, R_X86_64_16, R_X86_64_8 -> site.put(errors, S + A, true);
-            case R_X86_64_32 -> putOrReach(site, S, S + A, (S + A) >>> 32 == 0);
-            case R_X86_64_32S -> putOrReach(site, S, S + A, fits(S + A));
-            case R_X86_64_PC32 -> putOrReach(site, S, S + A - P, fits(S + A - P));
+            case R_X86_64_32 -> farTargets.putOrReach(site, FarField.Kind.ABSOLUTE_UNSIGNED, S, S + A);
+            case R_X86_64_32S -> farTargets.putOrReach(site, FarField.Kind.ABSOLUTE_SIGNED, S, S + A);
+            case R_X86_64_PC32 -> farTargets.putOrReach(site, FarField.Kind.PC_RELATIVE, S, S + A - P);
             case R_X86_64_PC64, R_X86_64_PC16, R_X86_64_PC8 -> site.put(errors, S + A - P, false);
             // A shared library can lie beyond a call's 2 GiB reach; such calls go through a stub.
             case R_X86_64_PLT32 -> site.put(errors, (fits(S + A - P) ? S : link.stubs.jumpTo(S)) + A - P, false);
@@ -187,20 +180,12 @@ final class X86Relocator {
                 site.put(errors, link.islands.slotHolding(S) + A - GOT, false);
             case R_X86_64_GOTOFF64, R_X86_64_PLTOFF64 -> site.put(errors, S + A - GOT, false);
             case R_X86_64_GOTPC32, R_X86_64_GOTPC64 -> site.put(errors, GOT + A - P, false);
-            default -> throw new IllegalStateException(X86Types.name(site.type()) + " has a width but no formula");
+            default -> throw new IllegalStateException(X86Types.ALL.name(site.type()) + " has a width but no formula");
         }
     }
 
     private static boolean fits(long value) {
         return value == (int) value;
-    }
-
-    private void putOrReach(Site site, long S, long value, boolean fits) {
-        if (fits) {
-            site.out().putInt(site.at(), (int) value);
-        } else {
-            farTargets.reach(site, S, value);
-        }
     }
 
     private void relocateSize(Site site) {
@@ -218,5 +203,35 @@ final class X86Relocator {
             size = target.unit().sizeOf(target.entry());
         }
         site.put(errors, size + site.addend(), true);
+    }
+
+    @Override
+    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
+        functionFields.clear();
+        for (FrameRecords records = new FrameRecords(placed.sections, section); records.advance(); ) {
+            if (records.isDescription()) {
+                functionFields.set(records.offset() + FrameRecords.FUNCTION_FIELD);
+            }
+        }
+        ByteBuffer table = tableOf(placed, section);
+        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+            long offset = table.getLong(row);
+            int width = X86Types.ALL.width(table.getInt(row + 8));
+            int symbol = table.getInt(row + 12);
+            boolean inside = offset >= 0 && offset <= placed.sections.size(section) - width - Integer.BYTES;
+            if (inside
+                    && width > 0
+                    && functionFields.get((int) offset)
+                    && symbol > 0
+                    && symbol < placed.symbols.count()) {
+                functionFields.clear((int) offset);
+                long S = values.array()[symbol];
+                int size = placed.sections.file(section).getInt(placed.sections.offset(section) + (int) offset + width);
+                if (BatchUnit.isAddress(S)) {
+                    frames.add(
+                            placed, S + table.getLong(row + 16), size, section, offset - FrameRecords.FUNCTION_FIELD);
+                }
+            }
+        }
     }
 }

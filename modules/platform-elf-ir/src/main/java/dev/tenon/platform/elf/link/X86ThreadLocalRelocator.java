@@ -1,29 +1,35 @@
 package dev.tenon.platform.elf.link;
 
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_DTPMOD64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_DTPOFF32;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_DTPOFF64;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTPC32_TLSDESC;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_GOTTPOFF;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_TLSGD;
-import static dev.tenon.platform.elf.link.X86Types.R_X86_64_TLSLD;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPMOD64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPOFF32;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPOFF64;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTPC32_TLSDESC;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTTPOFF;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_TLSGD;
+import static dev.tenon.platform.elf.read.X86Types.R_X86_64_TLSLD;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.jitlink.Islands.Island;
-import dev.tenon.jitlink.Layout;
-import dev.tenon.jitlink.LinkErrors;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.platform.elf.read.ElfObject;
 
 /** Applies the relocations of the four TLS models and of TLS descriptors. Each model stays as it was compiled. */
 final class X86ThreadLocalRelocator {
     private static final String CURE = "hint: compile with -fPIC -ftls-model=global-dynamic";
 
     private final PartLink link;
+    private final ThreadLocals threadLocals;
     private final LinkErrors errors;
 
-    X86ThreadLocalRelocator(PartLink link, LinkErrors errors) {
+    X86ThreadLocalRelocator(PartLink link, ThreadLocals threadLocals, LinkErrors errors) {
+        this.threadLocals = threadLocals;
         this.link = link;
         this.errors = errors;
     }
@@ -37,7 +43,7 @@ final class X86ThreadLocalRelocator {
         }
         // The symbol of a local-dynamic sequence only stands for its object's block.
         TlsAddress variable =
-                site.type() == R_X86_64_TLSLD ? link.linked.tlsStart() : link.threadLocals.locate(site, errors);
+                site.type() == R_X86_64_TLSLD ? link.linked.tlsStart() : threadLocals.locate(site, errors);
         if (variable == null) {
             return;
         }
@@ -91,19 +97,19 @@ final class X86ThreadLocalRelocator {
     }
 
     private long pairFor(TlsAddress variable) {
-        Long known = link.threadLocals.pairs().get(variable);
+        Long known = threadLocals.pairs().get(variable);
         if (known == null) {
             Island pair = link.islands.allocate(Pool.CONSTANTS, 2 * Long.BYTES);
             pair.bytes().putLong(variable.module()).putLong(variable.offset());
             known = pair.address();
-            link.threadLocals.pairs().put(variable, known);
+            threadLocals.pairs().put(variable, known);
         }
         return known;
     }
 
     /** The layout of one for a variable with no fixed offset is in tls_offset.S. */
     private long descriptorFor(Site site, TlsAddress variable) {
-        Long known = link.threadLocals.descriptors().get(variable);
+        Long known = threadLocals.descriptors().get(variable);
         if (known == null) {
             Island descriptor = link.islands.allocate(Pool.DATA, 4 * Long.BYTES);
             if (variable.isFixed()) {
@@ -113,14 +119,14 @@ final class X86ThreadLocalRelocator {
                 descriptor.bytes().putLong(variable.offset()).putLong(-1);
             }
             known = descriptor.address();
-            link.threadLocals.descriptors().put(variable, known);
+            threadLocals.descriptors().put(variable, known);
         }
         return known;
     }
 
     private long helper(Site site) {
         PlacedObject placed = site.placed();
-        int entry = placed.object.declarations().tlsHelperEntry();
+        int entry = ((ElfObject) placed.object).tlsHelperEntry();
         long helper = entry < 0 ? BatchUnit.UNDEFINED : placed.unit.addressOf(entry);
         if (!BatchUnit.isAddress(helper)) {
             site.report(errors, Problem.Kind.UNSUPPORTED, "against '" + site.symbolName() + "' needs the C runtime");

@@ -12,17 +12,17 @@ final class CompactRelocations {
     private static final int ADDEND_CHANGES = 4;
     private static final int FLAG_BITS = 3;
 
-    private final Sections sections;
+    private final ElfSections sections;
     private final int section;
     private final ByteBuffer in;
 
-    private CompactRelocations(Sections sections, int section) {
+    private CompactRelocations(ElfSections sections, int section) {
         this.sections = sections;
         this.section = section;
         in = sections.contents(section);
     }
 
-    static ByteBuffer decode(Sections sections, int section) {
+    static ByteBuffer decode(ElfSections sections, int section) {
         return new CompactRelocations(sections, section).decode();
     }
 

@@ -6,19 +6,20 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.object.Symbols;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What an object tells the kernel. Its entries are its COMDAT groups, then its global symbols in order, then what the
  * linker adds: the second names of versioned symbols, the bounds of sections, and the helpers that it may need.
  */
-public final class Declarations {
-    public static final String START_PREFIX = "__start_";
-    public static final String STOP_PREFIX = "__stop_";
+final class Declarations {
+    static final String START_PREFIX = "__start_";
+    static final String STOP_PREFIX = "__stop_";
 
     private static final String TLS_HELPER = "__tenon_tls_offset";
     private static final String LINK_ONCE = ".gnu.linkonce.";
@@ -29,11 +30,9 @@ public final class Declarations {
             "__tsan_init", "ThreadSanitizer");
 
     private final ElfObject object;
-    private final Sections sections;
-    private final Symbols symbols;
+    private final ElfSections sections;
+    private final ElfSymbols symbols;
     private final SymbolList list;
-    /** For each section, the entry of its group plus one. */
-    private int @Nullable [] groups;
 
     private final int firstSymbolEntry;
     private final int firstAddedEntry;
@@ -49,10 +48,11 @@ public final class Declarations {
     Declarations(ElfObject object) {
         this.object = object;
         sections = object.sections();
-        symbols = object.elfSymbols();
+        symbols = object.table();
         list = new SymbolList(symbols.strings(), symbols.count() - object.firstGlobal());
         declareGroups();
         firstSymbolEntry = list.count();
+        symbols.setEntries(object.firstGlobal(), firstSymbolEntry, secondNames);
         boolean versions =
                 NameList.indexOf(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
         for (int symbol = object.firstGlobal(); symbol < symbols.count(); symbol++) {
@@ -60,7 +60,7 @@ public final class Declarations {
         }
         firstAddedEntry = list.count();
         for (int symbol : secondNames) {
-            int first = entryOf(symbol);
+            int first = symbols.entryOf(symbol);
             joinGroup(list.add(symbols.name(symbol).replace("@@", "@"), list.flags(first), list.size(first)), symbol);
         }
         declareBoundaries();
@@ -79,10 +79,10 @@ public final class Declarations {
         for (int section = 1; section < sections.count(); section++) {
             if (object.hasGroups() && sections.type(section) == Elf.SHT_GROUP) {
                 declareGroup(section);
-            } else if (object.role(section) != SectionRole.NONE
-                    && groupOf(section) < 0
+            } else if (sections.role(section) != SectionRole.NONE
+                    && sections.groupOf(section) < 0
                     && sections.nameStartsWith(section, LINK_ONCE)) {
-                join(section, list.add(sections.name(section), SymbolList.GROUP, 0));
+                sections.join(section, list.add(sections.name(section), SymbolList.GROUP, 0));
             }
         }
     }
@@ -105,13 +105,8 @@ public final class Declarations {
             if (member <= 0 || member >= sections.count()) {
                 throw sections.malformed(section, "the group lists section " + member + ", which does not exist");
             }
-            join(member, entry);
+            sections.join(member, entry);
         }
-    }
-
-    private void join(int section, int groupEntry) {
-        groups = groups == null ? new int[sections.count()] : groups;
-        groups[section] = groupEntry + 1;
     }
 
     private int checked(int nameAt, int symbol) {
@@ -141,9 +136,9 @@ public final class Declarations {
     }
 
     private void joinGroup(int entry, int symbol) {
-        int section = groups == null ? 0 : symbols.section(symbol);
-        if (section > 0 && groupOf(section) >= 0) {
-            list.setGroup(entry, groupOf(section));
+        int section = firstSymbolEntry == 0 ? 0 : symbols.section(symbol);
+        if (section > 0 && sections.groupOf(section) >= 0) {
+            list.setGroup(entry, sections.groupOf(section));
         }
     }
 
@@ -158,12 +153,13 @@ public final class Declarations {
         if (section == Symbols.COMMON || section == Symbols.LARGE_COMMON) {
             return common(symbol, section);
         }
-        boolean threadLocal = section > 0 && object.role(section).isThreadLocal();
+        boolean threadLocal = section > 0 && sections.role(section).isThreadLocal();
         if (threadLocal && Long.compareUnsigned(symbols.value(symbol), sections.size(section)) > 0) {
             throw malformed(symbol, "lies outside its section");
         }
         int extra = threadLocal ? SymbolList.THREAD_LOCAL : 0;
-        extra |= binding == Elf.STB_GNU_UNIQUE || (section > 0 && groupOf(section) >= 0) ? SymbolList.VAGUE : 0;
+        extra |=
+                binding == Elf.STB_GNU_UNIQUE || (section > 0 && sections.groupOf(section) >= 0) ? SymbolList.VAGUE : 0;
         return extra | (binding == Elf.STB_WEAK || binding == Elf.STB_GNU_UNIQUE ? SymbolList.WEAK : SymbolList.STRONG);
     }
 
@@ -189,7 +185,7 @@ public final class Declarations {
     private void declareBoundaries() {
         List<String> declared = new ArrayList<>(0);
         for (int section = 1; object.hasEnumeratedSections() && section < sections.count(); section++) {
-            String name = object.role(section) == SectionRole.ENUMERATED ? sections.name(section) : null;
+            String name = sections.role(section) == SectionRole.ENUMERATED ? sections.name(section) : null;
             if (name != null && !declared.contains(name)) {
                 declared.add(name);
                 list.add(START_PREFIX + name, SymbolList.BOUNDARY, 0);
@@ -222,38 +218,20 @@ public final class Declarations {
                 null);
     }
 
-    public SymbolList list() {
+    SymbolList list() {
         return list;
     }
 
-    /** The entry of a global symbol. */
-    public int entryOf(int symbol) {
-        return firstSymbolEntry + symbol - object.firstGlobal();
-    }
-
-    /** The symbol behind an entry, or -1. */
-    public int symbolOf(int entry) {
-        if (entry >= firstAddedEntry) {
-            return entry - firstAddedEntry < secondNames.size() ? secondNames.get(entry - firstAddedEntry) : -1;
-        }
-        return entry < firstSymbolEntry ? -1 : entry - firstSymbolEntry + object.firstGlobal();
-    }
-
-    /** The entry of the group that a section belongs to, or -1. */
-    public int groupOf(int section) {
-        return groups == null ? -1 : groups[section] - 1;
-    }
-
     /** The entry of the helper that finds thread-locals with no fixed offset. */
-    public int tlsHelperEntry() {
+    int tlsHelperEntry() {
         return tlsHelperEntry;
     }
 
-    public boolean hasIndirectFunctions() {
+    boolean hasIndirectFunctions() {
         return hasIndirectFunctions;
     }
 
-    public boolean hasCommons() {
+    boolean hasCommons() {
         return hasCommons;
     }
 

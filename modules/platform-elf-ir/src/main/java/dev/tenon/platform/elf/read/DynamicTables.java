@@ -52,7 +52,7 @@ final class DynamicTables {
     private final ByteBuffer strings;
     private final @Nullable ByteBuffer versions;
 
-    final Symbols symbols;
+    final ElfSymbols symbols;
 
     /** A read outside a table throws {@link IndexOutOfBoundsException}, for the caller to report. */
     DynamicTables(ByteBuffer file, Origin origin) {
@@ -71,8 +71,8 @@ final class DynamicTables {
             throw corrupt();
         }
         long count = countSymbols();
-        symbols = new Symbols(
-                slice(offsetOf(required(DT_SYMTAB)), count * Symbols.ROW), strings, null, Integer.MAX_VALUE);
+        symbols = new ElfSymbols(
+                slice(offsetOf(required(DT_SYMTAB)), count * ElfSymbols.ROW), strings, null, Integer.MAX_VALUE);
         versions = tags.containsKey(DT_VERSYM) ? slice(offsetOf(required(DT_VERSYM)), count * Short.BYTES) : null;
         if (tags.containsKey(DT_VERDEF)) {
             readVersionNames(from(required(DT_VERDEF)));

@@ -17,7 +17,7 @@ public final class Elf {
     static final int SHT_SYMTAB = 2;
     static final int SHT_STRTAB = 3;
     static final int SHT_RELA = 4;
-    public static final int SHT_NOBITS = 8;
+    static final int SHT_NOBITS = 8;
     static final int SHT_REL = 9;
     static final int SHT_GROUP = 17;
     static final int SHT_SYMTAB_SHNDX = 18;
@@ -26,15 +26,15 @@ public final class Elf {
     static final int SHT_LLVM_DEPENDENT_LIBRARIES = 0x6fff4c04;
     static final int SHT_GNU_SFRAME = 0x6ffffff4;
 
-    public static final long SHF_WRITE = 1;
+    static final long SHF_WRITE = 1;
     static final long SHF_ALLOC = 2;
-    public static final long SHF_EXECINSTR = 4;
-    public static final long SHF_MERGE = 0x10;
-    public static final long SHF_STRINGS = 0x20;
-    public static final long SHF_LINK_ORDER = 0x80;
+    static final long SHF_EXECINSTR = 4;
+    static final long SHF_MERGE = 0x10;
+    static final long SHF_STRINGS = 0x20;
+    static final long SHF_LINK_ORDER = 0x80;
     static final long SHF_TLS = 0x400;
     static final long SHF_COMPRESSED = 0x800;
-    public static final long SHF_GNU_RETAIN = 0x200000;
+    static final long SHF_GNU_RETAIN = 0x200000;
     static final long SHF_X86_64_LARGE = 0x10000000;
     static final long SHF_EXCLUDE = 0x80000000L;
 
@@ -51,11 +51,11 @@ public final class Elf {
     static final int STB_GNU_UNIQUE = 10;
 
     static final int STT_OBJECT = 1;
-    public static final int STT_FUNC = 2;
-    public static final int STT_SECTION = 3;
+    static final int STT_FUNC = 2;
+    static final int STT_SECTION = 3;
     static final int STT_COMMON = 5;
-    public static final int STT_TLS = 6;
-    public static final int STT_GNU_IFUNC = 10;
+    static final int STT_TLS = 6;
+    static final int STT_GNU_IFUNC = 10;
 
     static final int STV_INTERNAL = 1;
     static final int STV_HIDDEN = 2;

@@ -43,7 +43,7 @@ public final class ElfFormat implements InputFormat {
         }
         checkMachine(file, origin);
         return switch (file.getShort(E_TYPE)) {
-            case Elf.ET_REL -> new ElfObject(new Sections(file, origin));
+            case Elf.ET_REL -> new ElfObject(new ElfSections(file, origin));
             case Elf.ET_DYN -> SharedObject.read(input);
             case Elf.ET_EXEC -> throw SharedObject.executable(origin);
             default -> throw origin.error(Problem.Kind.UNSUPPORTED, "is an ELF file, but no object or shared library");

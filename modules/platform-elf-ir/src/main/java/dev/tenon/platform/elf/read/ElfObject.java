@@ -2,25 +2,25 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
-import dev.tenon.core.link.Origin;
-import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.ObjectFile;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
-public final class ElfObject implements Relocatable {
+public final class ElfObject implements ObjectFile {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).order(ByteOrder.LITTLE_ENDIAN);
 
-    private final Sections sections;
+    private final ElfSections sections;
     private final SectionRole[] roles;
     /** For each section, the section that holds its relocations, or 0. */
     private final int[] relocations;
 
-    private final Symbols symbols;
+    private final ElfSymbols symbols;
     private final int firstGlobal;
     private final Declarations declarations;
 
@@ -32,12 +32,11 @@ public final class ElfObject implements Relocatable {
     private boolean hasGroups;
     private int frames;
     private long zeroBytes;
-    private @Nullable ByteBuffer @Nullable [] decodedRelocations;
 
-    ElfObject(Sections sections) {
+    ElfObject(ElfSections sections) {
         this.sections = sections;
-        roles = new SectionRole[sections.count()];
-        relocations = new int[roles.length];
+        roles = sections.roles;
+        relocations = sections.relocationSections;
         roles[0] = SectionRole.NONE;
         int symbolTable = 0;
         int extendedIndexes = 0;
@@ -54,8 +53,8 @@ public final class ElfObject implements Relocatable {
             }
         }
         symbols = symbolTable == 0
-                ? new Symbols(NO_BYTES, NO_BYTES, null, roles.length)
-                : Symbols.read(sections, symbolTable, extendedIndexes);
+                ? new ElfSymbols(NO_BYTES, NO_BYTES, null, roles.length)
+                : ElfSymbols.read(sections, symbolTable, extendedIndexes);
         firstGlobal = symbolTable == 0 ? 0 : sections.info(symbolTable);
         if (firstGlobal < 0 || firstGlobal > symbols.count()) {
             throw sections.malformed(symbolTable, "it has more local symbols than symbols");
@@ -86,7 +85,7 @@ public final class ElfObject implements Relocatable {
     }
 
     private void noteContents(int section) {
-        SectionRole role = SectionRole.of(sections, section);
+        SectionRole role = SectionRoles.of(sections, section);
         roles[section] = role;
         hasInitializer |= role.runsAtStartOrExit() && sections.size(section) > 0;
         hasEnumerated |= role == SectionRole.ENUMERATED;
@@ -110,13 +109,13 @@ public final class ElfObject implements Relocatable {
             } else if (sections.type(target) == Elf.SHT_NOBITS && sections.size(section) > 0) {
                 throw sections.malformed(section, "it relocates a section that has no contents");
             } else if (sections.type(section) == Elf.SHT_CREL) {
-                decodedRelocations = decodedRelocations == null ? new ByteBuffer[roles.length] : decodedRelocations;
-                decodedRelocations[target] = CompactRelocations.decode(sections, section);
+                sections.setDecodedRelocations(target, CompactRelocations.decode(sections, section));
             } else if (sections.size(section) % Elf.RELA_SIZE != 0) {
                 throw sections.malformed(section, "its size is not that of a table of relocations");
             }
-            frames +=
-                    roles[target] == SectionRole.EH_FRAME ? relocations(target).limit() / Elf.RELA_SIZE : 0;
+            frames += roles[target] == SectionRole.EH_FRAME
+                    ? sections.relocationTable(target).limit() / Elf.RELA_SIZE
+                    : 0;
         }
     }
 
@@ -127,50 +126,60 @@ public final class ElfObject implements Relocatable {
         return copy;
     }
 
-    public Sections sections() {
+    @Override
+    public ElfSections sections() {
         return sections;
     }
 
-    public SectionRole role(int section) {
-        return roles[section];
-    }
-
-    public Symbols elfSymbols() {
+    @Override
+    public ElfSymbols table() {
         return symbols;
     }
 
-    public int firstGlobal() {
+    int firstGlobal() {
         return firstGlobal;
     }
 
-    public Declarations declarations() {
-        return declarations;
+    /** The entry of the helper that finds thread-locals with no fixed offset, or -1. */
+    public int tlsHelperEntry() {
+        return declarations.tlsHelperEntry();
     }
 
-    public boolean hasRelocations(int section) {
-        return relocations[section] != 0;
+    @Override
+    public Relocation.Types relocationTypes() {
+        return X86Types.ALL;
     }
 
-    /** A loaded section's relocations, as a table of {@code Elf64_Rela}. */
-    public ByteBuffer relocations(int section) {
-        ByteBuffer decoded = decodedRelocations == null ? null : decodedRelocations[section];
-        if (decoded != null) {
-            return decoded;
-        }
-        return relocations[section] == 0 ? NO_BYTES : sections.contents(relocations[section]);
+    @Override
+    public boolean hasCommons() {
+        return declarations.hasCommons();
     }
 
-    /** No fewer than the functions that have unwind information, since each of those has a relocation there. */
+    @Override
+    public boolean hasIndirectFunctions() {
+        return declarations.hasIndirectFunctions();
+    }
+
+    @Override
+    public Bound boundOf(int entry) {
+        String name = declarations.list().names().get(entry);
+        boolean start = name.startsWith(Declarations.START_PREFIX);
+        return new Bound(
+                name.substring((start ? Declarations.START_PREFIX : Declarations.STOP_PREFIX).length()), start);
+    }
+
+    /** Each function that has unwind information has a relocation there. */
+    @Override
     public int frames() {
         return frames;
     }
 
-    /** How much zero-fill the object addresses with 32 bits. */
+    @Override
     public long zeroBytes() {
         return zeroBytes + declarations.commonBytes();
     }
 
-    /** Whether the object has thread-locals, or refers to any. */
+    @Override
     public boolean usesThreadLocals() {
         return hasThreadLocals || declarations.mentionsThreadLocals();
     }
@@ -233,13 +242,6 @@ public final class ElfObject implements Relocatable {
             initializers.add(IrDefinitions.INDIRECT_FUNCTIONS);
         }
         return new Description("ELF object", Elf.MACHINE, initializers);
-    }
-
-    @Override
-    public Problem.Place placeOf(int entry, Origin origin) {
-        int symbol = declarations.symbolOf(entry);
-        int section = symbol < 0 ? 0 : symbols.section(symbol);
-        return section > 0 ? origin.at(sections.name(section), symbols.value(symbol)) : origin.place();
     }
 
     @Override

@@ -78,9 +78,9 @@ public final class IrDefinitions implements Intermediate {
     }
 
     private void declareSection(String section) {
-        if (SectionRole.runsAtStartOrExit(section)) {
+        if (SectionRoles.runsAtStartOrExit(section)) {
             initializers.add(section);
-        } else if (SectionRole.isIdentifier(section)) {
+        } else if (SectionRoles.isIdentifier(section)) {
             hasEnumerated = true;
             symbols.add(Declarations.START_PREFIX + section, SymbolList.BOUNDARY, 0);
             symbols.add(Declarations.STOP_PREFIX + section, SymbolList.BOUNDARY, 0);

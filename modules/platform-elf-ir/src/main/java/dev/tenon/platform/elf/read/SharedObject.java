@@ -6,6 +6,8 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.object.Symbols;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -66,7 +68,7 @@ public final class SharedObject implements Definitions {
                 "hint: give the objects and libraries that it was linked from");
     }
 
-    private void declare(Symbols table, int symbol) {
+    private void declare(ElfSymbols table, int symbol) {
         int nameAt = table.nameAt(symbol);
         int elfBinding = table.binding(symbol);
         int section = table.section(symbol);
@@ -91,7 +93,7 @@ public final class SharedObject implements Definitions {
         }
     }
 
-    private int definitionFlags(Symbols table, int symbol) {
+    private int definitionFlags(ElfSymbols table, int symbol) {
         int kind = table.kind(symbol);
         int elfBinding = table.binding(symbol);
         // A shared library has no groups. What was in one is weak or unique, and has a C++ name.
@@ -106,7 +108,7 @@ public final class SharedObject implements Definitions {
         return SymbolList.SHARED | kind | (vague ? SymbolList.VAGUE : 0) | (interposable ? SymbolList.INTERPOSABLE : 0);
     }
 
-    private static boolean isMangled(Symbols table, int symbol) {
+    private static boolean isMangled(ElfSymbols table, int symbol) {
         int at = table.nameAt(symbol);
         return table.strings().get(at) == '_' && table.strings().get(at + 1) == 'Z';
     }
@@ -156,10 +158,10 @@ public final class SharedObject implements Definitions {
     @Override
     public boolean definesLocally(String name) {
         try {
-            Sections sections = new Sections(input.buffer(), input.origin());
+            ElfSections sections = new ElfSections(input.buffer(), input.origin());
             for (int section = 1; section < sections.count(); section++) {
                 if (sections.type(section) == Elf.SHT_SYMTAB) {
-                    return Symbols.read(sections, section, 0).hasLocal(name);
+                    return ElfSymbols.read(sections, section, 0).hasLocal(name);
                 }
             }
             return false;

@@ -1,0 +1,150 @@
+package dev.tenon.jitlink;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.spi.LinkPass;
+import dev.tenon.jitlink.graph.PassRunner;
+import dev.tenon.jitlink.link.FormatRules;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.LiveSections;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.object.ObjectFile;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The link of one library's part of a batch, step by step. A format adds what only it has. */
+public abstract class ObjectLinkage implements Linkage, FormatRules {
+    protected final LinkContext context;
+    protected final Batch.Part part;
+
+    private final LibraryState library;
+    private final boolean trial;
+    private final List<PlacedObject> objects;
+    private @Nullable PassRunner passes;
+    private @Nullable PartLink link;
+    private boolean lacksAddresses;
+
+    protected ObjectLinkage(LinkContext context, Batch.Part part, LibraryState library, boolean trial) {
+        this.context = context;
+        this.part = part;
+        this.library = library;
+        this.trial = trial;
+        objects = new ArrayList<>(part.units().size());
+    }
+
+    /** Gives its image to a unit that is not an {@link ObjectFile}. */
+    protected void addOther(BatchUnit unit) {
+        throw unit.origin().error(Problem.Kind.UNSUPPORTED, "is not an object");
+    }
+
+    /** The format's own passes over these objects, which run after those of plugins. */
+    protected List<PassRunner.BuiltIn> passesFor(List<PlacedObject> placed) {
+        return List.of();
+    }
+
+    /** Adds the part's steps to take at start. Its objects have their addresses. */
+    protected abstract void planStart(PartLink placed);
+
+    /** See {@link #survey}. */
+    protected boolean surveyFormat() {
+        return false;
+    }
+
+    /** Null until the part is laid out, and if it has no objects. */
+    protected final @Nullable PartLink link() {
+        return link;
+    }
+
+    @Override
+    public final void layOut() {
+        for (BatchUnit unit : part.units()) {
+            if (unit.definitions() instanceof ObjectFile object) {
+                objects.add(new PlacedObject(unit, object));
+            } else {
+                addOther(unit);
+            }
+        }
+        if (objects.isEmpty()) {
+            return;
+        }
+        List<PassRunner.BuiltIn> builtIn = passesFor(objects);
+        if (!builtIn.isEmpty() || !part.passes().isEmpty()) {
+            passes = new PassRunner(part, objects, builtIn, trial);
+            passes.advanceTo(LinkPass.Stage.BEFORE_PRUNING, null);
+        }
+        if (part.settings().gcRoots() != null) {
+            new LiveSections(objects).keepOnlyReachedFrom(part.roots());
+        }
+        if (passes != null) {
+            passes.advanceTo(LinkPass.Stage.AFTER_PRUNING, null);
+        }
+        link = new PartLink(context, library, objects, this, trial);
+        link.assignAddresses();
+        planStart(link);
+    }
+
+    @Override
+    public final boolean survey() {
+        if (passes != null) {
+            passes.advanceTo(LinkPass.Stage.AFTER_ALLOCATION, link);
+        }
+        return surveyFormat();
+    }
+
+    @Override
+    public void loadLibraries(@Nullable Runnable relocateAgain) {}
+
+    @Override
+    public final void placeThreadLocals(LinkErrors errors) {
+        if (passes != null) {
+            passes.advanceTo(LinkPass.Stage.BEFORE_FIX_UP, link);
+        }
+        if (link != null) {
+            link.threadLocals.place(errors);
+        }
+    }
+
+    @Override
+    public void copyAndRelocate(LinkErrors errors) {
+        if (link != null) {
+            lacksAddresses = link.write(errors) || link.threadLocals.lacksAddresses();
+        }
+    }
+
+    @Override
+    public final void complete() {
+        if (passes != null) {
+            passes.advanceTo(LinkPass.Stage.AFTER_FIX_UP, link);
+        }
+    }
+
+    @Override
+    public boolean lacksAddresses() {
+        return lacksAddresses;
+    }
+
+    @Override
+    public boolean mayHaveRun() {
+        return false;
+    }
+
+    @Override
+    public void abandon() {
+        if (passes != null) {
+            passes.abandon();
+        }
+        for (PlacedObject placed : objects) {
+            if (placed.hasImage()) {
+                placed.image().releaseOwn();
+            }
+        }
+        if (link != null) {
+            link.memory.abandon();
+        }
+    }
+}

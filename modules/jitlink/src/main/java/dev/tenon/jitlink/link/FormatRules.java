@@ -1,0 +1,10 @@
+package dev.tenon.jitlink.link;
+
+/** What the shared steps of a link ask of a format. */
+public interface FormatRules {
+    /** A relocator for one thread. */
+    Relocator newRelocator(RelocationContext context);
+
+    /** The value of a name that is {@linkplain BatchUnit#PER_UNIT made for each unit}. */
+    long perUnitValue(PartLink link, PlacedObject placed, int entry);
+}

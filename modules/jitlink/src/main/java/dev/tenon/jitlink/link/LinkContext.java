@@ -1,0 +1,24 @@
+package dev.tenon.jitlink.link;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.NativeHost;
+import dev.tenon.jitlink.runtime.GlibcRuntime;
+import dev.tenon.jitlink.runtime.MainArguments;
+import java.util.Map;
+
+/**
+ * What all of one session's linked code has in common.
+ *
+ * @param libraryByRecord for the address of each unit's record, which is how a helper names its caller
+ */
+public record LinkContext(
+        SessionContext session,
+        NativeHost host,
+        GlibcRuntime runtime,
+        MainArguments arguments,
+        Map<Long, Library> libraryByRecord) {
+    public boolean ownsProcess() {
+        return session.program() != null;
+    }
+}

@@ -1,0 +1,152 @@
+package dev.tenon.jitlink.link;
+
+import dev.tenon.core.LinkedUnit;
+import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
+import dev.tenon.host.CodeMemory.FarMemory;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.jitlink.memory.Layout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A linked object. */
+public final class ObjectImage implements Image {
+    final LinkedPart part;
+    /** By entry, for those that the unit wins. */
+    public final long[] addresses;
+    /** By entry: a thread-local's offset in the part's block. */
+    long @Nullable [] tlsOffsets;
+
+    List<LinkedUnit.Section> map = List.of();
+    SharedVariables sharedVariables = SharedVariables.NONE;
+    boolean mayThrow;
+
+    private final int run;
+    private final @Nullable FarMemory far;
+    private @Nullable UnitRecord record;
+    private @Nullable Runnable beforeRelease;
+    private boolean released;
+
+    ObjectImage(LinkedPart part, int run, int entries, @Nullable FarMemory far) {
+        this.part = part;
+        this.run = run;
+        this.far = far;
+        addresses = new long[entries];
+    }
+
+    /** What is added to an offset in one of {@link PlacedObject}'s streams. */
+    long base(int stream) {
+        if (stream < Layout.STREAMS) {
+            return part.memory.start(stream);
+        }
+        return stream == PlacedObject.FAR && far != null ? far.address() : 0;
+    }
+
+    public LinkedPart part() {
+        return part;
+    }
+
+    /** Where a thread-local that the unit wins lies; null if the entry is none. */
+    public @Nullable TlsAddress threadLocal(int entry) {
+        return tlsOffsets == null || addresses[entry] != BatchUnit.THREAD_LOCAL
+                ? null
+                : part.tlsStart().plus(tlsOffsets[entry]);
+    }
+
+    /** The unit's record, which is made when it is first needed. */
+    public synchronized UnitRecord needRecord() {
+        if (record == null) {
+            record = UnitRecord.initialize(part.memory.allocateNear(Pool.DATA, UnitRecord.SIZE));
+            part.context.libraryByRecord().put(record.address(), part.library);
+        }
+        return record;
+    }
+
+    public synchronized @Nullable UnitRecord record() {
+        return record;
+    }
+
+    public SharedVariables sharedVariables() {
+        return sharedVariables;
+    }
+
+    /** Whether the unit has an initializer and is C++, so that an exception may leave that initializer. */
+    public boolean mayThrow() {
+        return mayThrow;
+    }
+
+    /** Announces that the unit will be released. */
+    public void expectRelease() {
+        part.memory.expectToFree();
+    }
+
+    @Override
+    public long addressOf(int entry) {
+        return addresses[entry];
+    }
+
+    @Override
+    public long identity() {
+        return part.memory.start(run, Layout.CODE);
+    }
+
+    @Override
+    public boolean contains(long address) {
+        return owns(address) || part.memory.contains(part.memory.commonRun(), address);
+    }
+
+    /** Whether the address is in memory that goes with this very unit. */
+    public boolean owns(long address) {
+        return part.memory.contains(run, address)
+                || (far != null && address >= far.address() && address - far.address() < far.size());
+    }
+
+    @Override
+    public MemoryUse memory() {
+        MemoryUse near = part.memory.use(run);
+        return far == null ? near : new MemoryUse(near.code(), near.constants(), near.data() + far.size());
+    }
+
+    @Override
+    public List<LinkedUnit.Section> sections() {
+        return map;
+    }
+
+    @Override
+    public synchronized boolean isAwaited() {
+        return !released && record != null && record.awaitsThreadDestructors();
+    }
+
+    @Override
+    public void release() {
+        releaseOwn();
+        part.memory.free(run);
+    }
+
+    /** Has something run, once, while the memory is still there. */
+    public void beforeRelease(Runnable action) {
+        beforeRelease = action;
+    }
+
+    /** Frees what is not in the part's memory. */
+    public void releaseOwn() {
+        if (beforeRelease != null) {
+            beforeRelease.run();
+            beforeRelease = null;
+        }
+        freeOwn();
+    }
+
+    private synchronized void freeOwn() {
+        released = true;
+        if (record != null) {
+            part.context.libraryByRecord().remove(record.address());
+            record.block().free(0, record.block().size());
+        }
+        if (far != null) {
+            far.free();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.tenon.jitlink.link;
+
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.memory.PartIslands;
+import dev.tenon.jitlink.memory.PartMemory;
+import dev.tenon.jitlink.x86_64.Stubs;
+import java.util.List;
+
+/** What the steps of one part's link share, once its sections have their offsets. */
+public final class PartLink {
+    public final LinkContext context;
+    public final LibraryState library;
+    public final List<PlacedObject> objects;
+    public final SectionPlacer placer;
+    public final boolean trial;
+    public final PartMemory memory;
+    public final LinkedPart linked;
+    public final PartIslands islands;
+    public final Stubs stubs;
+    public final ThreadLocalBlock threadLocals;
+
+    final FormatRules rules;
+    final EqualConstants equalConstants = new EqualConstants();
+
+    /** Lays the live sections out, and allocates their memory. */
+    public PartLink(
+            LinkContext context, LibraryState library, List<PlacedObject> objects, FormatRules rules, boolean trial) {
+        this.context = context;
+        this.library = library;
+        this.objects = objects;
+        this.rules = rules;
+        this.trial = trial;
+        placer = new SectionPlacer(objects);
+        memory = new PartMemory(context.host().memory(), library.reach, placer.layout);
+        linked = new LinkedPart(context, library.owner, memory);
+        islands = new PartIslands(memory);
+        stubs = new Stubs(islands);
+        threadLocals = new ThreadLocalBlock(this);
+    }
+
+    /** Gives each object its image, and each definition its address. */
+    public void assignAddresses() {
+        new AddressAssigner(this).assign();
+    }
+
+    /** Copies and patches every section, and says whether the result has stand-ins for addresses. */
+    public boolean write(LinkErrors errors) {
+        SectionWriter writer = new SectionWriter(this, errors);
+        writer.writeAll();
+        return writer.usedPlaceholders();
+    }
+
+    /** One end of a gathered section. Both ends of one that nothing adds to are the same address. */
+    public long boundOf(String output, boolean start) {
+        GatheredSection section = placer.gathered.get(output);
+        if (section == null) {
+            return memory.end(Layout.CONSTANTS);
+        }
+        return memory.start(section.stream) + (start ? section.start : section.end);
+    }
+
+    /** A stub for the helper that serves a unit's name, which passes it the unit's record. */
+    public long helperFor(PlacedObject placed, int entry) {
+        return stubs.withFourthArgument(
+                placed.unit.helperOf(entry), placed.image().needRecord().address());
+    }
+
+    /** Adds a step for each object's piece of a gathered array of functions. */
+    public void planArray(String output, StartStep.Action action) {
+        GatheredSection array = placer.gathered.get(output);
+        for (GatheredSection.Piece piece : array == null ? List.<GatheredSection.Piece>of() : array.pieces) {
+            PlacedObject owner = piece.owner();
+            long size = owner.sections.size(piece.section());
+            linked.steps.add(new StartStep(action, owner.image(), owner.address(piece.section()), 0, size));
+            owner.image().mayThrow = !context.ownsProcess() && mentionsCxx(owner.object.symbols());
+        }
+    }
+
+    private static boolean mentionsCxx(SymbolList list) {
+        for (int entry = 0; entry < list.count(); entry++) {
+            String name = list.names().get(entry);
+            if (name.startsWith("_Z") || name.startsWith("__gxx_") || name.equals("__cxa_throw")) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.tenon.jitlink.link;
+
+import dev.tenon.core.Problem;
+import dev.tenon.jitlink.object.Relocation;
+import java.nio.ByteBuffer;
+
+/** A format's inner loop, for one machine. It is called once for each section, after the object's values are loaded. */
+public abstract class Relocator {
+    protected final PartLink link;
+    protected final SymbolValues values;
+    protected final FarTargets farTargets;
+    protected final LinkErrors errors;
+
+    protected Relocator(RelocationContext context) {
+        link = context.link();
+        values = context.values();
+        farTargets = context.farTargets();
+        errors = context.errors();
+    }
+
+    /**
+     * Applies the relocations that lie in the input to a section that has been copied to its offset in {@code out}.
+     * What the loop cannot finish by itself it gives to {@link #checkAndApply}.
+     *
+     * @param plainOnly whether to give up at such a relocation, and return false; another thread is at work then
+     */
+    protected abstract boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly);
+
+    /** Applies one relocation, whose type is supported, whose symbols exist, and whose field is in its section. */
+    protected abstract void apply(Site site);
+
+    /** Tells the index of the functions that a relocated section of frame descriptions is for. */
+    protected abstract void describeFrames(PlacedObject placed, int section, FrameIndex frames);
+
+    final boolean relocate(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+        if (!placed.hasEditedRelocations(section)) {
+            return relocateFromInput(placed, section, out, plainOnly);
+        }
+        for (int i = 0; !plainOnly && i < placed.sections.relocations(section).size(); i++) {
+            checkAndApply(new Site(
+                    placed, section, placed.sections.relocations(section).get(i), out));
+        }
+        return !plainOnly;
+    }
+
+    protected final void checkAndApply(Site site) {
+        PlacedObject placed = site.placed();
+        int subtrahend = site.relocation().subtrahend();
+        int stray = subtrahend == Relocation.NO_SYMBOL || placed.hasSymbol(subtrahend) ? site.symbol() : subtrahend;
+        if (!placed.hasSymbol(stray)) {
+            String message =
+                    "the relocation names symbol " + Integer.toUnsignedString(stray) + ", which does not exist";
+            errors.add(Problem.Kind.MALFORMED_INPUT, placed.place(site.section(), site.offset()), "", message);
+        } else if (site.width() == Relocation.Types.UNSUPPORTED) {
+            site.report(
+                    errors,
+                    Problem.Kind.UNSUPPORTED,
+                    "against '" + site.symbolName() + "' is not a supported relocation");
+        } else if (site.offset() < 0 || site.offset() > placed.sections.size(site.section()) - site.width()) {
+            site.report(
+                    errors, Problem.Kind.MALFORMED_INPUT, "against '" + site.symbolName() + "' is outside its section");
+        } else {
+            apply(site);
+        }
+    }
+}

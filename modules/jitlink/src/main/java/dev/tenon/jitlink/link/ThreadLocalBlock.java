@@ -1,0 +1,150 @@
+package dev.tenon.jitlink.link;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.host.DynamicLoader.TlsBlock;
+import dev.tenon.jitlink.object.SectionRole;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A part's own thread-locals, which are one block of the dynamic loader's. It gets a fixed offset from the thread
+ * pointer only if some code needs one, since there is little room for such blocks.
+ */
+public final class ThreadLocalBlock {
+    private static final long MAX_SIZE = 1L << 30;
+    private static final long MAX_FIXED_ALIGNMENT = 64;
+
+    /** Left over for the libraries that a program loads, when its process is started again for more room. */
+    private static final long SPARE_FIXED = 4096;
+
+    private final PartLink link;
+    private boolean placed;
+    private boolean initialValuesLackAddresses;
+    private boolean exported;
+
+    ThreadLocalBlock(PartLink link) {
+        this.link = link;
+    }
+
+    public boolean lacksAddresses() {
+        return initialValuesLackAddresses;
+    }
+
+    /** Where a symbol that its object defines lies; null if that is not among the thread-locals. */
+    public @Nullable TlsAddress locate(PlacedObject object, int symbol) {
+        int section = object.symbols.section(symbol);
+        return section > 0 && object.streams[section] == PlacedObject.THREAD_LOCAL
+                ? link.linked.tlsStart().plus(object.offsets[section] + object.symbols.value(symbol))
+                : null;
+    }
+
+    /** Notes that a shared library is about to be bound to the block, which then cannot be made again. */
+    public void markExported() {
+        exported = true;
+    }
+
+    /** Makes the block. The loader copies its initial values at once, so they are relocated first. */
+    public void place(LinkErrors errors) {
+        SectionPlacer placer = link.placer;
+        if (placer.tlsSize == 0 || (placed && (exported || !initialValuesLackAddresses))) {
+            return;
+        }
+        if (placer.tlsSize > MAX_SIZE) {
+            throw origin().error(Problem.Kind.UNSUPPORTED, "has more than 1 GiB of thread-locals");
+        }
+        placed = true;
+        ByteBuffer initial = initialValues(errors);
+        if (!link.trial) {
+            link.linked.run();
+            link.linked.threadLocals = allocate(initial);
+        }
+    }
+
+    private ByteBuffer initialValues(LinkErrors errors) {
+        ByteBuffer initial =
+                ByteBuffer.allocate((int) link.placer.tlsInitialized).order(ByteOrder.LITTLE_ENDIAN);
+        RelocationContext context = RelocationContext.of(link, errors);
+        SymbolValues values = context.values();
+        Relocator relocator = link.rules.newRelocator(context);
+        for (PlacedObject object : link.objects) {
+            for (int section = 1; object.object.usesThreadLocals() && section < object.streams.length; section++) {
+                if (object.isLive(section) && object.sections.role(section) == SectionRole.TLS_DATA) {
+                    int size = (int) object.sections.size(section);
+                    initial.put(
+                            (int) object.offsets[section],
+                            object.sections.file(section),
+                            object.sections.offset(section),
+                            size);
+                    if (object.sections.hasRelocations(section)) {
+                        values.load(object);
+                        relocator.relocate(object, section, initial, false);
+                    }
+                }
+            }
+        }
+        initialValuesLackAddresses = false;
+        for (int at = 0; values.usedPlaceholders() && at <= initial.limit() - Long.BYTES; at++) {
+            initialValuesLackAddresses |= LibraryImage.isPlaceholder(initial.getLong(at));
+        }
+        return initial;
+    }
+
+    private TlsBlock allocate(ByteBuffer initial) {
+        long size = link.placer.tlsSize;
+        long alignment = link.placer.tlsAlignment;
+        boolean fixed = link.linked.needsFixedTls;
+        TlsBlock block = link.context.host().loader().threadLocalBlock(initial, size, alignment, fixed, names());
+        if (block != null) {
+            return block;
+        }
+        String cure = "hint: compile with -fPIC, so that no static TLS is needed";
+        if (alignment > MAX_FIXED_ALIGNMENT) {
+            throw origin().error(
+                            Problem.Kind.UNSUPPORTED,
+                            "needs static TLS aligned to " + alignment + " bytes; a running process has at most 64",
+                            cure);
+        }
+        if (link.context.ownsProcess()) {
+            link.context.host().restartWithStaticTls(size + SPARE_FIXED);
+        }
+        throw origin().error(
+                        Problem.Kind.HOST_FAILURE,
+                        "needs " + size + " bytes of static TLS, and the process has no more left",
+                        cure,
+                        "hint: or start the JVM with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES");
+    }
+
+    private List<Export> names() {
+        List<Export> names = new ArrayList<>();
+        for (PlacedObject object : link.objects) {
+            long[] offsets = object.image().tlsOffsets;
+            for (int entry = 0; offsets != null && entry < offsets.length; entry++) {
+                boolean visible = (object.unit.flagsOf(entry) & SymbolList.HIDDEN) == 0 && object.unit.wins(entry);
+                if (visible && object.image().addresses[entry] == BatchUnit.THREAD_LOCAL) {
+                    names.add(new Export(object.unit.nameOf(entry), offsets[entry], object.unit.sizeOf(entry), false));
+                }
+            }
+        }
+        return names;
+    }
+
+    /** The first object that has thread-locals. */
+    private Origin origin() {
+        for (PlacedObject object : link.objects) {
+            for (byte stream : object.streams) {
+                if (stream == PlacedObject.THREAD_LOCAL) {
+                    return object.unit.origin();
+                }
+            }
+        }
+        return link.objects.getFirst().unit.origin();
+    }
+}

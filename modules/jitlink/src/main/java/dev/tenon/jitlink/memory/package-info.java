@@ -1,0 +1,2 @@
+/** Offsets, and the memory behind them. */
+package dev.tenon.jitlink.memory;

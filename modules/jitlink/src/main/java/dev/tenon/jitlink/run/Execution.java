@@ -1,0 +1,26 @@
+package dev.tenon.jitlink.run;
+
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.NativeHost;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.runtime.GlibcRuntime;
+import dev.tenon.jitlink.runtime.MainArguments;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** All that starts, calls and stops one session's code, whatever its format. */
+public record Execution(
+        LinkContext context, Lifecycle lifecycle, GuardedCalls guards, EmbeddedLookups lookups, ProgramRunner program) {
+    public static Execution of(SessionContext session) {
+        NativeHost host = (NativeHost) session.host();
+        GlibcRuntime runtime = new GlibcRuntime(session, host);
+        LinkContext context = new LinkContext(
+                session, host, runtime, new MainArguments(session.program(), runtime), new ConcurrentHashMap<>());
+        GuardedCalls guards = new GuardedCalls(context);
+        return new Execution(
+                context,
+                new Lifecycle(context, guards),
+                guards,
+                new EmbeddedLookups(context),
+                new ProgramRunner(context));
+    }
+}

@@ -1,0 +1,175 @@
+package dev.tenon.jitlink.run;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SessionContext.Program;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.Request;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.jitlink.link.LibraryImage;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.ObjectImage;
+import dev.tenon.jitlink.runtime.MainArguments;
+import java.lang.foreign.Arena;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** Runs a library as the process's program, with program.c and program_lookup.c. */
+public final class ProgramRunner {
+    private static final String SCOPE = "__tenon_program_scope";
+    /** An alias finds a {@code main} that is hidden or wrapped, and makes one that is missing an error of the link. */
+    private static final String MAIN = "entry point";
+
+    private static final int RLIMIT_STACK = 3;
+    private static final long DEFAULT_STACK = 8L << 20;
+    private static final long MAX_STACK = 1L << 30;
+    /** What the JVM's guard pages and the Java frames below {@code main} take of a thread's stack. */
+    private static final long JVM_STACK_SHARE = 256L << 10;
+    /** Of the signals that were ignored when the process began, those that the JVM takes over. */
+    private static final long SIGPIPE_AND_SIGXFSZ = 1L << (13 - 1) | 1L << (25 - 1);
+
+    private final LinkContext context;
+    private final MainArguments arguments;
+
+    public ProgramRunner(LinkContext context) {
+        this.context = context;
+        this.arguments = context.arguments();
+    }
+
+    /** Constructors and {@code main} share one thread, with a stack of the size that the process's first would have. */
+    public void run(Library library) {
+        library.alias(MAIN, "main", 0);
+        context.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
+        MainThread thread = new MainThread(library, stackSize() + JVM_STACK_SHARE);
+        thread.start();
+        // The thread ends with the process, unless the link fails or main calls pthread_exit.
+        throw thread.failure();
+    }
+
+    private long stackSize() {
+        try (Arena arena = Arena.ofConfined()) {
+            long limit = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
+            context.host().call(context.runtime().function("getrlimit"), RLIMIT_STACK, limit, 0, 0);
+            long soft = NativeMemory.getLong(limit);
+            return soft == 0 ? DEFAULT_STACK : soft < 0 ? MAX_STACK : Math.min(soft, MAX_STACK);
+        }
+    }
+
+    private final class MainThread extends Thread {
+        private final Library library;
+        private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
+
+        MainThread(Library library, long stackSize) {
+            super(null, null, shortName(), stackSize);
+            this.library = library;
+        }
+
+        RuntimeException failure() {
+            return failure.join();
+        }
+
+        @Override
+        public void run() {
+            try {
+                long run = helper("__tenon_program_run");
+                long environment =
+                        NativeMemory.stringArray(Arena.global(), program().environment());
+                long ignored = Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16);
+                long prepare = helper("__tenon_program_prepare");
+                context.host().call(prepare, arguments.vector(), environment, ignored & SIGPIPE_AND_SIGXFSZ, 0);
+                library.initialize();
+                context.host().call(run, library.findOrThrow(MAIN).address(), arguments.count(), arguments.vector(), 0);
+            } catch (RuntimeException e) {
+                failure.complete(e);
+            } catch (Error e) {
+                failure.completeExceptionally(e);
+            }
+        }
+    }
+
+    /** The system names a thread after its program. */
+    private String shortName() {
+        String name = new String(program().arguments().getFirst(), StandardCharsets.UTF_8);
+        return name.substring(name.lastIndexOf('/') + 1);
+    }
+
+    private Program program() {
+        return Objects.requireNonNull(context.session().program());
+    }
+
+    private long helper(String name) {
+        return context.runtime().helpers().findOrThrow(name).address();
+    }
+
+    /** If the program uses the dynamic loader, shows that its names, as if it had been linked with {@code -rdynamic}. */
+    public void exportNames(List<? extends PlatformUnit> units, List<String> sharedLibraries, List<Path> runPath) {
+        if (context.runtime().helpers().state(SCOPE).orElse(null) != SymbolState.INITIALIZED
+                && !librariesUseLoader(units)) {
+            return;
+        }
+        List<Export> exports = new ArrayList<>();
+        Set<String> threadLocals = new LinkedHashSet<>();
+        for (PlatformUnit linked : units) {
+            String block = ((BatchUnit) linked).image() instanceof ObjectImage image
+                    ? image.part().threadLocalsPath()
+                    : null;
+            if (block != null) {
+                threadLocals.add(block);
+            }
+            addExports((BatchUnit) linked, exports);
+        }
+        List<String> libraries = new ArrayList<>(sharedLibraries);
+        libraries.add("libc.so.6");
+        List<byte[]> folders = new ArrayList<>();
+        for (Path folder : runPath) {
+            folders.add(folder.toString().getBytes(StandardCharsets.UTF_8));
+        }
+        long scope = helper(SCOPE);
+        NativeMemory.putLong(scope + 8, load(libraries, List.of()));
+        NativeMemory.putLong(scope + 16, NativeMemory.stringArray(Arena.global(), folders));
+        NativeMemory.putLong(scope + 24, NativeMemory.getLong(arguments.vector()));
+        libraries.addAll(0, threadLocals);
+        NativeMemory.putLong(scope, load(libraries, exports));
+    }
+
+    private boolean librariesUseLoader(List<? extends PlatformUnit> units) {
+        for (PlatformUnit linked : units) {
+            BatchUnit unit = (BatchUnit) linked;
+            for (int entry = 0; unit.image() instanceof LibraryImage && entry < unit.entries(); entry++) {
+                if (!SymbolList.isDefinition(unit.flagsOf(entry))
+                        && context.runtime().loaderFunctions().contains(unit.nameOf(entry))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private long load(List<String> libraries, List<Export> exports) {
+        return context.host()
+                .loader()
+                .load(new Request(libraries, exports, List.of(), List.of(), true, null))
+                .handle();
+    }
+
+    private static void addExports(BatchUnit unit, List<Export> exports) {
+        for (int entry = 0; unit.image() instanceof ObjectImage image && entry < unit.entries(); entry++) {
+            int flags = unit.flagsOf(entry);
+            long address = image.addressOf(entry);
+            boolean visible = (flags & SymbolList.HIDDEN) == 0 && (flags & SymbolList.BINDING) > SymbolList.BOUNDARY;
+            if (visible && BatchUnit.isAddress(address) && unit.wins(entry)) {
+                exports.add(new Export(
+                        unit.nameOf(entry), address, unit.sizeOf(entry), (flags & SymbolList.FUNCTION) != 0));
+            }
+        }
+    }
+}

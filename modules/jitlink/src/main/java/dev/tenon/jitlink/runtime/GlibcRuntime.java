@@ -1,0 +1,242 @@
+package dev.tenon.jitlink.runtime;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.CRuntime;
+import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.NativeHost;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * glibc, the compiler's helpers and the C++ runtime. Each library is asked by itself, so the JVM's own exports are never
+ * found, and is opened only when a name may be in it. They stay open for good, as libstdc++ would in any case: a
+ * thread-local's destructor may need them after the session has closed. All of this happens under the link lock.
+ */
+public final class GlibcRuntime implements CRuntime {
+    private static final String HELPER_PREFIX = "__tenon_";
+    /** How a helper names the C library's function that it stands in for. */
+    private static final String REAL_PREFIX = "__tenon_real_";
+
+    private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
+
+    private final SessionContext session;
+    private final NativeHost host;
+    private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
+    private final Map<String, Found> found = new HashMap<>();
+    private final Set<Library> libraries = ConcurrentHashMap.newKeySet();
+    private @Nullable Library helpers;
+    private @Nullable Library archives;
+
+    private enum Part {
+        C("libc.so.6", ""),
+        // Separate libraries before glibc 2.34.
+        THREADS("libpthread.so.0", ""),
+        LOADER("libdl.so.2", ""),
+        MATH("libm.so.6", "-lm"),
+        CXX("libstdc++.so.6", "-lstdc++"),
+        ATOMICS("libatomic.so.1", "-latomic"),
+        UNWINDER("libgcc_s.so.1", "");
+
+        final String soname;
+        /** Empty if every link has it. */
+        final String option;
+
+        Part(String soname, String option) {
+            this.soname = soname;
+            this.option = option;
+        }
+
+        boolean mayHave(String name) {
+            return switch (this) {
+                case C, THREADS, LOADER, MATH -> true;
+                case CXX -> isCxxName(name);
+                case ATOMICS -> name.startsWith("__atomic_") || name.startsWith("atomic_");
+                case UNWINDER -> name.startsWith("_Unwind_") || name.startsWith("__");
+            };
+        }
+    }
+
+    private record Found(Part part, Supply supply) {}
+
+    public GlibcRuntime(SessionContext session, NativeHost host) {
+        this.session = session;
+        this.host = host;
+    }
+
+    public static boolean isCxxName(String name) {
+        return name.startsWith("_Z")
+                || name.startsWith("__cxa_")
+                || name.startsWith("__gxx_")
+                || name.equals("__dynamic_cast")
+                || name.equals("__once_proxy");
+    }
+
+    /** Whether a shared library is one that the whole process shares, whoever else is running in it. */
+    public static boolean isSystemLibrary(String soname) {
+        for (Part part : Part.values()) {
+            if (part.soname.equals(soname)) {
+                return true;
+            }
+        }
+        return soname.startsWith("ld-linux") || soname.equals("libmvec.so.1") || soname.equals("librt.so.1");
+    }
+
+    public static boolean isCxxLibrary(String soname) {
+        return soname.equals(Part.CXX.soname);
+    }
+
+    @Override
+    public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
+        session.linkLock().lock();
+        try {
+            if (name.startsWith(REAL_PREFIX)) {
+                return find(name.substring(REAL_PREFIX.length()), RuntimeUse.MINIMAL, weak);
+            }
+            if (name.startsWith(HELPER_PREFIX)) {
+                return new Supply(0, helpers());
+            }
+            return search(name.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : name, use, weak);
+        } finally {
+            session.linkLock().unlock();
+        }
+    }
+
+    private @Nullable Supply search(String name, RuntimeUse use, boolean weak) {
+        Found known = found.get(name);
+        if (known != null) {
+            return use == RuntimeUse.FULL || known.part().option.isEmpty() ? known.supply() : null;
+        }
+        for (Part part : Part.values()) {
+            // As in cc's own link, the static helpers come before their shared copies.
+            boolean isHelperName = part == Part.UNWINDER && !name.startsWith("_Unwind_");
+            if (isHelperName && weak) {
+                return null;
+            } else if (isHelperName && session.offers(archives(), name)) {
+                return new Supply(0, archives());
+            }
+            long address = use == RuntimeUse.FULL || part.option.isEmpty() ? addressIn(part, name) : 0;
+            if (address != 0) {
+                Supply supply = new Supply(address, null);
+                found.put(name, new Found(part, supply));
+                return supply;
+            }
+        }
+        return null;
+    }
+
+    private long addressIn(Part part, String name) {
+        if (!part.mayHave(name)) {
+            return 0;
+        }
+        if (!opened.containsKey(part)) {
+            opened.put(part, host.loader().open(part.soname));
+        }
+        SharedLibrary library = opened.get(part);
+        long address = library == null ? 0 : library.find(name);
+        // A preloaded library, such as an allocator, replaces the C library's function for the whole process.
+        long preloaded = address != 0 && part == Part.C ? host.loader().globalAddress(name) : 0;
+        return preloaded != 0 ? preloaded : address;
+    }
+
+    /** A name that the runtime has too may be one that it, or the compiler's own calls, would take from the program. */
+    @Override
+    public boolean mayUse(String name) {
+        return name.startsWith("argp_") || name.startsWith("__") || find(name, RuntimeUse.MINIMAL, true) != null;
+    }
+
+    @Override
+    public List<String> loaderFunctions() {
+        return List.of("dlopen", "dlsym", "dladdr");
+    }
+
+    @Override
+    public @Nullable String optionSupplying(String name) {
+        for (Part part : Part.values()) {
+            if (!part.option.isEmpty() && addressIn(part, name) != 0) {
+                return part.option;
+            }
+        }
+        if (name.startsWith("__ubsan_")) {
+            return "-lubsan, the runtime of UndefinedBehaviorSanitizer";
+        }
+        return name.startsWith("GOMP_") || name.startsWith("omp_") ? "-fopenmp" : null;
+    }
+
+    /** The address of a function that the C library is known to have. */
+    public long function(String name) {
+        Supply supply = find(name, RuntimeUse.MINIMAL, true);
+        if (supply == null) {
+            throw new IllegalStateException("the C library has no " + name);
+        }
+        return supply.address();
+    }
+
+    /** A library for a static part of the runtime, such as the adapter for another system's. */
+    public Library newLibrary() {
+        Library library = session.newRuntimeLibrary();
+        libraries.add(library);
+        return library;
+    }
+
+    /** The library of Tenon's own helpers. */
+    public Library helpers() {
+        session.linkLock().lock();
+        try {
+            if (helpers == null) {
+                Library library = newLibrary();
+                library.add("<tenon's helpers>", host.helpers());
+                helpers = library;
+            }
+            return helpers;
+        } finally {
+            session.linkLock().unlock();
+        }
+    }
+
+    private Library archives() {
+        if (archives == null) {
+            archives = newLibrary();
+            for (String file : STATIC_ARCHIVES) {
+                for (Path folder : host.libraryFolders()) {
+                    if (Files.isRegularFile(folder.resolve(file))) {
+                        archives.add(folder.resolve(file));
+                        break;
+                    }
+                }
+            }
+        }
+        return archives;
+    }
+
+    /** Whether this is the library of Tenon's helpers. */
+    public boolean isHelpers(Library library) {
+        return library.equals(helpers);
+    }
+
+    /** Whether this library is one of the runtime's own. */
+    public boolean owns(Library library) {
+        return libraries.contains(library);
+    }
+
+    /** The names of the shared libraries that have been opened. Needs the link lock. */
+    public List<String> openedLibraries() {
+        List<String> names = new ArrayList<>();
+        for (Map.Entry<Part, @Nullable SharedLibrary> entry : opened.entrySet()) {
+            if (entry.getValue() != null) {
+                names.add(entry.getKey().soname);
+            }
+        }
+        return names;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.StartStep;
+import dev.tenon.jitlink.link.StartStep.Action;
+import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.x86_64.Stubs;
+import dev.tenon.platform.elf.read.SectionRoles;
+import java.util.List;
+
+/** Gives a part its steps to take at start, in the order of a native program. */
+final class StartOrder {
+    private final PartLink link;
+
+    StartOrder(PartLink link) {
+        this.link = link;
+    }
+
+    /** Exit functions are registered first, so that they run after the handlers that constructors register. */
+    void plan() {
+        if (link.placer.gathered.isEmpty() && !anyHasInitializer()) {
+            return;
+        }
+        planFragments(link.objects.reversed(), SectionRole.FINI_FRAGMENT, Action.AT_EXIT);
+        link.planArray(SectionRoles.FINI_OUTPUT, Action.AT_EXIT_EACH);
+        link.planArray(SectionRoles.PREINIT_OUTPUT, Action.PREINIT);
+        planFragments(link.objects, SectionRole.INIT_FRAGMENT, Action.CALL);
+        link.planArray(SectionRoles.INIT_OUTPUT, Action.CALL_EACH);
+    }
+
+    private boolean anyHasInitializer() {
+        for (PlacedObject placed : link.objects) {
+            if (placed.object.hasInitializer()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void planFragments(List<PlacedObject> objects, SectionRole role, Action action) {
+        for (PlacedObject placed : objects) {
+            for (int section = 1; placed.object.hasInitializer() && section < placed.streams.length; section++) {
+                if (placed.isLive(section) && placed.sections.role(section) == role) {
+                    link.linked.steps.add(
+                            new StartStep(action, placed.image(), placed.address(section) - Stubs.PROLOGUE_SIZE, 0, 0));
+                }
+            }
+        }
+    }
+}

@@ -1,2 +1,0 @@
-/** Starts, calls and stops ELF code. */
-package dev.tenon.platform.elf.run;

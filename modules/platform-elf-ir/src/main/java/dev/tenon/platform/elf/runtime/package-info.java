@@ -1,2 +1,0 @@
-/** What a program gets from {@code cc} without asking for it. */
-package dev.tenon.platform.elf.runtime;
