@@ -4,7 +4,7 @@ VPATH := $(here)inputs $(here)peers
 .DELETE_ON_ERROR:
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
-all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc
+all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
 
 %.o: %.c
 	cc -O2 -c $< -o $@
@@ -41,6 +41,9 @@ program.bc:
 
 kernel-with-helpers.bc: kernel.c helpers.c
 	clang-22 -O2 -flto -include $(word 2,$^) -c $< -o $@
+
+matrices.bc: matrices.c
+	clang-22 -O3 -flto -Xclang -disable-llvm-passes -c $< -o $@
 
 orc_bench: orc_bench.cpp measure.h
 	clang++-22 -O2 $$(llvm-config-22 --cxxflags) $< $$(llvm-config-22 --ldflags) -lLLVM -o $@

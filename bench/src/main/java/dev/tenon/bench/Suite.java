@@ -36,6 +36,7 @@ final class Suite {
         groups.put("bitcode", this::bitcode);
         groups.put("cached", this::cachedRun);
         groups.put("inline", this::inlinableHelpers);
+        groups.put("polly", this::polly);
         groups.put("churn", this::churn);
         groups.put("live", this::liveUnits);
         groups.put("throw", this::throwing);
@@ -101,6 +102,16 @@ final class Suite {
         double tenon = kernel.get("inlinable");
         table.race(work, tenon, "one file", kernel.get("whole"), ratio -> Target.of("within 10%", 1 / ratio <= 1.1));
         table.race(work, tenon, "calls", kernel.get("calls"), _ -> Target.NONE);
+    }
+
+    private void polly() throws IOException, InterruptedException {
+        Figures product = Figures.ofProbe(PollyProbe.class);
+        table.race(
+                "Matrix multiplication with Polly",
+                product.get("polly"),
+                "without",
+                product.get("plain"),
+                ratio -> Target.of("faster", ratio > 1));
     }
 
     private void churn() throws IOException, InterruptedException {
