@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** IR for Mach-O and COFF. clang's own object for the same IR is the reference. */
@@ -84,6 +85,27 @@ class ForeignTargetsTest extends IrTestBase {
         assertThat(run("llvm-objdump-22", "-d", "--no-print-imm-hex", write(".o", object)))
                 .contains("$2222")
                 .doesNotContain("$1111");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                MAC + "| ld64.lld-22 -arch x86_64 -platform_version macos 13 13 -undefined dynamic_lookup -o linked",
+                MSVC + "| lld-link-22 /entry:main /nodefaultlib /out:linked",
+                MINGW + "| lld-link-22 /lldmingw /entry:main /force:unresolved /out:linked"
+            })
+    void cxxModulesBecomeOneObjectThatLldLinks(String triple, String linker) throws Exception {
+        String header = "inline volatile int seed; inline int once = seed + 1; inline int next() { return ++once; }";
+        String[] options = {"--target=" + triple, "-fno-exceptions"};
+        List<IrModule> modules = List.of(
+                cxx(header + "int other() { return next(); }", options),
+                cxx(header + "int other(); int main() { return other() + next(); }", options));
+        byte[] object = compile(new CompileJob(modules, List.of(), Set.of("main"), List.of()));
+        assertThat(symbols(object))
+                .anyMatch(name -> name.matches("T _?main"))
+                .noneMatch(name -> name.contains("other"));
+        run((linker + " " + write(".o", object)).split(" ", -1));
     }
 
     @Test
