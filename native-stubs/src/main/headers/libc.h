@@ -9,6 +9,8 @@ typedef long long word;
 
 word mmap(word address, word length, word protection, word flags, word descriptor, word offset);
 word munmap(word address, word length);
+word mremap(word address, word length, word new_length, word flags, word new_address);
+word mprotect(word address, word length, word protection);
 word madvise(word address, word length, word advice);
 word memfd_create(word name, word flags);
 word dup2(word descriptor, word other);

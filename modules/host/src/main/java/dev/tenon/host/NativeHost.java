@@ -8,6 +8,9 @@ import java.util.List;
 public interface NativeHost extends Host {
     CodeMemory memory();
 
+    /** Until the result is closed, {@link #memory} hands out code that this kind of tool can work with. */
+    AutoCloseable openCodeTo(Tool tool);
+
     DynamicLoader loader();
 
     /** The folders in which the system's compiler has its linker look for libraries. */
@@ -27,4 +30,10 @@ public interface NativeHost extends Host {
 
     /** Starts this process again with at least this much static thread-local storage, or returns if it has that. */
     void restartWithStaticTls(long bytes);
+
+    /** Who looks at linked code from outside the process. If both do, the debugger is served. */
+    enum Tool {
+        DEBUGGER,
+        PROFILER
+    }
 }

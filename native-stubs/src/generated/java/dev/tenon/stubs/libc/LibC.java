@@ -156,6 +156,132 @@ public class LibC extends LibC$shared {
         }
     }
 
+    private static class mremap {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("mremap");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word mremap(word address, word length, word new_length, word flags, word new_address)
+     * }
+     */
+    public static FunctionDescriptor mremap$descriptor() {
+        return mremap.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word mremap(word address, word length, word new_length, word flags, word new_address)
+     * }
+     */
+    public static MethodHandle mremap$handle() {
+        return mremap.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word mremap(word address, word length, word new_length, word flags, word new_address)
+     * }
+     */
+    public static MemorySegment mremap$address() {
+        return mremap.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word mremap(word address, word length, word new_length, word flags, word new_address)
+     * }
+     */
+    public static long mremap(long address, long length, long new_length, long flags, long new_address) {
+        var mh$ = mremap.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("mremap", address, length, new_length, flags, new_address);
+            }
+            return (long)mh$.invokeExact(address, length, new_length, flags, new_address);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class mprotect {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG,
+            LibC.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("mprotect");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word mprotect(word address, word length, word protection)
+     * }
+     */
+    public static FunctionDescriptor mprotect$descriptor() {
+        return mprotect.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word mprotect(word address, word length, word protection)
+     * }
+     */
+    public static MethodHandle mprotect$handle() {
+        return mprotect.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word mprotect(word address, word length, word protection)
+     * }
+     */
+    public static MemorySegment mprotect$address() {
+        return mprotect.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word mprotect(word address, word length, word protection)
+     * }
+     */
+    public static long mprotect(long address, long length, long protection) {
+        var mh$ = mprotect.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("mprotect", address, length, protection);
+            }
+            return (long)mh$.invokeExact(address, length, protection);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class madvise {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibC.C_LONG_LONG,

@@ -14,6 +14,7 @@ import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,8 @@ final class LinuxHost implements NativeHost {
     private final DynamicLoader loader = new LinuxLoader();
     /** Read now, since a program that owns the process replaces it. */
     private final Map<String, String> environment = System.getenv();
+
+    private final List<Tool> tools = new CopyOnWriteArrayList<>();
 
     private @Nullable Arena upcalls;
     private @Nullable DlHandle demangler;
@@ -84,7 +87,17 @@ final class LinuxHost implements NativeHost {
 
     @Override
     public CodeMemory memory() {
-        return SlabAllocator.SHARED;
+        if (tools.isEmpty()) {
+            return SlabAllocator.SHARED;
+        }
+        return SlabAllocator.SHARED.mapping(
+                tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
+    }
+
+    @Override
+    public AutoCloseable openCodeTo(Tool tool) {
+        tools.add(tool);
+        return () -> tools.remove(tool);
     }
 
     @Override

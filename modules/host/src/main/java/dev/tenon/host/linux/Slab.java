@@ -1,11 +1,6 @@
 package dev.tenon.host.linux;
 
-import static dev.tenon.host.linux.Syscalls.MAP_FIXED;
-import static dev.tenon.host.linux.Syscalls.MAP_SHARED;
 import static dev.tenon.host.linux.Syscalls.PAGE;
-import static dev.tenon.host.linux.Syscalls.PROT_EXEC;
-import static dev.tenon.host.linux.Syscalls.PROT_READ;
-import static dev.tenon.host.linux.Syscalls.PROT_WRITE;
 
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
@@ -18,15 +13,16 @@ import java.util.Objects;
 
 /**
  * A range that a carrier reserves, so that the unwinder finds it: the carrier's page, the unwind table, code, constants
- * and data. Code and constants are a file in memory, which is mapped a second time, elsewhere, to be written.
+ * and data. Code and constants are mapped a second time, elsewhere, to be written.
  */
 final class Slab {
     final Reach reach;
+    final CodeMapping mapping;
     final UnwindTable unwindTable;
 
     /** Bytes that are allocated. */
     long used;
-    /** Whether some freed memory cannot be used again, because a forked child may still be running it. */
+    /** Whether it is to go once it is empty, since freed memory is lost to a forked child or to a tool. */
     boolean spoiled;
 
     private final Carrier carrier;
@@ -53,24 +49,18 @@ final class Slab {
         }
     }
 
-    Slab(Carrier carrier, Sizes sizes, Reach reach) {
+    Slab(Carrier carrier, Sizes sizes, Reach reach, CodeMapping mapping) {
         this.carrier = carrier;
         this.sizes = sizes;
         this.reach = reach;
+        this.mapping = mapping;
         long table = carrier.address() + PAGE;
         long code = table + UnwindTable.sizeFor(sizes.code());
         long constants = code + sizes.code();
         long data = constants + sizes.constants();
-        int file = Syscalls.memoryFile("tenon-code", data - code);
-        try {
-            Syscalls.mapZeros(table, code - table);
-            Syscalls.mapZeros(data, sizes.data());
-            Syscalls.map(code, sizes.code(), PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, file, 0);
-            Syscalls.map(constants, sizes.constants(), PROT_READ, MAP_SHARED | MAP_FIXED, file, sizes.code());
-            writeAddress = Syscalls.map(0, data - code, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-        } finally {
-            LibC.close(file);
-        }
+        Syscalls.mapZeros(table, code - table);
+        Syscalls.mapZeros(data, sizes.data());
+        writeAddress = mapping.map(code, sizes.code(), sizes.constants());
         LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
         unwindTable = new UnwindTable(table, code, sizes.code());
         pools.put(Pool.CODE, new SlabPool(Pool.CODE, code, writeAddress, sizes.code()));
@@ -91,6 +81,10 @@ final class Slab {
         // lock incq forkCount(%rip); ret
         bytes.putInt(0x05ff48f0).putInt((int) (forkCount - (counter + 8))).put((byte) 0xc3);
         LibC.__register_atfork(counter, counter, 0, forkCount);
+    }
+
+    boolean serves(Reach wanted, CodeMapping how) {
+        return reach == wanted && mapping == how;
     }
 
     long forks() {

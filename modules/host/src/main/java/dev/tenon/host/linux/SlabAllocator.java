@@ -53,17 +53,41 @@ final class SlabAllocator implements CodeMemory {
         }
     }
 
+    /** This memory, with its code mapped in another way. */
+    CodeMemory mapping(CodeMapping mapping) {
+        return new CodeMemory() {
+            @Override
+            public List<Block> allocate(Reach reach, List<Need> needs) {
+                return allocateAs(mapping, reach, needs);
+            }
+
+            @Override
+            public Block allocateNear(Block neighbour, Need need) {
+                return SlabAllocator.this.allocateNear(neighbour, need);
+            }
+
+            @Override
+            public FarMemory allocateFar(long size, long alignment) {
+                return SlabAllocator.this.allocateFar(size, alignment);
+            }
+        };
+    }
+
     @Override
     public List<Block> allocate(Reach reach, List<Need> needs) {
+        return allocateAs(CodeMapping.SHARED_FILE, reach, needs);
+    }
+
+    private List<Block> allocateAs(CodeMapping mapping, Reach reach, List<Need> needs) {
         synchronized (this) {
             for (Slab slab : slabs) {
-                List<Block> blocks = slab.reach == reach ? allocateIn(slab, needs) : null;
+                List<Block> blocks = slab.serves(reach, mapping) ? allocateIn(slab, needs) : null;
                 if (blocks != null) {
                     return blocks;
                 }
             }
         }
-        Slab slab = newSlab(reach, needs);
+        Slab slab = newSlab(reach, mapping, needs);
         synchronized (this) {
             slabs.add(slab);
             return Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
@@ -77,7 +101,7 @@ final class SlabAllocator implements CodeMemory {
         synchronized (this) {
             blocks = allocateIn(home, List.of(need));
         }
-        Block block = (blocks != null ? blocks : allocate(home.reach, List.of(need))).getFirst();
+        Block block = (blocks != null ? blocks : allocateAs(home.mapping, home.reach, List.of(need))).getFirst();
         Slab found = ((SlabBlock) block).slab;
         if (Math.max(found.end(), home.end()) - Math.min(found.start(), home.start()) > TWO_GIB) {
             block.free(0, block.size());
@@ -97,7 +121,8 @@ final class SlabAllocator implements CodeMemory {
         for (Need need : needs) {
             SlabPool pool = slab.pool(need.pool());
             long size = Syscalls.roundUp(need.size(), need.pool().granule());
-            int offset = size == 0 ? 0 : pool.allocate(size, need.alignment());
+            long alignment = Math.max(need.alignment(), need.pool() == Pool.CODE ? slab.mapping.alignment() : 1);
+            int offset = size == 0 ? 0 : pool.allocate(size, alignment);
             if (offset == FreeList.NO_ROOM) {
                 for (Block block : blocks) {
                     ((SlabBlock) block).undo();
@@ -113,7 +138,7 @@ final class SlabAllocator implements CodeMemory {
         return blocks;
     }
 
-    private Slab newSlab(Reach reach, List<Need> needs) {
+    private Slab newSlab(Reach reach, CodeMapping mapping, List<Need> needs) {
         Slab.Sizes pools = new Slab.Sizes(
                 POOL_SIZE + extra(Pool.CODE, needs),
                 POOL_SIZE + extra(Pool.CONSTANTS, needs),
@@ -126,7 +151,7 @@ final class SlabAllocator implements CodeMemory {
         }
         Carrier carrier = place(reach, pools);
         try {
-            return new Slab(carrier, pools, reach);
+            return new Slab(carrier, pools, reach, mapping);
         } catch (RuntimeException e) {
             carrier.close();
             throw e;
@@ -184,14 +209,14 @@ final class SlabAllocator implements CodeMemory {
         return above != 0 ? above : space.findGap(high - SPAN, cLibrary, size, SLAB_ALIGNMENT);
     }
 
-    /** While there is a session, one empty slab of the usual size is kept for each reach. */
+    /** While there is a session, one empty slab of the usual size is kept for each reach and mapping. */
     private boolean removeIfUnwanted(Slab slab) {
         if (slab.used != 0) {
             return false;
         }
         boolean wanted = sessions > 0 && !slab.spoiled && slab.end() - slab.start() < 5 * POOL_SIZE;
         for (Slab other : slabs) {
-            wanted &= other == slab || other.reach != slab.reach || other.used != 0;
+            wanted &= other == slab || !other.serves(slab.reach, slab.mapping) || other.used != 0;
         }
         return !wanted && slabs.remove(slab);
     }
@@ -258,7 +283,9 @@ final class SlabAllocator implements CodeMemory {
                 if (pool.kind == Pool.CODE) {
                     slab.unwindTable.clear(offset + (int) from, (int) length);
                 }
-                if (pool.kind == Pool.DATA || slab.forks() == forksBefore) {
+                if (pool.kind == Pool.CODE && !slab.mapping.reusesAddresses()) {
+                    slab.spoiled |= offset + from + length > pool.size / 2;
+                } else if (pool.kind == Pool.DATA || slab.forks() == forksBefore) {
                     pool.free(offset + (int) from, (int) length);
                 } else {
                     slab.spoiled = true;

@@ -28,6 +28,7 @@ final class Syscalls {
     static final int MADV_REMOVE = 9;
     static final int MADV_DONTFORK = 10;
 
+    private static final int MREMAP_TO_ADDRESS = 3; // MREMAP_MAYMOVE | MREMAP_FIXED
     private static final int MFD_CLOEXEC = 1;
     private static final int SC_PAGESIZE = 30;
 
@@ -60,6 +61,30 @@ final class Syscalls {
     static long mapZeros(long address, long length) {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address == 0 ? 0 : MAP_FIXED);
         return map(address, length, PROT_READ | PROT_WRITE, flags, -1, 0);
+    }
+
+    /** Makes a range of a shared mapping appear at another address too. */
+    static void alias(long original, long length, long address, int protection) {
+        if (LibC.mremap(original, 0, length, MREMAP_TO_ADDRESS, address) == -1) {
+            throw failure(
+                    "cannot map memory a second time",
+                    LibC.mremap$address(),
+                    LibC.mremap$descriptor(),
+                    original,
+                    0,
+                    length,
+                    MREMAP_TO_ADDRESS,
+                    address);
+        }
+        if ((int) LibC.mprotect(address, length, protection) != 0) {
+            throw failure(
+                    "cannot protect " + length + " bytes of memory",
+                    LibC.mprotect$address(),
+                    LibC.mprotect$descriptor(),
+                    address,
+                    length,
+                    protection);
+        }
     }
 
     /** An anonymous file of this size. */
