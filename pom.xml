@@ -17,6 +17,10 @@
     <module>modules/lto-metadata</module>
     <module>modules/platform-elf-ir</module>
     <module>modules/plugin-registry</module>
+    <module>modules/plugin-gdb</module>
+    <module>modules/plugin-jfr</module>
+    <module>modules/plugin-log4j</module>
+    <module>modules/plugin-perf</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
     <module>tests</module>
@@ -72,6 +76,26 @@
       </dependency>
       <dependency>
         <groupId>dev.tenon</groupId>
+        <artifactId>tenon-plugin-gdb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-plugin-jfr</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-plugin-log4j</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-plugin-perf</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
         <artifactId>tenon-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -102,6 +126,11 @@
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
         <version>1.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.logging.log4j</groupId>
+        <artifactId>log4j-api</artifactId>
+        <version>2.26.1</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

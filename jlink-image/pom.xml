@@ -22,6 +22,22 @@
       <groupId>dev.tenon</groupId>
       <artifactId>tenon-platform-elf-ir</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-plugin-gdb</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-plugin-jfr</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-plugin-log4j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-plugin-perf</artifactId>
+    </dependency>
   </dependencies>
 
   <properties>

@@ -10,6 +10,8 @@ module dev.tenon.host {
     exports dev.tenon.host to
             dev.tenon.jitlink,
             dev.tenon.plugins,
+            dev.tenon.plugins.gdb,
+            dev.tenon.plugins.perf,
             dev.tenon.platform.elf;
     exports dev.tenon.host.llvm to
             dev.tenon.platform.elf;

@@ -47,9 +47,9 @@ record CompileCommand(Path input, Path output, IrSettings settings) {
     }
 
     /** The output is not touched unless the input compiles. */
-    void run() {
+    void run(PluginOptions plugins) {
         byte[] ir = readInput();
-        try (Session session = settings.newSession().open()) {
+        try (Session session = plugins.open(settings.newSession())) {
             if (Files.exists(output) && Files.isSameFile(input, output)) {
                 throw new CommandException(output + " is both the input and the output");
             }

@@ -28,15 +28,7 @@ final class DriverParser {
             "-Xassembler",
             "-Xpreprocessor");
     private static final Set<String> COMPILER_OPTIONS = Set.of(
-            "-w",
-            "-v",
-            "-ansi",
-            "-pedantic",
-            "-pedantic-errors",
-            "-pipe",
-            "-nostdinc",
-            "-nostdinc++",
-            "-Qunused-arguments");
+            "-w", "-ansi", "-pedantic", "-pedantic-errors", "-pipe", "-nostdinc", "-nostdinc++", "-Qunused-arguments");
     private static final List<String> COMPILER_PREFIXES = List.of(
             "-O",
             "-I",
@@ -87,6 +79,11 @@ final class DriverParser {
         linker.read(driver.forLinker);
         linker.readImplied(driver.impliedLibraries());
         return linker.finish(driver.compilerOptions);
+    }
+
+    /** Whether the next word is this option's value, even if it looks like an option itself. */
+    static boolean takesValue(String option) {
+        return COMPILER_OPTIONS_WITH_VALUE.contains(option) || option.equals("-Xlinker") || option.equals("-o");
     }
 
     private void read(String word, Iterator<String> rest) {

@@ -13,7 +13,7 @@ public final class Main {
     /** As for env and timeout, a status that programs rarely use themselves. */
     static final int FAILURE = 125;
 
-    private static final List<String> SUBCOMMANDS = List.of("run", "link", "inspect", "compile");
+    private static final List<String> SUBCOMMANDS = List.of("run", "link", "inspect", "compile", "plugins");
 
     private Main() {}
 
@@ -49,17 +49,21 @@ public final class Main {
         if (words.contains("--help") || words.equals(List.of("-h"))) {
             return Usage.answer(List.of(subcommand, "--help"));
         }
-        List<String> allWords = arguments.subList(1, arguments.size());
+        PluginOptions plugins = PluginOptions.parse(words);
+        List<String> fromSeparator = arguments.subList(1 + words.size(), arguments.size());
+        List<String> allWords = new ArrayList<>(plugins.otherWords());
+        allWords.addAll(fromSeparator);
         switch (subcommand) {
-            case "run" -> run(DriverParser.parse(words), separator < 0 ? 0 : arguments.size() - separator - 1);
-            case "link" -> link(DriverParser.parse(words));
-            case "inspect" -> InspectCommand.parse(allWords).run(System.out);
-            default -> CompileCommand.parse(allWords).run();
+            case "run" -> run(DriverParser.parse(plugins.otherWords()), plugins, Math.max(0, fromSeparator.size() - 1));
+            case "link" -> link(DriverParser.parse(plugins.otherWords()), plugins);
+            case "inspect" -> inspect(InspectCommand.parse(allWords), plugins);
+            case "plugins" -> PluginsCommand.run(allWords, plugins, System.out);
+            default -> CompileCommand.parse(allWords).run(plugins);
         }
         return 0;
     }
 
-    private static void run(LinkLine line, int argumentCount) {
+    private static void run(LinkLine line, PluginOptions plugins, int argumentCount) {
         if (line.report().isWanted()) {
             throw new CommandException("a map (--map, -M, -Map) and --why come from 'tenon link', not 'tenon run'");
         }
@@ -67,19 +71,23 @@ public final class Main {
         List<byte[]> argv = new ArrayList<>();
         argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
         argv.addAll(Invocation.lastArguments(argumentCount));
-        try (Session session = line.ir()
-                .newSession()
-                .ownProcess(argv, Invocation.environment())
-                .open()) {
+        try (Session session = plugins.open(line.ir().newSession().ownProcess(argv, Invocation.environment()))) {
             Library program = linking.addTo(session);
             program.runMain();
         }
     }
 
-    private static void link(LinkLine line) {
+    private static void link(LinkLine line, PluginOptions plugins) {
         Linking linking = new Linking(line);
-        try (Session session = line.ir().newSession().open()) {
+        try (Session session = plugins.open(line.ir().newSession())) {
             line.report().write(linking.addTo(session).check(), System.out);
+        }
+    }
+
+    /** Reading needs no session, nor a host that could have one, so it is opened only for plugins that are named. */
+    private static void inspect(InspectCommand command, PluginOptions plugins) {
+        try (Session _ = plugins.sources().isEmpty() ? null : plugins.open(Session.builder())) {
+            command.run(System.out);
         }
     }
 

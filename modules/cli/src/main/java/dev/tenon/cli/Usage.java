@@ -35,6 +35,14 @@ final class Usage {
               --no-cache              do not use $TENON_CACHE or ~/.cache/tenon
             """;
 
+    private static final String PLUGIN_OPTIONS = """
+
+            Plugins:
+              --plugin ID[=VALUE]     a built-in plugin, such as gdb or perf
+              --plugin FILE[=VALUE]   a jar, object, archive or shared library
+              -v  -vv                 log each step, or each unit too, to standard error
+            """;
+
     private static final String STATUS = "\nTenon's own failures end with status 125.";
 
     private Usage() {}
@@ -83,15 +91,21 @@ final class Usage {
                 "tenon compile FILE -o OBJECT",
                 "Compile LLVM IR to an object, which needs no LLVM to link.",
                 IR_OPTIONS);
+        CommandSpec plugins = subcommand(
+                "tenon plugins [--plugin PLUGIN]...", "List the plugins, with their order and where each is from.", "");
         return tenon.addSubcommand("run", run)
                 .addSubcommand("link", link)
                 .addSubcommand("inspect", inspect)
-                .addSubcommand("compile", compile);
+                .addSubcommand("compile", compile)
+                .addSubcommand("plugins", plugins);
     }
 
     private static CommandSpec subcommand(String synopsis, String description, String footer) {
         CommandSpec command = CommandSpec.create();
-        command.usageMessage().customSynopsis(synopsis).description(description).footer((footer + STATUS).split("\n"));
+        command.usageMessage()
+                .customSynopsis(synopsis)
+                .description(description)
+                .footer((footer + PLUGIN_OPTIONS + STATUS).split("\n"));
         return command.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
                 .description("Show this help message and exit.")
