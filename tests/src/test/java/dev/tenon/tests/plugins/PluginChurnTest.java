@@ -1,0 +1,137 @@
+package dev.tenon.tests.plugins;
+
+import static dev.tenon.tests.support.Calls.callInt;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.PluginSource;
+import dev.tenon.core.Session;
+import dev.tenon.tests.plugins.PluginWorkshop.Form;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Loads, unloads and closes in every order, again and again, in a JVM that does nothing else. */
+public class PluginChurnTest extends RegistryFixture {
+    private static final int ROUNDS = 1000;
+
+    @Test
+    void everyOrderOfLoadingUnloadingAndClosingLeavesNothingBehind() {
+        Path object = build.c("loaded", """
+                static void say(void *text) { sink(text); }
+                static void pass(void *data, tenon_graph *graph) { host->object_at_release(host->graph_object(graph, 0), say, "release"); }
+                static void set_up(void) { host->add_pass("pass", TENON_AFTER_FIX_UP, pass, NULL); host->add_cleanup(say, "cleanup"); }
+                PLUGIN("loaded")
+                """);
+        Path jar = build.jar("loaded", "loaded", """
+                %s.watch(getClass().getClassLoader());
+                context.addPass("pass", LinkPass.Stage.AFTER_FIX_UP, graph -> graph.objects().get(0).atRelease(() -> %s.add("release")));
+                context.addCleanup(() -> %2$s.add("cleanup"));
+                """.formatted(Churn.class.getCanonicalName(), Notes.class.getName()));
+        String[] files = Stream.concat(
+                        Stream.of(answer(), jar), Stream.of(Form.values()).map(form -> build.as(form, object)))
+                .map(Path::toString)
+                .toArray(String[]::new);
+        assertThat(shop.java(List.of("-XX:+UseSerialGC"), Churn.class, files).output())
+                .isEqualTo("14 orders, %d times\n".formatted(ROUNDS));
+    }
+
+    /** The arguments are an object to link, and the forms of the loaded plugin, which take turns. */
+    public static final class Churn {
+        private static final List<WeakReference<ClassLoader>> LOADERS = new ArrayList<>();
+
+        private Churn() {}
+
+        public static void watch(ClassLoader loader) {
+            LOADERS.add(new WeakReference<>(loader));
+        }
+
+        public static void main(String[] files) throws Exception {
+            byte[] object = Files.readAllBytes(Path.of(files[0]));
+            List<String> orders = orders("").toList();
+            List<Session> closed = new ArrayList<>(); // Not even a session that is kept may keep a class loader.
+            Footprint early = null;
+            try (Session _ = Session.open()) { // Keeps the memory for code from being set up each time.
+                for (int round = 0; round < ROUNDS; round++) {
+                    early = round == ROUNDS / 10 ? Footprint.now() : early;
+                    PluginSource loaded = noting(Path.of(files[1 + round % (files.length - 1)]));
+                    for (String order : orders) {
+                        Session session = run(order, loaded, object);
+                        if (round < files.length) {
+                            closed.add(session);
+                        }
+                    }
+                }
+                Footprint late = Footprint.now();
+                assertThat(late.descriptors()).isEqualTo(early.descriptors());
+                assertThat(late.mappings()).isLessThan(early.mappings() + 20); // The JVM's own come and go.
+                assertThat(late.heap()).isLessThan(early.heap() + (2 << 20));
+            }
+            assertThat(LOADERS).isNotEmpty().allMatch(loader -> loader.refersTo(null));
+            assertThat(closed)
+                    .allMatch(session -> session.plugins().list().stream().noneMatch(entry -> entry.active()));
+            assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain("memfd:");
+            System.out.println(orders.size() + " orders, " + ROUNDS + " times");
+        }
+
+        /** B and L load the built-in and the loaded plugin, b and l unload them, and the session closes at the end. */
+        private static Stream<String> orders(String begun) {
+            Stream<String> longer = Stream.of("B", "L", "b", "l")
+                    .filter(step ->
+                            !begun.contains(step) && (step.matches("[BL]") || begun.matches("(?i).*" + step + ".*")))
+                    .flatMap(step -> orders(begun + step));
+            return begun.contains("B") && begun.contains("L") ? Stream.concat(Stream.of(begun), longer) : longer;
+        }
+
+        /** Code is linked once both have been loaded. It is left for the session to close, and holds the loaded plugin. */
+        private static Session run(String order, PluginSource loaded, byte[] object) {
+            int link = Math.max(order.indexOf('B'), order.indexOf('L'));
+            Session session = Session.open();
+            for (int step = 0; step < order.length(); step++) {
+                var _ = switch (order.charAt(step)) {
+                    case 'B' -> session.plugins().load(PluginSource.builtIn("probe"));
+                    case 'L' -> session.plugins().load(loaded);
+                    case 'b' -> session.plugins().unload("probe");
+                    default -> session.plugins().unload("loaded");
+                };
+                if (step == link) {
+                    Library library = session.newLibrary("main");
+                    library.add(object);
+                    assertThat(callInt(library, "answer")).isEqualTo(42);
+                }
+            }
+            session.close();
+            List<String> notes = Notes.take();
+            assertThat(notes.stream().filter(note -> note.startsWith("probe")).toList())
+                    .isEqualTo(
+                            order.startsWith("Bb")
+                                    ? List.of("probe installed", "probe cleanup")
+                                    : List.of("probe installed", "probe link 1", "probe cleanup"));
+            assertThat(notes.stream().filter(note -> !note.startsWith("probe")).toList())
+                    .isEqualTo(order.startsWith("Ll") ? List.of("cleanup") : List.of("release", "cleanup"));
+            return session;
+        }
+    }
+
+    private record Footprint(long descriptors, long mappings, long heap) {
+        /** Some objects go only once a cleaner has run. */
+        static Footprint now() throws IOException, InterruptedException {
+            for (int i = 0; i < 3; i++) {
+                System.gc();
+                Thread.sleep(50);
+            }
+            try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
+                return new Footprint(
+                        open.count(),
+                        Files.readAllLines(Path.of("/proc/self/maps")).size(),
+                        Runtime.getRuntime().totalMemory()
+                                - Runtime.getRuntime().freeMemory());
+            }
+        }
+    }
+}
