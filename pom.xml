@@ -16,6 +16,7 @@
     <module>modules/jitlink</module>
     <module>modules/lto-metadata</module>
     <module>modules/platform-elf-ir</module>
+    <module>modules/platform-macho</module>
     <module>modules/plugin-registry</module>
     <module>modules/plugin-gdb</module>
     <module>modules/plugin-jfr</module>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-platform-elf-ir</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-platform-macho</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

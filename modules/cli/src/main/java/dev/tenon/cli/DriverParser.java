@@ -47,7 +47,7 @@ final class DriverParser {
             "--target=");
     /** Spellings of ld's long options with one dash that would pass for the compiler's. */
     private static final List<String> LINKER_LOOKALIKES =
-            List.of("-gc-sections", "-fini", "-fatal-warnings", "-force_load", "-ObjC");
+            List.of("-gc-sections", "-fini", "-fatal-warnings", "-force_load", "-framework", "-ObjC");
 
     private final List<String> compilerOptions = new ArrayList<>();
     private final List<Word> forLinker = new ArrayList<>();

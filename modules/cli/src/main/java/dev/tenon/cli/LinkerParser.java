@@ -116,6 +116,10 @@ final class LinkerParser {
                 String archive = longValue(option, rest);
                 add(archive, new Input.File(archive, List.of(InputOption.WHOLE_ARCHIVE)));
             }
+            case "framework" -> {
+                String framework = longValue(option, rest);
+                addLibrary(":" + framework + ".framework/" + framework);
+            }
             case "rpath" -> addRunPath(longValue(option, rest));
             case "undefined" -> required.add(longValue(option, rest));
             case "wrap" -> wrapped.add(longValue(option, rest));
@@ -166,7 +170,7 @@ final class LinkerParser {
         String letter = option.substring(1, Math.min(option.length(), 2));
         switch (letter) {
             case "l" -> addLibrary(shortValue(option, rest));
-            case "L" -> searchPath.add(Path.of(shortValue(option, rest)));
+            case "L", "F" -> searchPath.add(Path.of(shortValue(option, rest)));
             case "R" -> addRunPath(shortValue(option, rest));
             case "u" -> required.add(shortValue(option, rest));
             case "z" -> readKeyword(shortValue(option, rest));

@@ -21,7 +21,7 @@ final class Usage {
                 --whole-archive --start-group --start-lib --as-needed -Bstatic
                 --push-state -u --defsym --wrap --gc-sections -rpath -z muldefs
                 --no-dependent-libraries --lto-together
-                -force_load FILE -all_load -ObjC -dead_strip
+                -force_load FILE -all_load -ObjC -dead_strip -framework NAME -FDIR
             """;
 
     private static final String IR_OPTIONS = """

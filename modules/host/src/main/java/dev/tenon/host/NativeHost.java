@@ -25,6 +25,9 @@ public interface NativeHost extends Host {
     /** Calls a function whose parameters, if it has any, and result are integers or pointers. */
     long call(long function, long first, long second, long third, long fourth);
 
+    /** The same with up to six arguments. */
+    long call(long function, long[] arguments);
+
     /** Whether an address lies in executable memory. Slow. */
     boolean isCode(long address);
 

@@ -64,22 +64,11 @@ final class BreadthFirstOrder extends LldOrder {
             Offer task = tasks.removeFirst();
             if (task.entry == OPEN) {
                 archiveAdded(task.archive);
-            } else if (isStillTaken(task.archive.ids[task.entry])) {
+            } else if (table.get(task.archive.ids[task.entry], SymbolTable.STRONG_REFERENCES) > 0) {
+                // As in lld, even if the name has been defined since; but not if the referrer has left.
                 extract(task);
             }
         }
-    }
-
-    /** lld extracts a member even if its name has been defined since. Where that would be a duplicate, link.exe does not. */
-    private boolean isStillTaken(int id) {
-        LinkUnit definer = table.definer(id);
-        if (definer != null) {
-            int flags = definer.flags[table.definerEntry(id)];
-            if ((flags & SymbolList.BINDING) >= SymbolList.STRONG && (flags & SymbolList.VAGUE) == 0) {
-                return false;
-            }
-        }
-        return table.get(id, SymbolTable.STRONG_REFERENCES) > 0;
     }
 
     @Override

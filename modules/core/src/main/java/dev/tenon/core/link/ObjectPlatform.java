@@ -22,6 +22,11 @@ public interface ObjectPlatform extends Platform, LibraryRules {
         return null;
     }
 
+    /** Whether a weak definition takes the place of a common symbol, and not the other way round. */
+    default boolean weakBeatsCommon() {
+        return false;
+    }
+
     /** The character that marks a version in a name, or 0 if there are no versions. */
     char versionMark();
 

@@ -12,6 +12,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -122,8 +123,15 @@ final class LinuxHost implements NativeHost {
 
     @Override
     public long call(long function, long first, long second, long third, long fourth) {
+        return call(function, new long[] {first, second, third, fourth, 0, 0});
+    }
+
+    @Override
+    public long call(long function, long[] arguments) {
+        long[] all = Arrays.copyOf(arguments, 6);
         try {
-            return (long) CALL.invokeExact(MemorySegment.ofAddress(function), first, second, third, fourth, 0L, 0L);
+            return (long)
+                    CALL.invokeExact(MemorySegment.ofAddress(function), all[0], all[1], all[2], all[3], all[4], all[5]);
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {

@@ -28,6 +28,7 @@ public final class ObjectImage implements Image {
     private @Nullable UnitRecord record;
     private @Nullable Runnable beforeRelease;
     private boolean released;
+    private boolean keptForGood;
 
     ObjectImage(LinkedPart part, int run, int entries, @Nullable FarMemory far) {
         this.part = part;
@@ -77,6 +78,11 @@ public final class ObjectImage implements Image {
         return mayThrow;
     }
 
+    /** Keeps the memory, and all that it refers to, after the unit has closed: something will always point into it. */
+    public synchronized void keepForGood() {
+        keptForGood = true;
+    }
+
     /** Announces that the unit will be released. */
     public void expectRelease() {
         part.memory.expectToFree();
@@ -116,7 +122,7 @@ public final class ObjectImage implements Image {
 
     @Override
     public synchronized boolean isAwaited() {
-        return !released && record != null && record.awaitsThreadDestructors();
+        return keptForGood || (!released && record != null && record.awaitsThreadDestructors());
     }
 
     @Override

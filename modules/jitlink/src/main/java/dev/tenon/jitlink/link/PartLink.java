@@ -71,10 +71,14 @@ public final class PartLink {
         GatheredSection array = placer.gathered.get(output);
         for (GatheredSection.Piece piece : array == null ? List.<GatheredSection.Piece>of() : array.pieces) {
             PlacedObject owner = piece.owner();
-            long size = owner.sections.size(piece.section());
-            linked.steps.add(new StartStep(action, owner.image(), owner.address(piece.section()), 0, size));
-            owner.image().mayThrow = !context.ownsProcess() && mentionsCxx(owner.object.symbols());
+            plan(action, owner, owner.address(piece.section()), owner.sections.size(piece.section()));
         }
+    }
+
+    /** Adds a step for a function of an object, or for an array of them. */
+    public void plan(StartStep.Action action, PlacedObject owner, long address, long size) {
+        linked.steps.add(new StartStep(action, owner.image(), address, 0, size));
+        owner.image().mayThrow = !context.ownsProcess() && mentionsCxx(owner.object.symbols());
     }
 
     private static boolean mentionsCxx(SymbolList list) {

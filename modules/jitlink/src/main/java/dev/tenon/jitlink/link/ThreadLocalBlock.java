@@ -4,14 +4,18 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsBlock;
+import dev.tenon.jitlink.memory.Islands;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,7 @@ public final class ThreadLocalBlock {
     private static final long SPARE_FIXED = 4096;
 
     private final PartLink link;
+    private final Map<TlsAddress, Long> descriptors = new HashMap<>(0);
     private boolean placed;
     private boolean initialValuesLackAddresses;
     private boolean exported;
@@ -44,6 +49,27 @@ public final class ThreadLocalBlock {
         return section > 0 && object.streams[section] == PlacedObject.THREAD_LOCAL
                 ? link.linked.tlsStart().plus(object.offsets[section] + object.symbols.value(symbol))
                 : null;
+    }
+
+    /**
+     * A TLS descriptor for any variable. The layout of one with no fixed offset is in tls_offset.S.
+     *
+     * @param helper the address of {@code __tenon_tls_offset}, which only that kind needs
+     */
+    public long descriptorOf(TlsAddress variable, long helper) {
+        Long known = descriptors.get(variable);
+        if (known == null) {
+            Islands.Island descriptor = link.islands.allocate(Pool.DATA, 4 * Long.BYTES);
+            if (variable.isFixed()) {
+                descriptor.bytes().putLong(link.stubs.loadSecondWord()).putLong(variable.fromThreadPointer());
+            } else {
+                descriptor.bytes().putLong(helper).putLong(variable.module());
+                descriptor.bytes().putLong(variable.offset()).putLong(-1);
+            }
+            known = descriptor.address();
+            descriptors.put(variable, known);
+        }
+        return known;
     }
 
     /** Notes that a shared library is about to be bound to the block, which then cannot be made again. */

@@ -39,7 +39,6 @@ final class ThreadLocals {
     private final Set<SharedImage> foreignOwners = new LinkedHashSet<>(0);
     private final Map<String, TlsAddress> located = new HashMap<>(0);
     private final Map<TlsAddress, Long> pairs = new HashMap<>(0);
-    private final Map<TlsAddress, Long> descriptors = new HashMap<>(0);
 
     ThreadLocals(PartLink link) {
         this.link = link;
@@ -180,9 +179,5 @@ final class ThreadLocals {
     /** The argument of {@code __tls_get_addr} for each variable that has had one made. */
     Map<TlsAddress, Long> pairs() {
         return pairs;
-    }
-
-    Map<TlsAddress, Long> descriptors() {
-        return descriptors;
     }
 }

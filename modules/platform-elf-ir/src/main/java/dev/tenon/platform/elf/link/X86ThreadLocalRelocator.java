@@ -107,21 +107,8 @@ final class X86ThreadLocalRelocator {
         return known;
     }
 
-    /** The layout of one for a variable with no fixed offset is in tls_offset.S. */
     private long descriptorFor(Site site, TlsAddress variable) {
-        Long known = threadLocals.descriptors().get(variable);
-        if (known == null) {
-            Island descriptor = link.islands.allocate(Pool.DATA, 4 * Long.BYTES);
-            if (variable.isFixed()) {
-                descriptor.bytes().putLong(link.stubs.loadSecondWord()).putLong(variable.fromThreadPointer());
-            } else {
-                descriptor.bytes().putLong(helper(site)).putLong(variable.module());
-                descriptor.bytes().putLong(variable.offset()).putLong(-1);
-            }
-            known = descriptor.address();
-            threadLocals.descriptors().put(variable, known);
-        }
-        return known;
+        return link.threadLocals.descriptorOf(variable, variable.isFixed() ? 0 : helper(site));
     }
 
     private long helper(Site site) {

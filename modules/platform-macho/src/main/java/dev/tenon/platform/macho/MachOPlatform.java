@@ -1,0 +1,124 @@
+package dev.tenon.platform.macho;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.LibrarySettings;
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Origin;
+import dev.tenon.jitlink.Linkage;
+import dev.tenon.jitlink.LinkingPlatform;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.platform.macho.link.LinkerDefinedNames;
+import dev.tenon.platform.macho.link.MachOLinkage;
+import dev.tenon.platform.macho.read.CNames;
+import dev.tenon.platform.macho.read.IrDefinitions;
+import dev.tenon.platform.macho.read.MachO;
+import dev.tenon.platform.macho.read.MachOObject;
+import dev.tenon.platform.macho.runtime.DarwinRuntime;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One session's Mach-O platform, which follows ld64.lld and dyld. */
+public final class MachOPlatform extends LinkingPlatform {
+    private @Nullable DarwinRuntime runtime;
+
+    /** For the service loader. */
+    public MachOPlatform() {}
+
+    @Override
+    public String format() {
+        return MachO.FORMAT;
+    }
+
+    @Override
+    protected Map<String, String> perUnitNames() {
+        Map<String, String> names = runtime().perUnitNames();
+        for (String name : LinkerDefinedNames.ALL) {
+            names.put(name, "");
+        }
+        return Map.copyOf(names);
+    }
+
+    @Override
+    protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
+        return new MachOLinkage(context(), part, library, trial);
+    }
+
+    @Override
+    public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
+        Definitions adapted = read;
+        if (read instanceof MachOObject object) {
+            adapted = object.forLink(settings.gcRoots() != null);
+        } else if (read instanceof Intermediate module) {
+            adapted = new IrDefinitions(module, origin);
+        }
+        if (!adapted.linkerOptions().isEmpty()) {
+            String option = adapted.linkerOptions().getFirst();
+            throw origin.error(
+                    Problem.Kind.UNSUPPORTED,
+                    "has the linker option '" + option + "', where only -l and -framework are allowed");
+        }
+        return adapted;
+    }
+
+    @Override
+    public Directives directivesOf(List<String> linkerOptions) {
+        return Directives.NONE;
+    }
+
+    @Override
+    public synchronized DarwinRuntime runtime() {
+        runtime = runtime == null ? new DarwinRuntime(context()) : runtime;
+        return runtime;
+    }
+
+    @Override
+    public List<Path> systemFolders() {
+        return List.of();
+    }
+
+    /** A dynamic library is found last, and only to be refused. */
+    @Override
+    public List<String> libraryFileNames(String name, boolean staticOnly) {
+        return staticOnly ? List.of("lib" + name + ".a") : List.of("lib" + name + ".a", "lib" + name + ".dylib");
+    }
+
+    @Override
+    public boolean namesRuntime(String name) {
+        return DarwinRuntime.isPartOfIt(name);
+    }
+
+    @Override
+    public boolean toleratesMissingDependents() {
+        return true;
+    }
+
+    @Override
+    public MemberOrder memberOrder() {
+        return MemberOrder.DEPTH_FIRST;
+    }
+
+    @Override
+    public boolean weakBeatsCommon() {
+        return true;
+    }
+
+    @Override
+    public NameList declaredNames(NameList index) {
+        return CNames.of(index);
+    }
+
+    @Override
+    public char versionMark() {
+        return 0;
+    }
+
+    @Override
+    public List<String> spellingsOf(String definedName) {
+        return List.of(definedName);
+    }
+}

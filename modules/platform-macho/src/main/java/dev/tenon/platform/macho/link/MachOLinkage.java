@@ -1,0 +1,57 @@
+package dev.tenon.platform.macho.link;
+
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.spi.LinkPass;
+import dev.tenon.jitlink.ObjectLinkage;
+import dev.tenon.jitlink.graph.PassRunner;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.RelocationContext;
+import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.platform.macho.read.MachOObject;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What Mach-O adds to the link of a library's part: the passes that gather what it does at start. */
+public final class MachOLinkage extends ObjectLinkage {
+    private final StartOrder startOrder = new StartOrder();
+
+    public MachOLinkage(LinkContext context, Batch.Part part, LibraryState library, boolean trial) {
+        super(context, part, library, trial);
+    }
+
+    @Override
+    protected List<PassRunner.BuiltIn> passesFor(List<PlacedObject> objects) {
+        boolean starts = false;
+        boolean registers = false;
+        for (PlacedObject placed : objects) {
+            starts |= placed.object.hasInitializer();
+            registers |= ((MachOObject) placed.object).hasObjectiveCMetadata();
+        }
+        List<PassRunner.BuiltIn> passes = new ArrayList<>(0);
+        if (registers) {
+            passes.add(new PassRunner.BuiltIn(LinkPass.Stage.AFTER_FIX_UP, new ObjCPass(context.host(), objects)));
+        }
+        if (starts) {
+            passes.add(new PassRunner.BuiltIn(LinkPass.Stage.AFTER_FIX_UP, startOrder));
+        }
+        return passes;
+    }
+
+    @Override
+    protected void planStart(PartLink link) {
+        startOrder.planFor(link);
+    }
+
+    @Override
+    public Relocator newRelocator(RelocationContext relocation) {
+        return new X86Relocator(relocation);
+    }
+
+    @Override
+    public long perUnitValue(PartLink link, PlacedObject placed, int entry) {
+        return LinkerDefinedNames.valueOf(link, placed, entry);
+    }
+}

@@ -1,0 +1,2 @@
+/** The Mach-O platform. */
+package dev.tenon.platform.macho;

@@ -1,0 +1,173 @@
+package dev.tenon.platform.macho.read;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.NameList;
+import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.object.Symbols;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** The file's symbols. Mach-O records no sizes, so each definition is taken to reach to the next. */
+final class SymbolRows {
+    static final int SIZE = 16;
+
+    private static final int INDEX_BITS = 24;
+    private static final long MAX_POSITION = 1L << (Long.SIZE - 1 - INDEX_BITS);
+
+    final int count;
+    final ByteBuffer strings;
+    /** Those that lie in a loaded section, by section and then by address. */
+    final int[] inOrder;
+
+    // By symbol.
+    /** A section's number, or one of the constants of {@link Symbols}. */
+    final int[] sections;
+    /** The offset in that section, or the absolute value. */
+    final long[] values;
+
+    final long[] sizes;
+
+    private final SectionHeaders headers;
+    /** The first word of each: n_strx, n_type, n_sect and n_desc. */
+    private final long[] heads;
+
+    SymbolRows(SectionHeaders headers) {
+        this.headers = headers;
+        LoadCommands commands = headers.commands;
+        count = commands.symbolCount;
+        strings = commands.strings;
+        heads = new long[count];
+        sections = new int[count];
+        values = new long[count];
+        sizes = new long[count];
+        for (int symbol = 0; symbol < count; symbol++) {
+            heads[symbol] = commands.file.getLong(commands.symbolTable + symbol * SIZE);
+            values[symbol] = commands.file.getLong(commands.symbolTable + symbol * SIZE + 8); // n_value
+            sections[symbol] = locate(symbol);
+        }
+        inOrder = sort();
+        measure();
+    }
+
+    private int locate(int symbol) {
+        int section = (int) (heads[symbol] >>> 40) & 0xff;
+        switch (type(symbol) & (MachO.N_STAB | MachO.N_TYPE)) {
+            case MachO.N_SECT -> {
+                if (section == 0 || section >= headers.count) {
+                    return Symbols.INVALID;
+                }
+                values[symbol] -= headers.addresses[section];
+                return section;
+            }
+            case MachO.N_UNDF, MachO.N_INDR -> {
+                boolean common = (type(symbol) & MachO.N_TYPE) == MachO.N_UNDF && values[symbol] != 0;
+                sizes[symbol] = common ? values[symbol] : 0;
+                return !isExternal(symbol) ? Symbols.INVALID : common ? Symbols.COMMON : Symbols.UNDEFINED;
+            }
+            case MachO.N_ABS -> {
+                return Symbols.ABSOLUTE;
+            }
+            default -> {
+                return Symbols.INVALID;
+            }
+        }
+    }
+
+    /** One sort of numbers does it: a position that grows from section to section, and then the symbol. */
+    private int[] sort() {
+        long[] firstPositions = new long[headers.count + 1];
+        for (int section = 1; section < headers.count; section++) {
+            long size = headers.roles[section] == SectionRole.NONE ? 0 : headers.sizes[section];
+            firstPositions[section + 1] = firstPositions[section] + size + 1;
+        }
+        if (firstPositions[headers.count] > MAX_POSITION || count >>> INDEX_BITS != 0) {
+            throw headers.commands.origin.error(
+                    Problem.Kind.UNSUPPORTED, "has over 512 GiB of sections, or over 16 million symbols");
+        }
+        long[] keys = new long[count];
+        int placed = 0;
+        for (int symbol = 0; symbol < count; symbol++) {
+            int section = sections[symbol];
+            if (section > 0 && headers.roles[section] != SectionRole.NONE) {
+                keys[placed++] = (firstPositions[section] + place(symbol)) << INDEX_BITS | symbol;
+            }
+        }
+        Arrays.sort(keys, 0, placed);
+        int[] sorted = new int[placed];
+        for (int i = 0; i < placed; i++) {
+            sorted[i] = (int) keys[i] & ((1 << INDEX_BITS) - 1);
+        }
+        return sorted;
+    }
+
+    private void measure() {
+        int section = 0;
+        long next = 0;
+        long afterNext = 0;
+        for (int i = inOrder.length - 1; i >= 0; i--) {
+            int symbol = inOrder[i];
+            if (sections[symbol] != section) {
+                section = sections[symbol];
+                next = headers.sizes[section];
+                afterNext = next;
+            }
+            long place = place(symbol);
+            sizes[symbol] = place != values[symbol] ? 0 : (place == next ? afterNext : next) - place;
+            if (place < next && startsAtom(symbol)) {
+                afterNext = next;
+                next = place;
+            }
+        }
+    }
+
+    /** Its offset, or the nearest within its section. An alias with an addend may lie outside. */
+    long place(int symbol) {
+        return Math.max(0, Math.min(values[symbol], headers.sizes[sections[symbol]]));
+    }
+
+    /** Whether the bytes from here on may be moved away from those before. */
+    boolean startsAtom(int symbol) {
+        return (description(symbol) & MachO.N_ALT_ENTRY) == 0
+                && values[symbol] >= 0
+                && values[symbol] < headers.sizes[sections[symbol]];
+    }
+
+    int type(int symbol) {
+        return (int) (heads[symbol] >>> 32) & 0xff;
+    }
+
+    int description(int symbol) {
+        return (int) (heads[symbol] >>> 48);
+    }
+
+    boolean isExternal(int symbol) {
+        return (type(symbol) & (MachO.N_STAB | MachO.N_EXT)) == MachO.N_EXT;
+    }
+
+    /** Whether it is a weak definition of which all copies mean the same: one of C++, or one that may be hidden. */
+    boolean isVague(int symbol) {
+        if ((description(symbol) & MachO.N_WEAK_DEF) == 0 || !isExternal(symbol)) {
+            return false;
+        }
+        int at = nameAt(symbol);
+        boolean mangled =
+                at >= 0 && at < strings.limit() - 2 && strings.get(at + 1) == '_' && strings.get(at + 2) == 'Z';
+        return mangled || (description(symbol) & MachO.N_WEAK_REF) != 0;
+    }
+
+    /** Not checked. */
+    int nameAt(int symbol) {
+        return (int) heads[symbol];
+    }
+
+    /** The length of the name at this offset, or -1 if there is none. */
+    int nameLength(long at) {
+        int end = at < 0 || at >= strings.limit() ? -1 : NameList.indexOf(strings, (int) at, strings.limit(), 0);
+        return end < 0 ? -1 : end - (int) at;
+    }
+
+    String name(int symbol) {
+        int length = nameLength(nameAt(symbol));
+        return length < 0 ? "symbol " + symbol : NameList.decode(strings, nameAt(symbol), length);
+    }
+}

@@ -1,0 +1,8 @@
+/* Darwin's stack protector reads a variable, where that of Linux reads the thread's control block. */
+#include "darwin.h"
+
+uintptr_t darwin___stack_chk_guard;
+
+__attribute__((constructor)) static void choose_guard(void) {
+    __asm__("mov %%fs:0x28, %0" : "=r"(darwin___stack_chk_guard));
+}

@@ -1,0 +1,3 @@
+        .section __TEXT,__init_offsets
+        .p2align 2
+        .long   _by_offset
