@@ -7,13 +7,18 @@ import dev.tenon.core.Library;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.tests.plugins.PluginWorkshop.Form;
+import dev.tenon.tests.support.Workshop;
+import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 /** Loads, unloads and closes in every order, again and again, in a JVM that does nothing else. */
@@ -21,7 +26,7 @@ public class PluginChurnTest extends RegistryFixture {
     private static final int ROUNDS = 1000;
 
     @Test
-    void everyOrderOfLoadingUnloadingAndClosingLeavesNothingBehind() {
+    void everyOrderOfLoadingUnloadingAndClosingLeavesNothingBehind() throws URISyntaxException {
         Path object = build.c("loaded", """
                 static void say(void *text) { sink(text); }
                 static void pass(void *data, tenon_graph *graph) { host->object_at_release(host->graph_object(graph, 0), say, "release"); }
@@ -33,12 +38,21 @@ public class PluginChurnTest extends RegistryFixture {
                 context.addPass("pass", LinkPass.Stage.AFTER_FIX_UP, graph -> graph.objects().get(0).atRelease(() -> %s.add("release")));
                 context.addCleanup(() -> %2$s.add("cleanup"));
                 """.formatted(Churn.class.getCanonicalName(), Notes.class.getName()));
-        String[] files = Stream.concat(
-                        Stream.of(answer(), jar), Stream.of(Form.values()).map(form -> build.as(form, object)))
-                .map(Path::toString)
-                .toArray(String[]::new);
-        assertThat(shop.java(List.of("-XX:+UseSerialGC"), Churn.class, files).output())
-                .isEqualTo("14 orders, %d times\n".formatted(ROUNDS));
+        // In the image, since finding services on a long class path would be most of the work.
+        String classPath = locationOf(Churn.class) + File.pathSeparator + locationOf(Assertions.class);
+        List<String> command =
+                new ArrayList<>(List.of(Workshop.IMAGE.resolve("bin/java").toString()));
+        command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        command.addAll(List.of("-Dtenon.root=" + Workshop.ROOT, "-cp", classPath, Churn.class.getName()));
+        command.add(answer().toString());
+        for (Form form : Form.values()) {
+            command.addAll(List.of(jar.toString(), build.as(form, object).toString()));
+        }
+        assertThat(shop.run(Map.of(), command).output()).isEqualTo("14 orders, %d times\n".formatted(ROUNDS));
+    }
+
+    private static Path locationOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
     /** The arguments are an object to link, and the forms of the loaded plugin, which take turns. */
