@@ -94,7 +94,8 @@ static void run_matching(void *handle, int status) {
 static void run_at_exit(__attribute__((unused)) void *nothing, int status) {
     char thread[16] = "";
     prctl(PR_GET_NAME, thread);
-    if (strcmp(thread, "VM Thread") != 0) run_matching(NULL, status);
+    if (__tenon_hookless) __tenon_jvm_gone = 1;
+    if (__tenon_hookless || strcmp(thread, "VM Thread") != 0) run_matching(NULL, status);
 }
 
 static int add(enum kind kind, void *function, void *argument, void *handle, struct unit *unit) {
@@ -161,6 +162,15 @@ static void hand_over(struct handler *handler, struct unit *heir, int postponed)
 }
 
 static const struct registry registry = {finalize, hand_over};
+
+/* Stops all of the session's units, for Afterlife.java. */
+long __tenon_run_handlers(void) {
+    run_matching(NULL, 0);
+    pthread_mutex_lock(&lock);
+    while (newest) run(newest, 0);
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
 
 int __tenon_cxa_atexit(void *function, void *argument, void *handle, struct unit *caller) {
     return add(TAKES_ARGUMENT, function, argument, handle, owner_of(handle, caller));

@@ -20,9 +20,10 @@ __attribute__((constructor)) static void remember_process(void) {
     main_program = dlopen(NULL, RTLD_LAZY);
 }
 
-/* In a forked child there is no JVM to answer. */
+/* In a forked child, and as the process exits, there is no JVM to answer. */
 static uintptr_t ask(enum question question, const void *subject, void *detail) {
-    return __tenon_lookup_hook && getpid() == process ? __tenon_lookup_hook(question, subject, detail) : 0;
+    int has_jvm = !__tenon_jvm_gone && getpid() == process;
+    return __tenon_lookup_hook && has_jvm ? __tenon_lookup_hook(question, subject, detail) : 0;
 }
 
 void *__tenon_dlsym(void *handle, const char *name, UNUSED_3, struct unit *caller) {

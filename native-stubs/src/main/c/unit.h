@@ -34,6 +34,11 @@ struct unit {
 
 _Static_assert(sizeof(struct unit) == 80, "UnitRecord.java allocates 80 bytes");
 
+/* Set by Java if the session has no shutdown hook, so that the process's exit must run the handlers. */
+extern uint64_t __tenon_hookless;
+/* Set once that has begun. An upcall is fatal from then on. */
+extern int __tenon_jvm_gone;
+
 /* A library may register on its caller's behalf, passing on the caller's handle. */
 static inline struct unit *owner_of(void *handle, struct unit *caller) {
     struct unit *named = handle;

@@ -1,5 +1,6 @@
 package dev.tenon.core;
 
+import java.lang.invoke.MethodHandles;
 import dev.tenon.core.kernel.SessionLibrary;
 import dev.tenon.core.spi.UnitSource;
 import java.lang.foreign.FunctionDescriptor;
@@ -123,6 +124,23 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      */
     MethodHandle guardedHandle(String name, FunctionDescriptor descriptor, Linker.Option... options);
 
+    /**
+     * Links the library's exported names, or a chosen part of them, and shows them to the caller's class loader as
+     * {@link System#load} does: {@code JNI_OnLoad} runs, native methods bind, and {@link SymbolLookup#loaderLookup}
+     * finds the names. Thread-local names are left out. Exporting to the same loader again adds what is new.
+     *
+     * <p>The library then belongs to the class loader. Closing it or its session leaves it loaded, with all that it
+     * links against, and the units that it has now refuse to close. It closes by itself, after {@code JNI_OnUnload},
+     * once the loader has been collected.
+     *
+     * @param caller the result of {@link MethodHandles#lookup}, in a module that has native access
+     * @throws LinkException if a name cannot be linked, {@code JNI_OnLoad} fails, the library's name is taken, its JNI
+     *     functions serve another class loader, or its code has another system's calling convention
+     * @throws IllegalArgumentException if the lookup is not an original one
+     * @throws IllegalCallerException if the caller is denied native access
+     */
+    void exportTo(MethodHandles.Lookup caller, ExportOption... options);
+
     /** Links and starts every object added so far, after the initializers of the libraries that it links against. */
     void initialize();
 
@@ -157,7 +175,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /**
      * Runs the destructors and frees the code. A later call through one of its symbols throws {@link
-     * IllegalStateException}. Closing again does nothing.
+     * IllegalStateException}. Closing again does nothing. A library that is {@linkplain #exportTo exported} stays as
+     * it is until its class loaders have gone.
      *
      * <p>If the close is refused, no destructor has run and every name can still be found. Only a refusal for a call
      * under way has a cost: segments of other units in the library may have died, and must be looked up again.

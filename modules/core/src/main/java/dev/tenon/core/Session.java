@@ -63,11 +63,18 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
      */
     byte[] compile(String name, byte[] ir);
 
+    /** The target that code must be compiled for to be this host's own, such as {@code x86_64-unknown-linux-gnu}. */
+    String triple();
+
+    /** A short name for this host, such as {@code linux-x86_64}, for the folder of a jar that has code for several. */
+    String classifier();
+
     /** The session's plugins, which are unloaded when it closes. */
     Plugins plugins();
 
     /**
-     * Closes every library, dependents first. Closing again does nothing.
+     * Closes every library, dependents first. Closing again does nothing. What is {@linkplain Library#exportTo
+     * exported} stays until its class loaders have gone, and the close is finished then.
      *
      * @throws IllegalStateException if some of the code is being called or started, or is leased
      */

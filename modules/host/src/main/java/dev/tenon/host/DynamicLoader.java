@@ -9,13 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The system's loader of shared libraries, which also owns thread-local storage. */
 public interface DynamicLoader {
-    /** Opens a library by its path or its name; null if it cannot be. */
+    /** Opens a library by its path or its name, to stay even if Tenon goes; null if it cannot be. */
     @Nullable
     SharedLibrary open(String name);
 
     /** Opens a library only if the process has it loaded already. */
     @Nullable
     SharedLibrary openIfLoaded(String name);
+
+    /** Adds a clause to Tenon's estate: linked code stays if this library, which calls it, will not unload. */
+    long bequeathMemoryTo(String path);
 
     /** The process's own definition of a name, which is a preloaded library's if one has it; or 0. */
     long globalAddress(String name);

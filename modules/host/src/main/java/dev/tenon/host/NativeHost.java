@@ -1,5 +1,6 @@
 package dev.tenon.host;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Host;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +28,12 @@ public interface NativeHost extends Host {
 
     /** The same with up to six arguments. */
     long call(long function, long[] arguments);
+
+    /** Adds a clause to Tenon's estate: a call with no arguments. Unless that returns zero, nothing more is freed. */
+    long bequeathCall(Estate.Stage stage, long function);
+
+    /** Adds a clause to Tenon's estate: the C library runs and forgets what was registered for this {@code __dso_handle}. */
+    long bequeathRegistrations(long owner);
 
     /** Whether an address lies in executable memory. Slow. */
     boolean isCode(long address);

@@ -27,6 +27,13 @@ public final class BatchLinker implements Linker {
     }
 
     @Override
+    public void leaveExitToProcess(boolean leave) {
+        if (execution != null) {
+            execution.afterlife().leaveExitToProcess(leave);
+        }
+    }
+
+    @Override
     public void link(Batch batch) {
         while (true) {
             List<Linkage> parts = new ArrayList<>(batch.parts().size());

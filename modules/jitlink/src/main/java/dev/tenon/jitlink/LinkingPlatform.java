@@ -71,6 +71,7 @@ public abstract class LinkingPlatform implements ObjectPlatform {
         Library library = units.getFirst().library();
         if (context().runtime().isHelpers(library)) {
             execution().lookups().install(units);
+            execution().afterlife().install(units);
         } else if (context().ownsProcess() && !context().runtime().owns(library)) {
             List<Path> runPath = context().session().settingsOf(library).runPath();
             execution().program().exportNames(units, stateOf(library).loadedPaths(), runPath);

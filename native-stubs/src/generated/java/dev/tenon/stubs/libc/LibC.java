@@ -20,8 +20,7 @@ public class LibC extends LibC$shared {
 
     static final Arena LIBRARY_ARENA = Arena.ofAuto();
 
-    static final SymbolLookup SYMBOL_LOOKUP = SymbolLookup.loaderLookup()
-            .or(Linker.nativeLinker().defaultLookup());
+    static final SymbolLookup SYMBOL_LOOKUP = Linker.nativeLinker().defaultLookup();
 
     /**
      * {@snippet lang=c :

@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Unit;
 import dev.tenon.core.link.Hooks;
@@ -18,10 +19,13 @@ public final class AddedInput implements Unit {
     final List<LinkUnit> units = new ArrayList<>(1);
 
     final List<ArchiveInput> archives = new ArrayList<>(0);
-    final List<Arena> mappings = new ArrayList<>(0);
+    private final List<Mapping> mappings = new ArrayList<>(0);
 
     /** For a library that inputs ask for themselves: how many units do. */
     int namers;
+
+    /** How many exports to class loaders hold it. Guarded by the link lock. */
+    int exports;
 
     // Guarded by the session's Progress.
     final Leases leases = new Leases();
@@ -35,6 +39,8 @@ public final class AddedInput implements Unit {
 
     private final String name;
     private Hooks.@Nullable Owner supplier;
+
+    private record Mapping(Arena arena, long clause) {}
 
     AddedInput(SessionLibrary library, String name, Options.ForInput options) {
         this.library = library;
@@ -91,9 +97,17 @@ public final class AddedInput implements Unit {
         return supplier;
     }
 
+    /** Takes over the files that were mapped to read it. */
+    void adopt(List<Arena> arenas) {
+        for (Arena arena : arenas) {
+            mappings.add(new Mapping(arena, Estate.addClose(Estate.Stage.FILES, arena)));
+        }
+    }
+
     void unmap() {
-        for (Arena mapping : mappings) {
-            mapping.close();
+        for (Mapping mapping : mappings) {
+            Estate.revoke(mapping.clause());
+            mapping.arena().close();
         }
         mappings.clear();
     }

@@ -6,30 +6,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 
 /** Runs a session's destructors while the JVM can still take upcalls; the C library would run them after it has gone. */
-final class ExitHook extends Thread {
+final class ExitHook implements Runnable {
     private static final int PATIENCE_SECONDS = 5;
 
     private final LinkSession session;
 
     ExitHook(LinkSession session) {
-        super(null, null, "tenon-exit", 0, false);
         this.session = session;
-    }
-
-    void install() {
-        try {
-            Runtime.getRuntime().addShutdownHook(this);
-        } catch (IllegalStateException shuttingDown) {
-            // Then only closing the session runs its destructors.
-        }
-    }
-
-    void remove() {
-        try {
-            Runtime.getRuntime().removeShutdownHook(this);
-        } catch (IllegalStateException shuttingDown) {
-            // The hook finds nothing left to stop.
-        }
     }
 
     @Override

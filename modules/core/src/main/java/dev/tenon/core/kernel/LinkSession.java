@@ -42,6 +42,9 @@ public final class LinkSession implements Session {
     final Progress progress = new Progress();
     final Starter starter = new Starter(progress);
     final Unloader unloader;
+    final HookRegistration exitHook = new HookRegistration(this);
+    final UpcallTargets upcalls = new UpcallTargets(exitHook);
+    final SessionExports exports = new SessionExports(this);
     final Set<SessionLibrary> libraries = new LinkedHashSet<>();
 
     /** Requests that have let go of the link lock to produce something, and will be back. */
@@ -54,7 +57,6 @@ public final class LinkSession implements Session {
 
     private final @Nullable Executor executor;
     private final @Nullable Program program;
-    private final ExitHook exitHook = new ExitHook(this);
 
     // Whether any unit has ever been of these kinds, so that sessions with none pay nothing for them.
     volatile boolean hasIntermediate;
@@ -174,7 +176,9 @@ public final class LinkSession implements Session {
     SessionLibrary register(SessionLibrary library) {
         lock(library);
         try {
-            checkOpen();
+            if (closed || !library.isRuntime) {
+                checkOpen();
+            }
             libraries.add(library);
             return library;
         } finally {
@@ -205,8 +209,8 @@ public final class LinkSession implements Session {
         }
     }
 
-    private void checkOpen() {
-        if (closed) {
+    void checkOpen() {
+        if (closed || exports.isClosePutOff()) {
             throw new IllegalStateException("the session is closed");
         }
     }
@@ -231,7 +235,7 @@ public final class LinkSession implements Session {
     public MemorySegment upcall(
             MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         checkOpen();
-        return host.upcall(SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler)), descriptor);
+        return host.upcall(upcalls.add(target, descriptor, handler), descriptor);
     }
 
     @Override
@@ -245,13 +249,23 @@ public final class LinkSession implements Session {
     }
 
     @Override
+    public String triple() {
+        return host.triple();
+    }
+
+    @Override
+    public String classifier() {
+        return host.classifier();
+    }
+
+    @Override
     public Plugins plugins() {
         return extensions == null ? NoRegistry.INSTANCE : extensions;
     }
 
     @Override
     public void close() {
-        unloader.close(new Unloader.Request(List.of(), List.of(), true));
+        exports.closeSession();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.Loaders;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
 import java.lang.foreign.MemoryLayout;
@@ -19,18 +20,13 @@ final class SafeUpcall {
             throw new IllegalArgumentException("the method is " + target.type() + ", but the descriptor is " + type);
         }
         MethodHandle checked = target;
-        MethodHandle zero = MethodHandles.empty(MethodType.methodType(type.returnType()));
         if (type.returnType() == MemorySegment.class) {
             MemoryLayout layout = descriptor.returnLayout().orElseThrow();
-            MemorySegment zeros = layout instanceof GroupLayout
-                    ? MemorySegment.ofArray(new long[Math.toIntExact(layout.byteSize() / Long.BYTES + 1)])
-                    : MemorySegment.NULL;
-            zero = MethodHandles.constant(MemorySegment.class, zeros);
             MethodHandle check = method("checkResult", MemorySegment.class, MemoryLayout.class, MemorySegment.class);
             checked = MethodHandles.filterReturnValue(target, check.bindTo(layout));
         }
         MethodHandle report = method("report", void.class, Consumer.class, Throwable.class);
-        MethodHandle recover = MethodHandles.filterReturnValue(report.bindTo(handler), zero);
+        MethodHandle recover = MethodHandles.filterReturnValue(report.bindTo(handler), Loaders.zero(descriptor));
         return MethodHandles.catchException(checked, Throwable.class, recover);
     }
 

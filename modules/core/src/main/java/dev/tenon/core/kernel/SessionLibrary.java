@@ -1,5 +1,7 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.ExportOption;
+import java.lang.invoke.MethodHandles;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
@@ -69,6 +71,7 @@ public final class SessionLibrary implements Library {
     final NamedLibraries namedLibraries;
     final Merges merges;
     final LinkLine line;
+    final Exporter exporter;
 
     // Guarded by the link lock.
     final Set<AddedInput> inputs = new LinkedHashSet<>();
@@ -110,6 +113,7 @@ public final class SessionLibrary implements Library {
         merges = new Merges(this);
         line = new LinkLine(this);
         lookups = new Lookups(this);
+        exporter = new Exporter(this);
     }
 
     // What the rest of the kernel uses.
@@ -262,7 +266,7 @@ public final class SessionLibrary implements Library {
 
     private Unit append(String inputName, InputExpander read, ForInput options) {
         AddedInput input = new AddedInput(this, inputName, options);
-        input.mappings.addAll(read.mappings);
+        input.adopt(read.mappings);
         boolean appended = false;
         try {
             append(input, read.pieces());
@@ -319,7 +323,7 @@ public final class SessionLibrary implements Library {
 
     @Override
     public Unit add(URL resource, InputOption... options) {
-        return add(InputReader.open(resource), options);
+        return add(InputReader.open(Objects.requireNonNull(resource, "there is no such resource")), options);
     }
 
     @Override
@@ -434,12 +438,17 @@ public final class SessionLibrary implements Library {
         return foreign == null
                 ? session.upcall(target, descriptor, handler)
                 : foreign.upcall(
-                        this, SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler)), descriptor);
+                        this, session.upcalls.add(target, descriptor, handler), descriptor);
     }
 
     @Override
     public MethodHandle guardedHandle(String symbol, FunctionDescriptor descriptor, Linker.Option... options) {
         return platform().guard(this, findOrThrow(symbol), descriptor, options);
+    }
+
+    @Override
+    public void exportTo(MethodHandles.Lookup caller, ExportOption... options) {
+        exporter.exportTo(caller, new ExportRequest(options));
     }
 
     @Override
@@ -492,7 +501,9 @@ public final class SessionLibrary implements Library {
 
     @Override
     public void close() {
-        session.unloader.close(new Unloader.Request(List.of(), List.of(this), false));
+        if (!exporter.putsOffClose()) {
+            session.unloader.close(new Unloader.Request(List.of(), List.of(this), false));
+        }
     }
 
     @Override

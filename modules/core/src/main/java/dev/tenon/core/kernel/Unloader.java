@@ -162,6 +162,9 @@ final class Unloader {
             }
         }
         for (AddedInput input : closing.inputs) {
+            if (input.exports > 0) {
+                throw new IllegalStateException("cannot close " + input + ": it is exported to a class loader");
+            }
             if (input.leases.any() || input.library.leases.any()) {
                 throw new InUse("cannot close " + input + ": it is leased");
             }
@@ -352,6 +355,7 @@ final class Unloader {
     }
 
     void retryAbandoned() {
+        session.exports.retry();
         if (abandoned.isEmpty()) {
             return;
         }

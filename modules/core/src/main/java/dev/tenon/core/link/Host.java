@@ -1,5 +1,7 @@
 package dev.tenon.core.link;
 
+import java.util.Map;
+import java.lang.invoke.MethodHandles;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -13,6 +15,10 @@ public interface Host extends AutoCloseable {
     /** The format of this system's own objects. */
     String nativeFormat();
 
+    String triple();
+
+    String classifier();
+
     MemorySegment segment(long address, long size, Arena scope);
 
     void onClose(Arena arena, Runnable action);
@@ -25,11 +31,27 @@ public interface Host extends AutoCloseable {
     /** Runs the release now if the condition holds, and otherwise once it is seen to hold, even after closing. */
     void releaseWhen(BooleanSupplier idle, Runnable release);
 
+    /** Shows names to a class loader, as {@code System.load} does. */
+    void export(Export export);
+
     /** A C++ name as its source spells it; any other name as it is. */
     String demangle(String name);
 
     @Override
     void close();
+
+    /**
+     * What to show to a class loader.
+     *
+     * @param libraryFile a name under which the system's loader is to find the names too
+     * @param whenUnloaded run on a thread of its own once the JVM has unloaded them, unless Tenon has gone too
+     */
+    record Export(
+            MethodHandles.Lookup caller,
+            Origin origin,
+            Map<String, MemorySegment> names,
+            @Nullable String libraryFile,
+            Runnable whenUnloaded) {}
 
     /** The service that opens a host for each session. */
     interface Provider {

@@ -7,4 +7,7 @@ public interface Linker {
      * Called under the session's link lock.
      */
     void link(Batch batch);
+
+    /** Sets whether the C library's {@code exit} is to run the session's destructors however the JVM ends. */
+    void leaveExitToProcess(boolean leave);
 }

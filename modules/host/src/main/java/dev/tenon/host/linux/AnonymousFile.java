@@ -1,5 +1,8 @@
 package dev.tenon.host.linux;
 
+import java.util.ArrayList;
+import java.util.List;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader.MemoryFile;
@@ -10,7 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A file in memory, with a path that no loaded library has. */
-record AnonymousFile(int descriptor, String path) implements MemoryFile {
+record AnonymousFile(int descriptor, String path, long clause) implements MemoryFile {
     static AnonymousFile of(MemorySegment contents) {
         // A debugger opens the path too, and to it "self" is the debugger.
         String folder;
@@ -25,11 +28,28 @@ record AnonymousFile(int descriptor, String path) implements MemoryFile {
         while (DlHandle.isLoaded(path.toString())) {
             path.insert(folder.length(), '/');
         }
-        return new AnonymousFile(descriptor, path.toString());
+        return new AnonymousFile(descriptor, path.toString(), Bequests.close(descriptor));
+    }
+
+    /** For the JDK, which would take extra slashes out of a path. */
+    static AnonymousFile withPlainPath(MemorySegment contents) {
+        List<AnonymousFile> unfit = new ArrayList<>(0);
+        try {
+            AnonymousFile file = of(contents);
+            for (; file.path.contains("//"); file = of(contents)) {
+                unfit.add(file);
+            }
+            return file;
+        } finally {
+            for (AnonymousFile file : unfit) {
+                file.close();
+            }
+        }
     }
 
     @Override
     public void close() {
+        Estate.revoke(clause);
         LibC.close(descriptor);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Estate.Stage;
 import dev.tenon.host.NativeMemory;
 import java.lang.foreign.MemorySegment;
 
@@ -20,7 +21,7 @@ record Carrier(AnonymousFile file, DlHandle library, long address) {
     }
 
     static Carrier open(AnonymousFile file, CarrierImage image, int flags) throws DlHandle.Refusal {
-        DlHandle library = DlHandle.open(file.path(), flags);
+        DlHandle library = DlHandle.open(file.path(), flags, image.reserves() ? Stage.MEMORY : Stage.LIBRARIES);
         return new Carrier(file, library, image.base() + library.bias());
     }
 

@@ -41,6 +41,7 @@ final class CarrierImage {
     private static final int DT_RELAENT = 9;
     private static final int DT_STRSZ = 10;
     private static final int DT_SYMENT = 11;
+    private static final int DT_SONAME = 14;
     private static final int DT_RPATH = 15;
     private static final int DT_INIT_ARRAY = 25;
     private static final int DT_INIT_ARRAYSZ = 27;
@@ -75,6 +76,14 @@ final class CarrierImage {
     void reserve(long address, long size) {
         base = address;
         reserved = size;
+    }
+
+    boolean reserves() {
+        return reserved != 0;
+    }
+
+    void soname(String name) {
+        stringTags.add(new long[] {DT_SONAME, string(name.getBytes(StandardCharsets.UTF_8))});
     }
 
     void need(String library) {

@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.libc.LibC;
@@ -8,14 +9,14 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** One reference to a library that {@code dlopen} returned. */
-record DlHandle(long handle) implements SharedLibrary {
+record DlHandle(long handle, long clause) implements SharedLibrary {
     static final int RTLD_NOW = 2;
     static final int RTLD_NOLOAD = 4;
     static final int RTLD_DEEPBIND = 8;
     static final int RTLD_GLOBAL = 0x100;
 
     /** The process's global scope. It must not be closed. */
-    static final DlHandle DEFAULT = new DlHandle(0);
+    static final DlHandle DEFAULT = new DlHandle(0, Estate.NO_CLAUSE);
 
     private static final int RTLD_DI_LINKMAP = 2;
 
@@ -33,13 +34,18 @@ record DlHandle(long handle) implements SharedLibrary {
     }
 
     static DlHandle open(String name, int flags) throws Refusal {
+        return open(name, flags, Estate.Stage.LIBRARIES);
+    }
+
+    /** The stage is when to close it, should Tenon go first. */
+    static DlHandle open(String name, int flags, Estate.Stage stage) throws Refusal {
         LibC.dlerror(); // Its first call makes the JVM look symbols up, which would wipe the message.
         try (Arena arena = Arena.ofConfined()) {
             long handle = LibC.dlopen(arena.allocateFrom(name).address(), RTLD_NOW | flags);
             if (handle == 0) {
                 throw new Refusal(NativeMemory.getString(LibC.dlerror()));
             }
-            return new DlHandle(handle);
+            return new DlHandle(handle, Bequests.unload(stage, handle));
         }
     }
 
@@ -89,6 +95,7 @@ record DlHandle(long handle) implements SharedLibrary {
 
     @Override
     public void close() {
+        Estate.revoke(clause);
         LibC.dlclose(handle);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.stubs.libc.LibC;
 
@@ -9,12 +10,14 @@ final class FarBlock implements CodeMemory.FarMemory {
     private final long mappingSize;
     private final long address;
     private final long size;
+    private final long clause;
 
     FarBlock(long size, long alignment) {
         this.size = size;
         mappingSize = size + alignment;
         mapping = Syscalls.mapZeros(0, mappingSize);
         address = Syscalls.roundUp(mapping, alignment);
+        clause = Bequests.unmap(mapping, mappingSize);
     }
 
     @Override
@@ -29,6 +32,7 @@ final class FarBlock implements CodeMemory.FarMemory {
 
     @Override
     public void free() {
+        Estate.revoke(clause);
         LibC.munmap(mapping, mappingSize);
     }
 }

@@ -1,5 +1,8 @@
 package dev.tenon.host.linux;
 
+import java.util.ArrayList;
+import dev.tenon.core.link.Loaders;
+import dev.tenon.core.link.Estate;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.NativeHost;
@@ -33,7 +36,11 @@ final class LinuxHost implements NativeHost {
 
     private final List<Tool> tools = new CopyOnWriteArrayList<>();
 
+    /** Stubs hold these weakly where they could otherwise pin Tenon's class loader. */
+    private final List<MethodHandle> upcallTargets = new ArrayList<>(0);
+
     private @Nullable Arena upcalls;
+    private long upcallsClause = Estate.NO_CLAUSE;
     private @Nullable DlHandle demangler;
 
     LinuxHost() {
@@ -44,6 +51,16 @@ final class LinuxHost implements NativeHost {
     @Override
     public String nativeFormat() {
         return "ELF";
+    }
+
+    @Override
+    public String triple() {
+        return "x86_64-unknown-linux-gnu";
+    }
+
+    @Override
+    public String classifier() {
+        return "linux-x86_64";
     }
 
     @Override
@@ -59,8 +76,28 @@ final class LinuxHost implements NativeHost {
     @Override
     @SuppressWarnings("MustBeClosedChecker") // Closed with the host.
     public synchronized MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
-        upcalls = upcalls == null ? Arena.ofShared() : upcalls;
-        return Linker.nativeLinker().upcallStub(target, descriptor, upcalls);
+        if (upcalls == null) {
+            upcalls = Arena.ofShared();
+            upcallsClause = Estate.addClose(Estate.Stage.MEMORY, upcalls);
+        }
+        upcallTargets.add(target);
+        return Linker.nativeLinker()
+                .upcallStub(Estate.isKept() ? Loaders.weakly(target, descriptor) : target, descriptor, upcalls);
+    }
+
+    @Override
+    public void export(Export export) {
+        ExportCarrier.load(export);
+    }
+
+    @Override
+    public long bequeathCall(Estate.Stage stage, long function) {
+        return Bequests.call(stage, function);
+    }
+
+    @Override
+    public long bequeathRegistrations(long owner) {
+        return Bequests.unregister(owner);
     }
 
     @Override
@@ -113,12 +150,12 @@ final class LinuxHost implements NativeHost {
 
     @Override
     public byte[] helpers() {
-        return Helpers.archive("linux-x86_64", "helpers");
+        return Helpers.archive(classifier(), "helpers");
     }
 
     @Override
     public byte[] adapters(String runtime) {
-        return Helpers.archive("linux-x86_64", runtime);
+        return Helpers.archive(classifier(), runtime);
     }
 
     @Override
@@ -166,7 +203,10 @@ final class LinuxHost implements NativeHost {
         }
         if (stubs != null) {
             // A destructor that has yet to run may make an upcall.
-            PendingReleases.add(stubs, () -> !PendingReleases.anyOf(this), stubs::close);
+            PendingReleases.add(stubs, () -> !PendingReleases.anyOf(this), () -> {
+ Estate.revoke(upcallsClause);
+ stubs.close();
+});
         }
         SlabAllocator.SHARED.sessionClosed();
     }

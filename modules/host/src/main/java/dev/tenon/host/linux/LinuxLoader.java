@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
@@ -15,12 +16,21 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public @Nullable SharedLibrary open(String name) {
-        return DlHandle.tryOpen(name, 0);
+        DlHandle library = DlHandle.tryOpen(name, 0);
+        if (library != null) {
+            Estate.revoke(library.clause());
+        }
+        return library;
     }
 
     @Override
     public @Nullable SharedLibrary openIfLoaded(String name) {
         return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
+    }
+
+    @Override
+    public long bequeathMemoryTo(String path) {
+        return Bequests.keepMemoryIfLoaded(path);
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Releases that wait for a thread to end. They may outlive their session, and no thread is kept to watch them: they are
- * looked at again whenever any session opens, closes or unloads something.
+ * looked at again whenever any session opens, closes or unloads something. If Tenon goes first, its estate sees to them.
  */
 final class PendingReleases {
     private static final Queue<Pending> WAITING = new ConcurrentLinkedQueue<>();
@@ -31,6 +31,7 @@ final class PendingReleases {
             release.run();
         } else {
             WAITING.add(new Pending(owner, idle, release));
+            Bequests.arm();
         }
         runThoseIdle();
     }

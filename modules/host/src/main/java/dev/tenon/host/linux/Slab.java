@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Estate;
 import static dev.tenon.host.linux.Syscalls.PAGE;
 
 import dev.tenon.host.CodeMemory.Pool;
@@ -30,6 +31,7 @@ final class Slab {
     private final long writeAddress;
     private final Map<Pool, SlabPool> pools = new EnumMap<>(Pool.class);
     private final long forkCount;
+    private final long[] clauses;
 
     /** The sizes of the pools, in whole pages. */
     record Sizes(long code, long constants, long data) {
@@ -70,6 +72,7 @@ final class Slab {
         pools.put(Pool.DATA, new SlabPool(Pool.DATA, data, data, sizes.data()));
         forkCount = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
         countForks();
+        clauses = new long[] {Bequests.unregister(forkCount), Bequests.unmap(writeAddress, data - code)};
     }
 
     /** A forked child shares the code's file with its parent, so the parent must know of it. */
@@ -104,6 +107,9 @@ final class Slab {
     }
 
     void close() {
+        for (long clause : clauses) {
+            Estate.revoke(clause);
+        }
         LibC.__cxa_finalize(forkCount);
         LibC.munmap(writeAddress, sizes.code() + sizes.constants());
         carrier.close();

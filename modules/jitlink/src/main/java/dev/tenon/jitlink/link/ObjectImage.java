@@ -1,5 +1,7 @@
 package dev.tenon.jitlink.link;
 
+import java.util.Arrays;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.BatchUnit;
@@ -23,12 +25,16 @@ public final class ObjectImage implements Image {
     SharedVariables sharedVariables = SharedVariables.NONE;
     boolean mayThrow;
 
+    private static final long[] NO_CLAUSES = {};
+
     private final int run;
     private final @Nullable FarMemory far;
     private @Nullable UnitRecord record;
     private @Nullable Runnable beforeRelease;
     private boolean released;
     private boolean keptForGood;
+
+    private long[] clauses = NO_CLAUSES;
 
     ObjectImage(LinkedPart part, int run, int entries, @Nullable FarMemory far) {
         this.part = part;
@@ -61,8 +67,17 @@ public final class ObjectImage implements Image {
         if (record == null) {
             record = UnitRecord.initialize(part.memory.allocateNear(Pool.DATA, UnitRecord.SIZE));
             part.context.libraryByRecord().put(record.address(), part.library);
+            revokeOnRelease(part.context.host().bequeathRegistrations(record.address()));
         }
         return record;
+    }
+
+    /** Takes charge of a clause in Tenon's estate that points into this unit. */
+    public synchronized void revokeOnRelease(long clause) {
+        if (clause != Estate.NO_CLAUSE) {
+            clauses = Arrays.copyOf(clauses, clauses.length + 1);
+            clauses[clauses.length - 1] = clause;
+        }
     }
 
     public synchronized @Nullable UnitRecord record() {
@@ -147,6 +162,9 @@ public final class ObjectImage implements Image {
 
     private synchronized void freeOwn() {
         released = true;
+        for (long clause : clauses) {
+ Estate.revoke(clause);
+}
         if (record != null) {
             part.context.libraryByRecord().remove(record.address());
             record.block().free(0, record.block().size());

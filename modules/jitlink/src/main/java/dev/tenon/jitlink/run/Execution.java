@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** All that starts, calls and stops one session's code, whatever its format. */
 public record Execution(
-        LinkContext context, Lifecycle lifecycle, GuardedCalls guards, EmbeddedLookups lookups, ProgramRunner program) {
+        LinkContext context, Lifecycle lifecycle, GuardedCalls guards, EmbeddedLookups lookups, ProgramRunner program, Afterlife afterlife) {
     public static Execution of(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
         GlibcRuntime runtime = new GlibcRuntime(session, host);
@@ -21,6 +21,6 @@ public record Execution(
                 new Lifecycle(context, guards),
                 guards,
                 new EmbeddedLookups(context),
-                new ProgramRunner(context));
+                new ProgramRunner(context), new Afterlife(host));
     }
 }

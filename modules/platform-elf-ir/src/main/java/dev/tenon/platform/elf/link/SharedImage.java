@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf.link;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader;
@@ -37,6 +38,7 @@ public final class SharedImage implements LibraryImage {
 
     private volatile @Nullable SharedLibrary own;
     private volatile boolean callsProgram;
+    private volatile long clause = Estate.NO_CLAUSE;
 
     SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
         SharedObject object = (SharedObject) unit.definitions();
@@ -95,6 +97,7 @@ public final class SharedImage implements LibraryImage {
         library.loaded.add(this);
         if (callsProgram) {
             BOUND_TO_PROGRAMS.add(identityOfFile());
+            clause = loader.bequeathMemoryTo(path);
         }
     }
 
@@ -159,6 +162,7 @@ public final class SharedImage implements LibraryImage {
                 return true;
             }
             callsProgram = false;
+            Estate.revoke(clause);
             BOUND_TO_PROGRAMS.remove(identityOfFile());
             if (file != null) {
                 file.close();

@@ -1,0 +1,123 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.Symbol;
+import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Chooses the names of one export, and links them. */
+final class ExportedNames {
+    static final String ON_LOAD = "JNI_OnLoad";
+    static final String ON_UNLOAD = "JNI_OnUnload";
+
+    private final SessionLibrary library;
+    private final SymbolTable table;
+    private final ExportRequest request;
+    private final Set<String> chosen = new LinkedHashSet<>();
+
+    ExportedNames(SessionLibrary library, ExportRequest request) {
+        this.library = library;
+        this.table = library.table;
+        this.request = request;
+        checkListed();
+        chosen.addAll(request.listed);
+        for (Symbol symbol : library.symbols()) {
+            String name = symbol.name();
+            // Native methods whose library has not been told of the JVM would crash.
+            boolean isHook = name.equals(ON_LOAD) || name.equals(ON_UNLOAD);
+            if (symbol.kind() != Symbol.Kind.INITIALIZER && !isVersioned(name) && (isHook || request.matches(name))) {
+                chosen.add(name);
+            }
+        }
+        checkOneSupplier(ON_LOAD);
+    }
+
+    /** Whether the JVM will call some of them, and they may therefore remember classes. */
+    boolean areJni() {
+        for (String name : chosen) {
+            if (name.equals(ON_LOAD) || name.startsWith("Java_")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Links them as one batch. Only then is it known which of an archive's names have no address to show. */
+    Map<String, MemorySegment> link() {
+        library.session.starter.start(new Linking(library, Linking.Goal.INITIALIZED).link(List.copyOf(chosen)));
+        checkListed();
+        List<String> shown = new ArrayList<>();
+        for (String name : chosen) {
+            if (request.listed.contains(name) || hasOneAddress(name)) {
+                shown.add(name);
+            }
+        }
+        return library.findAll(shown, SymbolState.INITIALIZED);
+    }
+
+    private boolean isVersioned(String name) {
+        char mark = library.hasObjectPlatform() ? library.platform().versionMark() : 0;
+        return mark != 0 && name.indexOf(mark) >= 0;
+    }
+
+    private boolean hasOneAddress(String name) {
+        synchronized (table) {
+            int id = table.names.find(name);
+            LinkUnit unit = library.exports(id) ? table.definer(id) : null;
+            return unit != null && (unit.flags[table.definerEntry(id)] & SymbolList.THREAD_LOCAL) == 0;
+        }
+    }
+
+    private void checkListed() {
+        List<Problem> missing = new ArrayList<>(0);
+        for (String name : request.listed) {
+            if (library.state(name).isEmpty()) {
+                String message = "cannot export '" + name + "': the library " + (library.has(name) ? "hides it" : "has no such name");
+                missing.add(Origin.of(library.name()).problem(Problem.Kind.UNDEFINED_SYMBOL, name, message));
+            }
+        }
+        if (!missing.isEmpty()) {
+            throw new LinkException(missing, null);
+        }
+    }
+
+    /** Of two JNI libraries on one link line only the first would be started. An object's definition is meant to win. */
+    private void checkOneSupplier(String name) {
+        Set<AddedInput> suppliers = new LinkedHashSet<>();
+        library.session.lockToRead();
+        try {
+            int id = table.names.find(name);
+            LinkUnit winner = library.exports(id) ? table.definer(id) : null;
+            if (!library.exports(id) || (winner != null && winner.extraction == null && !winner.isSharedLibrary())) {
+                return;
+            }
+            for (SymbolTable.Offer offer = table.firstOffer(id); offer != null; offer = offer.next) {
+                suppliers.add(offer.archive.input);
+            }
+            for (LinkUnit shared : library.sharedLibraries) {
+                for (int entry = 0; shared.input.namers == 0 && entry < shared.ids.length; entry++) {
+                    if (shared.ids[entry] == id && SymbolList.isDefinition(shared.flags[entry])) {
+                        suppliers.add(shared.input);
+                    }
+                }
+            }
+        } finally {
+            library.session.unlock();
+        }
+        if (suppliers.size() > 1) {
+            String message = "several inputs define " + name + ", and only one would be called: " + suppliers;
+            String hint = "hint: add each to a library of its own, and export each of those";
+            throw new LinkException(
+                    List.of(Origin.of(library.name()).problem(Problem.Kind.DUPLICATE_SYMBOL, name, message, hint)),
+                    null);
+        }
+    }
+}

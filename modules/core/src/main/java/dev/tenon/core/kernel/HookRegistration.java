@@ -1,0 +1,89 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.Loaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a session has a shutdown hook. One that has exported code does without: an application's own hooks may
+ * still call that code, so its destructors are left to the process's exit, as those of a JNI library are. Only if they
+ * might make an upcall, which is fatal by then, does the hook stay, in a form that does not hold the session.
+ */
+final class HookRegistration {
+    private final LinkSession session;
+    private final ExitHook task;
+    private @Nullable Thread hook;
+    private long clause = Estate.NO_CLAUSE;
+    private boolean wanted;
+    private boolean exported;
+    private boolean hasUpcalls;
+
+    HookRegistration(LinkSession session) {
+        this.session = session;
+        this.task = new ExitHook(session);
+    }
+
+    synchronized void install() {
+        wanted = true;
+        add(task);
+    }
+
+    synchronized void noteExport() {
+        if (!exported) {
+            exported = true;
+            reconsider();
+        }
+    }
+
+    synchronized void noteUpcall() {
+        if (!hasUpcalls) {
+            hasUpcalls = true;
+            reconsider();
+        }
+    }
+
+    synchronized void remove() {
+        wanted = false;
+        withdraw();
+    }
+
+    private void reconsider() {
+        if (wanted && exported && withdraw()) {
+            session.services.linker().leaveExitToProcess(!hasUpcalls);
+            if (hasUpcalls) {
+                add(Loaders.weakly(task));
+            }
+        }
+    }
+
+    private void add(Runnable action) {
+        Thread thread = Loaders.thread("tenon-exit", action);
+        try {
+            Runtime.getRuntime().addShutdownHook(thread);
+        } catch (IllegalStateException shuttingDown) {
+            return; // Then only closing the session runs its destructors.
+        }
+        hook = thread;
+        if (exported && Estate.isKept()) {
+            clause = Estate.add(
+                    Estate.Stage.HOOKS,
+                    Loaders.method(Runtime.class, "removeShutdownHook", Thread.class),
+                    Runtime.getRuntime(),
+                    thread);
+        }
+    }
+
+    /** Returns false if it is too late. */
+    private boolean withdraw() {
+        try {
+            if (hook != null) {
+                Runtime.getRuntime().removeShutdownHook(hook);
+                Estate.revoke(clause);
+                hook = null;
+            }
+            return true;
+        } catch (IllegalStateException shuttingDown) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.tenon.core.link;
+
+import java.util.Optional;
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/**
+ * What this copy of Tenon has taken from the process, and how to give it back once Tenon's own class loader has been
+ * collected, as it is together with an application that it was exported to. No code of Tenon can run by then, so each
+ * clause is a method handle that refers to the JDK's classes alone. Where Tenon is permanent, nothing is recorded.
+ *
+ * <p>Whoever takes a resource adds a clause, and revokes it on giving the resource back.
+ */
+public final class Estate {
+    /** The number of no clause. Revoking it does nothing. */
+    public static final long NO_CLAUSE = 0;
+
+    private static final int STAGE_SHIFT = 56;
+
+    /** In the order of execution. Within a stage, the newest clause is first. */
+    public enum Stage {
+        HOOKS,
+        /** Waits until the JVM has called each {@code JNI_OnUnload}. */
+        EXPORTS,
+        /** Waits until threads have destroyed their thread-locals. */
+        THREADS,
+        DESTRUCTORS,
+        /** Checks that the destructors have left nothing for the executor's thread to do as it ends. */
+        DESTROYED,
+        LIBRARIES,
+        /** Takes back what the C library was given to call. */
+        REGISTRATIONS,
+        FILES,
+        /** Checks that no shared library that calls linked code has stayed. */
+        UNLOADED,
+        MEMORY
+    }
+
+    private static final class Will {
+        static final Map<Long, MethodHandle> CLAUSES = new ConcurrentSkipListMap<>();
+        static final AtomicLong NEXT = new AtomicLong(1L << STAGE_SHIFT);
+    }
+
+    private Estate() {}
+
+    /** Whether clauses are recorded. Making a method handle costs a cold JVM milliseconds, so callers ask first. */
+    public static boolean isKept() {
+        return !Loaders.TENON_IS_PERMANENT;
+    }
+
+    /** Adds a call, and returns the clause's number. */
+    public static long add(Stage stage, MethodHandle action, Object... arguments) {
+        long clause = (long) stage.ordinal() << STAGE_SHIFT | Will.NEXT.decrementAndGet();
+        Will.CLAUSES.put(clause, MethodHandles.dropReturn(MethodHandles.insertArguments(action, 0, arguments)));
+        return clause;
+    }
+
+    /** Adds a test. If it holds, what the later clauses would free is still in use, and stays for good. */
+    public static long addCheck(Stage stage, MethodHandle isInUse) {
+        // The JDK makes the exception: the stack trace of one that was made here would hold Tenon's classes.
+        MethodHandle stop = MethodHandles.dropReturn(
+                Loaders.method(Optional.class, "orElseThrow").bindTo(Optional.empty()));
+        return add(stage, MethodHandles.guardWithTest(isInUse, stop, MethodHandles.empty(stop.type())));
+    }
+
+    public static long addClose(Stage stage, Arena arena) {
+        return isKept() ? add(stage, Loaders.method(Arena.class, "close"), arena) : NO_CLAUSE;
+    }
+
+    public static void revoke(long clause) {
+        if (clause != NO_CLAUSE) {
+            Will.CLAUSES.remove(clause);
+        }
+    }
+
+    /** Returns what starts a thread that executes the clauses that are left by then. */
+    public static Runnable executor() {
+        MethodHandle execute = MethodHandles.exactInvoker(MethodType.methodType(void.class));
+        MethodHandle executeAll = MethodHandles.insertArguments(
+                Loaders.method(Iterable.class, "forEach", Consumer.class),
+                0,
+                Will.CLAUSES.values(),
+                Loaders.implement(Consumer.class, execute));
+        // The task swallows the exception by which a check stops it.
+        Runnable task = new FutureTask<>(Loaders.implement(Runnable.class, executeAll), true);
+        return Loaders.implement(Runnable.class, Loaders.method(Thread.class, "start").bindTo(Loaders.thread("tenon-unload", task)));
+    }
+}

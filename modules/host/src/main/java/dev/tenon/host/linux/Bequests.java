@@ -1,0 +1,118 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.Estate.Stage;
+import dev.tenon.core.link.Loaders;
+import dev.tenon.stubs.libc.LibC;
+import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.function.Consumer;
+
+/** The clauses of the {@link Estate} that call the C library. Each method returns its clause's number. */
+final class Bequests {
+    private static final long MAX_PAUSE_MILLIS = 1000;
+
+    /** Becomes unreachable with Tenon's class loader. */
+    private static final class Lifetime {
+        static final Arena ARENA = Arena.ofAuto();
+
+        static {
+            onCollection(ARENA, Estate.executor());
+        }
+
+        static void begin() {}
+    }
+
+    private Bequests() {}
+
+    /** Has the estate executed when Tenon goes. Until this is called, only a session that is open holds anything. */
+    static void arm() {
+        if (Estate.isKept()) {
+            Lifetime.begin();
+        }
+    }
+
+    /** Runs an action when an automatic arena is collected, and adds nothing that would hold Tenon meanwhile. */
+    @SuppressWarnings("unchecked")
+    static void onCollection(Arena arena, Runnable action) {
+        Consumer<MemorySegment> cleanup = Estate.isKept()
+                ? Loaders.implement(
+                        Consumer.class,
+                        MethodHandles.dropArguments(
+                                Loaders.method(Runnable.class, "run").bindTo(action), 0, Object.class))
+                : _ -> action.run();
+        var _ = MemorySegment.NULL.reinterpret(arena, cleanup);
+    }
+
+    static long close(int descriptor) {
+        return Estate.isKept() ? Estate.add(Stage.FILES, LibC.close$handle(), descriptor) : Estate.NO_CLAUSE;
+    }
+
+    static long unmap(long address, long size) {
+        return Estate.isKept() ? Estate.add(Stage.MEMORY, LibC.munmap$handle(), address, size) : Estate.NO_CLAUSE;
+    }
+
+    static long unload(Stage stage, long library) {
+        return Estate.isKept() ? Estate.add(stage, LibC.dlclose$handle(), library) : Estate.NO_CLAUSE;
+    }
+
+    static long unregister(long owner) {
+        return Estate.isKept()
+                ? Estate.add(Stage.REGISTRATIONS, LibC.__cxa_finalize$handle(), owner)
+                : Estate.NO_CLAUSE;
+    }
+
+    /** Calls a function that takes no arguments. If that returns anything but zero, nothing more is freed. */
+    static long call(Stage stage, long function) {
+        if (!Estate.isKept()) {
+            return Estate.NO_CLAUSE;
+        }
+        MethodHandle call =
+                Linker.nativeLinker().downcallHandle(MemorySegment.ofAddress(function), LibC.dlerror$descriptor());
+        return Estate.addCheck(stage, MethodHandles.filterReturnValue(call, isNotZero()));
+    }
+
+    static long keepMemoryIfLoaded(String path) {
+        return Estate.isKept() ? Estate.addCheck(Stage.UNLOADED, isLoaded(path)) : Estate.NO_CLAUSE;
+    }
+
+    static long awaitExport(String path) {
+        return Estate.isKept() ? Estate.add(Stage.EXPORTS, untilUnloaded(path)) : Estate.NO_CLAUSE;
+    }
+
+    /** Polls ever less often: the system's loader can announce an unload only under its own lock. */
+    static MethodHandle untilUnloaded(String path) {
+        MethodHandle twice =
+                MethodHandles.insertArguments(Loaders.method(Math.class, "multiplyExact", long.class, int.class), 1, 2);
+        MethodHandle capped = MethodHandles.insertArguments(
+                Loaders.method(Math.class, "min", long.class, long.class), 1, MAX_PAUSE_MILLIS);
+        MethodHandle pause = MethodHandles.foldArguments(
+                MethodHandles.filterReturnValue(twice, capped), Loaders.method(Thread.class, "sleep", long.class));
+        return MethodHandles.dropReturn(MethodHandles.whileLoop(
+                MethodHandles.constant(long.class, 1L),
+                MethodHandles.dropArguments(isLoaded(path), 0, long.class),
+                pause));
+    }
+
+    /** {@link DlHandle#isLoaded}, without Tenon. */
+    private static MethodHandle isLoaded(String path) {
+        MethodHandle text = Loaders.method(MemorySegment.class, "address")
+                .bindTo(Arena.ofAuto().allocateFrom(path));
+        MethodHandle open =
+                MethodHandles.insertArguments(LibC.dlopen$handle(), 1, DlHandle.RTLD_NOW | DlHandle.RTLD_NOLOAD);
+        MethodHandle close = MethodHandles.dropReturn(LibC.dlclose$handle());
+        MethodHandle closeIfOpen = MethodHandles.guardWithTest(isNotZero(), close, MethodHandles.empty(close.type()));
+        return MethodHandles.filterReturnValue(
+                MethodHandles.filterReturnValue(text, open), MethodHandles.foldArguments(isNotZero(), closeIfOpen));
+    }
+
+    /** The cast takes the sign's lowest bit. */
+    private static MethodHandle isNotZero() {
+        return MethodHandles.explicitCastArguments(
+                Loaders.method(Long.class, "signum", long.class), MethodType.methodType(boolean.class, long.class));
+    }
+}

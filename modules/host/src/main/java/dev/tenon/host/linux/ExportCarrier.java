@@ -1,0 +1,127 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.Host;
+import dev.tenon.core.link.Loaders;
+import dev.tenon.host.DynamicLoader;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A carrier of absolute symbols that a class loader has loaded. The JVM calls its {@code JNI_OnLoad} and {@code
+ * JNI_OnUnload} itself, which is what gives {@code FindClass} the application's classes. The code behind the symbols must
+ * stay for as long as the system has the carrier loaded.
+ */
+final class ExportCarrier implements Runnable {
+    /** Nothing else holds a session that has given up its shutdown hook. */
+    private static final Set<ExportCarrier> LOADED = ConcurrentHashMap.newKeySet();
+
+    private final AnonymousFile file;
+    private final Runnable whenUnloaded;
+    private final long clause;
+
+    private ExportCarrier(AnonymousFile file, Runnable whenUnloaded) {
+        this.file = file;
+        this.whenUnloaded = whenUnloaded;
+        clause = Bequests.awaitExport(file.path());
+    }
+
+    static void load(Host.Export export) {
+        AnonymousFile file = AnonymousFile.withPlainPath(MemorySegment.ofArray(imageOf(export)));
+        try {
+            DlHandle carrier = DlHandle.open(file.path(), 0);
+            try {
+                checkAnswersToName(export, carrier);
+                loadAsCaller(export, file.path());
+            } finally {
+                carrier.close();
+            }
+        } catch (DlHandle.Refusal refusal) {
+            file.close();
+            throw LinuxLoader.failure("cannot export " + export.origin(), refusal);
+        } catch (RuntimeException | Error e) {
+            file.close();
+            throw e;
+        }
+        ExportCarrier loaded = new ExportCarrier(file, export.whenUnloaded());
+        LOADED.add(loaded);
+        Class<?> caller = export.caller().lookupClass();
+        if (!Loaders.isPermanent(caller)) {
+            Arena lifetime = Arena.ofAuto();
+            Loaders.keep(caller, lifetime);
+            Bequests.onCollection(lifetime, Loaders.weakly(loaded));
+            Bequests.arm();
+        }
+    }
+
+    private static byte[] imageOf(Host.Export export) {
+        CarrierImage image = new CarrierImage();
+        for (Map.Entry<String, MemorySegment> name : export.names().entrySet()) {
+            long size = name.getValue().byteSize();
+            image.export(new DynamicLoader.Export(name.getKey(), name.getValue().address(), size, size == 0));
+        }
+        if (export.libraryFile() != null) {
+            image.soname(export.libraryFile());
+        }
+        return image.toBytes();
+    }
+
+    /**
+     * The oldest library of a name gets it. That is asked only with the carrier loaded: a search of the disk would give
+     * the name to any loaded library that it found there.
+     */
+    private static void checkAnswersToName(Host.Export export, DlHandle carrier) throws DlHandle.Refusal {
+        if (export.libraryFile() == null) {
+            return;
+        }
+        try (DlHandle holder = DlHandle.open(export.libraryFile(), DlHandle.RTLD_NOLOAD)) {
+            for (Map.Entry<String, MemorySegment> name : export.names().entrySet()) {
+                if (holder.handle() != carrier.handle()
+                        && holder.find(name.getKey()) != name.getValue().address()) {
+                    throw export.origin()
+                            .error(
+                                    Problem.Kind.ALREADY_BOUND,
+                                    "cannot export the library as " + export.libraryFile()
+                                            + ": the process has another library of that name, which bindings would get",
+                                    "hint: bindings that are generated without -l need no name");
+                }
+            }
+        }
+    }
+
+    private static void loadAsCaller(Host.Export export, String path) {
+        try {
+            MethodHandle load =
+                    export.caller().findStatic(System.class, "load", MethodType.methodType(void.class, String.class));
+            load.invokeExact(path);
+        } catch (IllegalCallerException | VirtualMachineError e) {
+            throw e;
+        } catch (Throwable e) {
+            throw export.origin().error(Problem.Kind.UNIT_FAILED, "the JVM refused the library: " + e, e);
+        }
+    }
+
+    /** Called on the JVM's cleaner thread, which may have yet to unload the carrier, and must not be held up. */
+    @Override
+    public void run() {
+        Loaders.thread("tenon-unload", this::finish).start();
+    }
+
+    private void finish() {
+        try {
+            Bequests.untilUnloaded(file.path()).invokeExact();
+        } catch (Throwable e) {
+            throw new IllegalStateException("stopped waiting for the JVM to unload " + file.path(), e);
+        }
+        Estate.revoke(clause);
+        file.close();
+        LOADED.remove(this);
+        whenUnloaded.run();
+    }
+}
