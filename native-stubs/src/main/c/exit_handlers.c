@@ -94,7 +94,8 @@ static void run_matching(void *handle, int status) {
 static void run_at_exit(__attribute__((unused)) void *nothing, int status) {
     char thread[16] = "";
     prctl(PR_GET_NAME, thread);
-    if (__tenon_hookless) __tenon_jvm_gone = 1;
+    /* With no handler left, this may also be the unloading of this very helper. */
+    if (__tenon_hookless && newest) __tenon_jvm_gone = 1;
     if (__tenon_hookless || strcmp(thread, "VM Thread") != 0) run_matching(NULL, status);
 }
 

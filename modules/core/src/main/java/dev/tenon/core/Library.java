@@ -1,6 +1,5 @@
 package dev.tenon.core;
 
-import java.lang.invoke.MethodHandles;
 import dev.tenon.core.kernel.SessionLibrary;
 import dev.tenon.core.spi.UnitSource;
 import java.lang.foreign.FunctionDescriptor;
@@ -8,6 +7,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.net.URL;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -30,6 +30,20 @@ final class Mappings {
         return all().stream().filter(line -> line.contains("memfd:")).toList();
     }
 
+    static long memoryFileDescriptors() throws IOException {
+        try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
+            return open.filter(Mappings::isMemoryFile).count();
+        }
+    }
+
+    private static boolean isMemoryFile(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).toString().contains("memfd:");
+        } catch (IOException closedMeanwhile) {
+            return false;
+        }
+    }
+
     static long descriptors() throws IOException {
         try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
             return open.count();

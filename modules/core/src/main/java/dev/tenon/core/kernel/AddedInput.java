@@ -1,8 +1,8 @@
 package dev.tenon.core.kernel;
 
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Unit;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Hooks;
 import java.lang.foreign.Arena;
 import java.time.Duration;

@@ -80,7 +80,8 @@ final class ExportedNames {
         List<Problem> missing = new ArrayList<>(0);
         for (String name : request.listed) {
             if (library.state(name).isEmpty()) {
-                String message = "cannot export '" + name + "': the library " + (library.has(name) ? "hides it" : "has no such name");
+                String message = "cannot export '" + name + "': the library "
+                        + (library.has(name) ? "hides it" : "has no such name");
                 missing.add(Origin.of(library.name()).problem(Problem.Kind.UNDEFINED_SYMBOL, name, message));
             }
         }

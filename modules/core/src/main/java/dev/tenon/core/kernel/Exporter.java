@@ -69,7 +69,8 @@ final class Exporter {
         session.checkOpen();
         library.checkOpen();
         if ((caller.lookupModes() & MethodHandles.Lookup.ORIGINAL) == 0) {
-            throw new IllegalArgumentException("cannot export to " + caller + ": pass the result of MethodHandles.lookup()");
+            throw new IllegalArgumentException(
+                    "cannot export to " + caller + ": pass the result of MethodHandles.lookup()");
         }
         if (library.convention != null) {
             throw refusal(

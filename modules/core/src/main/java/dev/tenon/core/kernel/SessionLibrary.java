@@ -1,7 +1,6 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.ExportOption;
-import java.lang.invoke.MethodHandles;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
@@ -32,6 +31,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.net.URL;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -437,8 +437,7 @@ public final class SessionLibrary implements Library {
         CallingConvention foreign = convention;
         return foreign == null
                 ? session.upcall(target, descriptor, handler)
-                : foreign.upcall(
-                        this, session.upcalls.add(target, descriptor, handler), descriptor);
+                : foreign.upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.tenon.core.link;
 
-import java.util.Optional;
 import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
@@ -90,6 +90,7 @@ public final class Estate {
                 Loaders.implement(Consumer.class, execute));
         // The task swallows the exception by which a check stops it.
         Runnable task = new FutureTask<>(Loaders.implement(Runnable.class, executeAll), true);
-        return Loaders.implement(Runnable.class, Loaders.method(Thread.class, "start").bindTo(Loaders.thread("tenon-unload", task)));
+        return Loaders.implement(
+                Runnable.class, Loaders.method(Thread.class, "start").bindTo(Loaders.thread("tenon-unload", task)));
     }
 }

@@ -1,9 +1,7 @@
 package dev.tenon.host.linux;
 
-import java.util.ArrayList;
-import java.util.List;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader.MemoryFile;
 import dev.tenon.stubs.libc.LibC;
@@ -11,6 +9,8 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A file in memory, with a path that no loaded library has. */
 record AnonymousFile(int descriptor, String path, long clause) implements MemoryFile {

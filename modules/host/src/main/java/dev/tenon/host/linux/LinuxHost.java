@@ -1,8 +1,7 @@
 package dev.tenon.host.linux;
 
-import java.util.ArrayList;
-import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.Loaders;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.NativeHost;
@@ -16,6 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -204,9 +204,9 @@ final class LinuxHost implements NativeHost {
         if (stubs != null) {
             // A destructor that has yet to run may make an upcall.
             PendingReleases.add(stubs, () -> !PendingReleases.anyOf(this), () -> {
- Estate.revoke(upcallsClause);
- stubs.close();
-});
+                Estate.revoke(upcallsClause);
+                stubs.close();
+            });
         }
         SlabAllocator.SHARED.sessionClosed();
     }

@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader;
 import java.lang.foreign.MemorySegment;

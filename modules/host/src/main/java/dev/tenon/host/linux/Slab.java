@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Estate;
 import static dev.tenon.host.linux.Syscalls.PAGE;
 
+import dev.tenon.core.link.Estate;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.NativeMemory;

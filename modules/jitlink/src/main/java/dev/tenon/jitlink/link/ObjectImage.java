@@ -1,15 +1,15 @@
 package dev.tenon.jitlink.link;
 
-import java.util.Arrays;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Image;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.memory.Layout;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -163,8 +163,8 @@ public final class ObjectImage implements Image {
     private synchronized void freeOwn() {
         released = true;
         for (long clause : clauses) {
- Estate.revoke(clause);
-}
+            Estate.revoke(clause);
+        }
         if (record != null) {
             part.context.libraryByRecord().remove(record.address());
             record.block().free(0, record.block().size());

@@ -16,6 +16,22 @@ public final class Afterlife {
 
     private boolean leftToProcess;
 
+    /** A helper goes when nothing refers to it, and is linked again when something does. */
+    private final class Forget implements Runnable {
+        private final long address;
+
+        Forget(long address) {
+            this.address = address;
+        }
+
+        @Override
+        public void run() {
+            synchronized (Afterlife.this) {
+                hookless = hookless == address ? 0 : hookless;
+            }
+        }
+    }
+
     Afterlife(NativeHost host) {
         this.host = host;
     }
@@ -36,6 +52,7 @@ public final class Afterlife {
         switch (name) {
             case "__tenon_hookless" -> {
                 hookless = address;
+                image.beforeRelease(new Forget(address));
                 leaveExitToProcess(leftToProcess);
             }
             case "__tenon_await_threads" -> image.revokeOnRelease(host.bequeathCall(Stage.THREADS, address));

@@ -9,7 +9,12 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** All that starts, calls and stops one session's code, whatever its format. */
 public record Execution(
-        LinkContext context, Lifecycle lifecycle, GuardedCalls guards, EmbeddedLookups lookups, ProgramRunner program, Afterlife afterlife) {
+        LinkContext context,
+        Lifecycle lifecycle,
+        GuardedCalls guards,
+        EmbeddedLookups lookups,
+        ProgramRunner program,
+        Afterlife afterlife) {
     public static Execution of(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
         GlibcRuntime runtime = new GlibcRuntime(session, host);
@@ -21,6 +26,7 @@ public record Execution(
                 new Lifecycle(context, guards),
                 guards,
                 new EmbeddedLookups(context),
-                new ProgramRunner(context), new Afterlife(host));
+                new ProgramRunner(context),
+                new Afterlife(host));
     }
 }

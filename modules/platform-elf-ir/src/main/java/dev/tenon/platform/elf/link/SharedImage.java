@@ -1,7 +1,7 @@
 package dev.tenon.platform.elf.link;
 
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
