@@ -30,7 +30,9 @@ final class Deployment {
             """;
 
     static final String[] JNI_FLAGS = {
-        "-fPIC", "-I" + System.getProperty("java.home") + "/include", "-I" + System.getProperty("java.home") + "/include/linux"
+        "-fPIC",
+        "-I" + System.getProperty("java.home") + "/include",
+        "-I" + System.getProperty("java.home") + "/include/linux"
     };
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);

@@ -55,7 +55,8 @@ class ExportLifetimeTest extends SessionFixture {
         Library base = newLibrary("base");
         base.add(c("base", "ANNOUNCE(\"base\") int base(void) { return 40; }"));
         library.linkAgainst(base);
-        Unit unit = library.add(c("user", JNI + "ANNOUNCE(\"user\") int base(void); NATIVE(next) { return base(); }", JNI_FLAGS));
+        Unit unit = library.add(
+                c("user", JNI + "ANNOUNCE(\"user\") int base(void); NATIVE(next) { return base(); }", JNI_FLAGS));
         library.exportTo(app.lookup());
         Library other = newLibrary("other");
         other.add(c("other", "ANNOUNCE(\"other\")"));

@@ -111,18 +111,22 @@ class ExportTest extends SessionFixture {
     @Test
     void theLoaderSeesExactlyWhatAnySeriesOfExportsChose() {
         List<String> all = IntStream.range(0, 300).mapToObj(i -> "f" + i).toList();
-        library.add(c(
-                "many", all.stream().map(name -> "int " + name + " = 1;").collect(Collectors.joining("\n"))));
+        library.add(c("many", all.stream().map(name -> "int " + name + " = 1;").collect(Collectors.joining("\n"))));
         Random random = new Random(9);
         Set<String> chosen = new HashSet<>();
         for (int round = 0; round < 12; round++) {
-            List<String> part = all.stream().filter(_ -> random.nextInt(12) == 0).toList();
-            library.exportTo(app.lookup(), round % 2 == 0 ? ExportOption.names(part) : ExportOption.matching(part::contains));
+            List<String> part =
+                    all.stream().filter(_ -> random.nextInt(12) == 0).toList();
+            library.exportTo(
+                    app.lookup(), round % 2 == 0 ? ExportOption.names(part) : ExportOption.matching(part::contains));
             chosen.addAll(part);
             for (String name : all) {
                 assertThat(app.names().find(name).map(found -> found.address()).orElse(0L))
                         .as(name)
-                        .isEqualTo(chosen.contains(name) ? library.findOrThrow(name).address() : 0);
+                        .isEqualTo(
+                                chosen.contains(name)
+                                        ? library.findOrThrow(name).address()
+                                        : 0);
             }
         }
     }
@@ -222,7 +226,8 @@ class ExportTest extends SessionFixture {
         Library rival = newLibrary("rival");
         rival.add(c("rival", "int named(void) { return 9; }"));
         assertThat(assertFails(
-                        Kind.ALREADY_BOUND, () -> rival.exportTo(second.lookup(), ExportOption.libraryName("tenon-named"))))
+                        Kind.ALREADY_BOUND,
+                        () -> rival.exportTo(second.lookup(), ExportOption.libraryName("tenon-named"))))
                 .hasMessageContaining("libtenon-named.so");
         assertFails(Kind.ALREADY_BOUND, () -> rival.exportTo(second.lookup(), ExportOption.libraryName(":libc.so.6")));
         assertThat(second.names().find("named")).isEmpty();
@@ -248,7 +253,8 @@ class ExportTest extends SessionFixture {
     @Test
     void aSharedLibraryMayBeExportedUnderItsOwnName() {
         c("own", "int own(void) { return 4; }", "-fPIC");
-        shop.shell("gcc -shared -Wl,-soname,libtenon-own.so -o libtenon-own.so own.o").output();
+        shop.shell("gcc -shared -Wl,-soname,libtenon-own.so -o libtenon-own.so own.o")
+                .output();
         library.add("libtenon-own.so", bytes(shop.path("libtenon-own.so")));
         library.exportTo(app.lookup(), ExportOption.libraryName("tenon-own"));
         try (Arena arena = Arena.ofConfined()) {
@@ -274,7 +280,8 @@ class ExportTest extends SessionFixture {
     @Test
     void misuseIsRefused() {
         library.add(jni("counter", COUNTER));
-        for (MethodHandles.Lookup weak : List.of(MethodHandles.publicLookup(), MethodHandles.lookup().in(Natives.class))) {
+        for (MethodHandles.Lookup weak :
+                List.of(MethodHandles.publicLookup(), MethodHandles.lookup().in(Natives.class))) {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> library.exportTo(weak))
                     .withMessageContaining("MethodHandles.lookup()");

@@ -22,8 +22,8 @@ class RedeployTest extends SessionFixture {
             static void say(const char *text) { puts(text); fflush(stdout); }
             """;
 
-    private static final List<String> OPTIONS = List.of(
-            "-Xcheck:jni", "-XX:+UseSerialGC", "-Xmx64m", "--add-opens=java.base/java.lang=ALL-UNNAMED");
+    private static final List<String> OPTIONS =
+            List.of("-Xcheck:jni", "-XX:+UseSerialGC", "-Xmx64m", "--add-opens=java.base/java.lang=ALL-UNNAMED");
 
     private void application(String source) {
         cxx("app", JNI + SAY + source, JNI_FLAGS);
@@ -31,7 +31,6 @@ class RedeployTest extends SessionFixture {
 
     private List<String> serve(String... arguments) {
         Outcome outcome = shop.java(OPTIONS, Server.class, arguments);
-        System.err.println(outcome.err());
         return outcome.output().lines().toList();
     }
 
@@ -72,8 +71,17 @@ class RedeployTest extends SessionFixture {
                 // Tenon's own calls must not come here, though this is in its class loader.
                 API int munmap() { abort(); }
                 """);
-        assertThat(serve("app.o", "deploy", "call-all", "deploy", "call-all", "undeploy", "await-no-thread", "call-all",
-                        "undeploy", "await-clean"))
+        assertThat(serve(
+                        "app.o",
+                        "deploy",
+                        "call-all",
+                        "deploy",
+                        "call-all",
+                        "undeploy",
+                        "await-no-thread",
+                        "call-all",
+                        "undeploy",
+                        "await-clean"))
                 .containsExactly("1", "2", "1", "3", "2", "3");
     }
 
@@ -137,7 +145,6 @@ class RedeployTest extends SessionFixture {
     void publishedJniLibrariesWorkInTwoLoadersWithNoTemporaryFolder() {
         String nowhere = shop.write("a file", "").resolve("tmp").toString();
         Outcome outcome = shop.java(List.of("-Xcheck:jni", "-Djava.io.tmpdir=" + nowhere), TwoApplications.class);
-        System.err.println(outcome);
         assertThat(outcome.output()).isEqualTo("one!,three!\ntwo!\nzstd\nzstd\ntwo!\n");
     }
 

@@ -1,16 +1,16 @@
 package dev.tenon.tests.api;
 
-import java.util.Map;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.app.SelfContained;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -62,7 +62,8 @@ final class Server {
         switch (step) {
             case "deploy" -> System.out.println(deploy(false, false));
             case "deploy-with-upcall" -> System.out.println(deploy(true, false));
-            case "deploy-on-pool" -> System.out.println(pool.submit(() -> deploy(false, true)).get());
+            case "deploy-on-pool" ->
+                System.out.println(pool.submit(() -> deploy(false, true)).get());
             case "visit" -> {
                 deployed.add(Deployment.withOwnTenon());
                 System.out.println(deployed.getLast().call(SelfContained.class, "visit", files));
@@ -78,7 +79,8 @@ final class Server {
             case "await-clean" -> awaitClean();
             case "await-no-thread" -> {
                 Thread.sleep(100);
-                Deployment.await("Tenon's thread to end", () -> Footprint.now().threads().isEmpty());
+                Deployment.await(
+                        "Tenon's thread to end", () -> Footprint.now().threads().isEmpty());
             }
             case "cycle" -> cycle(200);
             case "System.exit" -> System.exit(0);
@@ -136,7 +138,9 @@ final class Server {
                     Mappings.all().size(),
                     ((Map<?, ?>) hooks.get(null)).size(),
                     Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory(),
-                    4096 * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]));
+                    4096
+                            * Long.parseLong(Files.readString(Path.of("/proc/self/statm"))
+                                    .split(" ", -1)[1]));
         }
     }
 }
