@@ -32,7 +32,7 @@ public final class Estate {
         /** Waits until threads have destroyed their thread-locals. */
         THREADS,
         DESTRUCTORS,
-        /** Checks that the destructors have left nothing for the executor's thread to do as it ends. */
+        /** Checks that nothing can still call the code, not even the executor's own thread as it ends. */
         DESTROYED,
         LIBRARIES,
         /** Takes back what the C library was given to call. */

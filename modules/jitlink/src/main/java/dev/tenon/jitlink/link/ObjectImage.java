@@ -9,6 +9,7 @@ import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.memory.Layout;
+import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,6 @@ public final class ObjectImage implements Image {
     private @Nullable Runnable beforeRelease;
     private boolean released;
     private boolean keptForGood;
-
     private long[] clauses = NO_CLAUSES;
 
     ObjectImage(LinkedPart part, int run, int entries, @Nullable FarMemory far) {
@@ -95,6 +95,9 @@ public final class ObjectImage implements Image {
 
     /** Keeps the memory, and all that it refers to, after the unit has closed: something will always point into it. */
     public synchronized void keepForGood() {
+        if (!keptForGood && Estate.isKept()) {
+            var _ = Estate.addCheck(Estate.Stage.DESTROYED, MethodHandles.constant(boolean.class, true));
+        }
         keptForGood = true;
     }
 
