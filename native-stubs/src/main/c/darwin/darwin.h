@@ -14,6 +14,14 @@
     extern __typeof__(darwin_##original) darwin_##name __attribute__((alias("darwin_" #original)))
 #define DARWIN_PATH_MAX 1024
 
+/* The body of a variadic function, given a call that takes `arguments`. */
+#define WITH_ARGUMENTS(last, call)                                                                                     \
+    va_list arguments;                                                                                                 \
+    va_start(arguments, last);                                                                                         \
+    int count = call;                                                                                                  \
+    va_end(arguments);                                                                                                 \
+    return count
+
 /* A flag as Darwin and as Linux spell it. */
 struct flag {
     int darwin, host;
@@ -38,6 +46,13 @@ static inline int flags_from_darwin(int flags, const struct flag *table, size_t 
         flags &= ~table[i].darwin;
     }
     return flags ? fail(EINVAL) : host;
+}
+
+static inline int flags_to_darwin(int host, const struct flag *table, size_t count) {
+    int flags = 0;
+    for (size_t i = 0; i < count; i++)
+        if ((host & table[i].host) == table[i].host) flags |= table[i].darwin;
+    return flags;
 }
 
 #endif

@@ -36,10 +36,8 @@ int darwin_open(const char *path, int flags, ...) {
 }
 
 static int status_flags(int descriptor) {
-    int host = fcntl(descriptor, F_GETFL), flags = 0;
-    for (size_t i = 0; i < COUNT(open_flags); i++)
-        if ((host & open_flags[i].host) == open_flags[i].host) flags |= open_flags[i].darwin;
-    return host < 0 ? -1 : flags;
+    int host = fcntl(descriptor, F_GETFL);
+    return host < 0 ? -1 : flags_to_darwin(host, open_flags, COUNT(open_flags));
 }
 
 struct darwin_lock {

@@ -7,13 +7,6 @@ static struct file standard[] = {
 
 struct file *darwin___stdinp = &standard[0], *darwin___stdoutp = &standard[1], *darwin___stderrp = &standard[2];
 
-#define WITH_ARGUMENTS(last, call)                                                                                     \
-    va_list arguments;                                                                                                 \
-    va_start(arguments, last);                                                                                         \
-    int count = call;                                                                                                  \
-    va_end(arguments);                                                                                                 \
-    return count
-
 int darwin_vfprintf(struct file *file, const char *format, va_list arguments) {
     return ON(file, vfprintf(host, format, arguments));
 }

@@ -65,3 +65,14 @@ int darwin_pthread_key_create(unsigned long *key, void (*destructor)(void *)) {
 int __cxa_thread_atexit_impl(void *destructor, void *object, void *in_image);
 
 void darwin__tlv_atexit(void *destructor, void *object) { __cxa_thread_atexit_impl(destructor, object, destructor); }
+
+/* The kernel's number of a thread is the inverted upper part of its clock's. */
+uint32_t darwin_pthread_mach_thread_np(pthread_t thread) {
+    clockid_t clock;
+    return pthread_getcpuclockid(thread, &clock) == 0 ? ~clock >> 3 : 0;
+}
+
+int darwin_pthread_threadid_np(pthread_t thread, uint64_t *number) {
+    *number = darwin_pthread_mach_thread_np(thread ? thread : pthread_self());
+    return *number ? 0 : ESRCH;
+}

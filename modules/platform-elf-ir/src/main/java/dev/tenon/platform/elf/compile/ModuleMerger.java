@@ -65,10 +65,11 @@ final class ModuleMerger {
         return merged;
     }
 
-    /** LLVM would take the first of several weak definitions. Groups and common names it settles as a linker does. */
+    /** LLVM would take the first of several weak definitions, and a common one before any. Groups it settles as a linker does. */
     private void yieldToWinners(LlvmModule module, Set<String> overridden) {
         for (Global global : module.globals()) {
-            if (global.linkage() == Linkage.WEAK && global.comdat() == Global.NO_COMDAT) {
+            boolean yields = global.linkage() == Linkage.WEAK || (global.linkage() == Linkage.COMMON && module.isMachO());
+            if (yields && global.comdat() == Global.NO_COMDAT) {
                 String name = names.of(global);
                 if (overridden.contains(name) && winners.contains(name)) {
                     global.replaceWithDeclaration();

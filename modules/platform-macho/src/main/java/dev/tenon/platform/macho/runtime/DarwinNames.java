@@ -22,7 +22,7 @@ final class DarwinNames {
             wcscat wcschr wcscmp wcscoll wcscpy wcscspn wcsdup wcslen wcsncat wcsncmp wcsncpy wcsnlen wcspbrk wcsrchr \
             wcsspn wcsstr wcstok wcstod wcstof wcstold wcstol wcstoll wcstoul wcstoull wmemchr wmemcmp wmemcpy wmemmove \
             wmemset swprintf vswprintf btowc wctob mblen mbrlen mbrtowc mbsinit mbsrtowcs mbstowcs mbtowc wcrtomb \
-            wcsrtombs wcstombs wctomb""";
+            wcsrtombs wcstombs wctomb mbsnrtowcs wcsnrtombs catopen catgets catclose""";
 
     private static final String LIBRARY = """
             malloc calloc free valloc aligned_alloc posix_memalign abort exit _exit _Exit quick_exit \

@@ -89,8 +89,9 @@ public final class DarwinRuntime implements CRuntime {
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
         String onHost = name.startsWith(HELPER_PREFIX) ? name : DarwinNames.onHost(name);
-        if (onHost != null) {
-            return glibc.find(onHost, RuntimeUse.FULL, weak);
+        Supply same = onHost == null ? null : glibc.find(onHost, RuntimeUse.FULL, weak);
+        if (same != null) {
+            return same;
         }
         ObjectFile.Bound bound = CNames.boundOf(name);
         if (bound != null) {
@@ -141,7 +142,7 @@ public final class DarwinRuntime implements CRuntime {
         } else if (name.startsWith(CNames.VERBATIM + "section$") || name.startsWith(CNames.VERBATIM + "segment$")) {
             return "the pieces of this section or segment do not lie side by side, so it has no bounds";
         } else if (name.startsWith("_Z") && name.contains("St3__1")) {
-            return "it is part of libc++, which is not adapted; hint: link libc++ as a static library";
+            return "it is part of libc++, which is not adapted; hint: link libc++ and libc++abi as static libraries";
         } else if (glibc.find(variant > 0 ? name.substring(0, variant) : name, RuntimeUse.FULL, true) != null) {
             return "it is not adapted: Linux has this name, but its meaning there is not known to match Darwin's (structures, flags and numbers differ); "
                     + LISTED;
