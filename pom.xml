@@ -24,6 +24,8 @@
     <module>modules/plugin-perf</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
+    <module>examples/jextract</module>
+    <module>examples/jni</module>
     <module>tests</module>
     <module>bench</module>
   </modules>

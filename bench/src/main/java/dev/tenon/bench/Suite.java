@@ -37,6 +37,7 @@ final class Suite {
         groups.put("cached", this::cachedRun);
         groups.put("inline", this::inlinableHelpers);
         groups.put("polly", this::polly);
+        groups.put("jni", this::jni);
         groups.put("churn", this::churn);
         groups.put("live", this::liveUnits);
         groups.put("throw", this::throwing);
@@ -112,6 +113,21 @@ final class Suite {
                 "without",
                 product.get("plain"),
                 ratio -> Target.of("faster", ratio > 1));
+    }
+
+    private void jni() throws IOException, InterruptedException {
+        String work = "sqlite-jdbc, from its jar to the first call";
+        Figures warm = Figures.ofProbe(JniProbe.class);
+        table.race(work, warm.get("tenon"), "unpack and load", warm.get("unpack"), _ -> Target.NONE);
+        table.race(work + ", fresh JVM", freshJni("tenon"), "unpack and load", freshJni("unpack"), _ -> Target.NONE);
+    }
+
+    private static double freshJni(String way) throws IOException, InterruptedException {
+        long[] nanos = new long[9];
+        for (int i = 0; i < nanos.length; i++) {
+            nanos[i] = (long) Figures.ofProbe(JniProbe.class, "-Dfresh=" + way).get(way);
+        }
+        return (double) Figures.median(nanos);
     }
 
     private void churn() throws IOException, InterruptedException {

@@ -1,5 +1,6 @@
 package dev.tenon.tests.api;
 
+import dev.tenon.core.LibraryOption;
 import static dev.tenon.tests.api.Deployment.JNI;
 import static dev.tenon.tests.api.Deployment.JNI_FLAGS;
 import static dev.tenon.tests.support.Calls.callInt;
@@ -275,6 +276,31 @@ class ExportTest extends SessionFixture {
         }
         library.exportTo(app.lookup());
         assertThat(app.next()).isEqualTo(1);
+    }
+
+    @Test
+    void theSystemsLibrariesAndDiscardedSectionsDoNotGetInTheWay() {
+        Library collected = newLibrary("collected", LibraryOption.gcSections(List.of("kept")));
+        collected.add(c("parts", """
+                double cbrt(double);
+                int missing(void);
+                volatile double cube = 27;
+                int kept(void) { return cbrt(cube); }
+                int dropped(void) { return missing(); }
+                """, "-ffunction-sections"));
+        collected.addLibrary("m");
+        collected.addLibrary("c");
+        collected.addLibrary("stdc++");
+        collected.exportTo(app.lookup());
+        assertThat(callInt(app.names(), "kept")).isEqualTo(3);
+        assertThat(app.names().find("dropped")).isEmpty();
+    }
+
+    @Test
+    void machOCodeIsExportedByItsCNames() {
+        library.add(shop.compile("clang-22", "apple.c", "int Java_dev_tenon_tests_app_Natives_next(void) { return 5; }", "--target=x86_64-apple-macos11"));
+        library.exportTo(app.lookup());
+        assertThat(app.next()).isEqualTo(5);
     }
 
     @Test

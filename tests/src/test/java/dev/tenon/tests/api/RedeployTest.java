@@ -96,6 +96,12 @@ class RedeployTest extends SessionFixture {
     }
 
     @Test
+    void compilingBitcodeLeavesNothingThatHoldsTenon() {
+        shop.compile("clang-22", "app.c", "int Java_dev_tenon_tests_app_Natives_next(void) { return 5; }", "-flto");
+        assertThat(serve("app.o", "deploy", "undeploy", "await-clean")).containsExactly("5");
+    }
+
+    @Test
     void codeStaysForAThreadThatHasItsThreadLocals() {
         application("""
                 static thread_local struct Own { int n = 1; ~Own() { say("thread-local"); } } own;

@@ -1,0 +1,3 @@
+module example.checksum {
+    requires dev.tenon.core;
+}
