@@ -56,8 +56,11 @@ final class JniProbe {
                 return super.loadClass(name, resolve);
             }
         };
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {jarOf(JniProbe.class), jarOf(NativeDB.class)}, shared)) {
-            return (long) loader.loadClass(application).getMethod("start", String.class).invoke(null, way);
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {jarOf(JniProbe.class), jarOf(NativeDB.class)}, shared)) {
+            return (long) loader.loadClass(application)
+                    .getMethod("start", String.class)
+                    .invoke(null, way);
         }
     }
 

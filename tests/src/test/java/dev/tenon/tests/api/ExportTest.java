@@ -1,6 +1,5 @@
 package dev.tenon.tests.api;
 
-import dev.tenon.core.LibraryOption;
 import static dev.tenon.tests.api.Deployment.JNI;
 import static dev.tenon.tests.api.Deployment.JNI_FLAGS;
 import static dev.tenon.tests.support.Calls.callInt;
@@ -11,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.ExportOption;
 import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem.Kind;
 import dev.tenon.core.SymbolState;
@@ -298,7 +298,11 @@ class ExportTest extends SessionFixture {
 
     @Test
     void machOCodeIsExportedByItsCNames() {
-        library.add(shop.compile("clang-22", "apple.c", "int Java_dev_tenon_tests_app_Natives_next(void) { return 5; }", "--target=x86_64-apple-macos11"));
+        library.add(shop.compile(
+                "clang-22",
+                "apple.c",
+                "int Java_dev_tenon_tests_app_Natives_next(void) { return 5; }",
+                "--target=x86_64-apple-macos11"));
         library.exportTo(app.lookup());
         assertThat(app.next()).isEqualTo(5);
     }

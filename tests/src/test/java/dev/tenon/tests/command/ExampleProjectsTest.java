@@ -49,7 +49,8 @@ class ExampleProjectsTest {
     void bindingsGetTheArchiveInTheJarAndNotTheSystemsCopy() {
         shop.c("system", "unsigned checksum_of(void) { return 0; } int checksum_calls(void) { return 0; }", "-fPIC");
         shop.shell("cc -shared -o libchecksum.so system.o").output();
-        assertThat(checksum(TENON + ",example.checksum")).isEqualTo(new Outcome(0, "cbf43926 123456789\n1 calls\n", ""));
+        assertThat(checksum(TENON + ",example.checksum"))
+                .isEqualTo(new Outcome(0, "cbf43926 123456789\n1 calls\n", ""));
     }
 
     @Test

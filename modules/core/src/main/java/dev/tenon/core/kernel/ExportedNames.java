@@ -4,6 +4,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Symbol;
 import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.MemorySegment;
@@ -68,11 +69,19 @@ final class ExportedNames {
         return mark != 0 && name.indexOf(mark) >= 0;
     }
 
+    /** A thread-local has many, and a name in a section that was left out as unreachable has none. */
     private boolean hasOneAddress(String name) {
-        synchronized (table) {
-            int id = table.names.find(name);
+        library.session.lockToRead();
+        try {
+            int id = table.names.find(library.demands.ownName(name));
             LinkUnit unit = library.exports(id) ? table.definer(id) : null;
-            return unit != null && (unit.flags[table.definerEntry(id)] & SymbolList.THREAD_LOCAL) == 0;
+            return unit != null
+                    && unit.isLinked()
+                    && !unit.dying
+                    && (unit.flags[table.definerEntry(id)] & SymbolList.THREAD_LOCAL) == 0
+                    && unit.linkedImage().addressOf(table.definerEntry(id)) != BatchUnit.UNDEFINED;
+        } finally {
+            library.session.unlock();
         }
     }
 
