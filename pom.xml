@@ -17,6 +17,7 @@
     <module>modules/lto-metadata</module>
     <module>modules/platform-elf-ir</module>
     <module>modules/platform-macho</module>
+    <module>modules/platform-coff</module>
     <module>modules/plugin-registry</module>
     <module>modules/plugin-gdb</module>
     <module>modules/plugin-jfr</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-platform-macho</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-platform-coff</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

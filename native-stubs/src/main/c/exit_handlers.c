@@ -18,7 +18,7 @@ int real_key_delete(pthread_key_t) REAL(pthread_key_delete);
 
 extern struct unit __dso_handle;
 
-enum kind { TAKES_ARGUMENT, TAKES_STATUS, KEY };
+enum kind { TAKES_ARGUMENT, TAKES_STATUS, IS_WIN64, KEY };
 
 /* UnitRecord.java knows the first three fields. */
 struct handler {
@@ -58,6 +58,11 @@ static void join_unit(struct handler *handler, struct unit *unit) {
     __atomic_store_n(&unit->handlers, handler, __ATOMIC_RELEASE);
 }
 
+/* Apart, since gcc takes two calls that differ only in their convention for one. */
+__attribute__((noinline)) static void call_win64(__attribute__((ms_abi)) void (*function)(void *), void *argument) {
+    function(argument);
+}
+
 /* Takes a handler off its lists and runs it, letting go of the lock meanwhile. */
 static void run(struct handler *handler, int status) {
     struct handler taken = *handler;
@@ -72,6 +77,7 @@ static void run(struct handler *handler, int status) {
     switch (taken.kind) {
     case TAKES_ARGUMENT: ((void (*)(void *))taken.function)(taken.argument); break;
     case TAKES_STATUS: ((void (*)(int, void *))taken.function)(status, taken.argument); break;
+    case IS_WIN64: call_win64(taken.function, taken.argument); break;
     case KEY: real_key_delete((uintptr_t)taken.argument); break;
     }
     pthread_mutex_lock(&lock);
@@ -175,6 +181,10 @@ long __tenon_run_handlers(void) {
 
 int __tenon_cxa_atexit(void *function, void *argument, void *handle, struct unit *caller) {
     return add(TAKES_ARGUMENT, function, argument, handle, owner_of(handle, caller));
+}
+
+int __tenon_win64_atexit(void *function, void *argument, struct unit *caller) {
+    return add(IS_WIN64, function, argument, caller, caller);
 }
 
 void __tenon_cxa_finalize(void *handle) { run_matching(handle, 0); }

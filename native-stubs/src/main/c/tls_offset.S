@@ -6,6 +6,8 @@
  * is known to cover the module (all ones at first). glibc keeps that table at %fs:8, in rows of 16 bytes: the
  * generation in row 0, and in each other row the module's block, or -1.
  */
+#include "extended_state.h"
+
         .text
         .globl  __tenon_tls_offset
         .type   __tenon_tls_offset, @function
@@ -47,43 +49,17 @@ __tenon_tls_offset:
         .cfi_offset %rbx, -40
         .cfi_offset %r12, -48
         mov     %rax, %r12
-        mov     $1, %eax
-        cpuid
-        xor     %ebx, %ebx              /* the size of the extended state, or 0 if there is no xsave */
-        bt      $27, %ecx
-        jnc     3f
-        mov     $13, %eax
-        xor     %ecx, %ecx
-        cpuid
-3:      sub     %rbx, %rsp
-        sub     $576, %rsp
-        and     $-64, %rsp
-        test    %ebx, %ebx
-        jz      4f
-        .irp    offset, 512, 520, 528, 536, 544, 552, 560, 568
-        movq    $0, \offset(%rsp)
-        .endr
-        mov     $0xff, %eax
-        xor     %edx, %edx
-        xsave   (%rsp)
-        jmp     5f
-4:      fxsave  (%rsp)
-5:      lea     8(%r12), %rdi
+        save_extended_state
+        lea     8(%r12), %rdi
         call    __tls_get_addr@PLT
         mov     %rax, %rdi
         mov     %fs:8, %rsi
         mov     (%rsi), %rsi
         cmp     24(%r12), %rsi
-        jae     6f
+        jae     3f
         mov     %rsi, 24(%r12)
-6:      test    %ebx, %ebx
-        jz      7f
-        mov     $0xff, %eax
-        xor     %edx, %edx
-        xrstor  (%rsp)
-        jmp     8f
-7:      fxrstor (%rsp)
-8:      mov     %rdi, %rax
+3:      restore_extended_state
+        mov     %rdi, %rax
         lea     -64(%rbp), %rsp
         .irp    register, r11, r10, r9, r8, rdx, rcx, r12, rbx, rbp
         pop     %\register

@@ -11,6 +11,7 @@ module dev.tenon.core {
             dev.tenon.host,
             dev.tenon.jitlink,
             dev.tenon.plugins,
+            dev.tenon.platform.coff,
             dev.tenon.platform.macho,
             dev.tenon.platform.elf;
 

@@ -10,6 +10,7 @@ module dev.tenon.host {
     exports dev.tenon.host to
             dev.tenon.jitlink,
             dev.tenon.plugins,
+            dev.tenon.platform.coff,
             dev.tenon.platform.macho,
             dev.tenon.plugins.gdb,
             dev.tenon.plugins.perf,

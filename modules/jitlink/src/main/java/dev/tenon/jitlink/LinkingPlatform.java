@@ -8,6 +8,7 @@ import dev.tenon.core.link.SessionContext;
 import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.run.Execution;
+import dev.tenon.jitlink.run.ProgramRunner;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -102,6 +103,6 @@ public abstract class LinkingPlatform implements ObjectPlatform {
 
     @Override
     public void runMain(Library library) {
-        execution().program().run(library);
+        execution().program().run(library, ProgramRunner.Entry.MAIN);
     }
 }

@@ -146,7 +146,7 @@ final class ImportResolver {
             for (Substitute other : List.copyOf(substitutes)) {
                 Import binding = other.kind == SymbolList.IMPORTED
                         ? outside(unit.library, other.id, strong)
-                        : anywhere(unit, other.id, strong);
+                        : anywhere(unit, other.id, strong || other.strong);
                 if (binding != null && !binding.isMissing()) {
                     return binding.inPlaceOf(id, other.kind == SymbolList.POINTEE);
                 }

@@ -108,6 +108,11 @@ final class InputReader {
 
     @Nullable
     InputFormat formatOf(Input input) {
+        for (int i = 0; input.origin().member().isEmpty() && i < formats.size(); i++) {
+            if (formats.get(i).claims(input.origin().file())) {
+                return formats.get(i);
+            }
+        }
         return formatOf(headOf(input));
     }
 

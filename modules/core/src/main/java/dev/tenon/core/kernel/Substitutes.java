@@ -14,6 +14,9 @@ final class Substitutes {
     static final class Substitute {
         final int id;
         final int kind;
+        /** Whether it is sought in archives even for a weak reference. */
+        boolean strong;
+
         private int mentions;
 
         private Substitute(int id, int kind) {
@@ -45,6 +48,7 @@ final class Substitutes {
             index = kind == SymbolList.ALIAS && index > 0 && known.getLast().kind != kind ? index - 1 : index;
             known.add(index, new Substitute(unit.ids[entry], kind));
         }
+        known.get(index).strong |= unit.binding(entry) == SymbolList.REFERENCE;
         known.get(index).mentions += change;
         if (known.get(index).mentions == 0) {
             known.remove(index);

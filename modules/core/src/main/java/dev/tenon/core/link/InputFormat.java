@@ -15,6 +15,11 @@ public interface InputFormat {
     /** Whether the first bytes of an input, little-endian, are those of this format. */
     boolean recognizes(ByteBuffer head);
 
+    /** Whether a file's name makes it one of this format, for text whose beginning cannot tell. */
+    default boolean claims(String fileName) {
+        return false;
+    }
+
     /** Whether an archive member of this format matters to a link. A script does not: there it is any text. */
     default boolean holdsCode() {
         return true;

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class SharedVariables {
     static final SharedVariables NONE = new SharedVariables();
 
-    /** How gcc and clang name the function that destroys an array, which is registered with no argument. */
-    private static final List<String> ARRAY_DESTRUCTORS = List.of("__tcf_", "__cxx_global_array_dtor");
+    /** How compilers name a function that destroys an array, or for Windows any variable, and takes no argument. */
+    private static final List<String> ARRAY_DESTRUCTORS =
+            List.of("__tcf_", "__cxx_global_array_dtor", "__dtor_", "??__F");
 
     private final List<Borrowed> borrowed = new ArrayList<>(0);
     private final Map<Long, Long> arrayByDestructor = new HashMap<>(0);

@@ -40,16 +40,36 @@ public final class ProgramRunner {
     private final LinkContext context;
     private final MainArguments arguments;
 
+    /** How a program is entered. The defaults are those of a {@code main} in the host's own convention. */
+    public interface Entry {
+        Entry MAIN = new Entry() {};
+
+        default String name() {
+            return "main";
+        }
+
+        /** The least stack that the program asks for. */
+        default long stackSize() {
+            return 0;
+        }
+
+        /** A {@code main} that the host can call, for the function of that name. */
+        default long callable(long function) {
+            return function;
+        }
+    }
+
     public ProgramRunner(LinkContext context) {
         this.context = context;
         this.arguments = context.arguments();
     }
 
     /** Constructors and {@code main} share one thread, with a stack of the size that the process's first would have. */
-    public void run(Library library) {
-        library.alias(MAIN, "main", 0);
+    public void run(Library library, Entry entry) {
+        library.alias(MAIN, entry.name(), 0);
         context.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
-        MainThread thread = new MainThread(library, stackSize() + JVM_STACK_SHARE);
+        long stack = Math.max(stackSize(), Math.min(entry.stackSize(), MAX_STACK));
+        MainThread thread = new MainThread(library, entry, stack + JVM_STACK_SHARE);
         thread.start();
         // The thread ends with the process, unless the link fails or main calls pthread_exit.
         throw thread.failure();
@@ -66,11 +86,13 @@ public final class ProgramRunner {
 
     private final class MainThread extends Thread {
         private final Library library;
+        private final Entry entry;
         private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
 
-        MainThread(Library library, long stackSize) {
+        MainThread(Library library, Entry entry, long stackSize) {
             super(null, null, shortName(), stackSize);
             this.library = library;
+            this.entry = entry;
         }
 
         RuntimeException failure() {
@@ -87,7 +109,8 @@ public final class ProgramRunner {
                 long prepare = helper("__tenon_program_prepare");
                 context.host().call(prepare, arguments.vector(), environment, ignored & SIGPIPE_AND_SIGXFSZ, 0);
                 library.initialize();
-                context.host().call(run, library.findOrThrow(MAIN).address(), arguments.count(), arguments.vector(), 0);
+                long main = entry.callable(library.findOrThrow(MAIN).address());
+                context.host().call(run, main, arguments.count(), arguments.vector(), 0);
             } catch (RuntimeException e) {
                 failure.complete(e);
             } catch (Error e) {

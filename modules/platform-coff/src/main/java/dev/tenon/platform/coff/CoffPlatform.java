@@ -1,0 +1,227 @@
+package dev.tenon.platform.coff;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.CallingConvention;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.LibrarySettings;
+import dev.tenon.core.link.Origin;
+import dev.tenon.jitlink.Linkage;
+import dev.tenon.jitlink.LinkingPlatform;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.run.ProgramRunner;
+import dev.tenon.platform.coff.link.CoffLibrary;
+import dev.tenon.platform.coff.link.LinkerDefinedNames;
+import dev.tenon.platform.coff.read.Coff;
+import dev.tenon.platform.coff.read.CoffObject;
+import dev.tenon.platform.coff.read.IrDefinitions;
+import dev.tenon.platform.coff.read.LinkerOptions;
+import dev.tenon.platform.coff.runtime.WindowsNames;
+import dev.tenon.platform.coff.runtime.WindowsOnLinux;
+import dev.tenon.platform.coff.runtime.WindowsRuntime;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One session's COFF platform, which follows lld-link and the C runtimes of Microsoft and MinGW. */
+public final class CoffPlatform extends LinkingPlatform {
+    private final Map<Library, CoffLibrary> libraries = new ConcurrentHashMap<>();
+    private @Nullable WindowsOnLinux system;
+
+    /** For the service loader. */
+    public CoffPlatform() {}
+
+    private synchronized WindowsOnLinux system() {
+        system = system == null ? new WindowsOnLinux(context(), libraries.keySet()) : system;
+        return system;
+    }
+
+    private CoffLibrary imageOf(Library library) {
+        return Objects.requireNonNull(libraries.get(library));
+    }
+
+    @Override
+    public String format() {
+        return Coff.FORMAT;
+    }
+
+    @Override
+    public void setUp(Library library, StandardNames names) {
+        libraries.put(library, new CoffLibrary());
+        super.setUp(library, names);
+    }
+
+    @Override
+    public void tearDown(Library library) {
+        super.tearDown(library);
+        libraries.remove(library);
+        system().tearDown(library);
+    }
+
+    @Override
+    public void unitAdded(PlatformUnit unit) {
+        // What was added before the library had a format may be linked already, and has no directives.
+        if (((BatchUnit) unit).image() == null) {
+            imageOf(unit.library()).add((BatchUnit) unit);
+        }
+    }
+
+    @Override
+    public void unitRemoved(PlatformUnit unit) {
+        imageOf(unit.library()).remove((BatchUnit) unit);
+    }
+
+    @Override
+    protected Map<String, String> perUnitNames() {
+        Map<String, String> names = WindowsRuntime.perUnitNames();
+        for (String name : LinkerDefinedNames.IMAGE_BASE) {
+            names.put(name, "");
+        }
+        return Map.copyOf(names);
+    }
+
+    @Override
+    public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
+        if (read instanceof CoffObject object) {
+            WindowsOnLinux.prepare(object);
+        }
+        return read instanceof Intermediate module ? new IrDefinitions(module, origin) : read;
+    }
+
+    /** The options were checked when their input was read or adapted. */
+    @Override
+    public Directives directivesOf(List<String> linkerOptions) {
+        return LinkerOptions.parse(linkerOptions, Origin.NONE).forKernel();
+    }
+
+    @Override
+    protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
+        return system().begin(part, library, imageOf(part.library()), trial);
+    }
+
+    @Override
+    public void initialize(List<? extends PlatformUnit> units) {
+        system().beforeStart();
+        super.initialize(units);
+    }
+
+    @Override
+    public void finish(List<? extends BatchUnit> units) {
+        super.finish(units);
+        system().finish(units);
+    }
+
+    @Override
+    public WindowsRuntime runtime() {
+        return system().runtime();
+    }
+
+    @Override
+    public CallingConvention convention() {
+        return system().convention();
+    }
+
+    /** No code that throws can be linked, so there is nothing to guard against. */
+    @Override
+    public MethodHandle guard(
+            Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        return convention().downcall(function, descriptor, options);
+    }
+
+    @Override
+    public void runMain(Library library) {
+        long stackSize = 0;
+        for (Map.Entry<BatchUnit, LinkerOptions> unit :
+                imageOf(library).directives().entrySet()) {
+            String entry = unit.getValue().entry();
+            if (!entry.isEmpty() && !entry.endsWith("mainCRTStartup")) {
+                throw unit.getKey()
+                        .origin()
+                        .error(
+                                Problem.Kind.UNSUPPORTED,
+                                "asks to be entered at '" + entry + "', without the C runtime");
+            }
+            stackSize = Math.max(stackSize, unit.getValue().stackSize());
+        }
+        boolean wide = !context().session().offers(library, "main")
+                && context().session().offers(library, "wmain");
+        execution().program().run(library, new Main(system(), wide, stackSize));
+    }
+
+    private record Main(WindowsOnLinux system, boolean wide, long stackSize) implements ProgramRunner.Entry {
+        @Override
+        public String name() {
+            return wide ? "wmain" : "main";
+        }
+
+        @Override
+        public long callable(long function) {
+            return system.callableMain(function, wide);
+        }
+    }
+
+    /** Native linkers look in the current folder. */
+    @Override
+    public List<Path> systemFolders() {
+        return List.of(Path.of("."));
+    }
+
+    /** Microsoft's spelling, then MinGW's. A static library comes first, since no DLL can be loaded. */
+    @Override
+    public List<String> libraryFileNames(String request, boolean staticOnly) {
+        String name = request.replace('\\', '/');
+        String lower = name.toLowerCase(Locale.ROOT);
+        if (lower.endsWith(".a") || lower.endsWith(".obj") || lower.endsWith(".o")) {
+            return List.of(name);
+        }
+        String stem = lower.endsWith(".lib") ? name.substring(0, name.length() - ".lib".length()) : name;
+        String own = lower.endsWith(".lib") ? name : name + ".lib";
+        if (name.indexOf('/') >= 0) {
+            return List.of(own);
+        }
+        return staticOnly
+                ? List.of(own, "lib" + stem + ".a", "lib" + stem + ".lib")
+                : List.of(own, "lib" + stem + ".a", "lib" + stem + ".lib", "lib" + stem + ".dll.a", stem + ".dll.a");
+    }
+
+    @Override
+    public boolean ignoresLetterCase() {
+        return true;
+    }
+
+    @Override
+    public boolean namesRuntime(String name) {
+        return WindowsNames.isRuntimeLibrary(name);
+    }
+
+    @Override
+    public boolean findsDependentsOnLine() {
+        return true;
+    }
+
+    @Override
+    public MemberOrder memberOrder() {
+        return MemberOrder.BREADTH_FIRST;
+    }
+
+    @Override
+    public char versionMark() {
+        return 0;
+    }
+
+    @Override
+    public List<String> spellingsOf(String definedName) {
+        return List.of(definedName);
+    }
+}

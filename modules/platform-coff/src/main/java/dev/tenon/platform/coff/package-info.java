@@ -1,0 +1,2 @@
+/** The COFF platform. */
+package dev.tenon.platform.coff;

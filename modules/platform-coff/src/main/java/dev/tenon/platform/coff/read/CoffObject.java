@@ -1,0 +1,236 @@
+package dev.tenon.platform.coff.read;
+
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.ObjectFile;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.object.SectionRole;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
+public final class CoffObject implements ObjectFile, Directed {
+    /** The section in which gcc gives its version. */
+    private static final String GCC_MARK = ".rdata$zzz";
+
+    private final CoffHeader header;
+    private final CoffSections sections;
+    private final CoffSymbols symbols;
+    private final LinkerOptions directives;
+    private final Declarations declarations;
+    /** The input, which for an import or a module definition is not the object that stands for it. */
+    private final ByteBuffer input;
+
+    private final String kind;
+    private final Map<String, Integer> implied = new HashMap<>(0);
+    private boolean hasInitializer;
+    private boolean isWalked;
+    private boolean hasThreadLocals;
+    private long zeroBytes;
+
+    /** @param options what takes the place of its directives, if anything does */
+    CoffObject(ByteBuffer file, Origin origin, ByteBuffer input, String kind, @Nullable List<String> options) {
+        this.input = input;
+        this.kind = kind;
+        header = new CoffHeader(file, origin);
+        Comdats comdats = new Comdats(header);
+        sections = new CoffSections(header, comdats);
+        symbols = new CoffSymbols(header, sections, comdats);
+        directives =
+                LinkerOptions.parse(options == null ? LinkerOptions.split(sections.directives()) : options, origin);
+        gatherOrderedSections();
+        declarations = new Declarations(header, sections, symbols, comdats, directives);
+        surveySections();
+    }
+
+    static CoffObject read(ByteBuffer file, Origin origin) {
+        return new CoffObject(file, origin, file, "COFF object", null);
+    }
+
+    /** gcc names sections after functions and variables, and nothing depends on where those lie. */
+    private void gatherOrderedSections() {
+        Map<Integer, String> suffixes = null;
+        for (int section = 1; section < sections.count(); section++) {
+            String name = sections.mayBeOrdered(section) ? sections.name(section) : null;
+            if (name != null && SectionRoles.isWalked(name)) {
+                suffixes = suffixes == null ? new HashMap<>() : suffixes;
+                suffixes.put(section, name.substring(name.indexOf('$') + 1));
+            }
+        }
+        if (suffixes == null) {
+            return;
+        }
+        Set<String> names = new HashSet<>();
+        for (int symbol = 0; symbol < symbols.count(); symbol++) {
+            if (symbols.section(symbol) > 0) {
+                names.add(symbols.name(symbol));
+            }
+        }
+        for (Map.Entry<Integer, String> suffix : suffixes.entrySet()) {
+            if (!names.contains(suffix.getValue()) || !names.contains(GCC_MARK)) {
+                sections.gather(suffix.getKey());
+            }
+        }
+    }
+
+    private void surveySections() {
+        Map<String, Boolean> sortedByOutput = null;
+        for (int section = 1; section < sections.count(); section++) {
+            SectionRole role = sections.role(section);
+            zeroBytes += role == SectionRole.ZEROS ? sections.size(section) : 0;
+            if (!role.isGathered()) {
+                continue;
+            }
+            String name = sections.name(section);
+            String output = SectionRoles.outputOf(name);
+            char table = SectionRoles.tableOf(name);
+            hasInitializer |= role.runsAtStartOrExit() && sections.size(section) > 0;
+            hasThreadLocals |= output.equals(SectionRoles.THREAD_LOCALS) || table == 'L' || table == 'D';
+            if (SectionRoles.isWalked(name)) {
+                sortedByOutput = sortedByOutput == null ? new LinkedHashMap<>() : sortedByOutput;
+                sortedByOutput.put(output, sortedByOutput.getOrDefault(output, false) || name.indexOf('$') >= 0);
+            }
+        }
+        if (sortedByOutput != null) {
+            isWalked = true;
+            for (Map.Entry<String, Boolean> output : sortedByOutput.entrySet()) {
+                declarations.declareBounds(output.getKey(), output.getValue());
+            }
+        }
+    }
+
+    /** Adds a reference that the object does not have, and returns its entry. Only until the object is declared. */
+    public int imply(String name) {
+        if (!implied.containsKey(name)) {
+            implied.put(name, symbols().add(name, SymbolList.REFERENCE | SymbolList.IMPLIED, 0));
+        }
+        return impliedEntry(name);
+    }
+
+    /** The entry that {@link #imply} added for a name, or -1. */
+    public int impliedEntry(String name) {
+        return implied.isEmpty() ? -1 : implied.getOrDefault(name, -1);
+    }
+
+    public boolean hasImplied() {
+        return !implied.isEmpty();
+    }
+
+    /** Whether some name may be bound to another: a weak external, or a pointer that the linker makes. */
+    public boolean hasSubstitutes() {
+        return declarations.hasSubstitutes;
+    }
+
+    /** Whether an entry's name begins with this. */
+    public boolean nameStartsWith(int entry, String ascii) {
+        NameList names = symbols().names();
+        return symbols.symbolOf(entry) >= 0 && header.startsWith(names.offset(entry), names.length(entry), ascii);
+    }
+
+    @Override
+    public LinkerOptions directives() {
+        return directives;
+    }
+
+    @Override
+    public CoffSections sections() {
+        return sections;
+    }
+
+    @Override
+    public CoffSymbols table() {
+        return symbols;
+    }
+
+    @Override
+    public Relocation.Types relocationTypes() {
+        return X86Types.ALL;
+    }
+
+    @Override
+    public int frames() {
+        return 0;
+    }
+
+    @Override
+    public long zeroBytes() {
+        return zeroBytes + declarations.commonBytes;
+    }
+
+    /** Whether it has thread-locals or callbacks for threads. Nothing marks a reference to a thread-local. */
+    @Override
+    public boolean usesThreadLocals() {
+        return hasThreadLocals;
+    }
+
+    @Override
+    public boolean hasCommons() {
+        return declarations.commonBytes > 0;
+    }
+
+    @Override
+    public Bound boundOf(int entry) {
+        return declarations.boundOf(entry);
+    }
+
+    @Override
+    public byte[] copyOfFile() {
+        byte[] copy = new byte[input.limit()];
+        input.get(0, copy);
+        return copy;
+    }
+
+    @Override
+    public String format() {
+        return Coff.FORMAT;
+    }
+
+    @Override
+    public SymbolList symbols() {
+        return declarations.list;
+    }
+
+    @Override
+    public boolean hasInitializer() {
+        return hasInitializer;
+    }
+
+    @Override
+    public boolean isEager() {
+        return hasInitializer || isWalked;
+    }
+
+    @Override
+    public List<String> dependentLibraries() {
+        return directives.libraries;
+    }
+
+    @Override
+    public List<String> linkerOptions() {
+        return directives.options;
+    }
+
+    @Override
+    public Description describe() {
+        List<String> initializers = new ArrayList<>();
+        for (int section = 1; section < sections.count(); section++) {
+            if (sections.role(section).runsAtStartOrExit() && sections.size(section) > 0) {
+                initializers.add(sections.name(section));
+            }
+        }
+        return new Description(kind, Coff.MACHINE, initializers);
+    }
+
+    @Override
+    public boolean definesLocally(String name) {
+        return symbols.hasLocal(name);
+    }
+}

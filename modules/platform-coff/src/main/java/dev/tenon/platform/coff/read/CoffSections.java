@@ -1,0 +1,374 @@
+package dev.tenon.platform.coff.read;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Origin;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.object.Sections;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An object's table of sections. */
+public final class CoffSections implements Sections {
+    // The first six bytes of the names that nearly all sections have.
+    private static final long TEXT = 0x747865742eL;
+    private static final long DATA = 0x617461642eL;
+    private static final long BSS = 0x7373622eL;
+    private static final long RDATA = 0x61746164722eL;
+    private static final long XDATA = 0x61746164782eL;
+    private static final long PDATA = 0x61746164702eL;
+    private static final long DEBUG = 0x67756265642eL;
+    private static final int DEFAULT_ALIGNMENT = 16;
+    private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    // The bits of a section's traits.
+    private static final int UNWIND_TABLE = 1;
+    private static final int HAS_SUFFIX = 2;
+
+    private final CoffHeader header;
+    private final ByteBuffer file;
+    private final SectionRole[] roles;
+    private final byte[] traits;
+    private final Comdats comdats;
+    private final List<Integer> directives;
+    private final OutputRules rules;
+    private boolean hasImportTables;
+
+    CoffSections(CoffHeader header, Comdats comdats) {
+        this.header = header;
+        this.file = header.file;
+        this.comdats = comdats;
+        roles = new SectionRole[header.sectionCount + 1];
+        traits = new byte[roles.length];
+        directives = new ArrayList<>(0);
+        rules = OutputRules.NONE;
+        roles[0] = SectionRole.NONE;
+        for (int section = 1; section < roles.length; section++) {
+            roles[section] = classify(section);
+            if (roles[section] != SectionRole.NONE) {
+                check(section);
+            }
+        }
+    }
+
+    private CoffSections(CoffSections input, OutputRules rules) {
+        header = input.header;
+        file = input.file;
+        comdats = input.comdats;
+        traits = input.traits;
+        directives = input.directives;
+        this.rules = rules;
+        roles = input.roles.clone();
+        for (int section = 1; section < roles.length; section++) {
+            if (roles[section] != SectionRole.NONE) {
+                roles[section] = rules.roleOf(this, section, roles[section]);
+            }
+        }
+    }
+
+    /** The same sections, where these rules put them. */
+    public CoffSections under(OutputRules chosen) {
+        return new CoffSections(this, chosen);
+    }
+
+    private int row(int section) {
+        return header.sectionTable + (section - 1) * Coff.SECTION_SIZE;
+    }
+
+    int flags(int section) {
+        return file.getInt(row(section) + 36); // Characteristics
+    }
+
+    private SectionRole classify(int section) {
+        int at = nameAt(section);
+        long word = at <= file.limit() - Long.BYTES ? file.getLong(at) : 0;
+        int flags = flags(section);
+        if ((flags & (Coff.SCN_LNK_INFO | Coff.SCN_LNK_REMOVE)) == 0) {
+            if (isOutput(word, TEXT, 5, section)
+                    || isOutput(word, RDATA, 6, section)
+                    || isOutput(word, DATA, 5, section)
+                    || isOutput(word, BSS, 4, section)) {
+                return memoryOf(flags, hasContents(section));
+            } else if (isOutput(word, XDATA, 6, section) || isOutput(word, PDATA, 6, section)) {
+                traits[section] = UNWIND_TABLE;
+                return SectionRole.CONSTANTS;
+            }
+        }
+        if (isOutput(word, DEBUG, 6, section)) {
+            return SectionRole.NONE;
+        }
+        String name = name(section);
+        hasImportTables |= name.equals(".idata$5");
+        if (name.equals(".drectve")) {
+            directives.add(section);
+        } else if (name.startsWith(".gcc_except_table")) {
+            traits[section] = UNWIND_TABLE;
+            return SectionRole.CONSTANTS;
+        }
+        return (flags & (Coff.SCN_LNK_INFO | Coff.SCN_LNK_REMOVE)) != 0
+                ? SectionRole.NONE
+                : SectionRoles.ofSpecial(name);
+    }
+
+    private boolean isOutput(long word, long output, int length, int section) {
+        int next = (int) (word >>> (length * Byte.SIZE)) & 0xff;
+        if ((word & ((1L << (length * Byte.SIZE)) - 1)) != output || (next != 0 && next != '$' && next != '.')) {
+            return false;
+        }
+        traits[section] = (byte) (next == '$' ? HAS_SUFFIX : 0);
+        return true;
+    }
+
+    static SectionRole memoryOf(int flags, boolean hasContents) {
+        if ((flags & Coff.SCN_MEM_EXECUTE) != 0) {
+            return SectionRole.CODE;
+        }
+        return !hasContents
+                ? SectionRole.ZEROS
+                : (flags & Coff.SCN_MEM_WRITE) != 0 ? SectionRole.DATA : SectionRole.CONSTANTS;
+    }
+
+    private void check(int section) {
+        int flags = flags(section);
+        if ((flags >>> Coff.SCN_ALIGN_SHIFT & 15) == 15) {
+            throw malformed(section, "the section's alignment is impossible");
+        }
+        if (hasContents(section)) {
+            checkContents(section);
+        } else if (size(section) > 0
+                && (roles[section].runsAtStartOrExit()
+                        || (flags & Coff.SCN_MEM_EXECUTE) != 0
+                        || hasRelocations(section))) {
+            throw malformed(section, "it has no contents, but is code, has relocations or lists functions");
+        }
+        checkProtection(section, flags);
+        if (roles[section].runsAtStartOrExit() && size(section) % Long.BYTES != 0) {
+            throw malformed(section, "its size is not that of an array of pointers");
+        }
+        int table = file.getInt(row(section) + 24); // PointerToRelocations
+        if (hasRelocations(section)
+                && !(header.holds(table, 1, Coff.RELOCATION_SIZE)
+                        && header.holds(firstRelocation(section), relocationCount(section), Coff.RELOCATION_SIZE))) {
+            throw malformed(section, "its relocations are past the end of the file, which is truncated or corrupt");
+        }
+    }
+
+    void checkProtection(int section, int flags) {
+        if ((flags & Coff.SCN_MEM_EXECUTE) != 0 && (flags & Coff.SCN_MEM_WRITE) != 0 && size(section) > 0) {
+            throw error(
+                    Problem.Kind.UNSUPPORTED,
+                    section,
+                    "the section is writable and executable, and no page may be both");
+        }
+    }
+
+    private void checkContents(int section) {
+        if (!header.holds(offset(section), (int) size(section), 1)) {
+            throw malformed(section, "the section is past the end of the file, which is truncated or corrupt");
+        }
+    }
+
+    /** The bytes of any section, loaded or not. */
+    ByteBuffer contents(int section) {
+        if (!hasContents(section)) {
+            return file.slice(0, 0);
+        }
+        checkContents(section);
+        return file.slice(offset(section), (int) size(section)).order(file.order());
+    }
+
+    /** The text of all its {@code .drectve} sections. */
+    String directives() {
+        StringBuilder text = new StringBuilder();
+        for (int section : directives) {
+            ByteBuffer bytes = contents(section);
+            text.append(NameList.decode(bytes, 0, bytes.limit())).append(' ');
+        }
+        return text.toString();
+    }
+
+    /** A long name is "/" and its offset in decimal, or "//" and that in base 64. */
+    private int nameAt(int section) {
+        int at = row(section);
+        if (file.get(at) != '/') {
+            return at;
+        }
+        boolean decimal = file.get(at + 1) != '/';
+        long offset = 0;
+        for (int i = decimal ? 1 : 2; i < Coff.SHORT_NAME_SIZE && file.get(at + i) != 0; i++) {
+            int digit = decimal ? Character.digit(file.get(at + i), 10) : BASE_64.indexOf(file.get(at + i));
+            offset = digit < 0 || offset < 0 ? -1 : offset * (decimal ? 10 : 64) + digit;
+        }
+        int found = header.longNameAt(offset);
+        if (found < 0) {
+            throw origin().malformed("the name of section " + section + " is outside the table of names");
+        }
+        return found;
+    }
+
+    boolean hasImportTables() {
+        return hasImportTables;
+    }
+
+    /** Whether it is a piece of a standard output whose place there may matter to the program. */
+    boolean mayBeOrdered(int section) {
+        return traits[section] == HAS_SUFFIX && roles[section] != SectionRole.NONE && !isComdat(section);
+    }
+
+    void gather(int section) {
+        roles[section] = SectionRole.ENUMERATED;
+    }
+
+    /** MSVC keeps the descriptions of thrown types among the tables, under global names. */
+    void noteHasGlobal(int section) {
+        traits[section] &= ~UNWIND_TABLE;
+    }
+
+    /** Whether only Windows' unwinder reads it. */
+    public boolean isUnwindTable(int section) {
+        return traits[section] == UNWIND_TABLE;
+    }
+
+    boolean isComdat(int section) {
+        return (flags(section) & Coff.SCN_LNK_COMDAT) != 0;
+    }
+
+    public boolean isLoadedCode(int section) {
+        return roles[section] != SectionRole.NONE && isCode(section) && hasContents(section);
+    }
+
+    boolean isCode(int section) {
+        return (flags(section) & Coff.SCN_MEM_EXECUTE) != 0;
+    }
+
+    /** Where the count does not fit its field, the first row holds it. */
+    private boolean hasManyRelocations(int section) {
+        return file.getShort(row(section) + 32) == -1 && (flags(section) & Coff.SCN_LNK_NRELOC_OVFL) != 0;
+    }
+
+    /** The position in the file of a loaded section's relocations. */
+    public int firstRelocation(int section) {
+        return file.getInt(row(section) + 24) + (hasManyRelocations(section) ? Coff.RELOCATION_SIZE : 0);
+    }
+
+    public int relocationCount(int section) {
+        return hasManyRelocations(section)
+                ? file.getInt(file.getInt(row(section) + 24)) - 1
+                : Short.toUnsignedInt(file.getShort(row(section) + 32)); // NumberOfRelocations
+    }
+
+    /** Decodes the row at this position. An addend lies in its field; a distance counts from the instruction's end. */
+    public Relocation relocationAt(int section, int row) {
+        long offset = Integer.toUnsignedLong(file.getInt(row)); // VirtualAddress
+        int type = Short.toUnsignedInt(file.getShort(row + 8));
+        int width = X86Types.ALL.width(type);
+        int at = offset(section) + (int) offset;
+        long addend = switch (offset <= size(section) - width ? width : 0) {
+            case Long.BYTES -> file.getLong(at);
+            case Integer.BYTES -> file.getInt(at);
+            case Short.BYTES -> file.getShort(at);
+            case Byte.BYTES -> file.get(at) & X86Types.SECREL7_MASK;
+            default -> 0;
+        };
+        return new Relocation(offset, type, file.getInt(row + 4), addend);
+    }
+
+    @Override
+    public Origin origin() {
+        return header.origin;
+    }
+
+    @Override
+    public int count() {
+        return roles.length;
+    }
+
+    @Override
+    public String name(int section) {
+        return header.nameAt(nameAt(section));
+    }
+
+    @Override
+    public SectionRole role(int section) {
+        return roles[section];
+    }
+
+    @Override
+    public long size(int section) {
+        return Integer.toUnsignedLong(file.getInt(row(section) + 16)); // SizeOfRawData
+    }
+
+    @Override
+    public long alignment(int section) {
+        int flags = flags(section);
+        int power = flags >>> Coff.SCN_ALIGN_SHIFT & 15;
+        return (flags & Coff.SCN_TYPE_NO_PAD) != 0 ? 1 : power == 0 ? DEFAULT_ALIGNMENT : 1L << (power - 1);
+    }
+
+    @Override
+    public boolean hasContents(int section) {
+        return offset(section) != 0 && (flags(section) & Coff.SCN_CNT_UNINITIALIZED_DATA) == 0;
+    }
+
+    @Override
+    public ByteBuffer file(int section) {
+        return file;
+    }
+
+    @Override
+    public int offset(int section) {
+        return file.getInt(row(section) + 20); // PointerToRawData
+    }
+
+    @Override
+    public int groupOf(int section) {
+        return comdats.groupOf(section);
+    }
+
+    @Override
+    public int described(int section) {
+        return comdats.parentOf(section);
+    }
+
+    /** Native linkers leave out nothing but COMDATs. */
+    @Override
+    public boolean isRetained(int section) {
+        return !isComdat(section) && !isUnwindTable(section);
+    }
+
+    @Override
+    public boolean isUnwindData(int section) {
+        return false;
+    }
+
+    @Override
+    public long constantWidth(int section) {
+        return 0;
+    }
+
+    @Override
+    public boolean holdsStrings(int section) {
+        return false;
+    }
+
+    @Override
+    public Gathering gathering(int section) {
+        return rules.gatheringOf(name(section), flags(section), roles[section]);
+    }
+
+    @Override
+    public boolean hasRelocations(int section) {
+        return file.getShort(row(section) + 32) != 0 && size(section) > 0;
+    }
+
+    @Override
+    public List<Relocation> relocations(int section) {
+        List<Relocation> all = new ArrayList<>();
+        for (int i = 0; hasRelocations(section) && i < relocationCount(section); i++) {
+            all.add(relocationAt(section, firstRelocation(section) + i * Coff.RELOCATION_SIZE));
+        }
+        return all;
+    }
+}

@@ -1,0 +1,187 @@
+package dev.tenon.platform.coff.runtime;
+
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.NativeHost;
+import dev.tenon.jitlink.link.GatheredSection;
+import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.LinkErrors;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.StartStep;
+import dev.tenon.platform.coff.link.CoffLibrary;
+import dev.tenon.platform.coff.link.CoffLinkage;
+import dev.tenon.platform.coff.read.CoffObject;
+import dev.tenon.platform.coff.read.SectionRoles;
+import java.util.List;
+
+/** The link of COFF objects that are to run on Linux. */
+final class AdaptedLinkage extends CoffLinkage {
+    // The kinds of hook in thread_locals.c.
+    private static final int EARLY_CALLBACKS = 0;
+    private static final int INITIALIZERS = 1;
+    private static final int LATE_CALLBACKS = 2;
+
+    private final WindowsRuntime runtime;
+    private final ThreadStorage storage;
+    private final boolean trial;
+
+    AdaptedLinkage(
+            LinkContext context,
+            Batch.Part part,
+            LibraryState state,
+            CoffLibrary library,
+            boolean trial,
+            WindowsRuntime runtime,
+            ThreadStorage storage) {
+        super(context, part, state, library, trial);
+        this.runtime = runtime;
+        this.storage = storage;
+        this.trial = trial;
+    }
+
+    /** Nothing reads the unwind tables. Those of {@code __try} stay, so that its handler is an undefined symbol. */
+    @Override
+    protected void chooseSections(PlacedObject placed, CoffObject object) {
+        boolean keepsTables = object.impliedEntry(WindowsNames.STRUCTURED_HANDLER) >= 0;
+        for (int section = 1; !keepsTables && section < placed.streams.length; section++) {
+            if (object.sections().isUnwindTable(section)) {
+                placed.streams[section] = PlacedObject.NOWHERE;
+            }
+        }
+    }
+
+    private static int threadVectorEntry(PlacedObject placed) {
+        return ((CoffObject) placed.object).impliedEntry(WindowsOnLinux.THREAD_VECTOR);
+    }
+
+    @Override
+    protected void placeThreadStorage(PartLink link) {
+        for (PlacedObject placed : link.objects) {
+            if (threadVectorEntry(placed) >= 0) {
+                long start = link.boundOf(SectionRoles.THREAD_LOCALS, true);
+                long size = link.boundOf(SectionRoles.THREAD_LOCALS, false) - start;
+                storage.reserve(
+                        link.linked, link.objects.size(), start, size, threadAlignment(link), placed.unit.origin());
+                return;
+            }
+        }
+    }
+
+    private static long threadAlignment(PartLink link) {
+        GatheredSection output = link.placer.gathered.get(SectionRoles.THREAD_LOCALS);
+        long alignment = 1;
+        for (GatheredSection.Piece piece : output == null ? List.<GatheredSection.Piece>of() : output.pieces) {
+            alignment = Math.max(alignment, piece.owner().sections.alignment(piece.section()));
+        }
+        return alignment;
+    }
+
+    @Override
+    protected long threadLocalOffset(long address) {
+        Long offset = storage.offsetOf(address);
+        return offset == null ? NOT_THREAD_LOCAL : offset;
+    }
+
+    @Override
+    protected long callerOf(PartLink link, long slot, long result) {
+        return Win64Stubs.callerOf(link, slot, result);
+    }
+
+    /** A program that owns the process never unloads, so its adapters need not know their caller. */
+    private long recordOf(PlacedObject placed) {
+        return context.ownsProcess() ? 0 : placed.image().needRecord().address();
+    }
+
+    @Override
+    protected void planThreadHook(PartLink link, GatheredSection.Piece piece) {
+        PlacedObject owner = piece.owner();
+        String name = piece.how().key();
+        long start = owner.address(piece.section());
+        int kind = SectionRoles.tableOf(name) == 'D'
+                ? INITIALIZERS
+                : SectionRoles.isEarlyCallback(name) ? EARLY_CALLBACKS : LATE_CALLBACKS;
+        planCall(
+                link,
+                owner,
+                "win64_add_hook",
+                start,
+                start + owner.sections.size(piece.section()),
+                imageBase(),
+                kind,
+                recordOf(owner));
+    }
+
+    @Override
+    protected void planThreadInitializers(PartLink link, PlacedObject owner) {
+        planCall(link, owner, "win64_run_postponed_hooks");
+    }
+
+    private void planCall(PartLink link, PlacedObject owner, String helper, long... arguments) {
+        link.linked.steps.add(
+                StartStep.running(owner.image(), new HelperCall(context.host(), runtime, helper, arguments)));
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record HelperCall(NativeHost host, WindowsRuntime runtime, String name, long[] arguments)
+            implements Runnable {
+        @Override
+        public void run() {
+            host.call(runtime.helper(name), arguments);
+        }
+    }
+
+    @Override
+    protected long runtimeValue(PartLink link, PlacedObject placed, int entry) {
+        String name = placed.unit.nameOf(entry);
+        if (name.equals("__dso_handle")) {
+            return placed.image().needRecord().address();
+        }
+        long adapter = placed.unit.helperOf(entry);
+        return adapter == 0
+                ? ThreadStorage.RUNTIME_VARIABLES.getOrDefault(name, BatchUnit.UNDEFINED)
+                : Win64Stubs.withFourthArgument(link, adapter, recordOf(placed));
+    }
+
+    @Override
+    protected void bind(PartLink link, PlacedObject placed, CoffObject object) {
+        super.bind(link, placed, object);
+        SymbolList list = object.symbols();
+        for (int entry = 0; object.hasImplied() && entry < list.count(); entry++) {
+            if (WindowsOnLinux.mayBeOperator(object, entry)) {
+                Operators.redirectToReplacement(link, placed, entry);
+            }
+        }
+    }
+
+    @Override
+    public void copyAndRelocate(LinkErrors errors) {
+        super.copyAndRelocate(errors);
+        PartLink link = link();
+        if (link == null) {
+            return;
+        }
+        for (PlacedObject placed : link.objects) {
+            int entry = threadVectorEntry(placed);
+            if (entry >= 0 && placed.unit.addressOf(entry) == BatchUnit.UNDEFINED) {
+                errors.undefined(placed.unit, entry, placed.unit.origin().place());
+            } else if (entry >= 0) {
+                SegmentLoads.rewrite(link, placed, placed.unit.addressOf(entry));
+            }
+        }
+        if (!trial) {
+            storage.noteWritten(link.linked);
+        }
+    }
+
+    @Override
+    public void abandon() {
+        PartLink link = link();
+        if (link != null) {
+            storage.remove(link.linked);
+        }
+        super.abandon();
+    }
+}

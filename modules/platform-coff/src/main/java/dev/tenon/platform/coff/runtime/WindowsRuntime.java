@@ -1,0 +1,112 @@
+package dev.tenon.platform.coff.runtime;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.CRuntime;
+import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.platform.coff.read.Coff;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Windows' C runtime on Linux. It has exactly the names that the adapters in {@code native-stubs} define. */
+public final class WindowsRuntime implements CRuntime {
+    private static final String ADAPTER_PREFIX = "win64.";
+
+    /** What these register must be taken back when their caller goes. */
+    private static final List<String> SERVED_FOR_EACH_UNIT =
+            List.of("atexit", "_onexit", "__cxa_atexit", "__cxa_thread_atexit", "__tlregdtor", "pthread_key_create");
+
+    private final LinkContext context;
+    private @Nullable Library adapters;
+
+    public WindowsRuntime(LinkContext context) {
+        this.context = context;
+    }
+
+    /** The names whose value is made for each unit, each with the adapter that serves it. */
+    public static Map<String, String> perUnitNames() {
+        Map<String, String> names = new HashMap<>();
+        for (String name : SERVED_FOR_EACH_UNIT) {
+            names.put(name, name);
+        }
+        for (String name : ThreadStorage.RUNTIME_VARIABLES.keySet()) {
+            names.put(name, "");
+        }
+        names.put("__dso_handle", "");
+        return names;
+    }
+
+    @Override
+    public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
+        int separator = name.indexOf(Coff.DLL_SEPARATOR);
+        if (name.startsWith(Coff.POINTER_PREFIX)
+                || (separator >= 0 && !WindowsNames.isRuntimeDll(name.substring(0, separator)))) {
+            return null;
+        }
+        String plain = name.substring(separator + 1);
+        if (WindowsNames.isPortableTypeInformation(plain)) {
+            return context.runtime().find(plain, RuntimeUse.FULL, weak);
+        }
+        String adapter = ADAPTER_PREFIX.concat(plain.replace('?', '$').replace('@', '.'));
+        context.session().linkLock().lock();
+        try {
+            boolean found = context.session().offers(adapters(), adapter);
+            return found ? new Supply(0, adapters(), adapter) : null;
+        } finally {
+            context.session().linkLock().unlock();
+        }
+    }
+
+    private Library adapters() {
+        if (adapters == null) {
+            Library library = context.runtime().newLibrary();
+            library.add("<tenon's adapters for Windows>", context.host().adapters("win64"));
+            adapters = library;
+        }
+        return adapters;
+    }
+
+    /** A function beside the adapters that is there for Java's use. No lock may be held. */
+    long helper(String name) {
+        Library library;
+        context.session().linkLock().lock();
+        try {
+            library = adapters();
+        } finally {
+            context.session().linkLock().unlock();
+        }
+        return library.findOrThrow(name).address();
+    }
+
+    /** The compiler's own calls, and the operators that the runtime gives to the program's, appear only in objects. */
+    @Override
+    public boolean mayUse(String name) {
+        return name.startsWith("__") || find(name, RuntimeUse.FULL, true) != null;
+    }
+
+    @Override
+    public List<String> loaderFunctions() {
+        return List.of();
+    }
+
+    @Override
+    public @Nullable String optionSupplying(String name) {
+        return null;
+    }
+
+    @Override
+    public @Nullable String whyMissing(String name) {
+        int separator = name.indexOf(Coff.DLL_SEPARATOR);
+        if (separator >= 0 && !WindowsNames.isRuntimeDll(name.substring(0, separator))) {
+            return "an import library takes it from a DLL, which cannot be loaded here; hint: link against a library that exports '"
+                    + name.substring(separator + 1) + "'";
+        }
+        boolean pointer = name.startsWith(Coff.POINTER_PREFIX);
+        String plain = name.substring(pointer ? Coff.POINTER_PREFIX.length() : separator + 1);
+        boolean onLinux = context.runtime().find(plain, RuntimeUse.FULL, true) != null;
+        return WindowsNames.whyMissing(plain, onLinux, pointer || separator >= 0);
+    }
+}

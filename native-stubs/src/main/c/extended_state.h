@@ -1,0 +1,42 @@
+/* For assembly that calls C where its own caller expects every vector register to stay. */
+
+/* Saves them below %rsp, which it aligns. Changes %rax, %rcx and %rdx, and keeps the state's size in %ebx. */
+        .macro  save_extended_state
+        mov     $1, %eax
+        cpuid
+        xor     %ebx, %ebx              /* 0 if there is no xsave */
+        bt      $27, %ecx
+        jnc     .Lsized\@
+        mov     $13, %eax
+        xor     %ecx, %ecx
+        cpuid
+.Lsized\@:
+        sub     %rbx, %rsp
+        sub     $576, %rsp
+        and     $-64, %rsp
+        test    %ebx, %ebx
+        jz      .Lold\@
+        .irp    offset, 512, 520, 528, 536, 544, 552, 560, 568
+        movq    $0, \offset(%rsp)
+        .endr
+        mov     $0xff, %eax
+        xor     %edx, %edx
+        xsave   (%rsp)
+        jmp     .Lsaved\@
+.Lold\@:
+        fxsave  (%rsp)
+.Lsaved\@:
+        .endm
+
+/* Changes %rax and %rdx. */
+        .macro  restore_extended_state
+        test    %ebx, %ebx
+        jz      .Lold\@
+        mov     $0xff, %eax
+        xor     %edx, %edx
+        xrstor  (%rsp)
+        jmp     .Lrestored\@
+.Lold\@:
+        fxrstor (%rsp)
+.Lrestored\@:
+        .endm

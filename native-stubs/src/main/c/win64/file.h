@@ -1,0 +1,23 @@
+#ifndef TENON_WIN64_FILE_H
+#define TENON_WIN64_FILE_H
+
+#include "win64.h"
+#include <stdio.h>
+
+/* Windows' FILE. Old headers index an array of the standard three, so it has the size that it has there. */
+struct file {
+    char unused[32];
+    FILE *stream; /* what the program reads and writes; null in the standard three */
+    FILE *bytes;  /* the file itself, which is another stream if line ends are translated */
+};
+
+extern struct file win64__iob[3] __asm__("win64._iob");
+
+/* Other code in the process may assign to glibc's stdout, so it is read each time. */
+static inline FILE *stream_of(const struct file *file) {
+    return file->stream ? file->stream : file == win64__iob ? stdin : file == win64__iob + 1 ? stdout : stderr;
+}
+
+static inline FILE *bytes_of(const struct file *file) { return file->stream ? file->bytes : stream_of(file); }
+
+#endif

@@ -1,0 +1,65 @@
+/*
+ * The C runtime of Windows, over glibc. Each function that COFF code may call is defined here in the Win64 calling
+ * convention, as "win64." and its name; in a C++ name '$' stands for '?' and '.' for '@'. What is not defined is refused.
+ *
+ * A long has 32 bits there and a wchar_t 16, so neither type appears in an adapter's signature.
+ */
+#ifndef TENON_WIN64_H
+#define TENON_WIN64_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WIN64 __attribute__((ms_abi))
+#define UNUSED __attribute__((unused))
+
+/* Begins the definition of an adapter, which other adapters call as win64_NAME. */
+#define ADAPT(result, name, ...)                                 \
+    WIN64 result win64_##name(__VA_ARGS__) __asm__("win64." #name); \
+    WIN64 result win64_##name(__VA_ARGS__)
+
+/* The same for a name that is no identifier. */
+#define ADAPT_AS(spelling, result, name, ...)                       \
+    WIN64 result win64_##name(__VA_ARGS__) __asm__("win64." spelling); \
+    WIN64 result win64_##name(__VA_ARGS__)
+
+#define VARIABLE(name) win64_##name __asm__("win64." #name)
+
+/* Another name for an adapter of the same file. */
+#define ALSO(name, adapter) ALSO_AS(#name, #adapter)
+#define ALSO_AS(name, adapter) __asm__(".globl win64." name "\n.set win64." name ", win64." adapter)
+
+typedef uint16_t wide;
+
+struct win_timespec {
+    int64_t seconds;
+    int32_t nanoseconds;
+};
+
+/* Variable arguments are an array of these, since a callee stores its four register arguments beside the others. */
+typedef const uint64_t *arguments;
+
+#define ARGUMENTS_AFTER(last)                   \
+    ({                                          \
+        __builtin_ms_va_list list_;             \
+        __builtin_ms_va_start(list_, last);     \
+        (arguments) list_;                      \
+    })
+
+/* The numbers that are not those of Linux. Those up to ERANGE are. */
+enum { WIN_EDEADLK = 36, WIN_ENAMETOOLONG = 38, WIN_ENOTEMPTY = 41, WIN_EILSEQ = 42, WIN_STRUNCATE = 80, WIN_ETIMEDOUT = 138 };
+
+/* errno is glibc's own variable. After a call that failed, this gives it the number that Windows has. */
+void translate_errno(void);
+
+enum { ERROR_INVALID_HANDLE = 6, ERROR_NOT_ENOUGH_MEMORY = 8, ERROR_INVALID_PARAMETER = 87, ERROR_TIMEOUT = 1460 };
+WIN64 void win64_SetLastError(uint32_t error) __asm__("win64.SetLastError");
+
+/* Says why on standard error, and aborts. */
+_Noreturn void give_up(const char *reason);
+
+/* What the secure functions do about a buffer that is too small. */
+#define REQUIRE(condition) ((condition) ? (void)0 : give_up("invalid parameter passed to a C runtime function"))
+
+#endif
