@@ -28,6 +28,7 @@ static struct sigaction jvm_actions[NSIG], program_actions[NSIG];
 /* The exceptions in MXCSR that the program has raised, as against those that Java code has. */
 static unsigned program_float_flags;
 static sem_t deafened;
+static int (*jvm_takes_fault)(int, siginfo_t *, void *, int);
 
 /* The JVM needs these for as long as Java code may run. */
 static int is_fault(int number) {
@@ -132,6 +133,34 @@ static void main_thread_ends(void *mask) {
     pthread_create(&watcher, NULL, exit_with_last_thread, mask);
 }
 
+/* Java code goes on running beside some programs. Its faults are then the JVM's, and all others the program's. */
+static void on_shared_fault(int number, siginfo_t *info, void *context) {
+    struct sigaction *own = &program_actions[number];
+    if (info->si_code > 0 && jvm_takes_fault(number, info, context, 0)) return;
+    if (has_handler(own)) {
+        void (*handler)(int, siginfo_t *, void *) = own->sa_sigaction;
+        if (own->sa_flags & SA_RESETHAND) own->sa_handler = SIG_DFL;
+        handler(number, info, context);
+    } else if (info->si_code > 0 || own->sa_handler == SIG_DFL) {
+        signal(number, SIG_DFL);
+        if (info->si_code <= 0) raise(number); /* a real fault comes again by itself */
+    }
+}
+
+/* Takes over whichever actions the program has by now. The function is the JVM's JVM_handle_linux_signal. */
+void __tenon_program_share_faults(int (*jvm_function)(int, siginfo_t *, void *, int)) {
+    jvm_takes_fault = jvm_function;
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction now;
+        if (!is_fault(number) || sigaction(number, NULL, &now) != 0 || now.sa_sigaction == on_shared_fault) continue;
+        if (now.sa_handler != jvm_actions[number].sa_handler) program_actions[number] = now;
+        now = program_actions[number];
+        now.sa_sigaction = on_shared_fault;
+        now.sa_flags = (now.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+        sigaction(number, &now, NULL);
+    }
+}
+
 /* An action that is not the JVM's is a shared library's, whose constructor set it, and stays. */
 static void enter_program(void) {
     static int entered;
@@ -151,6 +180,10 @@ void __tenon_program_construct(void (*constructor)(int, char **, char **), int c
     enter_program();
     constructor(count, arguments, environ);
     program_float_flags = __builtin_ia32_stmxcsr() & FLOAT_FLAGS;
+    if (jvm_takes_fault) {
+        __tenon_program_share_faults(jvm_takes_fault);
+        return;
+    }
     for (int number = 1; number < NSIG; number++)
         if (is_fault(number) && jvm_threads.count > 0) sigaction(number, &jvm_actions[number], &program_actions[number]);
 }

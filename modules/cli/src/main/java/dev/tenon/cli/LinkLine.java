@@ -9,6 +9,7 @@ import java.util.List;
  * @param programName the first file or library, for {@code argv[0]}
  * @param required the names of {@code -u}
  * @param dependentLibraries whether the libraries that inputs ask for themselves are linked
+ * @param watch whether sources and objects are replaced when they change
  */
 record LinkLine(
         String programName,
@@ -21,5 +22,6 @@ record LinkLine(
         boolean gcSections,
         boolean allowDuplicates,
         boolean dependentLibraries,
+        boolean watch,
         IrSettings ir,
         Report report) {}

@@ -30,6 +30,7 @@ final class LinkerParser {
     private @Nullable String programName;
     private @Nullable Path mapFile;
     private boolean gcSections;
+    private boolean watch;
     private boolean allowDuplicates;
     private boolean dependentLibraries = true;
     private boolean printMap;
@@ -87,6 +88,7 @@ final class LinkerParser {
                 gcSections,
                 allowDuplicates,
                 dependentLibraries,
+                watch,
                 ir.settings(),
                 report);
     }
@@ -99,11 +101,22 @@ final class LinkerParser {
         } else if (input instanceof Input.NamedLibrary(String name, List<InputOption> options)) {
             all.addAll(options);
             return new Input.NamedLibrary(name, all);
+        } else if (input instanceof Input.Source(String path, String language, List<InputOption> options)) {
+            all.addAll(options);
+            return new Input.Source(path, language, all);
         }
         return input;
     }
 
     private boolean readLongOption(String option, Iterator<Word> rest) {
+        // These need both dashes: -lazy names a library.
+        if (option.equals("--lazy")) {
+            everywhere.add(InputOption.LAZY);
+            return true;
+        } else if (option.equals("--watch")) {
+            watch = true;
+            return true;
+        }
         String spelled = option.substring(option.startsWith("--") ? 2 : 1);
         if (readFlag(spelled) || ir.readLinkerOption(option)) {
             return true;

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns a link line into a library, going on after a problem so that all of them are reported at once. */
 final class Linking {
     private final LinkLine line;
-    private final IdentityHashMap<Input, byte[]> objects = new IdentityHashMap<>();
+    private final IdentityHashMap<Input, SourceCompiler.Compiled> objects = new IdentityHashMap<>();
+    private final List<WatchedFile> watched = new ArrayList<>();
+    private final long began = System.currentTimeMillis();
     private final Set<Problem> problems = new LinkedHashSet<>();
 
     /** Compiles the sources, while the process is not yet given to the program. */
@@ -116,18 +118,30 @@ final class Linking {
     }
 
     private void add(Library library, Input input, boolean allowDuplicates) {
-        if (input instanceof Input.File(String path, List<InputOption> options)) {
+        if (line.watch() && WatchedFile.canBe(input)) {
+            addWatched(library, input, allowDuplicates);
+        } else if (input instanceof Input.File(String path, List<InputOption> options)) {
             library.add(Path.of(path), toArray(options, allowDuplicates));
         } else if (input instanceof Input.NamedLibrary(String name, List<InputOption> options)) {
             library.addLibrary(name, toArray(options, allowDuplicates));
         } else if (input instanceof Input.Source source) {
-            byte[] object = Objects.requireNonNull(objects.get(source));
+            byte[] object = Objects.requireNonNull(objects.get(source)).bytes();
             library.add(source.path(), object, toArray(source.options(), allowDuplicates));
         } else if (input instanceof Input.Address(String name, long value)) {
             library.define(name, MemorySegment.ofAddress(value));
         } else if (input instanceof Input.Alias(String name, String target, long offset)) {
             library.alias(name, target, offset);
         }
+    }
+
+    private void addWatched(Library library, Input input, boolean allowDuplicates) {
+        WatchedFile file = new WatchedFile(input, line, began);
+        file.addTo(library, objects.get(input), toArray(List.of(InputOption.SWITCH_OWN_CALLS), allowDuplicates));
+        watched.add(file);
+    }
+
+    List<WatchedFile> watched() {
+        return watched;
     }
 
     private static InputOption[] toArray(List<InputOption> options, boolean allowDuplicates) {

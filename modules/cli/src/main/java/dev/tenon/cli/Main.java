@@ -1,8 +1,6 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.Library;
-import dev.tenon.core.LinkException;
-import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -22,19 +20,8 @@ public final class Main {
         int status = FAILURE;
         try {
             status = dispatch(List.of(arguments));
-        } catch (CommandException e) {
-            for (String message : e.messages()) {
-                report(Printable.escape(message));
-            }
-        } catch (LinkException e) {
-            for (Problem problem : e.problems()) {
-                report(problem.toString());
-            }
         } catch (RuntimeException | Error e) {
-            report("internal error: " + Printable.escape(e.toString()) + " (TENON_DEBUG=1 shows where)");
-            if (System.getenv("TENON_DEBUG") != null) {
-                e.printStackTrace(System.err);
-            }
+            Failures.report(e);
         }
         System.exit(status);
     }
@@ -73,11 +60,17 @@ public final class Main {
         argv.addAll(Invocation.lastArguments(argumentCount));
         try (Session session = plugins.open(line.ir().newSession().ownProcess(argv, Invocation.environment()))) {
             Library program = linking.addTo(session);
+            if (line.watch()) {
+                new Watcher(program, linking.watched()).start();
+            }
             program.runMain();
         }
     }
 
     private static void link(LinkLine line, PluginOptions plugins) {
+        if (line.watch()) {
+            throw new CommandException("--watch is for 'tenon run', not 'tenon link'");
+        }
         Linking linking = new Linking(line);
         try (Session session = plugins.open(line.ir().newSession())) {
             line.report().write(linking.addTo(session).check(), System.out);
@@ -89,9 +82,5 @@ public final class Main {
         try (Session _ = plugins.sources().isEmpty() ? null : plugins.open(Session.builder())) {
             command.run(System.out);
         }
-    }
-
-    private static void report(String message) {
-        System.err.println("tenon: error: " + message);
     }
 }

@@ -1,9 +1,13 @@
 package dev.tenon.cli;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 
@@ -17,12 +21,32 @@ final class SourceCompiler {
             """;
     private static final String AFTER_COMPILER =
             " \"$@\" -o \"$tenon_folder/object.o\" >&2 && cat \"$tenon_folder/object.o\"";
+    private static final String AFTER_WATCHED_COMPILER = """
+             "$@" -MMD -MT o -MF "$tenon_folder/rule" -o "$tenon_folder/object.o" >&2 || exit
+            cat "$tenon_folder/rule" 2>/dev/null
+            printf '\\0' && cat "$tenon_folder/object.o"
+            """;
+
+    /** So that variables can be told apart, and no global function is inlined into a caller that may never return. */
+    private static final List<String> FOR_REPLACING = List.of("-fdata-sections", "-fPIC", "-fsemantic-interposition");
+
+    /** Where the command began. A program that is watched may go elsewhere. */
+    private static final File FOLDER = Path.of("").toAbsolutePath().toFile();
+
     private static final String IS_CLANG = " -dM -E -x c /dev/null 2>/dev/null | grep -w __clang__ || true";
+
+    /**
+     * What a source became.
+     *
+     * @param headers the user's files that it includes, if it is watched
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Compiled(byte[] bytes, List<Path> headers) {}
 
     private SourceCompiler() {}
 
     /** Returns the object or bitcode. The compiler's diagnostics go to standard error, and no file is left behind. */
-    static byte[] compile(Input.Source source, LinkLine line) {
+    static Compiled compile(Input.Source source, LinkLine line) {
         List<String> options = line.compilerOptions();
         boolean isCxx = Languages.isCxx(source.language());
         String chosen = System.getenv(isCxx ? "CXX" : "CC");
@@ -36,7 +60,8 @@ final class SourceCompiler {
             throw new CommandException(source.path() + ": a pass plugin needs LLVM IR, and " + compiler
                     + " is not clang; name one in " + (isCxx ? "CXX" : "CC"));
         }
-        List<String> arguments = new ArrayList<>();
+        List<String> arguments =
+                new ArrayList<>(line.watch() && !Languages.isAssembly(source.language()) ? FOR_REPLACING : List.of());
         for (String option : hasPlugins ? withoutPasses(options) : options) {
             if (appliesTo(isCxx, option) && (makesBitcode || !option.startsWith("-flto"))) {
                 arguments.add(option);
@@ -47,7 +72,31 @@ final class SourceCompiler {
             arguments.addAll(List.of("-flto=full", "-Xclang", "-disable-llvm-passes"));
         }
         arguments.addAll(List.of("-c", "-x", source.language(), source.path()));
-        return shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments);
+        if (!line.watch()) {
+            return new Compiled(
+                    shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments), List.of());
+        }
+        byte[] output = shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_WATCHED_COMPILER, arguments);
+        int end = 0;
+        while (end < output.length && output[end] != 0) {
+            end++;
+        }
+        return new Compiled(
+                Arrays.copyOfRange(output, Math.min(end + 1, output.length), output.length),
+                prerequisites(new String(output, 0, end, StandardCharsets.UTF_8)));
+    }
+
+    /** Reads a rule for make, whose target is one letter. */
+    static List<Path> prerequisites(String rule) {
+        List<Path> files = new ArrayList<>();
+        for (String word :
+                rule.substring(rule.indexOf(':') + 1).replace("\\\n", " ").split("(?<!\\\\)\\s+", 0)) {
+            if (!word.isEmpty()) {
+                files.add(FOLDER.toPath()
+                        .resolve(word.replaceAll("\\\\([ #])", "$1").replace("$$", "$")));
+            }
+        }
+        return files;
     }
 
     private static boolean asksForLto(List<String> options) {
@@ -77,8 +126,10 @@ final class SourceCompiler {
     private static byte[] shell(Input.Source source, String compiler, String script, List<String> arguments) {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "tenon"));
         command.addAll(arguments);
-        ProcessBuilder builder =
-                new ProcessBuilder(command).redirectInput(Redirect.INHERIT).redirectError(Redirect.INHERIT);
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(FOLDER)
+                .redirectInput(Redirect.INHERIT)
+                .redirectError(Redirect.INHERIT);
         Invocation.undoLauncher(builder.environment());
 
         String failure = source.path() + ": cannot compile";

@@ -67,9 +67,15 @@ final class Usage {
                 .usageMessage()
                 .description("Links objects, archives, shared libraries and LLVM IR into a running JVM.");
         CommandSpec run = subcommand(
-                "tenon run LINK-LINE [-- ARGUMENT...]",
-                "Link a program in process and run it. Standard output and the exit status are the program's.",
-                LINK_LINE + IR_OPTIONS);
+                        "tenon run [--lazy] [--watch] LINK-LINE [-- ARGUMENT...]",
+                        "Link a program in process and run it. Standard output and the exit status are the program's.",
+                        LINK_LINE + IR_OPTIONS)
+                .addOption(OptionSpec.builder("--lazy")
+                        .description("Link each object or module when it is first called.")
+                        .build())
+                .addOption(OptionSpec.builder("--watch")
+                        .description("Replace a source or an object in the running program when it changes.")
+                        .build());
         CommandSpec link = subcommand(
                         "tenon link [--map] [--why] LINK-LINE",
                         "Check that a line links, and run none of its code.",

@@ -29,6 +29,20 @@ public sealed interface InputOption permits Options.InputFlag, Options.Group {
     InputOption INLINABLE = Options.InputFlag.INLINABLE;
 
     /**
+     * Each object, member or module is linked, and compiled, when one of its functions is first called or one of its
+     * variables is needed. Its initializers run then, or with {@link Library#initialize}, whichever comes first.
+     *
+     * @see Session.Builder#onLazyFailure
+     */
+    InputOption LAZY = Options.InputFlag.LAZY;
+
+    /**
+     * A {@linkplain ReplaceableUnit replaceable unit's} calls of its own global functions reach the newest version too, so
+     * that a loop that never returns sees the change. The compiler must not have inlined them.
+     */
+    InputOption SWITCH_OWN_CALLS = Options.InputFlag.SWITCH_OWN_CALLS;
+
+    /**
      * Returns a new group. Archives that are added in a row with the same group are searched again and again until
      * none supplies anything more, as with {@code --start-group}.
      */

@@ -52,6 +52,12 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
         return add("<memory>", bytes, options);
     }
 
+    /** Adds one object or module of LLVM IR that can be replaced while it runs. It is never {@link InputOption#LAZY lazy}. */
+    ReplaceableUnit addReplaceable(Path file, InputOption... options);
+
+    /** Does {@link #addReplaceable(Path, InputOption...)} with a copy of these bytes. */
+    ReplaceableUnit addReplaceable(String name, byte[] bytes, InputOption... options);
+
     /** Adds a unit that declares its names now and produces them when one is first needed. */
     Unit add(UnitSource source);
 

@@ -16,6 +16,12 @@ public sealed interface LibraryOption permits Options.Setting {
     /** Of the C runtime, references search only what {@code cc} adds unasked: not libm, nor the C++ runtime. */
     LibraryOption MINIMAL_C_RUNTIME = Options.RuntimeChoice.MINIMAL;
 
+    /**
+     * A later input's definition hides an earlier one's, of whatever kind, until it closes. Code that is linked keeps
+     * what it is bound to, and so do an input's references to its own definitions.
+     */
+    LibraryOption SHADOWING = Options.Shadowing.INSTANCE;
+
     /** Folders that {@link Library#addLibrary} and linker scripts search before the system's, as with {@code -L}. */
     static LibraryOption searchPath(Collection<Path> folders) {
         return new Options.SearchPath(List.copyOf(folders));

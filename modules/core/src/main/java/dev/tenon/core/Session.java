@@ -2,6 +2,7 @@ package dev.tenon.core;
 
 import dev.tenon.core.kernel.LinkSession;
 import dev.tenon.core.kernel.SessionBuilder;
+import dev.tenon.core.spi.LazyFailureHandler;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.core.spi.Plugin;
 import java.lang.foreign.FunctionDescriptor;
@@ -99,6 +100,9 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
 
         /** Sets whether the built-in plugins that are {@linkplain Plugin#isAutomatic automatic} load. By default they do. */
         Builder automaticPlugins(boolean automatic);
+
+        /** Sets what is asked when the first call of a lazy function fails. By default that ends the process. */
+        Builder onLazyFailure(LazyFailureHandler handler);
 
         /** Sets where {@link Library#findAsync} does its work. By default each lookup gets a thread of its own. */
         Builder executor(Executor executor);

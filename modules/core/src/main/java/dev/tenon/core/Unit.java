@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** What one call added to a {@link Library}: an object, an archive with its members, a definition, a generator. */
-public sealed interface Unit extends AutoCloseable permits AddedInput {
+public sealed interface Unit extends AutoCloseable permits AddedInput, ReplaceableUnit {
     /** The name of the input, as it appears in messages. */
     String name();
 

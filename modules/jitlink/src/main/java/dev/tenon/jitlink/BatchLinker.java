@@ -2,15 +2,21 @@ package dev.tenon.jitlink;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.link.LinkErrors;
 import dev.tenon.jitlink.link.StartOver;
 import dev.tenon.jitlink.run.Execution;
+import dev.tenon.jitlink.run.ThreadScan;
+import dev.tenon.jitlink.runtime.Hazards;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Links a batch as one program: one layout for each library's part, then every section copied and patched once. */
@@ -24,6 +30,35 @@ public final class BatchLinker implements Linker {
     Execution execution(SessionContext session) {
         execution = execution == null ? Execution.of(session) : execution;
         return execution;
+    }
+
+    private LinkContext context() {
+        return Objects.requireNonNull(execution).context();
+    }
+
+    @Override
+    public long lazyEntry() {
+        return context().runtime().helpers().findOrThrow("__tenon_lazy_entry").address();
+    }
+
+    @Override
+    public List<String> hazardsToLaziness() {
+        return Hazards.toLaziness(context().ownsProcess());
+    }
+
+    @Override
+    public List<String> hazardsToScanning() {
+        return Hazards.TO_SCANNING;
+    }
+
+    @Override
+    public Set<AddressRange> rangesInUse(Set<AddressRange> ranges) {
+        return ThreadScan.rangesInUse(context(), ranges);
+    }
+
+    @Override
+    public void shareProcess() {
+        Objects.requireNonNull(execution).program().shareFaults();
     }
 
     @Override

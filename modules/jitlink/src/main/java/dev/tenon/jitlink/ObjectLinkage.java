@@ -3,8 +3,12 @@ package dev.tenon.jitlink;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Front;
+import dev.tenon.core.link.Succession;
 import dev.tenon.core.spi.LinkPass;
 import dev.tenon.jitlink.graph.PassRunner;
+import dev.tenon.jitlink.indirect.FrontImage;
+import dev.tenon.jitlink.indirect.Version;
 import dev.tenon.jitlink.link.FormatRules;
 import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.link.LinkContext;
@@ -14,7 +18,9 @@ import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.object.ObjectFile;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The link of one library's part of a batch, step by step. A format adds what only it has. */
@@ -25,6 +31,7 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
     private final LibraryState library;
     private final boolean trial;
     private final List<PlacedObject> objects;
+    private final List<FrontImage> fronts = new ArrayList<>(0);
     private @Nullable PassRunner passes;
     private @Nullable PartLink link;
     private boolean lacksAddresses;
@@ -62,6 +69,10 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
 
     @Override
     public final void layOut() {
+        for (BatchUnit front : part.fronts()) {
+            fronts.add(new FrontImage(context.host().memory(), library.reach, (Front) front.definitions()));
+            front.setImage(fronts.getLast());
+        }
         for (BatchUnit unit : part.units()) {
             if (unit.definitions() instanceof ObjectFile object) {
                 objects.add(new PlacedObject(unit, object));
@@ -83,8 +94,18 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
         if (passes != null) {
             passes.advanceTo(LinkPass.Stage.AFTER_PRUNING, null);
         }
+        Map<PlacedObject, Version> versions = new HashMap<>(0);
+        for (PlacedObject placed : objects) {
+            Succession succession = placed.unit.succession();
+            if (succession != null) {
+                versions.put(placed, new Version(placed, succession));
+            }
+        }
         link = new PartLink(context, library, objects, this, trial);
         link.assignAddresses();
+        for (Map.Entry<PlacedObject, Version> version : versions.entrySet()) {
+            version.getValue().attachTo(version.getKey());
+        }
         planStart(link);
     }
 
@@ -135,6 +156,9 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
 
     @Override
     public void abandon() {
+        for (FrontImage front : fronts) {
+            front.release();
+        }
         if (passes != null) {
             passes.abandon();
         }

@@ -59,6 +59,7 @@ class CorpusTest {
         Toolbox.assertSame(inCase(shop, source, build, run), reference);
         if (build.equals(GCC)) {
             Toolbox.assertSame(inCase(shop, source, build, "export JAVA_TOOL_OPTIONS=-Xmx40g; " + run), reference);
+            Toolbox.assertSame(inCase(shop, source, build, "exec \"$TENON\" run --lazy $link -- $args"), reference);
         }
     }
 

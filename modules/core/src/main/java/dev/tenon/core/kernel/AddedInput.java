@@ -7,8 +7,10 @@ import dev.tenon.core.link.Hooks;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that one call added to a library. It opens and closes as a whole, so its addresses share one scope. */
@@ -27,10 +29,19 @@ public final class AddedInput implements Unit {
     /** How many exports to class loaders hold it. Guarded by the link lock. */
     int exports;
 
+    /** By which the stubs of its lazy units are known to the session. */
+    final List<Long> lazyKeys = new ArrayList<>(0);
+
+    @Nullable
+    Replaceable replaceable;
+
     // Guarded by the session's Progress.
     final Leases leases = new Leases();
-    final List<String> cachedNames = new ArrayList<>(0);
+    final Set<String> cachedNames = new HashSet<>(0);
     boolean handedOut;
+
+    /** Its destructors have begun, and it is open only so that they can call lazy functions. */
+    boolean stopping;
 
     @Nullable
     Arena scope;
@@ -113,7 +124,7 @@ public final class AddedInput implements Unit {
     }
 
     void checkOpen() {
-        if (closed) {
+        if (closed || stopping) {
             throw new IllegalStateException(name + " is closed");
         }
     }

@@ -269,7 +269,9 @@ final class ArchiveSearch {
         for (Linking underWay : library.session.linksUnderWay) {
             work.addAll(underWay.extractedMembers());
         }
-        library.pending.stream().filter(unit -> unit.extraction == null).forEach(work::add);
+        library.pending.stream()
+                .filter(unit -> unit.extraction == null || unit.extraction.pinned)
+                .forEach(work::add);
         while (!work.isEmpty()) {
             LinkUnit unit = work.removeLast();
             if (unit.visit != visit && unit.library == library && !unit.closed && !unit.isLinked()) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,10 +24,14 @@ final class BatchBuilder {
     /** The names that are referred to, not weakly, and that nothing has. */
     final List<Generation.Missing> missing = new ArrayList<>(0);
 
+    /** The replacements, by other threads, of units that the batch needs. */
+    final List<Progress.Task> replacements = new ArrayList<>(0);
+
     final long visit;
 
     private final LinkSession session;
     private final ImportResolver imports;
+    private final Laziness laziness;
     private final List<LinkUnit> units = new ArrayList<>();
     private final List<Problem> problems = new ArrayList<>(0);
     private @Nullable Throwable firstCause;
@@ -34,7 +39,8 @@ final class BatchBuilder {
     private boolean hasUndefined;
     private boolean outdated;
 
-    BatchBuilder(LinkSession session, ForeignAnswers answers, List<Runnable> undo) {
+    BatchBuilder(LinkSession session, ForeignAnswers answers, List<Runnable> undo, Laziness laziness) {
+        this.laziness = laziness;
         this.session = session;
         this.visit = session.nextSerial();
         this.imports = new ImportResolver(this, answers, undo);
@@ -50,13 +56,29 @@ final class BatchBuilder {
             if (!library.pendingEager.isEmpty()) {
                 for (LinkUnit unit : List.copyOf(library.pendingEager)) {
                     // A unit that looks names up while it is produced does not wait for itself.
-                    if (!Thread.currentThread().equals(unit.busyThread())) {
+                    if (!Thread.currentThread().equals(unit.busyThread()) && !laziness.defers(unit)) {
                         include(unit);
                     }
                 }
             }
+            if (!library.awaitingCalls.isEmpty() && !laziness.holdsIn(library)) {
+                for (LinkUnit unit : List.copyOf(library.awaitingCalls)) {
+                    include(unit);
+                }
+            }
         }
         return share;
+    }
+
+    /** Takes in what a reference to a definition needs: its unit, or stubs for a lazy function. Returns which. */
+    LinkUnit reach(LinkUnit definer, int entry) {
+        LinkUnit needed = definer;
+        if (definer.fronts != null && definer.visit != visit && definer.isFunction(entry) && laziness.defers(definer)) {
+            definer.fronts.extend(definer);
+            needed = Objects.requireNonNull(definer.library.table.definer(definer.ids[entry]));
+        }
+        include(needed);
+        return needed;
     }
 
     void include(LinkUnit unit) {
@@ -73,6 +95,11 @@ final class BatchBuilder {
     /** Follows every reference of the units that are in the batch so far. */
     void complete() {
         admissionsAtStart = session.admissions();
+        for (SessionLibrary library : laziness.ending()) {
+            if (!library.closed) {
+                touch(library);
+            }
+        }
         for (int next = 0; next < units.size(); next++) {
             LinkUnit unit = units.get(next);
             outdated |= Compilation.forgetIfOutdated(unit);
@@ -85,11 +112,27 @@ final class BatchBuilder {
             if (unit.needsProducing()) {
                 unproduced.add(unit);
             }
+            if (unit.fronts instanceof Replaceable replaceable) {
+                prepareVersion(unit, replaceable);
+            }
             unit.library.namedLibraries.reportAwaited(unit, problems);
             follow(unit);
             for (LinkUnit companion : unit.companions()) {
                 include(companion);
             }
+        }
+    }
+
+    /** Compiling may change a version's names, so it gets its stubs, and is checked, only afterwards. */
+    private void prepareVersion(LinkUnit version, Replaceable replaceable) {
+        Thread replacer = replaceable.turn.owner;
+        if (replacer != null && !replacer.equals(Thread.currentThread())) {
+            replacements.add(replaceable.turn);
+        } else if (!version.needsProducing()) {
+            if (replaceable.isIncoming(version)) {
+                replaceable.check(version, problems);
+            }
+            replaceable.extend(version);
         }
     }
 
@@ -110,7 +153,7 @@ final class BatchBuilder {
                     }
                 }
             } else {
-                include(definer);
+                reach(definer, table.definerEntry(id));
                 if (unit.library.convention != null && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
                     report(Conventions.check(unit, entry, definer, table.definerEntry(id)));
                 }
@@ -128,7 +171,7 @@ final class BatchBuilder {
     }
 
     boolean isStale() {
-        return outdated || session.admissions() != admissionsAtStart;
+        return laziness.isEndedBy(byLibrary) || outdated || session.admissions() != admissionsAtStart;
     }
 
     boolean hasUndefined() {

@@ -20,11 +20,14 @@ final class ClosingSet {
     private final long visit;
 
     /** Throws if a unit that stays needs one that goes. */
-    ClosingSet(LinkSession session, Collection<AddedInput> asked) {
+    ClosingSet(LinkSession session, Collection<AddedInput> asked, List<LinkUnit> versions) {
         this.session = session;
         this.visit = session.nextSerial();
         for (AddedInput input : asked) {
             add(input);
+        }
+        for (LinkUnit version : versions) {
+            add(version);
         }
         for (boolean grew = true; grew; ) {
             grew = hasOutsideDependents() && addCycles();
@@ -107,7 +110,10 @@ final class ClosingSet {
             StringJoiner list = new StringJoiner(", ");
             names.stream().limit(MAX_NAMED).forEach(list::add);
             String more = names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "";
-            throw new IllegalStateException("cannot close " + inputs.iterator().next() + ": needed by " + list + more);
+            throw new IllegalStateException("cannot close "
+                    + (inputs.isEmpty()
+                            ? units.getFirst().name()
+                            : inputs.iterator().next()) + ": needed by " + list + more);
         }
         members.forEach(this::add);
     }

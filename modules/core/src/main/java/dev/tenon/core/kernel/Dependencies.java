@@ -137,8 +137,21 @@ final class Dependencies {
         }
     }
 
+    /** Makes a front need this body, in place of any other. */
+    static void point(LinkUnit front, LinkUnit body) {
+        for (LinkUnit before : front.needs) {
+            before.neededBy--;
+        }
+        front.needs = new LinkUnit[] {body};
+        body.neededBy++;
+    }
+
     /** Lets go of the names that a closing unit is bound to. Its edges, and the segments behind its imports, stay. */
     static void unbind(LinkUnit unit) {
+        if (unit.unbound) {
+            return;
+        }
+        unit.unbound = true;
         SymbolTable table = unit.library.table;
         for (int entry = 0; !unit.library.closed && entry < unit.ids.length; entry++) {
             if ((unit.flags[entry] & LinkUnit.BOUND) != 0) {

@@ -82,7 +82,7 @@ final class ImportResolver {
             }
         });
         if (binding.provider != null) {
-            batch.include(binding.provider);
+            batch.reach(binding.provider, binding.providerEntry);
         }
     }
 

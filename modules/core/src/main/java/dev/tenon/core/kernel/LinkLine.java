@@ -89,6 +89,9 @@ final class LinkLine {
         boolean asNeeded = piece.options().has(InputFlag.AS_NEEDED);
         unit.eager = unit.isSharedLibrary() ? !asNeeded : unit.eager || library.settings.gcRoots() != null;
         input.units.add(unit);
+        if (input.replaceable != null) {
+            input.replaceable.begin(unit);
+        }
         List<Problem> conflicts = library.admit(unit, asNeeded);
         return conflicts.isEmpty() ? library.namedLibraries.attach(unit) : conflicts;
     }

@@ -14,6 +14,7 @@ import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.NoRegistry;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext.Program;
+import dev.tenon.core.spi.LazyFailureHandler;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
@@ -44,6 +45,8 @@ public final class LinkSession implements Session {
     final HookRegistration exitHook = new HookRegistration(this);
     final UpcallTargets upcalls = new UpcallTargets(exitHook);
     final SessionExports exports = new SessionExports(this);
+
+    final LazyCalls lazyCalls;
     final Set<SessionLibrary> libraries = new LinkedHashSet<>();
 
     /** Requests that have let go of the link lock to produce something, and will be back. */
@@ -60,6 +63,8 @@ public final class LinkSession implements Session {
     // Whether any unit has ever been of these kinds, so that sessions with none pay nothing for them.
     volatile boolean hasIntermediate;
     volatile boolean hasInlinable;
+    volatile boolean hasLazy;
+    volatile boolean hasReplaceable;
 
     // Guarded by the link lock.
     private long serial;
@@ -70,7 +75,13 @@ public final class LinkSession implements Session {
     private volatile boolean closed;
     private volatile boolean exiting;
 
-    LinkSession(Services services, InputReader reader, @Nullable Executor executor, @Nullable Program program) {
+    LinkSession(
+            Services services,
+            InputReader reader,
+            @Nullable Executor executor,
+            @Nullable Program program,
+            @Nullable LazyFailureHandler lazyFailures) {
+        lazyCalls = new LazyCalls(this, lazyFailures);
         this.services = services;
         this.executor = executor;
         this.program = program;

@@ -14,13 +14,16 @@ import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Front;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -38,6 +41,12 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     /** An entry's flag: it is counted in {@link SymbolTable#SCATTERED}. */
     static final int LATE = SymbolList.FIRST_FREE_BIT << 3;
+
+    /** An entry's flag: its function is linked, and its name belongs to a stub. See {@link Fronts}. */
+    static final int BEHIND = SymbolList.FIRST_FREE_BIT << 4;
+
+    /** An entry's flag: a later definition hides it from all but its own unit. See {@link Shadows}. */
+    static final int COVERED = SymbolList.FIRST_FREE_BIT << 5;
 
     static final LinkUnit[] NO_UNITS = {};
     static final Import[] NO_IMPORTS = {};
@@ -95,6 +104,18 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     /** What errors call this unit while it holds the object of several modules. */
     @Nullable
     Origin mergedOrigin;
+    /** Set if it is lazy or replaceable. */
+    @Nullable
+    Fronts fronts;
+
+    /** Set if it is a front. */
+    @Nullable
+    Fronts standsFor;
+
+    /** For a front, the entries whose address a lookup has returned. Guarded by the session's Progress. */
+    @Nullable
+    BitSet handedOut;
+
     /** Set for a member of an archive that was not added whole. */
     @Nullable
     Extraction extraction;
@@ -112,6 +133,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     /** Linked units that may close, but whose memory must stay while this one's does. */
     LinkUnit[] shares = NO_UNITS;
 
+    /** It no longer counts as a user of names, being closed or replaced. */
+    boolean unbound;
+
     int neededBy;
     int sharedBy;
 
@@ -119,6 +143,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     volatile boolean closed;
     /** Its platforms have been, or are being, told to run its destructors. */
     boolean deinitialized;
+
+    /** It is being stopped before it closes, and nothing will share its definitions afterwards. */
+    boolean doomed;
 
     boolean stopped;
     boolean dying;
@@ -160,7 +187,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         hasInitializer |= replacement.hasInitializer();
         eager |= replacement.isEager();
         sharedLibrary = replacement.isSharedLibrary();
-        bookkeeping = replacement instanceof Synthetic.Requirement || replacement instanceof Synthetic.Alias;
+        bookkeeping = replacement instanceof Synthetic.Requirement
+                || replacement instanceof Synthetic.Alias
+                || replacement instanceof Front;
     }
 
     boolean isLinked() {
@@ -180,12 +209,19 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return (isLinked() ? image : definitions) instanceof Synthetic.Addresses given ? given : null;
     }
 
-    /** The units that it needs without referring to them: what it was merged with, and the shared libraries it names. */
+    /** The units that it needs without referring to them: its stubs or body, what it was merged with, and the shared libraries it names. */
     List<LinkUnit> companions() {
-        if (mergedWith == null && named.isEmpty()) {
+        if (mergedWith == null && named.isEmpty() && fronts == null && standsFor == null) {
             return List.of();
         }
         List<LinkUnit> companions = new ArrayList<>();
+        if (fronts != null) {
+            companions.addAll(fronts.units);
+        }
+        LinkUnit body = standsFor == null ? null : standsFor.neededBody();
+        if (body != null) {
+            companions.add(body);
+        }
         if (mergedWith != null) {
             companions.add(mergedWith);
         }
@@ -236,7 +272,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     List<Integer> wonIds() {
         List<Integer> won = new ArrayList<>();
         for (int entry = 0; entry < ids.length; entry++) {
-            if (binding(entry) > GROUP && wins(entry)) {
+            if (binding(entry) > GROUP && holds(entry)) {
                 won.add(ids[entry]);
             }
         }
@@ -320,8 +356,39 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return sizes[entry];
     }
 
+    boolean isFunction(int entry) {
+        return binding(entry) > SymbolList.BOUNDARY && (flags[entry] & SymbolList.FUNCTION) != 0;
+    }
+
+    /** Whether this is the next version of that unit. */
+    boolean supersedes(LinkUnit other) {
+        return fronts instanceof Replaceable replaceable && replaceable.supersedes(this, other);
+    }
+
+    @Override
+    public @Nullable Succession succession() {
+        return fronts instanceof Replaceable replaceable ? replaceable.successionOf(this) : null;
+    }
+
+    @Override
+    public boolean isBehindFront(int entry) {
+        return (flags[entry] & BEHIND) != 0;
+    }
+
+    /** For an entry that it wins and does not hold, what its own references get. */
+    private Batch.Definition ownDefinition(int entry) {
+        return isBehindFront(entry)
+                ? Objects.requireNonNull(Objects.requireNonNull(fronts).stubs.get(ids[entry]))
+                : new Batch.Definition(this, entry);
+    }
+
     @Override
     public boolean wins(int entry) {
+        return (flags[entry] & (BEHIND | COVERED)) != 0 || holds(entry);
+    }
+
+    /** Whether this entry is what the library's table has for its name. */
+    boolean holds(int entry) {
         SymbolTable table = library.table;
         int id = ids[entry];
         if ((flags[entry] & WITHDRAWN) != 0) {
@@ -334,6 +401,10 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public long addressOf(int entry) {
+        if ((flags[entry] & (BEHIND | COVERED)) != 0) {
+            Batch.Definition own = ownDefinition(entry);
+            return ((LinkUnit) own.unit()).linkedImage().addressOf(own.entry());
+        }
         int id = ids[entry];
         long[] known = library.table.knownAddresses;
         if (id < known.length && known[id] != 0) {
@@ -354,7 +425,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     public void announceAddresses() {
         long[] known = library.table.knownAddresses;
         for (int entry = 0; known.length > 0 && entry < ids.length; entry++) {
-            if (binding(entry) > GROUP && wins(entry)) {
+            if (binding(entry) > GROUP && holds(entry)) {
                 known[ids[entry]] = linkedImage().addressOf(entry);
             }
         }
@@ -401,7 +472,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public Batch.@Nullable Definition targetOf(int entry) {
-        return library.table.bindingOf(ids[entry]);
+        return (flags[entry] & (BEHIND | COVERED)) != 0 ? ownDefinition(entry) : library.table.bindingOf(ids[entry]);
     }
 
     @Override
@@ -436,7 +507,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     @Override
     public boolean sharesAddress(long address) {
         synchronized (library.table) {
-            int entry = dying || library.session.isExiting() ? -1 : entryAt(address);
+            int entry = dying || doomed || library.session.isExiting() ? -1 : entryAt(address);
             return entry >= 0 && (flags[entry] & SymbolList.VAGUE) != 0;
         }
     }

@@ -32,6 +32,7 @@ final class Linking {
     private final SessionLibrary library;
     private final LinkSession session;
     private final Goal goal;
+    private final Laziness laziness;
     private final ForeignAnswers answers = new ForeignAnswers();
     /** The members that this request extracted, which leave again if it fails. */
     private final List<LinkUnit> extracted = new ArrayList<>();
@@ -42,6 +43,7 @@ final class Linking {
     private final List<LinkUnit> roots = new ArrayList<>();
     private final List<StartGroup> toStart = new ArrayList<>();
     private @Nullable List<String> names;
+    private @Nullable LinkUnit onlyUnit;
     private List<LinkUnit> attempted = List.of();
     private List<LinkedUnit> map = List.of();
 
@@ -49,6 +51,7 @@ final class Linking {
         this.library = library;
         this.session = library.session;
         this.goal = goal;
+        this.laziness = new Laziness(session, goal != Goal.TRIAL);
     }
 
     /** Links what these names need, and returns the groups that must start before they are Initialized. */
@@ -56,6 +59,12 @@ final class Linking {
         names = wanted;
         run();
         return toStart;
+    }
+
+    /** Links one unit, lazy or not, and what it needs. */
+    List<StartGroup> linkUnit(LinkUnit unit) {
+        onlyUnit = unit;
+        return link(List.of());
     }
 
     List<StartGroup> linkEverything() {
@@ -129,7 +138,7 @@ final class Linking {
             library.checkOpen();
             batch = resolve();
             attempted = batch.units();
-            LinkException defects = batch.failure();
+            LinkException defects = batch.replacements.isEmpty() ? batch.failure() : null;
             if (defects == null
                     && errands.isEmpty()
                     && !answers.hasQuestions()
@@ -166,7 +175,7 @@ final class Linking {
 
     private BatchBuilder resolve() {
         while (true) {
-            BatchBuilder batch = new BatchBuilder(session, answers, unbind);
+            BatchBuilder batch = new BatchBuilder(session, answers, unbind, laziness);
             findRoots(batch);
             for (LinkUnit root : roots) {
                 batch.include(root);
@@ -174,6 +183,10 @@ final class Linking {
             batch.complete();
             errands.clear();
             boolean settled = !batch.isStale();
+            if (!batch.replacements.isEmpty()) {
+                errands.add(new Await(batch.replacements.getFirst()));
+                return batch;
+            }
             List<Merges.Merge> merges = settled && !answers.hasQuestions() ? planErrands(batch) : List.of();
             if (settled && merges.isEmpty()) {
                 return batch;
@@ -182,6 +195,19 @@ final class Linking {
             if (settled && !apply(merges)) {
                 return batch;
             }
+        }
+    }
+
+    private final class Await implements Errand {
+        private final Progress.Task task;
+
+        Await(Progress.Task task) {
+            this.task = task;
+        }
+
+        @Override
+        public void run(long generation) {
+            session.progress.await(task);
         }
     }
 
@@ -225,9 +251,17 @@ final class Linking {
     private void findRoots(BatchBuilder batch) {
         roots.clear();
         library.archives.settle();
+        if (onlyUnit != null) {
+            if (onlyUnit.closed) {
+                throw new IllegalStateException(onlyUnit.name() + " is closed");
+            }
+            roots.add(onlyUnit);
+        }
         if (names == null) {
             for (LinkUnit unit : library.pending) {
-                if (!unit.isSharedLibrary() && !Thread.currentThread().equals(unit.busyThread())) {
+                if (!unit.isSharedLibrary()
+                        && (unit.eager || !laziness.defers(unit))
+                        && !Thread.currentThread().equals(unit.busyThread())) {
                     roots.add(unit);
                 }
             }
@@ -235,6 +269,11 @@ final class Linking {
                     LibraryOrder.reachedFrom(List.of(library)).reversed()) {
                 if (!reached.closed) {
                     batch.touch(reached);
+                    for (LinkUnit unit : List.copyOf(reached.pendingEager)) {
+                        if (laziness.defers(unit)) {
+                            batch.include(unit);
+                        }
+                    }
                 }
             }
             return;
@@ -250,7 +289,7 @@ final class Linking {
             int id = library.table.names.find(library.demands.ownName(name));
             LinkUnit root = library.exports(id) ? library.table.definer(id) : library.initializers.unitOf(name);
             if (root != null) {
-                roots.add(root);
+                roots.add(library.exports(id) ? batch.reach(root, library.table.definerEntry(id)) : root);
             } else if (library.exports(id)) {
                 throw library.explainer().staleIndex(id);
             }
@@ -268,6 +307,7 @@ final class Linking {
             return;
         }
         toStart.addAll(batch.link(goal == Goal.INITIALIZED, plugins.events()));
+        laziness.commit();
         for (LinkUnit root : roots) {
             if (root.startGroup != null && !root.startGroup.settled && !toStart.contains(root.startGroup)) {
                 toStart.add(root.startGroup);
@@ -281,12 +321,12 @@ final class Linking {
     /** Whoever initializes a library waits for all of it, and for the initializers of those that it links against. */
     private void addUnsettledGroups(BatchBuilder builder) {
         Set<StartGroup> groups = new HashSet<>(toStart);
-        for (SessionLibrary touched : builder.byLibrary.keySet()) {
-            for (LinkUnit unit : touched.units) {
-                StartGroup group = unit.startGroup;
-                boolean matters = !unit.closed && (touched == library || unit.hasInitializer());
-                if (matters && group != null && !group.settled && groups.add(group)) {
-                    toStart.add(group);
+        synchronized (session.progress) {
+            for (SessionLibrary touched : builder.byLibrary.keySet()) {
+                for (StartGroup group : touched.unsettled) {
+                    if ((touched == library || group.openWithInitializers > 0) && groups.add(group)) {
+                        toStart.add(group);
+                    }
                 }
             }
         }

@@ -34,7 +34,8 @@ final class Listing {
     }
 
     private SymbolState stateOf(String name, @Nullable LinkUnit unit) {
-        SymbolState state = unit == null ? SymbolState.NEVER_SEARCHED : unit.visibleState();
+        LinkUnit real = unit != null && unit.standsFor instanceof LazyBody lazy ? lazy.body : unit;
+        SymbolState state = real == null ? SymbolState.NEVER_SEARCHED : real.visibleState();
         return state == SymbolState.NEVER_SEARCHED && library.lookups().hasFailed(name) ? SymbolState.FAILED : state;
     }
 

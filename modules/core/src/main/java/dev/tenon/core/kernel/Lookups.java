@@ -9,6 +9,7 @@ import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -168,13 +169,22 @@ final class Lookups {
                 return null;
             }
             AddedInput input = owner.input;
+            input.checkOpen();
+            if (unit.standsFor != null && sighting.entry() != INITIALIZER) {
+                unit.handedOut = unit.handedOut == null ? new BitSet() : unit.handedOut;
+                unit.handedOut.set(sighting.entry());
+            }
             MemorySegment segment = session.host.segment(address, sizeOf(unit, sighting.entry()), input.openScope());
             input.handedOut = true;
             if (owner.extraction != null) {
                 owner.extraction.pinned = true;
             }
-            if (group.settled && library.found.putIfAbsent(name, Optional.of(segment)) == null) {
-                input.cachedNames.add(name);
+            synchronized (library.table) {
+                if (sighting.entry() != INITIALIZER && !unit.holds(sighting.entry())) {
+                    return null; // It has been hidden or replaced meanwhile.
+                } else if (group.settled && library.found.putIfAbsent(name, Optional.of(segment)) == null) {
+                    input.cachedNames.add(name);
+                }
             }
             return segment;
         }

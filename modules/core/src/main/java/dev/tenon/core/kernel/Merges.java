@@ -36,6 +36,7 @@ final class Merges {
         return library.session.reader.compilerSettings.together()
                 && !library.session.reader.compilerSettings.mayChangeNames()
                 && unit.inlinable == null
+                && unit.fronts == null
                 && library.settings.wrapped().isEmpty()
                 && !losesStrongDefinition(unit);
     }

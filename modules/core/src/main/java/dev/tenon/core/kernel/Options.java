@@ -25,6 +25,8 @@ public final class Options {
         AS_NEEDED,
         STATIC,
         ALLOW_DUPLICATES,
+        LAZY,
+        SWITCH_OWN_CALLS,
         INLINABLE
     }
 
@@ -35,6 +37,10 @@ public final class Options {
     public enum RuntimeChoice implements Setting {
         NONE,
         MINIMAL
+    }
+
+    public enum Shadowing implements Setting {
+        INSTANCE
     }
 
     public record SearchPath(List<Path> folders) implements Setting {}
@@ -77,7 +83,9 @@ public final class Options {
 
         /** The options for a library that an input with these options asks for. */
         ForInput forDependentLibrary() {
-            return has(InputFlag.STATIC) ? new ForInput(EnumSet.of(InputFlag.STATIC), null) : DEFAULT;
+            Set<InputFlag> inherited = EnumSet.of(InputFlag.STATIC, InputFlag.LAZY);
+            inherited.retainAll(flags);
+            return new ForInput(inherited, null);
         }
 
         /** The options for an input that a script with these options names. */
@@ -99,10 +107,13 @@ public final class Options {
         List<String> wrapped = new ArrayList<>();
         List<String> gcRoots = null;
         Arena arena = null;
+        boolean shadowing = false;
         DependentLibraries policy = null;
         for (LibraryOption option : options) {
             if (Objects.requireNonNull(option) instanceof RuntimeChoice choice) {
                 runtime = choice == RuntimeChoice.NONE ? RuntimeUse.NONE : RuntimeUse.MINIMAL;
+            } else if (option == Shadowing.INSTANCE) {
+                shadowing = true;
             } else if (option instanceof SearchPath path) {
                 searchPath.addAll(path.folders());
             } else if (option instanceof RunPath path) {
@@ -118,6 +129,6 @@ public final class Options {
                 arena = Objects.requireNonNull(tiedTo.arena());
             }
         }
-        return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy);
+        return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy, shadowing);
     }
 }

@@ -90,6 +90,11 @@ final class PlatformView implements SessionContext {
     }
 
     @Override
+    public boolean linksWhileRunning() {
+        return session.hasLazy || session.hasReplaceable;
+    }
+
+    @Override
     public LibrarySettings settingsOf(Library library) {
         return ((SessionLibrary) library).settings;
     }

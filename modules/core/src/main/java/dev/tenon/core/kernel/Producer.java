@@ -89,7 +89,7 @@ abstract class Producer implements Linking.Errand {
                 throw new LinkException(conflicts, null);
             }
         }
-        if (unit.eager) {
+        if (unit.eager && !(unit.fronts instanceof Replaceable replaceable && replaceable.isIncoming(unit))) {
             library.pendingEager.add(unit);
         }
     }

@@ -11,6 +11,7 @@ import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.ObjectPlatform;
+import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,12 @@ final class ResolvedBatch implements Batch {
     private @Nullable Map<SessionLibrary, Explainer> explainers;
 
     /** A library's units in the batch, and those of them that the linker has to link. */
-    private record Share(SessionLibrary owner, List<LinkUnit> all, List<LinkUnit> units, List<Hooks.Pass> passes)
+    private record Share(
+            SessionLibrary owner,
+            List<LinkUnit> all,
+            List<LinkUnit> units,
+            List<LinkUnit> fronts,
+            List<Hooks.Pass> passes)
             implements Part {
         @Override
         public Library library() {
@@ -57,6 +63,13 @@ final class ResolvedBatch implements Batch {
                 for (String name : unit.directives.kept()) {
                     roots.add(bindingOf(name));
                 }
+                for (int entry = 0; unit.fronts != null && entry < unit.ids.length; entry++) {
+                    // Any of them may be looked up, or needed by a later version.
+                    roots.add(
+                            unit.binding(entry) > SymbolList.BOUNDARY && unit.wins(entry)
+                                    ? new Definition(unit, entry)
+                                    : null);
+                }
                 boolean opaque = unit.isSharedLibrary() || unit.definitions() instanceof Synthetic;
                 for (int entry = 0; opaque && entry < unit.ids.length; entry++) {
                     roots.add(unit.refers(entry) ? unit.targetOf(entry) : null);
@@ -80,16 +93,19 @@ final class ResolvedBatch implements Batch {
             List<LinkUnit> all = builder.touch(library);
             all.sort(LinkUnit.LINK_ORDER);
             List<LinkUnit> objects = new ArrayList<>(all.size());
+            List<LinkUnit> fronts = new ArrayList<>(0);
             for (LinkUnit unit : all) {
-                if (!(unit.definitions() instanceof Synthetic)) {
+                if (unit.standsFor != null) {
+                    fronts.add(unit);
+                } else if (!(unit.definitions() instanceof Synthetic)) {
                     objects.add(unit);
                 }
             }
-            Share share = new Share(library, all, objects, library.isRuntime ? List.of() : passes);
+            Share share = new Share(library, all, objects, fronts, library.isRuntime ? List.of() : passes);
             if (!all.isEmpty()) {
                 shares.add(share);
             }
-            if (!objects.isEmpty()) {
+            if (!objects.isEmpty() || !fronts.isEmpty()) {
                 parts.add(share);
             }
         }
@@ -117,6 +133,18 @@ final class ResolvedBatch implements Batch {
         for (LinkUnit unit : units) {
             dependencies.bind(unit);
         }
+        for (Share share : parts) {
+            for (LinkUnit front : share.fronts()) {
+                if (front.standsFor instanceof Replaceable replaceable) {
+                    replaceable.frontLinked(front);
+                }
+            }
+        }
+        for (LinkUnit unit : units) {
+            if (unit.fronts != null) {
+                unit.fronts.bodyLinked(unit);
+            }
+        }
         for (StartGroup group : groups) {
             publish(group);
         }
@@ -127,6 +155,7 @@ final class ResolvedBatch implements Batch {
         SessionLibrary library = group.library;
         synchronized (library.session.progress) {
             library.unstarted.add(group);
+            library.unsettled.add(group);
             for (LinkUnit unit : group.units) {
                 library.pending.remove(unit);
                 if (unit.eager) {
@@ -134,7 +163,7 @@ final class ResolvedBatch implements Batch {
                 }
                 if (unit.extraction != null) {
                     library.archives.memberLinked();
-                    unit.extraction.pinned = library.isRuntime;
+                    unit.extraction.pinned |= library.isRuntime;
                 }
                 unit.becomeReady();
             }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which definition of each name wins in one library. Declaring a unit is one step of a native linker's walk
@@ -75,6 +76,18 @@ final class Resolver {
         List<Problem> found = List.copyOf(problems);
         problems.clear();
         return found;
+    }
+
+    /** Enters a front, which takes these names over from its body with no contest. */
+    void declareFront(LinkUnit front, LinkUnit body, List<Integer> bodyEntries) {
+        synchronized (table) {
+            copyEntries(front, front.definitions().symbols());
+            for (int entry = 0; entry < front.ids.length; entry++) {
+                count(front, entry, 1);
+                body.flags[bodyEntries.get(entry)] |= LinkUnit.BEHIND;
+                table.setDefiner(front.ids[entry], front, entry);
+            }
+        }
     }
 
     private void copyEntries(LinkUnit unit, SymbolList symbols) {
@@ -162,14 +175,16 @@ final class Resolver {
         unit.flags[entry] &= ~DISCARDED;
         if (unit.binding(entry) == GROUP) {
             LinkUnit owner = table.groupOwner(id);
-            if (owner == null || displacesGroup(unit, entry, owner)) {
+            if (owner == null || unit.supersedes(owner) || displacesGroup(unit, entry, owner)) {
                 table.setGroupOwner(id, unit);
             } else {
                 unit.flags[entry] |= DISCARDED;
             }
         } else if (group >= 0 && !unit.wins(group)) {
             unit.flags[entry] |= DISCARDED;
-        } else {
+        } else if (unit.fronts != null && unit.isFunction(entry) && unit.fronts.stubs.containsKey(id)) {
+            unit.flags[entry] |= LinkUnit.BEHIND;
+        } else if (!takesItsPlaceInShadows(unit, entry)) {
             LinkUnit holder = table.definer(id);
             if (holder == null ? isFreeToDefine(unit, entry) : displaces(unit, entry, holder, table.definerEntry(id))) {
                 if (holder != null
@@ -221,6 +236,34 @@ final class Resolver {
                 table.setDefiner(owner.ids[entry], null, 0);
             }
         }
+    }
+
+    private boolean takesItsPlaceInShadows(LinkUnit unit, int entry) {
+        if (unit.fronts == null && !library.settings.shadowing()) {
+            return false;
+        }
+        int id = unit.ids[entry];
+        LinkUnit holder = table.definer(id);
+        if (holder == null) {
+            if (!library.settings.shadowing() || unit.binding(entry) < COMMON || unit.extraction != null) {
+                return false;
+            }
+            library.shadows.forgetAnswers(id); // It hides what the name was imported from.
+        } else if (unit.binding(entry) == BOUNDARY) {
+            return false;
+        } else if (library.shadows.hides(unit, entry, holder, table.definerEntry(id))) {
+            library.shadows.cover(id);
+        } else if (library.shadows.isHiddenBy(unit, entry, holder, table.definerEntry(id))) {
+            library.shadows.putUnder(unit, entry);
+            return true;
+        } else {
+            return false;
+        }
+        table.setDefiner(id, unit, entry);
+        if (unit.binding(entry) == COMMON) {
+            table.set(id, SymbolTable.COMMON_ALIGNMENT, alignmentOf(unit.flags[entry]));
+        }
+        return true;
     }
 
     private static int alignmentOf(int flags) {
@@ -307,7 +350,7 @@ final class Resolver {
         boolean[] kept = new boolean[unit.ids.length];
         for (int entry = 0; entry < kept.length; entry++) {
             boolean vague = (unit.flags[entry] & VAGUE) != 0;
-            if (vague && unit.wins(entry) && table.get(unit.ids[entry], SymbolTable.BOUND) > 0) {
+            if (vague && unit.holds(entry) && table.get(unit.ids[entry], SymbolTable.BOUND) > 0) {
                 kept[entry] = true;
                 if (unit.groups != null && unit.groups[entry] > 0) {
                     kept[unit.groups[entry] - 1] = true;
@@ -325,19 +368,45 @@ final class Resolver {
         }
     }
 
+    /** Takes out one name of a linked unit, which lookups may have found. */
+    void withdrawOne(LinkUnit unit, int entry) {
+        synchronized (table) {
+            library.shadows.forgetAnswers(unit.ids[entry]);
+            withdraw(unit, entry);
+        }
+    }
+
+    /** A version that does not replace the current one after all gives it back its groups. */
+    private static @Nullable LinkUnit formerOwner(LinkUnit unit, int group) {
+        LinkUnit current = unit.fronts instanceof Replaceable replaceable ? replaceable.current() : unit;
+        for (int entry = 0; current != unit && !current.closed && entry < current.ids.length; entry++) {
+            if (current.ids[entry] == group
+                    && (current.flags[entry] & (SymbolList.BINDING | DISCARDED | WITHDRAWN)) == GROUP) {
+                return current;
+            }
+        }
+        return null;
+    }
+
     private void withdraw(LinkUnit unit, int entry) {
         if ((unit.flags[entry] & WITHDRAWN) != 0) {
             return;
         }
         int id = unit.ids[entry];
         int binding = unit.binding(entry);
-        boolean won = binding >= GROUP && unit.wins(entry);
+        boolean won = binding >= GROUP && unit.holds(entry);
+        if ((unit.flags[entry] & LinkUnit.COVERED) != 0) {
+            library.shadows.forget(unit, entry);
+        }
+        unit.flags[entry] &= ~LinkUnit.BEHIND;
         count(unit, entry, -1);
         unit.flags[entry] |= WITHDRAWN;
         if (won && binding == GROUP) {
-            table.setGroupOwner(id, null);
+            table.setGroupOwner(id, formerOwner(unit, id));
+            won = table.groupOwner(id) == null;
         } else if (won) {
             table.setDefiner(id, null, 0);
+            won = !library.shadows.uncover(id);
         }
         boolean contested = table.get(id, SymbolTable.CANDIDATES) > 0;
         if (won && contested) {

@@ -4,6 +4,7 @@ import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.SessionContext.Program;
+import dev.tenon.core.spi.LazyFailureHandler;
 import dev.tenon.core.spi.Platform;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ public final class SessionBuilder implements Session.Builder {
     private final List<String> llvmOptions = new ArrayList<>();
     private final List<PluginSource> plugins = new ArrayList<>();
     private boolean automaticPlugins = true;
+    private @Nullable LazyFailureHandler lazyFailures;
     private @Nullable Executor executor;
     private @Nullable Program program;
     private int optimization = Compiler.Settings.DEFAULT.optimization();
@@ -44,6 +46,12 @@ public final class SessionBuilder implements Session.Builder {
     @Override
     public Session.Builder automaticPlugins(boolean chosen) {
         automaticPlugins = chosen;
+        return this;
+    }
+
+    @Override
+    public Session.Builder onLazyFailure(LazyFailureHandler handler) {
+        lazyFailures = Objects.requireNonNull(handler);
         return this;
     }
 
@@ -129,7 +137,8 @@ public final class SessionBuilder implements Session.Builder {
                 llvmLibrary,
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
-        return withPlugins(new LinkSession(new Services(platforms), Services.newReader(compiler), executor, program));
+        return withPlugins(new LinkSession(
+                new Services(platforms), Services.newReader(compiler), executor, program, lazyFailures));
     }
 
     private Session withPlugins(LinkSession session) {

@@ -7,6 +7,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.Problem;
+import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Symbol;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
@@ -65,6 +66,7 @@ public final class SessionLibrary implements Library {
     final Leases leases = new Leases();
     final Substitutes substitutes = new Substitutes();
     final Demands demands;
+    final Shadows shadows;
     final Resolver resolver;
     final ArchiveSearch archives;
     final FinalBindings finalBindings;
@@ -81,12 +83,21 @@ public final class SessionLibrary implements Library {
     final Set<LinkUnit> pending = new LinkedHashSet<>();
 
     final Set<LinkUnit> pendingEager = new LinkedHashSet<>();
+    /** The lazy units that have stubs, and are not linked. */
+    final Set<LinkUnit> awaitingCalls = new LinkedHashSet<>(0);
+
+    /** Whether code has been linked that may run where a first call cannot be served. */
+    boolean lazinessEnded;
+
     final List<LinkUnit> sharedLibraries = new CopyOnWriteArrayList<>();
     final List<SymbolLookup> linkOrder = new CopyOnWriteArrayList<>();
     final List<SessionLibrary> linkedFrom = new ArrayList<>(0);
 
     /** Groups that nobody has begun to start. Guarded by the session's Progress. */
     final Set<StartGroup> unstarted = new LinkedHashSet<>();
+    /** Groups that have open units, and are not settled. Guarded likewise. */
+    final Set<StartGroup> unsettled = new LinkedHashSet<>();
+
     /** When its first units were linked, for the order of stopping. */
     long firstLinked = Long.MAX_VALUE;
 
@@ -106,6 +117,7 @@ public final class SessionLibrary implements Library {
         this.settings = settings;
         this.isRuntime = isRuntime;
         demands = new Demands(this);
+        shadows = new Shadows(this);
         resolver = new Resolver(this);
         archives = new ArchiveSearch(this);
         finalBindings = new FinalBindings(this);
@@ -181,21 +193,38 @@ public final class SessionLibrary implements Library {
         }
         if (unit.definitions() instanceof Intermediate module) {
             session.hasIntermediate = true;
-            unit.inlinable = unit.input.options.has(Options.InputFlag.INLINABLE) ? module.module() : null;
+            unit.inlinable =
+                    unit.fronts == null && unit.input.options.has(Options.InputFlag.INLINABLE) ? module.module() : null;
             session.hasInlinable |= unit.inlinable != null;
         }
         List<String> options = unit.definitions().linkerOptions();
         unit.directives = options.isEmpty() ? unit.directives : platform().directivesOf(options);
         session.admitted(unit);
         List<Problem> conflicts = resolver.declare(unit, asNeeded);
+        if (unit.fronts == null && unit.input.options.has(Options.InputFlag.LAZY) && LazyBody.isPossible(unit)) {
+            unit.fronts = new LazyBody(unit);
+        }
         for (Platform platform : platforms) {
             platform.unitAdded(unit);
         }
         return conflicts;
     }
 
+    void admitFront(LinkUnit front, LinkUnit body, List<Integer> bodyEntries) {
+        units.add(front);
+        pending.add(front);
+        session.admitted(front);
+        resolver.declareFront(front, body, bodyEntries);
+        for (Platform platform : platforms) {
+            platform.unitAdded(front);
+        }
+    }
+
     /** Removes a unit that is not linked. */
     void expel(LinkUnit unit) {
+        if (unit.standsFor != null) {
+            unit.standsFor.dissolve(unit);
+        }
         unit.closed = true;
         resolver.withdraw(unit);
         retire(unit);
@@ -213,6 +242,7 @@ public final class SessionLibrary implements Library {
     void retire(LinkUnit unit) {
         pending.remove(unit);
         pendingEager.remove(unit);
+        awaitingCalls.remove(unit);
         initializers.forget(unit);
         namedLibraries.detach(unit);
         if (unit.isSharedLibrary()) {
@@ -286,6 +316,9 @@ public final class SessionLibrary implements Library {
     }
 
     private Unit append(AddedInput input, List<Piece> pieces) {
+        if (input.options.has(Options.InputFlag.LAZY)) {
+            session.lazyCalls.prepare();
+        }
         session.lock(this);
         try {
             checkOpen();
@@ -336,6 +369,27 @@ public final class SessionLibrary implements Library {
         boolean viewable = bytes.isNative() || bytes.heapBase().orElse(null) instanceof byte[];
         MemorySegment readable = viewable ? bytes : MemorySegment.ofArray(bytes.toArray(ValueLayout.JAVA_BYTE));
         return add(new Input(Origin.of(Objects.requireNonNull(inputName)), readable, null), options);
+    }
+
+    @Override
+    public ReplaceableUnit addReplaceable(Path file, InputOption... options) {
+        return addReplaceable(Input.read(Origin.of(file.toString()), file), options);
+    }
+
+    @Override
+    public ReplaceableUnit addReplaceable(String inputName, byte[] bytes, InputOption... options) {
+        return addReplaceable(
+                new Input(Origin.of(Objects.requireNonNull(inputName)), MemorySegment.ofArray(bytes.clone()), null),
+                options);
+    }
+
+    private ReplaceableUnit addReplaceable(Input bytes, InputOption... options) {
+        checkOpen();
+        AddedInput input = new AddedInput(this, bytes.origin().file(), ForInput.of(options));
+        Replaceable replaceable = new Replaceable(input);
+        input.replaceable = replaceable;
+        append(input, List.of(replaceable.read(bytes)));
+        return replaceable;
     }
 
     @Override

@@ -22,6 +22,11 @@ final class StartGroup {
     /** How many of its units have not closed. */
     int open;
 
+    int openWithInitializers;
+
+    /** Those of its units whose stubs lead straight to them once it is settled. */
+    final List<LazyBody> lazyBodies = new ArrayList<>(0);
+
     boolean begun;
     boolean done;
     /** It and all that it needs are done. */
@@ -36,6 +41,9 @@ final class StartGroup {
         this.task = new Progress.Task("the initializers of " + library.name());
         this.units = units;
         this.open = units.size();
+        for (LinkUnit unit : units) {
+            openWithInitializers += unit.hasInitializer() ? 1 : 0;
+        }
         this.awaited = awaited;
     }
 }

@@ -38,13 +38,30 @@ final class Starter {
         }
     }
 
+    /** Starts those of these groups that have not begun, and waits for none. */
+    void startAlone(Collection<StartGroup> groups) {
+        for (StartGroup group : groups) {
+            List<LinkUnit> units;
+            synchronized (progress) {
+                units = group.begun ? List.of() : claim(group);
+            }
+            if (!units.isEmpty()) {
+                run(group, units);
+            }
+        }
+    }
+
     /** Notes that a unit has closed. If its group has not begun it never starts, and so has nothing to stop. */
     static void forget(LinkUnit unit) {
         StartGroup group = unit.startGroup;
         if (group == null || !group.begun) {
             unit.deinitialized = true;
         }
+        if (group != null && unit.hasInitializer()) {
+            group.openWithInitializers--;
+        }
         if (group != null && --group.open == 0) {
+            group.library.unsettled.remove(group);
             group.library.unstarted.remove(group);
         }
     }
@@ -159,6 +176,10 @@ final class Starter {
         for (StartGroup group : closure) {
             group.needs = List.of();
             group.settled = true;
+            group.library.unsettled.remove(group);
+            while (!group.lazyBodies.isEmpty()) {
+                group.lazyBodies.removeLast().bindSlots();
+            }
         }
         return true;
     }

@@ -26,7 +26,17 @@ final class Unloader {
     private int closesUnderWay;
     private boolean overlapped;
 
-    record Request(List<AddedInput> inputs, List<SessionLibrary> libraries, boolean wholeSession) {}
+    /** What to close. Versions are old ones of a replaceable unit, which stays. */
+    record Request(
+            List<AddedInput> inputs, List<SessionLibrary> libraries, boolean wholeSession, List<LinkUnit> versions) {
+        Request(List<AddedInput> inputs, List<SessionLibrary> libraries, boolean wholeSession) {
+            this(inputs, libraries, wholeSession, List.of());
+        }
+
+        static Request of(List<LinkUnit> versions) {
+            return new Request(List.of(), List.of(), false, versions);
+        }
+    }
 
     /** A refusal that waiting may cure. */
     static final class InUse extends IllegalStateException {
@@ -83,11 +93,14 @@ final class Unloader {
     private void closeNow(Request request) {
         List<SessionLibrary> libraries = new ArrayList<>();
         Set<AddedInput> inputs = new LinkedHashSet<>();
+        Stopper stopper = new Stopper();
+        if (session.hasLazy) {
+            stopWhileOpen(request, stopper);
+        }
         Round round = begin(request, libraries, inputs);
         if (round == null) {
             return;
         }
-        Stopper stopper = new Stopper();
         try (Hooks hooks = session.hooks()) {
             while (round != null) {
                 Events events = new Events(hooks);
@@ -99,6 +112,9 @@ final class Unloader {
         for (AddedInput input : inputs) {
             input.unmap();
             releaseSupplier(input);
+            for (long key : input.lazyKeys) {
+                session.lazyCalls.forget(key);
+            }
         }
         end(request, libraries, stopper);
         retryAbandoned();
@@ -120,22 +136,69 @@ final class Unloader {
         }
     }
 
+    /** Adds the open libraries that a request takes to the list, and returns its inputs. */
+    private List<AddedInput> inputsOf(Request request, List<SessionLibrary> libraries) {
+        List<AddedInput> asked = new ArrayList<>(request.inputs());
+        for (SessionLibrary library : request.wholeSession() ? session.libraries : request.libraries()) {
+            if (!library.closed) {
+                libraries.add(library);
+                asked.addAll(library.inputs);
+            }
+        }
+        return asked;
+    }
+
+    /** A destructor may call a lazy function, which can be linked only while the names are there, and have its own. */
+    private void stopWhileOpen(Request request, Stopper stopper) {
+        for (List<LinkUnit> started; !(started = startedUnits(request)).isEmpty(); ) {
+            stopper.stop(started);
+        }
+    }
+
+    /** Refuses as {@link #begin} would, or else returns the units that have yet to be stopped. */
+    private List<LinkUnit> startedUnits(Request request) {
+        session.lock(null);
+        try {
+            List<SessionLibrary> libraries = new ArrayList<>();
+            List<AddedInput> asked = inputsOf(request, libraries);
+            libraries.removeIf(library -> library.isRuntime); // What is linked meanwhile needs those.
+            asked.removeIf(input -> input.library.isRuntime);
+            List<LinkUnit> started = new ArrayList<>();
+            synchronized (session.progress) {
+                ClosingSet closing = new ClosingSet(session, asked, request.versions());
+                checkIdle(request, libraries, closing);
+                closeScopes(closing.inputs);
+                for (AddedInput input : closing.inputs) {
+                    input.stopping = true;
+                }
+                for (LinkUnit unit : closing.units) {
+                    if (!unit.deinitialized && unit.startGroup != null && unit.startGroup.begun) {
+                        started.add(unit);
+                    }
+                }
+                for (LinkUnit unit : new Collector(session, closing.units, List.of()).dying) {
+                    unit.doomed = unit.input.stopping;
+                }
+            }
+            return started;
+        } finally {
+            session.unlock();
+        }
+    }
+
     /** Refuses, or else takes the names away. Null if there is nothing to close. */
     private @Nullable Round begin(Request request, List<SessionLibrary> libraries, Set<AddedInput> inputs) {
         session.lock(null);
         try {
-            List<AddedInput> asked = new ArrayList<>(request.inputs());
-            for (SessionLibrary library : request.wholeSession() ? session.libraries : request.libraries()) {
-                if (!library.closed) {
-                    libraries.add(library);
-                    asked.addAll(library.inputs);
-                }
-            }
+            List<AddedInput> asked = inputsOf(request, libraries);
             Round round;
             synchronized (session.progress) {
-                ClosingSet closing = new ClosingSet(session, asked);
+                ClosingSet closing = new ClosingSet(session, asked, request.versions());
                 if (session.isClosed()
-                        || (closing.inputs.isEmpty() && libraries.isEmpty() && !request.wholeSession())) {
+                        || (closing.inputs.isEmpty()
+                                && closing.units.isEmpty()
+                                && libraries.isEmpty()
+                                && !request.wholeSession())) {
                     return null;
                 }
                 checkIdle(request, libraries, closing);
@@ -205,6 +268,7 @@ final class Unloader {
         for (SessionLibrary library : libraries) {
             library.closed = true;
             library.unstarted.clear();
+            library.unsettled.clear();
         }
         for (AddedInput input : closing.inputs) {
             input.closed = true;

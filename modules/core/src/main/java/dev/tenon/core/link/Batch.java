@@ -37,6 +37,9 @@ public interface Batch {
         /** Objects and shared libraries, in link order. */
         List<? extends BatchUnit> units();
 
+        /** The units whose definitions are a {@link Front}. */
+        List<? extends BatchUnit> fronts();
+
         /** The definitions that are wanted whatever refers to them, if unused sections are to be left out. */
         List<Definition> roots();
 

@@ -55,6 +55,13 @@ public interface BatchUnit {
     @Nullable
     Image image();
 
+    /** Null unless this is a version of a replaceable unit. */
+    @Nullable
+    Succession succession();
+
+    /** Whether the name of a function that it wins belongs to a {@link Front}, which its own references get too. */
+    boolean isBehindFront(int entry);
+
     void setImage(Image image);
 
     /** Says that its image's addresses are final. Finding them is then one step, where it was a walk through the unit. */

@@ -20,6 +20,11 @@ public non-sealed interface Definitions extends Contents {
         return hasInitializer();
     }
 
+    /** Whether it needs something that can be had only before a program runs, and so cannot wait for a first call. */
+    default boolean needsEarlyLink() {
+        return false;
+    }
+
     default boolean isSharedLibrary() {
         return false;
     }

@@ -3,6 +3,7 @@ package dev.tenon.core.link;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a unit became in memory. */
 public interface Image {
@@ -35,6 +36,11 @@ public interface Image {
     /** Whether the system may yet call into this closed unit, as it does for a thread-local's destructor. */
     default boolean isAwaited() {
         return false;
+    }
+
+    /** Null unless the unit is replaceable. */
+    default @Nullable VersionImage version() {
+        return null;
     }
 
     default void release() {}

@@ -18,7 +18,8 @@ public record LibrarySettings(
         List<String> wrapped,
         @Nullable List<String> gcRoots,
         @Nullable Arena arena,
-        @Nullable DependentLibraries dependentLibraries) {
+        @Nullable DependentLibraries dependentLibraries,
+        boolean shadowing) {
 
     /** How much of the C runtime references may search. */
     public enum RuntimeUse {

@@ -1,5 +1,8 @@
 package dev.tenon.core.link;
 
+import java.util.List;
+import java.util.Set;
+
 /** Turns a resolved batch into code. */
 public interface Linker {
     /**
@@ -10,4 +13,19 @@ public interface Linker {
 
     /** Sets whether the C library's {@code exit} is to run the session's destructors however the JVM ends. */
     void leaveExitToProcess(boolean leave);
+
+    /** The code that takes a lazy function's first call to its binder. No lock may be held. */
+    long lazyEntry();
+
+    /** The functions after whose use code may run where it cannot call Java, so that nothing may be left unlinked. */
+    List<String> hazardsToLaziness();
+
+    /** The functions with which code sets frames aside where {@link #rangesInUse} does not see them. */
+    List<String> hazardsToScanning();
+
+    /** Those of these ranges that a thread is in or may return to; all, if that cannot be told. No lock may be held. */
+    Set<AddressRange> rangesInUse(Set<AddressRange> ranges);
+
+    /** Readies a program that owns the process for Java code to run beside it. No lock may be held. */
+    void shareProcess();
 }

@@ -37,6 +37,9 @@ public interface SessionContext {
     /** Compiles all that {@link Library#initialize} would, and ends what the compiler has started. */
     void compileAhead(Library library);
 
+    /** Whether Java code will run after the program has started, to link or to replace some of it. */
+    boolean linksWhileRunning();
+
     /** The units of every library that are linked. */
     List<? extends BatchUnit> linkedUnits();
 

@@ -84,7 +84,9 @@ final class AddressAssigner {
             stream = spot.stream();
             value = spot.offset();
         }
-        if (stream == PlacedObject.NOWHERE) {
+        if (placed.isBorrowed(symbol)) {
+            image.addresses[entry] = placed.redirections().getOrDefault(symbol, BatchUnit.UNDEFINED);
+        } else if (stream == PlacedObject.NOWHERE) {
             image.addresses[entry] = section == Symbols.ABSOLUTE ? value : BatchUnit.UNDEFINED;
         } else if (stream == PlacedObject.THREAD_LOCAL) {
             long[] offsets = image.tlsOffsets == null ? new long[image.addresses.length] : image.tlsOffsets;

@@ -11,7 +11,7 @@ public final class LibraryState {
     final Library owner;
 
     /** Becomes low with the first object that needs it, and stays so that the library's parts reach each other. */
-    Reach reach = Reach.NEAR_C_LIBRARY;
+    public Reach reach = Reach.NEAR_C_LIBRARY;
 
     /** The shared libraries that are loaded for it, in link order. */
     public final List<LibraryImage> loaded = new CopyOnWriteArrayList<>();

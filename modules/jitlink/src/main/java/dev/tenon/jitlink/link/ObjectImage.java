@@ -2,9 +2,11 @@ package dev.tenon.jitlink.link;
 
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Image;
+import dev.tenon.core.link.VersionImage;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
@@ -32,6 +34,7 @@ public final class ObjectImage implements Image {
     private final @Nullable FarMemory far;
     private @Nullable UnitRecord record;
     private @Nullable Runnable beforeRelease;
+    private @Nullable VersionImage version;
     private boolean released;
     private boolean keptForGood;
     private long[] clauses = NO_CLAUSES;
@@ -147,6 +150,27 @@ public final class ObjectImage implements Image {
     public void release() {
         releaseOwn();
         part.memory.free(run);
+    }
+
+    public void setVersion(VersionImage linked) {
+        version = linked;
+    }
+
+    @Override
+    public @Nullable VersionImage version() {
+        return version;
+    }
+
+    /** Its own code, and the stubs and thunks through which that may pass. */
+    public List<AddressRange> codeRanges() {
+        return part.memory.codeRanges(run);
+    }
+
+    /** Frees the code before the rest, unless a plugin counts on its being there. */
+    public void releaseCode() {
+        if (beforeRelease == null) {
+            part.memory.freeCode(run);
+        }
     }
 
     /** Has something run, once, while the memory is still there. */

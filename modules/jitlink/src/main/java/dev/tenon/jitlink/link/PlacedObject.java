@@ -9,6 +9,7 @@ import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
 import dev.tenon.jitlink.object.Symbols;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -43,6 +44,9 @@ public final class PlacedObject {
 
     /** Symbols whose references get another address than the symbol's own. */
     private Map<Integer, Long> redirections = Map.of();
+
+    /** Definitions that lie in an earlier version of the object. */
+    private @Nullable BitSet borrowed;
 
     private @Nullable Overlay overlay;
     private @Nullable ObjectImage image;
@@ -101,6 +105,17 @@ public final class PlacedObject {
     public void redirect(int symbol, long address) {
         redirections = redirections.isEmpty() ? new HashMap<>() : redirections;
         redirections.put(symbol, address);
+    }
+
+    /** Gives a definition, for all who refer to it, an address outside the object. Before layout. */
+    public void borrow(int symbol, long address) {
+        borrowed = borrowed == null ? new BitSet() : borrowed;
+        borrowed.set(symbol);
+        redirect(symbol, address);
+    }
+
+    boolean isBorrowed(int symbol) {
+        return borrowed != null && borrowed.get(symbol);
     }
 
     public Map<Integer, Long> redirections() {

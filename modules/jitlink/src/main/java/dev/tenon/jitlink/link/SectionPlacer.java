@@ -146,6 +146,7 @@ public final class SectionPlacer {
             int entry = placed.entryOf(symbol);
             if (common
                     && entry >= 0
+                    && !placed.isBorrowed(symbol)
                     && placed.unit.wins(entry)
                     && (placed.symbols.kind(symbol) == SymbolList.THREAD_LOCAL) == threadLocal) {
                 long size = placed.unit.sizeOf(entry);

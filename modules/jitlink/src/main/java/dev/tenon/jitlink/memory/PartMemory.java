@@ -7,13 +7,16 @@ import static dev.tenon.jitlink.memory.Layout.STREAMS;
 import static dev.tenon.jitlink.memory.Layout.ZEROS;
 
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
 import dev.tenon.host.CodeMemory.Pool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The memory behind one {@link Layout}. A unit's run goes back with the unit; the common run, and whatever was added
@@ -28,6 +31,11 @@ public final class PartMemory {
 
     private final List<Block> additions = new ArrayList<>(0);
     private final List<Runnable> companions = new ArrayList<>(0);
+    private final List<AddressRange> addedCode = new ArrayList<>(0);
+
+    /** The runs whose code has been freed before the rest. */
+    private volatile @Nullable BitSet withoutCode;
+
     private int live;
     private int leaving;
     private boolean whole = true;
@@ -89,7 +97,7 @@ public final class PartMemory {
 
     public boolean contains(int run, int stream, long address) {
         long offset = address - start(stream);
-        return offset >= layout.start(run, stream) && offset < layout.start(run + 1, stream);
+        return offset >= layout.start(run, stream) && offset - layout.start(run, stream) < length(run, stream);
     }
 
     public boolean contains(int run, long address) {
@@ -106,7 +114,8 @@ public final class PartMemory {
     }
 
     private long length(int run, int stream) {
-        return layout.start(run + 1, stream) - layout.start(run, stream);
+        BitSet freed = stream == CODE ? withoutCode : null;
+        return freed != null && freed.get(run) ? 0 : layout.start(run + 1, stream) - layout.start(run, stream);
     }
 
     public MemoryUse use(int run) {
@@ -126,6 +135,10 @@ public final class PartMemory {
     /** Allocates a block within reach, which goes with the last unit. */
     Block addBlock(Pool pool, long size) {
         additions.add(allocateNear(pool, size));
+        if (pool == Pool.CODE) {
+            long start = additions.getLast().address();
+            addedCode.add(new AddressRange(start, start + additions.getLast().size()));
+        }
         return additions.getLast();
     }
 
@@ -148,6 +161,20 @@ public final class PartMemory {
         if (--live == 0) {
             freeRest();
         }
+    }
+
+    public List<AddressRange> codeRanges(int run) {
+        List<AddressRange> ranges = new ArrayList<>(addedCode);
+        ranges.add(new AddressRange(start(run, CODE), start(run, CODE) + length(run, CODE)));
+        return ranges;
+    }
+
+    public synchronized void freeCode(int run) {
+        whole = false;
+        blocks[CODE].free(layout.start(run, CODE), length(run, CODE));
+        BitSet freed = withoutCode == null ? new BitSet() : (BitSet) withoutCode.clone();
+        freed.set(run);
+        withoutCode = freed;
     }
 
     /** Frees everything, for a link that failed. */

@@ -33,6 +33,12 @@ public interface ObjectFile extends Relocatable {
     /** One end of a {@linkplain Sections.Gathering#output gathered section}. */
     record Bound(String output, boolean start) {}
 
+    /** Static thread-local storage can be enlarged only by starting the process again. */
+    @Override
+    default boolean needsEarlyLink() {
+        return usesThreadLocals() || hasIndirectFunctions();
+    }
+
     @Override
     default Problem.Place placeOf(int entry, Origin origin) {
         int symbol = table().symbolOf(entry);

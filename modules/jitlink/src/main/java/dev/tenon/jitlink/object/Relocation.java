@@ -23,6 +23,9 @@ public record Relocation(long offset, int type, int symbol, long addend, int sub
 
         String name(int type);
 
+        /** Whether a call or a jump may have a field of this type, which is then relative to the instruction. */
+        boolean mayBranch(int type);
+
         /** The type of this name, or {@link #UNSUPPORTED}. */
         int named(String name);
     }

@@ -39,6 +39,7 @@ public final class ProgramRunner {
 
     private final LinkContext context;
     private final MainArguments arguments;
+    private volatile boolean prepared;
 
     /** How a program is entered. The defaults are those of a {@code main} in the host's own convention. */
     public interface Entry {
@@ -75,6 +76,14 @@ public final class ProgramRunner {
         throw thread.failure();
     }
 
+    /** Lets the JVM see its own faults again, whatever the program has done about them since it started. */
+    public synchronized void shareFaults() {
+        if (prepared) {
+            long jvm = context.host().loader().globalAddress("JVM_handle_linux_signal");
+            context.host().call(helper("__tenon_program_share_faults"), jvm, 0, 0, 0);
+        }
+    }
+
     private long stackSize() {
         try (Arena arena = Arena.ofConfined()) {
             long limit = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
@@ -108,6 +117,10 @@ public final class ProgramRunner {
                 long ignored = Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16);
                 long prepare = helper("__tenon_program_prepare");
                 context.host().call(prepare, arguments.vector(), environment, ignored & SIGPIPE_AND_SIGXFSZ, 0);
+                prepared = true;
+                if (context.session().linksWhileRunning()) {
+                    shareFaults();
+                }
                 library.initialize();
                 long main = entry.callable(library.findOrThrow(MAIN).address());
                 context.host().call(run, main, arguments.count(), arguments.vector(), 0);
@@ -187,7 +200,7 @@ public final class ProgramRunner {
     private static void addExports(BatchUnit unit, List<Export> exports) {
         for (int entry = 0; unit.image() instanceof ObjectImage image && entry < unit.entries(); entry++) {
             int flags = unit.flagsOf(entry);
-            long address = image.addressOf(entry);
+            long address = unit.isBehindFront(entry) ? unit.addressOf(entry) : image.addressOf(entry);
             boolean visible = (flags & SymbolList.HIDDEN) == 0 && (flags & SymbolList.BINDING) > SymbolList.BOUNDARY;
             if (visible && BatchUnit.isAddress(address) && unit.wins(entry)) {
                 exports.add(new Export(

@@ -46,4 +46,9 @@ public final class X86Types implements Relocation.Types {
                 name.startsWith(PREFIX) ? List.of(NAMES.split(" ", -1)).indexOf(name.substring(PREFIX.length())) : -1;
         return width(type) == UNSUPPORTED ? UNSUPPORTED : type;
     }
+
+    @Override
+    public boolean mayBranch(int type) {
+        return type == REL32;
+    }
 }

@@ -4,6 +4,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Front;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
@@ -78,7 +79,9 @@ final class Interposition {
             return null;
         }
         if (!(bound.unit().image() instanceof SharedImage library)) {
-            return bound.unit().image() instanceof ObjectImage ? bound : null;
+            return bound.unit().image() instanceof ObjectImage || bound.unit().image() instanceof Front.Slots
+                    ? bound
+                    : null;
         }
         if (library.binding == SharedObject.Binding.SYSTEM) {
             return null;

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import jdk.jfr.Description;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
 public final class ElfObject implements ObjectFile {
@@ -213,6 +214,21 @@ public final class ElfObject implements ObjectFile {
     @Override
     public boolean hasInitializer() {
         return hasInitializer || declarations.hasIndirectFunctions();
+    }
+
+    /** Code that is not position-independent decides where its whole library lies. */
+    @Override
+    public boolean needsEarlyLink() {
+        for (int section = 1; section < roles.length; section++) {
+            ByteBuffer table = roles[section] == SectionRole.NONE ? NO_BYTES : sections.relocationTable(section);
+            for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+                int type = table.getInt(row + 8);
+                if (type == X86Types.R_X86_64_32 || type == X86Types.R_X86_64_32S) {
+                    return true;
+                }
+            }
+        }
+        return ObjectFile.super.needsEarlyLink();
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import jdk.jfr.Description;
 
 /** Bitcode as a unit: it declares what the object that is compiled from it will. */
 public final class IrDefinitions implements Intermediate {
@@ -136,6 +137,16 @@ public final class IrDefinitions implements Intermediate {
     @Override
     public boolean isEager() {
         return hasInitializer() || hasEnumerated || bitcode.hasUnreadAssembly();
+    }
+
+    @Override
+    public boolean needsEarlyLink() {
+        for (BitcodeSymbol symbol : bitcode.symbols()) {
+            if (symbol.threadLocal()) {
+                return true;
+            }
+        }
+        return bitcode.hasIndirectFunctions();
     }
 
     @Override

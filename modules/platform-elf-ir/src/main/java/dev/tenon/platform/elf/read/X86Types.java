@@ -78,4 +78,12 @@ public final class X86Types implements Relocation.Types {
         }
         return UNSUPPORTED;
     }
+
+    @Override
+    public boolean mayBranch(int type) {
+        return type == R_X86_64_PLT32
+                || type == R_X86_64_PC32
+                || type == R_X86_64_GOTPCREL
+                || type == R_X86_64_GOTPCRELX;
+    }
 }

@@ -100,4 +100,9 @@ public final class X86Types implements Relocation.Types {
     public int named(String name) {
         return name.startsWith(PREFIX) ? NAMES.indexOf(name.substring(PREFIX.length())) : UNSUPPORTED;
     }
+
+    @Override
+    public boolean mayBranch(int type) {
+        return type == BRANCH || type == GOT;
+    }
 }

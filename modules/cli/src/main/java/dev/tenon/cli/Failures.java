@@ -1,0 +1,30 @@
+package dev.tenon.cli;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+
+/** Writes what has gone wrong to standard error. */
+final class Failures {
+    private Failures() {}
+
+    static void report(Throwable failure) {
+        if (failure instanceof CommandException command) {
+            for (String message : command.messages()) {
+                report(Printable.escape(message));
+            }
+        } else if (failure instanceof LinkException link) {
+            for (Problem problem : link.problems()) {
+                report(problem.toString());
+            }
+        } else {
+            report("internal error: " + Printable.escape(failure.toString()) + " (TENON_DEBUG=1 shows where)");
+            if (System.getenv("TENON_DEBUG") != null) {
+                failure.printStackTrace(System.err);
+            }
+        }
+    }
+
+    private static void report(String message) {
+        System.err.println("tenon: error: " + message);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.tenon.core;
+
+import dev.tenon.core.kernel.Replaceable;
+import java.nio.file.Path;
+
+/**
+ * An object or module whose global functions keep their addresses from one version to the next. Method handles,
+ * function pointers and linked callers reach the newest version; a call that is under way, with the calls that it makes
+ * within the unit, finishes in the version in which it began. Closing the unit closes every version.
+ */
+public sealed interface ReplaceableUnit extends Unit permits Replaceable {
+    /** What becomes of a unit's variables, global and static, when it is replaced. */
+    enum StaticData {
+        /** One that both versions have stays where it is, with its value. Initializers that have run do not run again. */
+        KEPT,
+        /** The new version has its own, and its initializers run. The old version's destructors run when it is discarded. */
+        FRESH
+    }
+
+    /**
+     * Links and starts a new version, and then switches all the unit's functions to it with one store. Replacements of
+     * one unit take turns.
+     *
+     * @throws LinkException if it cannot be linked or started, lacks a name that is still needed, or has a variable that
+     *     cannot be kept. The old version then stays.
+     * @throws IllegalStateException if the unit is closed
+     */
+    void replace(Path file, StaticData data);
+
+    /** Does {@link #replace(Path, StaticData)} with a copy of these bytes. */
+    void replace(String name, byte[] bytes, StaticData data);
+
+    /**
+     * Frees what of the old versions is proven to be out of use, and returns what they still occupy. That is their code,
+     * if no thread is in it and they made no pointer to a function of their own. Their variables and constants stay.
+     *
+     * <p>It reads every thread's stack, and for that sends each running thread a signal that nothing else uses.
+     */
+    MemoryUse reclaim();
+
+    /**
+     * Runs the old versions' destructors and frees them, on the caller's word that no thread is in them and that no
+     * pointer into them will be used again. Returns what they still occupy: a version stays while the current one or
+     * another unit uses a variable of it.
+     *
+     * @throws IllegalStateException if the unit is leased
+     */
+    MemoryUse discardOldVersions();
+}

@@ -1,0 +1,101 @@
+package dev.tenon.core.kernel;
+
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.SymbolList;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The definitions that later ones hide, and that come back when those go. Needs the table's monitor. */
+final class Shadows {
+    private final SessionLibrary library;
+    private final SymbolTable table;
+    /** By name, the oldest first. */
+    private final Map<Integer, List<Batch.Definition>> covered = new HashMap<>(0);
+
+    Shadows(SessionLibrary library) {
+        this.library = library;
+        this.table = library.table;
+    }
+
+    /** Whether a definition hides the one that holds its name, and does not compete with it. */
+    boolean hides(LinkUnit unit, int entry, LinkUnit holder, int held) {
+        if (unit.supersedes(holder)) {
+            return true;
+        }
+        return library.settings.shadowing()
+                && unit.input != holder.input
+                && unit.extraction == null
+                && unit.serial > holder.serial
+                && unit.binding(entry) >= SymbolList.COMMON
+                && ((unit.flags[entry] & holder.flags[held]) & SymbolList.VAGUE) == 0
+                && holder.binding(held) != SymbolList.BOUNDARY;
+    }
+
+    /** Whether an earlier unit's definition goes under a later one's. IR is declared again once it is compiled. */
+    boolean isHiddenBy(LinkUnit unit, int entry, LinkUnit holder, int held) {
+        return library.settings.shadowing() && hides(holder, held, unit, entry);
+    }
+
+    /** Takes the name from its holder, and leaves it free. */
+    void cover(int id) {
+        LinkUnit holder = Objects.requireNonNull(table.definer(id));
+        if (holder.fronts instanceof Replaceable && !holder.isLinked()) {
+            holder.fronts.extend(holder); // Or its functions would come back with no stubs.
+        }
+        putUnder(Objects.requireNonNull(table.definer(id)), table.definerEntry(id));
+        table.setDefiner(id, null, 0);
+        forgetAnswers(id);
+    }
+
+    void putUnder(LinkUnit unit, int entry) {
+        covered.putIfAbsent(unit.ids[entry], new ArrayList<>());
+        List<Batch.Definition> stack = Objects.requireNonNull(covered.get(unit.ids[entry]));
+        int at = stack.size();
+        while (at > 0 && ((LinkUnit) stack.get(at - 1).unit()).serial > unit.serial) {
+            at--;
+        }
+        stack.add(at, new Batch.Definition(unit, entry));
+        unit.flags[entry] |= LinkUnit.COVERED;
+    }
+
+    /** Gives a name that has become free to the definition under it, and says whether there was one. */
+    boolean uncover(int id) {
+        List<Batch.Definition> stack = covered.isEmpty() ? null : covered.get(id);
+        if (stack == null) {
+            return false;
+        }
+        Batch.Definition top = stack.getLast();
+        LinkUnit unit = (LinkUnit) top.unit();
+        forget(unit, top.entry());
+        table.setDefiner(id, unit, top.entry());
+        forgetAnswers(id);
+        return true;
+    }
+
+    void forget(LinkUnit unit, int entry) {
+        List<Batch.Definition> stack = Objects.requireNonNull(covered.get(unit.ids[entry]));
+        int at = stack.size() - 1;
+        while (stack.get(at).unit() != unit || stack.get(at).entry() != entry) {
+            at--;
+        }
+        stack.remove(at);
+        if (stack.isEmpty()) {
+            covered.remove(unit.ids[entry]);
+        }
+        unit.flags[entry] &= ~LinkUnit.COVERED;
+    }
+
+    /** Lookups and new links must ask for the name again. Linked code keeps its imports. */
+    void forgetAnswers(int id) {
+        library.found.remove(table.names.get(id));
+        for (SessionLibrary dependent : library.linkedFrom) {
+            int theirs = dependent.table.names.find(table.names, id);
+            if (theirs != Names.ABSENT && dependent.table.importOf(theirs) != null) {
+                dependent.table.setImport(theirs, null);
+            }
+        }
+    }
+}

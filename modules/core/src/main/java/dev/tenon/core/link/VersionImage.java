@@ -1,0 +1,29 @@
+package dev.tenon.core.link;
+
+import java.util.List;
+
+/** What must be known of a linked version of a replaceable unit to replace it, and to free it afterwards. */
+public interface VersionImage {
+    /** Whether it makes a pointer to this entry's function, which may have been stored anywhere. */
+    boolean takesAddressOf(int entry);
+
+    boolean callsStubOf(int entry);
+
+    /** Whether it makes pointers to its own code, so that no scan of the threads proves that code unused. */
+    boolean exposesCode();
+
+    /** Whether it has anything besides code that a pointer may lead to. */
+    boolean hasData();
+
+    /** Whether it has destructors, or has registered some. */
+    boolean hasExitWork();
+
+    /** Whether one of its variables lies in that version. */
+    boolean borrowsFrom(VersionImage other);
+
+    /** Where a thread that is in it may be. */
+    List<AddressRange> code();
+
+    /** Frees the code alone. */
+    void releaseCode();
+}

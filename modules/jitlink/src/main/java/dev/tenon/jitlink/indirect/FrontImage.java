@@ -1,0 +1,86 @@
+package dev.tenon.jitlink.indirect;
+
+import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.Front;
+import dev.tenon.host.Block;
+import dev.tenon.host.CodeMemory;
+import dev.tenon.host.CodeMemory.Need;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.jitlink.x86_64.FrontStubs;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** A front's stubs in memory. They refer to nothing that a link supplies, and so are written as they are allocated. */
+public final class FrontImage implements Front.Slots {
+    /** A {@code struct front} in lazy.c, which the slots follow. */
+    private static final int RECORD_SIZE = 3 * Long.BYTES;
+
+    private final Block code;
+    private final Block data;
+    private final int stubSize;
+
+    public FrontImage(CodeMemory memory, CodeMemory.Reach reach, Front front) {
+        int count = front.symbols().count();
+        boolean lazy = front.route() instanceof Front.OnFirstCall;
+        stubSize = lazy ? FrontStubs.LAZY_SIZE : FrontStubs.TABLE_SIZE;
+        List<Block> blocks = memory.allocate(
+                reach,
+                List.of(
+                        new Need(Pool.CODE, (long) (lazy ? count + 1 : count) * stubSize, stubSize),
+                        new Need(Pool.DATA, lazy ? RECORD_SIZE + (long) count * Long.BYTES : 0, Long.BYTES)));
+        code = blocks.getFirst();
+        data = blocks.getLast();
+        if (front.route() instanceof Front.OnFirstCall route) {
+            writeLazy(route, count);
+        } else if (front.route() instanceof Front.ThroughTable route) {
+            ByteBuffer out = code.bytes();
+            for (int entry = 0; entry < count; entry++) {
+                FrontStubs.putThroughTable(out, route.pointer(), route.firstSlot() + entry);
+            }
+        }
+    }
+
+    private void writeLazy(Front.OnFirstCall route, int count) {
+        ByteBuffer out = code.bytes();
+        ByteBuffer slots =
+                data.bytes().putLong(route.entry()).putLong(route.binder()).putLong(route.key());
+        for (int entry = 0; entry < count; entry++) {
+            FrontStubs.putLazy(out, code.address(), slotOf(entry), entry, addressOf(count));
+            slots.putLong(addressOf(entry) + FrontStubs.UNBOUND_OFFSET);
+        }
+        FrontStubs.putLazyCommon(out, code.address(), data.address());
+    }
+
+    private long slotOf(int entry) {
+        return data.address() + RECORD_SIZE + (long) entry * Long.BYTES;
+    }
+
+    @Override
+    public void bind(int entry, long address) {
+        VarHandle.releaseFence();
+        NativeMemory.putLong(slotOf(entry), address);
+    }
+
+    @Override
+    public long addressOf(int entry) {
+        return code.address() + (long) entry * stubSize;
+    }
+
+    @Override
+    public boolean contains(long address) {
+        return address >= code.address() && address - code.address() < code.size();
+    }
+
+    @Override
+    public MemoryUse memory() {
+        return new MemoryUse(code.size(), 0, data.size());
+    }
+
+    @Override
+    public void release() {
+        data.free(0, data.size());
+        code.free(0, code.size());
+    }
+}

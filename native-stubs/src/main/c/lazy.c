@@ -1,0 +1,42 @@
+/* Asks Java for a lazy function, and hides from the caller what the JVM does to a thread. */
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { LINK_FAILED = 125 };
+
+/* FrontImage.java writes it. */
+struct front {
+    void *entry;
+    void *(*bind)(uint64_t key, uint64_t function);
+    uint64_t key;
+};
+
+void *__tenon_lazy_bind(const struct front *front, uint64_t function) {
+    int error = errno, cancellation;
+    sigset_t mask;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    sigaddset(&faults, SIGFPE);
+    sigaddset(&faults, SIGILL);
+    pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
+    /* Java code expects the default rounding, and no traps. The caller restores both units. */
+    __asm__ volatile("fninit");
+    __builtin_ia32_ldmxcsr(0x1f80);
+    void *target = front->bind(front->key, function);
+    if (!target) {
+        /* As the system's loader does. Exit handlers may be lazy too. */
+        fflush(NULL);
+        _exit(LINK_FAILED);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    pthread_setcancelstate(cancellation, NULL);
+    errno = error;
+    return target;
+}
