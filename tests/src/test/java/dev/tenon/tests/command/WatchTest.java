@@ -3,6 +3,7 @@ package dev.tenon.tests.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.support.Workshop;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -68,7 +68,8 @@ final class ModuleMerger {
     /** LLVM would take the first of several weak definitions, and a common one before any. Groups it settles as a linker does. */
     private void yieldToWinners(LlvmModule module, Set<String> overridden) {
         for (Global global : module.globals()) {
-            boolean yields = global.linkage() == Linkage.WEAK || (global.linkage() == Linkage.COMMON && module.isMachO());
+            boolean yields =
+                    global.linkage() == Linkage.WEAK || (global.linkage() == Linkage.COMMON && module.isMachO());
             if (yields && global.comdat() == Global.NO_COMDAT) {
                 String name = names.of(global);
                 if (overridden.contains(name) && winners.contains(name)) {

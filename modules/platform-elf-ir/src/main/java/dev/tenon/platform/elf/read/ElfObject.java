@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.jfr.Description;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
 public final class ElfObject implements ObjectFile {

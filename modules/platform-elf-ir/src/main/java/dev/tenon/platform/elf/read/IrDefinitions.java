@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import jdk.jfr.Description;
 
 /** Bitcode as a unit: it declares what the object that is compiled from it will. */
 public final class IrDefinitions implements Intermediate {
