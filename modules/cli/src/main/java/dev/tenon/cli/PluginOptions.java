@@ -20,6 +20,7 @@ record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
         List<PluginSource> sources = new ArrayList<>();
         List<String> others = new ArrayList<>();
         int verbosity = 0;
+        boolean logs = false;
         for (Iterator<String> rest = ResponseFiles.expand(words).iterator(); rest.hasNext(); ) {
             String word = rest.next();
             if (word.equals("-v") || word.equals("-vv")) {
@@ -28,7 +29,7 @@ record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
                 String value =
                         !word.equals(OPTION) ? word.substring(OPTION.length() + 1) : rest.hasNext() ? rest.next() : "";
                 if (value.equals(LOG)) {
-                    verbosity = Math.max(verbosity, 1); // The image has no provider for the plugin to log through.
+                    logs = true; // It needs a level, since the image has no provider for it to log through.
                 } else {
                     sources.add(sourceOf(value));
                 }
@@ -39,8 +40,8 @@ record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
                 }
             }
         }
-        if (verbosity > 0) {
-            sources.add(PluginSource.builtIn(LOG).withArgument(verbosity == 1 ? "info" : "debug"));
+        if (logs || verbosity > 0) {
+            sources.add(PluginSource.builtIn(LOG).withArgument(verbosity < 2 ? "info" : "debug"));
         }
         return new PluginOptions(sources, others);
     }

@@ -5,6 +5,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.spi.Platform;
 import dev.tenon.plugins.c.NativePlugin;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
@@ -20,11 +21,16 @@ final class NativeCode {
 
     private NativeCode() {}
 
-    static PluginCode open(Path file, byte[] bytes) {
-        Session session = Session.builder().automaticPlugins(false).open();
+    static PluginCode open(Path file, byte[] bytes, String nativeFormat) {
+        FormatWitness witness = new FormatWitness(nativeFormat);
+        Session session = Session.builder().automaticPlugins(false).platform(witness).open();
         try {
-            Library library = link(session, file, bytes);
+            Library library = add(session, file, bytes);
             Origin place = Origin.of(file.toString());
+            if (!witness.seen) { // The table has the host's calling convention.
+                throw Failures.of(place, "is not a plugin: it has no code in the host's format, " + nativeFormat);
+            }
+            library.initialize();
             MemorySegment entry = library.find(ENTRY).orElse(null);
             if (entry == null) {
                 throw Failures.of(
@@ -49,7 +55,7 @@ final class NativeCode {
      * Every member of an archive is linked and started, as it would be in a shared library. A shared library that is
      * added as bytes is a copy, with variables of its own.
      */
-    private static Library link(Session session, Path file, byte[] bytes) {
+    private static Library add(Session session, Path file, byte[] bytes) {
         List<Path> folder = List.of(Objects.requireNonNull(file.toAbsolutePath().getParent()));
         Library library =
                 session.newLibrary(file.toString(), LibraryOption.searchPath(folder), LibraryOption.runPath(folder));
@@ -58,7 +64,26 @@ final class NativeCode {
         } else {
             library.add(file.toString(), bytes, InputOption.WHOLE_ARCHIVE);
         }
-        library.initialize();
         return library;
+    }
+
+    /** A platform is told only of libraries in its own format. */
+    private static final class FormatWitness implements Platform {
+        private final String format;
+        boolean seen;
+
+        FormatWitness(String format) {
+            this.format = format;
+        }
+
+        @Override
+        public String format() {
+            return format;
+        }
+
+        @Override
+        public void setUp(Library library, StandardNames names) {
+            seen = true;
+        }
     }
 }

@@ -11,13 +11,13 @@ import java.nio.file.Path;
 final class PluginFiles {
     private PluginFiles() {}
 
-    static PluginCode open(Path file) {
+    static PluginCode open(Path file, String nativeFormat) {
         if (Files.isDirectory(file)) {
             return PluginLayer.open(file);
         }
         byte[] bytes = read(file);
         boolean isZip = bytes.length >= 2 && bytes[0] == 'P' && bytes[1] == 'K';
-        return isZip ? PluginLayer.open(file) : NativeCode.open(file, bytes);
+        return isZip ? PluginLayer.open(file) : NativeCode.open(file, bytes, nativeFormat);
     }
 
     private static byte[] read(Path file) {

@@ -294,6 +294,9 @@ class NativePluginTest extends RegistryFixture {
                             .startsWith(file + ": ")
                             .contains(message);
                 });
+        Path foreign = shop.compile("clang-22", "foreign.c", "int tenon_plugin_entry;", "--target=x86_64-apple-macos");
+        assertThat(pluginFailure(() -> plugins.load(PluginSource.file(foreign))))
+                .endsWith("no code in the host's format, ELF");
         Path needy = build.c("needy", "void absent(void); static void set_up(void) { absent(); } PLUGIN(\"needy\")");
         assertThatExceptionOfType(LinkException.class)
                 .isThrownBy(() -> plugins.load(PluginSource.file(needy)))

@@ -286,7 +286,7 @@ class RegistryTest extends RegistryFixture {
                     context.addCleanup(() -> late.addAndGet(cleaned.getAndSet(true) ? 1 : 0));
                     context.addPass("a", LinkPass.Stage.AFTER_PRUNING, _ -> {
                         called.complete(null);
-                        Thread.yield();
+                        Thread.sleep(0, 100_000);
                         late.addAndGet(cleaned.get() ? 1 : 0);
                     });
                 }));

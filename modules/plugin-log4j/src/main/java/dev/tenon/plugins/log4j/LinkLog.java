@@ -84,7 +84,7 @@ final class LinkLog implements LinkListener {
     }
 
     private static String time(Event event) {
-        return event.duration().toNanos() / 10_000 / 100.0 + " ms";
+        return Math.round(event.duration().toNanos() / 1e4) / 100.0 + " ms";
     }
 
     /** Names come from the inputs, and must not act on a terminal or forge a line of the log. */

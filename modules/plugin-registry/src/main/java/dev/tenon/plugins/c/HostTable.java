@@ -37,10 +37,11 @@ final class HostTable {
         MemorySegment table = host.arena.allocate(JAVA_LONG, 1L + functions.length);
         table.set(JAVA_INT, 0, Plugin.API_VERSION);
         table.set(JAVA_INT, Integer.BYTES, (int) table.byteSize());
-        for (HostFunction function : functions) {
+        for (int slot = 0; slot < functions.length; slot++) {
+            HostFunction function = functions[slot];
             MethodHandle target = MethodHandles.insertArguments(ENTER, 0, host, function);
             MemorySegment stub = session.upcall(target, WORDS, thrown -> host.failed(function, thrown));
-            table.setAtIndex(JAVA_LONG, 1L + function.ordinal(), stub.address());
+            table.setAtIndex(JAVA_LONG, 1L + slot, stub.address());
         }
         return table.address();
     }
