@@ -5,6 +5,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.PrivateSessions;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.plugins.c.NativePlugin;
 import java.lang.foreign.MemorySegment;
@@ -23,7 +24,7 @@ final class NativeCode {
 
     static PluginCode open(Path file, byte[] bytes, String nativeFormat) {
         FormatWitness witness = new FormatWitness(nativeFormat);
-        Session session = Session.builder().automaticPlugins(false).platform(witness).open();
+        Session session = ((PrivateSessions) Session.builder().platform(witness)).openPrivate();
         try {
             Library library = add(session, file, bytes);
             Origin place = Origin.of(file.toString());

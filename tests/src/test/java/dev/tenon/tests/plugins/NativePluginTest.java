@@ -7,13 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.PluginSource;
+import dev.tenon.core.Session;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.tests.plugins.PluginWorkshop.Form;
+import dev.tenon.tests.support.Outcome;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code tenon_plugin.h}. Between them, these tests call every function of its table. */
@@ -262,6 +265,39 @@ class NativePluginTest extends RegistryFixture {
         assertThat(plugins.unload("clumsy")).isCompleted();
         assertThat(Notes.take())
                 .containsExactly("error: first", "1 this thread is not in one of the plugin's callbacks", "1", "0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"OBJECT, open, ''", "OBJECT, close-in-hook, 'cleanup,'", "SHARED_LIBRARY, close-in-hook, 'cleanup,'"})
+    void pluginIsDestroyedLastWhenTheJvmEnds(Form form, String ending, String cleanup) {
+        Path plugin = build.as(form, build.c("last", """
+                static void clean(void *data) { note("cleanup"); }
+                __attribute__((destructor)) static void destroy(void) { note("plugin %d %.11s", host->id_of("x"), host->error()); }
+                static void set_up(void) { host->add_cleanup(clean, NULL); }
+                PLUGIN("last")
+                """));
+        c("slow", "__attribute__((destructor)) static void stop(void) { usleep(100000); fputs(\"code\\n\", stderr); }");
+        Outcome outcome = shop.java(List.of(), Ending.class, plugin.toString(), ending);
+        assertThat(outcome.status()).as(outcome.toString()).isZero();
+        assertThat(String.join(",", outcome.err().lines().toList()))
+                .isEqualTo("code," + cleanup + "plugin 0 this thread");
+    }
+
+    static final class Ending {
+        private Ending() {}
+
+        public static void main(String[] arguments) {
+            Session session = Session.builder()
+                    .plugin(PluginSource.file(Path.of(arguments[0])))
+                    .open();
+            Library library = session.newLibrary("main");
+            library.add(Path.of("slow.o"));
+            library.initialize();
+            if (arguments[1].equals("close-in-hook")) {
+                Runtime.getRuntime().addShutdownHook(new Thread(session::close));
+            }
+            System.exit(0);
+        }
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -46,7 +47,8 @@ public class PluginChurnTest extends RegistryFixture {
         command.addAll(List.of("-Dtenon.root=" + Workshop.ROOT, "-cp", classPath, Churn.class.getName()));
         command.add(answer().toString());
         for (Form form : Form.values()) {
-            command.addAll(List.of(jar.toString(), build.as(form, object).toString()));
+            command.addAll(Collections.nCopies(3, jar.toString())); // It loads in a third of the time.
+            command.add(build.as(form, object).toString());
         }
         assertThat(shop.run(Map.of(), command).output()).isEqualTo("14 orders, %d times\n".formatted(ROUNDS));
     }

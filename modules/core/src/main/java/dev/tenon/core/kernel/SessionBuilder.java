@@ -3,6 +3,7 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.PrivateSessions;
 import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.spi.LazyFailureHandler;
 import dev.tenon.core.spi.Platform;
@@ -14,7 +15,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
-public final class SessionBuilder implements Session.Builder {
+public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private final List<Platform> platforms = new ArrayList<>();
     private final List<Path> passPlugins = new ArrayList<>();
     private final List<String> llvmOptions = new ArrayList<>();
@@ -139,6 +140,14 @@ public final class SessionBuilder implements Session.Builder {
                 List.copyOf(llvmOptions));
         return withPlugins(new LinkSession(
                 new Services(platforms), Services.newReader(compiler), executor, program, lazyFailures));
+    }
+
+    @Override
+    public Session openPrivate() {
+        LinkSession session = (LinkSession) automaticPlugins(false).open();
+        session.exitHook.remove();
+        session.services.linker().leaveExitToProcess(true);
+        return session;
     }
 
     private Session withPlugins(LinkSession session) {

@@ -22,38 +22,30 @@ import org.jspecify.annotations.Nullable;
 final class Callbacks {
     private static final FunctionDescriptor THREE_WORDS = FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
-    /** The innermost, since a generator's lookup may call plugins again. */
-    private static final ThreadLocal<@Nullable Call> CURRENT = new ThreadLocal<>();
-
     final PluginContext context;
+    final HostTable table;
 
     private final Library library;
     private final Map<Long, MethodHandle> functions = new HashMap<>();
 
-    Callbacks(Library library, PluginContext context) {
+    Callbacks(Library library, PluginContext context, HostTable table) {
         this.library = library;
         this.context = context;
+        this.table = table;
     }
 
-    /** The callback of this plugin that this thread is in. */
-    @Nullable
-    Call currentCall() {
-        Call call = CURRENT.get();
-        return call != null && equals(call.callbacks) ? call : null;
-    }
-
-    void install(long function, long table) {
+    void install(long function) {
         if (function == 0) {
             throw new CallbackFailure("it has no install function", null);
         }
-        action(function, table).run();
+        action(function, table.address()).run();
     }
 
     Runnable action(long function, long data) {
         MethodHandle target = guarded(function);
         return () -> {
             try (Call call = new Call(this, Call.Role.OTHER)) {
-                run(call, target, data, 0, 0);
+                table.serve(call, target, data, 0, 0);
             }
         };
     }
@@ -62,7 +54,7 @@ final class Callbacks {
         MethodHandle target = guarded(function);
         return graph -> {
             try (Call call = new Call(this, Call.Role.OTHER)) {
-                run(call, target, data, call.handles.of(graph), 0);
+                table.serve(call, target, data, call.handles.of(graph), 0);
             }
         };
     }
@@ -71,7 +63,7 @@ final class Callbacks {
         MethodHandle target = guarded(function);
         return (asking, name) -> {
             try (Call call = new Call(this, Call.Role.GENERATOR)) {
-                run(call, target, data, call.handles.of(asking), call.answers.text(name));
+                table.serve(call, target, data, call.handles.of(asking), call.answers.text(name));
                 return Optional.ofNullable(call.supplied());
             }
         };
@@ -81,7 +73,7 @@ final class Callbacks {
         MethodHandle target = guarded(function);
         return (name, bytes) -> {
             try (Call call = new Call(this, Call.Role.TRANSFORM)) {
-                run(call, target, data, call.answers.text(name), call.answers.bytes(bytes));
+                table.serve(call, target, data, call.answers.text(name), call.answers.bytes(bytes));
                 return call.supplied() instanceof DefinitionGenerator.Code code ? code.bytes() : bytes;
             }
         };
@@ -98,21 +90,6 @@ final class Callbacks {
             library.define(name, MemorySegment.ofAddress(function));
             return library.guardedHandle(name, THREE_WORDS);
         });
-    }
-
-    private static void run(Call call, MethodHandle function, long first, long second, long third) {
-        Call outer = CURRENT.get();
-        CURRENT.set(call);
-        try {
-            function.invokeExact(first, second, third);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new AssertionError("a downcall throws nothing checked", e);
-        } finally {
-            CURRENT.set(outer);
-        }
-        call.throwIfFailed();
     }
 
     private final class Listener implements LinkListener {
@@ -146,7 +123,7 @@ final class Callbacks {
 
         private void tell(EventKind kind, Event event, @Nullable String failure) {
             try (Call call = new Call(Callbacks.this, Call.Role.OTHER)) {
-                run(call, target, data, call.answers.event(kind, event, failure), 0);
+                table.serve(call, target, data, call.answers.event(kind, event, failure), 0);
             }
         }
     }

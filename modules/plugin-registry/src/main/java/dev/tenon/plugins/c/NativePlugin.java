@@ -65,9 +65,8 @@ public final class NativePlugin implements Plugin {
 
     @Override
     public void install(PluginContext context) {
-        Callbacks callbacks = new Callbacks(library, context);
-        long table = HostTable.create(session, callbacks);
-        callbacks.install(entry.get(JAVA_LONG_UNALIGNED, INSTALL), table);
+        new Callbacks(library, context, new HostTable(session, library))
+                .install(entry.get(JAVA_LONG_UNALIGNED, INSTALL));
     }
 
     private String text(int field) {
