@@ -20,6 +20,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -359,6 +360,17 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
                 }
             }
             old.add(dispatch.publish(rows));
+            // What was made for it has failed with it, and nothing may wait for that.
+            for (LinkUnit front : List.copyOf(units)) {
+                if (front.startGroup == version.startGroup) {
+                    Dependencies.cut(front, new ArrayList<>());
+                    units.remove(front);
+                    firstRows.remove(front);
+                }
+            }
+            synchronized (session.progress) {
+                library.unsettled.remove(version.startGroup);
+            }
             retire(version, current());
             old.add(version);
         } finally {
