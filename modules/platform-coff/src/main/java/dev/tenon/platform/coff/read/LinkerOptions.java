@@ -193,7 +193,9 @@ public final class LinkerOptions {
 
     /** What the kernel acts on. */
     public Directives forKernel() {
-        return new Directives(references, references, aliases, exports, agreements, excluded);
+        List<String> kept = new ArrayList<>(references);
+        kept.addAll(aliases.values());
+        return new Directives(references, kept, aliases, exports, agreements, excluded);
     }
 
     /** Whether any of what the kernel leaves to the platform concerns other inputs too. */

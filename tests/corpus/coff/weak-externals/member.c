@@ -1,0 +1,2 @@
+int kept(void) { return 20; }
+int only_in_member(void) { return 70; }
