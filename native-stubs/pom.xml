@@ -44,7 +44,7 @@
             </goals>
             <configuration>
               <executable>${project.basedir}/compile-helpers</executable>
-              <commandlineArgs>"${project.build.outputDirectory}/dev/tenon/stubs/linux-x86_64" "${project.build.directory}/helpers" ${helpers.lint}</commandlineArgs>
+              <commandlineArgs>"${project.build.outputDirectory}/dev/tenon/stubs" "${project.build.directory}/helpers" ${helpers.lint}</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -1,5 +1,6 @@
 /* Catches any C++ exception and says what it was, by the Itanium C++ ABI alone, so with any C++ runtime. */
 #include "guard.h"
+#include "machine.h"
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,6 @@ enum { VIRTUAL_BASE = 1, PUBLIC_BASE = 2, OFFSET_SHIFT = 8 };
 enum { TYPE_FIELD = 10, GNU_PRIMARY_FIELD = 10, LLVM_PRIMARY_FIELD = 11 };
 enum { WHAT_SLOT = 2 };
 
-void __tenon_guard(struct guard guard, long first, long second, long third);
 void __tenon_guard_landing(void);
 
 static int is_cxx(_Unwind_Exception_Class class) { return (class >> 8 & 0xffffff) == ('C' << 16 | '+' << 8 | '+'); }
@@ -82,5 +82,5 @@ static void copy_out(const char *type, const char *what, void *context) {
 /* Calls an initializer. If it throws, the guard's context gets copies of the type's name and of what(). */
 void __tenon_guard_initializer(struct guard *guard, long count, long arguments, long environment) {
     guard->report = copy_out;
-    __tenon_guard(*guard, count, arguments, environment);
+    call_guarded(guard, count, arguments, environment);
 }

@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 /*
- * Passed by value as the first argument. A structure this large goes on the stack and takes no register, so the
- * target's own arguments are where it expects them. GuardedCalls.java and guard_frame.S have the same layout.
+ * Passed as the first thing on the stack, and in no register, so the target's own arguments are where it expects them.
+ * GuardedCalls.java and each guard_frame.S have the same layout.
  */
 struct guard {
     void *target;

@@ -1,4 +1,5 @@
 /* Asks Java for a lazy function, and hides from the caller what the JVM does to a thread. */
+#include "machine.h"
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -26,9 +27,8 @@ void *__tenon_lazy_bind(const struct front *front, uint64_t function) {
     sigaddset(&faults, SIGFPE);
     sigaddset(&faults, SIGILL);
     pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
-    /* Java code expects the default rounding, and no traps. The caller restores both units. */
-    __asm__ volatile("fninit");
-    __builtin_ia32_ldmxcsr(0x1f80);
+    /* Java code expects the default rounding, and no traps. The caller restores the modes. */
+    reset_float_modes();
     void *target = front->bind(front->key, function);
     if (!target) {
         /* As the system's loader does. Exit handlers may be lazy too. */

@@ -1,4 +1,5 @@
 /* Makes a JVM's process look fresh to a program, and runs that program's main. */
+#include "machine.h"
 #include "unit.h"
 #include <dirent.h>
 #include <errno.h>
@@ -15,7 +16,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2, FLOAT_FLAGS = 0x3f };
+enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2 };
 
 struct threads {
     size_t count;
@@ -166,9 +167,9 @@ static void enter_program(void) {
     static int entered;
     if (!entered++) {
         keep_jvm_descriptors_from_children();
-        __asm__ volatile("fnclex");
+        clear_other_float_flags();
     }
-    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~FLOAT_FLAGS) | program_float_flags);
+    set_float_flags(program_float_flags);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now;
         if (is_fault(number) && sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
@@ -179,7 +180,7 @@ static void enter_program(void) {
 void __tenon_program_construct(void (*constructor)(int, char **, char **), int count, char **arguments) {
     enter_program();
     constructor(count, arguments, environ);
-    program_float_flags = __builtin_ia32_stmxcsr() & FLOAT_FLAGS;
+    program_float_flags = float_flags();
     if (jvm_takes_fault) {
         __tenon_program_share_faults(jvm_takes_fault);
         return;

@@ -4,6 +4,7 @@
  * A thread that waits in the kernel is read from outside, since a signal would cut its wait short. One that is running
  * is sent a signal, and reads itself. No thread is ever held up, so two scans cannot wait for each other.
  */
+#include "machine.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +19,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { RED_ZONE = 128, ATTEMPTS = 200, PAUSE_MICROSECONDS = 500, CHUNK_WORDS = 2048 };
+enum { ATTEMPTS = 200, PAUSE_MICROSECONDS = 500, CHUNK_WORDS = 2048 };
 
 enum outcome { SCANNED, AGAIN, NO_PROOF };
 
@@ -52,7 +53,7 @@ static const struct range *range_of(const struct range *ranges, size_t count, ui
 /* The scanning thread has handled the ranges' bounds, and has them lying about. No return address is such a bound. */
 static void note(const uintptr_t *words, size_t count, int of_scanner) {
     for (size_t i = 0; i < count; i++) {
-        const struct range *range = range_of(scan.ranges, scan.range_count, words[i]);
+        const struct range *range = range_of(scan.ranges, scan.range_count, as_code_address(words[i]));
         if (range && !(of_scanner && words[i] == range->start)) scan.used[range - scan.ranges] = 1;
     }
 }
@@ -79,8 +80,8 @@ static enum outcome scan_own_stack(uintptr_t pointer, int of_scanner) {
 
 static __attribute__((noinline)) void answer(const mcontext_t *registers) {
     int error = errno;
-    note((const uintptr_t *)registers->gregs, REG_RIP + 1, 0);
-    scan.answer = scan_own_stack(registers->gregs[REG_RSP], 0);
+    note(registers_of(registers), REGISTER_COUNT, 0);
+    scan.answer = scan_own_stack(stack_pointer_of(registers), 0);
     errno = error;
 }
 

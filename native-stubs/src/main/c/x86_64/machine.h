@@ -1,0 +1,41 @@
+/* What the helpers in C need to know of x86-64. */
+#ifndef TENON_MACHINE_H
+#define TENON_MACHINE_H
+
+#include "guard.h"
+#include <stdint.h>
+#include <ucontext.h>
+
+enum { RED_ZONE = 128, REGISTER_COUNT = REG_RIP + 1, FLOAT_FLAGS = 0x3f };
+
+/* The general registers and the program counter. */
+static inline const uintptr_t *registers_of(const mcontext_t *context) { return (const uintptr_t *)context->gregs; }
+
+static inline uintptr_t stack_pointer_of(const mcontext_t *context) { return context->gregs[REG_RSP]; }
+
+/* Where a word leads if it is a return address. */
+static inline uintptr_t as_code_address(uintptr_t word) { return word; }
+
+/* The default rounding, and no traps. */
+static inline void reset_float_modes(void) {
+    __asm__ volatile("fninit");
+    __builtin_ia32_ldmxcsr(0x1f80);
+}
+
+/* The exceptions raised so far, in the unit that Java code uses too. */
+static inline unsigned float_flags(void) { return __builtin_ia32_stmxcsr() & FLOAT_FLAGS; }
+
+static inline void set_float_flags(unsigned flags) {
+    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~FLOAT_FLAGS) | flags);
+}
+
+static inline void clear_other_float_flags(void) { __asm__ volatile("fnclex"); }
+
+/* The struct guard is the first thing on the stack. */
+void __tenon_guard(struct guard guard, long first, long second, long third);
+
+static inline void call_guarded(const struct guard *guard, long first, long second, long third) {
+    __tenon_guard(*guard, first, second, third);
+}
+
+#endif
