@@ -5,6 +5,7 @@ VPATH := $(here)inputs $(here)peers
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
 all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
+all: callee.o caller.o libmodules.a dispatcher.o
 
 %.o: %.c
 	cc -O2 -c $< -o $@
@@ -44,6 +45,14 @@ kernel-with-helpers.bc: kernel.c helpers.c
 
 matrices.bc: matrices.c
 	clang-22 -O3 -flto -Xclang -disable-llvm-passes -c $< -o $@
+
+libmodules.a: module.c
+	mkdir -p modules
+	seq 0 999 | xargs -P 2 -I % clang-22 -O2 -flto -DNAME=module_% -DSEED=% -c $< -o modules/%.bc
+	llvm-ar-22 rcs $@ modules/*.bc
+dispatcher.c:
+	{ seq -f 'int module_%g(int);' 0 999; echo 'static int (*const all[])(int) = {'; seq -f 'module_%g,' 0 999; \
+		echo '}; int call_module(int which) { return all[which](0); }'; } >$@
 
 orc_bench: orc_bench.cpp measure.h
 	clang++-22 -O2 $$(llvm-config-22 --cxxflags) $< $$(llvm-config-22 --ldflags) -lLLVM -o $@

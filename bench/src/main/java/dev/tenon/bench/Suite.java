@@ -38,6 +38,9 @@ final class Suite {
         groups.put("inline", this::inlinableHelpers);
         groups.put("polly", this::polly);
         groups.put("jni", this::jni);
+        groups.put("replace", this::replacing);
+        groups.put("lazy", this::lazyStart);
+        groups.put("repl", this::repl);
         groups.put("churn", this::churn);
         groups.put("live", this::liveUnits);
         groups.put("throw", this::throwing);
@@ -128,6 +131,36 @@ final class Suite {
             nanos[i] = (long) Figures.ofProbe(JniProbe.class, "-Dfresh=" + way).get(way);
         }
         return (double) Figures.median(nanos);
+    }
+
+    private void replacing() throws IOException, InterruptedException {
+        Figures tenon = Figures.ofProbe(ReplaceProbe.class);
+        double mold = Figures.ofPeer("./loader_bench", "relink", "tiny.o", UnitTemplate.NAME);
+        table.race(
+                "From new bytes to their first call",
+                tenon.get("replace"),
+                "mold and dlopen",
+                mold,
+                ratio -> Target.atLeast(ratio, 20));
+        double through = tenon.get("replaceable.picos") / 1000;
+        double direct = tenon.get("direct.picos") / 1000;
+        table.add(
+                "Call of a replaceable function",
+                Table.time(through),
+                "direct " + Table.time(direct),
+                String.format(Locale.ROOT, "%+.2f ns", through - direct),
+                Target.of("at most +2 ns", through - direct <= 2));
+    }
+
+    private void lazyStart() throws IOException, InterruptedException {
+        double lazy = Figures.ofProbe(LazyProbe.class, "-Dlazy=true").get("start");
+        double eager = Figures.ofProbe(LazyProbe.class).get("start");
+        table.race("1,000 lazy modules, ten called", lazy, "all at once", eager, ratio -> Target.atLeast(ratio, 10));
+    }
+
+    private void repl() throws IOException, InterruptedException {
+        Figures repl = Figures.ofProbe(ReplProbe.class, "-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
+        table.scaling("The 10,000th line of a REPL", repl.get("late"), "the 100th", repl.get("early"), 2);
     }
 
     private void churn() throws IOException, InterruptedException {

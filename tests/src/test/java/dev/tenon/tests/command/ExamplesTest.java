@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
 import java.nio.file.Path;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The commands that a newcomer is told to try. */
@@ -47,6 +48,18 @@ class ExamplesTest extends Toolbox {
                 .isEqualTo(SQUARES);
         assertThat(shop.shell("'%s/bin/java' %s".formatted(Workshop.IMAGE, example)))
                 .isEqualTo(SQUARES);
+    }
+
+    @Test
+    void expressionEngineGivesOneAnswerBeforeAndAfterItsSwap() {
+        long revenue = LongStream.range(0, 1_000_000)
+                .filter(row -> row % 50 < 24)
+                .map(row -> row % 1000 * (row % 50))
+                .sum();
+        assertThat(shop.shell("'%s/java' --enable-native-access=ALL-UNNAMED -cp '%s/*' '%s/Expressions.java'"
+                                .formatted(JDK, JARS, EXAMPLES))
+                        .out())
+                .isEqualTo("revenue, first version: %d\nrevenue, optimized:     %d\n".formatted(revenue, revenue));
     }
 
     @Test

@@ -1,0 +1,156 @@
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.ReplaceableUnit;
+import dev.tenon.core.Session;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A small expression engine. It turns a query into LLVM IR, starts scanning off-heap columns with code that was quick
+ * to compile, swaps in an optimized version while the scan goes on, and unloads both. From the project's root, once
+ * ./tenon has built the jars, with a JDK 25's java and with LLVM installed:
+ *
+ * <pre>
+ * java --enable-native-access=ALL-UNNAMED -cp 'jlink-image/target/jars/*' examples/Expressions.java
+ * </pre>
+ */
+public final class Expressions {
+    /** An expression over a row of 64-bit integers. A comparison gives 0 or 1. */
+    sealed interface Expression {}
+
+    record Column(int index) implements Expression {}
+
+    record Constant(long value) implements Expression {}
+
+    /** The operator is one of LLVM's, such as add, mul or and. */
+    record Arithmetic(String operator, Expression left, Expression right) implements Expression {}
+
+    record Less(Expression left, Expression right) implements Expression {}
+
+    /** SELECT sum(value) WHERE condition. */
+    record Query(Expression value, Expression condition) {}
+
+    /** Writes {@code i64 scan(ptr columns, i64 rows)}, for at least one row. */
+    static final class CodeGenerator {
+        private final StringBuilder body = new StringBuilder();
+        private int values;
+
+        static byte[] generate(Query query) {
+            CodeGenerator row = new CodeGenerator();
+            String keep = row.emit("icmp ne i64 %s, 0", row.evaluate(query.condition()));
+            String term = row.emit("select i1 %s, i64 %s, i64 0", keep, row.evaluate(query.value()));
+            return """
+                    define i64 @scan(ptr %%columns, i64 %%rows) {
+                    entry:
+                      br label %%loop
+                    loop:
+                      %%row = phi i64 [0, %%entry], [%%next, %%loop]
+                      %%sum = phi i64 [0, %%entry], [%%total, %%loop]
+                    %s  %%total = add i64 %%sum, %s
+                      %%next = add i64 %%row, 1
+                      %%more = icmp ult i64 %%next, %%rows
+                      br i1 %%more, label %%loop, label %%done
+                    done:
+                      ret i64 %%total
+                    }
+                    """.formatted(row.body, term).getBytes(UTF_8);
+        }
+
+        private String evaluate(Expression expression) {
+            return switch (expression) {
+                case Constant(long value) -> Long.toString(value);
+                case Column(int index) -> {
+                    String column = emit("load ptr, ptr %s", emit("getelementptr ptr, ptr %%columns, i64 %s", index));
+                    yield emit("load i64, ptr %s", emit("getelementptr i64, ptr %s, i64 %%row", column));
+                }
+                case Arithmetic(String operator, Expression left, Expression right) ->
+                    emit("%s i64 %s, %s", operator, evaluate(left), evaluate(right));
+                case Less(Expression left, Expression right) ->
+                    emit("zext i1 %s to i64", emit("icmp slt i64 %s, %s", evaluate(left), evaluate(right)));
+            };
+        }
+
+        private String emit(String instruction, Object... operands) {
+            String name = "%v" + values++;
+            body.append("  ").append(name).append(" = ").append(instruction.formatted(operands)).append('\n');
+            return name;
+        }
+    }
+
+    /** A query that runs at once, and gets faster by itself. */
+    static final class RunningQuery implements AutoCloseable {
+        private final Library library;
+        private final MethodHandle scan;
+        private final CompletableFuture<Void> optimized;
+
+        RunningQuery(Query query, Session quick, Session optimizer) {
+            byte[] ir = CodeGenerator.generate(query);
+            library = quick.newLibrary("query");
+            ReplaceableUnit kernel = library.addReplaceable("scan.ll", ir);
+            scan = library.downcall(library.findOrThrow("scan"), FunctionDescriptor.of(JAVA_LONG, ADDRESS, JAVA_LONG));
+            // The handle stays as it is. A scan that is under way finishes in the first version.
+            optimized = CompletableFuture.runAsync(
+                    () -> kernel.replace("scan.o", optimizer.compile("scan.ll", ir), ReplaceableUnit.StaticData.FRESH));
+        }
+
+        long scan(MemorySegment columns, long rows) throws Throwable {
+            return rows == 0 ? 0 : (long) scan.invokeExact(columns, rows);
+        }
+
+        boolean isOptimized() {
+            return optimized.isDone();
+        }
+
+        @Override
+        public void close() {
+            try (library) {
+                optimized.join();
+            }
+        }
+    }
+
+    public static void main(String[] arguments) throws Throwable {
+        long rows = 1_000_000;
+        Expression price = new Column(0);
+        Expression quantity = new Column(1);
+        Query revenue = new Query(new Arithmetic("mul", price, quantity), new Less(quantity, new Constant(24)));
+
+        // The engine trusts the IR that it generates, so LLVM may run in this JVM.
+        try (Arena arena = Arena.ofConfined();
+                Session quick = Session.builder().compileInProcess(true).optimization(0).open();
+                Session optimizer = Session.builder().compileInProcess(true).optimization(3).cpu("native").open();
+                RunningQuery query = new RunningQuery(revenue, quick, optimizer)) {
+            MemorySegment columns = table(arena, rows, List.of(1000, 50));
+            long first = query.scan(columns, rows);
+            int scans = 1;
+            for (; !query.isOptimized(); scans++) {
+                if (query.scan(columns, rows) != first) {
+                    throw new AssertionError("the two versions disagree");
+                }
+            }
+            System.err.println("the optimized version took over after " + scans + " scans");
+            System.out.println("revenue, first version: " + first);
+            System.out.println("revenue, optimized:     " + query.scan(columns, rows));
+        }
+    }
+
+    /** An array of pointers to columns, each of which counts up to its own limit again and again. */
+    private static MemorySegment table(Arena arena, long rows, List<Integer> limits) {
+        MemorySegment columns = arena.allocate(ADDRESS, limits.size());
+        for (int index = 0; index < limits.size(); index++) {
+            MemorySegment column = arena.allocate(JAVA_LONG, rows);
+            for (long row = 0; row < rows; row++) {
+                column.setAtIndex(JAVA_LONG, row, row % limits.get(index));
+            }
+            columns.setAtIndex(ADDRESS, index, column);
+        }
+        return columns;
+    }
+}
