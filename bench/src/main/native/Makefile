@@ -61,3 +61,14 @@ loader_bench: loader_bench.cpp measure.h
 lto_bench: lto_bench.cpp measure.h
 	clang++-22 -O2 -I$$(llvm-config-22 --includedir) $< $$(llvm-config-22 --ldflags) -lLTO \
 		-Wl,-rpath,$$(llvm-config-22 --libdir) -o $@
+
+all: large-elf.a large-macho.a large-coff.a
+target-elf := x86_64-linux-gnu
+target-macho := x86_64-apple-macos11
+target-coff := x86_64-pc-windows-msvc
+large/part000.c: large-program
+	$< large
+large-%.a: large/part000.c
+	rm -rf $@ large/$* && mkdir large/$*
+	cd large/$* && clang-22 --target=$(target-$*) -O0 -fno-stack-protector -c ../*.c
+	llvm-ar-22 rcs $@ large/$*/*.o

@@ -1,5 +1,6 @@
 package dev.tenon.bench;
 
+import java.util.function.DoubleFunction;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -33,6 +34,7 @@ final class Suite {
         groups.put("tiny", this::tiny);
         groups.put("sqlite", () -> archive(Workload.SQLITE, 8, 15));
         groups.put("crypto", () -> archive(Workload.CRYPTO, 20, 40));
+        groups.put("formats", this::formats);
         groups.put("bitcode", this::bitcode);
         groups.put("cached", this::cachedRun);
         groups.put("inline", this::inlinableHelpers);
@@ -82,6 +84,15 @@ final class Suite {
         String work = workload.file() + " from " + workload.entry();
         table.race(work, tenon, "ORC", orc(workload), ratio -> Target.atLeast(ratio, floor, goal));
         table.race(work, tenon, "dlopen", dlopen(workload), _ -> Target.NONE);
+    }
+
+    private void formats() throws RunnerException {
+        double machO = jmh.link("plain", Workload.LARGE_MACH_O);
+        double elf = jmh.link("plain", Workload.LARGE_ELF);
+        double coff = jmh.link("plain", Workload.LARGE_COFF);
+        DoubleFunction<Target> target = ratio -> Target.of("within 1.5x", 1 / ratio <= 1.5);
+        table.race("A large program as Mach-O", machO, "as ELF", elf, target);
+        table.race("A large program as COFF", coff, "as ELF", elf, target);
     }
 
     private void bitcode() throws IOException, InterruptedException, RunnerException {

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.lang.foreign.FunctionDescriptor;
 import dev.tenon.core.Library;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -17,7 +18,13 @@ import java.util.HexFormat;
 public enum Workload {
     TINY("tiny", ".o", UnitTemplate.NAME),
     SQLITE("libsqlite3", ".a", "sqlite3_open"),
-    CRYPTO("libcrypto", ".a", "EVP_DigestInit_ex");
+    CRYPTO("libcrypto", ".a", "EVP_DigestInit_ex"),
+    LARGE_ELF("large-elf", ".a", "large_run"),
+    LARGE_MACH_O("large-macho", ".a", "large_run"),
+    LARGE_COFF("large-coff", ".a", "large_run");
+
+    /** As many as inputs/large-program writes. */
+    private static final int LARGE_FILES = 400;
 
     private final String stem;
     private final Path file;
@@ -49,6 +56,8 @@ public enum Workload {
                 case TINY -> Calls.checkTiny(library.findOrThrow(entry));
                 case SQLITE -> query(library, arena);
                 case CRYPTO -> digest(library, arena);
+                case LARGE_ELF, LARGE_MACH_O, LARGE_COFF ->
+                    Calls.expect(LARGE_FILES, library.downcall(library.findOrThrow(entry), FunctionDescriptor.of(JAVA_INT)).invoke());
             }
         }
     }

@@ -1,4 +1,4 @@
-package dev.tenon.tests.elf;
+package dev.tenon.tests.formats;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +12,7 @@ import java.util.Set;
  *
  * <p>Every definition of a name is an int with a value of its own. An object's probe function returns a hash of the
  * values that its references see. Every strong reference has a supplier after it, so GNU ld can always link the line.
+ * Its functions change only registers that both calling conventions let them, and it prints with a system call.
  */
 final class GeneratedProgram {
     /** An object, or an archive of its sources. */
@@ -22,7 +23,7 @@ final class GeneratedProgram {
     }
 
     /** One object's source. */
-    static final class Source {
+    final class Source {
         final String name;
         private final StringBuilder data = new StringBuilder();
         private final StringBuilder probe = new StringBuilder();
@@ -36,12 +37,12 @@ final class GeneratedProgram {
             return """
                     %2$s
                     .text
-                    .globl probe_%1$s
-                    probe_%1$s: xor %%eax, %%eax
+                    .globl %1$s
+                    %1$s: xor %%eax, %%eax
                     %3$s
                     ret
-                    .section .note.GNU-stack,"",@progbits
-                    """.formatted(name, data, probe);
+                    %4$s
+                    """.formatted(dialect.symbol("probe_" + name), data, probe, dialect.trailer());
         }
     }
 
@@ -49,10 +50,12 @@ final class GeneratedProgram {
 
     final List<Input> inputs = new ArrayList<>();
     private final List<Source> sources = new ArrayList<>();
+    private final Dialect dialect;
     private final Random random;
     private int values;
 
-    GeneratedProgram(long seed) {
+    GeneratedProgram(Dialect dialect, long seed) {
+        this.dialect = dialect;
         random = new Random(seed * 0x9E3779B97F4A7C15L); // neighbouring seeds would begin alike
         for (int count = 5 + random.nextInt(4), i = 0; i < count; i++) {
             addInput(i >= 2 && random.nextInt(4) > 0);
@@ -99,15 +102,14 @@ final class GeneratedProgram {
             source.mentioned.add(name);
             int kind = random.nextInt(4);
             if (comdat) {
-                String section = ".section .data.%s,\"awG\",@progbits,%s,comdat".formatted(name, name);
-                define(source, name, section, ".weak");
+                define(source, name, dialect.comdat(name));
             } else if (kind == 0) {
-                source.data.append(".comm %s,4,4\n".formatted(name));
+                source.data.append(dialect.common(name));
             } else if (kind == 1 || (strongTaken && random.nextInt(8) > 0)) {
-                define(source, name, ".data", ".weak");
+                define(source, name, dialect.weak(name));
             } else {
                 strongTaken = true;
-                define(source, name, ".data", ".globl");
+                define(source, name, dialect.strong(name));
             }
             lastSupplier = Math.max(lastSupplier, positionOf(source));
             use(source, name);
@@ -115,7 +117,7 @@ final class GeneratedProgram {
         for (Source source : pick(1 + random.nextInt(4))) {
             if (source.mentioned.add(name)) {
                 if (positionOf(source) > lastSupplier || random.nextInt(5) == 0) {
-                    source.data.append(".weak %s\n".formatted(name));
+                    source.data.append(dialect.weakReference(name));
                 }
                 use(source, name);
             }
@@ -136,30 +138,28 @@ final class GeneratedProgram {
         return position;
     }
 
-    private void define(Source source, String name, String section, String binding) {
+    private void define(Source source, String name, String declaration) {
         source.data.append("""
-                %2$s
-                %3$s %1$s
-                .type %1$s,@object
-                .size %1$s,4
+                %s
+                %s
                 .balign 4
-                %1$s: .long %4$d
-                """.formatted(name, section, binding, ++values));
+                %s: .long %d
+                """.formatted(declaration, dialect.typeOfInt(name), dialect.symbol(name), ++values));
     }
 
     private void use(Source source, String name) {
         if (random.nextInt(10) == 0) {
-            source.data.append(".hidden %s\n".formatted(name));
+            source.data.append(dialect.hidden(name));
         }
         source.probe.append("""
                 imul $131, %%eax
-                mov %s@GOTPCREL(%%rip), %%rdx
+                %s
                 test %%rdx, %%rdx
                 jz 1f
                 add (%%rdx), %%eax
                 inc %%eax
                 1:
-                """.formatted(name));
+                """.formatted(dialect.loadAddress(name)));
     }
 
     /** Makes what another object sees part of this one's probe, if that one is linked. */
@@ -170,10 +170,10 @@ final class GeneratedProgram {
         }
         String name = "probe_" + sources.get(callee).name;
         if (random.nextBoolean()) {
-            source.data.append(".weak %s\n".formatted(name));
+            source.data.append(dialect.weakReference(name));
         }
         source.probe.append("""
-                mov %s@GOTPCREL(%%rip), %%rdx
+                %s
                 test %%rdx, %%rdx
                 jz 1f
                 push %%rax
@@ -181,27 +181,74 @@ final class GeneratedProgram {
                 pop %%rdx
                 lea 1(%%rax,%%rdx,2), %%eax
                 1:
-                """.formatted(name));
+                """.formatted(dialect.loadAddress(name)));
     }
 
     /** Adds a constructor or destructor that prints its object's name and probe. */
     private void addHook(Source source, String kind) {
-        String priority = random.nextInt(3) == 0 ? ".00" + (101 + random.nextInt(3)) : "";
+        int priority = random.nextInt(3) == 0 ? 101 + random.nextInt(3) : 0;
         source.data.append("""
-                .section .rodata
-                %2$s_format: .string "%2$s %1$s %%d\\n"
                 .text
-                %2$s_hook: push %%rax
-                call probe_%1$s
-                mov %%eax, %%edx
-                lea %2$s_format(%%rip), %%rsi
-                mov $1, %%edi
-                pop %%rax
-                xor %%eax, %%eax
-                jmp dprintf
-                .section .%2$s_array%3$s,"aw"
+                %1$s_hook:
+                %2$s
+                ret
+                %3$s
                 .balign 8
-                .quad %2$s_hook
-                """.formatted(source.name, kind, priority));
+                .quad %1$s_hook
+                """.formatted(
+                        kind,
+                        printing(kind + "_" + source.name, "probe_" + source.name),
+                        dialect.hookSection(kind.equals("init"), priority)));
+    }
+
+    /** Instructions that print a line: a label, and what a probe returns. */
+    private String printing(String label, String probe) {
+        return """
+                .data
+                line_%1$s: .ascii "%1$s 00000000\\n"
+                .text
+                call %2$s
+                lea line_%1$s(%%rip), %%rcx
+                mov $%3$d, %%edx
+                call %4$s
+                """.formatted(label, dialect.symbol(probe), label.length() + 10, dialect.symbol("report"));
+    }
+
+    /** Prints the result of each of {@link #probes}. */
+    String mainSource() {
+        StringBuilder calls = new StringBuilder();
+        probes().forEach(probe -> calls.append(printing(probe, probe)));
+        return ".text\n.globl %1$s\n%1$s:\n%2$s\nxor %%eax, %%eax\nret\n%3$s\n"
+                .formatted(dialect.symbol("main"), calls, dialect.trailer());
+    }
+
+    /** Puts eax, in hexadecimal, at the end of the line of edx bytes at rcx, and writes that. */
+    String reportSource() {
+        return """
+                .text
+                .globl %1$s
+                %1$s: push %%rdi
+                push %%rsi
+                mov %%rcx, %%rsi
+                mov $8, %%edi
+                1: mov %%eax, %%ecx
+                and $15, %%ecx
+                lea digits(%%rip), %%r8
+                mov (%%r8,%%rcx), %%cl
+                lea -10(%%rsi,%%rdx), %%r8
+                mov %%cl, (%%r8,%%rdi)
+                shr $4, %%eax
+                dec %%edi
+                jnz 1b
+                mov $1, %%eax
+                mov $1, %%edi
+                syscall
+                pop %%rsi
+                pop %%rdi
+                ret
+                .data
+                digits: .ascii "0123456789abcdef"
+                %2$s
+                """.formatted(dialect.symbol("report"), dialect.trailer());
     }
 }
