@@ -1,10 +1,10 @@
 package dev.tenon.bench;
 
-import java.util.function.DoubleFunction;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.SequencedMap;
+import java.util.function.DoubleFunction;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** The rows of the table, with their targets. A peer runs right after Tenon, so that both meet the same machine. */

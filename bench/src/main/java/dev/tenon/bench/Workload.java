@@ -6,9 +6,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.lang.foreign.FunctionDescriptor;
 import dev.tenon.core.Library;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -57,7 +57,10 @@ public enum Workload {
                 case SQLITE -> query(library, arena);
                 case CRYPTO -> digest(library, arena);
                 case LARGE_ELF, LARGE_MACH_O, LARGE_COFF ->
-                    Calls.expect(LARGE_FILES, library.downcall(library.findOrThrow(entry), FunctionDescriptor.of(JAVA_INT)).invoke());
+                    Calls.expect(
+                            LARGE_FILES,
+                            library.downcall(library.findOrThrow(entry), FunctionDescriptor.of(JAVA_INT))
+                                    .invoke());
             }
         }
     }

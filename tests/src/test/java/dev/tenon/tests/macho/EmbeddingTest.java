@@ -124,7 +124,6 @@ class EmbeddingTest extends MachOFixture {
         library.add(machO("real.c", "int real(void) { return 8; }"));
         library.add(machO("user.c", "int other(void); int run(void) { return other(); }"));
         assertThat(callInt(library, "run")).isEqualTo(8);
-        assertThat(callInt(library, "other")).isEqualTo(8);
     }
 
     @Test

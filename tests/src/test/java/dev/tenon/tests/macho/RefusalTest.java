@@ -61,6 +61,12 @@ class RefusalTest extends MachOFixture {
     }
 
     @Test
+    void undefinedNameMentionsARequestedLibraryThatWasNotFound() {
+        assertThat(refusalOf(machO("asks.S", ".linker_option \"-lnowhere\"\ncall _absent")))
+                .contains("undefined symbol 'absent'", "'nowhere', which was not found");
+    }
+
+    @Test
     void objectiveCMetadataNeedsARuntime() {
         assertThat(refusalOf(machO("selector.m", "SEL run(void) { return @selector(run); }")))
                 .contains("selector.o", "sel_registerName", "Objective-C runtime");

@@ -122,6 +122,7 @@ final class Explainer {
         addReasons(referrer, notes);
         if (searches++ < MAX_SEARCHES) {
             addNearMisses(name, id, notes);
+            addMissingLibraries(referrer, notes);
         }
         String what = table.isHidden(id) ? "undefined hidden symbol " : "undefined symbol ";
         return new Problem(Kind.UNDEFINED_SYMBOL, uses.getFirst(), name, what + quoted(name), notes);
@@ -158,6 +159,17 @@ final class Explainer {
         }
         LinkUnit referrer = member.extraction == null ? null : firstReferrers.get(member.extraction.wantedId);
         return referrer != null && referrer.serial < member.serial ? referrer : null;
+    }
+
+    private void addMissingLibraries(LinkUnit referrer, List<String> notes) {
+        boolean passedOver = library.hasObjectPlatform() && library.platform().toleratesMissingDependents();
+        for (String name : passedOver ? referrer.definitions().dependentLibraries() : List.<String>of()) {
+            if (!library.platform().namesRuntime(name)
+                    && library.settings.dependentLibraries() == null
+                    && new LibrarySearch(library).findDependentLibrary(referrer.origin(), name, false) == null) {
+                notes.add("hint: " + referrer.name() + " asks for the library '" + name + "', which was not found");
+            }
+        }
     }
 
     private void addNearMisses(String name, int id, List<String> notes) {
