@@ -69,6 +69,14 @@ enum Dialect {
         return (this == MACH_O ? ".weak_reference " : ".weak ") + symbol(name) + "\n";
     }
 
+    /**
+     * In lld-link one weak reference keeps archives and weak definitions from supplying a name, and the strong references
+     * then get null too. Tenon does not follow it there.
+     */
+    boolean mixesWeakAndStrongReferences() {
+        return this != COFF;
+    }
+
     String hidden(String name) {
         return switch (this) {
             case ELF -> ".hidden " + name + "\n";

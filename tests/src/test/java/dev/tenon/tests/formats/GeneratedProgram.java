@@ -96,6 +96,7 @@ final class GeneratedProgram {
     /** Defines the name in a few objects and refers to it from a few others. */
     private void scatter(String name) {
         boolean comdat = random.nextInt(5) == 0;
+        boolean onlyWeakly = !dialect.mixesWeakAndStrongReferences() && random.nextInt(4) == 0;
         boolean strongTaken = false;
         int lastSupplier = -1;
         for (Source source : pick(random.nextInt(5))) {
@@ -103,7 +104,7 @@ final class GeneratedProgram {
             int kind = random.nextInt(4);
             if (comdat) {
                 define(source, name, dialect.comdat(name));
-            } else if (kind == 0) {
+            } else if (kind == 0 || (onlyWeakly && (kind == 1 || strongTaken))) {
                 source.data.append(dialect.common(name));
             } else if (kind == 1 || (strongTaken && random.nextInt(8) > 0)) {
                 define(source, name, dialect.weak(name));
@@ -116,7 +117,8 @@ final class GeneratedProgram {
         }
         for (Source source : pick(1 + random.nextInt(4))) {
             if (source.mentioned.add(name)) {
-                if (positionOf(source) > lastSupplier || random.nextInt(5) == 0) {
+                boolean weak = positionOf(source) > lastSupplier || random.nextInt(5) == 0;
+                if (dialect.mixesWeakAndStrongReferences() ? weak : lastSupplier < 0 || onlyWeakly) {
                     source.data.append(dialect.weakReference(name));
                 }
                 use(source, name);
@@ -169,7 +171,7 @@ final class GeneratedProgram {
             return;
         }
         String name = "probe_" + sources.get(callee).name;
-        if (random.nextBoolean()) {
+        if (dialect.mixesWeakAndStrongReferences() ? random.nextBoolean() : callee % 2 == 0 && !probes().contains(name)) {
             source.data.append(dialect.weakReference(name));
         }
         source.probe.append("""
