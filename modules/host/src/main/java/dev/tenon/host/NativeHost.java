@@ -2,17 +2,32 @@ package dev.tenon.host;
 
 import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Host;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A host as the linker and the platforms see it. A refusal by the system is a {@code LinkException}. */
+/**
+ * A host as the linker and the platforms see it. A refusal by the system is a {@code LinkException}, and so is the use
+ * of a feature that the host has left at its default.
+ */
 public interface NativeHost extends Host {
     CodeMemory memory();
 
     /** Until the result is closed, {@link #memory} hands out code that this kind of tool can work with. */
-    AutoCloseable openCodeTo(Tool tool);
+    default AutoCloseable openCodeTo(Tool tool) {
+        throw lacks(tool == Tool.DEBUGGER ? "the gdb plugin" : "the perf plugin");
+    }
 
-    DynamicLoader loader();
+    CLibrary cLibrary();
+
+    /** Opens a shared library by its path or its name; null if it cannot be. */
+    @Nullable
+    SharedLibrary openLibrary(String name);
+
+    default DynamicLoader loader() {
+        throw lacks("ELF's dynamic loader");
+    }
 
     /** The folders in which the system's compiler has its linker look for libraries. */
     List<Path> libraryFolders();
@@ -30,16 +45,27 @@ public interface NativeHost extends Host {
     long call(long function, long[] arguments);
 
     /** Adds a clause to Tenon's estate: a call with no arguments. Unless that returns zero, nothing more is freed. */
-    long bequeathCall(Estate.Stage stage, long function);
+    default long bequeathCall(Estate.Stage stage, long function) {
+        return Estate.NO_CLAUSE;
+    }
 
     /** Adds a clause to Tenon's estate: the C library runs and forgets what was registered for this {@code __dso_handle}. */
-    long bequeathRegistrations(long owner);
+    default long bequeathRegistrations(long owner) {
+        return Estate.NO_CLAUSE;
+    }
 
     /** Whether an address lies in executable memory. Slow. */
     boolean isCode(long address);
 
     /** Starts this process again with at least this much static thread-local storage, or returns if it has that. */
-    void restartWithStaticTls(long bytes);
+    default void restartWithStaticTls(long bytes) {
+        throw lacks("static thread-local storage");
+    }
+
+    /** The C library that the process runs on, and that the host's helpers are written for. */
+    enum CLibrary {
+        GLIBC
+    }
 
     /** Who looks at linked code from outside the process. If both do, the debugger is served. */
     enum Tool {

@@ -12,7 +12,6 @@ import dev.tenon.jitlink.link.LinkErrors;
 import dev.tenon.jitlink.link.StartOver;
 import dev.tenon.jitlink.run.Execution;
 import dev.tenon.jitlink.run.ThreadScan;
-import dev.tenon.jitlink.runtime.Hazards;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -38,17 +37,17 @@ public final class BatchLinker implements Linker {
 
     @Override
     public long lazyEntry() {
-        return context().runtime().helpers().findOrThrow("__tenon_lazy_entry").address();
+        return context().runtime().helper("__tenon_lazy_entry");
     }
 
     @Override
     public List<String> hazardsToLaziness() {
-        return Hazards.toLaziness(context().ownsProcess());
+        return context().runtime().hazardsToLaziness();
     }
 
     @Override
     public List<String> hazardsToScanning() {
-        return Hazards.TO_SCANNING;
+        return context().runtime().hazardsToScanning();
     }
 
     @Override

@@ -186,14 +186,13 @@ final class Explainer {
                 addNearMisses(other, name, notes);
             }
         }
-        String option =
-                library.hasObjectPlatform() ? library.platform().runtime().optionSupplying(name) : null;
+        String option = library.hasObjectPlatform() ? library.runtime().optionSupplying(name) : null;
         if (library.settings.runtime() == RuntimeUse.NONE) {
             notes.add("library " + library.name() + " does not search the C runtime");
         } else if (option != null && !table.isHidden(id)) {
             notes.add("hint: add " + option);
         } else if (library.hasObjectPlatform()) {
-            String reason = library.platform().runtime().whyMissing(name);
+            String reason = library.runtime().whyMissing(name);
             if (reason != null) {
                 notes.add(reason);
             }

@@ -172,7 +172,7 @@ final class ImportResolver {
 
     private static boolean isImplicit(SessionLibrary library, String name) {
         return library.settings.runtime() != RuntimeUse.NONE
-                && library.platform().runtime().find(name, RuntimeUse.MINIMAL, true) != null;
+                && library.runtime().find(name, RuntimeUse.MINIMAL, true) != null;
     }
 
     private @Nullable Import standardName(SessionLibrary library, int id, String name) {
@@ -253,7 +253,7 @@ final class ImportResolver {
             SessionLibrary library, int id, String name, RuntimeUse use, boolean strong) {
         Supply supply = use == RuntimeUse.NONE || !library.hasObjectPlatform()
                 ? null
-                : library.platform().runtime().find(name, use, !strong);
+                : library.runtime().find(name, use, !strong);
         if (supply == null) {
             return null;
         }

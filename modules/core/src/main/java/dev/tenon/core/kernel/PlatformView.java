@@ -8,6 +8,7 @@ import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.core.link.SessionContext.Program;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.ArrayList;
@@ -77,7 +78,7 @@ final class PlatformView implements SessionContext {
             }
         }
         RuntimeUse use = own.settings.runtime();
-        Supply supply = use == RuntimeUse.NONE ? null : own.platform().runtime().find(name, use, true);
+        Supply supply = use == RuntimeUse.NONE ? null : own.runtime().find(name, use, true);
         return supply == null ? 0 : supply.address();
     }
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Services {
     private final List<Linker> linkers = load(Linker.class);
     private final List<Platform> platforms = load(Platform.class);
+    private @Nullable Host host;
     private String nativeFormat = "";
 
     Services(List<Platform> byHand) {
@@ -55,10 +56,11 @@ final class Services {
     Host openHost() {
         List<Host.Provider> providers = load(Host.Provider.class);
         for (Host.Provider provider : providers) {
-            Host host = provider.open();
-            if (host != null) {
-                nativeFormat = host.nativeFormat();
-                return host;
+            Host opened = provider.open();
+            if (opened != null) {
+                host = opened;
+                nativeFormat = opened.nativeFormat();
+                return opened;
             }
         }
         if (providers.isEmpty()) {
@@ -103,6 +105,9 @@ final class Services {
     }
 
     ObjectPlatform platformFor(String format, Origin input) {
+        if (host != null && !format.isEmpty() && !host.runs(format)) {
+            throw input.error(Problem.Kind.UNSUPPORTED, format + " inputs do not run on " + host.classifier());
+        }
         ObjectPlatform platform = findObjectPlatform(format);
         if (platform == null) {
             String wanted = format.isEmpty() ? nativeFormat : format;

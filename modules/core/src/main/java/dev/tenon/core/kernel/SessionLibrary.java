@@ -135,6 +135,10 @@ public final class SessionLibrary implements Library {
         return session.services.objectPlatform(format);
     }
 
+    ObjectPlatform.CRuntime runtime() {
+        return platform().runtimeOf(this);
+    }
+
     boolean hasObjectPlatform() {
         return session.services.hasObjectPlatform(format);
     }

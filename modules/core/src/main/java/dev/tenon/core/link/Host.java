@@ -1,5 +1,7 @@
 package dev.tenon.core.link;
 
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -14,6 +16,16 @@ import org.jspecify.annotations.Nullable;
 public interface Host extends AutoCloseable {
     /** The format of this system's own objects. */
     String nativeFormat();
+
+    /** Whether objects of a format can run here. */
+    default boolean runs(String format) {
+        return format.equals(nativeFormat());
+    }
+
+    /** The error for a feature that this host does not have. */
+    default LinkException lacks(String feature) {
+        return Origin.NONE.error(Problem.Kind.UNSUPPORTED, feature + " is not available on " + classifier());
+    }
 
     String triple();
 
@@ -32,7 +44,9 @@ public interface Host extends AutoCloseable {
     void releaseWhen(BooleanSupplier idle, Runnable release);
 
     /** Shows names to a class loader, as {@code System.load} does. */
-    void export(Export export);
+    default void export(Export export) {
+        throw lacks("exportTo");
+    }
 
     /** A C++ name as its source spells it; any other name as it is. */
     String demangle(String name);

@@ -15,7 +15,8 @@ public interface ObjectPlatform extends Platform, LibraryRules {
     /** Called once, before anything else. */
     void open(SessionContext session);
 
-    CRuntime runtime();
+    /** The C runtime of one of its libraries. Asked for each name. */
+    CRuntime runtimeOf(Library library);
 
     /** How its functions are called, if not as the host's are. */
     default @Nullable CallingConvention convention() {

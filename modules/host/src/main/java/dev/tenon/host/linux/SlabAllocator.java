@@ -4,6 +4,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
+import dev.tenon.host.common.FreeList;
 import dev.tenon.stubs.libc.LibC;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package dev.tenon.host.linux;
 
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.FreeList;
 import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -3,7 +3,7 @@ package dev.tenon.jitlink.run;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.NativeHost;
 import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.runtime.GlibcRuntime;
+import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.MainArguments;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,7 +17,7 @@ public record Execution(
         Afterlife afterlife) {
     public static Execution of(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
-        GlibcRuntime runtime = new GlibcRuntime(session, host);
+        HostRuntime runtime = HostRuntime.of(session, host);
         LinkContext context = new LinkContext(
                 session, host, runtime, new MainArguments(session.program(), runtime), new ConcurrentHashMap<>());
         GuardedCalls guards = new GuardedCalls(context);

@@ -48,7 +48,8 @@ public final class GuardedCalls {
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
         FunctionDescriptor extended =
                 descriptor.insertArgumentLayouts(0, guardLayout).appendArgumentLayouts(ValueLayout.ADDRESS);
-        MemorySegment frame = context.runtime().helpers().findOrThrow("__tenon_guard");
+        MemorySegment frame =
+                context.runtime().helpers().findOrThrow(context.runtime().guardFrame(descriptor));
         MethodHandle call = context.host().downcall(frame, extended, shifted(descriptor, options));
 
         int count = call.type().parameterCount();
@@ -126,10 +127,7 @@ public final class GuardedCalls {
     /** Natively an exception that leaves a constructor ends the process, which here is not the code's to end. */
     void callInitializer(Library library, Origin unit, long function) {
         MainArguments arguments = context.arguments();
-        long helper = context.runtime()
-                .helpers()
-                .findOrThrow("__tenon_guard_initializer")
-                .address();
+        long helper = context.runtime().helper("__tenon_guard_initializer");
         try (Arena arena = Arena.ofConfined()) {
             long thrown = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
             long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown);

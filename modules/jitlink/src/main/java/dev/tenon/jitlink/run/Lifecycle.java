@@ -76,7 +76,7 @@ public final class Lifecycle {
         UnitRecord record = image.record();
         for (UnitRecord.Handler handler : record == null ? List.<UnitRecord.Handler>of() : record.handlers()) {
             if (handler.argument() == EXIT_FUNCTION) {
-                handler.replaceFunction(context.runtime().function("getpid"));
+                handler.replaceFunction(context.runtime().harmlessFunction());
             }
         }
     }
@@ -104,10 +104,7 @@ public final class Lifecycle {
         if (step.image().mayThrow()) {
             guards.callInitializer(library, unit.origin(), function);
         } else if (context.ownsProcess() && !context.runtime().owns(library)) {
-            long construct = context.runtime()
-                    .helpers()
-                    .findOrThrow("__tenon_program_construct")
-                    .address();
+            long construct = context.runtime().helper("__tenon_program_construct");
             host.call(construct, function, arguments.count(), arguments.vector(), 0);
         } else {
             host.call(function, arguments.count(), arguments.vector(), arguments.environment(), 0);
@@ -116,12 +113,9 @@ public final class Lifecycle {
 
     private void atExit(long function, ObjectImage image) {
         if (context.ownsProcess()) {
-            host.call(context.runtime().function("__cxa_atexit"), function, 0, 0, 0);
+            context.runtime().atProgramExit(function);
         } else {
-            long register = context.runtime()
-                    .helpers()
-                    .findOrThrow("__tenon_cxa_atexit")
-                    .address();
+            long register = context.runtime().helper("__tenon_cxa_atexit");
             host.call(register, function, EXIT_FUNCTION, 0, image.needRecord().address());
         }
     }

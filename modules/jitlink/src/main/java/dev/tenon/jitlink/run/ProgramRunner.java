@@ -29,8 +29,6 @@ public final class ProgramRunner {
     /** An alias finds a {@code main} that is hidden or wrapped, and makes one that is missing an error of the link. */
     private static final String MAIN = "entry point";
 
-    private static final int RLIMIT_STACK = 3;
-    private static final long DEFAULT_STACK = 8L << 20;
     private static final long MAX_STACK = 1L << 30;
     /** What the JVM's guard pages and the Java frames below {@code main} take of a thread's stack. */
     private static final long JVM_STACK_SHARE = 256L << 10;
@@ -69,7 +67,7 @@ public final class ProgramRunner {
     public void run(Library library, Entry entry) {
         library.alias(MAIN, entry.name(), 0);
         context.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
-        long stack = Math.max(stackSize(), Math.min(entry.stackSize(), MAX_STACK));
+        long stack = Math.min(Math.max(context.runtime().mainStackSize(), entry.stackSize()), MAX_STACK);
         MainThread thread = new MainThread(library, entry, stack + JVM_STACK_SHARE);
         thread.start();
         // The thread ends with the process, unless the link fails or main calls pthread_exit.
@@ -79,17 +77,7 @@ public final class ProgramRunner {
     /** Lets the JVM see its own faults again, whatever the program has done about them since it started. */
     public synchronized void shareFaults() {
         if (prepared) {
-            long jvm = context.host().loader().globalAddress("JVM_handle_linux_signal");
-            context.host().call(helper("__tenon_program_share_faults"), jvm, 0, 0, 0);
-        }
-    }
-
-    private long stackSize() {
-        try (Arena arena = Arena.ofConfined()) {
-            long limit = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
-            context.host().call(context.runtime().function("getrlimit"), RLIMIT_STACK, limit, 0, 0);
-            long soft = NativeMemory.getLong(limit);
-            return soft == 0 ? DEFAULT_STACK : soft < 0 ? MAX_STACK : Math.min(soft, MAX_STACK);
+            context.runtime().shareFaults();
         }
     }
 
@@ -143,7 +131,7 @@ public final class ProgramRunner {
     }
 
     private long helper(String name) {
-        return context.runtime().helpers().findOrThrow(name).address();
+        return context.runtime().helper(name);
     }
 
     /** If the program uses the dynamic loader, shows that its names, as if it had been linked with {@code -rdynamic}. */

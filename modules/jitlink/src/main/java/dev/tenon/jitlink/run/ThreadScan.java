@@ -20,8 +20,7 @@ public final class ThreadScan {
 
     /** The ranges are apart or equal. */
     public static Set<AddressRange> rangesInUse(LinkContext context, Set<AddressRange> ranges) {
-        long scan =
-                context.runtime().helpers().findOrThrow("__tenon_scan_threads").address();
+        long scan = context.runtime().helper("__tenon_scan_threads");
         List<AddressRange> sorted = new ArrayList<>(ranges);
         sorted.sort(Comparator.comparingLong(AddressRange::start));
         try (Arena arena = Arena.ofConfined()) {

@@ -2,11 +2,12 @@ package dev.tenon.jitlink.runtime;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
-import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeHost;
+import dev.tenon.host.NativeMemory;
+import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,8 +15,6 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,19 +22,14 @@ import org.jspecify.annotations.Nullable;
  * found, and is opened only when a name may be in it. They stay open for good, as libstdc++ would in any case: a
  * thread-local's destructor may need them after the session has closed. All of this happens under the link lock.
  */
-public final class GlibcRuntime implements CRuntime {
-    private static final String HELPER_PREFIX = "__tenon_";
-    /** How a helper names the C library's function that it stands in for. */
-    private static final String REAL_PREFIX = "__tenon_real_";
+public final class GlibcRuntime extends HostRuntime {
 
+    private static final int RLIMIT_STACK = 3;
+    private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
 
-    private final SessionContext session;
-    private final NativeHost host;
     private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
     private final Map<String, Found> found = new HashMap<>();
-    private final Set<Library> libraries = ConcurrentHashMap.newKeySet();
-    private @Nullable Library helpers;
     private @Nullable Library archives;
 
     private enum Part {
@@ -69,9 +63,8 @@ public final class GlibcRuntime implements CRuntime {
 
     private record Found(Part part, Supply supply) {}
 
-    public GlibcRuntime(SessionContext session, NativeHost host) {
-        this.session = session;
-        this.host = host;
+    GlibcRuntime(SessionContext session, NativeHost host) {
+        super(session, host);
     }
 
     public static boolean isCxxName(String name) {
@@ -140,7 +133,7 @@ public final class GlibcRuntime implements CRuntime {
             return 0;
         }
         if (!opened.containsKey(part)) {
-            opened.put(part, host.loader().open(part.soname));
+            opened.put(part, host.openLibrary(part.soname));
         }
         SharedLibrary library = opened.get(part);
         long address = library == null ? 0 : library.find(name);
@@ -173,37 +166,6 @@ public final class GlibcRuntime implements CRuntime {
         return name.startsWith("GOMP_") || name.startsWith("omp_") ? "-fopenmp" : null;
     }
 
-    /** The address of a function that the C library is known to have. */
-    public long function(String name) {
-        Supply supply = find(name, RuntimeUse.MINIMAL, true);
-        if (supply == null) {
-            throw new IllegalStateException("the C library has no " + name);
-        }
-        return supply.address();
-    }
-
-    /** A library for a static part of the runtime, such as the adapter for another system's. */
-    public Library newLibrary() {
-        Library library = session.newRuntimeLibrary();
-        libraries.add(library);
-        return library;
-    }
-
-    /** The library of Tenon's own helpers. */
-    public Library helpers() {
-        session.linkLock().lock();
-        try {
-            if (helpers == null) {
-                Library library = newLibrary();
-                library.add("<tenon's helpers>", host.helpers());
-                helpers = library;
-            }
-            return helpers;
-        } finally {
-            session.linkLock().unlock();
-        }
-    }
-
     private Library archives() {
         if (archives == null) {
             archives = newLibrary();
@@ -219,17 +181,7 @@ public final class GlibcRuntime implements CRuntime {
         return archives;
     }
 
-    /** Whether this is the library of Tenon's helpers. */
-    public boolean isHelpers(Library library) {
-        return library.equals(helpers);
-    }
-
-    /** Whether this library is one of the runtime's own. */
-    public boolean owns(Library library) {
-        return libraries.contains(library);
-    }
-
-    /** The names of the shared libraries that have been opened. Needs the link lock. */
+    @Override
     public List<String> openedLibraries() {
         List<String> names = new ArrayList<>();
         for (Map.Entry<Part, @Nullable SharedLibrary> entry : opened.entrySet()) {
@@ -238,5 +190,46 @@ public final class GlibcRuntime implements CRuntime {
             }
         }
         return names;
+    }
+
+    @Override
+    public long mainStackSize() {
+        try (Arena arena = Arena.ofConfined()) {
+            long limit = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
+            host.call(function("getrlimit"), RLIMIT_STACK, limit, 0, 0);
+            long soft = NativeMemory.getLong(limit);
+            return soft == 0 ? DEFAULT_STACK : soft < 0 ? Long.MAX_VALUE : soft;
+        }
+    }
+
+    @Override
+    public void shareFaults() {
+        long jvm = host.loader().globalAddress("JVM_handle_linux_signal");
+        host.call(helper("__tenon_program_share_faults"), jvm, 0, 0, 0);
+    }
+
+    @Override
+    public long environment() {
+        return NativeMemory.getLong(function("environ"));
+    }
+
+    @Override
+    public void atProgramExit(long function) {
+        host.call(function("__cxa_atexit"), function, 0, 0, 0);
+    }
+
+    @Override
+    public long harmlessFunction() {
+        return function("getpid");
+    }
+
+    @Override
+    public List<String> hazardsToLaziness() {
+        return Hazards.toLaziness(session.program() != null);
+    }
+
+    @Override
+    public List<String> hazardsToScanning() {
+        return Hazards.TO_SCANNING;
     }
 }

@@ -3,10 +3,10 @@ package dev.tenon.jitlink.runtime;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The functions of the C library whose use stands in the way of linking, or of freeing code, while a program runs. */
-public final class Hazards {
+/** The functions of glibc whose use stands in the way of linking, or of freeing code, while a program runs. */
+final class Hazards {
     /** With these, frames lie on stacks that no thread is on. */
-    public static final List<String> TO_SCANNING = List.of("makecontext", "swapcontext");
+    static final List<String> TO_SCANNING = List.of("makecontext", "swapcontext");
 
     /** After these, code may run in a forked child, in a signal handler, or on a stack that is too small for Java. */
     private static final List<String> HAZARDS = List.of(
@@ -47,7 +47,7 @@ public final class Hazards {
 
     private Hazards() {}
 
-    public static List<String> toLaziness(boolean ownsProcess) {
+    static List<String> toLaziness(boolean ownsProcess) {
         List<String> all = new ArrayList<>(HAZARDS);
         all.addAll(ownsProcess ? PROGRAM_HAZARDS : EMBEDDED_HAZARDS);
         return all;

@@ -13,10 +13,10 @@ public final class MainArguments {
     }
 
     private final @Nullable Program program;
-    private final GlibcRuntime runtime;
+    private final HostRuntime runtime;
     private long vector;
 
-    public MainArguments(@Nullable Program program, GlibcRuntime runtime) {
+    public MainArguments(@Nullable Program program, HostRuntime runtime) {
         this.program = program;
         this.runtime = runtime;
     }
@@ -33,6 +33,6 @@ public final class MainArguments {
     }
 
     public long environment() {
-        return NativeMemory.getLong(runtime.function("environ"));
+        return runtime.environment();
     }
 }

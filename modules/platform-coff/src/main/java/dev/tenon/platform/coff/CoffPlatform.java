@@ -123,7 +123,7 @@ public final class CoffPlatform extends LinkingPlatform {
     }
 
     @Override
-    public WindowsRuntime runtime() {
+    public CRuntime runtimeOf(Library library) {
         return system().runtime();
     }
 

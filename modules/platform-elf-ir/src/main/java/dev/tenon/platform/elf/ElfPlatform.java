@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf;
 
+import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.LibrarySettings;
@@ -75,7 +76,7 @@ public final class ElfPlatform extends LinkingPlatform {
     }
 
     @Override
-    public GlibcRuntime runtime() {
+    public CRuntime runtimeOf(Library library) {
         return context().runtime();
     }
 

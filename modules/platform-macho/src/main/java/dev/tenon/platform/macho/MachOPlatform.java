@@ -1,5 +1,6 @@
 package dev.tenon.platform.macho;
 
+import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
@@ -71,7 +72,11 @@ public final class MachOPlatform extends LinkingPlatform {
     }
 
     @Override
-    public synchronized DarwinRuntime runtime() {
+    public CRuntime runtimeOf(Library library) {
+        return runtime();
+    }
+
+    private synchronized DarwinRuntime runtime() {
         runtime = runtime == null ? new DarwinRuntime(context()) : runtime;
         return runtime;
     }

@@ -6,7 +6,7 @@ import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.object.ObjectFile;
-import dev.tenon.jitlink.runtime.GlibcRuntime;
+import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.UnitNames;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.SectionRoles;
@@ -61,7 +61,7 @@ public final class DarwinRuntime implements CRuntime {
             "__isPlatformVersion");
 
     private final LinkContext context;
-    private final GlibcRuntime glibc;
+    private final HostRuntime glibc;
     private @Nullable Library adapters;
 
     public DarwinRuntime(LinkContext context) {

@@ -1,4 +1,4 @@
-package dev.tenon.host.linux;
+package dev.tenon.host.common;
 
 import java.util.List;
 import java.util.Queue;
@@ -26,14 +26,16 @@ final class PendingReleases {
 
     private PendingReleases() {}
 
-    static void add(Object owner, BooleanSupplier idle, Runnable release) {
-        if (idle.getAsBoolean()) {
+    /** Says whether the release has to wait. */
+    static boolean add(Object owner, BooleanSupplier idle, Runnable release) {
+        boolean waits = !idle.getAsBoolean();
+        if (!waits) {
             release.run();
         } else {
             WAITING.add(new Pending(owner, idle, release));
-            Bequests.arm();
         }
         runThoseIdle();
+        return waits;
     }
 
     static void runThoseIdle() {

@@ -1,12 +1,12 @@
-package dev.tenon.host.linux;
+package dev.tenon.host.common;
 
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The free ranges of a pool of under 2 GiB. The smallest that fits is used, and neighbours are joined. */
-final class FreeList {
-    static final int NO_ROOM = -1;
+public final class FreeList {
+    public static final int NO_ROOM = -1;
 
     private final TreeMap<Integer, Integer> byOffset = new TreeMap<>();
     /** A range's size in the high half, and its offset in the low. */
@@ -16,13 +16,13 @@ final class FreeList {
     private final int granule;
 
     /** Alignments are those of {@code base} plus an offset. */
-    FreeList(long base, int size, int granule) {
+    public FreeList(long base, int size, int granule) {
         this.base = base;
         this.granule = granule;
         insert(0, size);
     }
 
-    int allocate(int size, long alignment) {
+    public int allocate(int size, long alignment) {
         long padded = size + Math.max(0, alignment - granule);
         Long fit = padded > Integer.MAX_VALUE ? null : bySize.ceiling(padded << 32);
         if (fit == null) {
@@ -30,14 +30,14 @@ final class FreeList {
         }
         int start = fit.intValue();
         int end = start + (int) (fit >>> 32);
-        int offset = (int) (Syscalls.roundUp(base + start, alignment) - base);
+        int offset = (int) (Math.ceilDiv(base + start, alignment) * alignment - base);
         remove(start, end - start);
         insert(start, offset - start);
         insert(offset + size, end - offset - size);
         return offset;
     }
 
-    void free(int offset, int size) {
+    public void free(int offset, int size) {
         int start = offset;
         int end = offset + size;
         Map.Entry<Integer, Integer> below = byOffset.floorEntry(start);
@@ -53,8 +53,8 @@ final class FreeList {
         insert(start, end - start);
     }
 
-    /** The offset and size of each free range of at least this size, packed as in {@link #bySize}. */
-    Iterable<Long> atLeast(long size) {
+    /** The offset and size of each free range of at least this size, with the size in the high half. */
+    public Iterable<Long> atLeast(long size) {
         return bySize.tailSet(size << 32);
     }
 

@@ -1,0 +1,2 @@
+/** What every system's host is built from. */
+package dev.tenon.host.common;
