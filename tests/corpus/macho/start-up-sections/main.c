@@ -12,5 +12,7 @@ __attribute__((used, section("__DATA,__mod_term_func,mod_term_funcs"))) static v
 
 int main(void) {
   atexit(handler);
-  puts("main");
+  extern void *start[] __asm__("section$start$__DATA$__mod_init_func"), *end[] __asm__("section$end$__DATA$__mod_init_func");
+  extern char code[] __asm__("section$start$__TEXT$__text"), code_end[] __asm__("section$end$__TEXT$__text");
+  printf("main %ld %d %d\n", end - start, start[1] == second, code <= (char *)main && (char *)main < code_end);
 }

@@ -62,10 +62,23 @@ static void errors(void) {
   printf(" %d\n", errno);
 }
 
+static void locales(void) {
+  void *newlocale(int, const char *, void *), *wide = newlocale(2, "C.UTF-8", 0);
+  int snprintf_l(char *, long, void *, const char *, ...), ___mb_cur_max_l(void *), fputwc(int, FILE *);
+  long mbrtowc_l(int *, const char *, long, void *, void *);
+  char text[8];
+  int character;
+  long size = mbrtowc_l(&character, "\xc3\xa9", 2, 0, wide);
+  snprintf_l(text, sizeof text, 0, "%.1f", 2.5);
+  printf("%s %d %ld %x ", text, ___mb_cur_max_l(0), size, character);
+  fputwc('\n', __stdoutp);
+}
+
 int main(void) {
   mkdir("box", 0700);
   streams();
   errors();
+  locales();
   struct stat status;
   stat("box/note", &status);
   printf("%o %ld", status.mode >> 12, status.size);

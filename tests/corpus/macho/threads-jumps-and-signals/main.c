@@ -9,7 +9,8 @@ int pthread_key_create(unsigned long *, void (*)(void *)), pthread_setspecific(u
 int pthread_attr_init(Attributes *), pthread_attr_setdetachstate(Attributes *, int);
 int setjmp(int *), raise(int), fork(void), waitpid(int, int *, int), fflush(void *);
 void longjmp(int *, int), (*signal(int, void (*)(int)))(int);
-enum { SIGUSR1 = 30, SIGUSR2, JOINABLE = 1, CLOCK_MONOTONIC = 6 };
+int sigaction(int, void *, void *), sigprocmask(int, unsigned *, unsigned *);
+enum { SIGUSR1 = 30, SIGUSR2, SIG_BLOCK = 1, SIG_UNBLOCK, SA_RESETHAND = 4, JOINABLE = 1, CLOCK_MONOTONIC = 6 };
 
 static Mutex lock = {0x32AAABA7}, checked = {0x32AAABA1}, recursive = {0x32AAABA2};
 static Condition changed = {0x3CB0B1BB};
@@ -32,6 +33,8 @@ static void *take_turn(void *own) {
   return own;
 }
 
+static volatile int noted;
+static void note(int number) { noted = number; }
 static void escape(int number) { longjmp(jump.buffer, number); }
 
 int main(void) {
@@ -54,6 +57,16 @@ int main(void) {
   int number = setjmp(jump.buffer);
   printf("%d %d\n", number, jump.canary);
   if (rounds++ < 2) raise(SIGUSR1);
+
+  struct { void (*handler)(int); unsigned mask; int flags; } action = {note, 0, SA_RESETHAND}, after;
+  unsigned blocked = 1u << (SIGUSR2 - 1), before;
+  sigaction(SIGUSR2, &action, 0);
+  sigprocmask(SIG_BLOCK, &blocked, 0);
+  raise(SIGUSR2);
+  printf("%d", noted);
+  sigprocmask(SIG_UNBLOCK, &blocked, &before);
+  sigaction(SIGUSR2, 0, &after);
+  printf(" %d %x %d\n", noted, before, after.handler == 0);
 
   fflush(0);
   int status, child = fork();

@@ -171,7 +171,9 @@ final class GeneratedProgram {
             return;
         }
         String name = "probe_" + sources.get(callee).name;
-        if (dialect.mixesWeakAndStrongReferences() ? random.nextBoolean() : callee % 2 == 0 && !probes().contains(name)) {
+        if (dialect.mixesWeakAndStrongReferences()
+                ? random.nextBoolean()
+                : callee % 2 == 0 && !probes().contains(name)) {
             source.data.append(dialect.weakReference(name));
         }
         source.probe.append("""

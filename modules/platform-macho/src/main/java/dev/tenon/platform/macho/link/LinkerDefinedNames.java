@@ -4,6 +4,7 @@ import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.macho.read.CNames;
+import dev.tenon.platform.macho.read.SectionRoles;
 import java.util.List;
 
 /** The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch. */
@@ -16,11 +17,26 @@ public final class LinkerDefinedNames {
     private static final String DATA_END = SECTION + "end$__DATA$__data";
     private static final String ZEROS_START = SECTION + "start$__DATA$__bss";
     private static final String ZEROS_END = SECTION + "end$__DATA$__bss";
+    private static final String INIT_START = SECTION + "start$__DATA$__mod_init_func";
+    private static final String INIT_END = SECTION + "end$__DATA$__mod_init_func";
+    private static final String TERM_START = SECTION + "start$__DATA$__mod_term_func";
+    private static final String TERM_END = SECTION + "end$__DATA$__mod_term_func";
     private static final String WRITABLE_START = SEGMENT + "start$__DATA";
     private static final String WRITABLE_END = SEGMENT + "end$__DATA";
 
-    public static final List<String> ALL =
-            List.of(TEXT_START, TEXT_END, DATA_START, DATA_END, ZEROS_START, ZEROS_END, WRITABLE_START, WRITABLE_END);
+    public static final List<String> ALL = List.of(
+            TEXT_START,
+            TEXT_END,
+            DATA_START,
+            DATA_END,
+            ZEROS_START,
+            ZEROS_END,
+            INIT_START,
+            INIT_END,
+            TERM_START,
+            TERM_END,
+            WRITABLE_START,
+            WRITABLE_END);
 
     private LinkerDefinedNames() {}
 
@@ -33,6 +49,10 @@ public final class LinkerDefinedNames {
             case DATA_END -> link.memory.end(Layout.DATA);
             case ZEROS_START -> link.memory.start(Layout.ZEROS);
             case ZEROS_END, WRITABLE_END -> link.memory.end(Layout.ZEROS);
+            case INIT_START -> link.boundOf(SectionRoles.INIT_POINTERS, true);
+            case INIT_END -> link.boundOf(SectionRoles.INIT_POINTERS, false);
+            case TERM_START -> link.boundOf(SectionRoles.TERM_POINTERS, true);
+            case TERM_END -> link.boundOf(SectionRoles.TERM_POINTERS, false);
             default -> link.helperFor(placed, entry);
         };
     }

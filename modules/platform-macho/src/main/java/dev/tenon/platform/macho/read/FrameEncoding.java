@@ -43,7 +43,7 @@ final class FrameEncoding {
         putSaved(RETURN_ADDRESS, 1, out);
         int field = (encoding >>> 16) & 0xff;
         if (mode(encoding) == RBP_FRAME) {
-            putFrameAddress(RBP, 2 * Long.BYTES, out);
+            putFrameAddress(RBP, 2L * Long.BYTES, out);
             putSaved(RBP, 2, out);
             return putBelowFramePointer(encoding, field, out);
         } else if (mode(encoding) == STACK_IMMEDIATE) {
@@ -83,7 +83,7 @@ final class FrameEncoding {
         }
         List<Integer> left = new ArrayList<>(SAVED);
         for (int i = 0; i < count; i++) {
-            putSaved(left.remove(digits[i]), 1 + count - i, out);
+            putSaved(left.remove(/* index= */ digits[i]), 1 + count - i, out);
         }
         return rest == 0;
     }

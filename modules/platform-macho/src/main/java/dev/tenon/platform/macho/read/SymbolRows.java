@@ -51,26 +51,19 @@ final class SymbolRows {
 
     private int locate(int symbol) {
         int section = (int) (heads[symbol] >>> 40) & 0xff;
-        switch (type(symbol) & (MachO.N_STAB | MachO.N_TYPE)) {
-            case MachO.N_SECT -> {
-                if (section == 0 || section >= headers.count) {
-                    return Symbols.INVALID;
-                }
-                values[symbol] -= headers.addresses[section];
-                return section;
-            }
-            case MachO.N_UNDF, MachO.N_INDR -> {
-                boolean common = (type(symbol) & MachO.N_TYPE) == MachO.N_UNDF && values[symbol] != 0;
-                sizes[symbol] = common ? values[symbol] : 0;
-                return !isExternal(symbol) ? Symbols.INVALID : common ? Symbols.COMMON : Symbols.UNDEFINED;
-            }
-            case MachO.N_ABS -> {
-                return Symbols.ABSOLUTE;
-            }
-            default -> {
-                return Symbols.INVALID;
-            }
+        int type = type(symbol) & (MachO.N_STAB | MachO.N_TYPE);
+        if (type == MachO.N_SECT && section > 0 && section < headers.count) {
+            values[symbol] -= headers.addresses[section];
+            return section;
+        } else if (type == MachO.N_ABS) {
+            return Symbols.ABSOLUTE;
+        } else if (!isExternal(symbol) || (type != MachO.N_UNDF && type != MachO.N_INDR)) {
+            return Symbols.INVALID;
+        } else if (type == MachO.N_UNDF && values[symbol] != 0) {
+            sizes[symbol] = values[symbol];
+            return Symbols.COMMON;
         }
+        return Symbols.UNDEFINED;
     }
 
     /** One sort of numbers does it: a position that grows from section to section, and then the symbol. */

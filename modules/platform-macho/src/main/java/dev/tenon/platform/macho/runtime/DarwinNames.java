@@ -56,7 +56,8 @@ final class DarwinNames {
             __gcc_personality_v0 _Unwind_Resume _Unwind_Resume_or_Rethrow _Unwind_RaiseException _Unwind_ForcedUnwind \
             _Unwind_DeleteException _Unwind_Backtrace _Unwind_GetCFA _Unwind_GetGR _Unwind_SetGR _Unwind_GetIP \
             _Unwind_GetIPInfo _Unwind_SetIP _Unwind_GetRegionStart _Unwind_GetLanguageSpecificData \
-            _Unwind_GetDataRelBase _Unwind_GetTextRelBase""";
+            _Unwind_GetDataRelBase _Unwind_GetTextRelBase _Unwind_FindEnclosingFunction backtrace \
+            __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange""";
 
     /** The Itanium ABI, and the classes of std that libc++ keeps laid out as libstdc++ has them. */
     private static final String CXX = """
@@ -95,9 +96,9 @@ final class DarwinNames {
 
     static {
         for (String names : List.of(STRINGS, LIBRARY, MATHEMATICS, COMPILER, CXX)) {
-            Collections.addAll(SAME, names.split(" "));
+            Collections.addAll(SAME, names.split(" ", -1));
         }
-        for (String name : MATHEMATICS.split(" ")) {
+        for (String name : MATHEMATICS.split(" ", -1)) {
             SAME.add(name.concat("f"));
             SAME.add(name.concat("l"));
         }
