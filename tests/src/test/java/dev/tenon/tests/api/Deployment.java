@@ -50,7 +50,16 @@ final class Deployment {
 
     /** Has its own copy of the package of {@link Natives}, and shares the rest. */
     static Deployment sharingTenon() {
-        return new Deployment(new URLClassLoader(classPath(), new ClassLoader(ClassLoader.getSystemClassLoader()) {
+        return sharing(ClassLoader.getSystemClassLoader());
+    }
+
+    /** An application that uses this one's Tenon. */
+    Deployment newTenant() {
+        return sharing(loader);
+    }
+
+    private static Deployment sharing(ClassLoader parent) {
+        return new Deployment(new URLClassLoader(classPath(), new ClassLoader(parent) {
             @Override
             protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
                 if (name.startsWith("dev.tenon.tests.app.")) {

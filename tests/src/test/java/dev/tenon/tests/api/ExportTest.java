@@ -9,10 +9,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.ExportOption;
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem.Kind;
+import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.SymbolState;
 import dev.tenon.tests.app.Natives;
 import java.lang.foreign.Arena;
@@ -305,6 +307,26 @@ class ExportTest extends SessionFixture {
                 "--target=x86_64-apple-macos11"));
         library.exportTo(app.lookup());
         assertThat(app.next()).isEqualTo(5);
+    }
+
+    @Test
+    void coffCodeIsRefusedBeforeAnyOfItRuns() {
+        library.add(shop.compile(
+                "clang-22", "windows.c", "int one(void) { return 1; }", "--target=x86_64-pc-windows-msvc"));
+        assertThat(assertFails(Kind.UNSUPPORTED, () -> library.exportTo(app.lookup())))
+                .hasMessageContainingAll("calling convention", "Library.downcall");
+        assertThat(library.state("one")).contains(SymbolState.NEVER_SEARCHED);
+    }
+
+    @Test
+    void lazyAndReplaceableFunctionsStaySoOnceExported() {
+        library.add(c("deferred", "int deferred(void) { return 3; }"), InputOption.LAZY);
+        ReplaceableUnit unit = library.addReplaceable(jni("first", "NATIVE(next) { return 1; }"));
+        library.exportTo(app.lookup());
+        assertThat(app.next()).isEqualTo(1);
+        unit.replace(jni("second", "NATIVE(next) { return 2; }"), ReplaceableUnit.StaticData.KEPT);
+        assertThat(app.next()).isEqualTo(2);
+        assertThat(callInt(app.names(), "deferred")).isEqualTo(3);
     }
 
     @Test

@@ -22,16 +22,20 @@ class RedeployTest extends SessionFixture {
             static void say(const char *text) { puts(text); fflush(stdout); }
             """;
 
-    private static final List<String> OPTIONS =
-            List.of("-Xcheck:jni", "-XX:+UseSerialGC", "-Xmx64m", "--add-opens=java.base/java.lang=ALL-UNNAMED");
+    private static final List<String> OPTIONS = List.of(
+            "-Xcheck:jni",
+            "-XX:+UseSerialGC",
+            "-Xmx64m",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED");
 
     private void application(String source) {
         cxx("app", JNI + SAY + source, JNI_FLAGS);
     }
 
-    private List<String> serve(String... arguments) {
-        Outcome outcome = shop.java(OPTIONS, Server.class, arguments);
-        return outcome.output().lines().toList();
+    private List<String> serve(String files, String steps) {
+        return shop.java(OPTIONS, Server.class, files, steps).output().lines().toList();
     }
 
     @Test
@@ -73,16 +77,20 @@ class RedeployTest extends SessionFixture {
                 """);
         assertThat(serve(
                         "app.o",
-                        "deploy",
-                        "call-all",
-                        "deploy",
-                        "call-all",
-                        "undeploy",
-                        "await-no-thread",
-                        "call-all",
-                        "undeploy",
-                        "await-clean"))
+                        "deploy call-all deploy call-all undeploy await-no-thread call-all undeploy await-clean"))
                 .containsExactly("1", "2", "1", "3", "2", "3");
+    }
+
+    @Test
+    void aSharedTenonFreesEachApplicationWhetherOrNotItGoesWithThem() {
+        application("""
+                AT_EXIT(say("stopped"))
+                NATIVE(next) { return dlsym(RTLD_DEFAULT, "twice") != nullptr; }
+                """);
+        String steps = "deploy-shared undeploy await-clean deploy-tenant undeploy await-clean"
+                + " deploy-tenant deploy-tenant undeploy-host await-clean";
+        assertThat(serve("app.o", steps))
+                .containsExactly("1", "stopped", "1", "stopped", "1", "1", "stopped", "stopped");
     }
 
     @Test
@@ -92,13 +100,13 @@ class RedeployTest extends SessionFixture {
                 static struct Static { ~Static() { say(twice(1) == 2 ? "stopped" : "got zero"); } } object;
                 API int work() { return dlsym(RTLD_DEFAULT, "work") == work ? twice(4) : -1; }
                 """);
-        assertThat(serve("app.o", "visit", "await-clean", "undeploy")).containsExactly("stopped", "8");
+        assertThat(serve("app.o", "visit await-clean undeploy")).containsExactly("stopped", "8");
     }
 
     @Test
     void compilingBitcodeLeavesNothingThatHoldsTenon() {
         shop.compile("clang-22", "app.c", "int Java_dev_tenon_tests_app_Natives_next(void) { return 5; }", "-flto");
-        assertThat(serve("app.o", "deploy", "undeploy", "await-clean")).containsExactly("5");
+        assertThat(serve("app.o", "deploy undeploy await-clean")).containsExactly("5");
     }
 
     @Test
@@ -108,7 +116,7 @@ class RedeployTest extends SessionFixture {
                 AT_EXIT(say("stopped"))
                 NATIVE(next) { return own.n; }
                 """);
-        assertThat(serve("app.o", "deploy-on-pool", "undeploy", "end-pool", "await-clean"))
+        assertThat(serve("app.o", "deploy-on-pool undeploy end-pool await-clean"))
                 .containsExactly("1", "pool ends", "thread-local", "stopped");
     }
 
@@ -120,7 +128,7 @@ class RedeployTest extends SessionFixture {
                 """);
         c("resident", "void callback(void); AT_EXIT(callback())", "-fPIC");
         shop.shell("gcc -shared -Wl,-z,nodelete -o libresident.so resident.o").output();
-        assertThat(serve("app.o libresident.so", "deploy", "undeploy", "await-no-thread"))
+        assertThat(serve("app.o libresident.so", "deploy undeploy await-no-thread"))
                 .containsExactly("1", "called at exit");
     }
 
@@ -132,7 +140,7 @@ class RedeployTest extends SessionFixture {
                 AT_EXIT(alive = 0; say(dlsym(RTLD_DEFAULT, "puts") ? "stopped" : "lost"))
                 NATIVE(next) { return alive; }
                 """);
-        assertThat(serve("app.o", "deploy", "call-at-exit", last))
+        assertThat(serve("app.o", "deploy call-at-exit " + last))
                 .endsWith("1", "1", "stopped")
                 .containsOnlyOnce("stopped");
     }
@@ -144,7 +152,37 @@ class RedeployTest extends SessionFixture {
                 AT_EXIT(say(twice(2) == 4 ? "stopped" : "got zero"))
                 NATIVE(next) { return twice(3); }
                 """);
-        assertThat(serve("app.o", "deploy-with-upcall", "System.exit")).containsExactly("6", "stopped");
+        assertThat(serve("app.o", "deploy-with-upcall System.exit")).containsExactly("6", "stopped");
+    }
+
+    @Test
+    void aDestructorMayBeTheFirstToCallALazyFunction() {
+        application("""
+                API const char *late();
+                AT_EXIT(say(late()))
+                NATIVE(next) { return 1; }
+                """);
+        c("lazy", "const char *late(void) { return \"stopped\"; }", "-fPIC");
+        assertThat(serve("app.o lazy.o", "deploy System.exit")).containsExactly("1", "stopped");
+    }
+
+    @Test
+    void theAdaptersOfOtherSystemsLeaveNothingThatHoldsTenon() {
+        String source = """
+                int printf(const char *, ...), fflush(void *), atexit(void (*)(void));
+                static _Thread_local int own;
+                static void stop(void) { printf("stopped\\n"); fflush(0); }
+                int NAME(void) { atexit(stop); return ++own; }
+                """;
+        shop.compile(
+                "clang-22",
+                "apple.c",
+                source,
+                "--target=x86_64-apple-macos11",
+                "-DNAME=Java_dev_tenon_tests_app_Natives_next");
+        shop.compile("clang-22", "windows.c", source, "--target=x86_64-pc-windows-msvc", "-DNAME=work");
+        assertThat(serve("apple.o", "deploy undeploy await-clean")).containsExactly("1", "stopped");
+        assertThat(serve("windows.o", "visit undeploy await-clean")).containsExactly("stopped", "1");
     }
 
     @Test

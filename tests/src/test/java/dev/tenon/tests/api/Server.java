@@ -17,14 +17,15 @@ import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 
 /**
- * A program for a JVM of its own, which deploys applications that have Tenon inside them. The first argument lists the
- * applications' inputs, and each further one is a step.
+ * A program for a JVM of its own, which deploys and undeploys applications. The first argument lists the
+ * applications' inputs, and the second the steps.
  */
 final class Server {
     private static final int WARM_UP = 40;
 
     private final List<String> files;
     private final Deque<Deployment> deployed = new ArrayDeque<>();
+    private final Deployment host = Deployment.withOwnTenon();
     private final ExecutorService pool = Executors.newSingleThreadExecutor();
     private final Footprint clean = Footprint.now();
 
@@ -53,7 +54,7 @@ final class Server {
 
     public static void main(String[] arguments) throws Exception {
         Server server = new Server(List.of(arguments[0].split(" ", -1)));
-        for (String step : List.of(arguments).subList(1, arguments.length)) {
+        for (String step : arguments[1].split(" ", -1)) {
             server.take(step);
         }
     }
@@ -64,6 +65,12 @@ final class Server {
             case "deploy-with-upcall" -> System.out.println(deploy(true, false));
             case "deploy-on-pool" ->
                 System.out.println(pool.submit(() -> deploy(false, true)).get());
+            case "deploy-shared" -> System.out.println(start(Deployment.sharingTenon(), true, true));
+            case "deploy-tenant" -> System.out.println(start(host.newTenant(), true, true));
+            case "undeploy-host" -> {
+                deployed.clear();
+                host.undeploy();
+            }
             case "visit" -> {
                 deployed.add(Deployment.withOwnTenon());
                 System.out.println(deployed.getLast().call(SelfContained.class, "visit", files));
@@ -89,8 +96,12 @@ final class Server {
     }
 
     private int deploy(boolean withUpcall, boolean close) {
-        deployed.add(Deployment.withOwnTenon());
-        return (int) deployed.getLast().call(SelfContained.class, "start", files, withUpcall, close);
+        return start(Deployment.withOwnTenon(), withUpcall, close);
+    }
+
+    private int start(Deployment application, boolean withUpcall, boolean close) {
+        deployed.add(application);
+        return (int) application.call(SelfContained.class, "start", files, withUpcall, close);
     }
 
     private void callLate() {
@@ -120,7 +131,6 @@ final class Server {
             early = i == WARM_UP ? Usage.now() : early;
         }
         Usage late = Usage.now();
-        System.err.println(early + "\n" + late);
         assertThat(late.descriptors()).isEqualTo(early.descriptors());
         assertThat(late.hooks()).isEqualTo(early.hooks());
         assertThat(late.mappings()).isLessThan(early.mappings() + 40);

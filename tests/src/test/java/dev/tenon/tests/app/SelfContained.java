@@ -1,5 +1,6 @@
 package dev.tenon.tests.app;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import java.lang.foreign.FunctionDescriptor;
@@ -7,15 +8,18 @@ import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.List;
 
-/** An application that has Tenon in its own class loader. */
+/** An application that opens its own sessions. */
 public final class SelfContained {
     private SelfContained() {}
 
-    /** Exports these files, and returns what {@link Natives#next} says. */
+    /** Exports these files and a second library, and returns what {@link Natives#next} says. */
     public static int start(List<String> files, boolean withUpcall, boolean close) throws Throwable {
         Session session = Session.open();
         Library library = link(session, files, withUpcall);
         library.exportTo(Natives.lookup());
+        Library second = session.newLibrary("second");
+        second.define("second", library.findOrThrow("Java_dev_tenon_tests_app_Natives_next"));
+        second.exportTo(Natives.lookup());
         if (close) {
             session.close();
         }
@@ -40,6 +44,8 @@ public final class SelfContained {
         for (String file : files) {
             if (file.endsWith(".so")) {
                 library.add(Path.of(file).toUri().toURL());
+            } else if (file.startsWith("lazy")) {
+                library.add(Path.of(file), InputOption.LAZY);
             } else {
                 library.add(Path.of(file));
             }

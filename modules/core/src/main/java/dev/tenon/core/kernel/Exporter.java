@@ -72,16 +72,22 @@ final class Exporter {
             throw new IllegalArgumentException(
                     "cannot export to " + caller + ": pass the result of MethodHandles.lookup()");
         }
+        checkConvention();
+        ExportedNames names = new ExportedNames(library, request);
+        Map<String, MemorySegment> linked = names.link();
+        checkConvention(); // A unit of the user's may only now have fixed the format.
+        ClassLoader loader = caller.lookupClass().getClassLoader();
+        Module identity = loader == null ? Object.class.getModule() : loader.getUnnamedModule();
+        load(caller, identity, linked, request.libraryFile, names.areJni());
+    }
+
+    private void checkConvention() {
         if (library.convention != null) {
             throw refusal(
                     Problem.Kind.UNSUPPORTED,
                     "its code has another system's calling convention, which JNI and jextract's bindings cannot call",
                     "hint: call it through Library.downcall");
         }
-        ExportedNames names = new ExportedNames(library, request);
-        ClassLoader loader = caller.lookupClass().getClassLoader();
-        Module identity = loader == null ? Object.class.getModule() : loader.getUnnamedModule();
-        load(caller, identity, names.link(), request.libraryFile, names.areJni());
     }
 
     /** As with {@code System.load}, a second thread waits for {@code JNI_OnLoad}, and that may itself come back here. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides whether a session has a shutdown hook. One that has exported code does without: an application's own hooks may
  * still call that code, so its destructors are left to the process's exit, as those of a JNI library are. Only if they
- * might make an upcall, which is fatal by then, does the hook stay, in a form that does not hold the session.
+ * might call Java, which is fatal by then, does the hook stay.
  */
 final class HookRegistration {
     private final LinkSession session;
@@ -16,7 +16,16 @@ final class HookRegistration {
     private long clause = Estate.NO_CLAUSE;
     private boolean wanted;
     private boolean exported;
-    private boolean hasUpcalls;
+    private Need need = Need.NOTHING;
+
+    /** What the session's destructors may need to be there still. */
+    enum Need {
+        NOTHING,
+        /** For the user's upcalls. The hook does not hold Tenon, and they return zero if that has gone. */
+        JVM,
+        /** For a lazy function's first call, which nothing can stand in for. The hook holds Tenon. */
+        TENON
+    }
 
     HookRegistration(LinkSession session) {
         this.session = session;
@@ -35,9 +44,9 @@ final class HookRegistration {
         }
     }
 
-    synchronized void noteUpcall() {
-        if (!hasUpcalls) {
-            hasUpcalls = true;
+    synchronized void require(Need more) {
+        if (more.compareTo(need) > 0) {
+            need = more;
             reconsider();
         }
     }
@@ -49,9 +58,9 @@ final class HookRegistration {
 
     private void reconsider() {
         if (wanted && exported && withdraw()) {
-            session.services.linker().leaveExitToProcess(!hasUpcalls);
-            if (hasUpcalls) {
-                add(Loaders.weakly(task));
+            session.services.linker().leaveExitToProcess(need == Need.NOTHING);
+            if (need != Need.NOTHING) {
+                add(need == Need.JVM ? Loaders.weakly(task) : task);
             }
         }
     }

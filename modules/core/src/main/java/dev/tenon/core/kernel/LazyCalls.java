@@ -43,6 +43,7 @@ final class LazyCalls {
                 throw new LinkageError("bind", e);
             }
             session.hasLazy = true;
+            session.exitHook.require(HookRegistration.Need.TENON);
         }
     }
 

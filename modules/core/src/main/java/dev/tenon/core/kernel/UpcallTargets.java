@@ -31,7 +31,7 @@ final class UpcallTargets {
     /** Returns what a stub is to call. It cannot throw. */
     MethodHandle add(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         MethodHandle safe = SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler));
-        exitHook.noteUpcall();
+        exitHook.require(HookRegistration.Need.JVM);
         if (Loaders.isPermanent(handler.getClass())) {
             return safe;
         }
