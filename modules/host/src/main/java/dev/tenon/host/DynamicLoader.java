@@ -77,6 +77,20 @@ public interface DynamicLoader {
         public TlsAddress plus(long bytes) {
             return new TlsAddress(module, offset + bytes, isFixed() ? fromThreadPointer + bytes : NOT_FIXED);
         }
+
+        // The generated equals leaves this class in a cache of the JDK's, which keeps Tenon's class loader.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof TlsAddress that
+                    && module == that.module
+                    && offset == that.offset
+                    && fromThreadPointer == that.fromThreadPointer;
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(31 * module + offset);
+        }
     }
 
     interface SharedLibrary extends AutoCloseable {

@@ -15,6 +15,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** An application in a class loader of its own, as a server would deploy it. */
@@ -34,6 +35,9 @@ final class Deployment {
         "-I" + System.getProperty("java.home") + "/include",
         "-I" + System.getProperty("java.home") + "/include/linux"
     };
+
+    /** Each loader would open and search these for nothing. */
+    private static final Pattern TEST_TOOLS = Pattern.compile("junit|jqwik|assertj|byte-buddy|opentest|apiguardian");
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -72,6 +76,7 @@ final class Deployment {
 
     private static URL[] classPath() {
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !TEST_TOOLS.matcher(new File(entry).getName()).lookingAt())
                 .map(Deployment::urlOf)
                 .toArray(URL[]::new);
     }

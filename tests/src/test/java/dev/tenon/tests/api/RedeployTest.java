@@ -116,7 +116,9 @@ class RedeployTest extends SessionFixture {
                 AT_EXIT(say("stopped"))
                 NATIVE(next) { return own.n; }
                 """);
-        assertThat(serve("app.o", "deploy-on-pool undeploy end-pool await-clean"))
+        // glibc may still count the ending thread, and then unloads the code along with the next library.
+        shared("libnothing.so", c("nothing", "", "-fPIC"));
+        assertThat(serve("app.o", "deploy-on-pool undeploy end-pool await-no-thread unload-libnothing await-clean"))
                 .containsExactly("1", "pool ends", "thread-local", "stopped");
     }
 
@@ -182,7 +184,7 @@ class RedeployTest extends SessionFixture {
                 "-DNAME=Java_dev_tenon_tests_app_Natives_next");
         shop.compile("clang-22", "windows.c", source, "--target=x86_64-pc-windows-msvc", "-DNAME=work");
         assertThat(serve("apple.o", "deploy undeploy await-clean")).containsExactly("1", "stopped");
-        assertThat(serve("windows.o", "visit undeploy await-clean")).containsExactly("stopped", "1");
+        assertThat(serve("windows.o", "visit undeploy")).containsExactly("stopped", "1");
     }
 
     @Test

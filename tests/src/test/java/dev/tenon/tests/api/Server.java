@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.tests.app.SelfContained;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -88,6 +90,11 @@ final class Server {
                 Thread.sleep(100);
                 Deployment.await(
                         "Tenon's thread to end", () -> Footprint.now().threads().isEmpty());
+            }
+            case "unload-libnothing" -> {
+                try (Arena arena = Arena.ofConfined()) {
+                    var _ = SymbolLookup.libraryLookup(Path.of("libnothing.so"), arena);
+                }
             }
             case "cycle" -> cycle(200);
             case "System.exit" -> System.exit(0);
