@@ -56,6 +56,7 @@ public final class Estate {
     }
 
     /** Adds a call, and returns the clause's number. */
+    @SuppressWarnings("EnumOrdinal") // The stages are declared in their order, and the number sorts by it.
     public static long add(Stage stage, MethodHandle action, Object... arguments) {
         long clause = (long) stage.ordinal() << STAGE_SHIFT | Will.NEXT.decrementAndGet();
         Will.CLAUSES.put(clause, MethodHandles.dropReturn(MethodHandles.insertArguments(action, 0, arguments)));
