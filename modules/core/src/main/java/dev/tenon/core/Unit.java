@@ -26,7 +26,8 @@ public sealed interface Unit extends AutoCloseable permits AddedInput, Replaceab
      * needs and that need it in turn close with it, as do archive members that nothing else uses. Closing again does
      * nothing.
      *
-     * @throws IllegalStateException if the code is being called or started, is leased, or another linked unit needs it
+     * @throws IllegalStateException if the code is being called or started, is leased or exported, or another
+     *     linked unit needs it
      */
     @Override
     void close();
