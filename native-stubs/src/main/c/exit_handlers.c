@@ -5,6 +5,7 @@
  * which they were registered. So they are kept here, and glibc has one handler that runs them all. None of this calls
  * Java, which a forked child cannot.
  */
+#include "machine.h"
 #include "unit.h"
 #include <limits.h>
 #include <pthread.h>
@@ -59,7 +60,7 @@ static void join_unit(struct handler *handler, struct unit *unit) {
 }
 
 /* Apart, since gcc takes two calls that differ only in their convention for one. */
-__attribute__((noinline)) static void call_win64(__attribute__((ms_abi)) void (*function)(void *), void *argument) {
+__attribute__((noinline)) static void call_win64(WIN64_ABI void (*function)(void *), void *argument) {
     function(argument);
 }
 

@@ -10,11 +10,18 @@ module dev.tenon.jitlink {
             dev.tenon.platform.coff,
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.aarch64 to
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
     exports dev.tenon.jitlink.graph to
             dev.tenon.platform.coff,
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;
     exports dev.tenon.jitlink.link to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.machine to
             dev.tenon.platform.coff,
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#define WIN64_ABI __attribute__((ms_abi))
+
 enum { RED_ZONE = 128, REGISTER_COUNT = REG_RIP + 1, FLOAT_FLAGS = 0x3f };
 
 /* The general registers and the program counter. */

@@ -209,7 +209,8 @@ final class LinkerParser {
     }
 
     private static void checkEmulation(String emulation) {
-        if (!emulation.equals("elf_x86_64")) {
+        boolean arm = System.getProperty("os.arch").equals("aarch64");
+        if (!emulation.equals(arm ? "aarch64linux" : "elf_x86_64")) {
             throw CommandException.unsupported("-m " + emulation, "code is linked for this process");
         }
     }

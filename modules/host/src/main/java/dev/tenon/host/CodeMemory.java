@@ -43,6 +43,9 @@ public interface CodeMemory {
     /** Allocates a block within reach of another. */
     Block allocateNear(Block neighbour, Need need);
 
+    /** Lets every thread run what has been written to these blocks of code. Some machines need nothing for that. */
+    default void makeRunnable(List<Block> code) {}
+
     /** Allocates zeroed, writable memory anywhere. */
     FarMemory allocateFar(long size, long alignment);
 

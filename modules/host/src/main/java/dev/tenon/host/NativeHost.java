@@ -44,6 +44,11 @@ public interface NativeHost extends Host {
     /** The same with up to six arguments. */
     long call(long function, long[] arguments);
 
+    /** Calls an indirect function's resolver, with the arguments that the system's loader gives one. */
+    default long callResolver(long resolver) {
+        return call(resolver, 0, 0, 0, 0);
+    }
+
     /** Adds a clause to Tenon's estate: a call with no arguments. Unless that returns zero, nothing more is freed. */
     default long bequeathCall(Estate.Stage stage, long function) {
         return Estate.NO_CLAUSE;

@@ -70,7 +70,8 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
     @Override
     public final void layOut() {
         for (BatchUnit front : part.fronts()) {
-            fronts.add(new FrontImage(context.host().memory(), library.reach, (Front) front.definitions()));
+            fronts.add(new FrontImage(context.host().memory(), context.machine().frontStubs(), library.reach, (Front)
+                    front.definitions()));
             front.setImage(fronts.getLast());
         }
         for (BatchUnit unit : part.units()) {
@@ -141,6 +142,9 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
     public final void complete() {
         if (passes != null) {
             passes.advanceTo(LinkPass.Stage.AFTER_FIX_UP, link);
+            if (link != null) {
+                link.memory.makeRunnable(); // A pass may have changed the code.
+            }
         }
     }
 

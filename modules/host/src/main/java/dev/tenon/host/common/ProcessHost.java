@@ -92,6 +92,11 @@ public abstract class ProcessHost implements NativeHost {
 
     @Override
     public long call(long function, long[] arguments) {
+        return invoke(function, arguments);
+    }
+
+    /** The same, for what serves the whole process and so has no host at hand. */
+    public static long invoke(long function, long... arguments) {
         long[] all = Arrays.copyOf(arguments, 6);
         try {
             return (long) Call.HANDLE.invokeExact(

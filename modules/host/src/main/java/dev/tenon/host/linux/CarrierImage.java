@@ -11,11 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the smallest ELF shared object that makes the dynamic loader do what is wanted of it. */
 final class CarrierImage {
-    static final int R_X86_64_DTPMOD64 = 16;
-    static final int R_X86_64_DTPOFF64 = 17;
-    static final int R_X86_64_TPOFF64 = 18;
-
-    private static final int EM_X86_64 = 62;
     private static final int ET_DYN = 3;
     private static final int HEADER_SIZE = 64;
     private static final int PROGRAM_HEADER_SIZE = 56;
@@ -184,7 +179,9 @@ final class CarrierImage {
 
     private static void header(ByteBuffer out, int programHeaders) {
         out.position(0).putLong(0x00010102464c457fL).putLong(0); // e_ident: 64-bit, little-endian, version 1
-        out.putShort((short) ET_DYN).putShort((short) EM_X86_64).putInt(1);
+        out.putShort((short) ET_DYN)
+                .putShort((short) LinuxMachine.OWN.elfNumber)
+                .putInt(1);
         out.putLong(0).putLong(HEADER_SIZE).putLong(0).putInt(0); // e_entry, e_phoff, e_shoff, e_flags
         out.putShort((short) HEADER_SIZE).putShort((short) PROGRAM_HEADER_SIZE).putShort((short) programHeaders);
     }

@@ -8,17 +8,19 @@ import java.util.List;
 
 /** Where {@code cc} and GNU ld look for libraries on the usual distributions, found without running either. */
 final class LibraryFolders {
-    private static final List<String> COMPILER_ROOTS = List.of("/usr/lib/gcc", "/usr/lib64/gcc");
+    private static final String MULTIARCH = LinuxMachine.OWN.name + "-linux-gnu";
+    private static final List<String> COMPILER_ROOTS = List.of("/usr/lib/gcc", "/usr/lib64/gcc", "/usr/lib/gcc-cross");
     private static final List<String> SYSTEM = List.of(
-            "/usr/lib/x86_64-linux-gnu",
-            "/lib/x86_64-linux-gnu",
+            "/usr/lib/" + MULTIARCH,
+            "/lib/" + MULTIARCH,
             "/usr/lib64",
             "/lib64",
             "/usr/lib",
             "/lib",
-            "/usr/local/lib/x86_64-linux-gnu",
+            "/usr/local/lib/" + MULTIARCH,
             "/usr/local/lib64",
-            "/usr/local/lib");
+            "/usr/local/lib",
+            "/usr/" + MULTIARCH + "/lib");
 
     static final List<Path> ALL = find();
 
@@ -50,7 +52,8 @@ final class LibraryFolders {
         int bestRank = -1;
         for (String root : COMPILER_ROOTS) {
             for (File target : children(new File(root))) {
-                if (target.getName().startsWith("x86_64-") && target.getName().contains("linux")) {
+                if (target.getName().startsWith(LinuxMachine.OWN.name + "-")
+                        && target.getName().contains("linux")) {
                     for (File version : children(target)) {
                         int rank = cc.endsWith("-" + version.getName()) ? Integer.MAX_VALUE : major(version.getName());
                         if (rank > bestRank && new File(version, "libgcc.a").isFile()) {

@@ -96,9 +96,9 @@ final class LibraryGroup implements LoadedGroup {
             TlsQuery query = request.threadLocals().get(i);
             int symbol = image.importThreadLocal(query.name());
             answers[i] = new int[] {
-                image.ask(CarrierImage.R_X86_64_DTPMOD64, symbol),
-                image.ask(CarrierImage.R_X86_64_DTPOFF64, symbol),
-                fix && query.fixed() ? image.ask(CarrierImage.R_X86_64_TPOFF64, symbol) : 0
+                image.ask(LinuxMachine.OWN.tlsModule, symbol),
+                image.ask(LinuxMachine.OWN.tlsOffset, symbol),
+                fix && query.fixed() ? image.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0
             };
         }
     }

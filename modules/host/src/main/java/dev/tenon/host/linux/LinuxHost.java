@@ -38,12 +38,12 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public String triple() {
-        return "x86_64-unknown-linux-gnu";
+        return LinuxMachine.OWN.name + "-unknown-linux-gnu";
     }
 
     @Override
     public String classifier() {
-        return "linux-x86_64";
+        return "linux-" + LinuxMachine.OWN.name;
     }
 
     @Override
@@ -122,6 +122,11 @@ final class LinuxHost extends ProcessHost {
     @Override
     public List<Path> libraryFolders() {
         return LibraryFolders.ALL;
+    }
+
+    @Override
+    public long callResolver(long resolver) {
+        return LinuxMachine.OWN.callResolver(resolver);
     }
 
     @Override

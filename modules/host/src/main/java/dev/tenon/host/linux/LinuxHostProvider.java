@@ -4,14 +4,15 @@ import dev.tenon.core.link.Host;
 import dev.tenon.host.common.ProcessHost;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the host for Linux on x86-64. */
+/** Opens the host for Linux on x86-64 and on AArch64. */
 public final class LinuxHostProvider implements Host.Provider {
     /** For the service loader. */
     public LinuxHostProvider() {}
 
     @Override
     public @Nullable Host open() {
-        if (!"Linux".equals(System.getProperty("os.name")) || !"amd64".equals(System.getProperty("os.arch"))) {
+        String machine = System.getProperty("os.arch");
+        if (!"Linux".equals(System.getProperty("os.name")) || !("amd64".equals(machine) || "aarch64".equals(machine))) {
             return null;
         }
         ProcessHost.checkNativeAccess();

@@ -67,8 +67,8 @@ final class LinuxLoader implements DynamicLoader {
         for (Export name : names) {
             image.exportThreadLocal(name);
         }
-        int module = image.ask(CarrierImage.R_X86_64_DTPMOD64, symbol);
-        int offset = fixed ? image.ask(CarrierImage.R_X86_64_TPOFF64, symbol) : 0;
+        int module = image.ask(LinuxMachine.OWN.tlsModule, symbol);
+        int offset = fixed ? image.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
         try {
             Carrier carrier = Carrier.load(image);
             long fromThreadPointer = fixed ? carrier.answer(offset) : TlsAddress.NOT_FIXED;

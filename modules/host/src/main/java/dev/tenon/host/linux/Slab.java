@@ -7,7 +7,6 @@ import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.libc.LibC;
-import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -80,9 +79,9 @@ final class Slab {
         SlabPool code = pool(Pool.CODE);
         int offset = code.allocate(Pool.CODE.granule(), 1);
         long counter = code.address + offset;
-        ByteBuffer bytes = code.bytes(offset, Pool.CODE.granule());
-        // lock incq forkCount(%rip); ret
-        bytes.putInt(0x05ff48f0).putInt((int) (forkCount - (counter + 8))).put((byte) 0xc3);
+        LinuxMachine.OWN.putIncrement(code.bytes(offset, Pool.CODE.granule()), counter, forkCount);
+        LinuxMachine.OWN.flush(counter, Pool.CODE.granule());
+        LinuxMachine.OWN.synchronizeCores();
         LibC.__register_atfork(counter, counter, 0, forkCount);
     }
 

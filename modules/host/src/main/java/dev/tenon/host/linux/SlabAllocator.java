@@ -68,6 +68,11 @@ final class SlabAllocator implements CodeMemory {
             }
 
             @Override
+            public void makeRunnable(List<Block> code) {
+                SlabAllocator.this.makeRunnable(code);
+            }
+
+            @Override
             public FarMemory allocateFar(long size, long alignment) {
                 return SlabAllocator.this.allocateFar(size, alignment);
             }
@@ -82,7 +87,8 @@ final class SlabAllocator implements CodeMemory {
     private List<Block> allocateAs(CodeMapping mapping, Reach reach, List<Need> needs) {
         synchronized (this) {
             for (Slab slab : slabs) {
-                List<Block> blocks = slab.serves(reach, mapping) ? allocateIn(slab, needs) : null;
+                List<Block> blocks =
+                        slab.serves(reach, mapping) && leavesRoomForStubs(slab, needs) ? allocateIn(slab, needs) : null;
                 if (blocks != null) {
                     return blocks;
                 }
@@ -112,8 +118,25 @@ final class SlabAllocator implements CodeMemory {
     }
 
     @Override
+    public void makeRunnable(List<Block> code) {
+        for (Block block : code) {
+            LinuxMachine.OWN.flush(block.address(), block.size());
+        }
+        LinuxMachine.OWN.synchronizeCores();
+    }
+
+    @Override
     public FarMemory allocateFar(long size, long alignment) {
         return new FarBlock(size, alignment);
+    }
+
+    /** Another slab may be too far for a call, so the last of the code's pool is kept for the code that is there. */
+    private static boolean leavesRoomForStubs(Slab slab, List<Need> needs) {
+        long left = slab.pool(Pool.CODE).available();
+        for (Need need : needs) {
+            left -= need.pool() == Pool.CODE ? need.size() : 0;
+        }
+        return left >= POOL_SIZE / 16;
     }
 
     private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {

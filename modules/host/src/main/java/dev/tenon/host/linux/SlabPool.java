@@ -23,6 +23,7 @@ final class SlabPool {
     private final ByteBuffer bytes;
     private final FreeList free;
     private long spare;
+    private long used;
 
     SlabPool(Pool kind, long address, long writeAddress, long size) {
         this.kind = kind;
@@ -37,11 +38,17 @@ final class SlabPool {
         int offset = length > size ? FreeList.NO_ROOM : free.allocate((int) length, alignment);
         if (offset != FreeList.NO_ROOM) {
             spare = Math.max(0, spare - length);
+            used += length;
         }
         return offset;
     }
 
+    long available() {
+        return size - used;
+    }
+
     void free(int offset, int length) {
+        used -= length;
         free.free(offset, length);
         spare += length;
         if (spare > SPARE_BYTES) {

@@ -1,5 +1,5 @@
 /**
- * Linux with glibc, on x86-64. What only the dynamic loader can give (a range that the unwinder knows, thread-local
+ * Linux with glibc. What only the dynamic loader can give (a range that the unwinder knows, thread-local
  * storage, names for shared libraries to bind to) is had by loading a <em>carrier</em>: a minimal shared object, written
  * into an anonymous file.
  */

@@ -4,7 +4,6 @@ import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
-import dev.tenon.jitlink.x86_64.CodePointers;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -95,14 +94,21 @@ final class CodeReferences {
             placed.overlay().sections.setRelocations(section, relocations);
         }
         exposesCode |= inCode
-                && CodePointers.takesOwnAddress(
-                        sections.file(section), sections.offset(section), (int) sections.size(section), relocated);
+                && placed.object
+                        .machine()
+                        .takesOwnAddress(
+                                sections.file(section),
+                                sections.offset(section),
+                                (int) sections.size(section),
+                                relocated);
     }
 
     private boolean isBranch(int section, Relocation relocation) {
         int start = placed.sections.offset(section);
         return placed.object.relocationTypes().mayBranch(relocation.type())
-                && CodePointers.isBranch(placed.sections.file(section), start, start + (int) relocation.offset());
+                && placed.object
+                        .machine()
+                        .isBranch(placed.sections.file(section), start, start + (int) relocation.offset());
     }
 
     /** A row leads into the middle of a function, or is a distance; either is used only from within that function. */

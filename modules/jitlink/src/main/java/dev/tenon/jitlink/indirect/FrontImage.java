@@ -7,7 +7,7 @@ import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
-import dev.tenon.jitlink.x86_64.FrontStubs;
+import dev.tenon.jitlink.machine.FrontStubs;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -21,10 +21,10 @@ public final class FrontImage implements Front.Slots {
     private final Block data;
     private final int stubSize;
 
-    public FrontImage(CodeMemory memory, CodeMemory.Reach reach, Front front) {
+    public FrontImage(CodeMemory memory, FrontStubs stubs, CodeMemory.Reach reach, Front front) {
         int count = front.symbols().count();
         boolean lazy = front.route() instanceof Front.OnFirstCall;
-        stubSize = lazy ? FrontStubs.LAZY_SIZE : FrontStubs.TABLE_SIZE;
+        stubSize = lazy ? stubs.lazySize() : stubs.tableSize();
         List<Block> blocks = memory.allocate(
                 reach,
                 List.of(
@@ -33,24 +33,25 @@ public final class FrontImage implements Front.Slots {
         code = blocks.getFirst();
         data = blocks.getLast();
         if (front.route() instanceof Front.OnFirstCall route) {
-            writeLazy(route, count);
+            writeLazy(stubs, route, count);
         } else if (front.route() instanceof Front.ThroughTable route) {
             ByteBuffer out = code.bytes();
             for (int entry = 0; entry < count; entry++) {
-                FrontStubs.putThroughTable(out, route.pointer(), route.firstSlot() + entry);
+                stubs.putThroughTable(out, route.pointer(), route.firstSlot() + entry);
             }
         }
+        memory.makeRunnable(List.of(code));
     }
 
-    private void writeLazy(Front.OnFirstCall route, int count) {
+    private void writeLazy(FrontStubs stubs, Front.OnFirstCall route, int count) {
         ByteBuffer out = code.bytes();
         ByteBuffer slots =
                 data.bytes().putLong(route.entry()).putLong(route.binder()).putLong(route.key());
         for (int entry = 0; entry < count; entry++) {
-            FrontStubs.putLazy(out, code.address(), slotOf(entry), entry, addressOf(count));
-            slots.putLong(addressOf(entry) + FrontStubs.UNBOUND_OFFSET);
+            stubs.putLazy(out, code.address(), slotOf(entry), entry, addressOf(count));
+            slots.putLong(addressOf(entry) + stubs.unboundOffset());
         }
-        FrontStubs.putLazyCommon(out, code.address(), data.address());
+        stubs.putLazyCommon(out, code.address(), data.address());
     }
 
     private long slotOf(int entry) {

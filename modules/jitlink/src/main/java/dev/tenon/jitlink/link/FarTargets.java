@@ -5,11 +5,10 @@ import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.memory.Islands.Island;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.x86_64.FarField;
-import dev.tenon.jitlink.x86_64.FarReferences;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -168,12 +167,14 @@ public final class FarTargets {
             Site site = far.site();
             fields.add(new FarField((int) (site.address() - function), far.kind(), far.withAddend()));
         }
-        List<FarField> refused = FarReferences.rewrite(
-                original.order(ByteOrder.LITTLE_ENDIAN),
-                relocated.order(ByteOrder.LITTLE_ENDIAN),
-                function,
-                fields,
-                link.islands);
+        List<FarField> refused = link.context
+                .machine()
+                .rewriteFar(
+                        original.order(ByteOrder.LITTLE_ENDIAN),
+                        relocated.order(ByteOrder.LITTLE_ENDIAN),
+                        function,
+                        fields,
+                        link.islands);
         for (int i = 0; !refused.isEmpty() && i < fields.size(); i++) {
             if (refused.contains(fields.get(i))) {
                 useStubOrRefuse(fars.get(i), "its instruction is not one that Tenon can rewrite for certain");
@@ -184,10 +185,9 @@ public final class FarTargets {
     /** An old assembler's call to a function needs no decoding: the byte before it and the target's type agree. */
     private void useStubOrRefuse(Far far, String reason) {
         Site site = far.site();
-        int opcode = site.offset() == 0 ? 0 : site.out().get(site.at() - 1) & 0xff;
+        byte before = site.offset() == 0 ? 0 : site.out().get(site.at() - 1);
         boolean branch = far.kind() == FarField.Kind.PC_RELATIVE
-                && far.withAddend() == far.target() - Integer.BYTES
-                && (opcode == 0xe8 || opcode == 0xe9);
+                && link.context.machine().looksLikeBranch(before, far.withAddend() - far.target());
         if (branch && isFunction(site, far.target())) {
             redirect(far, link.stubs.jumpTo(far.target()));
         } else {

@@ -3,6 +3,7 @@ package dev.tenon.jitlink.link;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.NativeHost;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.MainArguments;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.Map;
 public record LinkContext(
         SessionContext session,
         NativeHost host,
+        Machine machine,
         HostRuntime runtime,
         MainArguments arguments,
         Map<Long, Library> libraryByRecord) {

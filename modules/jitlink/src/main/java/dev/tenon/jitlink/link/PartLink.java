@@ -1,10 +1,10 @@
 package dev.tenon.jitlink.link;
 
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Stubs;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.memory.PartIslands;
 import dev.tenon.jitlink.memory.PartMemory;
-import dev.tenon.jitlink.x86_64.Stubs;
 import java.util.List;
 
 /** What the steps of one part's link share, once its sections have their offsets. */
@@ -31,11 +31,11 @@ public final class PartLink {
         this.objects = objects;
         this.rules = rules;
         this.trial = trial;
-        placer = new SectionPlacer(objects);
+        placer = new SectionPlacer(objects, context.machine());
         memory = new PartMemory(context.host().memory(), library.reach, placer.layout);
         linked = new LinkedPart(context, library.owner, memory);
         islands = new PartIslands(memory);
-        stubs = new Stubs(islands);
+        stubs = context.machine().newStubs(islands);
         threadLocals = new ThreadLocalBlock(this);
     }
 
@@ -47,7 +47,9 @@ public final class PartLink {
     /** Copies and patches every section, and says whether the result has stand-ins for addresses. */
     public boolean write(LinkErrors errors) {
         SectionWriter writer = new SectionWriter(this, errors);
+        islands.emptyRooms();
         writer.writeAll();
+        memory.makeRunnable();
         return writer.usedPlaceholders();
     }
 

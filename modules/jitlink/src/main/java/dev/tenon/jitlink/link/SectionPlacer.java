@@ -4,11 +4,11 @@ import static dev.tenon.jitlink.link.PlacedObject.FAR;
 import static dev.tenon.jitlink.link.PlacedObject.THREAD_LOCAL;
 
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
 import dev.tenon.jitlink.object.Symbols;
-import dev.tenon.jitlink.x86_64.Stubs;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +20,9 @@ public final class SectionPlacer {
     private static final long MAX_NEAR_ZEROS = 1L << 30;
 
     private static final long LARGE_PIECE = 1 << 20;
+    /** A room's bytes for each relocation of its section: the size of a stub that reaches any address. */
+    private static final long ROOM_PER_RELOCATION = 16;
+
     private static final long CEILING = 1L << 50;
 
     final Layout layout;
@@ -31,9 +34,13 @@ public final class SectionPlacer {
     long tlsSize;
     long tlsAlignment = 1;
 
+    private final Machine machine;
     private final long farFrom;
+    private final boolean needsRooms;
 
-    SectionPlacer(List<PlacedObject> objects) {
+    SectionPlacer(List<PlacedObject> objects, Machine machine) {
+        this.machine = machine;
+        needsRooms = outgrowsCalls(objects, machine.callReach());
         layout = new Layout(objects.size());
         long zeros = 0;
         for (PlacedObject placed : objects) {
@@ -52,6 +59,20 @@ public final class SectionPlacer {
         layout.endRun(placeGathered());
     }
 
+    /** Whether stubs after all of the code might be out of some call's reach. No part is as large as 2 GiB. */
+    private static boolean outgrowsCalls(List<PlacedObject> objects, long reach) {
+        long size = 0;
+        for (int i = 0; reach <= Integer.MAX_VALUE && i < objects.size(); i++) {
+            Sections sections = objects.get(i).sections;
+            for (int section = 1; section < sections.count(); section++) {
+                if (sections.role(section) == SectionRole.CODE) {
+                    size = Math.min(size + sections.size(section) + sections.alignment(section), CEILING);
+                }
+            }
+        }
+        return size > reach * 3 / 4;
+    }
+
     private void place(PlacedObject placed) {
         for (int section = 1; section < placed.streams.length; section++) {
             if (placed.isLive(section)) {
@@ -66,7 +87,7 @@ public final class SectionPlacer {
     private void place(PlacedObject placed, int section, long size, long alignment) {
         SectionRole role = placed.sections.role(section);
         switch (role) {
-            case CODE -> put(placed, section, Layout.CODE, size, alignment);
+            case CODE -> putCode(placed, section, size, alignment);
             case CONSTANTS, EH_FRAME -> put(placed, section, Layout.CONSTANTS, size, alignment);
             case DATA -> put(placed, section, Layout.DATA, size, alignment);
             case ZEROS -> put(placed, section, size < farFrom ? Layout.ZEROS : FAR, size, alignment);
@@ -74,12 +95,22 @@ public final class SectionPlacer {
             case TLS_DATA -> put(placed, section, THREAD_LOCAL, size, alignment);
             case INIT_FRAGMENT, FINI_FRAGMENT -> {
                 // The prologue goes just before it, wherever its alignment puts it.
-                layout.place(Layout.CODE, Stubs.PROLOGUE_SIZE, 1);
-                put(placed, section, Layout.CODE, size + Stubs.EPILOGUE_SIZE, alignment);
+                layout.place(Layout.CODE, machine.prologueSize(), 1);
+                put(placed, section, Layout.CODE, size + machine.epilogueSize(), alignment);
             }
             case PREINIT_ARRAY, INIT_ARRAY, FINI_ARRAY, ENUMERATED -> gather(placed, section);
             case TLS_ZEROS, NONE -> {}
         }
+    }
+
+    /** With a room on each side, the two that are nearest to a call are its own unit's, and go only with it. */
+    private void putCode(PlacedObject placed, int section, long size, long alignment) {
+        long room = needsRooms
+                ? ROOM_PER_RELOCATION * placed.sections.relocations(section).size()
+                : 0;
+        layout.placeRoom(room);
+        put(placed, section, Layout.CODE, size, alignment);
+        layout.placeRoom(room);
     }
 
     private void put(PlacedObject placed, int section, int stream, long size, long alignment) {

@@ -2,7 +2,6 @@ package dev.tenon.jitlink.link;
 
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.x86_64.Stubs;
 import java.nio.ByteBuffer;
 
 /** Copies each live section of a part, and patches it while it is still in the cache. */
@@ -95,7 +94,7 @@ final class SectionWriter {
         if (role == SectionRole.EH_FRAME) {
             relocator.describeFrames(placed, section, frames);
         } else if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
-            Stubs.wrapAsFunction(out, at, at + size);
+            link.context.machine().wrapAsFunction(out, at, at + size);
         }
         return true;
     }

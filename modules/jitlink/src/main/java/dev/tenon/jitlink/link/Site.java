@@ -66,9 +66,12 @@ public record Site(PlacedObject placed, int section, Relocation relocation, Byte
     }
 
     public void reportOverflow(LinkErrors errors, long value, String... notes) {
+        reportOverflow(errors, value, width() * Byte.SIZE, notes);
+    }
+
+    public void reportOverflow(LinkErrors errors, long value, int bits, String... notes) {
         String number = (value < 0 ? "-0x" : "0x") + Long.toHexString(Math.abs(value));
-        String message =
-                "cannot reach '" + symbolName() + "': " + number + " does not fit in " + width() * Byte.SIZE + " bits";
+        String message = "cannot reach '" + symbolName() + "': " + number + " does not fit in " + bits + " bits";
         report(errors, Problem.Kind.OUT_OF_RANGE, message, notes);
     }
 }

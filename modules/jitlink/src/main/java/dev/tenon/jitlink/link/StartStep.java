@@ -47,7 +47,7 @@ public record StartStep(
         if (action == Action.COPY) {
             NativeMemory.segment(detail, size).copyFrom(NativeMemory.segment(address, size));
         } else if (action == Action.RESOLVE) {
-            NativeMemory.putLong(detail, context.host().call(address, 0, 0, 0, 0));
+            NativeMemory.putLong(detail, context.host().callResolver(address));
         } else {
             MainArguments arguments = context.arguments();
             for (long at = address; at < address + size; at += Long.BYTES) {

@@ -1,6 +1,8 @@
 package dev.tenon.jitlink.memory;
 
 import dev.tenon.host.CodeMemory.Pool;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Gives sections their offsets in four streams. Each unit takes a run of whole granules in each, so that it can be freed
@@ -25,6 +27,9 @@ public final class Layout {
 
     private int runs;
 
+    /** Gaps in the code, for stubs that must lie near their callers: the size of each by its offset. */
+    final Map<Long, Long> rooms = new HashMap<>(0);
+
     public Layout(int units) {
         bounds = new long[(units + 2) * STREAMS];
     }
@@ -34,6 +39,12 @@ public final class Layout {
         sizes[stream] = Math.min(offset + size, CEILING);
         alignments[stream] = Math.max(alignments[stream], alignment);
         return offset;
+    }
+
+    public void placeRoom(long size) {
+        if (size > 0) {
+            rooms.put(place(CODE, size, Long.BYTES), size);
+        }
     }
 
     /**

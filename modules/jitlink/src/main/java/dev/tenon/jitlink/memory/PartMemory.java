@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ public final class PartMemory {
 
     private final List<Block> additions = new ArrayList<>(0);
     private final List<Runnable> companions = new ArrayList<>(0);
-    private final List<AddressRange> addedCode = new ArrayList<>(0);
+    private final List<Block> addedCode = new ArrayList<>(0);
 
     /** The runs whose code has been freed before the rest. */
     private volatile @Nullable BitSet withoutCode;
@@ -136,10 +137,20 @@ public final class PartMemory {
     Block addBlock(Pool pool, long size) {
         additions.add(allocateNear(pool, size));
         if (pool == Pool.CODE) {
-            long start = additions.getLast().address();
-            addedCode.add(new AddressRange(start, start + additions.getLast().size()));
+            addedCode.add(additions.getLast());
         }
         return additions.getLast();
+    }
+
+    Map<Long, Long> rooms() {
+        return layout.rooms;
+    }
+
+    /** See {@link CodeMemory#makeRunnable}. */
+    public void makeRunnable() {
+        List<Block> code = new ArrayList<>(addedCode);
+        code.add(blocks[CODE]);
+        memory.makeRunnable(code);
     }
 
     /** Has something closed when the last unit goes. */
@@ -164,7 +175,10 @@ public final class PartMemory {
     }
 
     public List<AddressRange> codeRanges(int run) {
-        List<AddressRange> ranges = new ArrayList<>(addedCode);
+        List<AddressRange> ranges = new ArrayList<>();
+        for (Block block : addedCode) {
+            ranges.add(new AddressRange(block.address(), block.address() + block.size()));
+        }
         ranges.add(new AddressRange(start(run, CODE), start(run, CODE) + length(run, CODE)));
         return ranges;
     }

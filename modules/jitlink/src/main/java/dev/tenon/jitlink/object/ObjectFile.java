@@ -3,12 +3,15 @@ package dev.tenon.jitlink.object;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Relocatable;
+import dev.tenon.jitlink.machine.Machine;
 
 /** A relocatable object of any format. Its bytes, and its relocations, stay where they lie. */
 public interface ObjectFile extends Relocatable {
     Sections sections();
 
     Symbols table();
+
+    Machine machine();
 
     Relocation.Types relocationTypes();
 

@@ -2,9 +2,12 @@ package dev.tenon.jitlink.run;
 
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.NativeHost;
+import dev.tenon.jitlink.aarch64.AArch64;
 import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.MainArguments;
+import dev.tenon.jitlink.x86_64.X86;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** All that starts, calls and stops one session's code, whatever its format. */
@@ -18,8 +21,14 @@ public record Execution(
     public static Execution of(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
         HostRuntime runtime = HostRuntime.of(session, host);
+        Machine machine = X86.MACHINE.isTargetOf(host.triple()) ? X86.MACHINE : AArch64.MACHINE;
         LinkContext context = new LinkContext(
-                session, host, runtime, new MainArguments(session.program(), runtime), new ConcurrentHashMap<>());
+                session,
+                host,
+                machine,
+                runtime,
+                new MainArguments(session.program(), runtime),
+                new ConcurrentHashMap<>());
         GuardedCalls guards = new GuardedCalls(context);
         return new Execution(
                 context,

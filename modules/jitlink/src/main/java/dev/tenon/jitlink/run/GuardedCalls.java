@@ -6,6 +6,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.machine.Machine.Insertion;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.runtime.MainArguments;
 import java.lang.foreign.Arena;
@@ -22,7 +23,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Calls through the frame in guard_frame.S, which stops a C++ exception and says what it was. */
 public final class GuardedCalls {
-    private static final int GUARD_WORDS = 6;
     private static final int STACK_ALIGNMENT = 16;
 
     /** Left by the upcall that reports an exception, for the same thread to throw once the downcall has returned. */
@@ -43,20 +43,21 @@ public final class GuardedCalls {
         for (MemoryLayout argument : descriptor.argumentLayouts()) {
             stackBytes += Layout.roundUp(argument.byteSize(), STACK_ALIGNMENT);
         }
-        MemoryLayout guardLayout =
-                MemoryLayout.structLayout(MemoryLayout.sequenceLayout(GUARD_WORDS, ValueLayout.JAVA_LONG));
+        long[] words = describe(library, function.address(), stackBytes, reporter(), 0);
+        Insertion guard = context.machine().firstOnStack(descriptor, words);
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
-        FunctionDescriptor extended =
-                descriptor.insertArgumentLayouts(0, guardLayout).appendArgumentLayouts(ValueLayout.ADDRESS);
+        FunctionDescriptor extended = descriptor
+                .insertArgumentLayouts(guard.index(), guard.layouts().toArray(new MemoryLayout[0]))
+                .appendArgumentLayouts(ValueLayout.ADDRESS);
         MemorySegment frame =
                 context.runtime().helpers().findOrThrow(context.runtime().guardFrame(descriptor));
-        MethodHandle call = context.host().downcall(frame, extended, shifted(descriptor, options));
-
+        MethodHandle call = context.host().downcall(frame, extended, shifted(descriptor, options, guard));
         int count = call.type().parameterCount();
-        MemorySegment guard = MemorySegment.ofArray(describe(library, function.address(), stackBytes, reporter(), 0));
         call = MethodHandles.insertArguments(call, count - 1, function);
         call = MethodHandles.insertArguments(
-                call, count - extended.argumentLayouts().size(), guard);
+                call,
+                count - extended.argumentLayouts().size() + guard.index(),
+                guard.values().toArray());
         MethodHandle check = method("throwIfCaught", MethodType.methodType(void.class));
         Class<?> result = call.type().returnType();
         return MethodHandles.filterReturnValue(
@@ -64,16 +65,19 @@ public final class GuardedCalls {
                 result == void.class ? check : MethodHandles.foldArguments(MethodHandles.identity(result), check));
     }
 
-    /** The guard is one more argument in front. An option does not tell its index, but can be compared. */
-    private static Linker.Option[] shifted(FunctionDescriptor descriptor, Linker.Option[] options) {
+    /** The guard adds arguments. An option does not tell its index, but can be compared. */
+    private static Linker.Option[] shifted(FunctionDescriptor descriptor, Linker.Option[] options, Insertion guard) {
         Linker.Option[] shifted = Arrays.copyOf(options, options.length);
         for (int i = 0; i < options.length; i++) {
             if (options[i].equals(Linker.Option.critical(true)) || options[i].equals(Linker.Option.critical(false))) {
                 throw new IllegalArgumentException("a guarded call cannot be critical: it may call back into Java");
             }
-            for (int index = 0; index <= descriptor.argumentLayouts().size(); index++) {
+            for (int index = guard.index();
+                    index <= descriptor.argumentLayouts().size();
+                    index++) {
                 if (options[i].equals(Linker.Option.firstVariadicArg(index))) {
-                    shifted[i] = Linker.Option.firstVariadicArg(index + 1);
+                    shifted[i] = Linker.Option.firstVariadicArg(
+                            index + guard.layouts().size());
                 }
             }
         }

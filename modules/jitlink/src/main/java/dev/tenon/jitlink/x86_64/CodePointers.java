@@ -4,11 +4,11 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 
 /** Tells, with no decoding, how code uses an address. Where bytes could mean either, it is taken to keep a pointer. */
-public final class CodePointers {
+final class CodePointers {
     private CodePointers() {}
 
     /** Whether a PC-relative field is that of a call or a jump. Before any other there is a ModRM byte of 00xxx101. */
-    public static boolean isBranch(ByteBuffer code, int start, int field) {
+    static boolean isBranch(ByteBuffer code, int start, int field) {
         int opcode = field > start ? code.get(field - 1) & 0xff : 0;
         int before = field > start + 1 ? code.get(field - 2) & 0xff : 0;
         return opcode == 0xe8
@@ -18,7 +18,7 @@ public final class CodePointers {
     }
 
     /** Whether a section may take an address within itself, which an assembler settles with no relocation. */
-    public static boolean takesOwnAddress(ByteBuffer code, int start, int size, BitSet relocated) {
+    static boolean takesOwnAddress(ByteBuffer code, int start, int size, BitSet relocated) {
         for (int field = 2; field <= size - Integer.BYTES; field++) {
             boolean lea = code.get(start + field - 2) == (byte) 0x8d && (code.get(start + field - 1) & 0xc7) == 5;
             long target = lea && !relocated.get(field) ? (long) field + Integer.BYTES + code.getInt(start + field) : -1;

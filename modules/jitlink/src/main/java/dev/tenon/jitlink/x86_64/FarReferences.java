@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.x86_64;
 
+import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.memory.Islands;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,20 +18,11 @@ import java.util.Map;
  * operand, fs, gs and address-size prefixes, vector indexes, and operations that keep only 32 bits of the address. The
  * exception is {@code mov $symbol, %r32}, which is how compilers load a pointer, and which is widened.
  */
-public final class FarReferences {
+final class FarReferences {
     private FarReferences() {}
 
-    /**
-     * Rewrites the instructions of one function that hold these fields.
-     *
-     * @param original the function as it is in the input, from index 0 to the limit
-     * @param relocated the same range of the output, with every other relocation applied
-     * @param address where the function runs
-     * @param fields the fields that are out of reach, in any order
-     * @param islands room for slots and thunks
-     * @return the fields that could not be rewritten; nothing was changed for those
-     */
-    public static List<FarField> rewrite(
+    /** See {@link X86#rewriteFar}. */
+    static List<FarField> rewrite(
             ByteBuffer original, ByteBuffer relocated, long address, List<FarField> fields, Islands islands) {
         DecodedFunction function = DecodedFunction.sweep(littleEndian(original));
         if (function == null) {

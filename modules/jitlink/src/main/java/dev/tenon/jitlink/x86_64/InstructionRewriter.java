@@ -7,6 +7,7 @@ import static dev.tenon.jitlink.x86_64.Instruction.ABSENT;
 import static dev.tenon.jitlink.x86_64.Registers.RAX;
 import static dev.tenon.jitlink.x86_64.Registers.RSP;
 
+import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.memory.Islands;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.tenon.jitlink.x86_64;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.tenon.jitlink.machine.FarField;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,6 +5,7 @@ import static dev.tenon.jitlink.x86_64.FarField.Kind.PC_RELATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.tenon.jitlink.machine.FarField;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;

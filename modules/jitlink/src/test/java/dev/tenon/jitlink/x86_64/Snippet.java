@@ -2,6 +2,7 @@ package dev.tenon.jitlink.x86_64;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.tenon.jitlink.machine.FarField;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -13,6 +13,7 @@ import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.run.ProgramRunner;
+import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.LinkerDefinedNames;
 import dev.tenon.platform.coff.read.Coff;
@@ -93,6 +94,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
+        context().machine().checkCanRun(X86.MACHINE, origin);
         if (read instanceof CoffObject object) {
             WindowsOnLinux.prepare(object);
         }

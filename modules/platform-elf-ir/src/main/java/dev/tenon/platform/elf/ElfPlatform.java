@@ -15,6 +15,7 @@ import dev.tenon.platform.elf.link.ElfLinkage;
 import dev.tenon.platform.elf.link.LinkerDefinedNames;
 import dev.tenon.platform.elf.link.SharedImage;
 import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.IrDefinitions;
 import dev.tenon.platform.elf.read.LinkerOptions;
 import dev.tenon.platform.elf.read.SharedObject;
@@ -56,9 +57,14 @@ public final class ElfPlatform extends LinkingPlatform {
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
         if (read instanceof IrDefinitions module) {
-            module.checkCanRunHere(origin);
+            module.checkCanRunOn(context().machine(), origin);
+        } else if (read instanceof ElfObject object) {
+            context().machine().checkCanRun(object.machine(), origin);
+        } else if (read instanceof SharedObject library) {
+            context().machine().checkCanRun(library.machine(), origin);
+            return adapt(library, settings);
         }
-        return read instanceof SharedObject library ? adapt(library, settings) : read;
+        return read;
     }
 
     private SharedObject adapt(SharedObject library, LibrarySettings settings) {

@@ -11,6 +11,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.link.LinkerDefinedNames;
 import dev.tenon.platform.macho.link.MachOLinkage;
 import dev.tenon.platform.macho.read.CNames;
@@ -51,6 +52,7 @@ public final class MachOPlatform extends LinkingPlatform {
 
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
+        context().machine().checkCanRun(X86.MACHINE, origin);
         Definitions adapted = read;
         if (read instanceof MachOObject object) {
             adapted = object.forLink(settings.gcRoots() != null);

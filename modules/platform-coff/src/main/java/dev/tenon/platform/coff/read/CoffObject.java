@@ -3,9 +3,11 @@ package dev.tenon.platform.coff.read;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.x86_64.X86;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -148,6 +150,11 @@ public final class CoffObject implements ObjectFile, Directed {
     @Override
     public CoffSymbols table() {
         return symbols;
+    }
+
+    @Override
+    public Machine machine() {
+        return X86.MACHINE;
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.RelocationContext;
 import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.x86_64.X86;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +65,10 @@ public final class ElfLinkage extends ObjectLinkage {
 
     @Override
     public Relocator newRelocator(RelocationContext relocation) {
-        return new X86Relocator(relocation, Objects.requireNonNull(threadLocals));
+        ThreadLocals variables = Objects.requireNonNull(threadLocals);
+        return context.machine() == X86.MACHINE
+                ? new X86Relocator(relocation, variables)
+                : new ArmRelocator(relocation, variables);
     }
 
     @Override

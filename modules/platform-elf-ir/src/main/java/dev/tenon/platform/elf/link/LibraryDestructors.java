@@ -12,7 +12,6 @@ final class LibraryDestructors {
     private static final int L_LD = 16;
     private static final long DT_FINI_ARRAY = 26;
     private static final long DT_FINI_ARRAYSZ = 28;
-    private static final long PAGE = 4096;
     private static final long PROT_READ_WRITE = 3;
 
     private LibraryDestructors() {}
@@ -28,10 +27,11 @@ final class LibraryDestructors {
                 sizeField = at + Long.BYTES;
             }
         }
+        long page = (int) context.host().call(context.runtime().function("getpagesize"), 0, 0, 0, 0);
         long protect = context.runtime().function("mprotect");
         if (array == 0
                 || sizeField == 0
-                || (int) context.host().call(protect, sizeField & -PAGE, PAGE, PROT_READ_WRITE, 0) != 0) {
+                || (int) context.host().call(protect, sizeField & -page, page, PROT_READ_WRITE, 0) != 0) {
             return;
         }
         long size = NativeMemory.getLong(sizeField);

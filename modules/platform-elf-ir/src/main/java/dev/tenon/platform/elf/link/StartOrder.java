@@ -5,7 +5,6 @@ import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.StartStep;
 import dev.tenon.jitlink.link.StartStep.Action;
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.x86_64.Stubs;
 import dev.tenon.platform.elf.read.SectionRoles;
 import java.util.List;
 
@@ -42,8 +41,12 @@ final class StartOrder {
         for (PlacedObject placed : objects) {
             for (int section = 1; placed.object.hasInitializer() && section < placed.streams.length; section++) {
                 if (placed.isLive(section) && placed.sections.role(section) == role) {
-                    link.linked.steps.add(
-                            new StartStep(action, placed.image(), placed.address(section) - Stubs.PROLOGUE_SIZE, 0, 0));
+                    link.linked.steps.add(new StartStep(
+                            action,
+                            placed.image(),
+                            placed.address(section) - link.context.machine().prologueSize(),
+                            0,
+                            0));
                 }
             }
         }

@@ -15,8 +15,8 @@ import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.Site;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.ElfMachine;
 import dev.tenon.platform.elf.read.ElfObject;
-import dev.tenon.platform.elf.read.X86Types;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -69,11 +69,9 @@ final class ThreadLocals {
     }
 
     private void survey(PlacedObject object, int type, int symbol) {
-        if (X86Types.isThreadLocal(type) && symbol > 0 && symbol < object.symbols.count()) {
-            boolean fixed = type == X86Types.R_X86_64_GOTTPOFF
-                    || type == X86Types.R_X86_64_TPOFF32
-                    || type == X86Types.R_X86_64_TPOFF64;
-            note(object, symbol, fixed);
+        ElfMachine types = ((ElfObject) object.object).relocationTypes();
+        if (types.isThreadLocal(type) && symbol > 0 && symbol < object.symbols.count()) {
+            note(object, symbol, types.wantsFixedOffset(type));
         }
     }
 

@@ -28,31 +28,20 @@ import static dev.tenon.platform.elf.read.X86Types.R_X86_64_SIZE64;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.link.FrameIndex;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
 import dev.tenon.jitlink.link.Site;
-import dev.tenon.jitlink.object.FrameRecords;
+import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.object.Relocation;
-import dev.tenon.jitlink.x86_64.FarField;
-import dev.tenon.platform.elf.read.Elf;
-import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.X86Types;
 import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
-import java.util.BitSet;
 
 /**
  * Applies x86-64 relocations. S is the symbol's address, A the addend, P the address being patched, and GOT the base of
  * the global offset table. A few types make up nearly all of any input, and their targets are nearly always in reach;
  * the loop does those, and leaves all else to slower code.
  */
-final class X86Relocator extends Relocator {
-    private static final int ROW_WORDS = Elf.RELA_SIZE / Long.BYTES;
-    /** Rows are copied into an array this many words at a time, which stay in the nearest cache. */
-    private static final int MAX_WORDS = 512 * ROW_WORDS;
-
+final class X86Relocator extends ElfRelocator {
     private static final byte REX_W = 0x48;
     private static final byte OPERAND_SIZE = 0x66;
     private static final byte MOV = (byte) 0x8b;
@@ -63,35 +52,12 @@ final class X86Relocator extends Relocator {
     private static final short ADDR32_CALL = (short) 0xe867;
     private static final short ADDR32_JUMP = (short) 0xe967;
 
-    private final ThreadLocals threadLocals;
-    private final BitSet functionFields = new BitSet();
-    private long[] rows = {};
-
     X86Relocator(RelocationContext context, ThreadLocals threadLocals) {
-        super(context);
-        this.threadLocals = threadLocals;
-    }
-
-    private static ByteBuffer tableOf(PlacedObject placed, int section) {
-        return ((ElfObject) placed.object).sections().relocationTable(section);
+        super(context, threadLocals);
     }
 
     @Override
-    protected boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
-        LongBuffer table = tableOf(placed, section).asLongBuffer();
-        while (table.hasRemaining()) {
-            int count = Math.min(table.remaining(), MAX_WORDS);
-            rows = rows.length < count ? new long[count] : rows;
-            table.get(rows, 0, count);
-            if (!relocateRows(placed, section, out, count, plainOnly)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, int count, boolean plainOnly) {
-        long[] table = rows;
+    boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count, boolean plainOnly) {
         long[] symbols = values.array();
         int symbolCount = placed.symbols.count();
         long size = placed.sections.size(section);
@@ -150,7 +116,7 @@ final class X86Relocator extends Relocator {
 
     @Override
     protected void apply(Site site) {
-        if (X86Types.isThreadLocal(site.type())) {
+        if (X86Types.ALL.isThreadLocal(site.type())) {
             new X86ThreadLocalRelocator(link, threadLocals, errors).relocate(site);
         } else if (site.type() == R_X86_64_SIZE32 || site.type() == R_X86_64_SIZE64) {
             relocateSize(site);
@@ -203,35 +169,5 @@ final class X86Relocator extends Relocator {
             size = target.unit().sizeOf(target.entry());
         }
         site.put(errors, size + site.addend(), true);
-    }
-
-    @Override
-    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
-        functionFields.clear();
-        for (FrameRecords records = new FrameRecords(placed.sections, section); records.advance(); ) {
-            if (records.isDescription()) {
-                functionFields.set(records.offset() + FrameRecords.FUNCTION_FIELD);
-            }
-        }
-        ByteBuffer table = tableOf(placed, section);
-        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
-            long offset = table.getLong(row);
-            int width = X86Types.ALL.width(table.getInt(row + 8));
-            int symbol = table.getInt(row + 12);
-            boolean inside = offset >= 0 && offset <= placed.sections.size(section) - width - Integer.BYTES;
-            if (inside
-                    && width > 0
-                    && functionFields.get((int) offset)
-                    && symbol > 0
-                    && symbol < placed.symbols.count()) {
-                functionFields.clear((int) offset);
-                long S = values.array()[symbol];
-                int size = placed.sections.file(section).getInt(placed.sections.offset(section) + (int) offset + width);
-                if (BatchUnit.isAddress(S)) {
-                    frames.add(
-                            placed, S + table.getLong(row + 16), size, section, offset - FrameRecords.FUNCTION_FIELD);
-                }
-            }
-        }
     }
 }

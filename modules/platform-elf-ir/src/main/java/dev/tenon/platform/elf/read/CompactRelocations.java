@@ -34,7 +34,10 @@ final class CompactRelocations {
             throw sections.malformed(section, "it is too short for its " + count + " relocations");
         }
         if ((header & HAS_ADDENDS) == 0 && count > 0) {
-            throw sections.error(Problem.Kind.UNSUPPORTED, section, "x86-64 has no relocations without addends");
+            throw sections.error(
+                    Problem.Kind.UNSUPPORTED,
+                    section,
+                    ElfFormat.machineOf(sections.file()).machine().name() + " has no relocations without addends");
         }
         ByteBuffer rows = ByteBuffer.allocate((int) count * Elf.RELA_SIZE).order(ByteOrder.LITTLE_ENDIAN);
         long offset = 0;

@@ -2,17 +2,16 @@ package dev.tenon.platform.elf.read;
 
 import java.util.List;
 
-/** Constants of the gABI and the x86-64 psABI, under their own names. */
+/** Constants of the gABI and its supplements, under their own names. */
 public final class Elf {
     public static final String FORMAT = "ELF";
-
-    static final String MACHINE = "x86-64";
 
     static final int MAGIC = 0x464c457f;
     static final int ET_REL = 1;
     static final int ET_EXEC = 2;
     static final int ET_DYN = 3;
     static final int EM_X86_64 = 62;
+    static final int EM_AARCH64 = 183;
 
     static final int SHT_SYMTAB = 2;
     static final int SHT_STRTAB = 3;

@@ -7,7 +7,7 @@ import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
 
-/** Recognizes ELF files, and refuses those that cannot be linked here. */
+/** Recognizes ELF files, and refuses those that no host can link. */
 public final class ElfFormat implements InputFormat {
     static final int HEADER_SIZE = 64;
 
@@ -50,12 +50,19 @@ public final class ElfFormat implements InputFormat {
         };
     }
 
+    /** The machine of a file that has been read. */
+    static ElfMachine machineOf(ByteBuffer file) {
+        return file.getShort(E_MACHINE) == Elf.EM_X86_64 ? X86Types.ALL : ArmType.Table.ALL;
+    }
+
     private static void checkMachine(ByteBuffer file, Origin origin) {
         boolean bigEndian = file.get(EI_DATA) == 2;
         short raw = file.getShort(E_MACHINE);
         int machine = Short.toUnsignedInt(bigEndian ? Short.reverseBytes(raw) : raw);
-        if (machine != Elf.EM_X86_64 || file.get(EI_CLASS) != 2 || file.get(EI_DATA) != 1) {
-            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + nameOf(machine) + ", not x86-64");
+        if ((machine != Elf.EM_X86_64 && machine != Elf.EM_AARCH64)
+                || file.get(EI_CLASS) != 2
+                || file.get(EI_DATA) != 1) {
+            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + nameOf(machine));
         }
     }
 
@@ -67,7 +74,7 @@ public final class ElfFormat implements InputFormat {
             case 22 -> "s390";
             case 40 -> "ARM";
             case Elf.EM_X86_64 -> "x32";
-            case 183 -> "AArch64";
+            case Elf.EM_AARCH64 -> "big-endian or 32-bit AArch64";
             case 243 -> "RISC-V";
             case 258 -> "LoongArch";
             default -> "number " + machine;

@@ -3,8 +3,8 @@ package dev.tenon.platform.elf.read;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.ObjectFile;
-import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,6 +16,7 @@ public final class ElfObject implements ObjectFile {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).order(ByteOrder.LITTLE_ENDIAN);
 
     private final ElfSections sections;
+    private final ElfMachine types;
     private final SectionRole[] roles;
     /** For each section, the section that holds its relocations, or 0. */
     private final int[] relocations;
@@ -35,6 +36,7 @@ public final class ElfObject implements ObjectFile {
 
     ElfObject(ElfSections sections) {
         this.sections = sections;
+        types = ElfFormat.machineOf(sections.file());
         roles = sections.roles;
         relocations = sections.relocationSections;
         roles[0] = SectionRole.NONE;
@@ -105,7 +107,10 @@ public final class ElfObject implements ObjectFile {
             }
             sections.checkIsInFile(section);
             if (sections.type(section) == Elf.SHT_REL) {
-                throw sections.error(Problem.Kind.UNSUPPORTED, section, "x86-64 has no relocations without addends");
+                throw sections.error(
+                        Problem.Kind.UNSUPPORTED,
+                        section,
+                        types.machine().name() + " has no relocations without addends");
             } else if (sections.type(target) == Elf.SHT_NOBITS && sections.size(section) > 0) {
                 throw sections.malformed(section, "it relocates a section that has no contents");
             } else if (sections.type(section) == Elf.SHT_CREL) {
@@ -146,8 +151,13 @@ public final class ElfObject implements ObjectFile {
     }
 
     @Override
-    public Relocation.Types relocationTypes() {
-        return X86Types.ALL;
+    public Machine machine() {
+        return types.machine();
+    }
+
+    @Override
+    public ElfMachine relocationTypes() {
+        return types;
     }
 
     @Override
@@ -221,8 +231,7 @@ public final class ElfObject implements ObjectFile {
         for (int section = 1; section < roles.length; section++) {
             ByteBuffer table = roles[section] == SectionRole.NONE ? NO_BYTES : sections.relocationTable(section);
             for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
-                int type = table.getInt(row + 8);
-                if (type == X86Types.R_X86_64_32 || type == X86Types.R_X86_64_32S) {
+                if (types.needsLowAddress(table.getInt(row + 8))) {
                     return true;
                 }
             }
@@ -256,7 +265,7 @@ public final class ElfObject implements ObjectFile {
         if (declarations.hasIndirectFunctions()) {
             initializers.add(IrDefinitions.INDIRECT_FUNCTIONS);
         }
-        return new Description("ELF object", Elf.MACHINE, initializers);
+        return new Description("ELF object", machine().name(), initializers);
     }
 
     @Override

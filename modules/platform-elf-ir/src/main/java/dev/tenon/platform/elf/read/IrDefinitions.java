@@ -5,6 +5,7 @@ import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.lto.Bitcode;
 import dev.tenon.lto.BitcodeSymbol;
 import java.util.ArrayList;
@@ -88,15 +89,17 @@ public final class IrDefinitions implements Intermediate {
     }
 
     /** IR with no triple gets the host's when it is compiled. */
-    public void checkCanRunHere(Origin origin) {
+    public void checkCanRunOn(Machine machine, Origin origin) {
         String triple = bitcode.targetTriple();
-        boolean machine = triple.startsWith("x86_64-") || triple.startsWith("amd64-") || triple.equals("x86_64");
         boolean system = triple.contains("linux")
                 || triple.endsWith("unknown")
                 || triple.endsWith("elf")
                 || !triple.contains("-");
-        if (!triple.isEmpty() && (!machine || !system || triple.endsWith("x32") || triple.contains("android"))) {
-            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + triple + ", not x86-64 Linux");
+        if (!triple.isEmpty()
+                && (!machine.isTargetOf(triple) || !system || triple.endsWith("32") || triple.contains("android"))) {
+            throw origin.error(
+                    Problem.Kind.UNSUPPORTED,
+                    "is for another machine: " + triple + ", not " + machine.name() + " Linux");
         }
     }
 

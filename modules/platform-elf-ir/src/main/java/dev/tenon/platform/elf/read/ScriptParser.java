@@ -45,7 +45,7 @@ final class ScriptParser {
     }
 
     private void checkFormat(List<String> formats) {
-        if (!formats.contains("elf64-x86-64")) {
+        if (!formats.contains("elf64-x86-64") && !formats.contains("elf64-littleaarch64")) {
             throw error(Problem.Kind.UNSUPPORTED, "the script is for another machine: " + String.join(", ", formats));
         }
     }

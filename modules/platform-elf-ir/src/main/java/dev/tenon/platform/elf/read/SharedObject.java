@@ -6,6 +6,7 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Set;
 /** A shared library's names. The system's loader does the rest, when a batch needs it. */
 public final class SharedObject implements Definitions {
     private final Input input;
+    private final Machine machine;
     private final DynamicTables tables;
     private final String soname;
     private final List<String> needed;
@@ -37,6 +39,7 @@ public final class SharedObject implements Definitions {
     }
 
     private SharedObject(Input input, DynamicTables tables, Binding binding) {
+        machine = ElfFormat.machineOf(input.buffer()).machine();
         this.input = input;
         this.tables = tables;
         this.binding = binding;
@@ -47,6 +50,10 @@ public final class SharedObject implements Definitions {
         for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
             declare(tables.symbols, symbol);
         }
+    }
+
+    public Machine machine() {
+        return machine;
     }
 
     static SharedObject read(Input input) {
@@ -200,7 +207,7 @@ public final class SharedObject implements Definitions {
 
     @Override
     public Description describe() {
-        return new Description("ELF shared library", Elf.MACHINE, tables.initializers());
+        return new Description("ELF shared library", machine.name(), tables.initializers());
     }
 
     @Override

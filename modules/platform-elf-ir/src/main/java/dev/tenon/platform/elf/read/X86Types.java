@@ -1,9 +1,10 @@
 package dev.tenon.platform.elf.read;
 
-import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.machine.Machine;
+import dev.tenon.jitlink.x86_64.X86;
 
 /** The relocation types of the x86-64 psABI. */
-public final class X86Types implements Relocation.Types {
+public final class X86Types implements ElfMachine {
     public static final X86Types ALL = new X86Types();
 
     public static final int R_X86_64_64 = 1;
@@ -59,7 +60,23 @@ public final class X86Types implements Relocation.Types {
         return type >= 0 && type < WIDTHS.length ? WIDTHS[type] : UNSUPPORTED;
     }
 
-    public static boolean isThreadLocal(int type) {
+    @Override
+    public Machine machine() {
+        return X86.MACHINE;
+    }
+
+    @Override
+    public boolean wantsFixedOffset(int type) {
+        return type == R_X86_64_GOTTPOFF || type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64;
+    }
+
+    @Override
+    public boolean needsLowAddress(int type) {
+        return type == R_X86_64_32 || type == R_X86_64_32S;
+    }
+
+    @Override
+    public boolean isThreadLocal(int type) {
         return (type >= R_X86_64_DTPMOD64 && type <= R_X86_64_TPOFF32) || type == R_X86_64_GOTPC32_TLSDESC;
     }
 

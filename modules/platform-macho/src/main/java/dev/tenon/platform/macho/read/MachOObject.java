@@ -1,9 +1,11 @@
 package dev.tenon.platform.macho.read;
 
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.x86_64.X86;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -115,6 +117,11 @@ public final class MachOObject implements ObjectFile {
     @Override
     public MachOSymbols table() {
         return symbols;
+    }
+
+    @Override
+    public Machine machine() {
+        return X86.MACHINE;
     }
 
     @Override

@@ -1,34 +1,43 @@
 package dev.tenon.jitlink.x86_64;
 
+import dev.tenon.jitlink.machine.FrontStubs;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
 /** The stubs that stand for lazy and replaceable functions. They change no register but %r11, which no call preserves. */
-public final class FrontStubs {
-    public static final int LAZY_SIZE = 16;
-    /** Where in a lazy stub a call goes on while its slot is not bound. */
-    public static final int UNBOUND_OFFSET = 6;
-
-    public static final int TABLE_SIZE = 32;
-
+final class X86FrontStubs implements FrontStubs {
     private static final HexFormat HEX = HexFormat.of();
 
-    private FrontStubs() {}
+    @Override
+    public int lazySize() {
+        return 16;
+    }
 
-    /** Writes a stub at the buffer's position. {@code base} is the address of the buffer's first byte. */
-    public static void putLazy(ByteBuffer code, long base, long slot, int entry, long common) {
+    @Override
+    public int unboundOffset() {
+        return 6;
+    }
+
+    @Override
+    public int tableSize() {
+        return 32;
+    }
+
+    @Override
+    public void putLazy(ByteBuffer code, long base, long slot, int entry, long common) {
         putDistance(code.put(HEX.parseHex("ff25")), base, slot); // jmp *slot(%rip)
         code.put((byte) 0x68).putInt(entry); // push $entry
         putDistance(code.put((byte) 0xe9), base, common); // jmp common
     }
 
-    /** Writes what lazy stubs have in common, in {@link #LAZY_SIZE} bytes. The record begins with where to go. */
-    public static void putLazyCommon(ByteBuffer code, long base, long record) {
+    @Override
+    public void putLazyCommon(ByteBuffer code, long base, long record) {
         putDistance(code.put(HEX.parseHex("4c8d1d")), base, record); // lea record(%rip),%r11
         code.put(HEX.parseHex("415341ff23cccccccc")); // push %r11; jmp *(%r11)
     }
 
-    public static void putThroughTable(ByteBuffer code, long pointer, int row) {
+    @Override
+    public void putThroughTable(ByteBuffer code, long pointer, int row) {
         code.put(HEX.parseHex("49bb")).putLong(pointer); // movabs $pointer,%r11
         code.put(HEX.parseHex("4d8b1b41ffa3")).putInt(row * Long.BYTES); // mov (%r11),%r11; jmp *row(%r11)
         code.put(HEX.parseHex("cc".repeat(12)));

@@ -1,4 +1,4 @@
-package dev.tenon.jitlink.x86_64;
+package dev.tenon.jitlink.machine;
 
 /**
  * A 32-bit field of an instruction that cannot hold what its relocation asks for.

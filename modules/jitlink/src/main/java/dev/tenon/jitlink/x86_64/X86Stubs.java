@@ -1,27 +1,17 @@
 package dev.tenon.jitlink.x86_64;
 
+import dev.tenon.jitlink.machine.Stubs;
 import dev.tenon.jitlink.memory.Islands;
 import dev.tenon.jitlink.memory.Islands.Island;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.Map;
 
-/** The small, fixed pieces of code that a link adds. */
-public final class Stubs {
-    /** The bytes before and after a run of instructions that make it a function: they align the stack, and return. */
-    public static final int PROLOGUE_SIZE = 4;
-
-    public static final int EPILOGUE_SIZE = 5;
-
+/** The small, fixed pieces of x86-64 code that a link adds. */
+public final class X86Stubs extends Stubs {
     private static final int JUMP_SIZE = 5;
 
-    private final Islands islands;
-    private final Map<Long, Long> jumps = new HashMap<>();
-    private long secondWordLoader;
-
-    public Stubs(Islands islands) {
-        this.islands = islands;
+    X86Stubs(Islands islands) {
+        super(islands);
     }
 
     private static ByteBuffer put(ByteBuffer code, String hex) {
@@ -33,16 +23,7 @@ public final class Stubs {
         code.putInt(Math.toIntExact(target - (stub.address() + code.position() + Integer.BYTES)));
     }
 
-    /** A stub that reaches any address. */
-    public long jumpTo(long target) {
-        Long known = jumps.get(target);
-        if (known == null) {
-            known = jumpThrough(islands.slotHolding(target));
-            jumps.put(target, known);
-        }
-        return known;
-    }
-
+    @Override
     public long jumpThrough(long slot) {
         Island stub = islands.code(6);
         put(stub.bytes(), "ff25"); // jmp *slot(%rip)
@@ -50,7 +31,7 @@ public final class Stubs {
         return stub.address();
     }
 
-    /** A stub for a System V function of at most three arguments, which passes a constant as the fourth. */
+    @Override
     public long withFourthArgument(long target, long argument) {
         Island stub = islands.code(16);
         put(put(stub.bytes(), "48b9").putLong(argument), "ff25"); // movabs $argument,%rcx; jmp *slot(%rip)
@@ -58,20 +39,11 @@ public final class Stubs {
         return stub.address();
     }
 
-    /** The resolver of a TLS descriptor whose second word is the answer. */
-    public long loadSecondWord() {
-        if (secondWordLoader == 0) {
-            Island stub = islands.code(5);
-            put(stub.bytes(), "488b4008c3"); // mov 8(%rax),%rax; ret
-            secondWordLoader = stub.address();
-        }
-        return secondWordLoader;
-    }
-
-    /** Makes the instructions from {@code start} to {@code end} a function, which begins a prologue earlier. */
-    public static void wrapAsFunction(ByteBuffer code, int start, int end) {
-        put(code.duplicate().position(start - PROLOGUE_SIZE), "4883ec08"); // sub $8,%rsp
-        put(code.duplicate().position(end), "4883c408c3"); // add $8,%rsp; ret
+    @Override
+    protected long newSecondWordLoader() {
+        Island stub = islands.code(5);
+        put(stub.bytes(), "488b4008c3"); // mov 8(%rax),%rax; ret
+        return stub.address();
     }
 
     /**
@@ -81,7 +53,8 @@ public final class Stubs {
      * @param field the position in {@code code} of the instruction's displacement, three bytes or more into it
      * @param address where that displacement runs
      */
-    public boolean offsetFromDescriptor(ByteBuffer code, int field, long address, long descriptor) {
+    public static boolean offsetFromDescriptor(
+            Islands islands, ByteBuffer code, int field, long address, long descriptor) {
         int rex = code.get(field - 3) & 0xff;
         int opcode = code.get(field - 2) & 0xff;
         int modRm = code.get(field - 1) & 0xff;

@@ -1,0 +1,44 @@
+package dev.tenon.host.linux;
+
+import java.nio.ByteBuffer;
+
+/** What differs between the machines that Linux runs on. */
+abstract class LinuxMachine {
+    /** This process's, which the provider has found to be one of these. */
+    static final LinuxMachine OWN = isAArch64() ? LinuxAArch64.create() : new LinuxX86();
+
+    /** As a target triple begins. */
+    final String name;
+
+    final int elfNumber;
+
+    /** The dynamic relocations for a thread-local's module, its offset there, and its offset from the thread pointer. */
+    final int tlsModule;
+
+    final int tlsOffset;
+    final int tlsFixedOffset;
+
+    LinuxMachine(String name, int elfNumber, int tlsModule, int tlsOffset, int tlsFixedOffset) {
+        this.name = name;
+        this.elfNumber = elfNumber;
+        this.tlsModule = tlsModule;
+        this.tlsOffset = tlsOffset;
+        this.tlsFixedOffset = tlsFixedOffset;
+    }
+
+    private static boolean isAArch64() {
+        return "aarch64".equals(System.getProperty("os.arch"));
+    }
+
+    /** Writes a function, to run at this address, that adds one to a counter atomically. */
+    abstract void putIncrement(ByteBuffer code, long address, long counter);
+
+    /** Makes this thread fetch the instructions that it has written to a range, by way of another address. */
+    abstract void flush(long address, long size);
+
+    /** Makes every other thread fetch what has been flushed. */
+    abstract void synchronizeCores();
+
+    /** Calls an indirect function's resolver with the arguments that glibc gives it. */
+    abstract long callResolver(long resolver);
+}

@@ -1,0 +1,33 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.host.common.ProcessHost;
+import java.nio.ByteBuffer;
+
+/** x86-64, whose processors keep their instruction caches coherent by themselves. */
+final class LinuxX86 extends LinuxMachine {
+    private static final int EM_X86_64 = 62;
+    private static final int R_X86_64_DTPMOD64 = 16;
+    private static final int R_X86_64_DTPOFF64 = 17;
+    private static final int R_X86_64_TPOFF64 = 18;
+
+    LinuxX86() {
+        super("x86_64", EM_X86_64, R_X86_64_DTPMOD64, R_X86_64_DTPOFF64, R_X86_64_TPOFF64);
+    }
+
+    @Override
+    void putIncrement(ByteBuffer code, long address, long counter) {
+        // lock incq counter(%rip); ret
+        code.putInt(0x05ff48f0).putInt((int) (counter - (address + 8))).put((byte) 0xc3);
+    }
+
+    @Override
+    void flush(long address, long size) {}
+
+    @Override
+    void synchronizeCores() {}
+
+    @Override
+    long callResolver(long resolver) {
+        return ProcessHost.invoke(resolver);
+    }
+}

@@ -1,0 +1,2 @@
+/** The AArch64 code that a linker makes or changes, whatever the format. */
+package dev.tenon.jitlink.aarch64;

@@ -1,0 +1,81 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.jitlink.link.FrameIndex;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.link.RelocationContext;
+import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.object.FrameRecords;
+import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.ElfObject;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.BitSet;
+
+/** Walks the tables of relocations, which are the same for every machine. */
+abstract class ElfRelocator extends Relocator {
+    static final int ROW_WORDS = Elf.RELA_SIZE / Long.BYTES;
+    /** Rows are copied into an array this many words at a time, which stay in the nearest cache. */
+    private static final int MAX_WORDS = 512 * ROW_WORDS;
+
+    final ThreadLocals threadLocals;
+    private final BitSet functionFields = new BitSet();
+    private long[] rows = {};
+
+    ElfRelocator(RelocationContext context, ThreadLocals threadLocals) {
+        super(context);
+        this.threadLocals = threadLocals;
+    }
+
+    /** The machine's loop over the first {@code count} words of a table; see {@link #relocateFromInput}. */
+    abstract boolean relocateRows(
+            PlacedObject placed, int section, ByteBuffer out, long[] table, int count, boolean plainOnly);
+
+    static ByteBuffer tableOf(PlacedObject placed, int section) {
+        return ((ElfObject) placed.object).sections().relocationTable(section);
+    }
+
+    @Override
+    protected final boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+        LongBuffer table = tableOf(placed, section).asLongBuffer();
+        while (table.hasRemaining()) {
+            int count = Math.min(table.remaining(), MAX_WORDS);
+            rows = rows.length < count ? new long[count] : rows;
+            table.get(rows, 0, count);
+            if (!relocateRows(placed, section, out, rows, count, plainOnly)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    protected final void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
+        functionFields.clear();
+        for (FrameRecords records = new FrameRecords(placed.sections, section); records.advance(); ) {
+            if (records.isDescription()) {
+                functionFields.set(records.offset() + FrameRecords.FUNCTION_FIELD);
+            }
+        }
+        ByteBuffer table = tableOf(placed, section);
+        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+            long offset = table.getLong(row);
+            int width = placed.object.relocationTypes().width(table.getInt(row + 8));
+            int symbol = table.getInt(row + 12);
+            boolean inside = offset >= 0 && offset <= placed.sections.size(section) - width - Integer.BYTES;
+            if (inside
+                    && width > 0
+                    && functionFields.get((int) offset)
+                    && symbol > 0
+                    && symbol < placed.symbols.count()) {
+                functionFields.clear((int) offset);
+                long S = values.array()[symbol];
+                int size = placed.sections.file(section).getInt(placed.sections.offset(section) + (int) offset + width);
+                if (BatchUnit.isAddress(S)) {
+                    frames.add(
+                            placed, S + table.getLong(row + 16), size, section, offset - FrameRecords.FUNCTION_FIELD);
+                }
+            }
+        }
+    }
+}

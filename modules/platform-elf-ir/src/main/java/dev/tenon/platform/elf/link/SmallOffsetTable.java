@@ -1,0 +1,51 @@
+package dev.tenon.platform.elf.link;
+
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.jitlink.aarch64.Field;
+import dev.tenon.jitlink.link.PartLink;
+import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.platform.elf.read.ArmType;
+import java.util.HashMap;
+import java.util.Map;
+
+/** One object's own global offset table. AArch64 code from {@code -fpic} wants all its slots within 32 KiB. */
+final class SmallOffsetTable {
+    private static final int MAX_SLOTS = 1 << 12;
+
+    final PlacedObject owner;
+
+    private final Island table;
+    private final Map<Long, Long> slots = new HashMap<>();
+
+    SmallOffsetTable(PartLink link, PlacedObject owner) {
+        this.owner = owner;
+        int uses = 1;
+        for (int section = 1; section < owner.streams.length; section++) {
+            if (owner.isLive(section)) {
+                for (Relocation relocation : owner.sections.relocations(section)) {
+                    uses += ArmType.of(relocation.type()) == ArmType.LD64_GOTPAGE_LO15 ? 1 : 0;
+                }
+            }
+        }
+        table = link.islands.allocate(Pool.CONSTANTS, Math.min(uses, MAX_SLOTS) * Long.BYTES);
+    }
+
+    long address() {
+        return table.address();
+    }
+
+    /** The distance from the table's page to a slot that holds this value. If the table is full, no field holds it. */
+    long distanceOf(long value) {
+        Long slot = slots.get(value);
+        if (slot == null) {
+            slot = table.address() + table.bytes().position();
+            if (table.bytes().hasRemaining()) {
+                table.bytes().putLong(value);
+                slots.put(value, slot);
+            }
+        }
+        return slot - (table.address() & -Field.PAGE_SIZE);
+    }
+}

@@ -1,0 +1,17 @@
+package dev.tenon.platform.elf.read;
+
+import dev.tenon.jitlink.machine.Machine;
+import dev.tenon.jitlink.object.Relocation;
+
+/** One machine's supplement to ELF, as far as reading needs it. */
+public interface ElfMachine extends Relocation.Types {
+    Machine machine();
+
+    boolean isThreadLocal(int type);
+
+    /** Whether the type is of a TLS model that wants a fixed offset from the thread pointer. */
+    boolean wantsFixedOffset(int type);
+
+    /** Whether the type has only 32 bits for a whole address. */
+    boolean needsLowAddress(int type);
+}

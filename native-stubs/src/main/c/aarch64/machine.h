@@ -1,0 +1,50 @@
+/* What the helpers in C need to know of AArch64. */
+#ifndef TENON_MACHINE_H
+#define TENON_MACHINE_H
+
+#include "guard.h"
+#include <stdint.h>
+#include <ucontext.h>
+
+/* Windows passes a pointer as Linux does. */
+#define WIN64_ABI
+
+/* Linux has no red zone, but Darwin's code may use one. */
+enum { RED_ZONE = 128, REGISTER_COUNT = 33 };
+
+/* The general registers, the stack pointer and the program counter. */
+static inline const uintptr_t *registers_of(const mcontext_t *context) { return (const uintptr_t *)context->regs; }
+
+static inline uintptr_t stack_pointer_of(const mcontext_t *context) { return context->sp; }
+
+/* Where a word leads if it is a return address, whose high bits may be a signature. */
+static inline uintptr_t as_code_address(uintptr_t word) {
+    register uintptr_t link __asm__("x30") = word;
+    __asm__("hint #7" : "+r"(link)); /* xpaclri */
+    return link;
+}
+
+/* The default rounding, and no traps. */
+static inline void reset_float_modes(void) { __asm__ volatile("msr fpcr, xzr"); }
+
+/* The exceptions raised so far. */
+static inline unsigned float_flags(void) {
+    uint64_t flags;
+    __asm__ volatile("mrs %0, fpsr" : "=r"(flags));
+    return flags;
+}
+
+static inline void set_float_flags(unsigned flags) { __asm__ volatile("msr fpsr, %0" : : "r"((uint64_t)flags)); }
+
+/* There is only one unit. */
+static inline void clear_other_float_flags(void) {}
+
+/* Once eight arguments have taken the registers, the words of a struct guard are the first things on the stack. */
+void __tenon_guard(long first, long second, long third, long, long, long, long, long, ...);
+
+static inline void call_guarded(const struct guard *guard, long first, long second, long third) {
+    __tenon_guard(first, second, third, 0, 0, 0, 0, 0, guard->target, guard->stack_bytes, guard->report, guard->context,
+                  guard->begin_catch, guard->end_catch);
+}
+
+#endif
