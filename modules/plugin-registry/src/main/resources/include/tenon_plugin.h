@@ -27,7 +27,10 @@
 extern "C" {
 #endif
 
-/* Later versions only add: functions at the end of the table, fields at the end of structs, and enumerators. */
+/*
+ * Later versions only add: functions at the end of the table, fields at the end of structs, and enumerators. So a
+ * plugin must pass over a kind that it does not know, and the kinds are ints: a C++ enum could not hold a later one.
+ */
 #define TENON_PLUGIN_API_VERSION 1
 
 typedef struct tenon_library tenon_library;
@@ -37,31 +40,41 @@ typedef struct tenon_section tenon_section;
 typedef struct tenon_symbol tenon_symbol;
 typedef struct tenon_relocation tenon_relocation;
 
-typedef enum tenon_stage {
+typedef int tenon_stage;
+enum {
     TENON_BEFORE_PRUNING,
     TENON_AFTER_PRUNING,
     TENON_AFTER_ALLOCATION,
     TENON_BEFORE_FIX_UP,
     TENON_AFTER_FIX_UP
-} tenon_stage;
+};
 
-typedef enum tenon_section_kind {
+typedef int tenon_section_kind;
+enum {
     TENON_SECTION_CODE,
     TENON_SECTION_CONSTANTS,
     TENON_SECTION_DATA,
     TENON_SECTION_ZEROS,
     TENON_SECTION_THREAD_LOCAL,
     TENON_SECTION_NOT_LOADED
-} tenon_section_kind;
+};
 
-typedef enum tenon_symbol_kind {
+typedef int tenon_symbol_kind;
+enum {
     TENON_SYMBOL_UNKNOWN,
     TENON_SYMBOL_FUNCTION,
     TENON_SYMBOL_DATA,
     TENON_SYMBOL_THREAD_LOCAL
-} tenon_symbol_kind;
+};
 
-typedef enum tenon_event_kind { TENON_LINKED, TENON_INITIALIZED, TENON_FAILED, TENON_UNLOADED } tenon_event_kind;
+typedef int tenon_event_kind;
+enum {
+    TENON_LINKED,
+    TENON_INITIALIZED,
+    TENON_FAILED,
+    TENON_UNLOADED,
+    TENON_CHECKED /* linked as a trial, and taken back */
+};
 
 typedef struct tenon_bytes {
     const unsigned char *data;

@@ -3,10 +3,12 @@ package dev.tenon.cli;
 import dev.tenon.core.Inspection;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.Session;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** {@code tenon inspect}: describes inputs as a linker sees them. */
 record InspectCommand(List<Path> files, boolean json) {
@@ -39,11 +41,20 @@ record InspectCommand(List<Path> files, boolean json) {
 
     /** Describes the files that can be read, and then throws for all the others at once. */
     void run(PrintStream out) {
+        run(Inspection::of, out);
+    }
+
+    /** The same, with the files as the session's plugins transform them. */
+    void run(Session session, PrintStream out) {
+        run(file -> Inspection.of(file, session), out);
+    }
+
+    private void run(Function<Path, Inspection> reader, PrintStream out) {
         List<Inspection> inspections = new ArrayList<>();
         List<Problem> problems = new ArrayList<>();
         for (Path file : files) {
             try {
-                inspections.add(Inspection.of(file));
+                inspections.add(reader.apply(file));
             } catch (LinkException e) {
                 problems.addAll(e.problems());
             }

@@ -79,8 +79,12 @@ public final class Main {
 
     /** Reading needs no session, nor a host that could have one, so it is opened only for plugins that are named. */
     private static void inspect(InspectCommand command, PluginOptions plugins) {
-        try (Session _ = plugins.sources().isEmpty() ? null : plugins.open(Session.builder())) {
+        if (plugins.sources().isEmpty()) {
             command.run(System.out);
+            return;
+        }
+        try (Session session = plugins.open(Session.builder())) {
+            command.run(session, System.out);
         }
     }
 }

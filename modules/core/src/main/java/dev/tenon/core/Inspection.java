@@ -1,6 +1,7 @@
 package dev.tenon.core;
 
 import dev.tenon.core.kernel.Inspector;
+import dev.tenon.core.kernel.LinkSession;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -41,6 +42,15 @@ public record Inspection(
      */
     public static Inspection of(Path file) {
         return Inspector.inspect(file);
+    }
+
+    /**
+     * Reads a file as this session would, through its plugins' transforms.
+     *
+     * @throws LinkException if it cannot be read, or a transform fails
+     */
+    public static Inspection of(Path file, Session session) {
+        return Inspector.inspect(file, (LinkSession) session);
     }
 
     /**

@@ -57,8 +57,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
     /**
-     * Compiles LLVM IR, as bitcode or text, to an object with this session's settings, and links nothing. A machine with
-     * no LLVM can add the result.
+     * Compiles LLVM IR, as bitcode or text, to an object with this session's settings and its plugins' transforms, and
+     * links nothing. A machine with no LLVM can add the result.
      *
      * @throws LinkException if it is not valid IR, or LLVM is not installed
      */

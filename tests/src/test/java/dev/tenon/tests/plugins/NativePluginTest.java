@@ -186,7 +186,7 @@ class NativePluginTest extends RegistryFixture {
     void listenerHearsEveryStep() {
         plugins.load(noting(build.c("ear", """
                 static void listen(void *data, const tenon_event *e) {
-                    const char *kinds[] = {[TENON_LINKED] = "linked", [TENON_INITIALIZED] = "initialized", [TENON_FAILED] = "failed", [TENON_UNLOADED] = "unloaded"};
+                    const char *kinds[] = {[TENON_LINKED] = "linked", [TENON_INITIALIZED] = "initialized", [TENON_FAILED] = "failed", [TENON_UNLOADED] = "unloaded", [TENON_CHECKED] = "checked"};
                     const tenon_unit *last = e->unit_count ? e->units[e->unit_count - 1] : NULL;
                     if (e->failure) note("%s %s", kinds[e->kind], e->failure);
                     else note("%s %s %zu %d %s %d %d", kinds[e->kind], host->library_name(e->library), e->unit_count, e->nanoseconds > 0,
@@ -203,10 +203,12 @@ class NativePluginTest extends RegistryFixture {
                 .startsWith("failed ")
                 .contains("undefined symbol 'answer'");
         library.add(shop.archive("lib.a", answer()));
+        library.check();
         assertThat(callInt(library, "run")).isEqualTo(42);
         library.close();
         assertThat(Notes.take())
                 .containsExactly(
+                        "checked main 2 1 /lib.a(answer.o) 1 1",
                         "linked main 2 1 /lib.a(answer.o) 1 1",
                         "initialized main 2 1 /lib.a(answer.o) 1 0",
                         "unloaded main 2 1 /lib.a(answer.o) 1 0");

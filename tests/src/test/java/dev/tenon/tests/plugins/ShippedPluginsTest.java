@@ -134,7 +134,11 @@ class ShippedPluginsTest extends RegistryFixture {
                 .allMatch(event -> event.getDuration("elapsed").isPositive())
                 .map(event -> event.getString("step") + " " + event.getString("failure"))
                 .containsExactly(
-                        "linked null", "initialized null", "failed <alias a>: undefined symbol 'b'", "unloaded null");
+                        "checked null",
+                        "linked null",
+                        "initialized null",
+                        "failed <alias a>: undefined symbol 'b'",
+                        "unloaded null");
         assertThat(ofType(events, "dev.tenon.Unit").getFirst())
                 .matches(event -> event.getString("unit").endsWith("answer.o") && event.getLong("code") > 0);
     }
@@ -179,6 +183,7 @@ class ShippedPluginsTest extends RegistryFixture {
                 try (Session session = Session.open()) {
                     Library library = session.newLibrary("app");
                     library.add(Path.of(object[0]));
+                    library.check();
                     library.initialize();
                     library.alias("a", "b", 0);
                     assertThatExceptionOfType(LinkException.class).isThrownBy(() -> library.find("a"));

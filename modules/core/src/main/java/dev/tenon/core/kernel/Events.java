@@ -25,12 +25,17 @@ final class Events {
 
     private enum Step {
         LINKED,
+        CHECKED,
         INITIALIZED,
         UNLOADED
     }
 
     void linked(List<LinkUnit> units) {
         tell(Step.LINKED, units);
+    }
+
+    void checked(List<LinkUnit> units) {
+        tell(Step.CHECKED, units);
     }
 
     void initialized(List<LinkUnit> units) {
@@ -51,11 +56,12 @@ final class Events {
                 step == Step.UNLOADED
                         ? units.stream().filter(LinkUnit::isLinked).toList()
                         : units,
-                step == Step.LINKED)) {
+                step == Step.LINKED || step == Step.CHECKED)) {
             for (Hooks.Hook<LinkListener> hook : listeners) {
                 try {
                     switch (step) {
                         case LINKED -> hook.callback().linked(event);
+                        case CHECKED -> hook.callback().checked(event);
                         case INITIALIZED -> hook.callback().initialized(event);
                         case UNLOADED -> hook.callback().unloaded(event);
                     }

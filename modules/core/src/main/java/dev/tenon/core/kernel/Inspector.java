@@ -5,7 +5,9 @@ import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.Arena;
@@ -15,33 +17,51 @@ import java.util.List;
 
 /** Describes inputs without linking them. */
 public final class Inspector {
-    private Inspector() {}
+    private final InputReader reader;
+    private final Hooks hooks;
+
+    private Inspector(InputReader reader, Hooks hooks) {
+        this.reader = reader;
+        this.hooks = hooks;
+    }
 
     public static Inspection inspect(Path file) {
         InputReader reader = Services.newReader(Compiler.Settings.DEFAULT);
+        try {
+            return new Inspector(reader, Hooks.NONE).describe(file);
+        } finally {
+            reader.restCompiler();
+        }
+    }
+
+    public static Inspection inspect(Path file, LinkSession session) {
+        session.checkOpen();
+        try (Hooks hooks = session.hooks()) {
+            return new Inspector(session.reader, hooks).describe(file);
+        }
+    }
+
+    private Inspection describe(Path file) {
         List<Arena> mappings = new ArrayList<>();
         try {
             Input input = reader.open(file, mappings);
             Contents contents = reader.read(input);
             String name = input.origin().toString();
             if (contents instanceof Definitions definitions) {
-                return describe(name, definitions);
+                return describe(input.origin(), definitions);
             }
-            return contents instanceof Archive archive
-                    ? describe(name, archive, reader)
-                    : describe(name, (Script) contents);
+            return contents instanceof Archive archive ? describe(name, archive) : describe(name, (Script) contents);
         } finally {
             mappings.forEach(Arena::close);
-            reader.restCompiler();
         }
     }
 
-    private static Inspection describe(String name, Archive archive, InputReader reader) {
+    private Inspection describe(String name, Archive archive) {
         List<Inspection> members = new ArrayList<>();
         for (long key : archive.members()) {
             Input member = archive.member(key);
             if (reader.isCode(member)) {
-                members.add(describe(member.origin().toString(), reader.readObject(member)));
+                members.add(describe(member.origin(), reader.readObject(member)));
             }
         }
         return new Inspection(name, "archive", "", List.of(), List.of(), List.of(), List.of(), members);
@@ -60,7 +80,8 @@ public final class Inspector {
         return new Inspection(name, "linker script", "", List.of(), List.of(), libraries, options, List.of());
     }
 
-    private static Inspection describe(String name, Definitions definitions) {
+    private Inspection describe(Origin origin, Definitions read) {
+        Definitions definitions = Transforms.apply(hooks, reader, read, origin);
         SymbolList list = definitions.symbols();
         List<Inspection.Name> symbols = new ArrayList<>();
         for (int entry = 0; entry < list.count(); entry++) {
@@ -80,7 +101,7 @@ public final class Inspector {
         }
         Definitions.Description description = definitions.describe();
         return new Inspection(
-                name,
+                origin.toString(),
                 description.kind(),
                 description.machine(),
                 symbols,

@@ -5,7 +5,6 @@ import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Plugins;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
-import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Extensions;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Host;
@@ -253,7 +252,9 @@ public final class LinkSession implements Session {
         checkOpen();
         Origin origin = Origin.of(name);
         if (reader.read(new Input(origin, MemorySegment.ofArray(ir), null)) instanceof Intermediate module) {
-            return reader.compiler().compile(Compiler.Job.of(module.module(), List.of()));
+            try (Hooks hooks = hooks()) {
+                return Transforms.compile(hooks, reader, module, origin);
+            }
         }
         throw origin.error(Problem.Kind.UNSUPPORTED, "is not LLVM IR");
     }

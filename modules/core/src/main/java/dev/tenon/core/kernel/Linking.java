@@ -303,7 +303,7 @@ final class Linking {
             throw batch.withRemainingProblems(defects);
         }
         if (goal == Goal.TRIAL) {
-            map = batch.linkAsTrial();
+            map = batch.linkAsTrial(plugins.events());
             return;
         }
         toStart.addAll(batch.link(goal == Goal.INITIALIZED, plugins.events()));

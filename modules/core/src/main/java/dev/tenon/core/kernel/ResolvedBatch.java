@@ -171,7 +171,7 @@ final class ResolvedBatch implements Batch {
     }
 
     /** Links the batch, and takes it back. */
-    List<LinkedUnit> linkAsTrial() {
+    List<LinkedUnit> linkAsTrial(Events events) {
         linkImages();
         List<LinkedUnit> map = new ArrayList<>();
         for (Share share : parts) {
@@ -180,7 +180,11 @@ final class ResolvedBatch implements Batch {
                 map.add(new LinkedUnit(unit.name(), reason, unit.linkedImage().sections()));
             }
         }
-        releaseImages();
+        try {
+            events.checked(units);
+        } finally {
+            releaseImages();
+        }
         return map;
     }
 
@@ -197,7 +201,8 @@ final class ResolvedBatch implements Batch {
         }
         List<Problem> all = new ArrayList<>(defects.problems());
         try {
-            linkAsTrial();
+            linkImages();
+            releaseImages();
         } catch (LinkException more) {
             all.addAll(more.problems());
         }

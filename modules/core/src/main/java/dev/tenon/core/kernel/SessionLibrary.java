@@ -176,7 +176,10 @@ public final class SessionLibrary implements Library {
 
     /** Has the platform of what was read say what that means here. */
     Definitions adapt(Definitions original, Origin origin) {
-        Definitions read = Transforms.apply(this, original, origin);
+        Definitions read;
+        try (Hooks hooks = hooks()) {
+            read = Transforms.apply(hooks, session.reader, original, origin);
+        }
         return session.services.platformFor(read.format(), origin).adapt(read, origin, settings);
     }
 

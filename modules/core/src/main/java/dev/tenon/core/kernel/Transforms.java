@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Hooks;
@@ -9,36 +10,51 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.spi.Transform;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** Passes what has been read through plugins' transforms. */
 final class Transforms {
     private Transforms() {}
 
-    static Definitions apply(SessionLibrary library, Definitions read, Origin origin) {
-        try (Hooks hooks = library.hooks()) {
-            Definitions result = read;
-            for (Hooks.Hook<Transform> hook : hooks.irTransforms()) {
-                if (result instanceof Intermediate module) {
-                    result = apply(library, hook, module.module().bytes().clone(), origin);
-                }
+    static Definitions apply(Hooks hooks, InputReader reader, Definitions read, Origin origin) {
+        Definitions result = read;
+        for (Hooks.Hook<Transform> hook : hooks.irTransforms()) {
+            if (result instanceof Intermediate module) {
+                result = apply(hook, reader, module.module().bytes().clone(), origin, true);
             }
-            for (Hooks.Hook<Transform> hook : hooks.objectTransforms()) {
-                if (result instanceof Relocatable object) {
-                    result = apply(library, hook, object.copyOfFile(), origin);
-                }
-            }
-            return result;
         }
+        for (Hooks.Hook<Transform> hook : hooks.objectTransforms()) {
+            if (result instanceof Relocatable object) {
+                result = apply(hook, reader, object.copyOfFile(), origin, false);
+            }
+        }
+        return result;
     }
 
-    private static Definitions apply(SessionLibrary library, Hooks.Hook<Transform> hook, byte[] bytes, Origin origin) {
+    /** The object that a link would make of this module. */
+    static byte[] compile(Hooks hooks, InputReader reader, Intermediate module, Origin origin) {
+        Definitions result = apply(hooks, reader, module, origin);
+        if (result instanceof Intermediate transformed) {
+            Compiler.Job job = Compiler.Job.of(transformed.module(), List.of());
+            if (hooks.objectTransforms().isEmpty()) {
+                return reader.compiler().compile(job); // Its format may be one that this session cannot read.
+            }
+            result = apply(hooks, reader, reader.compile(job), origin);
+        }
+        return ((Relocatable) result).copyOfFile();
+    }
+
+    /** IR in place of an object would be compiled, and come back to the same transform without end. */
+    private static Definitions apply(
+            Hooks.Hook<Transform> hook, InputReader reader, byte[] bytes, Origin origin, boolean isIr) {
         try {
             byte[] changed = hook.callback().apply(origin.toString(), bytes).clone();
-            Contents contents = library.session.reader.read(new Input(origin, MemorySegment.ofArray(changed), null));
-            if (contents instanceof Relocatable || contents instanceof Intermediate) {
+            Contents contents = reader.read(new Input(origin, MemorySegment.ofArray(changed), null));
+            if (contents instanceof Relocatable || (isIr && contents instanceof Intermediate)) {
                 return (Definitions) contents;
             }
-            throw new IllegalArgumentException("its transform returned neither an object nor LLVM IR");
+            throw new IllegalArgumentException(
+                    "its transform returned " + (isIr ? "neither an object nor LLVM IR" : "no relocatable object"));
         } catch (Throwable thrown) {
             throw hook.owner().failure(origin, thrown);
         }

@@ -14,6 +14,9 @@ public interface LinkListener {
      */
     default void linked(Event event) throws Exception {}
 
+    /** As {@link #linked}, for a {@linkplain Library#check check}: these units will neither start nor be unloaded. */
+    default void checked(Event event) throws Exception {}
+
     /** These units' initializers have run. If it throws, they have failed to start. */
     default void initialized(Event event) throws Exception {}
 

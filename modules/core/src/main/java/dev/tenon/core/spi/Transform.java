@@ -8,8 +8,8 @@ package dev.tenon.core.spi;
 @FunctionalInterface
 public interface Transform {
     /**
-     * Returns what is to be linked, which may be the same array, changed or not. IR may also be returned as text, or
-     * as an object.
+     * Returns what is to be linked, which may be the same array, changed or not. A transform of IR may also return
+     * text, or an object; one of objects must return an object.
      *
      * @param name the input's name in messages
      */

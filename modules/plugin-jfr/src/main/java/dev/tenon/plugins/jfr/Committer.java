@@ -12,6 +12,11 @@ final class Committer implements LinkListener {
     }
 
     @Override
+    public void checked(Event event) {
+        commit("checked", event, null);
+    }
+
+    @Override
     public void initialized(Event event) {
         commit("initialized", event, null);
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @Name("dev.tenon.Step")
 @Label("Link Step")
 @Category("Tenon")
-@Description("Some units of a library have been linked, initialized or unloaded, or have failed")
+@Description("Some units of a library have been linked, checked, initialized or unloaded, or have failed")
 final class StepEvent extends Event {
     @Label("Step")
     final String step;

@@ -33,7 +33,16 @@ final class LinkLog implements LinkListener {
 
     @Override
     public void linked(Event event) {
-        logger.info("{}: linked {} in {}", library(event), count(event), time(event));
+        describeLink("linked", event);
+    }
+
+    @Override
+    public void checked(Event event) {
+        describeLink("checked", event);
+    }
+
+    private void describeLink(String step, Event event) {
+        logger.info("{}: {} {} in {}", library(event), step, count(event), time(event));
         if (logger.isDebugEnabled()) {
             for (Entry unit : event.units()) {
                 MemoryUse use = unit.memory();

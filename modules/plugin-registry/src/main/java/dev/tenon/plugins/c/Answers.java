@@ -22,7 +22,8 @@ final class Answers {
         LINKED,
         INITIALIZED,
         FAILED,
-        UNLOADED
+        UNLOADED,
+        CHECKED
     }
 
     private final Arena arena;

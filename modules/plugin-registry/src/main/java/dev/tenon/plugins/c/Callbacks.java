@@ -107,6 +107,11 @@ final class Callbacks {
         }
 
         @Override
+        public void checked(Event event) {
+            tell(EventKind.CHECKED, event, null);
+        }
+
+        @Override
         public void initialized(Event event) {
             tell(EventKind.INITIALIZED, event, null);
         }
