@@ -1,0 +1,88 @@
+package dev.tenon.tests.coff;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.core.Problem;
+import dev.tenon.tests.support.Workshop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What cannot run as it would on Windows is refused, with the reason. */
+class RefusalTest extends CoffFixture {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            c   | int stat(); int run(void) { return stat(); }                                       | 'stat'               | not known to match Windows'
+            c   | __declspec(dllimport) int wcstol(); int run(void) { return wcstol(); }             | '__imp_wcstol'       | not known to match Windows'
+            c   | extern char **environ; char *run(void) { return *environ; }                        | 'environ'            | not known to match Windows'
+            c   | __declspec(dllimport) int LoadLibraryA(); int run(void) { return LoadLibraryA(); } | '__imp_LoadLibraryA' | it is not adapted
+            c   | int run(void) { __try { note(1); } __except (1) { return 1; } return 0; }          | __C_specific_handler | Windows exceptions need the real system
+            cpp | int run() { throw 1; }                                                             | _CxxThrowException   | Windows exceptions need the real system
+            """)
+    void whatIsNotAdaptedIsAnUndefinedSymbol(String language, String source, String name, String reason) {
+        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("input." + language, source, "-w"))).contains("input.o:(", name, reason);
+    }
+
+    @Test
+    void minGwsThrowIsRefusedButCodeThatOnlyCleansUpRuns() {
+        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("throws.cpp", "int run() { throw 1; }", MINGW)))
+                .contains("__cxa_throw", "Windows exceptions need the real system");
+        for (String target : List.of(MSVC, MINGW)) {
+            String source = "struct S { ~S() { note(2); } }; API int run() { S s; try { note(1); } catch (int) { return 0; } return 1; }";
+            assertThat(call(library(coff("cleans.cpp", source, target)), "run")).isEqualTo(1);
+        }
+        assertThat(notes).containsExactly(1, 2, 1, 2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            $CLANG --target=i686-pc-windows-msvc -c input.c -o bad                             | is for another machine: i386
+            $CLANG --target=aarch64-pc-windows-msvc -c input.c -o bad                          | is for another machine: AArch64
+            $CLANG --target=aarch64-pc-windows-msvc -flto -c input.c -o bad                    | is for another machine: aarch64
+            lld-link-22 /dll /noentry input.o /out:bad                                         | is a DLL or a Windows program
+            x86_64-w64-mingw32-gcc-win32 -flto -c input.c -o bad                               | holds only GCC's intermediate code
+            echo 'mov %gs:0x30, %rax' > t.s; $CLANG -c t.s -o bad                              | bad:(.text+0x0): reads gs:0x30, the thread environment block
+            echo '.section .drectve; .ascii "/wholearchive:x"' > t.s; $CLANG -c t.s -o bad     | '/wholearchive:x', which is not supported
+            """)
+    void anInputThatCannotRunHereIsRefusedAsItIsAdded(String build, String reason) {
+        coff("input.c", "int run(void) { return 0; }");
+        sh(build.replace("$CLANG", "clang-22 " + MSVC));
+        assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> session.newLibrary("refused").add(shop.path("bad")))).contains(reason);
+    }
+
+    @Test
+    void inspectAndLinkReadEveryKindOfInput() {
+        coff("main.c", directives("/DEFAULTLIB:parts /include:part") + "int table[4]; int main(void) { return 0; } ANNOUNCE(1)");
+        coff("a_member_with_a_long_name.c", "void note(int n) {} int part(void) { return 1; }");
+        lib("parts.lib", "a_member_with_a_long_name.o");
+        shop.write("dll.def", "LIBRARY some.dll\nEXPORTS part\n");
+        sh("llvm-lib-22 /def:dll.def /machine:x64 /out:some.lib");
+        assertThat(shop.tenon("inspect main.o parts.lib some.lib dll.def").output())
+                .contains("COFF object", "table", ".CRT$XCU", "parts", "/include:part", "parts.lib(a_member_with_a_long_name.o)")
+                .contains("COFF import", "__imp_part", "some.dll!part", "module definition", "/EXPORT:part");
+        assertThat(shop.tenon("link main.o -Wl,-M").output()).contains("parts.lib(a_member_with_a_long_name.o)", ".text");
+    }
+
+    /** The page leaves out the names that only a compiler writes, and the float twin of a mathematical function. */
+    @Test
+    void theManualListsEveryAdapterAndNoOther() throws IOException {
+        String page = Files.readString(Workshop.ROOT.resolve("docs/coff.md"));
+        String table = page.substring(page.indexOf("## What is adapted"), page.indexOf("## Where the adapters differ"));
+        List<String> listed = Pattern.compile("(?m)^\\|[^|]*\\| `([^`]*)`")
+                .matcher(table)
+                .results()
+                .flatMap(row -> List.of(row.group(1).split(" ", -1)).stream())
+                .toList();
+        List<String> adapted = sh("nm -j -g --defined-only " + Workshop.ROOT + "/native-stubs/target/helpers/win64/win64.a")
+                .lines()
+                .filter(name -> name.matches("win64\\.(?!_Z|_Init|_Unwind)_?[A-Za-z]\\w*"))
+                .map(name -> name.substring("win64.".length()))
+                .toList();
+        assertThat(adapted).containsAll(listed);
+        assertThat(adapted).allMatch(name -> listed.contains(name) || listed.contains(name.replaceAll("f$", "")), "listed");
+    }
+}
