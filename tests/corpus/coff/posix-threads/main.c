@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <time.h>
@@ -12,6 +13,7 @@ static pthread_rwlock_t table = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_barrier_t barrier;
 static pthread_key_t key;
+static sem_t started;
 static int turn, prepared, written, destroyed, serial;
 static _Thread_local int own = 100;
 static _Thread_local _Alignas(64) char zeros[200];
@@ -21,6 +23,7 @@ static void destroy(void *value) { __atomic_add_fetch(&destroyed, (intptr_t)valu
 
 static void *work(void *argument) {
   int number = (intptr_t)argument;
+  sem_post(&started);
   pthread_once(&once, prepare);
   pthread_setspecific(key, argument);
   own += number, zeros[199] += number;
@@ -40,8 +43,10 @@ int main(void) {
   pthread_t threads[WORKERS];
   pthread_key_create(&key, destroy);
   pthread_barrier_init(&barrier, NULL, WORKERS);
+  sem_init(&started, 0, 0);
   turn = WORKERS, own = 7;
   for (intptr_t i = 0; i < WORKERS; i++) pthread_create(&threads[i], NULL, work, (void *)(i + 1));
+  for (int i = 0; i < WORKERS; i++) sem_wait(&started);
   intptr_t sum = 0;
   for (int i = 0; i < WORKERS; i++) {
     void *result;

@@ -148,11 +148,3 @@ ADAPT(int, pthread_rwlock_wrlock, int64_t *lock) { return acquire(slim(lock), fa
 ADAPT(int, pthread_rwlock_tryrdlock, int64_t *lock) { return acquire(slim(lock), true, false) ? 0 : EBUSY; }
 ADAPT(int, pthread_rwlock_trywrlock, int64_t *lock) { return acquire(slim(lock), false, false) ? 0 : EBUSY; }
 ADAPT(int, pthread_rwlock_unlock, struct slim_lock *lock) { return release(lock, lock->holders != WRITER), 0; }
-
-ADAPT(int, pthread_barrier_init, pthread_barrier_t **barrier, UNUSED void *attributes, unsigned count) {
-    if (count == 0) return EINVAL;
-    return (*barrier = malloc(sizeof **barrier)) ? pthread_barrier_init(*barrier, NULL, count) : ENOMEM;
-}
-
-ADAPT(int, pthread_barrier_destroy, pthread_barrier_t **barrier) { return pthread_barrier_destroy(*barrier), free(*barrier), 0; }
-ADAPT(int, pthread_barrier_wait, pthread_barrier_t **barrier) { return pthread_barrier_wait(*barrier) != 0; }

@@ -41,6 +41,7 @@ ADAPT(void, _unlock_file, struct file *file) { funlockfile(stream_of(file)); }
 ADAPT(int, _fseeki64, struct file *file, int64_t offset, int whence) { return fseeko(stream_of(file), offset, whence); }
 ALSO(fseeko64, _fseeki64);
 ADAPT(int, fseek, struct file *file, int32_t offset, int whence) { return win64__fseeki64(file, offset, whence); }
+ALSO(fseeko, fseek);
 ADAPT(int64_t, _ftelli64, struct file *file) { return ftello(stream_of(file)); }
 ALSO(ftello64, _ftelli64);
 
@@ -48,6 +49,7 @@ ADAPT(int32_t, ftell, struct file *file) {
     int64_t position = win64__ftelli64(file);
     return position > INT32_MAX ? (errno = EINVAL, -1) : position;
 }
+ALSO(ftello, ftell);
 
 ADAPT(int, fgetpos, struct file *file, int64_t *position) { return (*position = win64__ftelli64(file)) < 0 ? -1 : 0; }
 ADAPT(int, fsetpos, struct file *file, const int64_t *position) { return win64__fseeki64(file, *position, SEEK_SET); }

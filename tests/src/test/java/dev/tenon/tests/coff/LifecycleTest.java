@@ -169,7 +169,7 @@ class LifecycleTest extends CoffFixture {
         assertThat(notes).isEmpty();
         assertThat(call(library, "run", 1)).isEqualTo(27);
         assertThat(notes).containsExactly(1);
-        unit.replace(coff("new.c", "int total; int step(void) { return total += 10; }"));
+        unit.replace(coff("new.c", "int total; int step(void) { return total += 10; }"), ReplaceableUnit.StaticData.KEEP);
         assertThat(call(library, "run", 0)).isEqualTo(11);
     }
 }
