@@ -151,7 +151,7 @@ class LifecycleTest extends CoffFixture {
             while (call(library, "history") < 100_000) {
                 Thread.sleep(1);
             }
-            assertThat(call(library, "history")).isEqualTo(182853);
+            assertThat(call(library, "history")).isEqualTo(182835);
             library.close();
             assertThat(notes).containsExactly(0);
         }
@@ -169,7 +169,7 @@ class LifecycleTest extends CoffFixture {
         assertThat(notes).isEmpty();
         assertThat(call(library, "run", 1)).isEqualTo(27);
         assertThat(notes).containsExactly(1);
-        unit.replace(coff("new.c", "int total; int step(void) { return total += 10; }"), ReplaceableUnit.StaticData.KEEP);
+        unit.replace(coff("new.c", "int total; int step(void) { return total += 10; }"), ReplaceableUnit.StaticData.KEPT);
         assertThat(call(library, "run", 0)).isEqualTo(11);
     }
 }

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SymbolTest extends CoffFixture {
     private Path comdat(String file, String selection, String contents) {
-        return coff(file + ".s", ".section .rdata,\"dr\"," + selection + ",shared; .p2align 2; .globl shared; shared: .long " + contents);
+        return coff(file + ".S", ".section .rdata,\"dr\"," + selection + ",shared; .p2align 2; .globl shared; shared: .long " + contents);
     }
 
     @ParameterizedTest
@@ -44,7 +44,7 @@ class SymbolTest extends CoffFixture {
 
     @Test
     void aWeakExternalStandsForAnotherObjectsSymbolEverywhere() {
-        Path alias = coff("alias.s", ".weak old_name; .set old_name, new_name");
+        Path alias = coff("alias.S", ".weak old_name; .set old_name, new_name");
         Path user = coff("user.c", "int old_name(void); int run(void) { return old_name(); }");
         coff("new.c", "int new_name(void) { return 8; }");
         assertThat(call(library(user, lib("all.lib", "alias.o new.o")), "run")).isEqualTo(8);

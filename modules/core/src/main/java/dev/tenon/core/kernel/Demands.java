@@ -82,7 +82,8 @@ final class Demands {
     boolean excludes(String request) {
         for (LinkUnit unit : excluding) {
             for (String excluded : unit.directives.excludedLibraries()) {
-                if (excluded.isEmpty() || library.namedLibraries.mayMean(request, excluded)) {
+                String file = library.platform().libraryFileNames(excluded, false).getFirst();
+                if (excluded.isEmpty() || library.namedLibraries.mayMean(request, file)) {
                     return true;
                 }
             }

@@ -66,6 +66,9 @@ final class ArArchive implements Archive {
             index = gnuIndex
                     ? SymbolIndexes.readGnu(contents, wordSize, input.origin())
                     : SymbolIndexes.readBsd(contents, wordSize, input.origin());
+        } else if (name.equals("/")) {
+            // Linkers for Windows read only this second index, and take members in its order.
+            index = SymbolIndexes.readMicrosoft(contents, input.origin());
         }
         return true;
     }

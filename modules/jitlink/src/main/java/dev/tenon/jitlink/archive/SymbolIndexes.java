@@ -47,6 +47,29 @@ final class SymbolIndexes {
         return new Index(names, members);
     }
 
+    /** Little-endian: a count and the members, a count and each name's member by its number from 1, the sorted names. */
+    static Index readMicrosoft(ByteBuffer table, Origin origin) {
+        long memberCount = table.limit() < Integer.BYTES ? table.limit() : word(table, 0, Integer.BYTES);
+        long numbersAt = (memberCount + 2) * Integer.BYTES;
+        long count = numbersAt > table.limit() ? -1 : word(table, (int) numbersAt - Integer.BYTES, Integer.BYTES);
+        if (count < 0 || count * Short.BYTES > table.limit() - numbersAt) {
+            throw corrupt(origin);
+        }
+        int stringsAt = (int) (numbersAt + count * Short.BYTES);
+        ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
+        NameList names = new NameList(strings, (int) count);
+        long[] members = new long[(int) count];
+        for (int i = 0, at = 0; i < count; i++) {
+            int number = Short.toUnsignedInt(table.getShort((int) numbersAt + i * Short.BYTES));
+            if (number == 0 || number > memberCount) {
+                throw corrupt(origin);
+            }
+            members[i] = word(table, number * Integer.BYTES, Integer.BYTES);
+            at = addName(names, strings, at, origin) + 1;
+        }
+        return new Index(names, members);
+    }
+
     /** Returns where the name ends. */
     private static int addName(NameList names, ByteBuffer strings, long at, Origin origin) {
         int end = at < 0 || at >= strings.limit() ? -1 : NameList.indexOf(strings, (int) at, strings.limit(), 0);
