@@ -96,7 +96,7 @@ public final class CoffPlatform extends LinkingPlatform {
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
         context().machine().checkCanRun(X86.MACHINE, origin);
         if (read instanceof CoffObject object) {
-            WindowsOnLinux.prepare(object);
+            system().prepare(object);
         }
         return read instanceof Intermediate module ? new IrDefinitions(module, origin) : read;
     }

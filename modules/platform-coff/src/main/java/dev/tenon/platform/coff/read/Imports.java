@@ -6,15 +6,19 @@ import dev.tenon.core.link.SymbolList;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The members of import libraries. Each becomes an object with a pointer, and a jump through it for a function. The
  * pointer refers to {@code DLL!NAME}, which is NAME in whatever the library links against, unless the runtime has it.
  */
-final class Imports {
+public final class Imports {
     private static final long JUMP_THROUGH_POINTER = 0xcccc0000000025ffL;
     /** Begins the name by which a member from GNU's dlltool refers to its DLL. */
     private static final String HEAD_PREFIX = "_head_";
+
+    /** Ends the name of the text that spells that DLL out, which is in a member of its own. */
+    private static final String NAME_SUFFIX = "_iname";
 
     /** What a name means beside the pointer to it. */
     private enum Type {
@@ -73,9 +77,29 @@ final class Imports {
             }
             type = section > 0 && sections.isCode(section) ? Type.CODE : type;
         }
-        return symbol.isEmpty()
-                ? object
-                : objectFor(symbol, type, dll, nameInDll(sections, symbol), file, sections.origin());
+        if (symbol.isEmpty()) {
+            return object;
+        }
+        CoffObject pointer = objectFor(symbol, type, dll, nameInDll(sections, symbol), file, sections.origin());
+        pointer.imply(HEAD_PREFIX + dll);
+        return pointer;
+    }
+
+    /** If this member of GNU's spells out a DLL: what stands for that DLL in the others' references, and its name. */
+    public static Map<String, String> dllNamedBy(CoffObject object) {
+        CoffSymbols symbols = object.table();
+        for (int i = 0; object.sections().hasImportTables() && i < symbols.globalCount(); i++) {
+            String name = symbols.name(symbols.global(i));
+            int section = symbols.section(symbols.global(i));
+            if (section > 0 && name.endsWith(NAME_SUFFIX)) {
+                ByteBuffer text = object.sections().contents(section);
+                String head = name.substring(0, name.length() - NAME_SUFFIX.length());
+                return Map.of(
+                        head.startsWith("__") ? head.substring(2) : head,
+                        NameList.decode(text, 0, Math.max(0, NameList.indexOf(text, 0, text.limit(), 0))));
+            }
+        }
+        return Map.of();
     }
 
     /** It follows a hint of two bytes. */

@@ -19,7 +19,7 @@ public final class WindowsNames {
             .split(" ", -1));
 
     private static final List<String> DLLS =
-            List.of("kernel32", "kernelbase", "msvcr", "ucrt", "vcruntime", "api_ms_win_c", "winpthread");
+            List.of("kernel32", "kernelbase", "msvcr", "ucrt", "vcruntime", "api-ms-win-c", "libwinpthread");
 
     private static final Set<String> EXCEPTIONS = Set.of(
             STRUCTURED_HANDLER,
@@ -52,11 +52,10 @@ public final class WindowsNames {
                         && LIBRARIES.contains(name.substring(0, name.length() - 1)));
     }
 
-    /** GNU's import libraries tell their DLL only by a name that is made from their own. */
     static boolean isRuntimeDll(String dll) {
-        String name = dll.toLowerCase(Locale.ROOT).replace('-', '_');
+        String name = dll.toLowerCase(Locale.ROOT);
         for (String part : DLLS) {
-            if (name.startsWith(part) || name.contains("lib" + part)) {
+            if (name.startsWith(part)) {
                 return true;
             }
         }

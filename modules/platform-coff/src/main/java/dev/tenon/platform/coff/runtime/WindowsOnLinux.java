@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.platform.coff.read.Imports;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -40,7 +41,8 @@ public final class WindowsOnLinux {
     }
 
     /** Adds the references that an object needs here, or refuses it. */
-    public static void prepare(CoffObject object) {
+    public void prepare(CoffObject object) {
+        runtime.noteDlls(Imports.dllNamedBy(object));
         if (SegmentLoads.check(object.sections()) || object.usesThreadLocals()) {
             object.imply(THREAD_VECTOR);
         }

@@ -9,6 +9,7 @@ import dev.tenon.platform.coff.read.Coff;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Windows' C runtime on Linux. It has exactly the names that the adapters in {@code native-stubs} define. */
@@ -20,6 +21,7 @@ public final class WindowsRuntime implements CRuntime {
             List.of("atexit", "_onexit", "__cxa_atexit", "__cxa_thread_atexit", "__tlregdtor", "pthread_key_create");
 
     private final LinkContext context;
+    private final Map<String, String> dlls = new ConcurrentHashMap<>();
     private @Nullable Library adapters;
 
     public WindowsRuntime(LinkContext context) {
@@ -43,7 +45,7 @@ public final class WindowsRuntime implements CRuntime {
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
         int separator = name.indexOf(Coff.DLL_SEPARATOR);
         if (name.startsWith(Coff.POINTER_PREFIX)
-                || (separator >= 0 && !WindowsNames.isRuntimeDll(name.substring(0, separator)))) {
+                || (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name)))) {
             return null;
         }
         String plain = name.substring(separator + 1);
@@ -58,6 +60,16 @@ public final class WindowsRuntime implements CRuntime {
         } finally {
             context.session().linkLock().unlock();
         }
+    }
+
+    /** Notes the names of DLLs that imports know by others. */
+    void noteDlls(Map<String, String> names) {
+        dlls.putAll(names);
+    }
+
+    private String dllOf(String imported) {
+        String dll = imported.substring(0, imported.indexOf(Coff.DLL_SEPARATOR));
+        return dlls.getOrDefault(dll, dll);
     }
 
     private Library adapters() {
@@ -100,8 +112,8 @@ public final class WindowsRuntime implements CRuntime {
     @Override
     public @Nullable String whyMissing(String name) {
         int separator = name.indexOf(Coff.DLL_SEPARATOR);
-        if (separator >= 0 && !WindowsNames.isRuntimeDll(name.substring(0, separator))) {
-            return "an import library takes it from a DLL, which cannot be loaded here; hint: link against a library that exports '"
+        if (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name))) {
+            return "an import library takes it from " + dllOf(name) + ", which cannot be loaded here; hint: link against a library that exports '"
                     + name.substring(separator + 1) + "'";
         }
         boolean pointer = name.startsWith(Coff.POINTER_PREFIX);
