@@ -177,7 +177,7 @@ final class ArchiveSearch {
         Definitions definitions;
         LinkException defect = null;
         try {
-            ReadAhead.Read read = readAhead == null ? null : readAhead.take(entry);
+            ReadAhead.Read read = readAhead == null || readAhead.archive != archive ? null : readAhead.take(entry);
             if (read == null) {
                 Input member = archive.archive.member(key);
                 origin = member.origin();
@@ -203,7 +203,7 @@ final class ArchiveSearch {
     /** Has another core read the members of these entries, and of those that are expected later. */
     void startReadingAhead(ArchiveInput archive, BitSet entries) {
         if (Runtime.getRuntime().availableProcessors() > 1) {
-            ReadAhead ahead = new ReadAhead(archive, library.session.reader);
+            ReadAhead ahead = new ReadAhead(archive, library.session.reader, false);
             for (int entry = entries.nextSetBit(0); entry >= 0; entry = entries.nextSetBit(entry + 1)) {
                 ahead.want(entry);
             }
@@ -212,12 +212,20 @@ final class ArchiveSearch {
         }
     }
 
+    /** The same for a search that takes members in the order in which it {@linkplain #expect expects} them. */
+    void startReadingInTurn(ArchiveInput archive) {
+        if (Runtime.getRuntime().availableProcessors() > 1) {
+            readAhead = new ReadAhead(archive, library.session.reader, true);
+            readAhead.start();
+        }
+    }
+
     boolean isReadingAhead() {
         return readAhead != null;
     }
 
     void expect(Offer offer) {
-        if (readAhead != null) {
+        if (readAhead != null && readAhead.archive == offer.archive) {
             readAhead.want(offer.entry);
         }
     }

@@ -13,6 +13,10 @@ final class BreadthFirstOrder extends LldOrder {
     /** In place of an entry: the task is to open the archive. */
     private static final int OPEN = -1;
 
+    /** A search that has run this many tasks, and has as many left, is going to be a long one. */
+    private static final int WORTH_READING_AHEAD = 32;
+
+    /** An entry is marked as {@link ArchiveInput#wanted} while it is here. */
     private final Deque<Offer> tasks = new ArrayDeque<>();
 
     BreadthFirstOrder(SessionLibrary library, ArchiveSearch search) {
@@ -28,7 +32,7 @@ final class BreadthFirstOrder extends LldOrder {
         for (int entry = 0; entry < archive.ids.length; entry++) {
             Offer offer = isUndefined(archive.ids[entry]) ? firstOffer(archive.ids[entry]) : null;
             if (offer != null && offer.archive == archive) {
-                tasks.add(offer);
+                enqueue(offer);
             }
         }
     }
@@ -51,23 +55,57 @@ final class BreadthFirstOrder extends LldOrder {
     public void noteReferences(LinkUnit unit) {
         for (int entry = 0; search.hasArchives() && entry < unit.ids.length; entry++) {
             int id = unit.ids[entry];
-            Offer offer = unit.binding(entry) == SymbolList.REFERENCE && isUndefined(id) ? firstOffer(id) : null;
+            Offer any = unit.binding(entry) == SymbolList.REFERENCE && isUndefined(id) ? table.firstOffer(id) : null;
+            if (any == null || any.archive.wanted.get(any.entry)) {
+                continue;
+            }
+            // A task for a member that has been extracted does nothing, and is cheaper than finding that out.
+            Offer offer = any.next == null && any.archive.openedAs != 0 ? any : firstOffer(id);
             if (offer != null) {
-                tasks.add(offer);
+                enqueue(offer);
             }
         }
     }
 
+    private void enqueue(Offer offer) {
+        offer.archive.wanted.set(offer.entry);
+        tasks.add(offer);
+        search.expect(offer);
+    }
+
     @Override
     public void settle() {
-        while (!tasks.isEmpty()) {
-            Offer task = tasks.removeFirst();
-            if (task.entry == OPEN) {
-                archiveAdded(task.archive);
-            } else if (table.get(task.archive.ids[task.entry], SymbolTable.STRONG_REFERENCES) > 0) {
-                // As in lld, even if the name has been defined since; but not if the referrer has left.
-                extract(task);
+        try {
+            for (int done = 0; !tasks.isEmpty(); done++) {
+                if (done == WORTH_READING_AHEAD && tasks.size() >= WORTH_READING_AHEAD) {
+                    startReadingAhead();
+                }
+                run(tasks.removeFirst());
             }
+        } finally {
+            search.stopReadingAhead();
+        }
+    }
+
+    private void startReadingAhead() {
+        search.stopReadingAhead();
+        search.startReadingInTurn(tasks.getLast().archive);
+        for (Offer task : tasks) {
+            if (task.entry != OPEN) {
+                search.expect(task);
+            }
+        }
+    }
+
+    private void run(Offer task) {
+        if (task.entry == OPEN) {
+            archiveAdded(task.archive);
+            return;
+        }
+        task.archive.wanted.clear(task.entry);
+        // As in lld, even if the name has been defined since; but not if the referrer has left.
+        if (table.get(task.archive.ids[task.entry], SymbolTable.STRONG_REFERENCES) > 0) {
+            extract(task);
         }
     }
 

@@ -144,9 +144,8 @@ final class InputExpander {
             buildIndex(origin, archive, options);
         } else {
             String format = reader.objectFormatOf(archive);
-            NameList names =
-                    library.session.services.platformFor(format, origin).declaredNames(index.names());
-            pieces.add(new Piece(origin, format, archive, new Archive.Index(names, index.members()), options));
+            Archive.Index declared = library.session.services.platformFor(format, origin).declaredIndex(index);
+            pieces.add(new Piece(origin, format, archive, declared, options));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.tenon.core.kernel;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
@@ -17,27 +19,34 @@ final class ReadAhead extends Thread {
     /** The search reads the very next members sooner than this thread could hand them over. */
     private static final int LEAD = 2;
 
-    private final ArchiveInput archive;
+    final ArchiveInput archive;
     private final InputReader reader;
     /** By entry of the index. Only a hint, so it is read and written with no ordering. */
     private final boolean[] wanted;
 
     private final Map<Long, Read> members = new ConcurrentHashMap<>(1024);
+    /** The entries in the order in which they were wanted, for a search that takes them so; otherwise null. */
+    private final @Nullable Queue<Integer> turns;
+
     private volatile int searchAt;
     private volatile boolean over;
 
     record Read(Origin origin, Definitions object) {}
 
-    ReadAhead(ArchiveInput archive, InputReader reader) {
+    ReadAhead(ArchiveInput archive, InputReader reader, boolean inTurn) {
         super(null, null, "tenon-read-ahead", 0, false);
         setDaemon(true);
         this.archive = archive;
         this.reader = reader;
+        turns = inTurn ? new ConcurrentLinkedQueue<>() : null;
         wanted = new boolean[archive.ids.length];
     }
 
     void want(int entry) {
         wanted[entry] = true;
+        if (turns != null) {
+            turns.add(entry);
+        }
     }
 
     /** The entry's member, if it has been read by now. */
@@ -55,7 +64,7 @@ final class ReadAhead extends Thread {
     public void run() {
         try {
             while (!over) {
-                int entry = nextToRead();
+                int entry = turns == null ? nextToRead() : nextInTurn(turns);
                 if (entry >= 0) {
                     Input member = archive.archive.member(archive.members[entry]);
                     members.putIfAbsent(archive.members[entry], new Read(member.origin(), reader.readObject(member)));
@@ -64,6 +73,11 @@ final class ReadAhead extends Thread {
         } catch (RuntimeException | InternalError leftToTheSearch) {
             // It reads the member itself, and reports what is wrong.
         }
+    }
+
+    private int nextInTurn(Queue<Integer> entries) {
+        Integer entry = entries.poll();
+        return entry == null || members.containsKey(archive.members[entry]) ? -1 : entry;
     }
 
     /** An entry that the search will come to soon, but not at once; or -1. */

@@ -35,8 +35,8 @@ public interface LibraryRules {
         return MemberOrder.SWEEP;
     }
 
-    /** The names of an archive's index, entry by entry, as the format's objects declare them. */
-    default NameList declaredNames(NameList index) {
+    /** An archive's index with the names that the format's objects declare, as they spell them. */
+    default Archive.Index declaredIndex(Archive.Index index) {
         return index;
     }
 

@@ -62,13 +62,16 @@ final class ArArchive implements Archive {
         int wordSize = name.contains("64") ? Long.BYTES : Integer.BYTES;
         if (name.equals("//")) {
             longNames = contents;
-        } else if (index == null) {
+        } else if (index != null) {
+            return true;
+        } else if (name.equals("/") && header.next() < file.byteSize() && header(header.next()).name().equals("/")) {
+            // Linkers for Windows read only the second index, and take members in its order.
+            Header second = header(header.next());
+            index = SymbolIndexes.readMicrosoft(bytes(second.start(), Math.min(second.size(), Input.MAX_SIZE)), input.origin());
+        } else {
             index = gnuIndex
                     ? SymbolIndexes.readGnu(contents, wordSize, input.origin())
                     : SymbolIndexes.readBsd(contents, wordSize, input.origin());
-        } else if (name.equals("/")) {
-            // Linkers for Windows read only this second index, and take members in its order.
-            index = SymbolIndexes.readMicrosoft(contents, input.origin());
         }
         return true;
     }

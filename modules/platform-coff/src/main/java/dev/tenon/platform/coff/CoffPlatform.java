@@ -1,5 +1,7 @@
 package dev.tenon.platform.coff;
 
+import dev.tenon.core.link.Archive;
+import dev.tenon.platform.coff.read.PrivateNames;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -210,6 +212,11 @@ public final class CoffPlatform extends LinkingPlatform {
     @Override
     public boolean findsDependentsOnLine() {
         return true;
+    }
+
+    @Override
+    public Archive.Index declaredIndex(Archive.Index index) {
+        return PrivateNames.removeFrom(index);
     }
 
     @Override

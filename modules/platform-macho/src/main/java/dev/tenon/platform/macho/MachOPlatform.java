@@ -1,12 +1,12 @@
 package dev.tenon.platform.macho;
 
+import dev.tenon.core.link.Archive;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
-import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
@@ -115,8 +115,8 @@ public final class MachOPlatform extends LinkingPlatform {
     }
 
     @Override
-    public NameList declaredNames(NameList index) {
-        return CNames.of(index);
+    public Archive.Index declaredIndex(Archive.Index index) {
+        return new Archive.Index(CNames.of(index.names()), index.members());
     }
 
     @Override

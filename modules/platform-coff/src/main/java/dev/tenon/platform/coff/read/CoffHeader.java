@@ -96,14 +96,6 @@ final class CoffHeader {
     }
 
     boolean startsWith(int at, int length, String ascii) {
-        if (length < ascii.length()) {
-            return false;
-        }
-        for (int i = 0; i < ascii.length(); i++) {
-            if (file.get(at + i) != ascii.charAt(i)) {
-                return false;
-            }
-        }
-        return true;
+        return PrivateNames.startsWith(file, at, length, ascii);
     }
 }

@@ -23,12 +23,24 @@ public final class CoffSections implements Sections {
     private static final int DEFAULT_ALIGNMENT = 16;
     private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
+    // The words of a row.
+    private static final int SIZE_OF_RAW_DATA = 4;
+    private static final int POINTER_TO_RAW_DATA = 5;
+    private static final int POINTER_TO_RELOCATIONS = 6;
+    private static final int NUMBER_OF_RELOCATIONS = 8;
+    private static final int CHARACTERISTICS = 9;
+    private static final int ROW_WORDS = 10;
+
     // The bits of a section's traits.
     private static final int UNWIND_TABLE = 1;
     private static final int HAS_SUFFIX = 2;
+    private static final int ONE_CONSTANT = 4;
 
     private final CoffHeader header;
     private final ByteBuffer file;
+    /** The table itself, which every step of a link reads. */
+    private final int[] words;
+
     private final SectionRole[] roles;
     private final byte[] traits;
     private final Comdats comdats;
@@ -40,6 +52,8 @@ public final class CoffSections implements Sections {
         this.header = header;
         this.file = header.file;
         this.comdats = comdats;
+        words = new int[header.sectionCount * ROW_WORDS];
+        file.slice(header.sectionTable, words.length * Integer.BYTES).order(file.order()).asIntBuffer().get(words);
         roles = new SectionRole[header.sectionCount + 1];
         traits = new byte[roles.length];
         directives = new ArrayList<>(0);
@@ -56,6 +70,7 @@ public final class CoffSections implements Sections {
     private CoffSections(CoffSections input, OutputRules rules) {
         header = input.header;
         file = input.file;
+        words = input.words;
         comdats = input.comdats;
         traits = input.traits;
         directives = input.directives;
@@ -77,13 +92,20 @@ public final class CoffSections implements Sections {
         return header.sectionTable + (section - 1) * Coff.SECTION_SIZE;
     }
 
+    private int word(int section, int field) {
+        return words[(section - 1) * ROW_WORDS + field];
+    }
+
     int flags(int section) {
-        return file.getInt(row(section) + 36); // Characteristics
+        return word(section, CHARACTERISTICS);
     }
 
     private SectionRole classify(int section) {
-        int at = nameAt(section);
-        long word = at <= file.limit() - Long.BYTES ? file.getLong(at) : 0;
+        long word = (long) word(section, 1) << Integer.SIZE | Integer.toUnsignedLong(word(section, 0));
+        if ((byte) word == '/') {
+            int at = nameAt(section);
+            word = at <= file.limit() - Long.BYTES ? file.getLong(at) : 0;
+        }
         int flags = flags(section);
         if ((flags & (Coff.SCN_LNK_INFO | Coff.SCN_LNK_REMOVE)) == 0) {
             if (isOutput(word, TEXT, 5, section)
@@ -147,7 +169,7 @@ public final class CoffSections implements Sections {
         if (roles[section].runsAtStartOrExit() && size(section) % Long.BYTES != 0) {
             throw malformed(section, "its size is not that of an array of pointers");
         }
-        int table = file.getInt(row(section) + 24); // PointerToRelocations
+        int table = word(section, POINTER_TO_RELOCATIONS);
         if (hasRelocations(section)
                 && !(header.holds(table, 1, Coff.RELOCATION_SIZE)
                         && header.holds(firstRelocation(section), relocationCount(section), Coff.RELOCATION_SIZE))) {
@@ -226,6 +248,10 @@ public final class CoffSections implements Sections {
         traits[section] &= ~UNWIND_TABLE;
     }
 
+    void noteConstant(int section) {
+        traits[section] = ONE_CONSTANT;
+    }
+
     /** Whether only Windows' unwinder reads it. */
     public boolean isUnwindTable(int section) {
         return traits[section] == UNWIND_TABLE;
@@ -245,18 +271,18 @@ public final class CoffSections implements Sections {
 
     /** Where the count does not fit its field, the first row holds it. */
     private boolean hasManyRelocations(int section) {
-        return file.getShort(row(section) + 32) == -1 && (flags(section) & Coff.SCN_LNK_NRELOC_OVFL) != 0;
+        return (short) word(section, NUMBER_OF_RELOCATIONS) == -1 && (flags(section) & Coff.SCN_LNK_NRELOC_OVFL) != 0;
     }
 
     /** The position in the file of a loaded section's relocations. */
     public int firstRelocation(int section) {
-        return file.getInt(row(section) + 24) + (hasManyRelocations(section) ? Coff.RELOCATION_SIZE : 0);
+        return word(section, POINTER_TO_RELOCATIONS) + (hasManyRelocations(section) ? Coff.RELOCATION_SIZE : 0);
     }
 
     public int relocationCount(int section) {
         return hasManyRelocations(section)
-                ? file.getInt(file.getInt(row(section) + 24)) - 1
-                : Short.toUnsignedInt(file.getShort(row(section) + 32)); // NumberOfRelocations
+                ? file.getInt(word(section, POINTER_TO_RELOCATIONS)) - 1
+                : Short.toUnsignedInt((short) word(section, NUMBER_OF_RELOCATIONS));
     }
 
     /** Decodes the row at this position. An addend lies in its field; a distance counts from the instruction's end. */
@@ -297,7 +323,7 @@ public final class CoffSections implements Sections {
 
     @Override
     public long size(int section) {
-        return Integer.toUnsignedLong(file.getInt(row(section) + 16)); // SizeOfRawData
+        return Integer.toUnsignedLong(word(section, SIZE_OF_RAW_DATA));
     }
 
     @Override
@@ -319,7 +345,7 @@ public final class CoffSections implements Sections {
 
     @Override
     public int offset(int section) {
-        return file.getInt(row(section) + 20); // PointerToRawData
+        return word(section, POINTER_TO_RAW_DATA);
     }
 
     @Override
@@ -345,7 +371,7 @@ public final class CoffSections implements Sections {
 
     @Override
     public long constantWidth(int section) {
-        return 0;
+        return traits[section] == ONE_CONSTANT && hasContents(section) ? size(section) : 0;
     }
 
     @Override
@@ -360,7 +386,7 @@ public final class CoffSections implements Sections {
 
     @Override
     public boolean hasRelocations(int section) {
-        return file.getShort(row(section) + 32) != 0 && size(section) > 0;
+        return (short) word(section, NUMBER_OF_RELOCATIONS) != 0 && size(section) > 0;
     }
 
     @Override

@@ -32,23 +32,28 @@ public final class CoffSymbols implements Symbols {
         sectionOf = new int[header.symbolCount];
         values = new int[sectionOf.length];
         entriesPlusOne = new int[sectionOf.length];
-        Arrays.fill(sectionOf, INVALID);
-        for (int symbol = 0; symbol < sectionOf.length; symbol += 1 + auxiliaryCount(symbol)) {
-            if (auxiliaryCount(symbol) >= sectionOf.length - symbol) {
+        for (int symbol = 0; symbol < sectionOf.length; symbol++) {
+            int last = file.getInt(row(symbol + 1) - Integer.BYTES); // Type, StorageClass, NumberOfAuxSymbols
+            int auxiliaries = last >>> 24;
+            if (auxiliaries >= sectionOf.length - symbol) {
                 throw header.origin.malformed("the last symbol's auxiliary records are past the end of the table");
             }
-            read(symbol, comdats);
+            read(symbol, last >>> 16 & 0xff, comdats);
+            for (; auxiliaries > 0; auxiliaries--) {
+                sectionOf[++symbol] = INVALID;
+            }
         }
     }
 
-    private void read(int symbol, Comdats comdats) {
+    private void read(int symbol, int storageClass, Comdats comdats) {
         int row = row(symbol);
-        int small = Short.toUnsignedInt(file.getShort(row + 12));
-        int section = header.big ? file.getInt(row + 12) : small > LAST_SMALL_SECTION ? (short) small : small;
+        long fields = file.getLong(row + 8); // Value, SectionNumber
+        int small = (int) (fields >>> 32) & 0xffff;
+        int section = header.big ? (int) (fields >>> 32) : small > LAST_SMALL_SECTION ? (short) small : small;
         section = section < ABSOLUTE || section >= sections.count() ? INVALID : section;
-        int storageClass = storageClass(symbol);
-        values[symbol] = file.getInt(row + 8);
-        if (storageClass == Coff.SYM_CLASS_EXTERNAL || storageClass == Coff.SYM_CLASS_WEAK_EXTERNAL) {
+        values[symbol] = (int) fields;
+        boolean external = storageClass == Coff.SYM_CLASS_EXTERNAL || storageClass == Coff.SYM_CLASS_WEAK_EXTERNAL;
+        if (external && !isPrivate(symbol, section)) {
             globals = globalCount < globals.length ? globals : Arrays.copyOf(globals, 2 * globalCount);
             globals[globalCount++] = symbol;
             if (section > 0) {
@@ -57,10 +62,28 @@ public final class CoffSymbols implements Symbols {
             }
         } else if (section == UNDEFINED) {
             section = INVALID;
-        } else if (section > 0 && sections.isComdat(section) && isSection(symbol)) {
+        } else if (!external && section > 0 && sections.isComdat(section) && isSection(symbol)) {
             comdats.noteDefinition(section, row + header.symbolSize);
         }
         sectionOf[symbol] = section;
+    }
+
+    /** Only a prefix is looked at, so the name's length is not needed. */
+    private boolean isPrivate(int symbol, int section) {
+        if (section == UNDEFINED || section == INVALID) {
+            return false;
+        }
+        int at = nameAt(symbol);
+        boolean constant = PrivateNames.isConstant(file, at, file.limit() - at);
+        if (constant && section > 0 && sections.isComdat(section)) {
+            sections.noteConstant(section);
+        }
+        // @feat.00 and the like describe the object.
+        return constant || (section == ABSOLUTE && file.get(at) == '@') || PrivateNames.isPrivate(file, at, file.limit() - at);
+    }
+
+    boolean isGlobal(int symbol) {
+        return Arrays.binarySearch(globals, 0, globalCount, symbol) >= 0;
     }
 
     private int row(int symbol) {

@@ -8,9 +8,6 @@ import java.nio.ByteBuffer;
  * another section and goes wherever that does.
  */
 final class Comdats {
-    /** MinGW's pointers to variables. Every object has its own, which saves linking another object for one. */
-    static final String PRIVATE_POINTER = ".refptr.";
-
     private final CoffHeader header;
     // By section, and empty if there is no COMDAT.
     private int[] definitions = {};
@@ -55,10 +52,8 @@ final class Comdats {
             } else if (selection != Coff.COMDAT_SELECT_NODUPLICATES && leaders[section] != 0) {
                 int at = symbols.nameAt(leaders[section]);
                 int length = header.nameLength(at);
-                if (!header.startsWith(at, length, PRIVATE_POINTER)) {
-                    long measure = measure(sections, section, selection);
-                    groupsPlusOne[section] = 1 + list.add(at, length, SymbolList.GROUP | flagsOf(selection), measure);
-                }
+                long measure = measure(sections, section, selection);
+                groupsPlusOne[section] = 1 + list.add(at, length, SymbolList.GROUP | flagsOf(selection), measure);
             }
         }
         for (int section = 1; section < parents.length; section++) {

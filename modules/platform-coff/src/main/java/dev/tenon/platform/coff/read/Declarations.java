@@ -19,8 +19,6 @@ import java.util.Objects;
 final class Declarations {
     private static final String START_PREFIX = "__start_";
     private static final String STOP_PREFIX = "__stop_";
-    /** Begins the made-up name of a weak external's own definition. */
-    private static final String WEAK_DEFAULT = ".weak.";
 
     private static final int MAX_NATURAL_ALIGNMENT = 5;
 
@@ -55,9 +53,7 @@ final class Declarations {
         }
         boolean weak = symbols.storageClass(symbol) == Coff.SYM_CLASS_WEAK_EXTERNAL;
         if (section != Symbols.UNDEFINED) {
-            if (!isPrivate(at, length, section)) {
-                define(symbol, at, length, weak ? SymbolList.WEAK : SymbolList.STRONG);
-            }
+            define(symbol, at, length, weak ? SymbolList.WEAK : SymbolList.STRONG);
         } else if (weak) {
             declareWeak(symbol, at, length);
         } else if (symbols.value(symbol) != 0) {
@@ -66,17 +62,6 @@ final class Declarations {
             symbols.link(symbol, list.add(at, length, REFERENCE | symbols.kind(symbol), 0));
             offerPointee(at, length);
         }
-    }
-
-    private boolean isPrivate(int at, int length, int section) {
-        byte first = header.file.get(at);
-        if (first == '.') {
-            return header.startsWith(at, length, WEAK_DEFAULT)
-                    || (section > 0
-                            && sections.isComdat(section)
-                            && header.startsWith(at, length, Comdats.PRIVATE_POINTER));
-        }
-        return first == '@' && section == Symbols.ABSOLUTE; // @feat.00 and the like describe the object.
     }
 
     private void offerPointee(int at, int length) {
@@ -116,8 +101,7 @@ final class Declarations {
         int section = symbols.section(other);
         int otherAt = symbols.nameAt(other);
         int otherLength = header.nameLength(otherAt);
-        boolean global =
-                symbols.storageClass(other) != Coff.SYM_CLASS_STATIC && !isPrivate(otherAt, otherLength, section);
+        boolean global = symbols.isGlobal(other);
         boolean searches = header.file.getInt(record + 4) == Coff.WEAK_EXTERN_SEARCH_LIBRARY; // Characteristics
         if (section == Symbols.ABSOLUTE && symbols.value(other) == 0) {
             symbols.link(symbol, list.add(at, length, WEAK_REFERENCE, 0));

@@ -32,9 +32,13 @@ public final class IrDefinitions implements Intermediate, Directed {
     private void copyWithPointees(SymbolList own) {
         int[] entries = new int[own.count()];
         for (int entry = 0; entry < entries.length; entry++) {
+            if ((own.flags(entry) & SymbolList.BINDING) >= SymbolList.GROUP && PrivateNames.isPrivate(own.names(), entry)) {
+                entries[entry] = -1;
+                continue;
+            }
             String name = own.names().get(entry);
             entries[entry] = symbols.add(name, own.flags(entry), own.size(entry));
-            if (own.group(entry) >= 0) {
+            if (own.group(entry) >= 0 && entries[own.group(entry)] >= 0) {
                 symbols.setGroup(entries[entry], entries[own.group(entry)]);
             }
             if ((own.flags(entry) & SymbolList.BINDING) < SymbolList.GROUP && name.startsWith(Coff.POINTER_PREFIX)) {
