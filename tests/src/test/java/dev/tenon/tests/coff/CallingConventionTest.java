@@ -86,17 +86,27 @@ class CallingConventionTest extends CoffFixture {
         String source(int number) {
             String parameters = each(", ", i -> "t" + arguments.get(i) + " a" + i);
             return "t%d (*next%d)(%s); t%1$d relay%2$d(%3$s) { t%1$d r = next%2$d(%s); %s return r; }%n"
-                    .formatted(result, number, parameters, each(", ", i -> "a" + i), each(" ", i -> "*(volatile char *)&a" + i + " = 0;"));
+                    .formatted(
+                            result,
+                            number,
+                            parameters,
+                            each(", ", i -> "a" + i),
+                            each(" ", i -> "*(volatile char *)&a" + i + " = 0;"));
         }
     }
 
     @Test
     void everyArgumentAndResultCrossesBothWays() throws Throwable {
         SplittableRandom random = new SplittableRandom(64);
-        List<Signature> signatures = IntStream.range(0, SIGNATURES).mapToObj(_ -> Signature.of(random)).toList();
+        List<Signature> signatures = IntStream.range(0, SIGNATURES)
+                .mapToObj(_ -> Signature.of(random))
+                .toList();
         StringBuilder source = new StringBuilder();
-        IntStream.range(0, TYPES.size()).forEach(i -> source.append("typedef %s t%d;%n".formatted(TYPES.get(i).inC(), i)));
-        IntStream.range(0, SIGNATURES).forEach(i -> source.append(signatures.get(i).source(i)));
+        IntStream.range(0, TYPES.size())
+                .forEach(i ->
+                        source.append("typedef %s t%d;%n".formatted(TYPES.get(i).inC(), i)));
+        IntStream.range(0, SIGNATURES)
+                .forEach(i -> source.append(signatures.get(i).source(i)));
         Library library = library(coff("relays.c", source.toString()));
         try (Arena arena = Arena.ofConfined()) {
             for (int i = 0; i < SIGNATURES; i++) {
@@ -105,7 +115,8 @@ class CallingConventionTest extends CoffFixture {
         }
     }
 
-    private void relay(Library library, int number, FunctionDescriptor descriptor, SplittableRandom random, Arena arena) throws Throwable {
+    private void relay(Library library, int number, FunctionDescriptor descriptor, SplittableRandom random, Arena arena)
+            throws Throwable {
         MemoryLayout resultLayout = descriptor.returnLayout().orElseThrow();
         Object result = valueOf(resultLayout, random, arena);
         List<Object> arguments = new ArrayList<>();
@@ -127,10 +138,16 @@ class CallingConventionTest extends CoffFixture {
         List<Object> all = new ArrayList<>(resultLayout instanceof GroupLayout ? List.of(arena) : List.of());
         all.addAll(arguments);
         MethodHandle handle = library.downcall(library.findOrThrow("relay" + number), descriptor);
-        assertThat(handle.type()).isEqualTo(Linker.nativeLinker().downcallHandle(descriptor).type().dropParameterTypes(0, 1));
-        assertThat(show(handle.invokeWithArguments(all))).as("the result of %s", descriptor).isEqualTo(show(result));
+        assertThat(handle.type())
+                .isEqualTo(
+                        Linker.nativeLinker().downcallHandle(descriptor).type().dropParameterTypes(0, 1));
+        assertThat(show(handle.invokeWithArguments(all)))
+                .as("the result of %s", descriptor)
+                .isEqualTo(show(result));
         assertThat(received).as("the arguments of %s", descriptor).isEqualTo(sent);
-        assertThat(arguments.stream().map(CallingConventionTest::show)).as("the caller's own").isEqualTo(sent);
+        assertThat(arguments.stream().map(CallingConventionTest::show))
+                .as("the caller's own")
+                .isEqualTo(sent);
     }
 
     private static Object valueOf(MemoryLayout layout, SplittableRandom random, Arena arena) {
@@ -148,7 +165,9 @@ class CallingConventionTest extends CoffFixture {
 
     private static String show(Object value) {
         if (value instanceof MemorySegment segment) {
-            return segment.byteSize() == 0 ? "@" + segment.address() : HexFormat.of().formatHex(segment.toArray(JAVA_BYTE));
+            return segment.byteSize() == 0
+                    ? "@" + segment.address()
+                    : HexFormat.of().formatHex(segment.toArray(JAVA_BYTE));
         }
         return value.toString();
     }
@@ -181,9 +200,11 @@ class CallingConventionTest extends CoffFixture {
                 errno);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
-            assertThat((double) sum.invokeExact(state, 5, 0.5, 10, 0.25, 100, 0.125)).isEqualTo(110.875);
+            assertThat((double) sum.invokeExact(state, 5, 0.5, 10, 0.25, 100, 0.125))
+                    .isEqualTo(110.875);
             assertThat((int) error.get(state, 0L)).isEqualTo(5);
-            assertThat(((MemorySegment) spread.invoke(arena, state, 7)).toArray(JAVA_DOUBLE)).containsExactly(1, 2, 3);
+            assertThat(((MemorySegment) spread.invoke(arena, state, 7)).toArray(JAVA_DOUBLE))
+                    .containsExactly(1, 2, 3);
             assertThat((int) error.get(state, 0L)).isEqualTo(7);
         }
     }
@@ -219,10 +240,12 @@ class CallingConventionTest extends CoffFixture {
                 shop.compile("clang-22", "elf.c", source, "-DBASE=100"),
                 shop.compile("clang-22", "macho.c", source, "-DBASE=200", "--target=x86_64-apple-macos11"),
                 coff("coff.c", source, "-DBASE=300"));
-        FunctionDescriptor descriptor = FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_INT);
+        FunctionDescriptor descriptor =
+                FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_INT);
         List<Double> results = new ArrayList<>();
         for (Library library : objects.stream().map(this::library).toList()) {
-            results.add((double) library.downcall(library.findOrThrow("mix"), descriptor).invokeExact(2, 1.5, 4, 0.25, 5));
+            results.add((double)
+                    library.downcall(library.findOrThrow("mix"), descriptor).invokeExact(2, 1.5, 4, 0.25, 5));
         }
         assertThat(results).containsExactly(109.0, 209.0, 309.0);
     }
@@ -236,7 +259,9 @@ class CallingConventionTest extends CoffFixture {
         windows.linkAgainst(linux);
         assertThat(call(windows, "get")).isEqualTo(7);
         assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> windows.find("run")))
-                .contains("calls.o: uses the Win64 calling convention, but the function 'square' from", "linux.o uses the host's");
+                .contains(
+                        "calls.o: uses the Win64 calling convention, but the function 'square' from",
+                        "linux.o uses the host's");
 
         MethodHandle square = linux.downcall(linux.findOrThrow("square"), INT_OF_INT);
         windows.define("square", windows.upcall(square, INT_OF_INT, thrownInUpcalls::add));
@@ -247,7 +272,8 @@ class CallingConventionTest extends CoffFixture {
                 c("calls_back", "int run(int); int again(int n) { return run(n); }"));
         back.linkAgainst(windows);
         assertThat(Calls.callInt(back, "get_width")).isEqualTo(3);
-        assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> back.find("again"))).contains("'run'", "uses the Win64");
+        assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> back.find("again")))
+                .contains("'run'", "uses the Win64");
     }
 
     @Test
@@ -260,12 +286,16 @@ class CallingConventionTest extends CoffFixture {
             library.define("given", function);
             assertThat(failureOf(Problem.Kind.UNSUPPORTED, library::initialize)).contains("'given'", "upcall");
         }
-        Library looking = library(coff("imports.c", "__declspec(dllimport) int getppid(void); int run(void) { return getppid(); }"));
+        Library looking = library(
+                coff("imports.c", "__declspec(dllimport) int getppid(void); int run(void) { return getppid(); }"));
         looking.linkAgainst(Linker.nativeLinker().defaultLookup());
-        assertThat(failureOf(Problem.Kind.UNSUPPORTED, looking::initialize)).contains("getppid", "from a symbol lookup");
+        assertThat(failureOf(Problem.Kind.UNSUPPORTED, looking::initialize))
+                .contains("getppid", "from a symbol lookup");
 
         Library accepted = library(caller);
-        accepted.define("given", library(coff("other.c", "int f(int n) { return n + 1; }")).findOrThrow("f"));
+        accepted.define(
+                "given",
+                library(coff("other.c", "int f(int n) { return n + 1; }")).findOrThrow("f"));
         assertThat(call(accepted, "run", 1)).isEqualTo(2);
     }
 }

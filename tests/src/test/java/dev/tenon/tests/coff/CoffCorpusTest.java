@@ -50,25 +50,33 @@ class CoffCorpusTest {
         Matcher listed = COMPILERS.matcher(Files.readString(source.resolve("case")));
         List<String> compilers = List.of((listed.find() ? listed.group(1) : "msvc").split(" ", -1));
         for (String compiler : compilers) {
-            checks.put(name + " (" + compiler + " -O0)", shop -> check(shop, source, compiler, "-O0 -g", "--gc-sections"));
+            checks.put(
+                    name + " (" + compiler + " -O0)", shop -> check(shop, source, compiler, "-O0 -g", "--gc-sections"));
             checks.put(name + " (" + compiler + " -O2)", shop -> check(shop, source, compiler, "-O2", ""));
         }
         if (ALSO_AS_BITCODE.contains(name)) {
             checks.put(
                     name + " (-flto)",
-                    shop -> check(shop, source, compilers.getLast(), "-O2 -flto", "--no-cache", "--no-cache --lto-together"));
+                    shop -> check(
+                            shop, source, compilers.getLast(), "-O2 -flto", "--no-cache", "--no-cache --lto-together"));
         }
     }
 
-    private static void check(Workshop shop, Path source, String compiler, String flags, String... options) throws IOException {
+    private static void check(Workshop shop, Path source, String compiler, String flags, String... options)
+            throws IOException {
         String clang = "clang-22 " + (compiler.equals("msvc") ? CoffFixture.MSVC : CoffFixture.MINGW);
         boolean gcc = compiler.equals("gcc");
         Map<String, String> environment = Map.of(
-                "src", source.toString(),
-                "CC", gcc ? "x86_64-w64-mingw32-gcc-win32" : clang,
-                "CXX", gcc ? "x86_64-w64-mingw32-g++-win32" : clang,
-                "CFLAGS", flags,
-                "TENON", Toolbox.TENON);
+                "src",
+                source.toString(),
+                "CC",
+                gcc ? "x86_64-w64-mingw32-gcc-win32" : clang,
+                "CXX",
+                gcc ? "x86_64-w64-mingw32-g++-win32" : clang,
+                "CFLAGS",
+                flags,
+                "TENON",
+                Toolbox.TENON);
         String inCase = "args=; . \"$src/case\"; ";
         shop.run(environment, List.of("sh", "-ec", inCase + "build")).output();
         for (String option : options) {

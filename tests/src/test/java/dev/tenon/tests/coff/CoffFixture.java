@@ -83,7 +83,8 @@ abstract class CoffFixture extends Toolbox {
             var note = MethodHandles.lookup()
                     .findVirtual(CoffFixture.class, "note", MethodType.methodType(void.class, int.class));
             library.define(
-                    "note", library.upcall(note.bindTo(this), FunctionDescriptor.ofVoid(JAVA_INT), thrownInUpcalls::add));
+                    "note",
+                    library.upcall(note.bindTo(this), FunctionDescriptor.ofVoid(JAVA_INT), thrownInUpcalls::add));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("note", e);
         }
@@ -112,7 +113,10 @@ abstract class CoffFixture extends Toolbox {
     static String failureOf(Problem.Kind kind, ThrowingCallable action) {
         LinkException failure = catchThrowableOfType(LinkException.class, action);
         assertThat(failure).as("a LinkException of kind %s", kind).isNotNull();
-        assertThat(failure.problems()).as(failure.getMessage()).extracting(Problem::kind).containsOnly(kind);
+        assertThat(failure.problems())
+                .as(failure.getMessage())
+                .extracting(Problem::kind)
+                .containsOnly(kind);
         return failure.getMessage();
     }
 

@@ -40,6 +40,8 @@ class DamagedInputTest extends CoffFixture {
         shop.write("runtime.def", "LIBRARY msvcrt.dll\nEXPORTS\nrun == abs\nother == puts\n");
         sh(build);
         String rounds = System.getProperty("rounds", "400");
-        assertThat(shop.java(List.of("-Xmx256m", "-Dstripped=" + stripped), Damager.class, file, rounds).output()).isEmpty();
+        assertThat(shop.java(List.of("-Xmx256m", "-Dstripped=" + stripped), Damager.class, file, rounds)
+                        .output())
+                .isEmpty();
     }
 }

@@ -29,8 +29,13 @@ class DirectivesTest extends CoffFixture {
     void aDefaultLibraryIsFoundInAnyCaseAndByEitherToolchainsName() {
         partLibrary("Parts Bin.LIB", 1);
         partLibrary("libgnu.a", 2);
-        assertThat(call(library(coff("a.c", directives("-DefaultLib:\\\"parts bin\\\" /DEFAULTLIB:LIBCMT") + CALLS_PART)), "run")).isEqualTo(1);
-        assertThat(call(library(coff("b.c", "#pragma comment(lib, \"GNU\")\n" + CALLS_PART)), "run")).isEqualTo(2);
+        assertThat(call(
+                        library(coff(
+                                "a.c", directives("-DefaultLib:\\\"parts bin\\\" /DEFAULTLIB:LIBCMT") + CALLS_PART)),
+                        "run"))
+                .isEqualTo(1);
+        assertThat(call(library(coff("b.c", "#pragma comment(lib, \"GNU\")\n" + CALLS_PART)), "run"))
+                .isEqualTo(2);
     }
 
     @Test
@@ -39,7 +44,8 @@ class DirectivesTest extends CoffFixture {
         Path named = partLibrary("named.lib", 2);
         Path main = coff("main.c", directives("/defaultlib:default") + CALLS_PART);
         assertThat(call(library(main, named), "run")).isEqualTo(2);
-        assertThat(call(library(main, coff("own.c", "int part(void) { return 3; }")), "run")).isEqualTo(3);
+        assertThat(call(library(main, coff("own.c", "int part(void) { return 3; }")), "run"))
+                .isEqualTo(3);
     }
 
     @Test
@@ -47,7 +53,8 @@ class DirectivesTest extends CoffFixture {
         sh("mkdir elsewhere");
         Path far = partLibrary("elsewhere/Far.lib", 4);
         Library library = library(coff("main.c", directives("/defaultlib:far") + CALLS_PART));
-        assertThat(failureOf(Problem.Kind.UNREADABLE_INPUT, library::initialize)).contains("main.o: cannot find the dependent library 'far'");
+        assertThat(failureOf(Problem.Kind.UNREADABLE_INPUT, library::initialize))
+                .contains("main.o: cannot find the dependent library 'far'");
         library.add(far);
         assertThat(call(library, "run")).isEqualTo(4);
     }
@@ -58,9 +65,11 @@ class DirectivesTest extends CoffFixture {
         partLibrary("first.lib", 1);
         partLibrary("second.lib", 2);
         Path excluding = coff("excluding.c", directives("/NODEFAULTLIB:FIRST.lib /nodefaultlib:absent"), flag);
-        Path main = coff("main.c", directives("/defaultlib:absent.lib /defaultlib:first /defaultlib:second") + CALLS_PART, flag);
+        Path main = coff(
+                "main.c", directives("/defaultlib:absent.lib /defaultlib:first /defaultlib:second") + CALLS_PART, flag);
         assertThat(call(library(excluding, main), "run")).isEqualTo(2);
-        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("none.c", directives("/NODEFAULTLIB"), flag), main)).contains("'part'");
+        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("none.c", directives("/NODEFAULTLIB"), flag), main))
+                .contains("'part'");
     }
 
     @ParameterizedTest
@@ -73,7 +82,8 @@ class DirectivesTest extends CoffFixture {
         Path main = coff("main.c", directives("/INCLUDE:one /EXPORT:three,DATA"), flag);
         library(main, archive).initialize();
         assertThat(notes).containsExactly(1, 3);
-        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, main)).contains("main.o:(.drectve+0x0): undefined symbol 'one'", "'three'");
+        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, main))
+                .contains("main.o:(.drectve+0x0): undefined symbol 'one'", "'three'");
     }
 
     @ParameterizedTest
@@ -82,7 +92,8 @@ class DirectivesTest extends CoffFixture {
         Library library = library(coff("inner.c", directives("/export:outer=inner") + """
                 int outer(void) { return 1; }
                 int inner(void) { return 10 + outer(); }""", flag));
-        Library user = library(coff("user.c", "__declspec(dllimport) int outer(void); int run(void) { return outer(); }"));
+        Library user =
+                library(coff("user.c", "__declspec(dllimport) int outer(void); int run(void) { return outer(); }"));
         user.linkAgainst(library);
         assertThat(call(user, "run")).isEqualTo(11);
         assertThat(call(library, "outer")).isEqualTo(11);
@@ -139,7 +150,10 @@ class DirectivesTest extends CoffFixture {
         assertThat(call(library, "run")).isEqualTo(5);
         assertThat(notes).containsExactly(5);
         failureOf(Problem.Kind.ALREADY_BOUND, () -> library.add(shop.path("part.o")));
-        refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("ring.c", directives("/alternatename:part=a /alternatename:a=part"), flag), main);
+        refusalOf(
+                Problem.Kind.UNDEFINED_SYMBOL,
+                coff("ring.c", directives("/alternatename:part=a /alternatename:a=part"), flag),
+                main);
     }
 
     @ParameterizedTest
@@ -167,7 +181,10 @@ class DirectivesTest extends CoffFixture {
                     int *volatile walk = &first, *volatile a = (int *)&fixed, *volatile b = (int *)&constant;
                     return walk[1] * 1000 + walk[2] * 100 + ++*a * 10 + ++*b;
                 }""");
-        Path rules = coff("rules.c", directives("/merge:.late=.list /MERGE:.rdata=.data /section:.fixed,RW /merge:.CRT=.rdata") + "ANNOUNCE(1)");
+        Path rules = coff(
+                "rules.c",
+                directives("/merge:.late=.list /MERGE:.rdata=.data /section:.fixed,RW /merge:.CRT=.rdata")
+                        + "ANNOUNCE(1)");
         assertThat(call(library(pieces, rules), "run")).isEqualTo(2356);
         assertThat(notes).containsExactly(1);
         assertThat(refusalOf(Problem.Kind.UNSUPPORTED, pieces, coff("both.c", directives("/section:.text,ERW"))))

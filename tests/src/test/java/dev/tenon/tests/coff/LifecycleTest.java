@@ -47,8 +47,10 @@ class LifecycleTest extends CoffFixture {
 
     @Test
     void anInitializerOfCThatFailsStopsTheStart() {
-        Path object = coff("fails.c", TABLES + "IN(\".CRT$XIU\", fails, return 3) ANNOUNCE(1) int main(void) { return 0; }");
-        assertThat(failureOf(Problem.Kind.UNIT_FAILED, library(object)::initialize)).contains("fails.o:(.CRT$XIU+0x0): an initializer failed with 3");
+        Path object =
+                coff("fails.c", TABLES + "IN(\".CRT$XIU\", fails, return 3) ANNOUNCE(1) int main(void) { return 0; }");
+        assertThat(failureOf(Problem.Kind.UNIT_FAILED, library(object)::initialize))
+                .contains("fails.o:(.CRT$XIU+0x0): an initializer failed with 3");
         assertThat(notes).isEmpty();
         coff("note.c", "void note(int n) {}");
         assertThat(shop.tenon("run fails.o note.o").status()).isEqualTo(255);
@@ -74,9 +76,11 @@ class LifecycleTest extends CoffFixture {
 
     @Test
     void threadsOlderAndNewerThanALinkHaveTheirOwnVariables() throws Exception {
-        try (ExecutorService older = Executors.newSingleThreadExecutor(); ExecutorService newer = Executors.newSingleThreadExecutor()) {
+        try (ExecutorService older = Executors.newSingleThreadExecutor();
+                ExecutorService newer = Executors.newSingleThreadExecutor()) {
             on(older, () -> 0);
-            Library library = library(coff("first.c", "_Thread_local int count = 10; int bump(int by) { return count += by; }"));
+            Library library =
+                    library(coff("first.c", "_Thread_local int count = 10; int bump(int by) { return count += by; }"));
             assertThat(call(library, "bump", 1)).isEqualTo(11);
             assertThat(on(older, () -> call(library, "bump", 2))).isEqualTo(12);
 
@@ -88,10 +92,12 @@ class LifecycleTest extends CoffFixture {
             library.add(coff("second.c", both, "-DNAME=second", MINGW));
             Library other = library(coff("third.c", both, "-DNAME=third", "-O0"));
             other.linkAgainst(library);
-            assertThat(on(older, () -> call(library, "second", 100) + call(other, "third", 0))).isEqualTo(212 + 112);
+            assertThat(on(older, () -> call(library, "second", 100) + call(other, "third", 0)))
+                    .isEqualTo(212 + 112);
             assertThat(on(newer, () -> call(library, "second", 0))).isEqualTo(110);
             assertThat(call(library, "second", 0)).isEqualTo(111);
-            assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> library.find("count"))).contains("thread-local");
+            assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> library.find("count")))
+                    .contains("thread-local");
         }
     }
 
@@ -163,13 +169,19 @@ class LifecycleTest extends CoffFixture {
                 __declspec(dllimport) double lazy(int, double, int, double, int);
                 int step(void);
                 int run(int n) { return n ? lazy(1, 2, 3, 4, 5) : step(); }"""));
-        library.add(coff("lazy.c", "ANNOUNCE(1) double lazy(int a, double b, int c, double d, int e) { return a + b * c + d * e; }"), InputOption.LAZY);
-        ReplaceableUnit unit = library.addReplaceable(coff("old.c", "int total; int step(void) { return total += 1; }"));
+        library.add(
+                coff(
+                        "lazy.c",
+                        "ANNOUNCE(1) double lazy(int a, double b, int c, double d, int e) { return a + b * c + d * e; }"),
+                InputOption.LAZY);
+        ReplaceableUnit unit =
+                library.addReplaceable(coff("old.c", "int total; int step(void) { return total += 1; }"));
         assertThat(call(library, "run", 0)).isEqualTo(1);
         assertThat(notes).isEmpty();
         assertThat(call(library, "run", 1)).isEqualTo(27);
         assertThat(notes).containsExactly(1);
-        unit.replace(coff("new.c", "int total; int step(void) { return total += 10; }"), ReplaceableUnit.StaticData.KEPT);
+        unit.replace(
+                coff("new.c", "int total; int step(void) { return total += 10; }"), ReplaceableUnit.StaticData.KEPT);
         assertThat(call(library, "run", 0)).isEqualTo(11);
     }
 }

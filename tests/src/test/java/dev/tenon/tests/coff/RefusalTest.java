@@ -24,7 +24,8 @@ class RefusalTest extends CoffFixture {
             cpp | int run() { throw 1; }                                                             | _CxxThrowException   | Windows exceptions need the real system
             """)
     void whatIsNotAdaptedIsAnUndefinedSymbol(String language, String source, String name, String reason) {
-        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("input." + language, source, "-w"))).contains("input.o:(", name, reason);
+        assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("input." + language, source, "-w")))
+                .contains("input.o:(", name, reason);
     }
 
     @Test
@@ -32,7 +33,8 @@ class RefusalTest extends CoffFixture {
         assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, coff("throws.cpp", "int run() { throw 1; }", MINGW)))
                 .contains("__cxa_throw", "Windows exceptions need the real system");
         for (String target : List.of(MSVC, MINGW)) {
-            String source = "struct S { ~S() { note(2); } }; API int run() { S s; try { note(1); } catch (int) { return 0; } return 1; }";
+            String source =
+                    "struct S { ~S() { note(2); } }; API int run() { S s; try { note(1); } catch (int) { return 0; } return 1; }";
             assertThat(call(library(coff("cleans.cpp", source, target)), "run")).isEqualTo(1);
         }
         assertThat(notes).containsExactly(1, 2, 1, 2);
@@ -51,20 +53,33 @@ class RefusalTest extends CoffFixture {
     void anInputThatCannotRunHereIsRefusedAsItIsAdded(String build, String reason) {
         coff("input.c", "int run(void) { return 0; }");
         sh(build.replace("$CLANG", "clang-22 " + MSVC));
-        assertThat(failureOf(Problem.Kind.UNSUPPORTED, () -> session.newLibrary("refused").add(shop.path("bad")))).contains(reason);
+        assertThat(failureOf(
+                        Problem.Kind.UNSUPPORTED,
+                        () -> session.newLibrary("refused").add(shop.path("bad"))))
+                .contains(reason);
     }
 
     @Test
     void inspectAndLinkReadEveryKindOfInput() {
-        coff("main.c", directives("/DEFAULTLIB:parts /include:part") + "int table[4]; int main(void) { return 0; } ANNOUNCE(1)");
+        coff(
+                "main.c",
+                directives("/DEFAULTLIB:parts /include:part")
+                        + "int table[4]; int main(void) { return 0; } ANNOUNCE(1)");
         coff("a_member_with_a_long_name.c", "void note(int n) {} int part(void) { return 1; }");
         lib("parts.lib", "a_member_with_a_long_name.o");
         shop.write("dll.def", "LIBRARY some.dll\nEXPORTS part\n");
         sh("llvm-lib-22 /def:dll.def /machine:x64 /out:some.lib");
         assertThat(shop.tenon("inspect main.o parts.lib some.lib dll.def").output())
-                .contains("COFF object", "table", ".CRT$XCU", "parts", "/include:part", "parts.lib(a_member_with_a_long_name.o)")
+                .contains(
+                        "COFF object",
+                        "table",
+                        ".CRT$XCU",
+                        "parts",
+                        "/include:part",
+                        "parts.lib(a_member_with_a_long_name.o)")
                 .contains("COFF import", "__imp_part", "some.dll!part", "module definition", "/EXPORT:part");
-        assertThat(shop.tenon("link main.o -Wl,-M").output()).contains("parts.lib(a_member_with_a_long_name.o)", ".text");
+        assertThat(shop.tenon("link main.o -Wl,-M").output())
+                .contains("parts.lib(a_member_with_a_long_name.o)", ".text");
     }
 
     /** The page leaves out the names that only a compiler writes, and the float twin of a mathematical function. */
@@ -77,12 +92,14 @@ class RefusalTest extends CoffFixture {
                 .results()
                 .flatMap(row -> List.of(row.group(1).split(" ", -1)).stream())
                 .toList();
-        List<String> adapted = sh("nm -j -g --defined-only " + Workshop.ROOT + "/native-stubs/target/helpers/win64/win64.a")
+        List<String> adapted = sh("nm -j -g --defined-only " + Workshop.ROOT
+                        + "/native-stubs/target/helpers/win64/win64.a")
                 .lines()
                 .filter(name -> name.matches("win64\\.(?!_Z|_Init|_Unwind)_?[A-Za-z]\\w*"))
                 .map(name -> name.substring("win64.".length()))
                 .toList();
         assertThat(adapted).containsAll(listed);
-        assertThat(adapted).allMatch(name -> listed.contains(name) || listed.contains(name.replaceAll("f$", "")), "listed");
+        assertThat(adapted)
+                .allMatch(name -> listed.contains(name) || listed.contains(name.replaceAll("f$", "")), "listed");
     }
 }

@@ -22,9 +22,12 @@ class RelocationTest extends CoffFixture {
     private Path objectWith(List<String> types) {
         StringBuilder rows = new StringBuilder();
         for (int i = 0; i < types.size(); i++) {
-            rows.append("{VirtualAddress: %d, SymbolName: target, Type: IMAGE_REL_AMD64_%s},".formatted(8 * i, types.get(i)));
+            rows.append("{VirtualAddress: %d, SymbolName: target, Type: IMAGE_REL_AMD64_%s},"
+                    .formatted(8 * i, types.get(i)));
         }
-        shop.write("fields.yaml", """
+        shop.write(
+                "fields.yaml",
+                """
                 --- !COFF
                 header: {Machine: IMAGE_FILE_MACHINE_AMD64}
                 sections:
@@ -34,10 +37,10 @@ class RelocationTest extends CoffFixture {
                 - {Name: fields, Value: 0, SectionNumber: 1, %s}
                 - {Name: target, Value: 24, SectionNumber: 2, %4$s}
                 """.formatted(
-                        "8200000000000000".repeat(types.size()),
-                        rows,
-                        "00".repeat(32),
-                        "SimpleType: IMAGE_SYM_TYPE_NULL, ComplexType: IMAGE_SYM_DTYPE_NULL, StorageClass: IMAGE_SYM_CLASS_EXTERNAL"));
+                                "8200000000000000".repeat(types.size()),
+                                rows,
+                                "00".repeat(32),
+                                "SimpleType: IMAGE_SYM_TYPE_NULL, ComplexType: IMAGE_SYM_DTYPE_NULL, StorageClass: IMAGE_SYM_CLASS_EXTERNAL"));
         sh("yaml2obj-22 fields.yaml -o fields.o");
         return shop.path("fields.o");
     }
@@ -45,21 +48,37 @@ class RelocationTest extends CoffFixture {
     @Test
     void everyTypeFollowsItsFormula() {
         Library library = library(
-                objectWith(List.of("REL32", "REL32_1", "REL32_2", "REL32_3", "REL32_4", "REL32_5", "ADDR64", "ADDR32", "ADDR32NB", "SECREL", "SECREL7", "SECTION", "ABSOLUTE")),
+                objectWith(List.of(
+                        "REL32",
+                        "REL32_1",
+                        "REL32_2",
+                        "REL32_3",
+                        "REL32_4",
+                        "REL32_5",
+                        "ADDR64",
+                        "ADDR32",
+                        "ADDR32NB",
+                        "SECREL",
+                        "SECREL7",
+                        "SECTION",
+                        "ABSOLUTE")),
                 coff("base.c", "extern char __ImageBase; char *base = &__ImageBase;"));
         library.initialize();
         MemorySegment fields = library.findOrThrow("fields");
         long target = library.findOrThrow("target").address() + 0x82;
         long base = library.findOrThrow("base").get(JAVA_LONG_UNALIGNED, 0);
         for (int extra = 0; extra <= 5; extra++) {
-            assertThat(fields.address() + 8L * extra + 4 + extra + fields.get(JAVA_INT_UNALIGNED, 8L * extra)).isEqualTo(target);
+            assertThat(fields.address() + 8L * extra + 4 + extra + fields.get(JAVA_INT_UNALIGNED, 8L * extra))
+                    .isEqualTo(target);
         }
         assertThat(fields.get(JAVA_LONG_UNALIGNED, 48)).isEqualTo(target);
         assertThat((long) fields.get(JAVA_INT_UNALIGNED, 56)).isEqualTo(target);
         assertThat(base + fields.get(JAVA_INT_UNALIGNED, 64)).isEqualTo(target);
         assertThat(fields.get(JAVA_INT_UNALIGNED, 72)).isEqualTo(24 + 0x82);
         assertThat(fields.get(JAVA_BYTE, 80)).isEqualTo((byte) (0x80 | 26));
-        assertThat(fields.get(JAVA_SHORT_UNALIGNED, 88) - 0x82).as("the output after code, constants and data").isEqualTo(4);
+        assertThat(fields.get(JAVA_SHORT_UNALIGNED, 88) - 0x82)
+                .as("the output after code, constants and data")
+                .isEqualTo(4);
         assertThat(fields.get(JAVA_LONG_UNALIGNED, 96)).isEqualTo(0x82);
     }
 

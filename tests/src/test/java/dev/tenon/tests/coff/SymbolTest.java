@@ -12,7 +12,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SymbolTest extends CoffFixture {
     private Path comdat(String file, String selection, String contents) {
-        return coff(file + ".S", ".section .rdata,\"dr\"," + selection + ",shared; .p2align 2; .globl shared; shared: .long " + contents);
+        return coff(
+                file + ".S",
+                ".section .rdata,\"dr\"," + selection + ",shared; .p2align 2; .globl shared; shared: .long "
+                        + contents);
     }
 
     @ParameterizedTest
@@ -23,7 +26,8 @@ class SymbolTest extends CoffFixture {
             same_contents | same_contents | 2
             """)
     void copiesThatTheirSelectionForbidsAreDuplicates(String first, String second, String contents) {
-        assertThat(refusalOf(Problem.Kind.DUPLICATE_SYMBOL, comdat("first", first, "1"), comdat("second", second, contents)))
+        assertThat(refusalOf(
+                        Problem.Kind.DUPLICATE_SYMBOL, comdat("first", first, "1"), comdat("second", second, contents)))
                 .contains("second.o", "duplicate symbol 'shared'", "first defined in");
     }
 
@@ -48,7 +52,10 @@ class SymbolTest extends CoffFixture {
         Path user = coff("user.c", "int old_name(void); int run(void) { return old_name(); }");
         coff("new.c", "int new_name(void) { return 8; }");
         assertThat(call(library(user, lib("all.lib", "alias.o new.o")), "run")).isEqualTo(8);
-        assertThat(call(library(user, alias, shop.path("new.o"), coff("old.c", "int old_name(void) { return 9; }")), "run")).isEqualTo(9);
+        assertThat(call(
+                        library(user, alias, shop.path("new.o"), coff("old.c", "int old_name(void) { return 9; }")),
+                        "run"))
+                .isEqualTo(9);
         assertThat(refusalOf(Problem.Kind.UNDEFINED_SYMBOL, alias, user)).contains("'old_name'");
     }
 
@@ -66,7 +73,8 @@ class SymbolTest extends CoffFixture {
 
     @Test
     void anImportLibraryLeadsToTheLibraryThatStandsForItsDll() {
-        Path definition = shop.write("engine.def", "LIBRARY engine.dll\nEXPORTS\nstart = engine_start\nrpm DATA\nfree\n");
+        Path definition =
+                shop.write("engine.def", "LIBRARY engine.dll\nEXPORTS\nstart = engine_start\nrpm DATA\nfree\n");
         sh("llvm-lib-22 /def:engine.def /machine:x64 /out:engine.lib");
         Path user = coff("user.c", """
                 __declspec(dllimport) extern int rpm;
@@ -77,7 +85,10 @@ class SymbolTest extends CoffFixture {
                 .contains("'engine.dll!start'", "'engine.dll!free'", "link against a library that exports 'start'");
         library.linkAgainst(library(
                 definition,
-                coff("engine.c", "int rpm; int engine_start(int n) { return rpm = n; } int free(int n) { return n; }", "-fno-builtin")));
+                coff(
+                        "engine.c",
+                        "int rpm; int engine_start(int n) { return rpm = n; } int free(int n) { return n; }",
+                        "-fno-builtin")));
         assertThat(call(library, "run")).isEqualTo(1601);
     }
 
@@ -100,8 +111,11 @@ class SymbolTest extends CoffFixture {
     void aSectionWithANameFromCHasBounds() {
         String entry = "__attribute__((section(\"entries\"), used)) static int entry = ";
         Library library = library(
-                coff("walk.c", entry + "3; extern int __start_entries[], __stop_entries[]; int run(void) { int sum = 0;"
-                        + " for (int *at = __start_entries; at < __stop_entries; at++) sum += *at; return sum; }", MINGW),
+                coff(
+                        "walk.c",
+                        entry + "3; extern int __start_entries[], __stop_entries[]; int run(void) { int sum = 0;"
+                                + " for (int *at = __start_entries; at < __stop_entries; at++) sum += *at; return sum; }",
+                        MINGW),
                 coff("more.c", entry + "4;", MINGW));
         assertThat(call(library, "run")).isEqualTo(7);
     }

@@ -82,7 +82,8 @@ final class Demands {
     boolean excludes(String request) {
         for (LinkUnit unit : excluding) {
             for (String excluded : unit.directives.excludedLibraries()) {
-                String file = library.platform().libraryFileNames(excluded, false).getFirst();
+                String file =
+                        library.platform().libraryFileNames(excluded, false).getFirst();
                 if (excluded.isEmpty() || library.namedLibraries.mayMean(request, file)) {
                     return true;
                 }

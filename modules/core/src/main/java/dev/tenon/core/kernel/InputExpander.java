@@ -144,7 +144,8 @@ final class InputExpander {
             buildIndex(origin, archive, options);
         } else {
             String format = reader.objectFormatOf(archive);
-            Archive.Index declared = library.session.services.platformFor(format, origin).declaredIndex(index);
+            Archive.Index declared =
+                    library.session.services.platformFor(format, origin).declaredIndex(index);
             pieces.add(new Piece(origin, format, archive, declared, options));
         }
     }

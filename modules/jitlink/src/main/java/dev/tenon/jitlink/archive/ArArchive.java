@@ -64,10 +64,13 @@ final class ArArchive implements Archive {
             longNames = contents;
         } else if (index != null) {
             return true;
-        } else if (name.equals("/") && header.next() < file.byteSize() && header(header.next()).name().equals("/")) {
+        } else if (name.equals("/")
+                && header.next() < file.byteSize()
+                && header(header.next()).name().equals("/")) {
             // Linkers for Windows read only the second index, and take members in its order.
             Header second = header(header.next());
-            index = SymbolIndexes.readMicrosoft(bytes(second.start(), Math.min(second.size(), Input.MAX_SIZE)), input.origin());
+            index = SymbolIndexes.readMicrosoft(
+                    bytes(second.start(), Math.min(second.size(), Input.MAX_SIZE)), input.origin());
         } else {
             index = gnuIndex
                     ? SymbolIndexes.readGnu(contents, wordSize, input.origin())

@@ -1,9 +1,8 @@
 package dev.tenon.platform.coff;
 
-import dev.tenon.core.link.Archive;
-import dev.tenon.platform.coff.read.PrivateNames;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.CallingConvention;
@@ -22,6 +21,7 @@ import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.IrDefinitions;
 import dev.tenon.platform.coff.read.LinkerOptions;
+import dev.tenon.platform.coff.read.PrivateNames;
 import dev.tenon.platform.coff.runtime.WindowsNames;
 import dev.tenon.platform.coff.runtime.WindowsOnLinux;
 import dev.tenon.platform.coff.runtime.WindowsRuntime;

@@ -1,8 +1,8 @@
 package dev.tenon.platform.macho;
 
-import dev.tenon.core.link.Archive;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;

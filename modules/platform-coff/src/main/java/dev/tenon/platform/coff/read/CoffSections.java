@@ -53,7 +53,10 @@ public final class CoffSections implements Sections {
         this.file = header.file;
         this.comdats = comdats;
         words = new int[header.sectionCount * ROW_WORDS];
-        file.slice(header.sectionTable, words.length * Integer.BYTES).order(file.order()).asIntBuffer().get(words);
+        file.slice(header.sectionTable, words.length * Integer.BYTES)
+                .order(file.order())
+                .asIntBuffer()
+                .get(words);
         roles = new SectionRole[header.sectionCount + 1];
         traits = new byte[roles.length];
         directives = new ArrayList<>(0);

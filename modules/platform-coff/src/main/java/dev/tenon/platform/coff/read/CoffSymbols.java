@@ -79,7 +79,9 @@ public final class CoffSymbols implements Symbols {
             sections.noteConstant(section);
         }
         // @feat.00 and the like describe the object.
-        return constant || (section == ABSOLUTE && file.get(at) == '@') || PrivateNames.isPrivate(file, at, file.limit() - at);
+        return constant
+                || (section == ABSOLUTE && file.get(at) == '@')
+                || PrivateNames.isPrivate(file, at, file.limit() - at);
     }
 
     boolean isGlobal(int symbol) {

@@ -32,7 +32,8 @@ public final class IrDefinitions implements Intermediate, Directed {
     private void copyWithPointees(SymbolList own) {
         int[] entries = new int[own.count()];
         for (int entry = 0; entry < entries.length; entry++) {
-            if ((own.flags(entry) & SymbolList.BINDING) >= SymbolList.GROUP && PrivateNames.isPrivate(own.names(), entry)) {
+            if ((own.flags(entry) & SymbolList.BINDING) >= SymbolList.GROUP
+                    && PrivateNames.isPrivate(own.names(), entry)) {
                 entries[entry] = -1;
                 continue;
             }

@@ -1,6 +1,5 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.platform.coff.read.Imports;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -11,6 +10,7 @@ import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.read.CoffObject;
+import dev.tenon.platform.coff.read.Imports;
 import java.util.List;
 import java.util.Set;
 

@@ -44,8 +44,7 @@ public final class WindowsRuntime implements CRuntime {
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
         int separator = name.indexOf(Coff.DLL_SEPARATOR);
-        if (name.startsWith(Coff.POINTER_PREFIX)
-                || (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name)))) {
+        if (name.startsWith(Coff.POINTER_PREFIX) || (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name)))) {
             return null;
         }
         String plain = name.substring(separator + 1);
@@ -113,7 +112,8 @@ public final class WindowsRuntime implements CRuntime {
     public @Nullable String whyMissing(String name) {
         int separator = name.indexOf(Coff.DLL_SEPARATOR);
         if (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name))) {
-            return "an import library takes it from " + dllOf(name) + ", which cannot be loaded here; hint: link against a library that exports '"
+            return "an import library takes it from " + dllOf(name)
+                    + ", which cannot be loaded here; hint: link against a library that exports '"
                     + name.substring(separator + 1) + "'";
         }
         boolean pointer = name.startsWith(Coff.POINTER_PREFIX);
