@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.x86_64;
 
-import static dev.tenon.jitlink.x86_64.FarField.Kind.ABSOLUTE_SIGNED;
-import static dev.tenon.jitlink.x86_64.FarField.Kind.PC_RELATIVE;
+import static dev.tenon.jitlink.machine.FarField.Kind.ABSOLUTE_SIGNED;
+import static dev.tenon.jitlink.machine.FarField.Kind.PC_RELATIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
