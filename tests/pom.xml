@@ -76,6 +76,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Most of the time goes to compilers and child JVMs, one at a time. -->
+          <forkCount>2</forkCount>
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <tenon.root>${project.basedir}/..</tenon.root>
           </systemPropertyVariables>
