@@ -18,6 +18,9 @@
 
 enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2 };
 
+int real_sigaction(int, const struct sigaction *, struct sigaction *) REAL(sigaction);
+sighandler_t real_signal(int, sighandler_t) REAL(signal);
+
 struct threads {
     size_t count;
     pid_t ids[MAX_JVM_THREADS];
@@ -59,14 +62,14 @@ static void deafen_jvm_threads(void) {
     struct sigaction block = {.sa_sigaction = block_signals_on_return, .sa_flags = SA_SIGINFO | SA_RESTART}, before;
     struct timespec deadline = {.tv_sec = time(NULL) + ANSWER_SECONDS};
     sem_init(&deafened, 0, 0);
-    sigaction(SIGRTMAX, &block, &before);
+    real_sigaction(SIGRTMAX, &block, &before);
     list_other_threads(&jvm_threads);
     size_t asked = 0;
     for (size_t i = 0; i < jvm_threads.count; i++)
         asked += syscall(SYS_tgkill, getpid(), jvm_threads.ids[i], SIGRTMAX) == 0;
     while (asked > 0 && (sem_timedwait(&deafened, &deadline) == 0 ? asked-- : errno == EINTR)) {}
-    signal(SIGRTMAX, SIG_IGN); /* drops it for a thread that had it blocked */
-    sigaction(SIGRTMAX, &before, NULL);
+    real_signal(SIGRTMAX, SIG_IGN); /* drops it for a thread that had it blocked */
+    real_sigaction(SIGRTMAX, &before, NULL);
 }
 
 static int has_handler(const struct sigaction *action) {
@@ -95,8 +98,8 @@ void __tenon_program_prepare(char **arguments, char **environment, uint64_t igno
     deafen_jvm_threads();
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now, fresh = {.sa_handler = ignored >> (number - 1) & 1 ? SIG_IGN : SIG_DFL};
-        if (is_fault(number)) sigaction(number, NULL, &jvm_actions[number]);
-        else if (sigaction(number, NULL, &now) == 0 && has_handler(&now)) sigaction(number, &fresh, NULL);
+        if (is_fault(number)) real_sigaction(number, NULL, &jvm_actions[number]);
+        else if (real_sigaction(number, NULL, &now) == 0 && has_handler(&now)) real_sigaction(number, &fresh, NULL);
     }
     sigset_t quit;
     sigemptyset(&quit);
@@ -143,9 +146,38 @@ static void on_shared_fault(int number, siginfo_t *info, void *context) {
         if (own->sa_flags & SA_RESETHAND) own->sa_handler = SIG_DFL;
         handler(number, info, context);
     } else if (info->si_code > 0 || own->sa_handler == SIG_DFL) {
-        signal(number, SIG_DFL);
+        real_signal(number, SIG_DFL);
         if (info->si_code <= 0) raise(number); /* a real fault comes again by itself */
     }
+}
+
+static int share_fault(int number) {
+    struct sigaction shared = program_actions[number];
+    shared.sa_sigaction = on_shared_fault;
+    shared.sa_flags = (shared.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+    return real_sigaction(number, &shared, NULL);
+}
+
+/* What such a program calls, so that it sees and sets its own actions, and the JVM is never without its faults. */
+int __tenon_program_sigaction(int number, const struct sigaction *wanted, struct sigaction *before) {
+    if (!is_fault(number) || !jvm_takes_fault) return real_sigaction(number, wanted, before);
+    struct sigaction own = program_actions[number];
+    if (wanted) program_actions[number] = *wanted;
+    if (before) *before = own;
+    return wanted ? share_fault(number) : 0;
+}
+
+static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
+    struct sigaction wanted = {.sa_handler = handler, .sa_flags = flags}, before;
+    return __tenon_program_sigaction(number, &wanted, &before) == 0 ? before.sa_handler : SIG_ERR;
+}
+
+sighandler_t __tenon_program_signal(int number, sighandler_t handler) {
+    return is_fault(number) ? set_handler(number, handler, SA_RESTART) : real_signal(number, handler);
+}
+
+sighandler_t __tenon_program___sysv_signal(int number, sighandler_t handler) {
+    return set_handler(number, handler, SA_RESETHAND | SA_NODEFER);
 }
 
 /* Takes over whichever actions the program has by now. The function is the JVM's JVM_handle_linux_signal. */
@@ -153,12 +185,9 @@ void __tenon_program_share_faults(int (*jvm_function)(int, siginfo_t *, void *, 
     jvm_takes_fault = jvm_function;
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now;
-        if (!is_fault(number) || sigaction(number, NULL, &now) != 0 || now.sa_sigaction == on_shared_fault) continue;
+        if (!is_fault(number) || real_sigaction(number, NULL, &now) != 0 || now.sa_sigaction == on_shared_fault) continue;
         if (now.sa_handler != jvm_actions[number].sa_handler) program_actions[number] = now;
-        now = program_actions[number];
-        now.sa_sigaction = on_shared_fault;
-        now.sa_flags = (now.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
-        sigaction(number, &now, NULL);
+        share_fault(number);
     }
 }
 
@@ -172,8 +201,8 @@ static void enter_program(void) {
     set_float_flags(program_float_flags);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now;
-        if (is_fault(number) && sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
-            sigaction(number, &program_actions[number], NULL);
+        if (is_fault(number) && real_sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
+            real_sigaction(number, &program_actions[number], NULL);
     }
 }
 
@@ -186,7 +215,7 @@ void __tenon_program_construct(void (*constructor)(int, char **, char **), int c
         return;
     }
     for (int number = 1; number < NSIG; number++)
-        if (is_fault(number) && jvm_threads.count > 0) sigaction(number, &jvm_actions[number], &program_actions[number]);
+        if (is_fault(number) && jvm_threads.count > 0) real_sigaction(number, &jvm_actions[number], &program_actions[number]);
 }
 
 void __tenon_program_run(int (*main)(int, char **, char **), int count, char **arguments) {

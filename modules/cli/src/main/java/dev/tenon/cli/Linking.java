@@ -136,7 +136,9 @@ final class Linking {
 
     private void addWatched(Library library, Input input, boolean allowDuplicates) {
         WatchedFile file = new WatchedFile(input, line, began);
-        file.addTo(library, objects.get(input), toArray(List.of(InputOption.SWITCH_OWN_CALLS), allowDuplicates));
+        // An object's compiler may have counted on what its own functions do, down to the registers that they change.
+        List<InputOption> options = input instanceof Input.Source ? List.of(InputOption.SWITCH_OWN_CALLS) : List.of();
+        file.addTo(library, objects.get(input), toArray(options, allowDuplicates));
         watched.add(file);
     }
 

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,11 +28,23 @@ final class SourceCompiler {
             printf '\\0' && cat "$tenon_folder/object.o"
             """;
 
-    /** So that variables can be told apart, and no global function is inlined into a caller that may never return. */
-    private static final List<String> FOR_REPLACING = List.of("-fdata-sections", "-fPIC", "-fsemantic-interposition");
+    /**
+     * So that variables and functions can be told apart, thread-locals need not lie in one block, and no global function
+     * is inlined into a caller that may never return.
+     */
+    private static final List<String> FOR_REPLACING = List.of(
+            "-fdata-sections", "-ffunction-sections", "-ftls-model=initial-exec", "-fPIC", "-fsemantic-interposition");
+
+    /** Or clang splits and shrinks statics to suit one version's code. */
+    private static final String FOR_REPLACING_WITH_CLANG = "-fkeep-persistent-storage-variables";
+
+    /** Or gcc counts on the registers that a hidden function happens to leave alone. */
+    private static final String FOR_REPLACING_WITH_GCC = "-fno-ipa-ra";
 
     /** Where the command began. A program that is watched may go elsewhere. */
     private static final File FOLDER = Path.of("").toAbsolutePath().toFile();
+
+    private static final String LIST_HEADERS = " \"$@\" -MM -MG -MT o 2>/dev/null || true";
 
     private static final String IS_CLANG = " -dM -E -x c /dev/null 2>/dev/null | grep -w __clang__ || true";
 
@@ -47,31 +60,8 @@ final class SourceCompiler {
 
     /** Returns the object or bitcode. The compiler's diagnostics go to standard error, and no file is left behind. */
     static Compiled compile(Input.Source source, LinkLine line) {
-        List<String> options = line.compilerOptions();
-        boolean isCxx = Languages.isCxx(source.language());
-        String chosen = System.getenv(isCxx ? "CXX" : "CC");
-        String compiler = chosen != null && !chosen.isBlank() ? chosen.strip() : isCxx ? "c++" : "cc";
-        boolean hasPlugins = !line.ir().passPlugins().isEmpty();
-        boolean needsBitcode = hasPlugins && !Languages.isAssembly(source.language());
-        // With -flto gcc would leave no code in the object, only an intermediate form that is its own.
-        boolean makesBitcode = (needsBitcode || asksForLto(options))
-                && shell(source, compiler, compiler + IS_CLANG, List.of()).length > 0;
-        if (needsBitcode && !makesBitcode) {
-            throw new CommandException(source.path() + ": a pass plugin needs LLVM IR, and " + compiler
-                    + " is not clang; name one in " + (isCxx ? "CXX" : "CC"));
-        }
-        List<String> arguments =
-                new ArrayList<>(line.watch() && !Languages.isAssembly(source.language()) ? FOR_REPLACING : List.of());
-        for (String option : hasPlugins ? withoutPasses(options) : options) {
-            if (appliesTo(isCxx, option) && (makesBitcode || !option.startsWith("-flto"))) {
-                arguments.add(option);
-            }
-        }
-        if (needsBitcode) {
-            // Tenon runs the whole pipeline, so each pass runs once, and meets the IR that it would meet in clang.
-            arguments.addAll(List.of("-flto=full", "-Xclang", "-disable-llvm-passes"));
-        }
-        arguments.addAll(List.of("-c", "-x", source.language(), source.path()));
+        String compiler = compilerFor(source);
+        List<String> arguments = argumentsFor(source, line, compiler);
         if (!line.watch()) {
             return new Compiled(
                     shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments), List.of());
@@ -84,6 +74,59 @@ final class SourceCompiler {
         return new Compiled(
                 Arrays.copyOfRange(output, Math.min(end + 1, output.length), output.length),
                 prerequisites(new String(output, 0, end, StandardCharsets.UTF_8)));
+    }
+
+    /** The user's files that a source includes although it does not compile. One that is missing may come in two places. */
+    static List<Path> headersOf(Input.Source source, LinkLine line) {
+        String compiler = compilerFor(source);
+        byte[] rule = shell(source, compiler, compiler + LIST_HEADERS, argumentsFor(source, line, compiler));
+        List<Path> headers = prerequisites(new String(rule, StandardCharsets.UTF_8));
+        for (Path header : List.copyOf(headers)) {
+            if (!Files.exists(header)) {
+                Path folder = FOLDER.toPath();
+                headers.add(folder.resolve(source.path()).resolveSibling(folder.relativize(header)));
+            }
+        }
+        return headers;
+    }
+
+    private static String compilerFor(Input.Source source) {
+        boolean isCxx = Languages.isCxx(source.language());
+        String chosen = System.getenv(isCxx ? "CXX" : "CC");
+        return chosen != null && !chosen.isBlank() ? chosen.strip() : isCxx ? "c++" : "cc";
+    }
+
+    private static List<String> argumentsFor(Input.Source source, LinkLine line, String compiler) {
+        List<String> options = line.compilerOptions();
+        boolean isCxx = Languages.isCxx(source.language());
+        boolean hasPlugins = !line.ir().passPlugins().isEmpty();
+        boolean needsBitcode = hasPlugins && !Languages.isAssembly(source.language());
+        // With -flto gcc would leave no code in the object, only an intermediate form that is its own.
+        boolean wantsBitcode = needsBitcode || asksForLto(options);
+        boolean replaceable = line.watch() && !Languages.isAssembly(source.language());
+        boolean isClang =
+                (wantsBitcode || replaceable) && shell(source, compiler, compiler + IS_CLANG, List.of()).length > 0;
+        boolean makesBitcode = wantsBitcode && isClang;
+        if (needsBitcode && !makesBitcode) {
+            throw new CommandException(source.path() + ": a pass plugin needs LLVM IR, and " + compiler
+                    + " is not clang; name one in " + (isCxx ? "CXX" : "CC"));
+        }
+        List<String> arguments = new ArrayList<>();
+        for (String option : hasPlugins ? withoutPasses(options) : options) {
+            if (appliesTo(isCxx, option) && (makesBitcode || !option.startsWith("-flto"))) {
+                arguments.add(option);
+            }
+        }
+        if (needsBitcode) {
+            // Tenon runs the whole pipeline, so each pass runs once, and meets the IR that it would meet in clang.
+            arguments.addAll(List.of("-flto=full", "-Xclang", "-disable-llvm-passes"));
+        }
+        if (replaceable) {
+            arguments.addAll(FOR_REPLACING);
+            arguments.add(isClang ? FOR_REPLACING_WITH_CLANG : FOR_REPLACING_WITH_GCC);
+        }
+        arguments.addAll(List.of("-c", "-x", source.language(), source.path()));
+        return arguments;
     }
 
     /** Reads a rule for make, whose target is one letter. */

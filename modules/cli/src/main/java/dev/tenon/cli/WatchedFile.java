@@ -75,6 +75,10 @@ final class WatchedFile {
         List<Path> files = new ArrayList<>(version.headers());
         files.add(file);
         stamps.keySet().retainAll(files);
+        watch(files);
+    }
+
+    private void watch(List<Path> files) {
         for (Path one : files) {
             stamps.putIfAbsent(one, one.toFile().lastModified() < readAt ? stampOf(one) : "");
         }
@@ -102,7 +106,13 @@ final class WatchedFile {
             stamps.putAll(now);
             readAt = System.currentTimeMillis();
             newest = running;
-            take(read());
+            try {
+                take(read());
+            } catch (CommandException broken) {
+                // The cure may be in a header that it did not include before.
+                watch(input instanceof Input.Source source ? SourceCompiler.headersOf(source, line) : List.of());
+                throw broken;
+            }
         }
         return due;
     }

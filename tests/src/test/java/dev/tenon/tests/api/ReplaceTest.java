@@ -125,8 +125,8 @@ class ReplaceTest extends SessionFixture {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             int x[2]; int f(void) { return x[0]++; }              | int x[3]; int f(void) { return x[0]++; }              | 'x' has 12 bytes, and had 8
             static int x; int f(void) { return x++; }             | static long x; int f(void) { return x++; }            | 'x' has 8 bytes, and had 4
-            __thread int x; int f(void) { return x++; }           | __thread int x; int f(void) { return 5 + x++; }       | 'x' is thread-local
-            int f(void) { static int n; return n++; }             | int f(void) { static int n; { static int n; n++; hook(n); } return n++; } | 'n' is the name of more or fewer statics
+            __thread int x; int f(void) { return x++; }           |          int x; int f(void) { return 5 + x++; }       | 'x' is thread-local in only one
+            int f(void) { static int n; return n++; }             | int f(void) { static int n; { static int n; n++; hook(n); } return n++; } | 'n' is the name of several statics
             """)
     void variableThatCannotBeKeptIsRefusedByName(String before, String after, String message) {
         ReplaceableUnit unit = library.addReplaceable(version(before, "-fPIC"));

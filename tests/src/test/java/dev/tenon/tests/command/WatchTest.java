@@ -109,6 +109,42 @@ class WatchTest {
     }
 
     @Test
+    void programSeesItsOwnFaultActionsAndTheJvmKeepsItsFaults() throws Exception {
+        shop.write("main.c", MAIN);
+        shop.write("step.c", """
+                #include <signal.h>
+                #include <sys/syscall.h>
+                #include <unistd.h>
+                static void on_fault(int number) { _exit(number); }
+                int step(void) {
+                    static int calls;
+                    if (calls++) return *(volatile int *)0;
+                    void *in_kernel[4];
+                    int fresh = signal(SIGSEGV, on_fault) == SIG_DFL;
+                    syscall(SYS_rt_sigaction, SIGSEGV, 0, in_kernel, 8);
+                    return fresh && signal(SIGSEGV, on_fault) == on_fault && *in_kernel != on_fault;
+                }""");
+        start("main.c", "step.c");
+        assertThat(ask()).isEqualTo(1);
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+        assertThat(process.waitFor()).isEqualTo(11);
+    }
+
+    @Test
+    void threadLocalsAreKeptAndAddedAndABrokenHeaderIsWatched() throws Exception {
+        shop.write("main.c", MAIN);
+        shop.write("step.c", "static __thread int n; int step(void) { return ++n; }");
+        start("-O2", "main.c", "step.c");
+        assertThat(ask()).isEqualTo(1);
+        shop.write("step.c", "#include \"new.h\"\nstatic __thread int n, m = BY; int step(void) { return ++n + ++m; }");
+        awaitMessage("step.c: cannot compile");
+        shop.write("new.h", "#define BY 40\n");
+        awaitMessage("replaced step.c");
+        assertThat(ask()).isEqualTo(43);
+    }
+
+    @Test
     void objectIsWatchedAndMayNeedAnotherFilesNewVersion() throws Exception {
         shop.c("main", MAIN);
         shop.c("step", "int step(void) { return 1; }");

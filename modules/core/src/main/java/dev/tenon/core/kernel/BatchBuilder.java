@@ -125,14 +125,10 @@ final class BatchBuilder {
 
     /** Compiling may change a version's names, so it gets its stubs, and is checked, only afterwards. */
     private void prepareVersion(LinkUnit version, Replaceable replaceable) {
-        Thread replacer = replaceable.turn.owner;
-        if (replacer != null && !replacer.equals(Thread.currentThread())) {
+        if (replaceable.isChangingElsewhere()) {
             replacements.add(replaceable.turn);
         } else if (!version.needsProducing()) {
-            if (replaceable.isIncoming(version)) {
-                replaceable.check(version, problems);
-            }
-            replaceable.extend(version);
+            replaceable.prepare(version, problems);
         }
     }
 

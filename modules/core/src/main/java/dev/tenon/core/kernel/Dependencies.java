@@ -5,11 +5,15 @@ import static dev.tenon.core.link.SymbolList.REFERENCE;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.VersionImage;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Records what linked units are bound to: the edges that the order of starting, and of closing, follows. */
 final class Dependencies {
@@ -76,8 +80,15 @@ final class Dependencies {
                 shares.add(definer);
             }
         } else {
-            need(definer);
+            need(holderOf(definer, theirs));
         }
+    }
+
+    /** A kept variable lies in an earlier version. To need the later would keep that, and all that it needs, for good. */
+    private static LinkUnit holderOf(LinkUnit definer, int entry) {
+        VersionImage version =
+                definer.fronts == null ? null : definer.linkedImage().version();
+        return version == null ? definer : (LinkUnit) version.holderOf(entry);
     }
 
     private void need(LinkUnit unit) {
@@ -125,7 +136,7 @@ final class Dependencies {
         if (provider != null && provider.closed) {
             shares.add(provider);
         } else if (provider != null) {
-            need(provider);
+            need(holderOf(provider, binding.providerEntry));
         }
     }
 
@@ -137,13 +148,21 @@ final class Dependencies {
         }
     }
 
-    /** Makes a front need this body, in place of any other. */
-    static void point(LinkUnit front, LinkUnit body) {
-        for (LinkUnit before : front.needs) {
-            before.neededBy--;
-        }
+    /** Makes a front need this body, and keep these others in memory, in place of any before. */
+    static void point(LinkUnit front, LinkUnit body, List<LinkUnit> others) {
+        cut(front, new ArrayList<>());
         front.needs = new LinkUnit[] {body};
         body.neededBy++;
+        for (LinkUnit other : others) {
+            share(front, other);
+        }
+    }
+
+    /** Keeps another unit's memory for as long as this one's stays. */
+    static void share(LinkUnit unit, LinkUnit other) {
+        unit.shares = Arrays.copyOf(unit.shares, unit.shares.length + 1);
+        unit.shares[unit.shares.length - 1] = other;
+        other.sharedBy++;
     }
 
     /** Lets go of the names that a closing unit is bound to. Its edges, and the segments behind its imports, stay. */
@@ -152,6 +171,9 @@ final class Dependencies {
             return;
         }
         unit.unbound = true;
+        if (!unit.dying && unit.library.session.hasReplaceable) {
+            keepStubsFor(unit);
+        }
         SymbolTable table = unit.library.table;
         for (int entry = 0; !unit.library.closed && entry < unit.ids.length; entry++) {
             if ((unit.flags[entry] & LinkUnit.BOUND) != 0) {
@@ -168,6 +190,30 @@ final class Dependencies {
                 if (provider != null) {
                     provider.library.table.add(provider.ids[binding.providerEntry], SymbolTable.BOUND, -1);
                 }
+            }
+        }
+    }
+
+    /** Its code stays, and must find the functions that it calls even if their next versions lack them. */
+    private static void keepStubsFor(LinkUnit unit) {
+        Set<Replaceable> callees = new HashSet<>();
+        for (LinkUnit[] edges : List.of(unit.needs, unit.shares)) {
+            for (LinkUnit other : edges) {
+                if (other.standsFor instanceof Replaceable callee && other.library == unit.library) {
+                    callees.add(callee);
+                }
+            }
+        }
+        for (Replaceable callee : callees) {
+            for (int entry = 0; entry < unit.ids.length; entry++) {
+                if ((unit.flags[entry] & LinkUnit.BOUND) != 0) {
+                    callee.rows.keepForOldCode(unit.ids[entry]);
+                }
+            }
+        }
+        for (Import binding : unit.imports) {
+            if (binding.provider != null && binding.provider.standsFor instanceof Replaceable callee) {
+                callee.rows.keepForOldCode(binding.provider.ids[binding.providerEntry]);
             }
         }
     }

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** The table through which a replaceable unit's stubs jump, and the one word that points to it. */
 final class Dispatch {
     private final MemorySegment pointer = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG);
+    /** Those that were current, and that a thread may still be reading. */
+    final List<Table> replaced = new ArrayList<>();
+
     private @Nullable Table current;
 
     /** Where a stub leads. */
@@ -38,25 +41,24 @@ final class Dispatch {
     }
 
     @Nullable
-    Table current() {
-        return current;
+    Row row(int index) {
+        return current != null && index < current.rows().size() ? current.rows().get(index) : null;
+    }
+
+    boolean leadsTo(LinkUnit version) {
+        return current != null && current.leadsTo(version);
     }
 
     /** A copy of the current rows, with this many in all. */
     List<@Nullable Row> rows(int count) {
         List<@Nullable Row> rows = new ArrayList<>(count);
         for (int row = 0; row < count; row++) {
-            rows.add(
-                    current != null && row < current.rows().size()
-                            ? current.rows().get(row)
-                            : null);
+            rows.add(row(row));
         }
         return rows;
     }
 
-    /** Returns the table that was current, which a thread may still be reading. */
-    @Nullable
-    Table publish(List<@Nullable Row> rows) {
+    void publish(List<@Nullable Row> rows) {
         MemorySegment memory = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, Math.max(1, rows.size()));
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
@@ -65,8 +67,9 @@ final class Dispatch {
         VarHandle.releaseFence();
         pointer.set(ValueLayout.JAVA_LONG, 0, memory.address());
         VarHandle.fullFence();
-        Table before = current;
+        if (current != null) {
+            replaced.add(current);
+        }
         current = new Table(memory, rows);
-        return before;
     }
 }

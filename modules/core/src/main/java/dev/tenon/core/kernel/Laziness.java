@@ -46,6 +46,26 @@ final class Laziness {
         return ending.size() > before;
     }
 
+    /** Code that was linked before the session had a lazy input counts too. */
+    static void review(SessionLibrary library) {
+        Set<SessionLibrary> related = new LinkedHashSet<>(LibraryOrder.reachedFrom(List.of(library)));
+        related.addAll(library.linkedFrom);
+        for (SessionLibrary other : related) {
+            library.lazinessEnded |= !other.closed && importsHazard(other);
+        }
+    }
+
+    private static boolean importsHazard(SessionLibrary library) {
+        for (String name : library.session.services.linker().hazardsToLaziness()) {
+            int id = library.table.names.find(name);
+            Import binding = id == Names.ABSENT ? null : library.table.importOf(id);
+            if (binding != null && binding.users > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private boolean hasHazard(SessionLibrary library, List<LinkUnit> units) {
         BitSet hazards = new BitSet();
         for (String name : session.services.linker().hazardsToLaziness()) {

@@ -77,7 +77,7 @@ final class LazyBody extends Fronts {
         }
         functions = functionsOf(body);
         for (LinkUnit front : units) {
-            Dependencies.point(front, body);
+            Dependencies.point(front, body, List.of());
         }
         // A program's initializers are all linked before it starts, and it does not wait for them, as natively.
         if (body.library.session.program() != null) {

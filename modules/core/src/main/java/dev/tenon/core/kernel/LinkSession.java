@@ -39,6 +39,9 @@ public final class LinkSession implements Session {
     final InputReader reader;
     final @Nullable Extensions extensions;
     final Progress progress = new Progress();
+    /** Owned by the thread that is linking a new version of a unit that has global variables. */
+    final Progress.Task variablesChanging = new Progress.Task("another replacement");
+
     final Starter starter = new Starter(progress);
     final Unloader unloader;
     final HookRegistration exitHook = new HookRegistration(this);

@@ -147,6 +147,9 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     /** It is being stopped before it closes, and nothing will share its definitions afterwards. */
     boolean doomed;
 
+    /** The close that is stopping it while it is still open. No other may take it meanwhile. */
+    volatile @Nullable Stopper stopper;
+
     boolean stopped;
     boolean dying;
 

@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The versions of one unit that have been replaced, until they are freed. Only the thread whose turn it is uses it. */
 final class OldVersions {
@@ -19,7 +18,6 @@ final class OldVersions {
     /** The oldest first. */
     private final List<Old> versions = new ArrayList<>();
 
-    private final List<Dispatch.Table> tables = new ArrayList<>();
     /** Those from this one on share their variables with the current version. */
     private long firstOfLine;
 
@@ -40,12 +38,6 @@ final class OldVersions {
         this.dispatch = dispatch;
     }
 
-    void add(Dispatch.@Nullable Table table) {
-        if (table != null) {
-            tables.add(table);
-        }
-    }
-
     void add(LinkUnit version) {
         versions.add(new Old(version));
     }
@@ -58,6 +50,7 @@ final class OldVersions {
     MemoryUse reclaim(AddedInput input) {
         List<Old> candidates = new ArrayList<>();
         Set<AddressRange> ranges = new HashSet<>();
+        List<Dispatch.Table> tables;
         session.lock(library);
         try {
             input.checkOpen();
@@ -65,23 +58,31 @@ final class OldVersions {
                 return memory();
             }
             for (Old version : versions) {
-                if (version.hasCode && !version.image.exposesCode() && !isStillCalled(version)) {
+                if (version.hasCode && !version.image.exposesCode() && !dispatch.leadsTo(version.unit)) {
                     candidates.add(version);
                     ranges.addAll(version.image.code());
                 }
             }
+            tables = new ArrayList<>(dispatch.replaced);
+            dispatch.replaced.clear();
         } finally {
             session.unlock();
         }
         for (Dispatch.Table table : tables) {
             ranges.add(table.range());
         }
-        Set<AddressRange> used =
-                ranges.isEmpty() ? Set.of() : session.services.linker().rangesInUse(ranges);
-        tables.removeIf(table -> !used.contains(table.range()));
-        // A thread that has read an old table's address may be about to jump through it.
-        candidates.removeIf(version -> !Collections.disjoint(used, version.image.code())
-                || tables.stream().anyMatch(table -> table.leadsTo(version.unit)));
+        try {
+            Set<AddressRange> used =
+                    ranges.isEmpty() ? Set.of() : session.services.linker().rangesInUse(ranges);
+            tables.removeIf(table -> !used.contains(table.range()));
+            // A thread that has read an old table's address may be about to jump through it.
+            candidates.removeIf(version -> !Collections.disjoint(used, version.image.code())
+                    || tables.stream().anyMatch(table -> table.leadsTo(version.unit)));
+        } finally {
+            session.lockToRead();
+            dispatch.replaced.addAll(tables);
+            session.unlock();
+        }
         return free(input, candidates);
     }
 
@@ -95,11 +96,6 @@ final class OldVersions {
             }
         }
         return false;
-    }
-
-    private boolean isStillCalled(Old version) {
-        Dispatch.Table table = dispatch.current();
-        return table != null && table.leadsTo(version.unit);
     }
 
     private MemoryUse free(AddedInput input, List<Old> unused) {
@@ -135,33 +131,32 @@ final class OldVersions {
         return version.unit.neededBy + version.unit.sharedBy > 0;
     }
 
-    MemoryUse discard(AddedInput input, LinkUnit current) {
-        List<Old> going = new ArrayList<>();
+    /** A version that goes may be the last user of an earlier one. */
+    MemoryUse discard(AddedInput input) {
+        for (List<Old> going; !(going = unused(input)).isEmpty(); ) {
+            close(input, going);
+        }
+        session.lockToRead();
+        dispatch.replaced.clear();
+        session.unlock();
+        return memory();
+    }
+
+    private List<Old> unused(AddedInput input) {
         session.lock(library);
         try {
             input.checkOpen();
-            List<VersionImage> staying = new ArrayList<>();
-            if (current.isLinked()) {
-                staying.add(Objects.requireNonNull(current.linkedImage().version()));
-            }
-            // A version borrows only from earlier ones.
+            List<Old> going = new ArrayList<>();
             for (Old version : versions.reversed()) {
-                boolean stays = isStillCalled(version)
-                        || isUsedByOthers(version)
-                        || (version.unit.serial >= firstOfLine && version.image.hasExitWork())
-                        || staying.stream().anyMatch(later -> later.borrowsFrom(version.image));
-                if (stays) {
-                    staying.add(version.image);
-                } else {
+                boolean destroysKeptData = version.unit.serial >= firstOfLine && version.image.hasExitWork();
+                if (!destroysKeptData && !isUsedByOthers(version) && !dispatch.leadsTo(version.unit)) {
                     going.add(version);
                 }
             }
+            return going;
         } finally {
             session.unlock();
         }
-        close(input, going);
-        tables.clear();
-        return memory();
     }
 
     private void close(AddedInput input, List<Old> going) {

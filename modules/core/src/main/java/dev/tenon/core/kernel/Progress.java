@@ -42,6 +42,14 @@ final class Progress {
         }
     }
 
+    /** Waits until the task has no owner, and becomes that. */
+    synchronized void claim(Task task) {
+        while (task.owner != null) {
+            await(task);
+        }
+        task.owner = Thread.currentThread();
+    }
+
     synchronized void finish(Task task) {
         task.owner = null;
         if (!waiting.isEmpty()) {

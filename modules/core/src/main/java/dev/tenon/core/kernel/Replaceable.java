@@ -5,7 +5,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit;
-import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Front;
@@ -13,22 +13,15 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Relocatable;
-import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.core.link.VersionImage;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A unit with versions. Each is a unit of the one input, and their functions share the stubs of its fronts. */
@@ -41,55 +34,19 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     private final LinkSession session;
 
     // Guarded by the link lock.
-    private final Dispatch dispatch = new Dispatch();
-    private final Map<LinkUnit, Integer> firstRows = new HashMap<>();
-    /** The rows of functions to which a version has made a pointer. */
-    private final BitSet pointedTo = new BitSet();
-
-    /** The rows through which a version calls its own functions. One that is gone stays for those versions. */
-    private final BitSet calledByVersions = new BitSet();
+    final StubRows rows;
 
     private final OldVersions old;
-    private int rowCount;
     private @Nullable LinkUnit current;
-    private @Nullable Step step;
-
-    /** A version on its way in. */
-    private final class Step implements Succession {
-        final LinkUnit version;
-        final StaticData data;
-
-        Step(LinkUnit version, StaticData data) {
-            this.version = version;
-            this.data = data;
-        }
-
-        @Override
-        public @Nullable VersionImage predecessor() {
-            return current().isLinked() ? current().linkedImage().version() : null;
-        }
-
-        @Override
-        public boolean keepsData() {
-            return data == StaticData.KEPT;
-        }
-
-        @Override
-        public boolean switchesOwnCalls() {
-            return input.options.has(Options.InputFlag.SWITCH_OWN_CALLS);
-        }
-
-        @Override
-        public boolean isUsedByOthers(int entry) {
-            return library.table.get(version.ids[entry], SymbolTable.BOUND) > 0;
-        }
-    }
+    private @Nullable IncomingVersion incoming;
 
     Replaceable(AddedInput input) {
         this.input = input;
         library = input.library;
         session = library.session;
         turn = new Progress.Task("the replacement of " + input.name());
+        Dispatch dispatch = new Dispatch();
+        rows = new StubRows(library, stubs, dispatch);
         old = new OldVersions(library, dispatch);
     }
 
@@ -122,140 +79,54 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     }
 
     boolean isIncoming(LinkUnit version) {
-        return step != null && step.version == version;
+        return incoming != null && incoming.unit == version;
     }
 
     boolean supersedes(LinkUnit version, LinkUnit other) {
         return isIncoming(version) && other == current;
     }
 
-    Succession successionOf(LinkUnit version) {
-        return step != null && step.version == version ? step : new Step(version, StaticData.FRESH);
+    /** Whether another thread is between two versions, so that neither can be linked by this one. */
+    boolean isChangingElsewhere() {
+        return incoming != null && !Thread.currentThread().equals(turn.owner);
+    }
+
+    IncomingVersion successionOf(LinkUnit version) {
+        return incoming != null && incoming.unit == version
+                ? incoming
+                : new IncomingVersion(version, version, StaticData.FRESH);
+    }
+
+    /** Checks a version that is about to be linked, and gives its new functions their stubs. */
+    void prepare(LinkUnit version, List<Problem> problems) {
+        if (incoming != null && incoming.unit == version) {
+            incoming.check(stubs, rows, problems);
+        }
+        extend(version);
     }
 
     @Override
     Front.Route route(int entries) {
-        rowCount += entries;
-        return new Front.ThroughTable(dispatch.pointer(), rowCount - entries);
+        return rows.allocate(entries);
     }
 
     @Override
     void frontLeft(LinkUnit front, Front.Route route) {
-        int first = ((Front.ThroughTable) route).firstSlot();
-        rowCount = first + front.ids.length == rowCount ? first : rowCount;
+        rows.giveBack(route, front.ids.length);
     }
 
     @Override
     LinkUnit neededBody() {
-        return step != null ? step.version : current();
+        return incoming != null ? incoming.unit : current();
     }
 
-    /** Notes where a front's rows begin, while its definitions can still be asked. */
-    void frontLinked(LinkUnit front) {
-        firstRows.put(front, ((Front.ThroughTable) ((Front) front.definitions()).route()).firstSlot());
-    }
-
-    private int rowOf(Batch.Definition stub) {
-        return firstRows.getOrDefault((LinkUnit) stub.unit(), 0) + stub.entry();
-    }
-
-    /** New functions can be called from now on, as the version's initializers may. The others have not switched. */
     @Override
     void bodyLinked(LinkUnit version) {
-        List<Dispatch.@Nullable Row> rows = dispatch.rows(rowCount);
-        boolean anyNew = false;
-        for (Map.Entry<Integer, Long> function : functionsOf(version).entrySet()) {
-            int row = rowOf(Objects.requireNonNull(stubs.get(function.getKey())));
-            if (rows.get(row) == null) {
-                rows.set(row, new Dispatch.Row(version, function.getValue()));
-                anyNew = true;
-            }
+        rows.open(version);
+        for (BatchUnit lender :
+                Objects.requireNonNull(version.linkedImage().version()).lenders()) {
+            Dependencies.share(version, (LinkUnit) lender);
         }
-        if (anyNew) {
-            old.add(dispatch.publish(rows));
-        }
-        VersionImage image = Objects.requireNonNull(version.linkedImage().version());
-        for (int entry = 0; entry < version.ids.length; entry++) {
-            if (version.isBehindFront(entry)) {
-                int row = rowOf(Objects.requireNonNull(stubs.get(version.ids[entry])));
-                pointedTo.set(row, pointedTo.get(row) || image.takesAddressOf(entry));
-                calledByVersions.set(row, calledByVersions.get(row) || image.callsStubOf(entry));
-            }
-        }
-    }
-
-    /** Reports the names that an incoming version lacks, and that something still needs. */
-    void check(LinkUnit version, List<Problem> problems) {
-        Set<Integer> functions = new HashSet<>();
-        Set<Integer> variables = new HashSet<>();
-        for (int entry = 0; entry < version.ids.length; entry++) {
-            if (version.binding(entry) > SymbolList.BOUNDARY && version.wins(entry)) {
-                (version.isFunction(entry) ? functions : variables).add(version.ids[entry]);
-            }
-        }
-        Set<Integer> referenced = new HashSet<>();
-        for (int entry = 0; entry < version.ids.length; entry++) {
-            if (version.binding(entry) < SymbolList.GROUP) {
-                referenced.add(version.ids[entry]);
-            }
-        }
-        for (Map.Entry<Integer, Batch.Definition> stub : stubs.entrySet()) {
-            String need =
-                    functions.contains(stub.getKey()) || isShared(stub.getValue()) ? null : needFor(stub.getValue());
-            if (need != null || (referenced.contains(stub.getKey()) && !isShared(stub.getValue()))) {
-                problems.add(gone(version, stub.getKey(), "function", need));
-            }
-        }
-        LinkUnit before = current();
-        for (int entry = 0; entry < before.ids.length; entry++) {
-            int id = before.ids[entry];
-            boolean own =
-                    before.binding(entry) > SymbolList.BOUNDARY && before.wins(entry) && !before.isBehindFront(entry);
-            if (own
-                    && !variables.contains(id)
-                    && !functions.contains(id)
-                    && (before.flags[entry] & SymbolList.VAGUE) != 0) {
-                continue; // It stays in the old version for those that share it.
-            }
-            boolean used = before.holds(entry) || library.table.definer(id) == version || stubs.containsKey(id);
-            used &= library.table.get(id, SymbolTable.BOUND) > 0;
-            if (own && !variables.contains(id) && (used || (referenced.contains(id) && before.holds(entry)))) {
-                problems.add(gone(
-                        version,
-                        id,
-                        before.isFunction(entry) ? "function" : "variable",
-                        used ? "linked code refers to it" : null));
-            }
-        }
-    }
-
-    /** An inline function that a compiler no longer emits has not changed, so its old copy serves. */
-    private static boolean isShared(Batch.Definition stub) {
-        return (((LinkUnit) stub.unit()).flags[stub.entry()] & SymbolList.VAGUE) != 0;
-    }
-
-    private @Nullable String needFor(Batch.Definition stub) {
-        LinkUnit front = (LinkUnit) stub.unit();
-        if (!front.isLinked()) {
-            return null;
-        } else if (library.table.get(front.ids[stub.entry()], SymbolTable.BOUND) > 0) {
-            return "linked code refers to it";
-        } else if (pointedTo.get(rowOf(stub))) {
-            return "an earlier version made a pointer to it";
-        }
-        synchronized (session.progress) {
-            return front.handedOut != null && front.handedOut.get(stub.entry()) ? "it has been looked up" : null;
-        }
-    }
-
-    private Problem gone(LinkUnit version, int id, String kind, @Nullable String need) {
-        String name = library.table.names.get(id);
-        return version.origin()
-                .problem(
-                        Problem.Kind.UNDEFINED_SYMBOL,
-                        name,
-                        "no longer defines the " + kind + " '" + session.host.demangle(name) + "', and "
-                                + (need == null ? "refers to it" : need));
     }
 
     @Override
@@ -273,13 +144,24 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         Objects.requireNonNull(data);
         takeTurn();
         try {
-            LinkUnit version = declare(read(bytes), data);
+            InputExpander.Piece piece = read(bytes);
+            LinkUnit version = null;
             boolean started = false;
             try {
-                session.starter.start(new Linking(library, Linking.Goal.INITIALIZED).linkUnit(version));
+                List<StartGroup> groups;
+                boolean inLine = joinLine((Definitions) piece.contents());
+                try {
+                    version = declare(piece, data);
+                    groups = new Linking(library, Linking.Goal.INITIALIZED).linkUnit(version);
+                } finally {
+                    if (inLine) {
+                        session.progress.finish(session.variablesChanging);
+                    }
+                }
+                session.starter.start(groups);
                 started = true;
             } finally {
-                if (!started) {
+                if (!started && version != null) {
                     abandon(version);
                 }
             }
@@ -289,17 +171,33 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         }
     }
 
+    /**
+     * A version that is declared holds the names of its variables. Two that use each other's would each wait for the
+     * other, so they are linked one after the other. Says whether this thread has to leave the line afterwards.
+     */
+    private boolean joinLine(Definitions version) {
+        SymbolList symbols = version.symbols();
+        for (int entry = 0; entry < symbols.count(); entry++) {
+            int flags = symbols.flags(entry);
+            if ((flags & SymbolList.BINDING) > SymbolList.BOUNDARY && (flags & SymbolList.FUNCTION) == 0) {
+                boolean outermost = !Thread.currentThread().equals(session.variablesChanging.owner);
+                if (outermost) {
+                    session.progress.claim(session.variablesChanging);
+                }
+                return outermost;
+            }
+        }
+        return false;
+    }
+
     private void takeTurn() {
         synchronized (session.progress) {
             input.checkOpen();
-            while (turn.owner != null) {
-                session.progress.await(turn);
-            }
-            turn.owner = Thread.currentThread();
         }
         if (session.program() != null) {
             session.services.linker().shareProcess();
         }
+        session.progress.claim(turn);
     }
 
     private LinkUnit declare(InputExpander.Piece piece, StaticData data) {
@@ -311,7 +209,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
             LinkUnit version = new LinkUnit(
                     input, piece.origin(), (Definitions) piece.contents(), before.position, before.searchesFrom);
             version.fronts = this;
-            step = new Step(version, data);
+            incoming = new IncomingVersion(version, before, data);
             input.units.add(version);
             List<Problem> conflicts = library.admit(version, false);
             conflicts = conflicts.isEmpty() ? library.namedLibraries.attach(version) : conflicts;
@@ -331,15 +229,19 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
 
     /** Takes back a version that was not linked. */
     private void expel(LinkUnit version) {
-        step = null;
+        stayWithCurrent();
         if (!version.closed) {
             input.units.remove(version);
             library.expel(version);
-            if (current().eager && !current().isLinked()) {
-                library.pendingEager.add(current());
-            }
             library.recover();
             library.archives.dropUnreachedMembers();
+        }
+    }
+
+    private void stayWithCurrent() {
+        incoming = null;
+        if (current().eager && !current().isLinked() && !current().closed) {
+            library.pendingEager.add(current());
         }
     }
 
@@ -351,28 +253,19 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
                 expel(version);
                 return;
             }
-            step = null;
-            List<Dispatch.@Nullable Row> rows = dispatch.rows(rowCount);
-            for (Batch.Definition stub : List.copyOf(stubs.values())) {
-                Dispatch.Row row = rows.get(rowOf(stub));
-                if (row != null && row.version() == version) {
-                    withdraw(stub, rows);
-                }
-            }
-            old.add(dispatch.publish(rows));
+            stayWithCurrent();
+            rows.withdrawFunctionsOf(version);
             // What was made for it has failed with it, and nothing may wait for that.
             for (LinkUnit front : List.copyOf(units)) {
                 if (front.startGroup == version.startGroup) {
                     Dependencies.cut(front, new ArrayList<>());
                     units.remove(front);
-                    firstRows.remove(front);
                 }
             }
             synchronized (session.progress) {
                 library.unsettled.remove(version.startGroup);
             }
-            retire(version, current());
-            old.add(version);
+            retire(version, false);
         } finally {
             session.unlock();
         }
@@ -381,26 +274,13 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     private void switchTo(LinkUnit version, StaticData data) {
         session.lock(library);
         try {
-            step = null;
+            incoming = null;
             input.checkOpen();
-            Map<Integer, Long> functions = functionsOf(version);
-            List<Dispatch.@Nullable Row> rows = dispatch.rows(rowCount);
-            for (Map.Entry<Integer, Batch.Definition> stub : List.copyOf(stubs.entrySet())) {
-                Long address = functions.get(stub.getKey());
-                if (address != null) {
-                    rows.set(rowOf(stub.getValue()), new Dispatch.Row(version, address));
-                } else if (needFor(stub.getValue()) == null
-                        && !refersTo(version, stub.getKey())
-                        && !calledByVersions.get(rowOf(stub.getValue()))) {
-                    withdraw(stub.getValue(), rows);
-                }
-            }
-            old.add(dispatch.publish(rows));
+            rows.switchTo(version);
             LinkUnit before = current();
             current = version;
             if (before.isLinked()) {
-                retire(before, version);
-                old.add(before);
+                retire(before, true);
                 if (data == StaticData.FRESH) {
                     old.beginLine(version.serial);
                 }
@@ -408,32 +288,18 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
                 input.units.remove(before);
                 library.expel(before);
                 library.recover();
+                session.inputsChanged();
             }
         } finally {
             session.unlock();
         }
     }
 
-    private static boolean refersTo(LinkUnit version, int id) {
-        for (int own : version.ids) {
-            if (own == id) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void withdraw(Batch.Definition stub, List<Dispatch.@Nullable Row> rows) {
-        LinkUnit front = (LinkUnit) stub.unit();
-        rows.set(rowOf(stub), null);
-        stubs.remove(front.ids[stub.entry()]);
-        library.resolver.withdrawOne(front, stub.entry());
-    }
-
     /** Takes a version's names away. Its memory, and its hold on what it needs, stay. */
-    private void retire(LinkUnit version, LinkUnit heir) {
+    private void retire(LinkUnit version, boolean started) {
+        List<LinkUnit> holders = rows.holdersOfOrphans();
         for (LinkUnit front : units) {
-            Dependencies.point(front, heir);
+            Dependencies.point(front, current(), holders);
         }
         Dependencies.unbind(version);
         synchronized (library.table) {
@@ -442,10 +308,15 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
                     library.shadows.forgetAnswers(version.ids[entry]);
                 }
             }
-            library.resolver.withdrawUnshared(version);
+            if (started) {
+                library.resolver.withdrawUnshared(version);
+            } else {
+                library.resolver.withdraw(version);
+            }
         }
         library.recover();
         session.inputsChanged();
+        old.add(version);
     }
 
     @Override
@@ -462,7 +333,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     public MemoryUse discardOldVersions() {
         takeTurn();
         try {
-            return old.discard(input, current());
+            return old.discard(input);
         } finally {
             session.progress.finish(turn);
         }

@@ -136,7 +136,7 @@ final class ResolvedBatch implements Batch {
         for (Share share : parts) {
             for (LinkUnit front : share.fronts()) {
                 if (front.standsFor instanceof Replaceable replaceable) {
-                    replaceable.frontLinked(front);
+                    replaceable.rows.frontLinked(front);
                 }
             }
         }

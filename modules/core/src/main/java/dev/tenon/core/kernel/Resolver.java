@@ -252,7 +252,7 @@ final class Resolver {
         } else if (unit.binding(entry) == BOUNDARY) {
             return false;
         } else if (library.shadows.hides(unit, entry, holder, table.definerEntry(id))) {
-            library.shadows.cover(id);
+            library.shadows.cover(id, unit);
         } else if (library.shadows.isHiddenBy(unit, entry, holder, table.definerEntry(id))) {
             library.shadows.putUnder(unit, entry);
             return true;

@@ -329,6 +329,9 @@ public final class SessionLibrary implements Library {
         session.lock(this);
         try {
             checkOpen();
+            if (input.options.has(Options.InputFlag.LAZY)) {
+                Laziness.review(this);
+            }
             line.append(input, pieces);
             session.inputsChanged();
             return input;

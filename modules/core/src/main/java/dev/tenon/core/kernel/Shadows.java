@@ -28,10 +28,15 @@ final class Shadows {
         return library.settings.shadowing()
                 && unit.input != holder.input
                 && unit.extraction == null
-                && unit.serial > holder.serial
+                && isLater(unit, holder)
                 && unit.binding(entry) >= SymbolList.COMMON
                 && ((unit.flags[entry] & holder.flags[held]) & SymbolList.VAGUE) == 0
                 && holder.binding(held) != SymbolList.BOUNDARY;
+    }
+
+    /** Stubs and later versions stand where their input was added, whenever they were made. */
+    private static boolean isLater(LinkUnit unit, LinkUnit other) {
+        return unit.position != other.position ? unit.position > other.position : unit.serial > other.serial;
     }
 
     /** Whether an earlier unit's definition goes under a later one's. IR is declared again once it is compiled. */
@@ -40,9 +45,9 @@ final class Shadows {
     }
 
     /** Takes the name from its holder, and leaves it free. */
-    void cover(int id) {
+    void cover(int id, LinkUnit newcomer) {
         LinkUnit holder = Objects.requireNonNull(table.definer(id));
-        if (holder.fronts instanceof Replaceable && !holder.isLinked()) {
+        if (holder.fronts instanceof Replaceable && !holder.isLinked() && !newcomer.supersedes(holder)) {
             holder.fronts.extend(holder); // Or its functions would come back with no stubs.
         }
         putUnder(Objects.requireNonNull(table.definer(id)), table.definerEntry(id));
@@ -54,7 +59,7 @@ final class Shadows {
         covered.putIfAbsent(unit.ids[entry], new ArrayList<>());
         List<Batch.Definition> stack = Objects.requireNonNull(covered.get(unit.ids[entry]));
         int at = stack.size();
-        while (at > 0 && ((LinkUnit) stack.get(at - 1).unit()).serial > unit.serial) {
+        while (at > 0 && isLater((LinkUnit) stack.get(at - 1).unit(), unit)) {
             at--;
         }
         stack.add(at, new Batch.Definition(unit, entry));

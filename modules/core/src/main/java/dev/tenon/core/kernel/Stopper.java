@@ -23,7 +23,22 @@ final class Stopper {
     };
 
     private final List<Problem> problems = new ArrayList<>(0);
+    private final List<LinkUnit> held = new ArrayList<>(0);
     private @Nullable Throwable firstCause;
+
+    /** Keeps other closes from freeing an open unit under its destructors, until {@link #letGo}. */
+    void hold(LinkUnit unit) {
+        if (unit.stopper == null) {
+            unit.stopper = this;
+            held.add(unit);
+        }
+    }
+
+    void letGo() {
+        while (!held.isEmpty()) {
+            held.removeLast().stopper = null;
+        }
+    }
 
     /** Runs the destructors of those of these units that were started. */
     void stop(List<LinkUnit> units) {

@@ -94,10 +94,15 @@ final class Unloader {
         List<SessionLibrary> libraries = new ArrayList<>();
         Set<AddedInput> inputs = new LinkedHashSet<>();
         Stopper stopper = new Stopper();
-        if (session.hasLazy) {
-            stopWhileOpen(request, stopper);
+        Round round;
+        try {
+            if (session.hasLazy) {
+                stopWhileOpen(request, stopper);
+            }
+            round = begin(request, libraries, inputs, stopper);
+        } finally {
+            stopper.letGo();
         }
-        Round round = begin(request, libraries, inputs);
         if (round == null) {
             return;
         }
@@ -150,13 +155,13 @@ final class Unloader {
 
     /** A destructor may call a lazy function, which can be linked only while the names are there, and have its own. */
     private void stopWhileOpen(Request request, Stopper stopper) {
-        for (List<LinkUnit> started; !(started = startedUnits(request)).isEmpty(); ) {
+        for (List<LinkUnit> started; !(started = startedUnits(request, stopper)).isEmpty(); ) {
             stopper.stop(started);
         }
     }
 
     /** Refuses as {@link #begin} would, or else returns the units that have yet to be stopped. */
-    private List<LinkUnit> startedUnits(Request request) {
+    private List<LinkUnit> startedUnits(Request request, Stopper stopper) {
         session.lock(null);
         try {
             List<SessionLibrary> libraries = new ArrayList<>();
@@ -166,12 +171,13 @@ final class Unloader {
             List<LinkUnit> started = new ArrayList<>();
             synchronized (session.progress) {
                 ClosingSet closing = new ClosingSet(session, asked, request.versions());
-                checkIdle(request, libraries, closing);
+                checkIdle(request, libraries, closing, stopper);
                 closeScopes(closing.inputs);
                 for (AddedInput input : closing.inputs) {
                     input.stopping = true;
                 }
                 for (LinkUnit unit : closing.units) {
+                    stopper.hold(unit);
                     if (!unit.deinitialized && unit.startGroup != null && unit.startGroup.begun) {
                         started.add(unit);
                     }
@@ -187,7 +193,8 @@ final class Unloader {
     }
 
     /** Refuses, or else takes the names away. Null if there is nothing to close. */
-    private @Nullable Round begin(Request request, List<SessionLibrary> libraries, Set<AddedInput> inputs) {
+    private @Nullable Round begin(
+            Request request, List<SessionLibrary> libraries, Set<AddedInput> inputs, Stopper stopper) {
         session.lock(null);
         try {
             List<AddedInput> asked = inputsOf(request, libraries);
@@ -201,7 +208,7 @@ final class Unloader {
                                 && !request.wholeSession())) {
                     return null;
                 }
-                checkIdle(request, libraries, closing);
+                checkIdle(request, libraries, closing, stopper);
                 closeScopes(closing.inputs);
                 inputs.addAll(closing.inputs);
                 markClosed(request, libraries, closing);
@@ -215,7 +222,7 @@ final class Unloader {
         }
     }
 
-    private void checkIdle(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
+    private void checkIdle(Request request, List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
         if (request.wholeSession() && closesUnderWay > 0) {
             throw new InUse("cannot close the session: a unit is still running its destructors");
         }
@@ -236,7 +243,9 @@ final class Unloader {
             }
         }
         for (LinkUnit unit : closing.units) {
-            if (unit.busyThread() != null || unit.input.leases.any()) {
+            if (unit.stopper != null && unit.stopper != stopper) {
+                throw new InUse("cannot close " + unit.name() + ": it is still running its destructors");
+            } else if (unit.busyThread() != null || unit.input.leases.any()) {
                 throw new InUse("cannot close " + unit.name() + ": it is being produced or started, or is leased");
             }
         }

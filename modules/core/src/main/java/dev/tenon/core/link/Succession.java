@@ -15,4 +15,7 @@ public interface Succession {
 
     /** Whether another linked unit is bound to this entry's name. */
     boolean isUsedByOthers(int entry);
+
+    /** A name as a message should give it. */
+    String readable(String name);
 }

@@ -18,8 +18,11 @@ public interface VersionImage {
     /** Whether it has destructors, or has registered some. */
     boolean hasExitWork();
 
-    /** Whether one of its variables lies in that version. */
-    boolean borrowsFrom(VersionImage other);
+    /** The earlier versions in which its variables lie. */
+    List<BatchUnit> lenders();
+
+    /** The version in which one of its global definitions lies. */
+    BatchUnit holderOf(int entry);
 
     /** Where a thread that is in it may be. */
     List<AddressRange> code();

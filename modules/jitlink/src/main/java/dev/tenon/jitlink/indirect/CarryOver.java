@@ -2,49 +2,58 @@ package dev.tenon.jitlink.indirect;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.indirect.Fingerprints.Print;
 import dev.tenon.jitlink.indirect.Variables.Found;
 import dev.tenon.jitlink.indirect.Version.Variable;
+import dev.tenon.jitlink.link.LentThreadLocal;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.object.SectionRole;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Points a new version at the variables that it takes over. None is copied, since old code may be writing to it, and
  * anything may hold its address.
  */
 final class CarryOver {
-    /** How compilers name the functions that construct a C++ unit's variables. */
-    private static final List<String> DYNAMIC_INITIALIZERS =
-            List.of("_GLOBAL__sub_I", "_GLOBAL__I", "_Z41__static_initialization", "__cxx_global_var_init", "??__E");
+    /** Says, for each thread, that the unit's thread-locals have been constructed. */
+    private static final String THREAD_LOCALS_GUARD = "static __tls_guard";
 
     private final Version version;
+    private final ObjectIndex index;
     private final PlacedObject placed;
     private final Succession succession;
-    private final List<Found> found;
-    private final Map<String, Object> contents = new HashMap<>();
-    private final Map<Integer, List<Relocation>> relocations = new HashMap<>();
+    private final Map<String, List<Found>> byName;
+    private final List<Found> found = new ArrayList<>();
+    // By symbol.
+    private final Map<Integer, Print> prints = new HashMap<>();
+    private final Map<Integer, Variable> kept = new HashMap<>();
+
     private final List<Problem> problems = new ArrayList<>();
 
-    CarryOver(Version version, PlacedObject placed, Succession succession) {
+    CarryOver(Version version, ObjectIndex index, Succession succession) {
         this.version = version;
-        this.placed = placed;
+        this.index = index;
+        this.placed = index.placed;
         this.succession = succession;
-        found = Variables.of(placed);
-        for (Found constant : found) {
-            if (constant.isConstant()) {
-                contents.put(constant.key(), Variables.contentsOf(placed, constant, relocationsOf(constant.section())));
+        byName = Variables.of(index);
+        Fingerprints fingerprints = new Fingerprints(index, succession.switchesOwnCalls());
+        for (List<Found> namesakes : byName.values()) {
+            found.addAll(namesakes);
+            Found first = namesakes.getFirst();
+            if (first.isConstant()) {
+                prints.put(first.symbol(), fingerprints.of(first.section(), first.offset(), first.size()));
             }
         }
+        version.startFunctions = SkippedInitializers.namedIn(index);
         if (succession.predecessor() instanceof Version before) {
             inherit(before);
         }
@@ -53,65 +62,101 @@ final class CarryOver {
         }
     }
 
-    private List<Relocation> relocationsOf(int section) {
-        List<Relocation> known = relocations.get(section);
-        if (known == null) {
-            known = placed.sections.relocations(section);
-            relocations.put(section, known);
-        }
-        return known;
-    }
-
     private void inherit(Version before) {
-        Set<String> families = new HashSet<>();
-        for (String key : before.variables.keySet()) {
-            families.add(Variables.family(key));
+        for (Map.Entry<String, List<Found>> name : byName.entrySet()) {
+            inherit(before.variables.getOrDefault(name.getKey(), List.of()), name.getValue());
         }
         Map<Integer, List<Found>> bySection = new HashMap<>();
+        List<Found> added = new ArrayList<>();
         for (Found variable : found) {
-            Variable old = before.variables.get(variable.key());
-            if (old != null && isTakenOver(variable, old)) {
-                version.variables.put(variable.key(), old);
-                placed.borrow(variable.symbol(), old.address());
-            } else if (old == null && succession.keepsData() && families.contains(Variables.family(variable.key()))) {
-                refuse(
-                        variable,
-                        "is the name of more or fewer statics than before, which cannot be told apart",
-                        "hint: give them different names");
-            }
             if (variable.section() > 0 && !variable.isConstant()) {
                 bySection.putIfAbsent(variable.section(), new ArrayList<>());
                 Objects.requireNonNull(bySection.get(variable.section())).add(variable);
+                if (!kept.containsKey(variable.symbol())) {
+                    added.add(variable);
+                }
             }
         }
         BitSet reachedAsWhole = sectionsReachedAsWhole();
         for (Map.Entry<Integer, List<Found>> section : bySection.entrySet()) {
             inheritSection(section.getKey(), section.getValue(), reachedAsWhole.get(section.getKey()));
         }
+        if (succession.keepsData() && problems.isEmpty()) {
+            refuseWhatStaysUnconstructed(before, added);
+        }
         if (succession.keepsData() && before.started) {
-            version.started = true;
-            skipInitializers();
+            skipInitializers(before);
+        }
+    }
+
+    private void inherit(List<Variable> before, List<Found> namesakes) {
+        List<@Nullable Variable> partners = Namesakes.pair(before, namesakes);
+        if (partners == null && succession.keepsData()) {
+            refuse(
+                    namesakes.getFirst(),
+                    "is the name of several statics, which cannot be told apart",
+                    "hint: give them different names");
+        }
+        for (int i = 0; partners != null && i < partners.size(); i++) {
+            Variable old = partners.get(i);
+            if (old != null && isTakenOver(namesakes.get(i), old)) {
+                kept.put(namesakes.get(i).symbol(), old);
+                borrow(namesakes.get(i).symbol(), old, 0);
+            }
+        }
+    }
+
+    private void borrow(int symbol, Variable old, long distance) {
+        if (old.isThreadLocal()) {
+            placed.borrow(symbol, new LentThreadLocal(old.holder().part(), old.address() + distance));
+        } else {
+            placed.borrow(symbol, old.address() + distance);
         }
     }
 
     private boolean isTakenOver(Found variable, Variable old) {
         int entry = placed.entryOf(variable.symbol());
         boolean used = entry >= 0 && succession.isUsedByOthers(entry);
-        boolean shared = used && (placed.unit.flagsOf(entry) & SymbolList.VAGUE) != 0;
-        boolean bothWritable = !variable.isConstant() && old.contents() == null;
-        if (!used && !(bothWritable && succession.keepsData())) {
+        Print print = prints.get(variable.symbol());
+        Print oldPrint = old.print();
+        if (print != null && oldPrint != null) {
+            return isConstantTakenOver(variable, used, print, oldPrint);
+        } else if (!used && (print != null || oldPrint != null || !succession.keepsData())) {
             return false;
         } else if (variable.size() != old.size()) {
             return refuse(variable, "has " + variable.size() + " bytes, and had " + old.size());
-        } else if (variable.role().isThreadLocal() || old.address() == BatchUnit.THREAD_LOCAL) {
+        } else if (print != null || oldPrint != null) {
+            return refuse(variable, "is or was a constant, and other linked code refers to the old one");
+        } else if (variable.role().isThreadLocal() != old.isThreadLocal()) {
+            return refuse(variable, "is thread-local in only one of the two versions");
+        } else if (variable.role() == SectionRole.ENUMERATED) {
             return refuse(
                     variable,
-                    "is thread-local, and so cannot be kept",
+                    "cannot be kept: it lies in a section that is put together from all objects",
                     "hint: define it in a unit that is not replaced");
-        } else if (!bothWritable && !Objects.equals(contents.get(variable.key()), old.contents()) && !shared) {
-            return refuse(variable, "is a constant that has changed, and other linked code refers to the old one");
-        } else if (bothWritable && !succession.keepsData() && !shared) {
+        } else if (old.isThreadLocal() && variable.section() < 0) {
+            return refuse(variable, "cannot be kept: it is a thread-local common symbol");
+        } else if (!succession.keepsData() && (placed.unit.flagsOf(entry) & SymbolList.VAGUE) == 0) {
             return refuse(variable, "cannot be fresh, since other linked code refers to the old one");
+        }
+        return true;
+    }
+
+    private boolean isConstantTakenOver(Found constant, boolean used, Print print, Print old) {
+        boolean virtualTable =
+                constant.name().startsWith("_ZTV") || constant.name().startsWith("??_7");
+        if (virtualTable && succession.keepsData() && print.own() != old.own()) {
+            return refuse(
+                    constant, "is a table of virtual functions that has changed, and objects point to the old one");
+        } else if (!used) {
+            return false;
+        } else if (print.reached() != old.reached()) {
+            String changed = print.own() != old.own()
+                    ? "is a constant that has changed"
+                    : "is a constant that has changed in the literals or static functions that it leads to";
+            return refuse(constant, changed + ", and other linked code refers to the old one");
+        } else if (print.leadsToVariable() && !succession.keepsData()) {
+            return refuse(constant, "leads to a variable that would be fresh, and other linked code refers to it");
         }
         return true;
     }
@@ -124,7 +169,7 @@ final class CarryOver {
                 Problem.Kind.ALREADY_BOUND,
                 place,
                 variable.name(),
-                "'" + variable.name() + "' " + reason,
+                "'" + succession.readable(variable.name()) + "' " + reason,
                 List.of(notes)));
         return false;
     }
@@ -137,12 +182,9 @@ final class CarryOver {
         }
         BitSet reached = new BitSet();
         for (int section = 1; section < placed.streams.length; section++) {
-            for (Relocation relocation : placed.isLive(section) ? relocationsOf(section) : List.<Relocation>of()) {
+            for (Relocation relocation : placed.isLive(section) ? index.relocations(section) : List.<Relocation>of()) {
                 int symbol = relocation.symbol();
-                if (placed.hasSymbol(symbol)
-                        && !variables.get(symbol)
-                        && !placed.isGlobal(symbol)
-                        && placed.symbols.section(symbol) > 0) {
+                if (!variables.get(symbol) && !placed.isGlobal(symbol) && placed.symbols.section(symbol) > 0) {
                     reached.set(placed.symbols.section(symbol));
                 }
             }
@@ -151,49 +193,68 @@ final class CarryOver {
     }
 
     private void inheritSection(int section, List<Found> variables, boolean reachedAsWhole) {
-        Set<Long> bases = new HashSet<>();
-        Found kept = null;
-        boolean all = true;
+        Found first = null;
+        Variable anchor = null;
+        boolean allKept = true;
+        boolean unmoved = true;
         for (Found variable : variables) {
-            Variable old = version.variables.get(variable.key());
-            all &= old != null;
-            if (old != null) {
-                kept = kept == null ? variable : kept;
-                bases.add(old.address() - variable.offset());
+            Variable old = kept.get(variable.symbol());
+            if (old == null) {
+                allKept = false;
+            } else if (first == null || anchor == null) {
+                first = variable;
+                anchor = old;
+            } else {
+                unmoved &= old.holder() == anchor.holder()
+                        && old.address() - anchor.address() == variable.offset() - first.offset();
             }
         }
-        if (kept != null && reachedAsWhole && (!all || bases.size() > 1) && problems.isEmpty()) {
-            refuse(
-                    kept,
-                    "cannot be kept: the variables of its section have been added to or moved, and the code does not tell them apart",
-                    "hint: compile with -fdata-sections");
-        } else if (all) {
-            long base = bases.iterator().next();
+        if (first == null || anchor == null) {
+            return;
+        } else if (allKept && unmoved) {
             for (int symbol = 0; symbol < placed.symbols.count(); symbol++) {
                 if (placed.symbols.section(symbol) == section
                         && !placed.isGlobal(symbol)
                         && !placed.redirections().containsKey(symbol)) {
-                    placed.borrow(symbol, base + placed.symbols.value(symbol));
+                    borrow(symbol, anchor, placed.symbols.value(symbol) - first.offset());
                 }
             }
+        } else if (reachedAsWhole && problems.isEmpty()) {
+            refuse(
+                    first,
+                    "cannot be kept: the variables of its section have been added to or moved, and the code does not tell them apart",
+                    "hint: compile with -fdata-sections");
+        }
+        if (allKept) {
             placed.streams[section] = PlacedObject.NOWHERE;
         }
     }
 
-    /** They would construct the kept variables a second time. A new one that needs constructing is refused. */
-    private void skipInitializers() {
-        Map<Integer, Found> added = new HashMap<>();
-        for (Found variable : found) {
-            if (!variable.isConstant() && !version.variables.containsKey(variable.key())) {
-                added.put(variable.section(), variable);
+    private void refuseWhatStaysUnconstructed(Version before, List<Found> added) {
+        List<Found> unconstructed =
+                new ArrayList<>(before.started ? SkippedInitializers.constructed(index, added) : List.of());
+        boolean guarded = before.variables.containsKey(THREAD_LOCALS_GUARD);
+        for (Found variable : added) {
+            if (guarded && variable.role().isThreadLocal()) {
+                unconstructed.add(variable);
             }
         }
-        for (int symbol = 0; !added.isEmpty() && symbol < placed.symbols.count(); symbol++) {
-            int section = placed.symbols.section(symbol);
-            if (section > 0 && placed.isLive(section) && isDynamicInitializer(placed.nameOf(symbol))) {
-                refuseWhatItConstructs(symbol, section, added);
+        for (Found variable : unconstructed) {
+            refuse(variable, "is new and needs its constructor, but initializers do not run again while data is kept");
+        }
+    }
+
+    /** They would construct the kept variables a second time. */
+    private void skipInitializers(Version before) {
+        for (String name : version.startFunctions) {
+            if (!before.startFunctions.contains(name)) {
+                String message = "'" + succession.readable(name)
+                        + "' is a new constructor or destructor, but those do not change while data is kept";
+                problems.add(placed.unit.origin().problem(Problem.Kind.ALREADY_BOUND, name, message));
             }
         }
+        version.started = true;
+        version.startFunctions = before.startFunctions;
         for (int section = 1; section < placed.streams.length; section++) {
             if (placed.sections.role(section).runsAtStartOrExit()) {
                 placed.streams[section] = PlacedObject.NOWHERE;
@@ -201,45 +262,31 @@ final class CarryOver {
         }
     }
 
-    private static boolean isDynamicInitializer(String name) {
-        for (String prefix : DYNAMIC_INITIALIZERS) {
-            if (name.startsWith(prefix)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void refuseWhatItConstructs(int function, int section, Map<Integer, Found> added) {
-        long start = placed.symbols.value(function);
-        long size = placed.symbols.size(function);
-        for (Relocation relocation : relocationsOf(section)) {
-            int symbol = relocation.symbol();
-            boolean inside = size == 0 || (relocation.offset() >= start && relocation.offset() - start < size);
-            if (inside && placed.hasSymbol(symbol) && !placed.redirections().containsKey(symbol)) {
-                Found variable = added.remove(placed.symbols.section(symbol));
-                if (variable != null) {
-                    refuse(
-                            variable,
-                            "is new and needs its constructor, but initializers do not run again while data is kept");
+    /** Notes where each variable is, now that those that were not taken over have their places. */
+    void recordVariables() {
+        for (Map.Entry<String, List<Found>> name : byName.entrySet()) {
+            List<Variable> namesakes = new ArrayList<>(1);
+            for (Found variable : name.getValue()) {
+                Variable old = kept.get(variable.symbol());
+                boolean live = variable.section() < 0 || placed.isLive(variable.section());
+                if (old != null || live) {
+                    Version holder = old == null ? version : old.holder();
+                    long address = old == null ? addressOf(variable) : old.address();
+                    boolean threadLocal = variable.role().isThreadLocal();
+                    Print print = prints.get(variable.symbol());
+                    namesakes.add(new Variable(holder, address, threadLocal, variable.size(), variable.users(), print));
+                }
+                if (old != null && placed.isGlobal(variable.symbol())) {
+                    version.lendersByEntry.put(placed.entryOf(variable.symbol()), old.holder().unit);
                 }
             }
+            version.variables.put(name.getKey(), namesakes);
         }
     }
 
-    /** Notes where the variables that were not taken over have been put. */
-    void recordOwnVariables() {
-        for (Found variable : found) {
-            if (!version.variables.containsKey(variable.key())
-                    && (variable.section() < 0 || placed.isLive(variable.section()))) {
-                long address = variable.role().isThreadLocal()
-                        ? BatchUnit.THREAD_LOCAL
-                        : variable.section() < 0
-                                ? placed.image().addressOf(placed.entryOf(variable.symbol()))
-                                : placed.address(variable.section()) + variable.offset();
-                version.variables.put(
-                        variable.key(), new Variable(version, address, variable.size(), contents.get(variable.key())));
-            }
-        }
+    private long addressOf(Found variable) {
+        return variable.section() < 0
+                ? placed.image().addressOf(placed.entryOf(variable.symbol()))
+                : placed.address(variable.section()) + variable.offset();
     }
 }

@@ -7,10 +7,8 @@ import dev.tenon.jitlink.object.Sections;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Sorts a version's references to its own code. A call stays within the version, unless it is to switch. A pointer to a global function is that
@@ -25,18 +23,20 @@ final class CodeReferences {
 
     boolean exposesCode;
 
+    private final ObjectIndex index;
     private final PlacedObject placed;
     private final boolean switchesOwnCalls;
     private final Map<Integer, Integer> bodies = new HashMap<>();
-    private final Set<Long> functionStarts = new HashSet<>();
 
-    CodeReferences(PlacedObject placed, boolean switchesOwnCalls) {
+    CodeReferences(ObjectIndex index, boolean switchesOwnCalls) {
         this.switchesOwnCalls = switchesOwnCalls;
-        this.placed = placed;
+        this.index = index;
+        this.placed = index.placed;
         for (int symbol = 0; symbol < placed.symbols.count(); symbol++) {
-            if (isInCode(symbol) && !placed.symbols.isSection(symbol)) {
-                functionStarts.add(place(placed.symbols.section(symbol), placed.symbols.value(symbol)));
-            }
+            int entry = placed.entryOf(symbol);
+            // A label that is not marked as a function gets no stub, and anyone can ask for its address.
+            exposesCode |=
+                    entry >= 0 && isInCode(symbol) && placed.unit.wins(entry) && !placed.unit.isBehindFront(entry);
         }
         for (int section = 1; section < placed.streams.length; section++) {
             if (placed.isLive(section)
@@ -45,10 +45,6 @@ final class CodeReferences {
                 sort(section);
             }
         }
-    }
-
-    private static long place(int section, long offset) {
-        return (long) section << 32 ^ offset;
     }
 
     private boolean isInCode(int symbol) {
@@ -87,7 +83,7 @@ final class CodeReferences {
             } else if (stub) {
                 pointedTo.set(entry);
             } else {
-                exposesCode |= inCode || entry >= 0 || !isJumpTableRow(relocation);
+                exposesCode |= inCode || entry >= 0 || !isJumpTableRow(section, relocation);
             }
         }
         if (changed) {
@@ -111,11 +107,23 @@ final class CodeReferences {
                         .isBranch(placed.sections.file(section), start, start + (int) relocation.offset());
     }
 
-    /** A row leads into the middle of a function, or is a distance; either is used only from within that function. */
-    private boolean isJumpTableRow(Relocation relocation) {
-        long target = placed.symbols.value(relocation.symbol()) + relocation.addend();
-        return !functionStarts.contains(place(placed.symbols.section(relocation.symbol()), target))
-                && !functionStarts.isEmpty();
+    /**
+     * A switch's table has no name, and its rows are distances or lead into the middle of a function. It is used only
+     * from within that function. The labels in a table that the source names can be copied anywhere.
+     */
+    private boolean isJumpTableRow(int section, Relocation row) {
+        int table = index.symbolAt(section, row.offset());
+        if (placed.sections.role(section) != SectionRole.CONSTANTS
+                || (table != ObjectIndex.NONE && placed.symbols.size(table) > 0)) {
+            return false;
+        } else if (placed.object.relocationTypes().mayBranch(row.type())) {
+            return true;
+        }
+        long target = placed.symbols.value(row.symbol()) + row.addend();
+        int function = index.symbolAt(placed.symbols.section(row.symbol()), target);
+        return function != ObjectIndex.NONE
+                && placed.symbols.size(function) > 0
+                && placed.symbols.value(function) != target;
     }
 
     private int bodyOf(int symbol) {

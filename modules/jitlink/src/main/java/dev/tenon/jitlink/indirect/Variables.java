@@ -1,64 +1,79 @@
 package dev.tenon.jitlink.indirect;
 
-import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.object.Sections;
 import dev.tenon.jitlink.object.Symbols;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeSet;
+import java.util.Set;
 
 /** Lists an object's variables and global constants, under names by which another version's can be recognized. */
 final class Variables {
     private Variables() {}
 
-    /** One of them. Its section is {@link Symbols#COMMON} if it has none. */
-    record Found(String key, String name, int symbol, int section, long offset, long size, SectionRole role) {
-        boolean isConstant() {
-            return role == SectionRole.CONSTANTS;
-        }
-    }
+    /**
+     * One of them. Its section is {@link Symbols#COMMON} if it has none.
+     *
+     * @param users for a static that may have namesakes, the functions that refer to it
+     */
+    record Found(
+            String name,
+            int symbol,
+            int section,
+            long offset,
+            long size,
+            SectionRole role,
+            boolean isConstant,
+            Set<String> users) {}
 
-    static List<Found> of(PlacedObject placed) {
-        Symbols symbols = placed.symbols;
-        Map<Integer, TreeSet<Long>> starts = new HashMap<>();
-        Map<String, List<Integer>> byName = new LinkedHashMap<>();
-        for (int symbol = 0; symbol < symbols.count(); symbol++) {
+    /** By name, which statics of different functions may share. */
+    static Map<String, List<Found>> of(ObjectIndex index) {
+        PlacedObject placed = index.placed;
+        Map<String, List<Found>> byName = new LinkedHashMap<>();
+        Map<Integer, Found> numbered = new HashMap<>();
+        for (int symbol = 0; symbol < placed.symbols.count(); symbol++) {
             if (isListed(placed, symbol)) {
-                String name = placed.nameOf(symbol);
-                String key = placed.isGlobal(symbol) ? name : "static " + withoutNumber(name);
-                byName.putIfAbsent(key, new ArrayList<>());
-                Objects.requireNonNull(byName.get(key)).add(symbol);
-                starts.putIfAbsent(symbols.section(symbol), new TreeSet<>());
-                Objects.requireNonNull(starts.get(symbols.section(symbol))).add(symbols.value(symbol));
+                Found found = describe(index, symbol);
+                String key = placed.isGlobal(symbol) ? found.name() : "static " + found.name();
+                byName.putIfAbsent(key, new ArrayList<>(1));
+                Objects.requireNonNull(byName.get(key)).add(found);
+                if (!found.name().equals(placed.nameOf(symbol))) {
+                    numbered.put(symbol, found);
+                }
             }
         }
-        List<Found> found = new ArrayList<>();
-        for (Map.Entry<String, List<Integer>> named : byName.entrySet()) {
-            List<Integer> all = named.getValue();
-            for (int i = 0; i < all.size(); i++) {
-                // Namesakes are told apart by their order, which means nothing once their number changes.
-                String key = named.getKey() + (all.size() == 1 ? "" : " " + i + "/" + all.size());
-                found.add(describe(placed, key, all.get(i), starts));
+        for (int section = 1; !numbered.isEmpty() && section < placed.streams.length; section++) {
+            if (placed.isLive(section) && placed.sections.role(section) == SectionRole.CODE) {
+                noteUsers(index, section, numbered);
             }
         }
-        return found;
+        return byName;
     }
 
-    /** The name that a key shares with its namesakes. */
-    static String family(String key) {
-        int space = key.lastIndexOf(' ');
-        return key.indexOf('/', space) > 0 && key.startsWith("static ") && space > "static".length()
-                ? key.substring(0, space)
-                : key;
+    private static void noteUsers(ObjectIndex index, int code, Map<Integer, Found> numbered) {
+        PlacedObject placed = index.placed;
+        for (Relocation relocation : index.relocations(code)) {
+            int target = relocation.symbol();
+            if (placed.symbols.isSection(target)) {
+                // A distance counts from the end of its instruction, which is at least this far from the field.
+                long bias = placed.object.relocationTypes().mayBranch(relocation.type()) ? Integer.BYTES : 0;
+                target = index.symbolAt(placed.symbols.section(target), Math.max(0, relocation.addend() + bias));
+            }
+            Found variable = numbered.get(target);
+            int function = variable == null ? ObjectIndex.NONE : index.symbolAt(code, relocation.offset());
+            if (variable != null && function != ObjectIndex.NONE) {
+                String name = placed.nameOf(function);
+                int clone = name.indexOf('.', 1); // As in f.cold and f.part.0.
+                variable.users().add(clone < 0 ? name : name.substring(0, clone));
+            }
+        }
     }
 
     private static boolean isListed(PlacedObject placed, int symbol) {
@@ -67,21 +82,23 @@ final class Variables {
         if (placed.symbols.isSection(symbol) || (entry >= 0 && !placed.unit.wins(entry))) {
             return false;
         } else if (section <= 0 || !placed.isLive(section)) {
-            return section == Symbols.COMMON || section == Symbols.LARGE_COMMON;
+            return entry >= 0 && (section == Symbols.COMMON || section == Symbols.LARGE_COMMON);
+        } else if (isWritable(placed, section)) {
+            return !ObjectIndex.isLabel(placed.nameOf(symbol));
         }
+        return entry >= 0 && (placed.unit.flagsOf(entry) & SymbolList.FUNCTION) == 0;
+    }
+
+    private static boolean isWritable(PlacedObject placed, int section) {
         return switch (placed.sections.role(section)) {
-            case DATA, ZEROS, LARGE_ZEROS, TLS_DATA, TLS_ZEROS -> !isLabel(placed.nameOf(symbol));
-            case CONSTANTS -> entry >= 0;
+            case DATA, ZEROS, LARGE_ZEROS, TLS_DATA, TLS_ZEROS -> true;
+            case ENUMERATED -> placed.sections.gathering(section).memory() == SectionRole.DATA;
             default -> false;
         };
     }
 
-    private static boolean isLabel(String name) {
-        return name.isEmpty() || name.startsWith("ltmp") || name.startsWith("\1ltmp");
-    }
-
     /** gcc numbers the statics of functions, and the numbers move when one is added. */
-    private static String withoutNumber(String name) {
+    static String withoutNumber(String name) {
         int end = name.length();
         while (end > 0 && Character.isDigit(name.charAt(end - 1))) {
             end--;
@@ -89,62 +106,22 @@ final class Variables {
         return end > 1 && end < name.length() && name.charAt(end - 1) == '.' ? name.substring(0, end - 1) : name;
     }
 
-    private static Found describe(PlacedObject placed, String key, int symbol, Map<Integer, TreeSet<Long>> starts) {
+    private static Found describe(ObjectIndex index, int symbol) {
+        PlacedObject placed = index.placed;
         int section = placed.symbols.section(symbol);
         String name = placed.isGlobal(symbol) ? placed.nameOf(symbol) : withoutNumber(placed.nameOf(symbol));
         if (section < 0) {
-            return new Found(
-                    key,
-                    name,
-                    symbol,
-                    Symbols.COMMON,
-                    0,
-                    placed.unit.sizeOf(placed.entryOf(symbol)),
-                    SectionRole.ZEROS);
+            boolean threadLocal = placed.symbols.kind(symbol) == SymbolList.THREAD_LOCAL;
+            long size = placed.unit.sizeOf(placed.entryOf(symbol));
+            SectionRole role = threadLocal ? SectionRole.TLS_ZEROS : SectionRole.ZEROS;
+            return new Found(name, symbol, Symbols.COMMON, 0, size, role, false, Set.of());
         }
         long offset = placed.symbols.value(symbol);
-        long size = placed.symbols.size(symbol);
-        if (size == 0) { // Not every format has sizes.
-            Long next = Objects.requireNonNull(starts.get(section)).higher(offset);
-            size = (next == null ? placed.sections.size(section) : next) - offset;
-        }
+        long size = index.sizeOf(symbol);
         if (offset < 0 || size < 0 || size > placed.sections.size(section) - offset) {
             throw placed.sections.malformed(section, "'" + name + "' lies outside its section");
         }
-        return new Found(key, name, symbol, section, offset, size, placed.sections.role(section));
-    }
-
-    /** Equal for two constants that have the same bytes, and point to the same names and strings. */
-    static Object contentsOf(PlacedObject placed, Found constant, List<Relocation> relocations) {
-        Sections sections = placed.sections;
-        byte[] bytes = new byte[(int) constant.size()];
-        sections.file(constant.section()).get(sections.offset(constant.section()) + (int) constant.offset(), bytes);
-        List<Object> parts = new ArrayList<>(List.of(ByteBuffer.wrap(bytes)));
-        for (Relocation relocation : relocations) {
-            long at = relocation.offset() - constant.offset();
-            int width = placed.object.relocationTypes().width(relocation.type());
-            if (at >= 0 && width > 0 && at <= bytes.length - width && placed.hasSymbol(relocation.symbol())) {
-                Arrays.fill(bytes, (int) at, (int) at + width, (byte) 0);
-                parts.add(at + " " + targetOf(placed, relocation));
-            }
-        }
-        return parts;
-    }
-
-    private static String targetOf(PlacedObject placed, Relocation relocation) {
-        int symbol = relocation.symbol();
-        int section = placed.symbols.section(symbol);
-        long offset = placed.symbols.value(symbol) + relocation.addend();
-        if (placed.isGlobal(symbol) || section <= 0) {
-            return placed.nameOf(symbol) + "+" + relocation.addend();
-        }
-        Sections sections = placed.sections;
-        if (sections.role(section) == SectionRole.CONSTANTS && offset >= 0 && offset < sections.size(section)) {
-            int start = sections.offset(section) + (int) offset;
-            int end = NameList.indexOf(
-                    sections.file(section), start, sections.offset(section) + (int) sections.size(section), 0);
-            return '"' + NameList.decode(sections.file(section), start, Math.max(0, end - start));
-        }
-        return sections.name(section) + "+" + offset;
+        SectionRole role = placed.sections.role(section);
+        return new Found(name, symbol, section, offset, size, role, !isWritable(placed, section), new HashSet<>(0));
     }
 }

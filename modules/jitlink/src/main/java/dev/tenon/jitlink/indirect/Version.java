@@ -1,8 +1,11 @@
 package dev.tenon.jitlink.indirect;
 
 import dev.tenon.core.link.AddressRange;
+import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.VersionImage;
+import dev.tenon.jitlink.indirect.Fingerprints.Print;
+import dev.tenon.jitlink.link.LinkedPart;
 import dev.tenon.jitlink.link.ObjectImage;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.UnitRecord;
@@ -10,14 +13,23 @@ import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A version of a replaceable unit: changed before it is laid out, and remembered for the next. */
 public final class Version implements VersionImage {
-    final Map<String, Variable> variables = new HashMap<>();
+    final BatchUnit unit;
+    /** By name, which statics of different functions may share. */
+    final Map<String, List<Variable>> variables = new HashMap<>();
+
+    final Map<Integer, BatchUnit> lendersByEntry = new HashMap<>(0);
+    /** The constructors and destructors that count for its variables. */
+    Set<String> startFunctions = Set.of();
+
     /** Whether it, or a version whose variables it has, ran initializers. */
     boolean started;
 
@@ -32,19 +44,24 @@ public final class Version implements VersionImage {
     /**
      * Where a variable or a global constant lies.
      *
-     * @param contents of a constant, to compare with the next version's; null for a variable
+     * @param address for a thread-local, its offset in its holder's block
+     * @param print of a constant, to compare with the next version's; null for a variable
      */
     record Variable(
             Version holder,
             long address,
+            boolean isThreadLocal,
             long size,
-            @Nullable Object contents) {}
+            Set<String> users,
+            @Nullable Print print) {}
 
     /** Takes over what the object inherits, and sends its calls of its own functions past the stubs. */
     public Version(PlacedObject placed, Succession succession) {
         placed.overlay(); // With one, its constants are not merged with others', which would outlive it.
-        carryOver = new CarryOver(this, placed, succession);
-        CodeReferences references = new CodeReferences(placed, succession.switchesOwnCalls());
+        unit = placed.unit;
+        ObjectIndex index = new ObjectIndex(placed);
+        carryOver = new CarryOver(this, index, succession);
+        CodeReferences references = new CodeReferences(index, succession.switchesOwnCalls());
         called = references.called;
         pointedTo = references.pointedTo;
         exposesCode = references.exposesCode;
@@ -70,10 +87,14 @@ public final class Version implements VersionImage {
 
     /** The object has its addresses. */
     public void attachTo(PlacedObject placed) {
-        Objects.requireNonNull(carryOver).recordOwnVariables();
+        Objects.requireNonNull(carryOver).recordVariables();
         carryOver = null;
         image = placed.image();
         image.setVersion(this);
+    }
+
+    LinkedPart part() {
+        return image().part();
     }
 
     private ObjectImage image() {
@@ -109,13 +130,20 @@ public final class Version implements VersionImage {
     }
 
     @Override
-    public boolean borrowsFrom(VersionImage other) {
-        for (Variable variable : variables.values()) {
-            if (variable.holder() == other) {
-                return true;
+    public List<BatchUnit> lenders() {
+        Set<BatchUnit> lenders = new LinkedHashSet<>();
+        for (List<Variable> namesakes : variables.values()) {
+            for (Variable variable : namesakes) {
+                lenders.add(variable.holder().unit);
             }
         }
-        return false;
+        lenders.remove(unit);
+        return List.copyOf(lenders);
+    }
+
+    @Override
+    public BatchUnit holderOf(int entry) {
+        return lendersByEntry.getOrDefault(entry, unit);
     }
 
     @Override

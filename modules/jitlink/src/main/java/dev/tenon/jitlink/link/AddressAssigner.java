@@ -86,6 +86,7 @@ final class AddressAssigner {
         }
         if (placed.isBorrowed(symbol)) {
             image.addresses[entry] = placed.redirections().getOrDefault(symbol, BatchUnit.UNDEFINED);
+            image.noteLent(entry, placed.lentThreadLocal(symbol));
         } else if (stream == PlacedObject.NOWHERE) {
             image.addresses[entry] = section == Symbols.ABSOLUTE ? value : BatchUnit.UNDEFINED;
         } else if (stream == PlacedObject.THREAD_LOCAL) {

@@ -13,7 +13,9 @@ import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.memory.Layout;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A linked object. */
@@ -32,6 +34,7 @@ public final class ObjectImage implements Image {
 
     private final int run;
     private final @Nullable FarMemory far;
+    private Map<Integer, LentThreadLocal> lentThreadLocals = Map.of();
     private @Nullable UnitRecord record;
     private @Nullable Runnable beforeRelease;
     private @Nullable VersionImage version;
@@ -58,8 +61,25 @@ public final class ObjectImage implements Image {
         return part;
     }
 
+    void noteLent(int entry, @Nullable LentThreadLocal variable) {
+        if (variable != null) {
+            lentThreadLocals = lentThreadLocals.isEmpty() ? new HashMap<>() : lentThreadLocals;
+            lentThreadLocals.put(entry, variable);
+        }
+    }
+
+    /** The part in whose block a thread-local that the unit wins lies. */
+    public LinkedPart partOf(int entry) {
+        LentThreadLocal lent = lentThreadLocals.get(entry);
+        return lent == null ? part : lent.part();
+    }
+
     /** Where a thread-local that the unit wins lies; null if the entry is none. */
     public @Nullable TlsAddress threadLocal(int entry) {
+        LentThreadLocal lent = lentThreadLocals.get(entry);
+        if (lent != null) {
+            return lent.address();
+        }
         return tlsOffsets == null || addresses[entry] != BatchUnit.THREAD_LOCAL
                 ? null
                 : part.tlsStart().plus(tlsOffsets[entry]);

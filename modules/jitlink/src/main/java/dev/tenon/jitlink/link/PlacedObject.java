@@ -48,6 +48,8 @@ public final class PlacedObject {
     /** Definitions that lie in an earlier version of the object. */
     private @Nullable BitSet borrowed;
 
+    private Map<Integer, LentThreadLocal> lentThreadLocals = Map.of();
+
     private @Nullable Overlay overlay;
     private @Nullable ObjectImage image;
 
@@ -112,6 +114,16 @@ public final class PlacedObject {
         borrowed = borrowed == null ? new BitSet() : borrowed;
         borrowed.set(symbol);
         redirect(symbol, address);
+    }
+
+    public void borrow(int symbol, LentThreadLocal variable) {
+        lentThreadLocals = lentThreadLocals.isEmpty() ? new HashMap<>() : lentThreadLocals;
+        lentThreadLocals.put(symbol, variable);
+        borrow(symbol, BatchUnit.THREAD_LOCAL);
+    }
+
+    public @Nullable LentThreadLocal lentThreadLocal(int symbol) {
+        return lentThreadLocals.isEmpty() ? null : lentThreadLocals.get(symbol);
     }
 
     boolean isBorrowed(int symbol) {

@@ -3,6 +3,7 @@ package dev.tenon.jitlink.link;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.Export;
@@ -45,6 +46,10 @@ public final class ThreadLocalBlock {
 
     /** Where a symbol that its object defines lies; null if that is not among the thread-locals. */
     public @Nullable TlsAddress locate(PlacedObject object, int symbol) {
+        LentThreadLocal lent = object.lentThreadLocal(symbol);
+        if (lent != null) {
+            return lent.address();
+        }
         int section = object.symbols.section(symbol);
         return section > 0 && object.streams[section] == PlacedObject.THREAD_LOCAL
                 ? link.linked.tlsStart().plus(object.offsets[section] + object.symbols.value(symbol))
@@ -138,7 +143,7 @@ public final class ThreadLocalBlock {
                             "needs static TLS aligned to " + alignment + " bytes; a running process has at most 64",
                             cure);
         }
-        if (link.context.ownsProcess()) {
+        if (link.context.ownsProcess() && !replacesRunningCode()) {
             link.context.host().restartWithStaticTls(size + SPARE_FIXED);
         }
         throw origin().error(
@@ -148,13 +153,25 @@ public final class ThreadLocalBlock {
                         "hint: or start the JVM with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES");
     }
 
+    private boolean replacesRunningCode() {
+        for (PlacedObject object : link.objects) {
+            Succession succession = object.unit.succession();
+            if (succession != null && succession.predecessor() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private List<Export> names() {
         List<Export> names = new ArrayList<>();
         for (PlacedObject object : link.objects) {
             long[] offsets = object.image().tlsOffsets;
             for (int entry = 0; offsets != null && entry < offsets.length; entry++) {
                 boolean visible = (object.unit.flagsOf(entry) & SymbolList.HIDDEN) == 0 && object.unit.wins(entry);
-                if (visible && object.image().addresses[entry] == BatchUnit.THREAD_LOCAL) {
+                if (visible
+                        && object.image().addresses[entry] == BatchUnit.THREAD_LOCAL
+                        && object.image().partOf(entry) == link.linked) {
                     names.add(new Export(object.unit.nameOf(entry), offsets[entry], object.unit.sizeOf(entry), false));
                 }
             }

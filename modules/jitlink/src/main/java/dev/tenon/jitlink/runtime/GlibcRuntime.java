@@ -27,6 +27,8 @@ public final class GlibcRuntime extends HostRuntime {
     private static final int RLIMIT_STACK = 3;
     private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
+    /** With these, a program would take the faults of Java code that runs beside it. */
+    private static final List<String> SET_ACTIONS = List.of("sigaction", "signal", "__sysv_signal");
 
     private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
     private final Map<String, Found> found = new HashMap<>();
@@ -94,10 +96,13 @@ public final class GlibcRuntime extends HostRuntime {
         session.linkLock().lock();
         try {
             if (name.startsWith(REAL_PREFIX)) {
-                return find(name.substring(REAL_PREFIX.length()), RuntimeUse.MINIMAL, weak);
+                return search(name.substring(REAL_PREFIX.length()), RuntimeUse.MINIMAL, weak);
             }
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
+            }
+            if (session.program() != null && SET_ACTIONS.contains(name) && session.linksWhileRunning()) {
+                return new Supply(0, helpers(), HELPER_PREFIX + "program_" + name);
             }
             return search(name.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : name, use, weak);
         } finally {

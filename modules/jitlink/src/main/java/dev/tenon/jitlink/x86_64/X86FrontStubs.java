@@ -32,8 +32,8 @@ final class X86FrontStubs implements FrontStubs {
 
     @Override
     public void putLazyCommon(ByteBuffer code, long base, long record) {
-        putDistance(code.put(HEX.parseHex("4c8d1d")), base, record); // lea record(%rip),%r11
-        code.put(HEX.parseHex("415341ff23cccccccc")); // push %r11; jmp *(%r11)
+        putDistance(code.put(HEX.parseHex("41534c8d1d")), base, record); // push %r11; lea record(%rip),%r11
+        code.put(HEX.parseHex("41ff23cccccccc")); // jmp *(%r11)
     }
 
     @Override

@@ -37,14 +37,24 @@ abstract class ThreadLocalRelocator {
             site.report(errors, Problem.Kind.UNSUPPORTED, "cannot be in the initial value of a thread-local");
             return null;
         }
-        return wholeBlock ? link.linked.tlsStart() : threadLocals.locate(site, errors);
+        return wholeBlock ? threadLocals.blockOf(site.placed()) : threadLocals.locate(site, errors);
     }
 
     /** Code adds such an offset to the address of its own block. */
     final boolean checkIsInOwnBlock(Site site, TlsAddress variable) {
         boolean inCode = site.placed().streams[site.section()] == Layout.CODE;
-        if (!inCode || link.trial || variable.module() == link.linked.tlsStart().module()) {
+        if (!inCode
+                || link.trial
+                || variable.module() == threadLocals.blockOf(site.placed()).module()) {
             return true;
+        } else if (site.placed().unit.succession() != null) {
+            String message = "needs '" + site.symbolName() + "' in one block with thread-locals that are kept";
+            site.report(
+                    errors,
+                    Problem.Kind.OUT_OF_RANGE,
+                    message,
+                    "hint: compile every version with -ftls-model=initial-exec");
+            return false;
         }
         String message = "needs '" + site.symbolName() + "' in its own block, but that was linked earlier";
         site.report(errors, Problem.Kind.OUT_OF_RANGE, message, CURE, "hint: or link both objects together");

@@ -7,6 +7,7 @@ import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsQuery;
+import dev.tenon.jitlink.link.LentThreadLocal;
 import dev.tenon.jitlink.link.LinkErrors;
 import dev.tenon.jitlink.link.LinkedPart;
 import dev.tenon.jitlink.link.ObjectImage;
@@ -40,6 +41,9 @@ final class ThreadLocals {
     private final Map<String, TlsAddress> located = new HashMap<>(0);
     private final Map<TlsAddress, Long> pairs = new HashMap<>(0);
 
+    /** For a version whose local-dynamic code reaches variables that it has kept, the part that has those. */
+    private final Map<PlacedObject, LinkedPart> lenders = new HashMap<>(0);
+
     ThreadLocals(PartLink link) {
         this.link = link;
     }
@@ -72,21 +76,23 @@ final class ThreadLocals {
         ElfMachine types = ((ElfObject) object.object).relocationTypes();
         if (types.isThreadLocal(type) && symbol > 0 && symbol < object.symbols.count()) {
             note(object, symbol, types.wantsFixedOffset(type));
+            LentThreadLocal lent = object.lentThreadLocal(symbol);
+            if (lent != null && types.isOffsetInBlock(type)) {
+                lenders.putIfAbsent(object, lent.part());
+            }
         }
     }
 
     private void note(PlacedObject object, int symbol, boolean fixed) {
         if (!object.isGlobal(symbol)) {
-            link.linked.needsFixedTls |= fixed;
+            LentThreadLocal lent = object.lentThreadLocal(symbol);
+            noteUse(lent == null ? link.linked : lent.part(), fixed);
             return;
         }
         int entry = object.entryOf(symbol);
         Batch.Definition target = object.unit.targetOf(entry);
         if (target != null && target.unit().image() instanceof ObjectImage image) {
-            image.part().needsFixedTls |= fixed;
-            if (fixed && image.part().threadLocals != null && !link.trial) {
-                image.part().threadLocals.tryToFix();
-            }
+            noteUse(image.partOf(target.entry()), fixed);
         } else if (target == null
                 ? isInRuntime(object.unit, entry)
                 : target.unit().image() instanceof SharedImage) {
@@ -96,6 +102,18 @@ final class ThreadLocals {
                 foreignOwners.add(owner);
             }
         }
+    }
+
+    private void noteUse(LinkedPart part, boolean fixed) {
+        part.needsFixedTls |= fixed;
+        if (fixed && part.threadLocals != null && !link.trial) {
+            part.threadLocals.tryToFix();
+        }
+    }
+
+    /** The block from whose start an object's local-dynamic code counts. */
+    TlsAddress blockOf(PlacedObject object) {
+        return lenders.getOrDefault(object, link.linked).tlsStart();
     }
 
     private static boolean isInRuntime(BatchUnit unit, int entry) {
@@ -143,7 +161,7 @@ final class ThreadLocals {
                 errors.undefined(object.unit, entry, object.place(site.section(), site.offset()));
                 return null;
             }
-            TlsAddress found = target == null ? locateImport(site.symbolName(), address) : locate(target, site);
+            TlsAddress found = target == null ? locateImport(site, address) : locate(target, site);
             if (found != null) {
                 return found;
             }
@@ -153,9 +171,10 @@ final class ThreadLocals {
         return null;
     }
 
-    private @Nullable TlsAddress locateImport(String name, long address) {
+    private @Nullable TlsAddress locateImport(Site site, long address) {
+        String name = site.symbolName();
         if (address == BatchUnit.PER_UNIT) {
-            return name.equals("_TLS_MODULE_BASE_") ? link.linked.tlsStart() : null;
+            return name.equals("_TLS_MODULE_BASE_") ? blockOf(site.placed()) : null;
         }
         return address == 0 ? NOWHERE : locateForeign(name);
     }

@@ -203,6 +203,12 @@ public enum ArmType {
         }
 
         @Override
+        public boolean isOffsetInBlock(int number) {
+            ArmType type = of(number);
+            return type != null && type.operand == Operand.TLS_BLOCK_OFFSET;
+        }
+
+        @Override
         public boolean wantsFixedOffset(int number) {
             ArmType type = of(number);
             return type != null && (type.operand == Operand.TLS_SLOT || type.operand == Operand.TLS_OFFSET);

@@ -12,6 +12,9 @@ public interface ElfMachine extends Relocation.Types {
     /** Whether the type is of a TLS model that wants a fixed offset from the thread pointer. */
     boolean wantsFixedOffset(int type);
 
+    /** Whether the type gives a thread-local's distance from the start of its block. */
+    boolean isOffsetInBlock(int type);
+
     /** Whether the type has only 32 bits for a whole address. */
     boolean needsLowAddress(int type);
 }

@@ -66,6 +66,11 @@ public final class X86Types implements ElfMachine {
     }
 
     @Override
+    public boolean isOffsetInBlock(int type) {
+        return type == R_X86_64_DTPOFF32 || type == R_X86_64_DTPOFF64;
+    }
+
+    @Override
     public boolean wantsFixedOffset(int type) {
         return type == R_X86_64_GOTTPOFF || type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64;
     }
