@@ -29,6 +29,7 @@ final class Syscalls {
     static final int MADV_DONTFORK = 10;
 
     private static final int MREMAP_TO_ADDRESS = 3; // MREMAP_MAYMOVE | MREMAP_FIXED
+    private static final int MAP_POPULATE = 0x8000;
     private static final int MFD_CLOEXEC = 1;
     private static final int SC_PAGESIZE = 30;
 
@@ -117,7 +118,8 @@ final class Syscalls {
     static int memoryFile(String name, MemorySegment contents) {
         int descriptor = memoryFile(name, contents.byteSize());
         try {
-            long address = map(0, contents.byteSize(), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+            long address =
+                    map(0, contents.byteSize(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, descriptor, 0);
             NativeMemory.segment(address, contents.byteSize()).copyFrom(contents);
             LibC.munmap(address, contents.byteSize());
             return descriptor;
