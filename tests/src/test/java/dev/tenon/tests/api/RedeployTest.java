@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.app.RealLibraries;
 import dev.tenon.tests.support.Outcome;
+import dev.tenon.tests.support.Workshop;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -39,7 +41,9 @@ class RedeployTest extends SessionFixture {
     }
 
     @Test
+    @Timeout(600)
     void twoHundredCyclesCollectEveryLoaderAndLeaveNothing() {
+        shop = new Workshop(shop.path(""), 600);
         // Each of these would run out, or show, if a few of the cycles kept it.
         application("""
                 static __thread char scarce[256] __attribute__((tls_model("initial-exec")));

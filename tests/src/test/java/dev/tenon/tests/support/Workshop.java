@@ -20,10 +20,17 @@ public final class Workshop {
     private static final int SECONDS = 120;
 
     private final Path folder;
+    private final int seconds;
     private final AtomicInteger runs = new AtomicInteger();
 
     public Workshop(Path folder) {
+        this(folder, SECONDS);
+    }
+
+    /** For programs that a busy machine may take longer over than is usual. */
+    public Workshop(Path folder, int seconds) {
         this.folder = folder;
+        this.seconds = seconds;
     }
 
     public Path path(String name) {
@@ -103,10 +110,10 @@ public final class Workshop {
         builder.environment().putAll(environment);
         try {
             Process process = builder.start();
-            if (!process.waitFor(SECONDS, TimeUnit.SECONDS)) {
+            if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
                 process.descendants().forEach(ProcessHandle::destroyForcibly);
                 process.destroyForcibly();
-                throw new AssertionError(command + " did not end within " + SECONDS + " seconds");
+                throw new AssertionError(command + " did not end within " + seconds + " seconds");
             }
             return new Outcome(process.exitValue(), read(out), read(err));
         } catch (IOException e) {
