@@ -99,6 +99,10 @@ public final class Workshop {
     }
 
     public Outcome run(Map<String, String> environment, List<String> command) {
+        return run(environment, command, SECONDS);
+    }
+
+    public Outcome run(Map<String, String> environment, List<String> command, int seconds) {
         int number = runs.incrementAndGet();
         Path out = path(".out" + number);
         Path err = path(".err" + number);
