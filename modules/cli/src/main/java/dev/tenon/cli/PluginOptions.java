@@ -28,7 +28,7 @@ record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
             } else if (word.equals(OPTION) || word.startsWith(OPTION + "=")) {
                 String value =
                         !word.equals(OPTION) ? word.substring(OPTION.length() + 1) : rest.hasNext() ? rest.next() : "";
-                if (value.equals(LOG)) {
+                if (value.equals(LOG) || value.equals(LOG + "=")) {
                     logs = true; // It needs a level, since the image has no provider for it to log through.
                 } else {
                     sources.add(sourceOf(value));

@@ -65,11 +65,7 @@ final class Load {
             offerBuiltIn(builtIn(id), request.argument());
         } else if (target instanceof PluginRequest.File file) {
             String name = file.path().toString();
-            offer(
-                    PluginFiles.open(file.path(), registry.host().nativeFormat()),
-                    name,
-                    Origin.of(name),
-                    request.argument());
+            offer(PluginFiles.open(file.path(), registry.host()), name, Origin.of(name), request.argument());
         }
     }
 

@@ -7,6 +7,7 @@ import dev.tenon.core.Session;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.PrivateSessions;
 import dev.tenon.core.spi.Platform;
+import dev.tenon.host.NativeHost;
 import dev.tenon.plugins.c.NativePlugin;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
@@ -22,7 +23,12 @@ final class NativeCode {
 
     private NativeCode() {}
 
-    static PluginCode open(Path file, byte[] bytes, String nativeFormat) {
+    static PluginCode open(Path file, byte[] bytes, NativeHost host) {
+        boolean isShared = SharedObjects.isOne(bytes);
+        if (isShared) {
+            SharedObjects.weakenUniqueSymbols(bytes);
+        }
+        String nativeFormat = host.nativeFormat();
         FormatWitness witness = new FormatWitness(nativeFormat);
         Session session = ((PrivateSessions) Session.builder().platform(witness)).openPrivate();
         try {
@@ -45,10 +51,25 @@ final class NativeCode {
             if (entry.byteSize() < NativePlugin.ENTRY_SIZE) {
                 throw Failures.of(place, ENTRY + " is not a variable of the type tenon_plugin");
             }
-            return new PluginCode(List.of(new NativePlugin(session, library, entry)), List.of(session));
+            NativePlugin plugin = new NativePlugin(session, library, entry);
+            long code = plugin.installFunction();
+            AutoCloseable unload = isShared ? () -> unloadShared(session, library, code, host) : session;
+            return new PluginCode(List.of(plugin), List.of(unload));
         } catch (RuntimeException | Error e) {
             session.close();
             throw e;
+        }
+    }
+
+    /**
+     * The system keeps a library whose thread-local destructors have yet to run, or that asks to stay. Such code can
+     * still use the table, which goes with the session.
+     */
+    private static void unloadShared(Session session, Library library, long code, NativeHost host) {
+        try {
+            library.close();
+        } finally {
+            host.releaseWhen(() -> !host.isCode(code), session::close);
         }
     }
 

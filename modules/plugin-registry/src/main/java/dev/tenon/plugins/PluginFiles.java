@@ -2,6 +2,7 @@ package dev.tenon.plugins;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.NativeHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -11,13 +12,13 @@ import java.nio.file.Path;
 final class PluginFiles {
     private PluginFiles() {}
 
-    static PluginCode open(Path file, String nativeFormat) {
+    static PluginCode open(Path file, NativeHost host) {
         if (Files.isDirectory(file)) {
             return PluginLayer.open(file);
         }
         byte[] bytes = read(file);
         boolean isZip = bytes.length >= 2 && bytes[0] == 'P' && bytes[1] == 'K';
-        return isZip ? PluginLayer.open(file) : NativeCode.open(file, bytes, nativeFormat);
+        return isZip ? PluginLayer.open(file) : NativeCode.open(file, bytes, host);
     }
 
     private static byte[] read(Path file) {

@@ -96,12 +96,17 @@ final class Registrations implements HostContext {
 
     @Override
     public NativeHost host() {
-        return (NativeHost) registry.host();
+        return registry.host();
     }
 
     @Override
     public String argument() {
         return owner.argument;
+    }
+
+    @Override
+    public boolean ownsProcess() {
+        return registry.ownsProcess();
     }
 
     @Override

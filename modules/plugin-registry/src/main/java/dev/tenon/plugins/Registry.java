@@ -5,6 +5,7 @@ import dev.tenon.core.link.Extensions;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.spi.Plugin;
+import dev.tenon.host.NativeHost;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ public final class Registry implements Extensions {
     private final ReentrantLock loading = new ReentrantLock();
     private final Map<String, Integer> ids = new HashMap<>();
     private @Nullable Host host;
+    private boolean ownsProcess;
 
     // Guarded by this. The plugins are in the order in which they run, and the map is replaced rather than changed.
     private Map<String, Installed> active = Map.of();
@@ -33,12 +35,17 @@ public final class Registry implements Extensions {
     public Registry() {}
 
     @Override
-    public void open(Host opened) {
+    public void open(Host opened, boolean owner) {
         host = opened;
+        ownsProcess = owner;
     }
 
-    Host host() {
-        return Objects.requireNonNull(host);
+    boolean ownsProcess() {
+        return ownsProcess;
+    }
+
+    NativeHost host() {
+        return (NativeHost) Objects.requireNonNull(host);
     }
 
     int idOf(String name) {

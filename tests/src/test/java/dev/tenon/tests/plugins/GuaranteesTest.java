@@ -107,6 +107,24 @@ class GuaranteesTest extends RegistryFixture {
         assertThat(Notes.take()).containsExactly("one 1", "two 1", "one 1");
     }
 
+    /** g++ gives such variables a binding that the dynamic loader shares among all libraries. */
+    @ParameterizedTest
+    @EnumSource
+    void inlineVariablesOfAPluginAreItsOwnAndGoWithIt(Form form) {
+        PluginSource source = noting(build.as(form, build.cxx("inline", """
+                #pragma GCC visibility push(default)
+                struct State { int uses = 0; ~State() { note("destroyed"); } };
+                inline State &state() { static State only; return only; }
+                inline int uses;
+                static void set_up() { note("%d %d", ++state().uses, ++uses); }
+                PLUGIN("inline")
+                """)));
+        plugins.load(source);
+        Session.builder().plugin(source).open().close();
+        assertThat(plugins.unload("inline")).isCompleted();
+        assertThat(Notes.take()).containsExactly("1 1", "1 1", "destroyed", "destroyed");
+    }
+
     @Test
     void onePathOfRegistrationServesTheApiAndEverySubcommand() {
         Path plugin = build.c("plugin", "static void set_up(void) { note(\"in C\"); } PLUGIN(\"c\")");

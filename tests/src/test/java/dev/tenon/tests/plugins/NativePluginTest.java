@@ -8,6 +8,8 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
+import dev.tenon.core.spi.GraphSection;
+import dev.tenon.core.spi.LinkPass;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.tests.plugins.PluginWorkshop.Form;
 import dev.tenon.tests.support.Outcome;
@@ -61,6 +63,73 @@ class NativePluginTest extends RegistryFixture {
         }
         assertThat(Plugin.class.getClassLoader().getResource("include/tenon_plugin.h"))
                 .isNotNull();
+    }
+
+    /** Plugins that have been compiled depend on these numbers. */
+    @Test
+    void layoutOfTheFirstVersionStays() {
+        build.cxx("layout", """
+                #define AT(type, field, offset) static_assert(offsetof(tenon_##type, field) == offset);
+                AT(host, fail, 8) AT(host, add_pass, 40) AT(host, graph_info, 120) AT(host, relocation_remove, 328)
+                AT(plugin, id, 8) AT(plugin, runs_after, 40) AT(graph_info, is_trial, 16) AT(section_info, is_live, 40)
+                AT(symbol_info, is_global, 44) AT(relocation_info, addend, 24) AT(unit, data, 32) AT(event, kind, 40)
+                static_assert(TENON_AFTER_FIX_UP == 4 && TENON_SECTION_NOT_LOADED == 5);
+                static_assert(TENON_SYMBOL_THREAD_LOCAL == 3 && TENON_CHECKED == 4);
+                static void set_up() {}
+                """);
+        assertThat(List.of(LinkPass.Stage.values()))
+                .map(Enum::name)
+                .startsWith("BEFORE_PRUNING", "AFTER_PRUNING", "AFTER_ALLOCATION", "BEFORE_FIX_UP", "AFTER_FIX_UP");
+        assertThat(List.of(GraphSection.Kind.values()))
+                .map(Enum::name)
+                .startsWith("CODE", "CONSTANTS", "DATA", "ZEROS", "THREAD_LOCAL", "NOT_LOADED");
+    }
+
+    @Test
+    void bytesAreCopiedOnceUntilTheyChange() {
+        plugins.load(noting(build.c("loop", GRAPH_HELPERS + """
+                PASS(read) {
+                    tenon_section *text = section(FIRST, ".data");
+                    const tenon_bytes *before = host->section_contents(text);
+                    note("%d %d", before == host->section_contents(text), host->object_file(FIRST) == host->object_file(FIRST));
+                    host->section_write(text, 0, "b", 1);
+                    note("%c %c", before->data[0], host->section_contents(text)->data[0]);
+                    host->section_resize(text, 5);
+                    note("%zu", host->section_contents(text)->size);
+                }
+                static void set_up(void) { host->add_pass("read", TENON_AFTER_PRUNING, read, NULL); }
+                PLUGIN("loop")
+                """)));
+        libraryOf(shop.c("input", "char letter = 'a';")).initialize();
+        assertThat(Notes.take()).containsExactly("1 1", "a b", "5");
+    }
+
+    /** The plugin's code stays for such a destructor, and so must the table. */
+    @ParameterizedTest
+    @EnumSource(names = {"OBJECT", "SHARED_LIBRARY"})
+    void tableAnswersAThreadThatEndsAfterTheUnloading(Form form) {
+        Path plugin = build.as(form, build.cxx("late", """
+                struct Late { ~Late() { note("%d %.11s", host->id_of("x"), host->error()); } };
+                static void set_up() { thread_local Late late; }
+                PLUGIN("late")
+                """));
+        Outcome outcome = shop.java(List.of(), Outliving.class, plugin.toString());
+        assertThat(outcome).isEqualTo(new Outcome(0, "", "0 this thread\n".repeat(2)));
+    }
+
+    static final class Outliving {
+        private Outliving() {}
+
+        public static void main(String[] plugin) throws InterruptedException {
+            for (int i = 0; i < 2; i++) { // The second must not be taken for the first, which is still there.
+                Session.builder()
+                        .plugin(PluginSource.file(Path.of(plugin[0])))
+                        .open()
+                        .close();
+            }
+            System.gc();
+            Thread.sleep(100); // For cleaners, which must not take the table.
+        }
     }
 
     @ParameterizedTest

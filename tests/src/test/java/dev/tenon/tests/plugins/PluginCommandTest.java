@@ -30,6 +30,8 @@ class PluginCommandTest extends RegistryFixture {
         assertThat(errorsOf("plugins --plugin")).contains("'--plugin' needs a value");
         assertThat(errorsOf("plugins gdb")).contains("unexpected 'gdb'");
         assertThat(errorsOf("plugins --plugin gbd")).contains("no plugin 'gbd'", "gdb, jfr, log4j, perf");
+        assertThat(errorsOf("plugins --plugin log4j=loud")).contains("'loud' is no level, such as warn");
+        assertThat(shop.tenon("plugins --plugin log4j=").err()).isEmpty();
         c("main", "int main(int count, char **words) { puts(words[1]); }");
         assertThat(shop.tenon("run main.o -Xlinker --plugin -Xlinker lto.so -Wl,--plugin=lto.so,-v -- --plugin"))
                 .isEqualTo(new Outcome(0, "--plugin\n", ""));

@@ -34,14 +34,17 @@ class ShippedPluginsTest extends RegistryFixture {
                 #include <time.h>
                 namespace { [[gnu::noipa]] void spin(int n) { for (volatile int i = 0; i < n; i = i + 1) {} } }
                 int main() {
-                    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;) spin(1000000);
+                    timespec used{}; // By this thread, whatever the JVM's others do.
+                    for (; !used.tv_sec && used.tv_nsec < 300000000; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used)) spin(1000000);
                     printf("%d", getpid());
                 }
                 """);
         String pid =
                 sh("perf record -q -N -B -e cpu-clock:u -o perf.data '%s' run --plugin perf main.o".formatted(TENON));
         try {
-            assertThat(sh("perf report -i perf.data --stdio -q --sort symbol --comms main.o | head -1"))
+            assertThat(
+                            sh(
+                                    "DEBUGINFOD_URLS= perf report -i perf.data --stdio -q --sort symbol --comms main.o | head -1"))
                     .contains("(anonymous namespace)::spin");
         } finally {
             Files.delete(perfMap(pid));
@@ -121,7 +124,8 @@ class ShippedPluginsTest extends RegistryFixture {
                 "-Dlog4j.provider=org.apache.logging.log4j.simple.internal.SimpleProvider",
                 "-Dorg.apache.logging.log4j.simplelog.logFile=System.out",
                 "-Dorg.apache.logging.log4j.simplelog.dev.tenon.level=INFO");
-        assertThat(shop.java(configuration, Logged.class, answer().toString()).output())
+        assertThat(shop.java(configuration, Logged.class, answer().toString(), "log4j", "")
+                        .output())
                 .containsSubsequence("app: linked 1 unit", "app: initialized 1 unit", "app: unloaded 1 unit");
     }
 
@@ -144,15 +148,33 @@ class ShippedPluginsTest extends RegistryFixture {
     }
 
     @Test
-    void jfrWritesAFileThoughTheProgramEndsTheProcess() throws IOException {
+    void jfrWritesAFileAndNothingElseThoughTheProgramEndsTheProcess() throws IOException {
         c("main", "int main(void) { _exit(3); }");
-        String options = "JDK_JAVA_OPTIONS=-Djava.io.tmpdir=. ";
+        Path temporary = Files.createDirectory(shop.path("temporary"));
+        String options = "JDK_JAVA_OPTIONS=-Djava.io.tmpdir=temporary ";
         assertThat(shop.shell(options + "exec '" + TENON + "' run --plugin jfr=run.jfr main.o")
                         .status())
                 .isEqualTo(3);
         assertThat(ofType(RecordingFile.readAllEvents(shop.path("run.jfr")), "dev.tenon.Step"))
                 .map(event -> event.getString("step"))
                 .containsExactly("linked", "initialized");
+        c("main", "int absent(void); int main(void) { return absent(); }");
+        assertThat(shop.shell(options + "exec '" + TENON + "' run --plugin jfr=run.jfr main.o")
+                        .out())
+                .isEmpty();
+        assertThat(ofType(RecordingFile.readAllEvents(shop.path("run.jfr")), "dev.tenon.Step"))
+                .map(event -> event.getString("step"))
+                .containsExactly("failed");
+        assertThat(temporary).isEmptyDirectory();
+    }
+
+    @Test
+    void jfrFileOfAnApplicationHasEveryStep() throws IOException {
+        shop.java(List.of(), Logged.class, answer().toString(), "jfr", "app.jfr")
+                .output();
+        assertThat(ofType(RecordingFile.readAllEvents(shop.path("app.jfr")), "dev.tenon.Step"))
+                .map(event -> event.getString("step"))
+                .containsExactly("linked", "initialized", "unloaded");
     }
 
     private static List<RecordedEvent> ofType(List<RecordedEvent> events, String type) {
@@ -164,11 +186,12 @@ class ShippedPluginsTest extends RegistryFixture {
     static final class Logged {
         private Logged() {}
 
-        public static void main(String[] object) {
-            try (Session session =
-                    Session.builder().plugin(PluginSource.builtIn("log4j")).open()) {
+        /** The arguments are an object, a plugin's id and its argument. */
+        public static void main(String[] words) {
+            PluginSource plugin = PluginSource.builtIn(words[1]).withArgument(words[2]);
+            try (Session session = Session.builder().plugin(plugin).open()) {
                 Library library = session.newLibrary("app");
-                library.add(Path.of(object[0]));
+                library.add(Path.of(words[0]));
                 library.initialize();
             }
         }

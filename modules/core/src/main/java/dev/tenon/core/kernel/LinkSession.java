@@ -93,7 +93,7 @@ public final class LinkSession implements Session {
         services.openPlatforms(new PlatformView(this));
         extensions = Services.newExtensions();
         if (extensions != null) {
-            extensions.open(host);
+            extensions.open(host, program != null);
         }
         if (program == null) {
             exitHook.install();

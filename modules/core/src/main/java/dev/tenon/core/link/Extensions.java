@@ -6,7 +6,7 @@ import dev.tenon.core.Plugins;
 /** The service that owns a session's plugins. A session without one has no plugins. */
 public non-sealed interface Extensions extends Plugins {
     /** Called once, before anything else. */
-    void open(Host host);
+    void open(Host host, boolean ownsProcess);
 
     /** Loads these plugins together with the automatic ones, so that either kind may require the other. */
     void loadWithAutomatic(PluginSource... sources);

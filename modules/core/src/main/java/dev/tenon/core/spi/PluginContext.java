@@ -8,6 +8,12 @@ public interface PluginContext {
     /** What the plugin was loaded with, such as the {@code value} of {@code --plugin id=value}; or empty. */
     String argument();
 
+    /**
+     * Whether the session {@linkplain dev.tenon.core.Session.Builder#ownProcess owns the process}. Its program then
+     * ends the process with no cleanup, and none of the JVM's shutdown hooks.
+     */
+    boolean ownsProcess();
+
     /** The one number that this name has in the session, for every plugin in Java or in C. */
     int idOf(String name);
 

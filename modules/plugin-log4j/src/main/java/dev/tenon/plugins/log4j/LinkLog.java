@@ -26,9 +26,12 @@ final class LinkLog implements LinkListener {
         if (level.isEmpty()) {
             return new LinkLog(LogManager.getLogger(NAME));
         }
+        Level least = Level.toLevel(level, null);
+        if (least == null) {
+            throw new IllegalArgumentException("'" + level + "' is no level, such as warn, info or debug");
+        }
         PropertiesUtil none = new PropertiesUtil(new Properties());
-        return new LinkLog(
-                new SimpleLogger(NAME, Level.valueOf(level), false, true, false, false, null, null, none, System.err));
+        return new LinkLog(new SimpleLogger(NAME, least, false, true, false, false, null, null, none, System.err));
     }
 
     @Override

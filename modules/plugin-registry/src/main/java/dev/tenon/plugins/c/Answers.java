@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.spi.GraphObject;
 import dev.tenon.core.spi.GraphRelocation;
 import dev.tenon.core.spi.GraphSection;
 import dev.tenon.core.spi.GraphSymbol;
@@ -12,6 +13,8 @@ import dev.tenon.core.spi.LinkGraph;
 import dev.tenon.core.spi.LinkListener;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the header's structs into memory that lasts for one callback. In each, the words come before the ints. */
@@ -28,6 +31,8 @@ final class Answers {
 
     private final Arena arena;
     private final Handles handles;
+    /** By the handle of an object or a section. A plugin may well ask in each turn of a loop over the bytes. */
+    private final Map<Long, Long> copies = new HashMap<>();
 
     Answers(Arena arena, Handles handles) {
         this.arena = arena;
@@ -43,6 +48,22 @@ final class Answers {
         MemorySegment copy = arena.allocate(bytes.length, Long.BYTES); // Aligned for the headers of an object file.
         MemorySegment.copy(bytes, 0, copy, JAVA_BYTE, 0, bytes.length);
         return struct(words(copy.address(), bytes.length));
+    }
+
+    long file(long object) {
+        GraphObject owner = handles.object(object);
+        return copies.computeIfAbsent(object, _ -> bytes(owner.file()));
+    }
+
+    long contents(long section) {
+        GraphSection owner = handles.section(section);
+        return copies.computeIfAbsent(section, _ -> bytes(owner.contents()));
+    }
+
+    /** What was copied stays valid, and as it was. */
+    GraphSection toChange(long section) {
+        copies.remove(section);
+        return handles.section(section);
     }
 
     /** A {@code tenon_graph_info}. */

@@ -4,7 +4,7 @@ import dev.tenon.core.spi.GraphSection;
 import dev.tenon.core.spi.LinkPass;
 import java.util.Locale;
 
-/** The functions of {@code struct tenon_host}, in its order. New ones go at the end. */
+/** The functions of {@code struct tenon_host}, in its order. New ones go at the end; plugin_table.c has room for 64. */
 enum HostFunction {
     FAIL,
     ERROR,
@@ -66,7 +66,7 @@ enum HostFunction {
             case GRAPH_OBJECT -> handles.at(handles.objects(a), b);
             case GRAPH_HAS_RUN -> handles.graph(a).hasRun((int) b) ? 1 : 0;
             case OBJECT_NAME -> answers.text(handles.object(a).name());
-            case OBJECT_FILE -> answers.bytes(handles.object(a).file());
+            case OBJECT_FILE -> answers.file(a);
             case OBJECT_SECTION -> handles.at(handles.sections(a), b);
             case OBJECT_SYMBOL -> handles.at(handles.symbols(a), b);
             case OBJECT_FIND_SYMBOL ->
@@ -84,7 +84,7 @@ enum HostFunction {
             case OBJECT_ADD_ADDRESS ->
                 handles.append(handles.symbols(a), handles.object(a).addAddress(Arguments.text(b), c));
             case SECTION_INFO -> answers.describe(handles.section(a));
-            case SECTION_CONTENTS -> answers.bytes(handles.section(a).contents());
+            case SECTION_CONTENTS -> answers.contents(a);
             case SECTION_RELOCATION -> handles.at(handles.relocations(a), b);
             case SECTION_ADD_RELOCATION ->
                 handles.append(
@@ -119,8 +119,8 @@ enum HostFunction {
             case OBJECT_AT_RELEASE -> handles.object(a).atRelease(callbacks.action(b, c));
             case SECTION_KEEP -> handles.section(a).keep();
             case SECTION_DISCARD -> handles.section(a).discard();
-            case SECTION_RESIZE -> handles.section(a).resize(Arguments.size(b));
-            case SECTION_WRITE -> handles.section(a).write(Arguments.size(b), Arguments.bytes(c, d));
+            case SECTION_RESIZE -> call.answers.toChange(a).resize(Arguments.size(b));
+            case SECTION_WRITE -> call.answers.toChange(a).write(Arguments.size(b), Arguments.bytes(c, d));
             case SYMBOL_MOVE_TO -> handles.symbol(a).moveTo(handles.section(b), c);
             case SYMBOL_BIND_TO -> handles.symbol(a).bindTo(b);
             case RELOCATION_RETARGET -> handles.relocation(a).retarget(handles.symbol(b), c);

@@ -65,8 +65,11 @@ public final class NativePlugin implements Plugin {
 
     @Override
     public void install(PluginContext context) {
-        new Callbacks(library, context, new HostTable(session, library))
-                .install(entry.get(JAVA_LONG_UNALIGNED, INSTALL));
+        new Callbacks(library, context, new HostTable(session, library)).install(installFunction());
+    }
+
+    public long installFunction() {
+        return entry.get(JAVA_LONG_UNALIGNED, INSTALL);
     }
 
     private String text(int field) {
