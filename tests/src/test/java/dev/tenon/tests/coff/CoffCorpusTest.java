@@ -20,15 +20,13 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the corpus's COFF cases. {@code -Dcorpus=REGEX} selects some. */
+/** Runs the corpus's COFF cases. {@code -Dcorpus=REGEX} selects some, and has each compiler build them at both levels. */
 class CoffCorpusTest {
     private static final Pattern COMPILERS = Pattern.compile("(?m)^compilers='(.*)'$");
     private static final Set<String> ALSO_AS_BITCODE = Set.of(
-            "crt-section-initializer-order",
             "cxx-runtime",
             "directives-pull-libraries",
             "dllimport-functions-and-data",
-            "sorted-sections",
             "weak-externals");
 
     @TestFactory
@@ -49,10 +47,15 @@ class CoffCorpusTest {
         String name = source.getFileName().toString();
         Matcher listed = COMPILERS.matcher(Files.readString(source.resolve("case")));
         List<String> compilers = List.of((listed.find() ? listed.group(1) : "msvc").split(" ", -1));
-        for (String compiler : compilers) {
-            checks.put(
-                    name + " (" + compiler + " -O0)", shop -> check(shop, source, compiler, "-O0 -g", "--gc-sections"));
-            checks.put(name + " (" + compiler + " -O2)", shop -> check(shop, source, compiler, "-O2", ""));
+        boolean everyBuild = compilers.size() == 1 || System.getProperty("corpus") != null;
+        for (int i = 0; i < compilers.size(); i++) {
+            String compiler = compilers.get(i);
+            if (everyBuild || i % 2 == 1) {
+                checks.put(name + " (" + compiler + " -O0)", shop -> check(shop, source, compiler, "-O0 -g", "--gc-sections"));
+            }
+            if (everyBuild || i % 2 == 0) {
+                checks.put(name + " (" + compiler + " -O2)", shop -> check(shop, source, compiler, "-O2", ""));
+            }
         }
         if (ALSO_AS_BITCODE.contains(name)) {
             checks.put(

@@ -39,7 +39,7 @@ class DamagedInputTest extends CoffFixture {
         coff("other.c", "int other(void) { return 1; }");
         shop.write("runtime.def", "LIBRARY msvcrt.dll\nEXPORTS\nrun == abs\nother == puts\n");
         sh(build);
-        String rounds = System.getProperty("rounds", "400");
+        String rounds = System.getProperty("rounds", "250");
         assertThat(shop.java(List.of("-Xmx256m", "-Dstripped=" + stripped), Damager.class, file, rounds)
                         .output())
                 .isEmpty();

@@ -93,7 +93,7 @@ class RefusalTest extends CoffFixture {
                 .flatMap(row -> List.of(row.group(1).split(" ", -1)).stream())
                 .toList();
         List<String> adapted = sh("nm -j -g --defined-only " + Workshop.ROOT
-                        + "/native-stubs/target/helpers/win64/win64.a")
+                        + "/native-stubs/target/classes/dev/tenon/stubs/linux-x86_64/win64.a")
                 .lines()
                 .filter(name -> name.matches("win64\\.(?!_Z|_Init|_Unwind)_?[A-Za-z]\\w*"))
                 .map(name -> name.substring("win64.".length()))
