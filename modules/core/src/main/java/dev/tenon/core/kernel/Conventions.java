@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import java.util.Objects;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.SymbolList;
@@ -22,7 +23,7 @@ final class Conventions {
         if (provider.givenAddresses() != null) {
             return check(referrer, entry, provider, binding.providerEntry);
         }
-        return provider.library.convention == referrer.library.convention
+        return Objects.equals(provider.library.convention, referrer.library.convention)
                 ? null
                 : referrer.library.explainer().crossing(referrer, entry, provider.name(), provider.library.convention);
     }

@@ -45,7 +45,7 @@ public final class Imports {
         int type = file.getShort(18) & 3;
         int spelling = file.getShort(18) >> 2 & 7;
         if (texts.size() < (spelling == NAME_EXPORTAS ? 3 : 2)
-                || type > Type.CONST.ordinal()
+                || type >= Type.values().length
                 || spelling > NAME_EXPORTAS) {
             throw origin.malformed("is a member of an import library, but is truncated or corrupt");
         }

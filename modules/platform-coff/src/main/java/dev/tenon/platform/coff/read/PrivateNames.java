@@ -23,7 +23,7 @@ public final class PrivateNames {
 
     /** Those, MinGW's pointers to variables, and the name of a weak external's own definition. */
     static boolean isPrivate(ByteBuffer text, int at, int length) {
-        return length > 0 && text.get(at) == '.'
+        return (length > 0 && text.get(at) == '.')
                 ? startsWith(text, at, length, ".refptr.") || startsWith(text, at, length, ".weak.")
                 : isConstant(text, at, length);
     }

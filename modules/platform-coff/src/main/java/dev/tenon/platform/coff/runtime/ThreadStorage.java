@@ -138,7 +138,9 @@ final class ThreadStorage {
 
     synchronized void finish(List<? extends BatchUnit> units) {
         for (int i = 0; !byPart.isEmpty() && i < units.size(); i++) {
-            if (units.get(i).image() instanceof ObjectImage image && byPart.get(image.part()) instanceof Block block) {
+            ObjectImage image = units.get(i).image() instanceof ObjectImage object ? object : null;
+            Block block = image == null ? null : byPart.get(image.part());
+            if (image != null && block != null) {
                 block.finished.add(image);
                 if (--block.openUnits == 0) {
                     remove(image.part());
