@@ -23,11 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the corpus's COFF cases. {@code -Dcorpus=REGEX} selects some, and has each compiler build them at both levels. */
 class CoffCorpusTest {
     private static final Pattern COMPILERS = Pattern.compile("(?m)^compilers='(.*)'$");
-    private static final Set<String> ALSO_AS_BITCODE = Set.of(
-            "cxx-runtime",
-            "directives-pull-libraries",
-            "dllimport-functions-and-data",
-            "weak-externals");
+    private static final Set<String> ALSO_AS_BITCODE =
+            Set.of("cxx-runtime", "directives-pull-libraries", "dllimport-functions-and-data", "weak-externals");
 
     @TestFactory
     Stream<DynamicTest> printsWhatIsExpected(@TempDir Path folder) throws IOException {
@@ -51,7 +48,9 @@ class CoffCorpusTest {
         for (int i = 0; i < compilers.size(); i++) {
             String compiler = compilers.get(i);
             if (everyBuild || i % 2 == 1) {
-                checks.put(name + " (" + compiler + " -O0)", shop -> check(shop, source, compiler, "-O0 -g", "--gc-sections"));
+                checks.put(
+                        name + " (" + compiler + " -O0)",
+                        shop -> check(shop, source, compiler, "-O0 -g", "--gc-sections"));
             }
             if (everyBuild || i % 2 == 0) {
                 checks.put(name + " (" + compiler + " -O2)", shop -> check(shop, source, compiler, "-O2", ""));

@@ -184,4 +184,18 @@ class LifecycleTest extends CoffFixture {
                 coff("new.c", "int total; int step(void) { return total += 10; }"), ReplaceableUnit.StaticData.KEPT);
         assertThat(call(library, "run", 0)).isEqualTo(11);
     }
+
+    @Test
+    void aReplacementCanHaveFreshThreadLocalsButCannotKeepThem() {
+        String source = "static _Thread_local int own = 100; int step(void) { return own += BY; }";
+        Library library = library(coff("empty.c", ""));
+        ReplaceableUnit unit = library.addReplaceable(coff("old.c", source, "-DBY=1"));
+        assertThat(call(library, "step")).isEqualTo(101);
+        Path next = coff("new.c", source, "-DBY=10");
+        assertThat(failureOf(Problem.Kind.ALREADY_BOUND, () -> unit.replace(next, ReplaceableUnit.StaticData.KEPT)))
+                .contains("'own' cannot be kept");
+        unit.replace(next, ReplaceableUnit.StaticData.FRESH);
+        var _ = unit.discardOldVersions();
+        assertThat(call(library, "step")).isEqualTo(110);
+    }
 }

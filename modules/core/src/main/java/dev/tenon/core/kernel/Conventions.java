@@ -1,9 +1,9 @@
 package dev.tenon.core.kernel;
 
-import java.util.Objects;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.SymbolList;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds references to functions that would be called with their arguments in the wrong places. */

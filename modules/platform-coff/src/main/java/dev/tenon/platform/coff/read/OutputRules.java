@@ -78,8 +78,7 @@ public final class OutputRules {
         String output = SectionRoles.outputOf(name);
         String target = targetOf(output);
         int priority = target.equals(output) ? 0 : 1 + merges.headMap(output).size();
-        // A thread's variables are copied from their output, which is never written.
-        SectionRole memory = output.equals(SectionRoles.THREAD_LOCALS) || role.runsAtStartOrExit()
+        SectionRole memory = role.runsAtStartOrExit()
                 ? SectionRole.CONSTANTS
                 : CoffSections.memoryOf(flagsIn(output, ownFlags), true);
         return new Gathering(Declarations.hasBounds(output) ? output : target, priority, name, memory, false);
