@@ -1,6 +1,7 @@
 /*
- * Darwin's C runtime for x86-64, on glibc. A function or variable darwin_NAME is what a Mach-O object gets for NAME.
- * Names that mean the same on both systems need none: DarwinNames.java lists them.
+ * Darwin's C runtime, on glibc. A function or variable darwin_NAME is what a Mach-O object gets for NAME.
+ * Names that mean the same on both systems need none: DarwinNames.java lists them. On arm64 a function that is
+ * variadic, or uses long double, cannot be called: ArmCalls.java must list it.
  */
 #ifndef TENON_DARWIN_H
 #define TENON_DARWIN_H

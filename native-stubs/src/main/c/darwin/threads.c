@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+/* On AArch64 glibc's needs all the room, and nothing but pthread_attr_init sets a signature. */
 struct attributes {
-    long signature;
     pthread_attr_t host;
 };
 

@@ -3,6 +3,7 @@ package dev.tenon.stubs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 
 /** The helpers written in C and assembly, which the build compiles and Tenon links on demand. */
 public final class Helpers {
@@ -10,15 +11,11 @@ public final class Helpers {
 
     /**
      * Returns one archive for a host, such as {@code linux-x86_64}: {@code helpers}, or the adapters of a C runtime.
-     *
-     * @throws IllegalArgumentException if none were built for that host
+     * It is empty if it was not built.
      */
-    public static byte[] archive(String host, String name) {
+    public static Optional<byte[]> archive(String host, String name) {
         try (InputStream archive = Helpers.class.getResourceAsStream(host + "/" + name + ".a")) {
-            if (archive == null) {
-                throw new IllegalArgumentException("tenon-stubs has no " + name + ".a for " + host);
-            }
-            return archive.readAllBytes();
+            return archive == null ? Optional.empty() : Optional.of(archive.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

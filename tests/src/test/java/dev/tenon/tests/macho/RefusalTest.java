@@ -49,7 +49,7 @@ class RefusalTest extends MachOFixture {
             clang-22 --target=arm64-apple-macos11 -c run.c -o input                                    | another machine: AArch64
             clang-22 --target=i386-apple-macos10.9 -c run.c -o input                                   | another machine: i386
             clang-22 --target=arm64-apple-macos11 -flto -c run.c -o input                              | another machine: arm64
-            clang-22 --target=arm64-apple-macos11 -c run.c; llvm-lipo-22 -create run.o -output input   | other machines: AArch64
+            clang-22 --target=arm64-apple-macos11 -c run.c; llvm-lipo-22 -create run.o -output input   | another machine: AArch64
             ld64.lld-22 -arch x86_64 -platform_version macos 11 11 -dylib run.o -o input               | dynamic library
             ld64.lld-22 -arch x86_64 -platform_version macos 11 11 -e _run run.o -o input              | executable
             head -c 100 run.o > input                                                                  | truncated

@@ -15,6 +15,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,12 +78,19 @@ public abstract class ProcessHost implements NativeHost {
 
     @Override
     public byte[] helpers() {
-        return Helpers.archive(classifier(), "helpers");
+        return adapters("helpers");
     }
 
     @Override
     public byte[] adapters(String runtime) {
-        return Helpers.archive(classifier(), runtime);
+        Optional<byte[]> archive = Helpers.archive(classifier(), runtime);
+        if (archive.isEmpty()) {
+            throw Origin.NONE.error(
+                    Problem.Kind.UNSUPPORTED,
+                    "this build of tenon-stubs has no " + runtime + ".a for " + classifier(),
+                    "hint: build Tenon where that host's cross compiler is installed, as docs/hosts.md says");
+        }
+        return archive.get();
     }
 
     @Override

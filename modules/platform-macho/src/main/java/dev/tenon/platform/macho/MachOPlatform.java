@@ -11,14 +11,18 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.link.LinkerDefinedNames;
 import dev.tenon.platform.macho.link.MachOLinkage;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.IrDefinitions;
 import dev.tenon.platform.macho.read.MachO;
 import dev.tenon.platform.macho.read.MachOObject;
+import dev.tenon.platform.macho.runtime.ArmCalls;
 import dev.tenon.platform.macho.runtime.DarwinRuntime;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -52,12 +56,12 @@ public final class MachOPlatform extends LinkingPlatform {
 
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
-        context().machine().checkCanRun(X86.MACHINE, origin);
         Definitions adapted = read;
         if (read instanceof MachOObject object) {
+            context().machine().checkCanRun(object.machine(), origin);
             adapted = object.forLink(settings.gcRoots() != null);
         } else if (read instanceof Intermediate module) {
-            adapted = new IrDefinitions(module, origin);
+            adapted = new IrDefinitions(module, context().machine(), origin);
         }
         if (!adapted.linkerOptions().isEmpty()) {
             String option = adapted.linkerOptions().getFirst();
@@ -81,6 +85,21 @@ public final class MachOPlatform extends LinkingPlatform {
     private synchronized DarwinRuntime runtime() {
         runtime = runtime == null ? new DarwinRuntime(context()) : runtime;
         return runtime;
+    }
+
+    @Override
+    public @Nullable ArmCalls convention() {
+        return runtime().armCalls();
+    }
+
+    @Override
+    public MethodHandle guard(
+            Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        ArmCalls convention = convention();
+        if (convention != null) {
+            convention.check(descriptor, options);
+        }
+        return super.guard(library, function, descriptor, options);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.RelocationContext;
 import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.read.MachOObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,7 @@ public final class MachOLinkage extends ObjectLinkage {
 
     @Override
     public Relocator newRelocator(RelocationContext relocation) {
-        return new X86Relocator(relocation);
+        return context.machine() == X86.MACHINE ? new X86Relocator(relocation) : new ArmRelocator(relocation);
     }
 
     @Override

@@ -9,9 +9,9 @@ import dev.tenon.jitlink.link.LinkErrors;
 import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.Site;
+import dev.tenon.platform.macho.read.MachOMachine;
 import dev.tenon.platform.macho.read.MachOObject;
 import dev.tenon.platform.macho.read.SectionRoles;
-import dev.tenon.platform.macho.read.X86Types;
 
 /**
  * Code finds a thread-local by calling the first word of its descriptor. That is {@code _tlv_bootstrap}, which here
@@ -27,7 +27,7 @@ final class ThreadLocals {
         PlacedObject placed = site.placed();
         DynamicLoader.TlsAddress variable = link.threadLocals.locate(placed, site.symbol());
         if (variable == null
-                || site.type() != X86Types.UNSIGNED
+                || site.type() != MachOMachine.UNSIGNED
                 || site.offset() % SectionRoles.DESCRIPTOR_SIZE != OFFSET_WORD) {
             return false;
         }

@@ -51,7 +51,10 @@ final class CompactUnwind {
         for (int i = 0; i < table.limit(); i++) {
             long row = table.get(i);
             int offset = (int) row;
-            if (offset < 0 || offset >= size || offset % Long.BYTES != 0 || X86Types.of(row) != X86Types.UNSIGNED) {
+            if (offset < 0
+                    || offset >= size
+                    || offset % Long.BYTES != 0
+                    || headers.commands.types.typeOf(row) != MachOMachine.UNSIGNED) {
                 throw headers.malformed(section, "it has a relocation that is not one of a pointer");
             }
             rows[offset / Long.BYTES] = row;
@@ -69,7 +72,7 @@ final class CompactUnwind {
         for (int row = 0; row < size; row += ROW_SIZE) {
             long function = addressAt(row);
             if ((known == null || !known.describes(function))
-                    && FrameEncoding.isCompact(getInt(row + ENCODING_FIELD))) {
+                    && headers.commands.types.isCompact(getInt(row + ENCODING_FIELD))) {
                 out = out != null
                         ? out
                         : ByteBuffer.allocate((size - row) / ROW_SIZE * MAX_RECORDS_SIZE)
@@ -107,13 +110,13 @@ final class CompactUnwind {
         int common = commonRecord(row + PERSONALITY_FIELD, out);
         int start = out.position();
         out.putInt(0).putInt(start + Integer.BYTES - common);
-        putPointer(places.relocation(out.position(), X86Types.UNSIGNED, function), out);
+        putPointer(places.relocation(out.position(), MachOMachine.UNSIGNED, function), out);
         functions.add(relocations.getLast());
         out.putLong(Integer.toUnsignedLong(getInt(row + SIZE_FIELD))).put((byte) (hasPersonality ? Long.BYTES : 0));
         if (hasPersonality) {
-            putPointer(places.relocation(out.position(), X86Types.UNSIGNED, addressAt(row + HANDLERS_FIELD)), out);
+            putPointer(places.relocation(out.position(), MachOMachine.UNSIGNED, addressAt(row + HANDLERS_FIELD)), out);
         }
-        if (!FrameEncoding.putInstructions(getInt(row + ENCODING_FIELD), codeFrom(function), out)) {
+        if (!headers.commands.types.putFrame(getInt(row + ENCODING_FIELD), codeFrom(function), out)) {
             throw headers.error(Problem.Kind.MALFORMED_INPUT, section, row, "the encoding of the frame is impossible");
         }
         endRecord(start, out);
@@ -142,7 +145,8 @@ final class CompactUnwind {
         commonRecords.put(key, start);
         out.putLong(0).put((byte) 1); // the length, the mark of a CIE, and its version
         out.put(row == 0 ? new byte[] {'z', 'R', 0} : new byte[] {'z', 'P', 'L', 'R', 0});
-        out.put(FrameEncoding.factorsAndReturnColumn());
+        // Code counts in bytes, and data in words of -8 bytes.
+        out.put((byte) 1).put((byte) 0x78).put((byte) headers.commands.types.returnColumn());
         if (row == 0) {
             out.put((byte) 1).put((byte) 0);
         } else {
@@ -150,8 +154,8 @@ final class CompactUnwind {
             boolean named = Relocations.isExternal(row) && Relocations.target(row) < places.symbols().count;
             putPointer(
                     named
-                            ? new Relocation(out.position(), X86Types.UNSIGNED, Relocations.target(row), 0)
-                            : places.relocation(out.position(), X86Types.UNSIGNED, addressAt(field)),
+                            ? new Relocation(out.position(), MachOMachine.UNSIGNED, Relocations.target(row), 0)
+                            : places.relocation(out.position(), MachOMachine.UNSIGNED, addressAt(field)),
                     out);
             out.putShort((short) 0);
         }

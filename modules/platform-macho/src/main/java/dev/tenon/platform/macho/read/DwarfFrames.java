@@ -100,7 +100,7 @@ final class DwarfFrames {
 
     private void readPersonality(int type) {
         if (type >= 0 && explicit.containsKey((long) at)) {
-            skip(X86Types.ALL.width(type));
+            skip(headers.commands.types.width(type));
         } else if (type >= 0) {
             relocate(at, type, readPointer(type));
         }
@@ -110,8 +110,8 @@ final class DwarfFrames {
         return encoding == DW_EH_PE_OMIT
                 ? -1
                 : switch (encoding & 0x7f) {
-                    case DW_EH_PE_PCREL, DW_EH_PE_PCREL | 0x04, DW_EH_PE_PCREL | 0x0c -> X86Types.DELTA;
-                    case DW_EH_PE_PCREL | 0x0b -> X86Types.DELTA_32;
+                    case DW_EH_PE_PCREL, DW_EH_PE_PCREL | 0x04, DW_EH_PE_PCREL | 0x0c -> MachOMachine.DELTA;
+                    case DW_EH_PE_PCREL | 0x0b -> MachOMachine.DELTA_32;
                     default -> throw unsupported("has pointers that are not relative, or not of 4 or 8 bytes");
                 };
     }
@@ -123,7 +123,7 @@ final class DwarfFrames {
         }
         int field = at;
         long address = readPointer(encodings.function());
-        skip(X86Types.ALL.width(encodings.function()));
+        skip(headers.commands.types.width(encodings.function()));
         Relocation function = relocate(field, encodings.function(), address);
         if (function != null) {
             described =
@@ -140,8 +140,8 @@ final class DwarfFrames {
     /** The address in the file that a pointer stands for. Apple's tools give it a pair of relocations. */
     private long readPointer(int type) {
         int field = at;
-        skip(X86Types.ALL.width(type));
-        long distance = type == X86Types.DELTA ? bytes.getLong(field) : bytes.getInt(field);
+        skip(headers.commands.types.width(type));
+        long distance = type == MachOMachine.DELTA ? bytes.getLong(field) : bytes.getInt(field);
         Relocation pair = explicit.isEmpty() ? null : explicit.remove((long) field);
         if (pair != null) {
             boolean isPair = pair.subtrahend() != Relocation.NO_SYMBOL;

@@ -14,28 +14,24 @@ final class FrameEncoding {
     /** The size is too large for the encoding, which says where the prologue has it. */
     private static final int STACK_INDIRECT = 3;
 
+    private static final int DW_CFA_OFFSET_EXTENDED = 0x05;
     private static final int DW_CFA_DEF_CFA = 0x0c;
     private static final int DW_CFA_OFFSET = 0x80;
     private static final int RBP = 6;
     private static final int RSP = 7;
-    private static final int RETURN_ADDRESS = 16;
+    static final int RETURN_ADDRESS = 16;
     /** DWARF's numbers of the registers that an encoding numbers from 1: rbx, r12 to r15, and rbp. */
     private static final List<Integer> SAVED = List.of(3, 12, 13, 14, 15, RBP);
 
     private FrameEncoding() {}
 
-    private static int mode(int encoding) {
+    static int mode(int encoding) {
         return (encoding >>> 24) & 0xf;
     }
 
     /** Otherwise the function has no unwind information, or has it in DWARF's form. */
     static boolean isCompact(int encoding) {
         return mode(encoding) >= RBP_FRAME && mode(encoding) <= STACK_INDIRECT;
-    }
-
-    /** For a CIE: code counts in bytes, and data in words of -8 bytes. */
-    static byte[] factorsAndReturnColumn() {
-        return new byte[] {1, 0x78, RETURN_ADDRESS};
     }
 
     /** Returns false if the encoding is impossible. */
@@ -88,13 +84,17 @@ final class FrameEncoding {
         return rest == 0;
     }
 
-    private static void putFrameAddress(int register, long offset, ByteBuffer out) {
+    static void putFrameAddress(int register, long offset, ByteBuffer out) {
         out.put((byte) DW_CFA_DEF_CFA).put((byte) register);
         putNumber(offset, out);
     }
 
-    private static void putSaved(int register, int wordsBelowFrameAddress, ByteBuffer out) {
-        out.put((byte) (DW_CFA_OFFSET | register));
+    static void putSaved(int register, int wordsBelowFrameAddress, ByteBuffer out) {
+        if (register < 64) {
+            out.put((byte) (DW_CFA_OFFSET | register));
+        } else {
+            out.put((byte) DW_CFA_OFFSET_EXTENDED).put((byte) register);
+        }
         putNumber(wordsBelowFrameAddress, out);
     }
 

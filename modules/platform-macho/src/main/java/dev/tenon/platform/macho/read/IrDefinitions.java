@@ -5,6 +5,7 @@ import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Machine;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,11 +18,12 @@ public final class IrDefinitions implements Intermediate {
     private boolean hasInitializer;
     private boolean hasEnumerated;
 
-    public IrDefinitions(Intermediate module, Origin origin) {
+    public IrDefinitions(Intermediate module, Machine machine, Origin origin) {
         this.module = module;
         String triple = module.describe().machine();
-        if (!triple.startsWith("x86_64") && !triple.startsWith("amd64")) {
-            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + triple + ", not x86-64");
+        if (!machine.isTargetOf(triple)) {
+            throw origin.error(
+                    Problem.Kind.UNSUPPORTED, "is for another machine: " + triple + ", not " + machine.name());
         }
         SymbolList spelled = module.symbols();
         for (int entry = 0; entry < spelled.count(); entry++) {

@@ -18,6 +18,7 @@ final class LoadCommands {
 
     final ByteBuffer file;
     final Origin origin;
+    final MachOMachine types;
     final List<String> linkerOptions = new ArrayList<>(0);
     int sectionTable;
     int sectionCount;
@@ -28,6 +29,7 @@ final class LoadCommands {
     LoadCommands(ByteBuffer file, Origin origin) {
         this.file = file;
         this.origin = origin;
+        types = file.getInt(MachOFormat.CPU_TYPE) == MachO.CPU_TYPE_X86_64 ? X86Types.ALL : ArmTypes.ALL;
         strings = file.slice(0, 0);
         int size = file.getInt(20); // sizeofcmds
         checkIsInFile(HEADER_SIZE, Integer.toUnsignedLong(size), "its load commands");

@@ -3,13 +3,14 @@ package dev.tenon.platform.macho.read;
 /** The format's numbers, named as in Apple's {@code loader.h} and {@code nlist.h}. */
 public final class MachO {
     public static final String FORMAT = "Mach-O";
-    static final String MACHINE = "x86-64";
 
     static final int MH_MAGIC_64 = 0xfeedfacf;
     static final int MH_MAGIC = 0xfeedface;
     static final int MH_OBJECT = 1;
     static final int MH_SUBSECTIONS_VIA_SYMBOLS = 0x2000;
     static final int CPU_TYPE_X86_64 = 0x01000007;
+    static final int CPU_TYPE_ARM64 = 0x0100000c;
+    static final int CPU_SUBTYPE_ARM64E = 2;
 
     static final int LC_SYMTAB = 0x2;
     static final int LC_SEGMENT_64 = 0x19;
@@ -55,10 +56,10 @@ public final class MachO {
 
     static String nameOfMachine(int cpuType) {
         return switch (cpuType) {
-            case CPU_TYPE_X86_64 -> MACHINE;
+            case CPU_TYPE_X86_64 -> "x86-64";
             case 7 -> "i386";
             case 12 -> "ARM";
-            case 0x0100000c -> "AArch64";
+            case CPU_TYPE_ARM64 -> "AArch64";
             case 0x0200000c -> "arm64_32";
             case 18, 0x01000012 -> "PowerPC";
             default -> "number " + Integer.toUnsignedString(cpuType);

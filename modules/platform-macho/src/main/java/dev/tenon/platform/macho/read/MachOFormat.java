@@ -9,7 +9,9 @@ import java.nio.ByteBuffer;
 
 /** Recognizes Mach-O files, and refuses those that cannot be linked here. */
 public final class MachOFormat implements InputFormat {
-    private static final int CPU_TYPE = 4;
+    static final int CPU_TYPE = 4;
+
+    private static final int CPU_SUBTYPE = 8;
     private static final int FILE_TYPE = 12;
     private static final int MH_EXECUTE = 2;
     private static final int MH_DYLIB = 6;
@@ -36,9 +38,12 @@ public final class MachOFormat implements InputFormat {
         if (file.limit() < LoadCommands.HEADER_SIZE) {
             throw origin.malformed("is truncated: a Mach-O header needs 32 bytes, and there are " + file.limit());
         }
-        if (file.getInt(CPU_TYPE) != MachO.CPU_TYPE_X86_64 || file.getInt(0) != MachO.MH_MAGIC_64) {
+        boolean arm = file.getInt(CPU_TYPE) == MachO.CPU_TYPE_ARM64;
+        if (arm && file.get(CPU_SUBTYPE) == MachO.CPU_SUBTYPE_ARM64E) {
+            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: arm64e, whose pointers are signed");
+        } else if ((!arm && file.getInt(CPU_TYPE) != MachO.CPU_TYPE_X86_64) || file.getInt(0) != MachO.MH_MAGIC_64) {
             String machine = MachO.nameOfMachine(file.getInt(CPU_TYPE));
-            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + machine + ", not x86-64");
+            throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + machine);
         }
         return switch (file.getInt(FILE_TYPE)) {
             case MachO.MH_OBJECT -> new MachOObject(new LoadCommands(file, origin), false);

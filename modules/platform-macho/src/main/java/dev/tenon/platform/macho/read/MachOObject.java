@@ -3,9 +3,7 @@ package dev.tenon.platform.macho.read;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.ObjectFile;
-import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.x86_64.X86;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -121,12 +119,12 @@ public final class MachOObject implements ObjectFile {
 
     @Override
     public Machine machine() {
-        return X86.MACHINE;
+        return relocationTypes().machine();
     }
 
     @Override
-    public Relocation.Types relocationTypes() {
-        return X86Types.ALL;
+    public MachOMachine relocationTypes() {
+        return headers.commands.types;
     }
 
     @Override
@@ -194,7 +192,7 @@ public final class MachOObject implements ObjectFile {
                 initializers.add(headers.names[section]);
             }
         }
-        return new Description("Mach-O object", MachO.MACHINE, initializers);
+        return new Description("Mach-O object", machine().name(), initializers);
     }
 
     @Override

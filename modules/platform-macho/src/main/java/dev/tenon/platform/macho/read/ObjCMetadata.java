@@ -66,8 +66,8 @@ final class ObjCMetadata {
             if (function.serves(lists)) {
                 int entry = declarations.imply(
                         function.symbol, function.isOptional() ? SymbolList.WEAK_REFERENCE : SymbolList.REFERENCE);
-                relocations.add(
-                        new Relocation(function.offsetInTable(), X86Types.UNSIGNED, symbols.symbolOfImplied(entry), 0));
+                relocations.add(new Relocation(
+                        function.offsetInTable(), MachOMachine.UNSIGNED, symbols.symbolOfImplied(entry), 0));
             }
         }
         ByteBuffer table = ByteBuffer.allocate(functions.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);

@@ -19,6 +19,7 @@ public final class Relocations {
     private static final int STRAY = Integer.MAX_VALUE;
 
     private final SectionHeaders headers;
+    private final MachOMachine types;
     private final Subsections pieces;
     private final int symbolCount;
     /** By section. */
@@ -29,6 +30,7 @@ public final class Relocations {
 
     Relocations(SectionHeaders headers, Subsections pieces, int symbolCount) {
         this.headers = headers;
+        types = headers.commands.types;
         this.pieces = pieces;
         this.symbolCount = symbolCount;
         tables = new LongBuffer[headers.count];
@@ -117,11 +119,12 @@ public final class Relocations {
     }
 
     /** Whether the row is the first of two that make one relocation. */
-    public static boolean isPair(long row, long next) {
-        int type = X86Types.of(row);
+    public boolean isPair(long row, long next) {
+        int type = types.typeOf(row);
         return (int) row == (int) next
-                && ((type == X86Types.SUBTRACTOR && X86Types.of(next) == X86Types.UNSIGNED)
-                        || (type == X86Types.SUBTRACTOR_32 && X86Types.of(next) == X86Types.UNSIGNED_32));
+                && ((type == MachOMachine.ADDEND && isExternal(next))
+                        || (type == MachOMachine.SUBTRACTOR && types.typeOf(next) == MachOMachine.UNSIGNED)
+                        || (type == MachOMachine.SUBTRACTOR_32 && types.typeOf(next) == MachOMachine.UNSIGNED_32));
     }
 
     List<Relocation> decode(int piece) {
@@ -137,12 +140,12 @@ public final class Relocations {
 
     public Relocation decode(int piece, long row) {
         long offset = (int) row - start(piece);
-        int type = X86Types.of(row);
-        long addend = field(piece, offset, type) + X86Types.trailingBytes(type);
+        int type = types.typeOf(row);
+        long addend = types.addendOf(type, field(piece, offset, type));
         if (isExternal(row)) {
             return new Relocation(offset, type, symbolOrFirstPiece(row), addend);
         }
-        boolean relative = type != X86Types.UNSIGNED && type != X86Types.UNSIGNED_32;
+        boolean relative = type != MachOMachine.UNSIGNED && type != MachOMachine.UNSIGNED_32;
         long address = relative ? addressOf(piece) + offset + Integer.BYTES + addend : addend;
         int target = pieceAt(target(row), address);
         return target == 0
@@ -152,8 +155,12 @@ public final class Relocations {
 
     /** Either row names a section only for a label that no symbol precedes, and so that lies in the first piece. */
     public Relocation decodePair(int piece, long subtrahend, long minuend) {
+        if (types.typeOf(subtrahend) == MachOMachine.ADDEND) {
+            Relocation second = decode(piece, minuend);
+            return new Relocation(second.offset(), second.type(), second.symbol(), target(subtrahend) << 8 >> 8);
+        }
         long offset = (int) subtrahend - start(piece);
-        int type = X86Types.of(subtrahend);
+        int type = types.typeOf(subtrahend);
         long addend = field(piece, offset, type) - sectionAddress(minuend) + sectionAddress(subtrahend);
         return new Relocation(offset, type, symbolOrFirstPiece(minuend), addend, symbolOrFirstPiece(subtrahend));
     }
@@ -175,7 +182,7 @@ public final class Relocations {
 
     /** 0 if the field is not in the piece, which is reported when it is applied. */
     private long field(int piece, long offset, int type) {
-        int width = X86Types.ALL.width(type);
+        int width = types.width(type);
         if (width < 0 || offset < 0 || offset > pieces.size(piece) - width) {
             return 0;
         }

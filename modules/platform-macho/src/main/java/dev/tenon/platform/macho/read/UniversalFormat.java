@@ -57,7 +57,9 @@ public final class UniversalFormat implements InputFormat {
         long offset = wide ? table.getLong(row + 8) : Integer.toUnsignedLong(table.getInt(row + 8));
         long size = wide ? table.getLong(row + 16) : Integer.toUnsignedLong(table.getInt(row + 12));
         if (offset < HEADER_SIZE + tableSize || size < 0 || size > file.byteSize() - offset) {
-            throw input.origin().malformed("its part for x86-64 lies outside the file, which is truncated or corrupt");
+            throw input.origin()
+                    .malformed("its part for " + MachO.nameOfMachine(table.getInt(row))
+                            + " lies outside the file, which is truncated or corrupt");
         }
         MemorySegment slice = file.asSlice(offset, size);
         if (size >= HEADER_SIZE
@@ -67,20 +69,26 @@ public final class UniversalFormat implements InputFormat {
         return new Slice(new Input(input.origin(), slice, input.path()));
     }
 
-    /** Code for any x86-64 is preferred to code for Haswell and later. */
+    /** This process's own machine is preferred, and code for any processor to code for Haswell, or to arm64e. */
     private static int chooseRow(ByteBuffer table, int rowSize, Origin origin) {
+        int own = "aarch64".equals(System.getProperty("os.arch")) ? MachO.CPU_TYPE_ARM64 : MachO.CPU_TYPE_X86_64;
         int chosen = -1;
+        int best = 0;
         List<String> machines = new ArrayList<>();
         for (int row = 0; row < table.limit(); row += rowSize) {
             machines.add(MachO.nameOfMachine(table.getInt(row)));
-            boolean general = (table.getInt(row + 4) & 0xffffff) == CPU_SUBTYPE_X86_64_ALL;
-            if (table.getInt(row) == MachO.CPU_TYPE_X86_64 && (chosen < 0 || general)) {
+            int type = table.getInt(row);
+            boolean arm = type == MachO.CPU_TYPE_ARM64;
+            boolean general = (table.getInt(row + 4) & 0xffffff) == (arm ? 0 : CPU_SUBTYPE_X86_64_ALL);
+            int rank = (type == own ? 3 : 1) + (general ? 1 : 0);
+            if ((arm || type == MachO.CPU_TYPE_X86_64) && rank > best) {
+                best = rank;
                 chosen = row;
             }
         }
         if (chosen < 0) {
             String others = machines.isEmpty() ? "none" : String.join(", ", machines);
-            throw origin.error(Problem.Kind.UNSUPPORTED, "is for other machines: " + others + ", not x86-64");
+            throw origin.error(Problem.Kind.UNSUPPORTED, "is for other machines: " + others);
         }
         return chosen;
     }

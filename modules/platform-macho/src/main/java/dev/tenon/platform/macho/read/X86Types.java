@@ -1,31 +1,25 @@
 package dev.tenon.platform.macho.read;
 
-import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.machine.Machine;
+import dev.tenon.jitlink.x86_64.X86;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
  * The relocations of x86-64. A row's upper byte holds its type, whether it is relative, and its length; only some
  * combinations are valid, and each of those is one type here.
  */
-public final class X86Types implements Relocation.Types {
+public final class X86Types implements MachOMachine {
     public static final X86Types ALL = new X86Types();
 
-    public static final int UNSIGNED = 0;
     public static final int SIGNED = 1;
     public static final int BRANCH = 2;
     public static final int GOT_LOAD = 3;
     public static final int GOT = 4;
-    public static final int SUBTRACTOR = 5;
     public static final int SIGNED_1 = 6;
     public static final int SIGNED_2 = 7;
     public static final int SIGNED_4 = 8;
     public static final int TLV = 9;
-    // The same in four bytes.
-    public static final int UNSIGNED_32 = 10;
-    public static final int SUBTRACTOR_32 = 11;
-    // Distances from the field itself, which frame descriptions hold with no relocation.
-    public static final int DELTA = 12;
-    public static final int DELTA_32 = 13;
 
     private static final int INVALID = 0x100;
     private static final List<String> NAMES = List.of(
@@ -77,6 +71,36 @@ public final class X86Types implements Relocation.Types {
     /** The bytes of an instruction that follow its field. */
     public static int trailingBytes(int type) {
         return type >= SIGNED_1 && type <= SIGNED_4 ? 1 << (type - SIGNED_1) : 0;
+    }
+
+    @Override
+    public Machine machine() {
+        return X86.MACHINE;
+    }
+
+    @Override
+    public int typeOf(long row) {
+        return of(row);
+    }
+
+    @Override
+    public long addendOf(int type, long field) {
+        return field + trailingBytes(type);
+    }
+
+    @Override
+    public boolean isCompact(int encoding) {
+        return FrameEncoding.isCompact(encoding);
+    }
+
+    @Override
+    public int returnColumn() {
+        return FrameEncoding.RETURN_ADDRESS;
+    }
+
+    @Override
+    public boolean putFrame(int encoding, ByteBuffer function, ByteBuffer out) {
+        return FrameEncoding.putInstructions(encoding, function, out);
     }
 
     @Override

@@ -111,6 +111,11 @@ final class DarwinNames {
         return SAME.contains(name) || (name.startsWith("_Z") && isOfCxxAbi(name)) ? name : RENAMED.get(name);
     }
 
+    static boolean isOfLongDouble(String name) {
+        return name.endsWith("l")
+                && (" " + MATHEMATICS + " ").contains(" " + name.substring(0, name.length() - 1) + " ");
+    }
+
     private static boolean isOfCxxAbi(String name) {
         if (name.startsWith("_Znw") || name.startsWith("_Zna") || name.startsWith("_Zdl") || name.startsWith("_Zda")) {
             return true;

@@ -8,6 +8,7 @@ import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.UnitNames;
+import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.SectionRoles;
 import java.util.HashMap;
@@ -62,11 +63,18 @@ public final class DarwinRuntime implements CRuntime {
 
     private final LinkContext context;
     private final HostRuntime glibc;
+    private final @Nullable ArmCalls armCalls;
     private @Nullable Library adapters;
 
     public DarwinRuntime(LinkContext context) {
         this.context = context;
+        armCalls = context.machine() == X86.MACHINE ? null : new ArmCalls(context);
         this.glibc = context.runtime();
+    }
+
+    /** Null on x86-64, where Darwin calls as Linux does. */
+    public @Nullable ArmCalls armCalls() {
+        return armCalls;
     }
 
     public static boolean isPartOfIt(String library) {
@@ -88,7 +96,10 @@ public final class DarwinRuntime implements CRuntime {
 
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
-        String onHost = name.startsWith(HELPER_PREFIX) ? name : DarwinNames.onHost(name);
+        if (armCalls != null && ArmCalls.whyRefused(name) != null) {
+            return null;
+        }
+        String onHost = name.startsWith(HELPER_PREFIX) ? name : onHost(name);
         Supply same = onHost == null ? null : glibc.find(onHost, RuntimeUse.FULL, weak);
         if (same != null) {
             return same;
@@ -98,13 +109,23 @@ public final class DarwinRuntime implements CRuntime {
             // Nothing has added to the section, so its two ends are one address. Any will do.
             return SectionRoles.isStandard(bound.output()) ? null : glibc.find("environ", RuntimeUse.FULL, weak);
         }
-        String adapter = ADAPTER_PREFIX.concat(name);
         context.session().linkLock().lock();
         try {
+            // arm64 has only the newer structures, and so no suffix for them.
+            boolean newer =
+                    armCalls != null && context.session().offers(adapters(), ADAPTER_PREFIX + name + "$INODE64");
+            String adapter = ADAPTER_PREFIX.concat(newer ? name + "$INODE64" : name);
             return context.session().offers(adapters(), adapter) ? new Supply(0, adapters(), adapter) : null;
         } finally {
             context.session().linkLock().unlock();
         }
+    }
+
+    private @Nullable String onHost(String name) {
+        if (armCalls != null && ArmCalls.returnsObject(name)) {
+            return null;
+        }
+        return armCalls != null && name.equals("__stack_chk_guard") ? name : DarwinNames.onHost(name);
     }
 
     private Library adapters() {
@@ -137,7 +158,10 @@ public final class DarwinRuntime implements CRuntime {
     @Override
     public @Nullable String whyMissing(String name) {
         int variant = name.indexOf('$');
-        if (startsWithAny(name, OBJECTIVE_C_PREFIXES)) {
+        String refusal = armCalls == null ? null : ArmCalls.whyRefused(name);
+        if (refusal != null) {
+            return refusal;
+        } else if (startsWithAny(name, OBJECTIVE_C_PREFIXES)) {
             return "Objective-C metadata is registered with an Objective-C runtime, and none that has this name is linked";
         } else if (name.startsWith(CNames.VERBATIM + "section$") || name.startsWith(CNames.VERBATIM + "segment$")) {
             return "the pieces of this section or segment do not lie side by side, so it has no bounds";

@@ -1,5 +1,5 @@
 /* Darwin's stack protector reads a variable, where that of Linux reads the thread's control block. */
-#include "darwin.h"
+#include "darwin/darwin.h"
 
 uintptr_t darwin___stack_chk_guard;
 
