@@ -94,9 +94,9 @@ class LazyTest extends SessionFixture {
 
     @Test
     void everyArgumentAndErrnoSurviveTheFirstCall() throws IOException {
-        String flags = Files.readString(Path.of("/proc/cpuinfo"));
+        String flags = session.classifier().endsWith("x86_64") ? Files.readString(Path.of("/proc/cpuinfo")) : "";
         int bytes = flags.contains(" avx512f ") ? 64 : flags.contains(" avx ") ? 32 : 16;
-        String option = bytes == 64 ? "-mavx512f" : bytes == 32 ? "-mavx" : "-msse2";
+        String option = bytes == 64 ? "-mavx512f" : bytes == 32 ? "-mavx" : "-O2";
         String shared = "#include <errno.h>\n#include <fenv.h>\n#include <stdarg.h>\nenum { N = " + bytes / 8
                 + " }; typedef double v __attribute__((vector_size(8 * N)));"
                 + "int wide(long, long, long, long, long, long, long, v, v, v, v, v, v, v, v, long double); int varied(int, ...);";

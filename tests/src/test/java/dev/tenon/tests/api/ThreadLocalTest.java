@@ -174,7 +174,7 @@ class ThreadLocalTest extends SessionFixture {
         unit.close();
         library.add(c(
                 "filler",
-                "const char filler[4000] = {1}; int fill(void) { __asm__(\".fill 2000, 1, 0x90\"); return 1; }"));
+                "const char filler[4000] = {1}; int fill(void) { __asm__(\".rept 2000; nop; .endr\"); return 1; }"));
         assertThat(callInt(library, "fill")).isEqualTo(1);
         assertThat(notes).isEmpty();
         oldThread.close();

@@ -17,7 +17,12 @@ public final class Workshop {
     public static final Path ROOT = Path.of(System.getProperty("tenon.root")).normalize();
     public static final Path IMAGE = ROOT.resolve("jlink-image/target/tenon");
 
-    private static final int SECONDS = 120;
+    /** Under an emulator, a JVM is started by a script. */
+    private static final String JAVA = System.getProperty(
+            "tenon.java",
+            Path.of(System.getProperty("java.home"), "bin", "java").toString());
+
+    private static final int SECONDS = Integer.getInteger("tenon.seconds", 120);
 
     private final Path folder;
     private final int seconds;
@@ -89,7 +94,7 @@ public final class Workshop {
     /** Runs a class's main method in a JVM of its own, for what may kill one. */
     public Outcome java(List<String> jvmOptions, Class<?> main, String... arguments) {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
         command.addAll(List.of("-Dtenon.root=" + ROOT, "-cp", System.getProperty("java.class.path")));
         command.addAll(jvmOptions);

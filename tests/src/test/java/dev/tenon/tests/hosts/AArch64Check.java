@@ -1,0 +1,180 @@
+package dev.tenon.tests.hosts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.tests.command.SideBySide;
+import dev.tenon.tests.command.Toolbox;
+import dev.tenon.tests.support.Outcome;
+import dev.tenon.tests.support.Workshop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs Tenon's jars on an AArch64 JVM under qemu. {@code ./check hosts} sets that up, and {@code ./check} leaves it out. */
+class AArch64Check {
+    private record Build(String name, String cc, String cxx, String flags) {}
+
+    private static final Path HOST = Workshop.ROOT.resolve("tests/hosts/aarch64");
+    private static final Path CORPUS = Workshop.ROOT.resolve("tests/corpus");
+    private static final Path COMMAND = Workshop.ROOT.resolve("tests/target/aarch64");
+
+    private static final Build GCC = new Build("gcc", "gcc", "g++", "-O2");
+    private static final List<Build> BUILDS = List.of(
+            GCC,
+            new Build("clang", "clang-22", "clang++-22", "-O2"),
+            new Build("gcc-pic", "gcc", "g++", "-O0 -g -fPIC"),
+            new Build("clang-pic", "clang-22", "clang++-22", "-O2 -fPIC -ffunction-sections -fdata-sections"));
+
+    /** The first asks the processor for x86's features, and the second needs its medium code model. */
+    private static final List<String> ONLY_X86 =
+            List.of("builtins-only-in-static-libgcc", "personality-pointer-with-huge-data");
+
+    private static final List<String> LIBRARIES = List.of(
+            "gtest-self-registering-tests",
+            "libatomic-ifunc-dispatch",
+            "libcrypto-assembly-and-init",
+            "libstdcxx-static-runtime",
+            "lua-pcall-and-coroutines",
+            "sodium-boxes-and-signatures",
+            "sqlite-queries-and-callbacks",
+            "zlib-round-trip",
+            "zstd-on-several-threads");
+
+    private static final List<String> MACH_O = List.of(
+            "cxx-abi-runtime",
+            "cxx-exceptions",
+            "initializer-and-exit-order",
+            "thread-local-variables",
+            "weak-common-and-private");
+
+    /**
+     * For {@link TestRunner}, a line for each JVM. The system has no libLLVM, and cannot run COFF. qemu hides its guest's
+     * threads from {@code /proc}, so no scan can prove that code is out of use.
+     */
+    private static final List<String> API_TESTS = List.of(
+            "LazyTest ThreadLocalTest AArch64Calls -bitcodeIsCompiledByItsFirstCall",
+            "ReplaceTest GuardedCallTest -versionsMayBeIrAndPullMembersIn -otherFormatsCanBeReplacedAndLazy",
+            "ClosingTest");
+
+    private final Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
+    private int turn;
+
+    @TestFactory
+    Stream<DynamicTest> behavesAsWhenLinkedNatively(@TempDir Path folder) throws IOException {
+        new Workshop(folder)
+                .shell("'" + HOST + "/make-command' '" + COMMAND + "'")
+                .output();
+        for (String tests : API_TESTS) {
+            checks.put("api/" + tests.split(" ", -1)[0], shop -> runInJvm(shop, tests));
+        }
+        for (Path source : foldersIn(HOST.resolve("cases"))) {
+            checks.put("aarch64/" + source.getFileName(), shop -> compare(shop, source, GCC, Map.of()));
+        }
+        for (String size : List.of("4096", "16384", "65536")) {
+            Map<String, String> paged = Map.of("TENON_PAGE_SIZE", size);
+            checks.put(
+                    "pages/" + size,
+                    shop -> assertThat(compare(shop, HOST.resolve("cases/page-size"), GCC, paged))
+                            .contains("page size " + size));
+        }
+        for (String library : LIBRARIES) {
+            addCase(CORPUS.resolve("libs").resolve(library));
+        }
+        for (Path source : foldersIn(CORPUS.resolve("elf"))) {
+            if (!ONLY_X86.contains(source.getFileName().toString())) {
+                addCase(source);
+            }
+        }
+        for (String name : MACH_O) {
+            checks.put(
+                    "macho/" + name,
+                    shop -> checkMachO(shop, CORPUS.resolve("macho").resolve(name)));
+        }
+        checks.keySet()
+                .removeIf(Pattern.compile(System.getProperty("checks", ""))
+                        .asPredicate()
+                        .negate());
+        return SideBySide.run(folder, checks);
+    }
+
+    private static List<Path> foldersIn(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.sorted().toList();
+        }
+    }
+
+    /** An emulated JVM takes seconds to start, so the builds take turns unless all are asked for. */
+    private void addCase(Path source) {
+        boolean all = "all".equals(System.getProperty("builds"));
+        for (Build build : all ? BUILDS : List.of(BUILDS.get(turn++ % BUILDS.size()))) {
+            checks.put(
+                    CORPUS.relativize(source) + " (" + build.name() + ")",
+                    shop -> compare(shop, source, build, Map.of()));
+        }
+    }
+
+    /** Returns the output that both have. */
+    private static String compare(Workshop shop, Path source, Build build, Map<String, String> more) {
+        Map<String, String> environment = new HashMap<>(crossTools());
+        environment.putAll(
+                Map.of("src", source.toString(), "CC", build.cc(), "CXX", build.cxx(), "CFLAGS", build.flags()));
+        environment.putAll(more);
+        String libraries = "-L\"$TENON_AARCH64/libraries/usr/lib/aarch64-linux-gnu\"";
+        inCase(shop, environment, "build; $CC " + libraries + " $link -o native")
+                .output();
+        Outcome reference = inCase(shop, environment, "exec emulate ./native $args");
+        assertThat(reference.status()).as("the native program's status").isLessThan(124);
+        Toolbox.assertSame(
+                inCase(
+                        shop,
+                        environment,
+                        "exec \"$TENON/bin/tenon\" run $options -L\"$TENON/lib\" " + libraries + " $link -- $args"),
+                reference);
+        return reference.out();
+    }
+
+    /** Nothing here runs Mach-O natively, so the reference is the output that the case has for x86-64. */
+    private static void checkMachO(Workshop shop, Path source) throws IOException {
+        Map<String, String> environment = new HashMap<>(crossTools());
+        environment.putAll(Map.of("src", source.toString(), "CFLAGS", "-O2"));
+        String printf = "clang-22 --target=arm64-apple-macos11 -O2 -fno-builtin -c '" + HOST + "/printf.c'";
+        inCase(shop, environment, "build; " + printf).output();
+        assertThat(inCase(shop, environment, "exec \"$TENON/bin/tenon\" run printf.o $link -- $args")
+                        .output())
+                .isEqualTo(Files.readString(source.resolve("expected")));
+    }
+
+    private static Outcome inCase(Workshop shop, Map<String, String> environment, String script) {
+        return shop.run(environment, List.of("sh", "-ec", "args= options=; . \"$src/case\"; " + script));
+    }
+
+    private static void runInJvm(Workshop shop, String tests) {
+        List<String> command = new ArrayList<>(List.of(
+                HOST + "/bin/java",
+                "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED",
+                "-Dtenon.root=" + Workshop.ROOT,
+                "-cp",
+                System.getProperty("java.class.path"),
+                TestRunner.class.getName()));
+        for (String name : tests.split(" ", -1)) {
+            command.add(name.startsWith("-") ? name : "dev.tenon.tests.api." + name);
+        }
+        Outcome outcome = shop.run(crossTools(), command);
+        assertThat(outcome.status()).as(outcome.out() + outcome.err()).isZero();
+    }
+
+    private static Map<String, String> crossTools() {
+        return Map.of("PATH", HOST + "/bin:" + System.getenv("PATH"), "TENON", COMMAND.toString());
+    }
+}
