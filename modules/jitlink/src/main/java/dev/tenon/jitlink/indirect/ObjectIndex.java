@@ -31,9 +31,17 @@ final class ObjectIndex {
         }
     }
 
-    /** Mach-O's assemblers put one at the start of each section. */
+    /**
+     * Mach-O's assemblers put one at the start of each section. On AArch64, {@code $d} and {@code $x} mark where data and
+     * code begin, and clang reaches several variables from one merged name.
+     */
     static boolean isLabel(String name) {
-        return name.isEmpty() || name.startsWith("ltmp") || name.startsWith("\1ltmp");
+        return name.isEmpty()
+                || name.startsWith("ltmp")
+                || name.startsWith("\1ltmp")
+                || (name + ".").startsWith("$d.")
+                || (name + ".").startsWith("$x.")
+                || name.contains("_MergedGlobals");
     }
 
     /** Those that lie in the section and have a symbol. Relocating reports the others. */
