@@ -45,7 +45,7 @@ final class FrameEncoding {
         } else if (mode(encoding) == STACK_IMMEDIATE) {
             putFrameAddress(RSP, (long) field * Long.BYTES, out);
         } else if (field <= function.limit() - Integer.BYTES) {
-            long pushed = (encoding >>> 13) & 7;
+            long pushed = (encoding >>> 13) & 7L;
             putFrameAddress(RSP, Integer.toUnsignedLong(function.getInt(field)) + pushed * Long.BYTES, out);
         } else {
             return false;
@@ -79,7 +79,9 @@ final class FrameEncoding {
         }
         List<Integer> left = new ArrayList<>(SAVED);
         for (int i = 0; i < count; i++) {
-            putSaved(left.remove(/* index= */ digits[i]), 1 + count - i, out);
+            Integer register = left.get(digits[i]);
+            left.removeAll(List.of(register));
+            putSaved(register, 1 + count - i, out);
         }
         return rest == 0;
     }
