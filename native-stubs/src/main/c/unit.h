@@ -5,9 +5,17 @@
 #ifndef TENON_UNIT_H
 #define TENON_UNIT_H
 
-#include <semaphore.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef _WIN32
+/* Nothing waits there, so a count in the place of glibc's will do. */
+typedef struct {
+    uint32_t count, unused[7];
+} sem_t;
+#else
+#include <semaphore.h>
+#endif
 
 /* Declares the C library's own function, where a plain reference would reach the helper that stands in for it. */
 #define REAL(name) __asm__("__tenon_real_" #name)

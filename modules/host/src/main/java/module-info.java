@@ -19,5 +19,6 @@ module dev.tenon.host {
             dev.tenon.platform.elf;
 
     provides dev.tenon.core.link.Host.Provider with
-            dev.tenon.host.linux.LinuxHostProvider;
+            dev.tenon.host.linux.LinuxHostProvider,
+            dev.tenon.host.windows.WindowsHostProvider;
 }

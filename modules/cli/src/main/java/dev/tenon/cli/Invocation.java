@@ -1,7 +1,9 @@
 package dev.tenon.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,16 +25,31 @@ final class Invocation {
 
     private Invocation() {}
 
-    static List<byte[]> lastArguments(int count) {
+    /** On Windows the JVM's copies are all that there is. They are Unicode, and are handed on as UTF-8. */
+    static boolean isOnWindows() {
+        return File.separatorChar == '\\';
+    }
+
+    /** The original of the arguments with which the JVM's command line ends. */
+    static List<byte[]> lastArguments(List<String> decoded) {
+        if (isOnWindows()) {
+            return decoded.stream().map(argument -> argument.getBytes(UTF_8)).toList();
+        }
         List<String> all = split(read("/proc/self/cmdline"));
         List<byte[]> last = new ArrayList<>();
-        for (String argument : all.subList(all.size() - count, all.size())) {
+        for (String argument : all.subList(all.size() - decoded.size(), all.size())) {
             last.add(argument.getBytes(ISO_8859_1));
         }
         return last;
     }
 
     static List<byte[]> environment() {
+        if (isOnWindows()) {
+            return System.getenv().entrySet().stream()
+                    .filter(variable -> !variable.getKey().startsWith("=")) // cmd.exe's folder for each drive
+                    .map(variable -> (variable.getKey() + "=" + variable.getValue()).getBytes(UTF_8))
+                    .toList();
+        }
         return environment(read("/proc/self/environ"), System.getenv(TUNABLES));
     }
 

@@ -2,6 +2,7 @@ package dev.tenon.cli;
 
 import dev.tenon.cli.InputModes.Switch;
 import dev.tenon.core.InputOption;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -258,7 +259,7 @@ final class LinkerParser {
     /** Splits at colons. An empty entry is the current folder. */
     static List<Path> splitFolders(String folders) {
         List<Path> paths = new ArrayList<>();
-        for (String folder : folders.split(":", -1)) {
+        for (String folder : folders.split(File.pathSeparator, -1)) {
             paths.add(Path.of(folder.isEmpty() ? "." : folder));
         }
         return paths;

@@ -41,7 +41,11 @@ public final class Main {
         List<String> allWords = new ArrayList<>(plugins.otherWords());
         allWords.addAll(fromSeparator);
         switch (subcommand) {
-            case "run" -> run(DriverParser.parse(plugins.otherWords()), plugins, Math.max(0, fromSeparator.size() - 1));
+            case "run" ->
+                run(
+                        DriverParser.parse(plugins.otherWords()),
+                        plugins,
+                        fromSeparator.subList(Math.min(1, fromSeparator.size()), fromSeparator.size()));
             case "link" -> link(DriverParser.parse(plugins.otherWords()), plugins);
             case "inspect" -> inspect(InspectCommand.parse(allWords), plugins);
             case "plugins" -> PluginsCommand.run(allWords, plugins, System.out);
@@ -50,14 +54,17 @@ public final class Main {
         return 0;
     }
 
-    private static void run(LinkLine line, PluginOptions plugins, int argumentCount) {
+    private static void run(LinkLine line, PluginOptions plugins, List<String> arguments) {
         if (line.report().isWanted()) {
             throw new CommandException("a map (--map, -M, -Map) and --why come from 'tenon link', not 'tenon run'");
+        }
+        if (line.watch() && Invocation.isOnWindows()) {
+            throw new CommandException("--watch is not available on Windows");
         }
         Linking linking = new Linking(line);
         List<byte[]> argv = new ArrayList<>();
         argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
-        argv.addAll(Invocation.lastArguments(argumentCount));
+        argv.addAll(Invocation.lastArguments(arguments));
         try (Session session = plugins.open(line.ir().newSession().ownProcess(argv, Invocation.environment()))) {
             Library program = linking.addTo(session);
             if (line.watch()) {

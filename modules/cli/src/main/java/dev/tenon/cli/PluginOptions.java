@@ -2,6 +2,7 @@ package dev.tenon.cli;
 
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -53,7 +54,7 @@ record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
         if (name.isEmpty()) {
             throw CommandException.missingValue(OPTION);
         }
-        PluginSource source = name.contains(".") || name.contains("/")
+        PluginSource source = name.contains(".") || name.contains("/") || name.contains(File.separator)
                 ? PluginSource.file(Path.of(name))
                 : PluginSource.builtIn(name);
         return equals < 0 ? source : source.withArgument(value.substring(equals + 1));

@@ -73,7 +73,7 @@ final class ResponseFiles {
                 continue;
             }
             inWord = true;
-            if (c == '\\' && i + 1 < text.length()) {
+            if (c == '\\' && i + 1 < text.length() && isEscaped(text.charAt(i + 1))) {
                 word.append(text.charAt(++i));
             } else if (c == quote) {
                 quote = NO_QUOTE;
@@ -90,5 +90,10 @@ final class ResponseFiles {
             words.add(word.toString());
         }
         return words;
+    }
+
+    /** On Windows a backslash also parts a path. */
+    private static boolean isEscaped(char next) {
+        return !Invocation.isOnWindows() || next == '"';
     }
 }

@@ -60,6 +60,10 @@ final class SourceCompiler {
 
     /** Returns the object or bitcode. The compiler's diagnostics go to standard error, and no file is left behind. */
     static Compiled compile(Input.Source source, LinkLine line) {
+        if (Invocation.isOnWindows()) {
+            throw new CommandException(
+                    source.path() + ": compiling a source is not available on Windows; compile it to an object first");
+        }
         String compiler = compilerFor(source);
         List<String> arguments = argumentsFor(source, line, compiler);
         if (!line.watch()) {

@@ -69,7 +69,8 @@ public interface NativeHost extends Host {
 
     /** The C library that the process runs on, and that the host's helpers are written for. */
     enum CLibrary {
-        GLIBC
+        GLIBC,
+        WINDOWS
     }
 
     /** Who looks at linked code from outside the process. If both do, the debugger is served. */

@@ -49,7 +49,12 @@ class AArch64Calls extends SessionFixture {
     @Test
     void machOIsCalledAndCallsBackWithArgumentsInRegisters() throws Throwable {
         Library darwin = darwin("int same(int); int twice(int x) { return 2 * same(x); }");
-        darwin.define("same", darwin.upcall(MethodHandles.identity(int.class), taking(1, JAVA_INT), failure -> notes.add(failure.toString())));
+        darwin.define(
+                "same",
+                darwin.upcall(
+                        MethodHandles.identity(int.class),
+                        taking(1, JAVA_INT),
+                        failure -> notes.add(failure.toString())));
         assertThat(darwin.downcall(darwin.findOrThrow("twice"), taking(1, JAVA_INT))
                         .invoke(21))
                 .isEqualTo(42);

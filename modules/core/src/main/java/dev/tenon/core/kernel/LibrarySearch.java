@@ -39,6 +39,9 @@ final class LibrarySearch {
     @Nullable
     Path findLibrary(Origin asker, String name, boolean staticOnly) {
         LibraryRules rules = library.platform();
+        if (rules.isAlwaysRuntime(name)) {
+            return null;
+        }
         List<String> files =
                 name.startsWith(":") ? List.of(name.substring(1)) : rules.libraryFileNames(name, staticOnly);
         Path found = search(files);
@@ -55,6 +58,9 @@ final class LibrarySearch {
     @Nullable
     Path findDependentLibrary(Origin asker, String name, boolean staticOnly) {
         LibraryRules rules = library.platform();
+        if (rules.isAlwaysRuntime(name)) {
+            return null;
+        }
         List<String> files = new ArrayList<>(rules.libraryFileNames(name, staticOnly));
         Path found;
         try {

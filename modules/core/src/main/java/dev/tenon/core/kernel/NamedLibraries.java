@@ -5,6 +5,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.kernel.InputExpander.Piece;
 import dev.tenon.core.kernel.Options.ForInput;
 import dev.tenon.core.spi.DependentLibraries;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -130,7 +131,7 @@ final class NamedLibraries {
 
     /** Whether a request could have found this file, had its folder been searched. */
     boolean mayMean(String request, String file) {
-        String wanted = file.substring(file.lastIndexOf('/') + 1);
+        String wanted = file.substring(Math.max(file.lastIndexOf('/'), file.lastIndexOf(File.separatorChar)) + 1);
         for (String path : library.platform().libraryFileNames(request, false)) {
             String name = path.substring(path.lastIndexOf('/') + 1);
             if (library.platform().ignoresLetterCase() ? name.equalsIgnoreCase(wanted) : name.equals(wanted)) {

@@ -79,6 +79,9 @@ final class PlatformView implements SessionContext {
         }
         RuntimeUse use = own.settings.runtime();
         Supply supply = use == RuntimeUse.NONE ? null : own.runtime().find(name, use, true);
+        if (supply != null && supply.library() instanceof SessionLibrary archives && name.equals(supply.adapter())) {
+            return archives.findOrThrow(name).address();
+        }
         return supply == null ? 0 : supply.address();
     }
 

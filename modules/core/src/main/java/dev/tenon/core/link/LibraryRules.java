@@ -21,6 +21,11 @@ public interface LibraryRules {
         return false;
     }
 
+    /** Whether it means the C runtime even if there is such a file. */
+    default boolean isAlwaysRuntime(String name) {
+        return false;
+    }
+
     /** Whether a library that an input asks for is passed over if it cannot be found. */
     default boolean toleratesMissingDependents() {
         return false;

@@ -26,6 +26,9 @@ public final class LlvmInstallation {
 
     /** The real path of the given library, or else of the newest that is installed. */
     public static File find(@Nullable Path given, Origin neededBy) {
+        if (File.separatorChar != '/') {
+            throw neededBy.error(Problem.Kind.UNSUPPORTED, "LLVM IR is not available on Windows");
+        }
         if (given != null) {
             if (!given.toFile().isFile()) {
                 throw absent(neededBy, "there is no file " + given);

@@ -80,13 +80,21 @@ public final class PartLink {
     /** Adds a step for a function of an object, or for an array of them. */
     public void plan(StartStep.Action action, PlacedObject owner, long address, long size) {
         linked.steps.add(new StartStep(action, owner.image(), address, 0, size));
+        guardConstructorsOf(owner);
+    }
+
+    /** Has an exception that leaves one of an object's constructors fail the link, and not end the JVM. */
+    public void guardConstructorsOf(PlacedObject owner) {
         owner.image().mayThrow = !context.ownsProcess() && mentionsCxx(owner.object.symbols());
     }
 
     private static boolean mentionsCxx(SymbolList list) {
         for (int entry = 0; entry < list.count(); entry++) {
             String name = list.names().get(entry);
-            if (name.startsWith("_Z") || name.startsWith("__gxx_") || name.equals("__cxa_throw")) {
+            if (name.startsWith("_Z")
+                    || name.startsWith("?")
+                    || name.startsWith("__gxx_")
+                    || name.equals("__cxa_throw")) {
                 return true;
             }
         }

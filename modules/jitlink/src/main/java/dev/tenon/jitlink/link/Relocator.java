@@ -2,6 +2,7 @@ package dev.tenon.jitlink.link;
 
 import dev.tenon.core.Problem;
 import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
 
 /** A format's inner loop, for one machine. It is called once for each section, after the object's values are loaded. */
@@ -28,6 +29,11 @@ public abstract class Relocator {
 
     /** Applies one relocation, whose type is supported, whose symbols exist, and whose field is in its section. */
     protected abstract void apply(Site site);
+
+    /** Whether a section is one of frame descriptions. */
+    protected boolean describesFrames(PlacedObject placed, int section) {
+        return placed.sections.role(section) == SectionRole.EH_FRAME;
+    }
 
     /** Tells the index of the functions that a relocated section of frame descriptions is for. */
     protected abstract void describeFrames(PlacedObject placed, int section, FrameIndex frames);

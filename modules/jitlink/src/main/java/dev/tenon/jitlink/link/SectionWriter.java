@@ -91,7 +91,7 @@ final class SectionWriter {
             return false;
         }
         SectionRole role = placed.sections.role(section);
-        if (role == SectionRole.EH_FRAME) {
+        if (relocator.describesFrames(placed, section)) {
             relocator.describeFrames(placed, section, frames);
         } else if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
             link.context.machine().wrapAsFunction(out, at, at + size);

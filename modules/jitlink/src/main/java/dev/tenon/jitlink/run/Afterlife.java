@@ -32,6 +32,13 @@ public final class Afterlife {
         }
     }
 
+    private record Call(NativeHost host, long function) implements Runnable {
+        @Override
+        public void run() {
+            host.call(function, 0, 0, 0, 0);
+        }
+    }
+
     Afterlife(NativeHost host) {
         this.host = host;
     }
@@ -58,6 +65,7 @@ public final class Afterlife {
             case "__tenon_await_threads" -> image.revokeOnRelease(host.bequeathCall(Stage.THREADS, address));
             case "__tenon_run_handlers" -> image.revokeOnRelease(host.bequeathCall(Stage.DESTRUCTORS, address));
             case "__tenon_threads_pending" -> image.revokeOnRelease(host.bequeathCall(Stage.DESTROYED, address));
+            case "__tenon_before_release" -> image.beforeRelease(new Call(host, address));
             default -> {}
         }
     }

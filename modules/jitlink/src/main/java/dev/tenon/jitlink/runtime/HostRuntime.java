@@ -32,7 +32,9 @@ public abstract class HostRuntime implements CRuntime {
     }
 
     public static HostRuntime of(SessionContext session, NativeHost host) {
-        return new GlibcRuntime(session, host);
+        return host.cLibrary() == NativeHost.CLibrary.GLIBC
+                ? new GlibcRuntime(session, host)
+                : WindowsDlls.forSession(session, host);
     }
 
     /** The names of the shared libraries that have been opened. Needs the link lock. */

@@ -10,6 +10,7 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.NativeHost;
 import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.link.LibraryState;
@@ -18,13 +19,11 @@ import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.LinkerDefinedNames;
 import dev.tenon.platform.coff.read.Coff;
-import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.IrDefinitions;
 import dev.tenon.platform.coff.read.LinkerOptions;
 import dev.tenon.platform.coff.read.PrivateNames;
+import dev.tenon.platform.coff.runtime.CoffSystem;
 import dev.tenon.platform.coff.runtime.WindowsNames;
-import dev.tenon.platform.coff.runtime.WindowsOnLinux;
-import dev.tenon.platform.coff.runtime.WindowsRuntime;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -40,13 +39,13 @@ import org.jspecify.annotations.Nullable;
 /** One session's COFF platform, which follows lld-link and the C runtimes of Microsoft and MinGW. */
 public final class CoffPlatform extends LinkingPlatform {
     private final Map<Library, CoffLibrary> libraries = new ConcurrentHashMap<>();
-    private @Nullable WindowsOnLinux system;
+    private @Nullable CoffSystem system;
 
     /** For the service loader. */
     public CoffPlatform() {}
 
-    private synchronized WindowsOnLinux system() {
-        system = system == null ? new WindowsOnLinux(context(), libraries.keySet()) : system;
+    private synchronized CoffSystem system() {
+        system = system == null ? CoffSystem.of(context(), libraries.keySet()) : system;
         return system;
     }
 
@@ -77,6 +76,7 @@ public final class CoffPlatform extends LinkingPlatform {
         // What was added before the library had a format may be linked already, and has no directives.
         if (((BatchUnit) unit).image() == null) {
             imageOf(unit.library()).add((BatchUnit) unit);
+            system().unitAdded(unit.library(), (BatchUnit) unit);
         }
     }
 
@@ -87,7 +87,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     protected Map<String, String> perUnitNames() {
-        Map<String, String> names = WindowsRuntime.perUnitNames();
+        Map<String, String> names = system().perUnitNames();
         for (String name : LinkerDefinedNames.IMAGE_BASE) {
             names.put(name, "");
         }
@@ -97,9 +97,7 @@ public final class CoffPlatform extends LinkingPlatform {
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
         context().machine().checkCanRun(X86.MACHINE, origin);
-        if (read instanceof CoffObject object) {
-            system().prepare(object);
-        }
+        system().prepare(read, origin);
         return read instanceof Intermediate module ? new IrDefinitions(module, origin) : read;
     }
 
@@ -116,7 +114,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public void initialize(List<? extends PlatformUnit> units) {
-        system().beforeStart();
+        system().beforeStart(units.getFirst().library());
         super.initialize(units);
     }
 
@@ -128,19 +126,22 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public CRuntime runtimeOf(Library library) {
-        return system().runtime();
+        return system().runtimeOf(library);
     }
 
     @Override
-    public CallingConvention convention() {
+    public @Nullable CallingConvention convention() {
         return system().convention();
     }
 
-    /** No code that throws can be linked, so there is nothing to guard against. */
+    /** Through adapters no code that throws can be linked, so there is nothing to guard against. */
     @Override
     public MethodHandle guard(
             Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
-        return convention().downcall(function, descriptor, options);
+        CallingConvention adapted = convention();
+        return adapted == null
+                ? super.guard(library, function, descriptor, options)
+                : adapted.downcall(function, descriptor, options);
     }
 
     @Override
@@ -160,10 +161,11 @@ public final class CoffPlatform extends LinkingPlatform {
         }
         boolean wide = !context().session().offers(library, "main")
                 && context().session().offers(library, "wmain");
-        execution().program().run(library, new Main(system(), wide, stackSize));
+        execution().program().run(library, new Main(context().host(), system(), wide, stackSize));
     }
 
-    private record Main(WindowsOnLinux system, boolean wide, long stackSize) implements ProgramRunner.Entry {
+    private record Main(NativeHost host, CoffSystem system, boolean wide, long stackSize)
+            implements ProgramRunner.Entry {
         @Override
         public String name() {
             return wide ? "wmain" : "main";
@@ -171,17 +173,21 @@ public final class CoffPlatform extends LinkingPlatform {
 
         @Override
         public long callable(long function) {
-            return system.callableMain(function, wide);
+            return host.call(system.helper("win64_adapt_main"), function, wide ? 1 : 0, 0, 0);
         }
     }
 
-    /** Native linkers look in the current folder. */
     @Override
     public List<Path> systemFolders() {
-        return List.of(Path.of("."));
+        return system().systemFolders();
     }
 
-    /** Microsoft's spelling, then MinGW's. A static library comes first, since no DLL can be loaded. */
+    @Override
+    public boolean isAlwaysRuntime(String name) {
+        return system().isAlwaysRuntime(name);
+    }
+
+    /** Microsoft's spelling, then MinGW's. */
     @Override
     public List<String> libraryFileNames(String request, boolean staticOnly) {
         String name = request.replace('\\', '/');
@@ -194,9 +200,8 @@ public final class CoffPlatform extends LinkingPlatform {
         if (name.indexOf('/') >= 0) {
             return List.of(own);
         }
-        return staticOnly
-                ? List.of(own, "lib" + stem + ".a", "lib" + stem + ".lib")
-                : List.of(own, "lib" + stem + ".a", "lib" + stem + ".lib", "lib" + stem + ".dll.a", stem + ".dll.a");
+        List<String> imports = staticOnly ? List.of() : List.of("lib" + stem + ".dll.a", stem + ".dll.a");
+        return system().libraryFileNames(stem, List.of(own, "lib" + stem + ".a", "lib" + stem + ".lib"), imports);
     }
 
     @Override
@@ -216,7 +221,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public Archive.Index declaredIndex(Archive.Index index) {
-        return PrivateNames.removeFrom(index);
+        return PrivateNames.removeFrom(index, system().namesKeptFromArchives());
     }
 
     @Override

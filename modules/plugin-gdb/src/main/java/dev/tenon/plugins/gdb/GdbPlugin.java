@@ -30,9 +30,9 @@ public final class GdbPlugin implements Plugin {
             throw new IllegalArgumentException("it takes no argument");
         }
         NativeHost host = ((HostContext) context).host();
+        context.addCleanup(host.openCodeTo(NativeHost.Tool.DEBUGGER));
         JitInterface gdb = new JitInterface(host);
         context.addCleanup(gdb);
-        context.addCleanup(host.openCodeTo(NativeHost.Tool.DEBUGGER));
         context.addPass("gdb", LinkPass.Stage.AFTER_FIX_UP, graph -> show(graph, gdb));
     }
 

@@ -28,8 +28,8 @@ public final class PerfPlugin implements Plugin {
             throw new IllegalArgumentException("it takes no argument");
         }
         NativeHost host = ((HostContext) context).host();
-        PerfMap map = PerfMap.ofThisProcess();
         context.addCleanup(host.openCodeTo(NativeHost.Tool.PROFILER));
+        PerfMap map = PerfMap.ofThisProcess();
         context.addPass("perf", LinkPass.Stage.AFTER_FIX_UP, graph -> {
             if (!graph.isTrial()) {
                 map.append(LinkedFunction.allIn(graph), host::demangle);

@@ -5,6 +5,7 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.ObjectLinkage;
 import dev.tenon.jitlink.graph.PassRunner;
+import dev.tenon.jitlink.link.FrameIndex;
 import dev.tenon.jitlink.link.GatheredSection;
 import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.link.LinkContext;
@@ -51,6 +52,9 @@ public abstract class CoffLinkage extends ObjectLinkage {
 
     /** The value of a name that the runtime makes for each unit. */
     protected abstract long runtimeValue(PartLink link, PlacedObject placed, int entry);
+
+    /** Shows the unwinder the functions that a relocated {@code .pdata} lists, if the system's can read that. */
+    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {}
 
     protected final long imageBase() {
         return imageBase;

@@ -14,6 +14,7 @@ import static dev.tenon.platform.coff.read.X86Types.SECTION;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.link.FrameIndex;
+import dev.tenon.jitlink.link.LibraryImage;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.RelocationContext;
 import dev.tenon.jitlink.link.Relocator;
@@ -100,7 +101,7 @@ final class X86Relocator extends Relocator {
         switch (site.type()) {
             case ADDR64 -> site.put(errors, S + A, true);
             case ADDR32 -> farTargets.putOrReach(site, FarField.Kind.ABSOLUTE_UNSIGNED, S, S + A);
-            case ADDR32NB -> site.put(errors, S + A - linkage.imageBase(), false);
+            case ADDR32NB -> site.put(errors, inImage(S) + A - linkage.imageBase(), false);
             case SECTION, SECREL, SECREL7 -> applyWithinOutput(site, S, A);
             // The type's number is also the distance from the field to the end of its instruction.
             default -> applyRelative(site, S, A - site.type() - site.address());
@@ -115,6 +116,12 @@ final class X86Relocator extends Relocator {
                 && target > 0
                 && placed.sections.groupOf(target) >= 0
                 && placed.streams[site.section()] != Layout.CODE;
+    }
+
+    /** Unwind information names its handler, which may be in a DLL, by a relative address. */
+    private long inImage(long S) {
+        boolean far = (S - linkage.imageBase()) >>> 31 != 0;
+        return far && (LibraryImage.isPlaceholder(S) || link.context.host().isCode(S)) ? link.stubs.jumpTo(S) : S;
     }
 
     private void applyRelative(Site site, long S, long rest) {
@@ -188,7 +195,13 @@ final class X86Relocator extends Relocator {
         return atEnd;
     }
 
-    /** No section of COFF's holds DWARF frames. */
     @Override
-    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {}
+    protected boolean describesFrames(PlacedObject placed, int section) {
+        return ((CoffObject) placed.object).sections().isFunctionTable(section);
+    }
+
+    @Override
+    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
+        linkage.describeFrames(placed, section, frames);
+    }
 }

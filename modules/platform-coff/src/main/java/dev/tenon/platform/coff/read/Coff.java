@@ -8,6 +8,8 @@ public final class Coff {
     public static final String POINTER_PREFIX = "__imp_";
     /** Separates a DLL from the name that an import library asks it for. */
     public static final char DLL_SEPARATOR = '!';
+    /** After the DLL's name, and before the number of an export that is imported by its ordinal. */
+    public static final char ORDINAL_MARK = '#';
 
     public static final int RELOCATION_SIZE = 10;
 

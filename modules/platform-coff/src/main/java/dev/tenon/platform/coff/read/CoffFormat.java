@@ -8,7 +8,7 @@ import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Recognizes COFF objects and the members of import libraries, and refuses those that cannot be linked here. */
+/** Recognizes COFF objects, DLLs and the members of import libraries, and refuses those that cannot be linked here. */
 public final class CoffFormat implements InputFormat {
     private static final short IMAGE_MAGIC = 0x5a4d; // "MZ"
 
@@ -40,10 +40,7 @@ public final class CoffFormat implements InputFormat {
         ByteBuffer file = input.buffer();
         Origin origin = input.origin();
         if (file.getShort(0) == IMAGE_MAGIC) {
-            throw origin.error(
-                    Problem.Kind.UNSUPPORTED,
-                    "is a DLL or a Windows program, which only Windows can load",
-                    "hint: add the objects or the static library that it was linked from");
+            return new DllExports(input);
         }
         if (file.limit() < Coff.HEADER_SIZE) {
             throw origin.malformed("is truncated: a COFF header needs 20 bytes, and there are " + file.limit());

@@ -35,6 +35,7 @@ public final class CoffSections implements Sections {
     private static final int UNWIND_TABLE = 1;
     private static final int HAS_SUFFIX = 2;
     private static final int ONE_CONSTANT = 4;
+    private static final int FUNCTION_TABLE = 8;
 
     private final CoffHeader header;
     private final ByteBuffer file;
@@ -117,7 +118,7 @@ public final class CoffSections implements Sections {
                     || isOutput(word, BSS, 4, section)) {
                 return memoryOf(flags, hasContents(section));
             } else if (isOutput(word, XDATA, 6, section) || isOutput(word, PDATA, 6, section)) {
-                traits[section] = UNWIND_TABLE;
+                traits[section] = (byte) (isOutput(word, PDATA, 6, section) ? FUNCTION_TABLE : UNWIND_TABLE);
                 return SectionRole.CONSTANTS;
             }
         }
@@ -257,7 +258,12 @@ public final class CoffSections implements Sections {
 
     /** Whether only Windows' unwinder reads it. */
     public boolean isUnwindTable(int section) {
-        return traits[section] == UNWIND_TABLE;
+        return traits[section] == UNWIND_TABLE || isFunctionTable(section);
+    }
+
+    /** Whether it is a piece of {@code .pdata}, which lists functions for the unwinder. A pass's own section is not. */
+    public boolean isFunctionTable(int section) {
+        return section < traits.length && traits[section] == FUNCTION_TABLE;
     }
 
     boolean isComdat(int section) {
@@ -364,7 +370,7 @@ public final class CoffSections implements Sections {
     /** Native linkers leave out nothing but COMDATs. */
     @Override
     public boolean isRetained(int section) {
-        return !isComdat(section) && !isUnwindTable(section);
+        return !isComdat(section) && traits[section] != UNWIND_TABLE;
     }
 
     @Override

@@ -49,6 +49,8 @@ final class Comdats {
                 if (parents[section] <= 0 || parents[section] >= parents.length) {
                     throw sections.malformed(section, "it is associated with a section that does not exist");
                 }
+            } else if (record != 0 && sections.isFunctionTable(section)) {
+                parents[section] = firstFunctionIn(section, sections, symbols);
             } else if (selection != Coff.COMDAT_SELECT_NODUPLICATES && leaders[section] != 0) {
                 int at = symbols.nameAt(leaders[section]);
                 int length = header.nameLength(at);
@@ -61,6 +63,15 @@ final class Comdats {
                 groupsPlusOne[section] = groupsPlusOne[rootOf(section, sections)];
             }
         }
+    }
+
+    /** MinGW does not associate a function's row with its section, but the row must go wherever that does. */
+    private static int firstFunctionIn(int table, CoffSections sections, CoffSymbols symbols) {
+        boolean isEmpty = !sections.hasRelocations(table) || sections.relocationCount(table) <= 0;
+        int symbol = isEmpty
+                ? -1
+                : sections.relocationAt(table, sections.firstRelocation(table)).symbol();
+        return symbol < 0 || symbol >= symbols.count() ? 0 : Math.max(0, symbols.section(symbol));
     }
 
     private static int flagsOf(int selection) {

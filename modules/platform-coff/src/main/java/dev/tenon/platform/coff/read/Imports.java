@@ -7,12 +7,14 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The members of import libraries. Each becomes an object with a pointer, and a jump through it for a function. The
  * pointer refers to {@code DLL!NAME}, which is NAME in whatever the library links against, unless the runtime has it.
  */
 public final class Imports {
+    private static final String KIND = "COFF import";
     private static final long JUMP_THROUGH_POINTER = 0xcccc0000000025ffL;
     /** Begins the name by which a member from GNU's dlltool refers to its DLL. */
     private static final String HEAD_PREFIX = "_head_";
@@ -28,13 +30,14 @@ public final class Imports {
     }
 
     // How the DLL spells the name.
+    private static final int ORDINAL = 0;
     private static final int NAME_NOPREFIX = 2;
     private static final int NAME_UNDECORATE = 3;
     private static final int NAME_EXPORTAS = 4;
 
     private Imports() {}
 
-    /** Microsoft's form: a header, the symbol, and the DLL. An import by ordinal is sought under the symbol's name. */
+    /** Microsoft's form: a header, the symbol, and the DLL. Outside that DLL an ordinal goes by the symbol's name. */
     static CoffObject readShort(ByteBuffer file, Origin origin) {
         List<String> texts = new ArrayList<>();
         for (int at = Coff.HEADER_SIZE, end;
@@ -55,7 +58,8 @@ public final class Imports {
             name = name.substring("?@_".indexOf(name.charAt(0)) < 0 ? 0 : 1);
             name = spelling == NAME_UNDECORATE ? name.substring(0, (name + "@").indexOf('@')) : name;
         }
-        return objectFor(symbol, Type.values()[type], texts.get(1), name, file, origin);
+        String dll = spelling == ORDINAL ? withOrdinal(texts.get(1), file.getShort(16)) : texts.get(1);
+        return objectFor(symbol, Type.values()[type], dll, name, file, origin);
     }
 
     /** GNU's form: an object with rows of the image's import tables. One that begins or ends a table stays as it is. */
@@ -65,6 +69,7 @@ public final class Imports {
         String symbol = "";
         String dll = "";
         Type type = Type.DATA;
+        ByteBuffer row = file.slice(0, 0);
         for (int i = 0; i < symbols.globalCount(); i++) {
             int section = symbols.section(symbols.global(i));
             String name = symbols.name(symbols.global(i));
@@ -72,6 +77,7 @@ public final class Imports {
                     && name.startsWith(Coff.POINTER_PREFIX)
                     && sections.name(section).equals(".idata$5")) {
                 symbol = name.substring(Coff.POINTER_PREFIX.length());
+                row = sections.contents(section);
             } else if (section <= 0 && name.startsWith(HEAD_PREFIX)) {
                 dll = name.substring(HEAD_PREFIX.length());
             }
@@ -80,9 +86,36 @@ public final class Imports {
         if (symbol.isEmpty()) {
             return object;
         }
-        CoffObject pointer = objectFor(symbol, type, dll, nameInDll(sections, symbol), file, sections.origin());
+        long word = row.limit() < Long.BYTES ? 0 : row.getLong(0); // Its top bit marks an ordinal.
+        String source = word < 0 ? withOrdinal(dll, (short) word) : dll;
+        CoffObject pointer = objectFor(symbol, type, source, nameInDll(sections, symbol), file, sections.origin());
         pointer.imply(HEAD_PREFIX + dll);
         return pointer;
+    }
+
+    private static String withOrdinal(String dll, short ordinal) {
+        return dll + Coff.ORDINAL_MARK + Short.toUnsignedInt(ordinal);
+    }
+
+    /** The {@code DLL!NAME} that an object was made for; null if it is no import. */
+    public static @Nullable String referenceOf(CoffObject object) {
+        CoffSymbols symbols = object.table();
+        return object.describe().kind().equals(KIND) ? symbols.name(symbols.count() - 1) : null;
+    }
+
+    /** The DLL in a reference to {@code DLL!NAME}, given those that {@link #dllNamedBy} has found. */
+    public static String dllOf(String reference, Map<String, String> spelledOut) {
+        int end = reference.indexOf(Coff.DLL_SEPARATOR);
+        int ordinal = reference.lastIndexOf(Coff.ORDINAL_MARK, end);
+        String dll = reference.substring(0, ordinal < 0 ? end : ordinal);
+        return spelledOut.getOrDefault(dll, dll);
+    }
+
+    /** What that DLL is asked for: the name, or {@code #} and an ordinal. */
+    public static String exportOf(String reference) {
+        int end = reference.indexOf(Coff.DLL_SEPARATOR);
+        int ordinal = reference.lastIndexOf(Coff.ORDINAL_MARK, end);
+        return ordinal < 0 ? reference.substring(end + 1) : reference.substring(ordinal, end);
     }
 
     /** If this member of GNU's spells out a DLL: what stands for that DLL in the others' references, and its name. */
@@ -127,7 +160,7 @@ public final class Imports {
             writer.symbol(symbol, pointer);
         }
         writer.symbol(dll + Coff.DLL_SEPARATOR + name, 0);
-        CoffObject object = new CoffObject(writer.write(), origin, input, "COFF import", List.of());
+        CoffObject object = new CoffObject(writer.write(), origin, input, KIND, List.of());
         object.symbols().add(name, SymbolList.WEAK_REFERENCE | SymbolList.IMPORTED | SymbolList.IMPLIED, 0);
         return object;
     }

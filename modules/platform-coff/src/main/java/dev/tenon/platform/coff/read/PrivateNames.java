@@ -3,6 +3,7 @@ package dev.tenon.platform.coff.read;
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.NameList;
 import java.nio.ByteBuffer;
+import java.util.Set;
 
 /**
  * The global names that compilers make up, and that every object which uses one also defines. Each object keeps its own,
@@ -41,13 +42,13 @@ public final class PrivateNames {
         return true;
     }
 
-    /** The names of an archive's own index all lie in one table. */
-    public static Archive.Index removeFrom(Archive.Index index) {
+    /** Removes these, and some others. The names of an archive's own index all lie in one table. */
+    public static Archive.Index removeFrom(Archive.Index index, Set<String> others) {
         NameList all = index.names();
         NameList names = new NameList(all.buffer(0), all.count());
         long[] members = new long[all.count()];
         for (int i = 0; i < all.count(); i++) {
-            if (!isPrivate(all, i)) {
+            if (!isPrivate(all, i) && (others.isEmpty() || !others.contains(all.get(i)))) {
                 members[names.add(all.offset(i), all.length(i))] = index.members()[i];
             }
         }

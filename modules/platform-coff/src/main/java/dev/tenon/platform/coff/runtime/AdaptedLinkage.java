@@ -17,14 +17,17 @@ import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.SectionRoles;
 import java.util.List;
 
-/** The link of COFF objects that are to run on Linux. */
-final class AdaptedLinkage extends CoffLinkage {
+/** The link of COFF objects whose thread-locals and exit handlers Tenon's helpers look after. By itself it is for Linux. */
+class AdaptedLinkage extends CoffLinkage {
+    /** The helper that takes the place of gs:0x58. */
+    private static final String THREAD_VECTOR = "__tenon_thread_vector";
+
     // The kinds of hook in thread_locals.c.
     private static final int EARLY_CALLBACKS = 0;
     private static final int INITIALIZERS = 1;
     private static final int LATE_CALLBACKS = 2;
 
-    private final WindowsRuntime runtime;
+    private final Win64Helpers runtime;
     private final ThreadStorage storage;
     private final boolean trial;
 
@@ -34,12 +37,40 @@ final class AdaptedLinkage extends CoffLinkage {
             LibraryState state,
             CoffLibrary library,
             boolean trial,
-            WindowsRuntime runtime,
+            Win64Helpers runtime,
             ThreadStorage storage) {
         super(context, part, state, library, trial);
         this.runtime = runtime;
         this.storage = storage;
         this.trial = trial;
+    }
+
+    /** Adds the references that the link of an object needs. */
+    static void prepare(CoffObject object, boolean looksForThreadLocals) {
+        if (looksForThreadLocals || object.usesThreadLocals()) {
+            object.imply(THREAD_VECTOR);
+        }
+        for (int entry = 0, count = object.symbols().count(); entry < count; entry++) {
+            if (!isReference(object, entry)) {
+                continue;
+            }
+            if (mayBeOperator(object, entry)) {
+                Operators.implySimpler(object, entry);
+            } else if (object.nameStartsWith(entry, WindowsNames.STRUCTURED_HANDLER)) {
+                object.imply(WindowsNames.STRUCTURED_HANDLER);
+            }
+        }
+    }
+
+    private static boolean isReference(CoffObject object, int entry) {
+        return (object.symbols().flags(entry) & SymbolList.BINDING) == SymbolList.REFERENCE;
+    }
+
+    private static boolean mayBeOperator(CoffObject object, int entry) {
+        return isReference(object, entry)
+                && (object.nameStartsWith(entry, "??")
+                        || object.nameStartsWith(entry, "_Zn")
+                        || object.nameStartsWith(entry, "_Zd"));
     }
 
     /** Nothing reads the unwind tables. Those of {@code __try} stay, so that its handler is an undefined symbol. */
@@ -54,7 +85,7 @@ final class AdaptedLinkage extends CoffLinkage {
     }
 
     private static int threadVectorEntry(PlacedObject placed) {
-        return ((CoffObject) placed.object).impliedEntry(WindowsOnLinux.THREAD_VECTOR);
+        return ((CoffObject) placed.object).impliedEntry(THREAD_VECTOR);
     }
 
     @Override
@@ -125,7 +156,7 @@ final class AdaptedLinkage extends CoffLinkage {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record HelperCall(NativeHost host, WindowsRuntime runtime, String name, long[] arguments)
+    private record HelperCall(NativeHost host, Win64Helpers runtime, String name, long[] arguments)
             implements Runnable {
         @Override
         public void run() {
@@ -150,7 +181,7 @@ final class AdaptedLinkage extends CoffLinkage {
         super.bind(link, placed, object);
         SymbolList list = object.symbols();
         for (int entry = 0; object.hasImplied() && entry < list.count(); entry++) {
-            if (WindowsOnLinux.mayBeOperator(object, entry)) {
+            if (mayBeOperator(object, entry)) {
                 Operators.redirectToReplacement(link, placed, entry);
             }
         }

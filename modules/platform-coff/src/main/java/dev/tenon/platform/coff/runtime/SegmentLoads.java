@@ -40,6 +40,15 @@ final class SegmentLoads {
 
     /** Whether the object's code looks for thread-locals. Refuses code that wants anything else of the record. */
     static boolean check(CoffSections sections) {
+        return scan(sections, false);
+    }
+
+    /** The same for Windows, where the rest of the record is there. */
+    static boolean anyIn(CoffSections sections) {
+        return scan(sections, true);
+    }
+
+    private static boolean scan(CoffSections sections, boolean hasRecord) {
         boolean found = false;
         for (int section = 1; section < sections.count(); section++) {
             if (!sections.isLoadedCode(section)) {
@@ -49,10 +58,11 @@ final class SegmentLoads {
             int end = sections.offset(section) + (int) sections.size(section);
             for (int at = sections.offset(section); (at = NameList.indexOf(code, at, end, GS)) >= 0; at++) {
                 int field = fieldAt(code, at, end);
-                if (field >= 0 && !findsThreadLocals(code, at, field)) {
+                boolean ours = field >= 0 && findsThreadLocals(code, at, field);
+                if (field >= 0 && !ours && !hasRecord) {
                     throw refusal(sections, section, at, field);
                 }
-                found |= field >= 0;
+                found |= ours;
             }
         }
         return found;

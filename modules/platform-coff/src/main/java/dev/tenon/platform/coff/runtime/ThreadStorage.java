@@ -27,7 +27,7 @@ final class ThreadStorage {
     private static final long REGION_SIZE = 256 << 20;
 
     private final NativeHost host;
-    private final WindowsRuntime runtime;
+    private final Win64Helpers runtime;
     private final Map<LinkedPart, Block> byPart = new HashMap<>();
     private final TreeMap<Long, Block> byAddress = new TreeMap<>();
     private final TreeMap<Long, Block> byOffset = new TreeMap<>();
@@ -51,7 +51,7 @@ final class ThreadStorage {
         }
     }
 
-    ThreadStorage(NativeHost host, WindowsRuntime runtime) {
+    ThreadStorage(NativeHost host, Win64Helpers runtime) {
         this.host = host;
         this.runtime = runtime;
     }

@@ -32,6 +32,14 @@ final class Win64Stubs {
         return stub.address();
     }
 
+    /** The same for a Win64 caller and no result. It leaves no frame, which an exception could not pass. */
+    static long jumpIfAny(PartLink link, long slot) {
+        Island stub = link.islands.code(16);
+        putDistance(stub, "488b05", slot); // mov slot(%rip),%rax
+        put(stub.bytes(), "4885c07402ffe0c3"); // test %rax,%rax; jz 1f; jmp *%rax; 1: ret
+        return stub.address();
+    }
+
     /** A stub for a function of at most three arguments, which passes a constant as the fourth. */
     static long withFourthArgument(PartLink link, long target, long argument) {
         Island stub = link.islands.code(16);

@@ -44,12 +44,14 @@ public final class WindowsNames {
 
     /** Whether a library's name, as {@code -l} or {@code /DEFAULTLIB} gives it, means the C runtime. */
     public static boolean isRuntimeLibrary(String library) {
+        return isOneOf(LIBRARIES, library);
+    }
+
+    static boolean isOneOf(Set<String> stems, String library) {
         String name = library.toLowerCase(Locale.ROOT);
         name = name.substring(name.startsWith("lib") ? 3 : 0, name.length() - (name.endsWith(".lib") ? 4 : 0));
-        return LIBRARIES.contains(name)
-                || (name.length() > 3
-                        && name.endsWith("d")
-                        && LIBRARIES.contains(name.substring(0, name.length() - 1)));
+        return stems.contains(name)
+                || (name.length() > 3 && name.endsWith("d") && stems.contains(name.substring(0, name.length() - 1)));
     }
 
     static boolean isRuntimeDll(String dll) {

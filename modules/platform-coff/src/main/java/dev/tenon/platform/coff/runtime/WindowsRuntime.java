@@ -6,6 +6,7 @@ import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.coff.read.Coff;
+import dev.tenon.platform.coff.read.Imports;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Windows' C runtime on Linux. It has exactly the names that the adapters in {@code native-stubs} define. */
-public final class WindowsRuntime implements CRuntime {
+public final class WindowsRuntime implements CRuntime, Win64Helpers {
     private static final String ADAPTER_PREFIX = "win64.";
 
     /** What these register must be taken back when their caller goes. */
@@ -44,7 +45,8 @@ public final class WindowsRuntime implements CRuntime {
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
         int separator = name.indexOf(Coff.DLL_SEPARATOR);
-        if (name.startsWith(Coff.POINTER_PREFIX) || (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name)))) {
+        if (name.startsWith(Coff.POINTER_PREFIX)
+                || (separator >= 0 && !WindowsNames.isRuntimeDll(Imports.dllOf(name, dlls)))) {
             return null;
         }
         String plain = name.substring(separator + 1);
@@ -66,11 +68,6 @@ public final class WindowsRuntime implements CRuntime {
         dlls.putAll(names);
     }
 
-    private String dllOf(String imported) {
-        String dll = imported.substring(0, imported.indexOf(Coff.DLL_SEPARATOR));
-        return dlls.getOrDefault(dll, dll);
-    }
-
     private Library adapters() {
         if (adapters == null) {
             Library library = context.runtime().newLibrary();
@@ -80,8 +77,8 @@ public final class WindowsRuntime implements CRuntime {
         return adapters;
     }
 
-    /** A function beside the adapters that is there for Java's use. No lock may be held. */
-    long helper(String name) {
+    @Override
+    public long helper(String name) {
         Library library;
         context.session().linkLock().lock();
         try {
@@ -111,8 +108,8 @@ public final class WindowsRuntime implements CRuntime {
     @Override
     public @Nullable String whyMissing(String name) {
         int separator = name.indexOf(Coff.DLL_SEPARATOR);
-        if (separator >= 0 && !WindowsNames.isRuntimeDll(dllOf(name))) {
-            return "an import library takes it from " + dllOf(name)
+        if (separator >= 0 && !WindowsNames.isRuntimeDll(Imports.dllOf(name, dlls))) {
+            return "an import library takes it from " + Imports.dllOf(name, dlls)
                     + ", which cannot be loaded here; hint: link against a library that exports '"
                     + name.substring(separator + 1) + "'";
         }

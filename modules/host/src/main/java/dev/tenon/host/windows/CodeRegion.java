@@ -1,0 +1,174 @@
+package dev.tenon.host.windows;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.Block;
+import dev.tenon.host.CodeMemory;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Code memory for every session in the process. It spans under 2 GiB and has one image base, since the tables of
+ * unwinding and of types that one unit has refer to another's by their distance from that.
+ */
+final class CodeRegion implements CodeMemory {
+    private static final Object LOCK = new Object();
+    private static @Nullable CodeRegion current;
+
+    private final Views views = Views.map();
+    private final RegionPool code = new RegionPool(Pool.CODE, views.code(), views.writable(), Views.CODE_SIZE);
+    private final RegionPool constants =
+            new RegionPool(Pool.CONSTANTS, views.constants(), views.writable() + Views.CODE_SIZE, Views.CONSTANTS_SIZE);
+    private final RegionPool data = new RegionPool(Pool.DATA, views.data(), views.data(), Views.DATA_SIZE);
+    private final FunctionTable functions = new FunctionTable(code, constants);
+    private int sessions;
+    private long used;
+
+    private CodeRegion() {}
+
+    static CodeRegion join() {
+        synchronized (LOCK) {
+            current = current == null ? new CodeRegion() : current;
+            current.sessions++;
+            return current;
+        }
+    }
+
+    void leave() {
+        synchronized (LOCK) {
+            sessions--;
+            closeIfUnwanted();
+        }
+    }
+
+    private void closeIfUnwanted() {
+        if (sessions == 0 && used == 0) {
+            current = null;
+            functions.close();
+            views.close();
+        }
+    }
+
+    @Override
+    public List<Block> allocate(Reach reach, List<Need> needs) {
+        if (reach == Reach.LOW) {
+            throw Origin.NONE.error(
+                    Problem.Kind.UNSUPPORTED,
+                    "code with 32-bit absolute addresses does not run on Windows, where Tenon has no low memory");
+        }
+        List<Block> blocks = new ArrayList<>(needs.size());
+        try {
+            for (Need need : needs) {
+                blocks.add(allocate(need));
+            }
+            return blocks;
+        } catch (LinkException e) {
+            for (Block block : blocks) {
+                block.free(0, block.size());
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public Block allocateNear(Block neighbour, Need need) {
+        return allocate(need);
+    }
+
+    private Block allocate(Need need) {
+        RegionPool pool = need.pool() == Pool.CODE ? code : need.pool() == Pool.DATA ? data : constants;
+        long size = Pages.roundUp(need.size(), need.pool().granule());
+        synchronized (LOCK) {
+            int offset = size == 0 ? 0 : pool.allocate(size, need.alignment());
+            used += size;
+            return new RegionBlock(pool, offset, (int) size);
+        }
+    }
+
+    /** COFF has no sections that only 64-bit addresses reach, so this is in reach too. */
+    @Override
+    public FarMemory allocateFar(long size, long alignment) {
+        Block block = allocate(new Need(Pool.DATA, size, alignment));
+        block.zero(0, size);
+        return new FarData(block);
+    }
+
+    private record FarData(Block block) implements FarMemory {
+        @Override
+        public long address() {
+            return block.address();
+        }
+
+        @Override
+        public long size() {
+            return block.size();
+        }
+
+        @Override
+        public void free() {
+            block.free(0, block.size());
+        }
+    }
+
+    private final class RegionBlock implements Block {
+        private final RegionPool pool;
+        private final int offset;
+        private final int size;
+
+        RegionBlock(RegionPool pool, int offset, int size) {
+            this.pool = pool;
+            this.offset = offset;
+            this.size = size;
+        }
+
+        @Override
+        public long address() {
+            return pool.address + offset;
+        }
+
+        @Override
+        public long size() {
+            return size;
+        }
+
+        @Override
+        public long imageBase() {
+            return code.address;
+        }
+
+        @Override
+        public ByteBuffer bytes() {
+            return pool.bytes(offset, size);
+        }
+
+        @Override
+        public void zero(long from, long length) {
+            pool.zero(offset + from, length);
+        }
+
+        @Override
+        public void describeFrames(long from, long length, long[] frames, int count, Block descriptions) {
+            synchronized (LOCK) {
+                functions.describe(offset + (int) from, (int) length, frames, count, descriptions.bytes());
+            }
+        }
+
+        @Override
+        public void free(long from, long length) {
+            if (length == 0) {
+                return;
+            }
+            synchronized (LOCK) {
+                if (pool.kind == Pool.CODE) {
+                    functions.clear(offset + (int) from, (int) length);
+                }
+                pool.free(offset + (int) from, (int) length);
+                used -= length;
+                closeIfUnwanted();
+            }
+        }
+    }
+}

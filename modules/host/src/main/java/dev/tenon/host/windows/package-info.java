@@ -1,0 +1,2 @@
+/** Windows on x86-64. */
+package dev.tenon.host.windows;

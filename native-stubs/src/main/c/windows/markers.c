@@ -1,0 +1,23 @@
+/* Names that compilers and MinGW's libraries refer to, and that have nothing to do here. */
+#include "support.h"
+
+const int STATIC_VARIABLE(_fltused) = 0x9875;
+
+/* Every module's thread-locals are in one block. */
+const uint32_t tls_index __asm__("own._tls_index") = 0;
+/* Referred to so that a native link has thread-local storage at all. */
+const IMAGE_TLS_DIRECTORY64 tls_used __asm__("own._tls_used") = {0};
+
+OWN(void, __dyn_tls_init, void) {}
+
+/* MinGW's main begins by having the constructors run, which they have by then. */
+OWN(void, __main, void) {}
+
+/* Tells libgcc that slots may have destructors. */
+const int STATIC_VARIABLE(_CRT_MT) = 2;
+
+/* A native program's own _matherr only prints. */
+STATIC(void, __mingw_raise_matherr, void) {}
+
+/* The level of MSVC's vectorized code paths: SSE2. */
+const int STATIC_VARIABLE(__isa_available) = 1;

@@ -1,0 +1,3 @@
+static int fail() { throw 7; }
+
+int never = fail();
