@@ -102,6 +102,30 @@ class KeptDataTest extends SessionFixture {
                 .hasMessageContaining("'table' is a constant that has changed");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"x86_64-linux-gnu", "x86_64-apple-macos11", "x86_64-pc-windows-msvc"})
+    void tableOfStringsThatOthersUseIsComparedInEveryFormat(String target) {
+        String source = "const char *const names[] = {\"a\", B};";
+        String flag = "--target=" + target;
+        ReplaceableUnit unit = library.addReplaceable(shop.compile("clang-22", "a.c", source, flag, "-DB=\"b\""));
+        String user = "extern const char *const names[]; int run(void) { return *names[1]; }";
+        library.add(shop.compile("clang-22", "user.c", user, flag));
+        library.initialize();
+        String more = "const char *other(void) { return \"other\"; }";
+        unit.replace(shop.compile("clang-22", "b.c", more + source, flag, "-DB=\"b\""), KEPT);
+        assertThatThrownBy(() -> unit.replace(shop.compile("clang-22", "c.c", source, flag, "-DB=\"c\""), KEPT))
+                .hasMessageContaining("'names' is a constant that has changed");
+    }
+
+    @Test
+    void threadLocalOfCoffIsRefusedRatherThanMadeAnew() {
+        Path object = shop.compile(
+                "clang-22", "a.c", "static __thread int n; int f(void) { return ++n; }", "--target=x86_64-pc-windows-msvc");
+        ReplaceableUnit unit = library.addReplaceable(object);
+        library.initialize();
+        assertThatThrownBy(() -> unit.replace(object, KEPT)).hasMessageContaining("'n' cannot be kept");
+    }
+
     @Test
     void inlineConstantThatAnotherUnitSharesMustNotChange() {
         String header = "inline const int table[] = {N, 2, 3};";

@@ -8,6 +8,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.Problem;
+import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Unit;
 import dev.tenon.core.spi.GraphObject;
 import dev.tenon.core.spi.GraphRelocation;
@@ -51,6 +52,22 @@ class LinkGraphTest extends PluginFixture {
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(value)
                 .array();
+    }
+
+    @Test
+    void lateChangeToAReplaceableUnitLeavesItsOwnCallsInTheirVersion() {
+        pass(Stage.BEFORE_PRUNING, object -> section(object, ".text").relocations());
+        pass(Stage.BEFORE_FIX_UP, object -> {
+            GraphRelocation first = section(object, ".text").relocations().getFirst();
+            first.retarget(first.target(), first.addend());
+        });
+        String source = "int inner(void) { return N; } int outer(void) { hook(0); return inner(); }";
+        ReplaceableUnit unit = library.addReplaceable(c("a", source, "-DN=1", "-O0", "-fPIC"));
+        hook = _ -> {
+            unit.replace(c("b", source, "-DN=2", "-O0", "-fPIC"), ReplaceableUnit.StaticData.KEPT);
+            return 0;
+        };
+        assertThat(callInt(library, "outer")).isEqualTo(1);
     }
 
     @Test

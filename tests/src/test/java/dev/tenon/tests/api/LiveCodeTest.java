@@ -121,6 +121,27 @@ class LiveCodeTest extends SessionFixture {
         assertThat(callInt(library, "run")).isEqualTo(2);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"gcc -O0", "gcc -O2 -fPIC", "gcc -O2 -fno-pic", "clang-22 -O2 -fPIC", "clang-22 -O2 -fno-pic"})
+    void tableOfASwitchDoesNotKeepCodeFromBeingFreed(String command) {
+        String source = """
+                int hook(int);
+                int f(int i) {
+                    switch (i) { case 0: hook(5); case 1: hook(9); case 2: hook(2); case 3: hook(7); case 4: hook(1); }
+                    return hook(i) + 1;
+                }""";
+        String[] words = command.split(" ", 2);
+        Path object = shop.compile(words[0], "a.c", source, words[1].split(" "));
+        ReplaceableUnit unit = library.addReplaceable(object);
+        library.initialize();
+        for (int i = 0; i < 10; i++) {
+            unit.replace(object, FRESH);
+        }
+        long all = library.memory().code();
+        // A stale word on some stack may hold one or two.
+        assertThat(unit.reclaim().code()).isLessThan(all / 2);
+    }
+
     @Test
     void replacingAHiddenLineLeavesItHidden() {
         Library repl = newLibrary("repl", LibraryOption.SHADOWING);
@@ -156,6 +177,41 @@ class LiveCodeTest extends SessionFixture {
         }
         assertThat(threads)
                 .allSatisfy(thread -> assertThat(Threads.join(thread)).isEqualTo(900));
+    }
+
+    @Test
+    void firstCallsReplacementsAndClosesMixOnSeveralThreads() {
+        byte[] lazy = bytes(c("lazy", "int base(void); int call(void) { return base(); }"));
+        byte[] base = bytes(c("base", "int n; int base(void) { return 5; }"));
+        ReplaceableUnit unit = library.addReplaceable("base", base);
+        List<Future<Integer>> threads = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            Library repl = newLibrary("repl" + i, LibraryOption.SHADOWING);
+            repl.linkAgainst(library);
+            threads.add(Threads.start(() -> {
+                int sum = 0;
+                for (int round = 0; round < 100; round++) {
+                    try (Unit _ = repl.add("lazy", lazy, LAZY)) {
+                        Future<Integer> rival = Threads.start(() -> callInt(repl, "call"));
+                        unit.replace("next", base, round % 3 == 0 ? FRESH : KEPT);
+                        sum += callInt(repl, "call") + Threads.join(rival);
+                        var _ = round % 10 == 0 ? unit.reclaim() : null;
+                    }
+                }
+                return sum;
+            }));
+        }
+        assertThat(threads).allSatisfy(thread -> assertThat(Threads.join(thread)).isEqualTo(1000));
+    }
+
+    @Test
+    void versionsWorkInAPrunedLibrary() {
+        Library pruned = newLibrary("pruned", LibraryOption.gcSections(List.of("f")));
+        String source = "static int n, unused = 1; int g(void) { return unused++; } int f(void) { return n += N; }";
+        ReplaceableUnit unit = pruned.addReplaceable(c("a", source, "-DN=1", "-ffunction-sections", "-fdata-sections"));
+        assertThat(callInt(pruned, "f")).isEqualTo(1);
+        unit.replace(c("b", source, "-DN=10", "-ffunction-sections", "-fdata-sections"), KEPT);
+        assertThat(callInt(pruned, "f") + callInt(pruned, "g")).isEqualTo(12);
     }
 
     @Test

@@ -19,6 +19,10 @@ final class RelocationView implements GraphRelocation {
         return relocation;
     }
 
+    void update(Relocation changed) {
+        relocation = changed;
+    }
+
     boolean isRemoved() {
         return removed;
     }

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -25,6 +26,8 @@ final class SectionView implements GraphSection {
     private final PlacedObject placed;
     private final int index;
     private @Nullable List<RelocationView> relocations;
+    /** The edited list that the views were last known to agree with. */
+    private @Nullable List<Relocation> shown;
 
     SectionView(ObjectView object, int index) {
         this.object = object;
@@ -157,8 +160,24 @@ final class SectionView implements GraphSection {
                 views.add(new RelocationView(this, relocation));
             }
             relocations = views;
+        } else if (placed.hasEditedRelocations(index)) {
+            catchUp(relocations, sections().relocations(index));
         }
         return relocations;
+    }
+
+    /** Between two stages, the linker may have sent a replaceable unit's own calls past their stubs. */
+    @SuppressWarnings("ReferenceEquality")
+    private void catchUp(List<RelocationView> views, List<Relocation> edited) {
+        if (edited != shown) {
+            Iterator<Relocation> next = edited.iterator();
+            for (RelocationView view : views) {
+                if (!view.isRemoved()) {
+                    view.update(next.next());
+                }
+            }
+            shown = edited;
+        }
     }
 
     @Override
@@ -194,7 +213,8 @@ final class SectionView implements GraphSection {
         }
         Overlay overlay = object.change(Stage.AFTER_FIX_UP, "change a relocation");
         List<RelocationView> views = decoded();
-        overlay.sections.setRelocations(index, new Present(views));
+        shown = new Present(views);
+        overlay.sections.setRelocations(index, shown);
         return views;
     }
 

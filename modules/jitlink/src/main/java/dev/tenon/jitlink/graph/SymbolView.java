@@ -73,7 +73,7 @@ final class SymbolView implements GraphSymbol {
     public OptionalLong address() {
         Long redirected = placed.redirections().get(index);
         if (redirected != null) {
-            return OptionalLong.of(redirected);
+            return BatchUnit.isAddress(redirected) ? OptionalLong.of(redirected) : OptionalLong.empty();
         } else if (isGlobal()) {
             long address = object.graph.hasReached(Stage.AFTER_ALLOCATION) && kind() != Symbol.Kind.THREAD_LOCAL
                     ? placed.unit.addressOf(placed.entryOf(index))
