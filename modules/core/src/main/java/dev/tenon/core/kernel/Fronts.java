@@ -66,7 +66,7 @@ abstract class Fronts {
             stubs.remove(id);
         }
         for (LinkUnit body : front.library.pending) {
-            for (int entry = 0; body.fronts == this && entry < body.ids.length; entry++) {
+            for (int entry = 0; equals(body.fronts) && entry < body.ids.length; entry++) {
                 if (body.isBehindFront(entry) && !stubs.containsKey(body.ids[entry])) {
                     body.flags[entry] &= ~LinkUnit.BEHIND;
                 }

@@ -133,7 +133,7 @@ final class OldVersions {
 
     /** A version that goes may be the last user of an earlier one. */
     MemoryUse discard(AddedInput input) {
-        for (List<Old> going; !(going = unused(input)).isEmpty(); ) {
+        for (List<Old> going = unused(input); !going.isEmpty(); going = unused(input)) {
             close(input, going);
         }
         session.lockToRead();

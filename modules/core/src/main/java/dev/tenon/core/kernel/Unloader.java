@@ -155,7 +155,9 @@ final class Unloader {
 
     /** A destructor may call a lazy function, which can be linked only while the names are there, and have its own. */
     private void stopWhileOpen(Request request, Stopper stopper) {
-        for (List<LinkUnit> started; !(started = startedUnits(request, stopper)).isEmpty(); ) {
+        for (List<LinkUnit> started = startedUnits(request, stopper);
+                !started.isEmpty();
+                started = startedUnits(request, stopper)) {
             stopper.stop(started);
         }
     }
