@@ -24,7 +24,7 @@ class LiveCodeModelTest extends SessionFixture {
     private static final int NAMES = 4;
     private static final int NONE = -1;
     private static final int PLACEHOLDER = 0x5a6b7c1d;
-    private static final int STORIES = Integer.getInteger("stories", 60);
+    private static final int STORIES = Integer.getInteger("stories", 150);
     private static final int STEPS = 70;
 
     /** An object that defines some of f0 to f3, which all call one lower name, or none. */

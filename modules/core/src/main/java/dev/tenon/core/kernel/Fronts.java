@@ -34,12 +34,12 @@ abstract class Fronts {
 
     private record Stubs(String format, SymbolList symbols, Front.Route route) implements Front {}
 
-    /** Gives a new front the functions that the body still holds itself, if there are any. */
+    /** Gives a new front the functions that the body still holds itself, hidden or not, if there are any. */
     final void extend(LinkUnit body) {
         SymbolList list = new SymbolList();
         List<Integer> entries = new ArrayList<>();
         for (int entry = 0; entry < body.ids.length; entry++) {
-            if (body.isFunction(entry) && body.holds(entry)) {
+            if (body.isFunction(entry) && (body.holds(entry) || body.isCovered(entry))) {
                 list.add(body.nameOf(entry), body.flags[entry] & (SymbolList.FIRST_FREE_BIT - 1), 0);
                 entries.add(entry);
             }
@@ -69,6 +69,7 @@ abstract class Fronts {
             for (int entry = 0; equals(body.fronts) && entry < body.ids.length; entry++) {
                 if (body.isBehindFront(entry) && !stubs.containsKey(body.ids[entry])) {
                     body.flags[entry] &= ~LinkUnit.BEHIND;
+                    body.library.shadows.putUnder(body, entry); // It comes up when the front is withdrawn.
                 }
             }
         }

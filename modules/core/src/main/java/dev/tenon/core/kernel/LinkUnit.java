@@ -378,6 +378,10 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return (flags[entry] & BEHIND) != 0;
     }
 
+    boolean isCovered(int entry) {
+        return (flags[entry] & COVERED) != 0;
+    }
+
     /** For an entry that it wins and does not hold, what its own references get. */
     private Batch.Definition ownDefinition(int entry) {
         return isBehindFront(entry)

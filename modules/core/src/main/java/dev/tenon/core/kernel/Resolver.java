@@ -85,7 +85,12 @@ final class Resolver {
             for (int entry = 0; entry < front.ids.length; entry++) {
                 count(front, entry, 1);
                 body.flags[bodyEntries.get(entry)] |= LinkUnit.BEHIND;
-                table.setDefiner(front.ids[entry], front, entry);
+                if (body.isCovered(bodyEntries.get(entry))) {
+                    library.shadows.forget(body, bodyEntries.get(entry));
+                    library.shadows.putUnder(front, entry);
+                } else {
+                    table.setDefiner(front.ids[entry], front, entry);
+                }
             }
         }
     }

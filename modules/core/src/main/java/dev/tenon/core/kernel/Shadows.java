@@ -40,8 +40,8 @@ final class Shadows {
     }
 
     /** Whether an earlier unit's definition goes under a later one's. IR is declared again once it is compiled. */
-    boolean isHiddenBy(LinkUnit unit, int entry, LinkUnit holder, int held) {
-        return library.settings.shadowing() && hides(holder, held, unit, entry);
+    boolean isHiddenBy(LinkUnit earlier, int its, LinkUnit later, int theirs) {
+        return library.settings.shadowing() && hides(later, theirs, earlier, its);
     }
 
     /** Takes the name from its holder, and leaves it free. */

@@ -16,6 +16,9 @@ import java.util.Set;
 
 /** Lists an object's variables and global constants, under names by which another version's can be recognized. */
 final class Variables {
+    /** Its pieces are constants, from which each thread's variables are copied. */
+    private static final String COFF_THREAD_LOCALS = ".tls";
+
     private Variables() {}
 
     /**
@@ -92,7 +95,9 @@ final class Variables {
     private static boolean isWritable(PlacedObject placed, int section) {
         return switch (placed.sections.role(section)) {
             case DATA, ZEROS, LARGE_ZEROS, TLS_DATA, TLS_ZEROS -> true;
-            case ENUMERATED -> placed.sections.gathering(section).memory() == SectionRole.DATA;
+            case ENUMERATED ->
+                placed.sections.gathering(section).memory() == SectionRole.DATA
+                        || placed.sections.gathering(section).output().equals(COFF_THREAD_LOCALS);
             default -> false;
         };
     }
