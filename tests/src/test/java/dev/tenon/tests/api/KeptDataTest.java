@@ -120,7 +120,10 @@ class KeptDataTest extends SessionFixture {
     @Test
     void threadLocalOfCoffIsRefusedRatherThanMadeAnew() {
         Path object = shop.compile(
-                "clang-22", "a.c", "static __thread int n; int f(void) { return ++n; }", "--target=x86_64-pc-windows-msvc");
+                "clang-22",
+                "a.c",
+                "static __thread int n; int f(void) { return ++n; }",
+                "--target=x86_64-pc-windows-msvc");
         ReplaceableUnit unit = library.addReplaceable(object);
         library.initialize();
         assertThatThrownBy(() -> unit.replace(object, KEPT)).hasMessageContaining("'n' cannot be kept");

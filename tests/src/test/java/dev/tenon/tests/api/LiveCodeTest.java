@@ -122,7 +122,8 @@ class LiveCodeTest extends SessionFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"gcc -O0", "gcc -O2 -fPIC", "gcc -O2 -fno-pic", "clang-22 -O2 -fPIC", "clang-22 -O2 -fno-pic"})
+    @ValueSource(
+            strings = {"gcc -O0", "gcc -O2 -fPIC", "gcc -O2 -fno-pic", "clang-22 -O2 -fPIC", "clang-22 -O2 -fno-pic"})
     void tableOfASwitchDoesNotKeepCodeFromBeingFreed(String command) {
         String source = """
                 int hook(int);
@@ -201,7 +202,8 @@ class LiveCodeTest extends SessionFixture {
                 return sum;
             }));
         }
-        assertThat(threads).allSatisfy(thread -> assertThat(Threads.join(thread)).isEqualTo(1000));
+        assertThat(threads)
+                .allSatisfy(thread -> assertThat(Threads.join(thread)).isEqualTo(1000));
     }
 
     @Test
