@@ -6,16 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.core.Library;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
+import dev.tenon.core.spi.Plugin;
 import dev.tenon.tests.plugins.PluginWorkshop.Form;
 import dev.tenon.tests.support.Workshop;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -54,9 +56,8 @@ public class PluginChurnTest extends RegistryFixture {
                 new ArrayList<>(List.of(Workshop.IMAGE.resolve("bin/java").toString()));
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
         command.addAll(List.of("-Dtenon.root=" + Workshop.ROOT, "-cp", classPath, Churn.class.getName()));
-        command.add(answer().toString());
+        command.addAll(List.of(answer().toString(), shop.path("loaded").toString(), jar.toString()));
         for (Form form : Form.values()) {
-            command.addAll(Collections.nCopies(3, jar.toString())); // It loads in a third of the time.
             command.add(build.as(form, object).toString());
         }
         assertThat(shop.run(Map.of(), command, SECONDS).output()).isEqualTo("14 orders, %d times\n".formatted(ROUNDS));
@@ -66,9 +67,12 @@ public class PluginChurnTest extends RegistryFixture {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
-    /** The arguments are an object to link, and the forms of the loaded plugin, which take turns. */
+    /** The arguments are an object to link, the folder of the loaded plugin's classes, and that plugin's files. */
     public static final class Churn {
         private static final List<WeakReference<ClassLoader>> LOADERS = new ArrayList<>();
+
+        /** A file needs a module layer or a session of its own, which takes several times as long as all the rest. */
+        private static final int ROUNDS_PER_FILE = 4;
 
         private Churn() {}
 
@@ -78,16 +82,18 @@ public class PluginChurnTest extends RegistryFixture {
 
         public static void main(String[] files) throws Exception {
             byte[] object = Files.readAllBytes(Path.of(files[0]));
+            URL classes = Path.of(files[1]).toUri().toURL();
             List<String> orders = orders("").toList();
             List<Session> closed = new ArrayList<>(); // Not even a session that is kept may keep a class loader.
             Footprint early = null;
             try (Session _ = Session.open()) { // Keeps the memory for code from being set up each time.
                 for (int round = 0; round < ROUNDS; round++) {
                     early = round == ROUNDS / 10 ? Footprint.now() : early;
-                    PluginSource loaded = noting(Path.of(files[1 + round % (files.length - 1)]));
+                    Path file = Path.of(files[2 + round / ROUNDS_PER_FILE % (files.length - 2)]);
                     for (String order : orders) {
-                        Session session = run(order, loaded, object);
-                        if (round < files.length) {
+                        Session session =
+                                run(order, round % ROUNDS_PER_FILE == 0 ? noting(file) : instanceFrom(classes), object);
+                        if (round < ROUNDS_PER_FILE * files.length) {
                             closed.add(session);
                         }
                     }
@@ -102,6 +108,12 @@ public class PluginChurnTest extends RegistryFixture {
                     .allMatch(session -> session.plugins().list().stream().noneMatch(entry -> entry.active()));
             assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain("memfd:");
             System.out.println(orders.size() + " orders, " + ROUNDS + " times");
+        }
+
+        /** In a class loader of its own, which must go as a jar's does. */
+        private static PluginSource instanceFrom(URL classes) throws ReflectiveOperationException {
+            Class<?> type = new URLClassLoader(new URL[] {classes}).loadClass("loaded.Main");
+            return PluginSource.of((Plugin) type.getConstructor().newInstance());
         }
 
         /** B and L load the built-in and the loaded plugin, b and l unload them, and the session closes at the end. */
