@@ -35,9 +35,9 @@ class AArch64Check {
             new Build("gcc-pic", "gcc", "g++", "-O0 -g -fPIC"),
             new Build("clang-pic", "clang-22", "clang++-22", "-O2 -fPIC -ffunction-sections -fdata-sections"));
 
-    /** The first asks the processor for x86's features, and the second needs its medium code model. */
+    /** They need x86's features, its medium code model, and its versions of glibc's names. */
     private static final List<String> ONLY_X86 =
-            List.of("builtins-only-in-static-libgcc", "personality-pointer-with-huge-data");
+            List.of("builtins-only-in-static-libgcc", "personality-pointer-with-huge-data", "versioned-libc-symbols");
 
     private static final List<String> LIBRARIES = List.of(
             "gtest-self-registering-tests",

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 /** What differs between the machines that Linux runs on. */
 abstract class LinuxMachine {
     /** This process's, which the provider has found to be one of these. */
+    @SuppressWarnings("ClassInitializationDeadlock") // Nothing else makes a subclass, or touches one.
     static final LinuxMachine OWN = isAArch64() ? LinuxAArch64.create() : new LinuxX86();
 
     /** As a target triple begins. */

@@ -59,7 +59,7 @@ public interface Machine {
 
     /** Refuses an input that is for another machine than this. */
     default void checkCanRun(Machine other, Origin origin) {
-        if (other != this) {
+        if (!equals(other)) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + other.name() + ", not " + name());
         }
     }

@@ -66,7 +66,7 @@ public final class ElfLinkage extends ObjectLinkage {
     @Override
     public Relocator newRelocator(RelocationContext relocation) {
         ThreadLocals variables = Objects.requireNonNull(threadLocals);
-        return context.machine() == X86.MACHINE
+        return context.machine().equals(X86.MACHINE)
                 ? new X86Relocator(relocation, variables)
                 : new ArmRelocator(relocation, variables);
     }

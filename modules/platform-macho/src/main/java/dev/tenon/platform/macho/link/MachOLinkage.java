@@ -48,7 +48,7 @@ public final class MachOLinkage extends ObjectLinkage {
 
     @Override
     public Relocator newRelocator(RelocationContext relocation) {
-        return context.machine() == X86.MACHINE ? new X86Relocator(relocation) : new ArmRelocator(relocation);
+        return context.machine().equals(X86.MACHINE) ? new X86Relocator(relocation) : new ArmRelocator(relocation);
     }
 
     @Override

@@ -68,7 +68,7 @@ public final class DarwinRuntime implements CRuntime {
 
     public DarwinRuntime(LinkContext context) {
         this.context = context;
-        armCalls = context.machine() == X86.MACHINE ? null : new ArmCalls(context);
+        armCalls = context.machine().equals(X86.MACHINE) ? null : new ArmCalls(context);
         this.glibc = context.runtime();
     }
 
