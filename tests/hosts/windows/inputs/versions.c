@@ -7,9 +7,3 @@ static int calls;
 int version(int argument) { return 100 * VERSION + argument + 10 * calls++; }
 
 double mix(double a, int b, double c, int d, double e) { return a + b + c + d + e; }
-
-void Sleep(unsigned);
-
-void wait_at(volatile int *gate) {
-  for (*gate = 1; *gate;) Sleep(1);
-}

@@ -147,9 +147,10 @@ public final class WindowsDlls extends HostRuntime {
         return HAZARDS;
     }
 
+    /** Asked before every scan of threads, of which there is none here. */
     @Override
     public List<String> hazardsToScanning() {
-        return withImports("CreateFiber", "CreateFiberEx");
+        throw host.lacks("reclaim()");
     }
 
     /** The address of a result in memory comes before the guard. */

@@ -1,7 +1,6 @@
 package dev.tenon.tests.hosts.windows;
 
 import static dev.tenon.tests.support.Calls.callInt;
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -24,7 +23,6 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -245,27 +243,13 @@ class SessionsOnWindows {
     }
 
     @Test
-    void replacedCodeIsReclaimedOnlyOnceNoThreadIsInIt() throws Exception {
+    void unitIsReplacedButNotReclaimed() {
         Library library = library(object("caller", "msvc"));
         ReplaceableUnit unit = library.addReplaceable(object("versions", "msvc"));
         assertThat(call(library, "call_version", 1)).isEqualTo(1101);
-        MemorySegment gate = Arena.ofAuto().allocate(JAVA_INT);
-        MethodHandle wait = library.downcall(library.findOrThrow("wait_at"), FunctionDescriptor.ofVoid(ADDRESS));
-        Runnable waiting = MethodHandleProxies.asInterfaceInstance(Runnable.class, wait.bindTo(gate));
-        Thread thread = Thread.ofPlatform().daemon().start(waiting);
-        while (gate.get(JAVA_INT, 0) == 0) {
-            Thread.sleep(1);
-        }
         unit.replace(Path.of("second-version.o"), StaticData.FRESH);
         assertThat(call(library, "call_version", 1)).isEqualTo(1201);
-        assertThat(unit.reclaim().code()).isPositive();
-        gate.set(JAVA_INT, 0, 0);
-        thread.join();
-        // To Windows the thread is still there for a moment.
-        for (int attempt = 0; attempt < 100 && unit.reclaim().code() > 0; attempt++) {
-            Thread.sleep(10);
-        }
-        assertThat(unit.reclaim().code()).isZero();
+        assertRefused(unit::reclaim, "reclaim() is not available on windows-x86_64");
     }
 
     @Test
