@@ -1,6 +1,6 @@
 /*
- * Where the first call of a lazy function comes, with the function's number and then its stubs' record pushed above the
- * return address. It has the function linked and jumps to it, changing only %r11 and the flags.
+ * Where the first call of a lazy function comes, with the function's number and then %r11 pushed above the return
+ * address, and its stubs' record in %r11. It has the function linked and goes there, changing only the flags.
  */
 #include "extended_state.h"
 
@@ -14,16 +14,16 @@ __tenon_lazy_entry:
         push    %\register
         .endr
         save_extended_state
-        mov     8(%rbp), %rcx
+        mov     %r11, %rcx
         mov     16(%rbp), %rdx
         sub     $32, %rsp
         call    __tenon_lazy_bind
         add     $32, %rsp
-        mov     %rax, %r11
+        mov     %rax, 16(%rbp)
         restore_extended_state
         lea     -56(%rbp), %rsp
         .irp    register, r10, r9, r8, rdx, rcx, rax, rbx, rbp
         pop     %\register
         .endr
-        add     $16, %rsp
-        jmp     *%r11
+        pop     %r11
+        ret
