@@ -68,7 +68,7 @@ class ShadowingTest extends SessionFixture {
             } else {
                 int which = random.nextBoolean() ? units.size() - 1 : random.nextInt(units.size());
                 units.remove(which).close();
-                values.remove(which);
+                values.remove(/* index */ which);
             }
             if (random.nextBoolean()) {
                 assertThat(repl.find("f").map(f -> callInt(f, 0)).orElse(-1))

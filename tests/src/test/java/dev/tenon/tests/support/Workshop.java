@@ -104,7 +104,7 @@ public final class Workshop {
     }
 
     public Outcome run(Map<String, String> environment, List<String> command) {
-        return run(environment, command, SECONDS);
+        return run(environment, command, seconds);
     }
 
     public Outcome run(Map<String, String> environment, List<String> command, int seconds) {

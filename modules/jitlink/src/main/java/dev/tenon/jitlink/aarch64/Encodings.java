@@ -35,11 +35,11 @@ final class Encodings {
     }
 
     static int ldr(int to, int base, int offset) {
-        return 0xf9400000 | (offset / Long.BYTES) << 10 | base << 5 | to;
+        return 0xf9400000 | ((offset / Long.BYTES) << 10) | (base << 5) | to;
     }
 
     static int str(int from, int base, int offset) {
-        return 0xf9000000 | (offset / Long.BYTES) << 10 | base << 5 | from;
+        return 0xf9000000 | ((offset / Long.BYTES) << 10) | (base << 5) | from;
     }
 
     static int ldrIndexed(int to, int base, int index) {
@@ -47,7 +47,7 @@ final class Encodings {
     }
 
     static int ldrLiteral(int to, int distance) {
-        return 0x58000000 | (distance / Integer.BYTES) << 5 | to;
+        return 0x58000000 | ((distance / Integer.BYTES) << 5) | to;
     }
 
     static int push(int low, int high) {
