@@ -4,6 +4,7 @@ import static dev.tenon.tests.support.Calls.callInt;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -267,7 +268,7 @@ class SessionsOnWindows {
         assertRefused(() -> library(Path.of("macho.o")), "Mach-O inputs do not run on windows-x86_64");
         assertRefused(() -> library(Path.of("bitcode.o")), "LLVM IR is not available");
         assertRefused(
-                () -> library().add("text.ll", "define void @f() { ret void }".getBytes("UTF-8")),
+                () -> library().add("text.ll", "define void @f() { ret void }".getBytes(UTF_8)),
                 "LLVM IR is not available");
         assertRefused(() -> library().add(Files.readAllBytes(Path.of("versions.dll"))), "only from a file");
         assertRefused(

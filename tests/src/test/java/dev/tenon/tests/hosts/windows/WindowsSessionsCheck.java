@@ -24,7 +24,8 @@ class WindowsSessionsCheck {
                                 .resolve("tests/hosts/windows/inputs/build")
                                 .toString()))
                 .output();
-        String classPath = Stream.of(System.getProperty("java.class.path").split(":"))
+        String classPath = Stream.of(System.getProperty("java.class.path").split(":", -1))
+                .filter(entry -> !entry.isEmpty())
                 .map(entry -> Wine.pathOf(Path.of(entry)))
                 .collect(Collectors.joining(";"));
         Outcome outcome = Wine.java(

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one session's COFF code runs on: Windows, or the adapters that stand in for it. */
 public interface CoffSystem extends Win64Helpers {
-    /** @param libraries the session's COFF libraries, at any time */
+    /** The set holds the session's COFF libraries, at any time. */
     static CoffSystem of(LinkContext context, Set<Library> libraries) {
         return context.runtime() instanceof WindowsDlls dlls
                 ? new WindowsItself(context, dlls)
