@@ -42,9 +42,9 @@ class AArch64Check {
     private static final List<String> LIBRARIES = List.of(
             "gtest-self-registering-tests",
             "libatomic-ifunc-dispatch",
-            "libcrypto-assembly-and-init",
             "libstdcxx-static-runtime",
             "lua-pcall-and-coroutines",
+            "pcre2-jit-matching",
             "sodium-boxes-and-signatures",
             "sqlite-queries-and-callbacks",
             "zlib-round-trip",
