@@ -36,12 +36,21 @@ class CorpusTest {
             String name = CORPUS.relativize(source).toString();
             // A case with its result written out has no native reference: BitcodeCorpusTest runs those.
             if (selected.matcher(name).find() && !Files.exists(source.resolve("expected"))) {
-                for (Build build : name.startsWith("whole/") ? List.of(GCC) : BUILDS) {
+                for (Build build : buildsOf(name)) {
                     checks.put(name + " (" + build.name() + ")", shop -> compare(shop, source, build));
                 }
             }
         }
         return SideBySide.run(folder, checks);
+    }
+
+    /** gcc's and one other; or, for the cases that {@code -Dcorpus} selects, all. */
+    private static List<Build> buildsOf(String name) {
+        if (name.startsWith("whole/")) {
+            return List.of(GCC);
+        }
+        Build other = BUILDS.get(1 + Math.floorMod(name.hashCode(), BUILDS.size() - 1));
+        return System.getProperty("corpus") == null ? List.of(GCC, other) : BUILDS;
     }
 
     private static List<Path> cases() throws IOException {

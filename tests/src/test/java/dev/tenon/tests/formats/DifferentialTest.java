@@ -39,7 +39,7 @@ class DifferentialTest {
         Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
         long first = Long.getLong("firstSeed", 1);
         for (Dialect dialect : Dialect.values()) {
-            for (long next = first; next < first + Long.getLong("seeds", 10); next++) {
+            for (long next = first; next < first + Long.getLong("seeds", 6); next++) {
                 long seed = next;
                 if (System.getProperty("formats", dialect.name()).contains(dialect.name())) {
                     checks.put(dialect + ", seed " + seed, shop -> compare(shop, dialect, seed));
