@@ -11,7 +11,7 @@ enum { SLOTS = 64, ERROR_SLOT = 1 };
 struct table {
     intptr_t (*upcall)(intptr_t slot, WORDS); /* null while none of the plugin's callbacks is under way */
     const char *no_callback;
-    uint32_t api_version, size;
+    uint32_t api_version;
     intptr_t (*functions[SLOTS])(WORDS);
 };
 

@@ -139,8 +139,7 @@ typedef void tenon_generator(void *data, tenon_library *library, const char *nam
 typedef void tenon_transform(void *data, const char *name, const tenon_bytes *input);
 
 typedef struct tenon_host {
-    uint32_t api_version;
-    uint32_t size; /* of the table, in bytes; see TENON_HOST_HAS */
+    uint32_t api_version; /* Tenon's own, for a plugin that can do without what a later version adds */
 
     /* In any callback. */
     int (*fail)(const char *message); /* makes the callback fail when it returns */
@@ -202,9 +201,6 @@ typedef struct tenon_host {
     int (*relocation_retarget)(tenon_relocation *relocation, tenon_symbol *target, int64_t addend);
     int (*relocation_remove)(tenon_relocation *relocation);
 } tenon_host;
-
-/* Whether the table has a function, for a plugin that states an earlier version than this header's. */
-#define TENON_HOST_HAS(host, function) (offsetof(tenon_host, function) < (host)->size)
 
 typedef struct tenon_plugin {
     uint32_t api_version; /* the version that it needs */

@@ -3,19 +3,12 @@ package dev.tenon.core;
 import dev.tenon.core.kernel.ExportRequest;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Predicate;
 
-/** A setting of {@link Library#exportTo}. Options that choose names add up; with none, every name is exported. */
+/** An immutable setting of {@link Library#exportTo}. Lists of names add up; with none, every name is exported. */
 public sealed interface ExportOption permits ExportRequest.Setting {
     /** Chooses these names, each of which the library must have. */
     static ExportOption names(Collection<String> names) {
         return new ExportRequest.Listed(List.copyOf(names));
-    }
-
-    /** Chooses the names that pass this test. */
-    static ExportOption matching(Predicate<String> test) {
-        return new ExportRequest.Matching(Objects.requireNonNull(test));
     }
 
     /**

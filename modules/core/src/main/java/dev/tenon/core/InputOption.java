@@ -2,7 +2,10 @@ package dev.tenon.core;
 
 import dev.tenon.core.kernel.Options;
 
-/** How one input is added to a {@link Library}. An option that does not apply to the input's kind has no effect. */
+/**
+ * How one input is added to a {@link Library}. An option is immutable, and has no effect on an input to whose kind it
+ * does not apply.
+ */
 public sealed interface InputOption permits Options.InputFlag, Options.Group {
     /** Every member of an archive counts as an object, as with {@code --whole-archive} or {@code -force_load}. */
     InputOption WHOLE_ARCHIVE = Options.InputFlag.WHOLE_ARCHIVE;

@@ -8,6 +8,8 @@ import java.util.List;
 /**
  * What an input holds, as a linker sees it. Reading it needs no session and no supported host, and runs none of it.
  *
+ * <p>Any thread may read a file, and share the result.
+ *
  * @param name the file, or the archive and its member
  * @param format such as {@code ELF object}, {@code archive} or {@code LLVM bitcode}
  * @param machine the processor or the target triple; empty for an archive or a script
@@ -48,6 +50,7 @@ public record Inspection(
      * Reads a file as this session would, through its plugins' transforms.
      *
      * @throws LinkException if it cannot be read, or a transform fails
+     * @throws IllegalStateException if the session is closed
      */
     public static Inspection of(Path file, Session session) {
         return Inspector.inspect(file, (LinkSession) session);

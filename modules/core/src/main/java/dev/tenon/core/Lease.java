@@ -2,7 +2,10 @@ package dev.tenon.core;
 
 import dev.tenon.core.kernel.Leases;
 
-/** Keeps a {@link Unit} or a {@link Library} loaded while it is open. */
+/**
+ * Keeps a {@link Unit} or a {@link Library} loaded while it is open. Any thread may close it. One that is never closed
+ * lasts for good.
+ */
 public sealed interface Lease extends AutoCloseable permits Leases.Held {
     /** Ends the lease. Closing again does nothing. */
     @Override

@@ -23,8 +23,15 @@ import java.util.function.Consumer;
  * until a name is looked up.
  *
  * <p>A reference searches the library itself, then what it {@linkplain #linkAgainst links against}, then the C runtime.
- * A method that fails to read or link throws {@link LinkException} and leaves the library as it was. Once the library
- * is closed, its methods throw {@link IllegalStateException}.
+ * Names are those of C on every format, and the first input fixes the library's format.
+ *
+ * <p>Any thread may call any method, unless the library is {@linkplain LibraryOption#tiedTo tied to} a confined arena.
+ * Threads that ask for one name share one link.
+ *
+ * <p>A method that adds throws {@link LinkException} if the input cannot be read, defines a name a second time, or would
+ * change what linked code is bound to. One that links throws it for undefined names and for code that cannot work in
+ * this process. Both leave the library as it was. Once the library is closed, its methods throw {@link
+ * IllegalStateException}.
  */
 public sealed interface Library extends SymbolLookup, AutoCloseable permits SessionLibrary {
     /** The name that the library was created with. */
@@ -67,7 +74,11 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      */
     Unit addLibrary(String name, InputOption... options);
 
-    /** Gives a name to an address that the caller supplies, and keeps valid while the unit is open. */
+    /**
+     * Gives a name to an address that the caller supplies, and keeps valid while the unit is open.
+     *
+     * @throws IllegalArgumentException if the segment is on the Java heap
+     */
     Unit define(String name, MemorySegment address);
 
     /** Defines a name as the address of another plus an offset, as {@code --defsym} does. It overrides any object. */
@@ -103,10 +114,14 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      */
     Optional<MemorySegment> find(String name, SymbolState state);
 
-    /** Links these names as one batch. The result has them in the order given, less those that the library lacks. */
+    /**
+     * Links these names as one batch. The result has them in the order given, less those that the library lacks.
+     *
+     * @throws IllegalArgumentException unless the state is one from {@code RESOLVED} to {@code INITIALIZED}
+     */
     Map<String, MemorySegment> findAll(Collection<String> names, SymbolState state);
 
-    /** Does {@link #find(String)} on the session's executor. */
+    /** Does {@link #find(String)} on a thread of its own. The future fails with what that throws. */
     CompletableFuture<Optional<MemorySegment>> findAsync(String name);
 
     /**
@@ -119,6 +134,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     /**
      * Like {@link Session#upcall}, but in the calling convention of the library's format, which its first input fixes.
      * The result is for {@link #define}, or to be passed to the library's code, and is valid until the library closes.
+     *
+     * @throws IllegalArgumentException if the method's type is not the descriptor's
      */
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
@@ -127,8 +144,9 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      * function. Through a plain downcall handle that would end the JVM.
      *
      * @throws java.util.NoSuchElementException if the library has no such name
+     * @throws IllegalArgumentException if an option is {@link Linker.Option#critical critical}
      */
-    MethodHandle guardedHandle(String name, FunctionDescriptor descriptor, Linker.Option... options);
+    MethodHandle guardedDowncall(String name, FunctionDescriptor descriptor, Linker.Option... options);
 
     /**
      * Links the library's exported names, or a chosen part of them, and shows them to the caller's class loader as
@@ -196,6 +214,7 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      * Closes the library once none of its code is in use. Returns false if it is still in use after the timeout.
      *
      * @throws IllegalStateException if another library needs it
+     * @throws InterruptedException if the thread is interrupted while it waits
      */
     boolean closeWhenIdle(Duration timeout) throws InterruptedException;
 }

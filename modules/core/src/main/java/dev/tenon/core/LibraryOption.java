@@ -8,7 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 
-/** A setting of a {@link Library}, given when it is created. Options that take a collection add up. */
+/** An immutable setting of a {@link Library}, given when it is created. Options that take a collection add up. */
 public sealed interface LibraryOption permits Options.Setting {
     /** References do not search the C runtime. */
     LibraryOption NO_C_RUNTIME = Options.RuntimeChoice.NONE;

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** A failure to read, link or start code. It lists every problem that was found, and the session stays usable. */
+/**
+ * A failure to read, link or start code. It lists every problem that was found, and the session stays usable. The message
+ * is for people and may change; a program should test the {@linkplain Problem#kind kinds}.
+ */
 public final class LinkException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

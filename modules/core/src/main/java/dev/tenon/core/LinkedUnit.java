@@ -3,7 +3,7 @@ package dev.tenon.core;
 import java.util.List;
 
 /**
- * One entry of a link map.
+ * One entry of the link map that {@link Library#check} returns. Its addresses are those of a trial, and are free again.
  *
  * @param name the object, archive member or shared library
  * @param reason for an archive member, the reference that pulled it in; otherwise empty

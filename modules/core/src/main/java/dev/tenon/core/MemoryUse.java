@@ -1,7 +1,7 @@
 package dev.tenon.core;
 
 /**
- * The bytes that linked code occupies, not counting shared libraries and thread-locals.
+ * The bytes that linked code occupied when it was asked, not counting shared libraries and thread-locals.
  *
  * @param code executable memory
  * @param constants read-only memory, with unwind data

@@ -1,6 +1,9 @@
 package dev.tenon.core;
 
-/** A C++ exception that left a function called through {@link Library#guardedHandle}. */
+/**
+ * A C++ exception that left a function called through {@link Library#guardedDowncall}. It is thrown on the calling
+ * thread, once the native frames have been unwound and the C++ object destroyed.
+ */
 public final class NativeException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

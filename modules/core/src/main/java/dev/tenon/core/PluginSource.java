@@ -6,7 +6,10 @@ import dev.tenon.core.spi.PluginContext;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** Where {@link Plugins} come from. */
+/**
+ * Where {@link Plugins} come from. A source is immutable, and only a description: nothing is read, and nothing fails,
+ * until it is loaded.
+ */
 public sealed interface PluginSource permits PluginRequest {
     /** This very object. */
     static PluginSource of(Plugin plugin) {

@@ -9,6 +9,8 @@ import java.util.concurrent.CompletableFuture;
 /**
  * A session's plugins. They run in the order that they ask for and otherwise in that of their ids, however and whenever
  * they were loaded. Without the artifact {@code dev.tenon:tenon-plugin-registry} there are none.
+ *
+ * <p>Any thread may call any method, also while links are under way.
  */
 public sealed interface Plugins permits Extensions, NoRegistry {
     /** The active plugins in the order in which they run, and then the built-in ones that are not active. */
@@ -24,11 +26,6 @@ public sealed interface Plugins permits Extensions, NoRegistry {
      * @throws IllegalStateException if the session is closed, or a plugin calls this while it is being installed
      */
     List<String> load(PluginSource... sources);
-
-    /** Activates one plugin, as {@link #load(PluginSource...)} does. */
-    default void load(Plugin plugin) {
-        load(PluginSource.of(plugin));
-    }
 
     /**
      * Takes a plugin out of the links that begin afterwards, and waits for nothing. Its cleanups run, and its code goes,

@@ -52,8 +52,6 @@ public record Problem(Kind kind, Place place, String symbol, String message, Lis
      * @param offset the offset in the section
      */
     public record Place(String file, String member, String section, long offset) implements Serializable {
-        /** No place in particular. */
-        public static final Place NOWHERE = new Place("", "", "", 0);
 
         /** Spells the place as linkers do: {@code libz.a(inflate.o):(.text+0x1c4)}. */
         @Override

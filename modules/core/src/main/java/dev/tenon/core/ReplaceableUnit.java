@@ -7,6 +7,8 @@ import java.nio.file.Path;
  * An object or module whose global functions keep their addresses from one version to the next. Method handles,
  * function pointers and linked callers reach the newest version; a call that is under way, with the calls that it makes
  * within the unit, finishes in the version in which it began. Closing the unit closes every version.
+ *
+ * <p>Any thread may call any method, also while others are running the code.
  */
 public sealed interface ReplaceableUnit extends Unit permits Replaceable {
     /** What becomes of a unit's variables, global and static, when it is replaced. */
@@ -35,6 +37,8 @@ public sealed interface ReplaceableUnit extends Unit permits Replaceable {
      * if no thread is in it and they made no pointer to a function of their own. Their variables and constants stay.
      *
      * <p>It reads every thread's stack, and for that sends each running thread a signal that nothing else uses.
+     *
+     * @throws LinkException on a host that cannot read other threads' stacks
      */
     MemoryUse reclaim();
 

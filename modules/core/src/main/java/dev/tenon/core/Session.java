@@ -11,7 +11,6 @@ import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -25,8 +24,12 @@ import java.util.function.Consumer;
  * }
  * }
  *
- * <p>Every method of a session, its libraries and their units may be called from any thread. A session that is still
- * open when the JVM shuts down has its destructors run from a shutdown hook.
+ * <p>Every method of a session, its libraries and their units may be called from any thread. Once the session is closed,
+ * methods that would make something throw {@link IllegalStateException}. A session that is still open when the JVM
+ * shuts down has its destructors run from a shutdown hook.
+ *
+ * <p>The JVM needs {@code --enable-native-access=dev.tenon.host,dev.tenon.stubs}, or on the class path {@code
+ * --enable-native-access=ALL-UNNAMED}.
  */
 public sealed interface Session extends AutoCloseable permits LinkSession {
     /**
@@ -53,6 +56,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     /**
      * Makes a native function pointer for a Java method, valid until the session has closed. If the method throws, the
      * handler gets the exception and the native caller gets zero, where a plain upcall stub would end the JVM.
+     *
+     * @throws IllegalArgumentException if the method's type is not the descriptor's
      */
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
@@ -82,10 +87,17 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     @Override
     void close();
 
-    /** Closes the session once none of its code is in use. Returns false if it is still in use after the timeout. */
+    /**
+     * Closes the session once none of its code is in use. Returns false if it is still in use after the timeout.
+     *
+     * @throws InterruptedException if the thread is interrupted while it waits
+     */
     boolean closeWhenIdle(Duration timeout) throws InterruptedException;
 
-    /** The settings of a session. A builder is for one thread. */
+    /**
+     * The settings of a session. A builder is for one thread, and each setter returns it. Files and plugins that it names
+     * are not looked at before {@link #open}.
+     */
     sealed interface Builder permits SessionBuilder {
         /** Adds a platform to those that {@link java.util.ServiceLoader} finds. */
         Builder platform(Platform platform);
@@ -104,10 +116,11 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
         /** Sets what is asked when the first call of a lazy function fails. By default that ends the process. */
         Builder onLazyFailure(LazyFailureHandler handler);
 
-        /** Sets where {@link Library#findAsync} does its work. By default each lookup gets a thread of its own. */
-        Builder executor(Executor executor);
-
-        /** Sets the level, from 0 to 3, at which LLVM IR is optimized. The default is 2. */
+        /**
+         * Sets the level, from 0 to 3, at which LLVM IR is optimized. The default is 2.
+         *
+         * @throws IllegalArgumentException if there is no such level
+         */
         Builder optimization(int level);
 
         /** Compiles LLVM IR for this processor, by LLVM's name or {@code "native"}. By default the IR's own choice holds. */
@@ -125,7 +138,11 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
          */
         Builder compileInProcess(boolean inProcess);
 
-        /** Keeps compiled IR in this folder, which processes may share, up to about this size. By default none is kept. */
+        /**
+         * Keeps compiled IR in this folder, which processes may share, up to about this size. By default none is kept.
+         *
+         * @throws IllegalArgumentException unless the size is above 0
+         */
         Builder cache(Path folder, long maxBytes);
 
         /** Uses this libLLVM. By default the newest that is installed is used, and only when there is IR to compile. */
@@ -147,13 +164,16 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
          * Gives the whole process to one program, for {@link Library#runMain}. The program gets these arguments, the
          * first being its name, and these {@code NAME=value} variables. It may take what an embedded session leaves
          * alone: signal actions, the locale and the global symbol scope. Its destructors run when it exits.
+         *
+         * @throws IllegalArgumentException if there is no argument
          */
         Builder ownProcess(List<byte[]> arguments, List<byte[]> environment);
 
         /**
          * Opens a session.
          *
-         * @throws LinkException if this host is not supported, or a module that Tenon needs is absent
+         * @throws LinkException if this host is not supported, a module that Tenon needs is absent, or a plugin cannot
+         *     be loaded
          */
         Session open();
     }

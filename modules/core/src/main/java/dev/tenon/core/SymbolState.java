@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-/** How far a name has come on the way from being declared to being callable. */
+/** How far a name has come on the way from being declared to being callable. Another thread may move it on at any time. */
 public enum SymbolState {
     /** Declared, and not yet needed. */
     NEVER_SEARCHED,

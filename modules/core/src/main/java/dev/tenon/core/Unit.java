@@ -4,7 +4,12 @@ import dev.tenon.core.kernel.AddedInput;
 import java.time.Duration;
 import java.util.Optional;
 
-/** What one call added to a {@link Library}: an object, an archive with its members, a definition, a generator. */
+/**
+ * What one call added to a {@link Library}: an object, an archive with its members, a definition, a generator.
+ *
+ * <p>It stays until it, its library or the session is closed: dropping the reference unloads nothing. Any thread may call
+ * any method.
+ */
 public sealed interface Unit extends AutoCloseable permits AddedInput, ReplaceableUnit {
     /** The name of the input, as it appears in messages. */
     String name();
@@ -18,6 +23,8 @@ public sealed interface Unit extends AutoCloseable permits AddedInput, Replaceab
     /**
      * Keeps the unit from closing until the lease is closed. Take one while native code holds a pointer into the unit,
      * or runs it on a thread of its own: Tenon sees only the calls that Java makes.
+     *
+     * @throws IllegalStateException if the unit is closed
      */
     Lease lease();
 
@@ -36,6 +43,7 @@ public sealed interface Unit extends AutoCloseable permits AddedInput, Replaceab
      * Closes the unit once its code is not in use. Returns false if it is still in use after the timeout.
      *
      * @throws IllegalStateException if another linked unit needs it
+     * @throws InterruptedException if the thread is interrupted while it waits
      */
     boolean closeWhenIdle(Duration timeout) throws InterruptedException;
 }

@@ -24,15 +24,16 @@ import java.util.Set;
  * object with embedded bitcode. Any bytes give either a result or a {@link BitcodeException}. Function bodies are
  * skipped, so a result does not show that LLVM will accept the file.
  *
- * <p>An instance is immutable, holds nothing of the file, and never throws. Collections are in the file's order, module
- * after module. Strings are decoded as UTF-8, with U+FFFD for bytes that are not.
+ * <p>Any thread may read, and share the result: an instance is immutable, holds nothing of the file, and never throws.
+ * Collections are in the file's order, module after module. Strings are decoded as UTF-8, with U+FFFD for bytes that
+ * are not.
  */
 public final class Bitcode {
     private static final int API_VERSION = 1;
     private static final int MAX_FILE_SIZE = Integer.MAX_VALUE - 8;
 
     private final String targetTriple;
-    private final String producer;
+
     private final int moduleCount;
     private final List<BitcodeSymbol> symbols;
     private final List<String> dependentLibraries;
@@ -61,7 +62,7 @@ public final class Bitcode {
             assembly |= module.hasAssembly();
         }
         targetTriple = file.modules().getFirst().triple().text();
-        producer = file.producer();
+
         moduleCount = file.modules().size();
         symbols = Collections.unmodifiableList(allSymbols);
         dependentLibraries = requests.libraries();
@@ -122,11 +123,6 @@ public final class Bitcode {
     /** The first module's target, such as {@code x86_64-pc-linux-gnu}, or the empty string if it names none. */
     public String targetTriple() {
         return targetTriple;
-    }
-
-    /** What wrote the first module, such as {@code LLVM22.1.0}, or the empty string if it does not say. */
-    public String producer() {
-        return producer;
     }
 
     /** The number of modules, which is at least 1. */

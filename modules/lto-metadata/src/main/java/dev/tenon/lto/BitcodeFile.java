@@ -11,14 +11,14 @@ final class BitcodeFile {
     private static final int TOP_LEVEL_ID_WIDTH = 2;
     // Archivers pad their members, and no block is this small.
     private static final int MAX_PADDING_BITS = 64;
-    private static final int IDENTIFICATION_CODE_STRING = 1;
+
     private static final int IDENTIFICATION_CODE_EPOCH = 2;
     private static final int BLOB_CODE = 1;
 
     private final Budget budget;
     private final List<IrModule> modules = new ArrayList<>();
     private final List<Block> awaitingStrings = new ArrayList<>();
-    private String producer = "";
+
     private @Nullable Bytes symbolTable;
     private @Nullable StringTable symbolTableStrings;
 
@@ -57,7 +57,7 @@ final class BitcodeFile {
 
     private void read(Block block) {
         switch (block.id()) {
-            case Block.IDENTIFICATION -> readIdentification(new BlockReader(block));
+            case Block.IDENTIFICATION -> checkEpoch(new BlockReader(block));
             case Block.MODULE -> awaitingStrings.add(block);
             case Block.STRTAB -> readModules(new StringTable(blobOf(block, "the string table"), budget));
             case Block.SYMTAB -> {
@@ -69,11 +69,9 @@ final class BitcodeFile {
         }
     }
 
-    private void readIdentification(BlockReader records) {
+    private void checkEpoch(BlockReader records) {
         while (records.nextRecord()) {
-            if (records.code() == IDENTIFICATION_CODE_STRING && modules.isEmpty() && awaitingStrings.isEmpty()) {
-                producer = records.text();
-            } else if (records.code() == IDENTIFICATION_CODE_EPOCH && records.operand(0) != 0) {
+            if (records.code() == IDENTIFICATION_CODE_EPOCH && records.operand(0) != 0) {
                 throw records.error("the format's epoch is " + records.operand(0) + ", and only 0 is known");
             }
         }
@@ -98,10 +96,6 @@ final class BitcodeFile {
             }
         }
         throw block.error("the block of " + name + " is empty");
-    }
-
-    String producer() {
-        return producer;
     }
 
     List<IrModule> modules() {

@@ -53,7 +53,7 @@ final class ModuleSymbols {
         boolean formatSpecific = linkage == Linkage.PRIVATE
                 || irName.startsWith("llvm.")
                 || (global.kind() == Kind.VARIABLE && section.equals(METADATA_SECTION));
-        return new BitcodeSymbol(
+        return new ReadSymbol(
                 global.isDllImport() ? "__imp_" + name : name,
                 irName,
                 global.visibility(),

@@ -99,7 +99,7 @@ final class SymbolTableBlob {
             nextUncommon += UNCOMMON_SIZE;
         }
         String name = string(nameReference);
-        return new BitcodeSymbol(
+        return new ReadSymbol(
                 name,
                 irNameReference == nameReference ? name : string(irNameReference),
                 VISIBILITIES.get(flags & FB_VISIBILITY),

@@ -27,7 +27,7 @@ class BitcodeTest {
         Bitcode bitcode = Bitcode.read(Files.write(folder.resolve("a.bc"), SAMPLE));
         assertThat(Bitcode.apiVersion()).isEqualTo(1);
         assertThat(bitcode.targetTriple()).isEqualTo(ELF);
-        assertThat(bitcode.producer()).startsWith("LLVM22.");
+
         assertThat(bitcode.moduleCount()).isEqualTo(1);
         assertThat(bitcode.sections()).containsExactlyInAnyOrder("kept", "mine", "resolvers");
         assertThat(bitcode.hasStartUpCode()).isTrue();

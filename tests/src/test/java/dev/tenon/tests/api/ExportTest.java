@@ -15,6 +15,7 @@ import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem.Kind;
 import dev.tenon.core.ReplaceableUnit;
+import dev.tenon.core.Symbol;
 import dev.tenon.core.SymbolState;
 import dev.tenon.tests.app.Natives;
 import java.lang.foreign.Arena;
@@ -105,7 +106,10 @@ class ExportTest extends SessionFixture {
                 c("broken", "int missing(void); int broken(void) { return missing(); }")));
         assertFails(Kind.UNDEFINED_SYMBOL, () -> library.exportTo(app.lookup()));
 
-        library.exportTo(app.lookup(), ExportOption.matching(name -> name.startsWith("Java_")));
+        exportNames(library.symbols().stream()
+                .map(Symbol::name)
+                .filter(name -> name.startsWith("Java_"))
+                .toArray(String[]::new));
         assertThat(notes).containsExactly("loaded");
         assertThat(app.next()).isEqualTo(1);
         assertThat(library.state("broken")).get().isNotEqualTo(SymbolState.INITIALIZED);
@@ -120,8 +124,7 @@ class ExportTest extends SessionFixture {
         for (int round = 0; round < 12; round++) {
             List<String> part =
                     all.stream().filter(_ -> random.nextInt(12) == 0).toList();
-            library.exportTo(
-                    app.lookup(), round % 2 == 0 ? ExportOption.names(part) : ExportOption.matching(part::contains));
+            library.exportTo(app.lookup(), ExportOption.names(part));
             chosen.addAll(part);
             for (String name : all) {
                 assertThat(app.names().find(name).map(found -> found.address()).orElse(0L))

@@ -78,7 +78,7 @@ class GuardedCallTest extends SessionFixture {
         if (staticRuntime) {
             library.addLibrary(":libstdc++.a");
         }
-        MethodHandle run = library.guardedHandle("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
         assertThrows("std::out_of_range", "größe", () -> run.invoke(1));
         assertThrows("int", "", () -> run.invoke(2));
         assertThrows("char const*", "", () -> run.invoke(3));
@@ -99,7 +99,7 @@ class GuardedCallTest extends SessionFixture {
                 cxx(
                         "a",
                         "struct Noisy { const char *name; ~Noisy() { note(name); } }; API void run() { Noisy local{\"local\"}; throw Noisy{\"thrown\"}; }"));
-        MethodHandle run = library.guardedHandle("run", FunctionDescriptor.ofVoid());
+        MethodHandle run = library.guardedDowncall("run", FunctionDescriptor.ofVoid());
         assertThrows("Noisy", "", () -> run.invoke());
         assertThat(notes).containsExactly("local", "thrown");
     }
@@ -117,7 +117,8 @@ class GuardedCallTest extends SessionFixture {
         layouts.addAll(Collections.nCopies(9, JAVA_DOUBLE));
         layouts.add(JAVA_INT);
         MethodHandle mix = MethodHandles.insertArguments(
-                library.guardedHandle("mix", FunctionDescriptor.of(JAVA_DOUBLE, layouts.toArray(MemoryLayout[]::new))),
+                library.guardedDowncall(
+                        "mix", FunctionDescriptor.of(JAVA_DOUBLE, layouts.toArray(MemoryLayout[]::new))),
                 0,
                 1L,
                 0L,
@@ -148,7 +149,7 @@ class GuardedCallTest extends SessionFixture {
                 API S scale(S s, int by) { if (!by) throw by; for (long &v : s.v) v *= by; return s; }
                 """, "-DWORDS=" + words));
         StructLayout struct = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(words, JAVA_LONG));
-        MethodHandle scale = library.guardedHandle("scale", FunctionDescriptor.of(struct, struct, JAVA_INT));
+        MethodHandle scale = library.guardedDowncall("scale", FunctionDescriptor.of(struct, struct, JAVA_INT));
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocateFrom(
                     JAVA_LONG, LongStream.rangeClosed(1, words).toArray());
@@ -172,7 +173,7 @@ class GuardedCallTest extends SessionFixture {
                     return total;
                 }
                 """));
-        MethodHandle sum = library.guardedHandle(
+        MethodHandle sum = library.guardedDowncall(
                 "sum",
                 FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE),
                 Linker.Option.firstVariadicArg(1),
@@ -185,7 +186,7 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void eachThreadGetsItsOwnException() {
         library.add(cxx("a", "API int run(int x) { if (x % 3 == 1) throw 1; if (x % 3 == 2) throw 1.0; return x; }"));
-        MethodHandle run = library.guardedHandle("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
         List<Future<List<String>>> results = IntStream.range(0, 6)
                 .mapToObj(x -> start(
                         x < 3 ? Thread.ofVirtual() : Thread.ofPlatform(),
@@ -203,7 +204,7 @@ class GuardedCallTest extends SessionFixture {
     void destructorOfTheExceptionMayMakeAGuardedCallOfItsOwn() {
         library.add(cxx(
                 "a", "struct Noisy { ~Noisy() { hook(0); } }; API int run(int x) { if (x) throw Noisy(); return 5; }"));
-        MethodHandle run = library.guardedHandle("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
         hook = _ -> {
             notes.add(String.valueOf(catchThrowable(() -> run.invoke(0))));
             return 0;
@@ -215,7 +216,7 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void handleGuardsItsUnitAndDiesWithIt() throws Throwable {
         Unit unit = library.add(c("a", "int run(int x) { return hook(x); }"));
-        MethodHandle run = library.guardedHandle("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
         hook = x -> catchThrowable(unit::close) instanceof IllegalStateException ? x : -1;
         assertThat((int) run.invokeExact(3)).isEqualTo(3);
         unit.close();
@@ -225,7 +226,7 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void handleMadeBeforeTheCxxRuntimeWasNeededCatchesToo() throws Throwable {
         library.add(c("a", "int (*target)(int); int run(int x) { return target(x) + 1; }"));
-        MethodHandle run = library.guardedHandle("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
         Library other = newLibrary("other");
         other.add(cxx(
                 "b",
@@ -239,9 +240,9 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void absentNameAndCriticalCallAreRefused() {
         library.add(c("a", "int run(int x) { return x; }"));
-        assertThatThrownBy(() -> library.guardedHandle("absent", INT_OF_INT))
+        assertThatThrownBy(() -> library.guardedDowncall("absent", INT_OF_INT))
                 .isInstanceOf(NoSuchElementException.class);
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> library.guardedHandle("run", INT_OF_INT, Linker.Option.critical(false)));
+                .isThrownBy(() -> library.guardedDowncall("run", INT_OF_INT, Linker.Option.critical(false)));
     }
 }

@@ -27,21 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LookupTest extends SessionFixture {
-    private final AtomicInteger tasks = new AtomicInteger();
-
-    @Override
-    Session.Builder configure(Session.Builder builder) {
-        return builder.executor(task -> {
-            tasks.incrementAndGet();
-            Thread.startVirtualThread(task);
-        });
-    }
 
     @Test
     void findRunsConstructorsBeforeItReturns() {
@@ -163,7 +153,7 @@ class LookupTest extends SessionFixture {
     }
 
     @Test
-    void findAsyncWorksOnTheExecutor() {
+    void findAsyncWorksOnAnotherThread() {
         library.add(c("a", "AT_START(hook(0)) int f(void) { return 4; }"));
         try (Gate gate = new Gate()) {
             hook = gate::pass;
@@ -173,7 +163,7 @@ class LookupTest extends SessionFixture {
             gate.open();
             assertThat(callInt(join(found).orElseThrow(), 0)).isEqualTo(4);
         }
-        assertThat(tasks).hasValue(1);
+
         assertThat(join(library.findAsync("absent"))).isEmpty();
     }
 

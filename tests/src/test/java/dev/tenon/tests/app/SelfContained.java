@@ -31,7 +31,7 @@ public final class SelfContained {
         try (Session session = Session.open()) {
             Library library = link(session, files, true);
             var _ = library.findAsync("work").join();
-            return (int) library.guardedHandle("work", FunctionDescriptor.of(ValueLayout.JAVA_INT))
+            return (int) library.guardedDowncall("work", FunctionDescriptor.of(ValueLayout.JAVA_INT))
                     .invokeExact();
         }
     }

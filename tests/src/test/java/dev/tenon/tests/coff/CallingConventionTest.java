@@ -227,7 +227,7 @@ class CallingConventionTest extends CoffFixture {
     @Test
     void aHandleThrowsOnceItsLibraryHasClosed() throws Throwable {
         Library library = library(coff("twice.c", "int twice(int n) { return 2 * n; }"));
-        MethodHandle twice = library.guardedHandle("twice", INT_OF_INT);
+        MethodHandle twice = library.guardedDowncall("twice", INT_OF_INT);
         assertThat((int) twice.invokeExact(21)).isEqualTo(42);
         library.close();
         assertThatIllegalStateException().isThrownBy(() -> twice.invoke(1));

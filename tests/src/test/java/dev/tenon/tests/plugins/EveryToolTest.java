@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Inspection;
 import dev.tenon.core.Library;
+import dev.tenon.core.PluginSource;
 import dev.tenon.core.spi.LinkListener;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.core.spi.PluginContext;
@@ -19,7 +20,7 @@ class EveryToolTest extends RegistryFixture {
     }
 
     private void load(String id, Consumer<PluginContext> installation) {
-        plugins.load(new Plugin() {
+        plugins.load(PluginSource.of(new Plugin() {
             @Override
             public String id() {
                 return id;
@@ -29,7 +30,7 @@ class EveryToolTest extends RegistryFixture {
             public void install(PluginContext context) {
                 installation.accept(context);
             }
-        });
+        }));
     }
 
     @Test

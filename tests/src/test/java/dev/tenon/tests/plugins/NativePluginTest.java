@@ -53,7 +53,7 @@ class NativePluginTest extends RegistryFixture {
     void headerIsStrictCAndCxxAndIsInTheJarToo() {
         shop.write("use.c", """
                 #include <tenon_plugin.h>
-                static void install(const tenon_host *host) { if (!TENON_HOST_HAS(host, fail)) host->fail("old"); }
+                static void install(const tenon_host *host) { if (host->api_version < 1) host->fail("old"); }
                 TENON_PLUGIN = {TENON_PLUGIN_API_VERSION, "use", install, NULL, NULL, NULL};
                 typedef char same_version[TENON_PLUGIN_API_VERSION == %d ? 1 : -1];
                 """.formatted(Plugin.API_VERSION));
@@ -150,7 +150,7 @@ class NativePluginTest extends RegistryFixture {
                     note("%lu %lu %d", w->address, w->address - s->address, *(int *)(host->section_contents(w->section)->data + 4));
                     size_t i = 0;
                     while (host->object_symbol(FIRST, i) != r->target) i++;
-                    note("%d %d", !SYMBOL("absent"), host->size == sizeof *host);
+                    note("%d %d", !SYMBOL("absent"), host->api_version == TENON_PLUGIN_API_VERSION);
                 }
                 static void set_up(void) { host->add_pass("read", TENON_AFTER_FIX_UP, read, "data"); }
                 PLUGIN("reader")

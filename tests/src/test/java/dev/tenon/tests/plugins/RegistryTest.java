@@ -100,7 +100,7 @@ class RegistryTest extends RegistryFixture {
             Set<List<String>> orders = new HashSet<>();
             for (int attempt = 0; attempt < 3; attempt++) {
                 Collections.shuffle(fakes, random);
-                fakes.forEach(plugins::load);
+                fakes.forEach(fake -> plugins.load(PluginSource.of(fake)));
                 orders.add(activeIds());
                 fakes.forEach(fake -> assertThat(plugins.unload(fake.id())).isCompleted());
             }
@@ -121,7 +121,7 @@ class RegistryTest extends RegistryFixture {
                         new Fake(id, context -> context.addPass(id, LinkPass.Stage.AFTER_PRUNING, _ -> Notes.add(id))))
                 .toList();
         fakes.get(1).after.add("c");
-        fakes.forEach(plugins::load);
+        fakes.forEach(fake -> plugins.load(PluginSource.of(fake)));
         Notes.take();
         linkSomething(session);
         assertThat(Notes.take()).containsExactly("b", "c", "a").isEqualTo(activeIds());

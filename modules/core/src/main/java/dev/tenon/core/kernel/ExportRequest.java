@@ -1,12 +1,10 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.ExportOption;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the options of one export ask for. */
@@ -16,14 +14,12 @@ public final class ExportRequest {
     @Nullable
     String libraryFile;
 
-    private final List<Predicate<String>> tests = new ArrayList<>(0);
-    private boolean all = true;
+    /** Whether no option chose names. */
+    boolean all = true;
 
     public sealed interface Setting extends ExportOption {}
 
     public record Listed(List<String> names) implements Setting {}
-
-    public record Matching(Predicate<String> test) implements Setting {}
 
     public record LibraryName(String file) implements Setting {
         public static LibraryName of(String name) {
@@ -49,19 +45,7 @@ public final class ExportRequest {
             } else if (option instanceof Listed(List<String> names)) {
                 all = false;
                 listed.addAll(names);
-            } else if (option instanceof Matching(Predicate<String> test)) {
-                all = false;
-                tests.add(test);
             }
         }
-    }
-
-    boolean matches(String name) {
-        for (Predicate<String> test : tests) {
-            if (test.test(name)) {
-                return true;
-            }
-        }
-        return all;
     }
 }

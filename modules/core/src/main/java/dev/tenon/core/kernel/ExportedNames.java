@@ -34,7 +34,7 @@ final class ExportedNames {
             String name = symbol.name();
             // Native methods whose library has not been told of the JVM would crash.
             boolean isHook = name.equals(ON_LOAD) || name.equals(ON_UNLOAD);
-            if (symbol.kind() != Symbol.Kind.INITIALIZER && !isVersioned(name) && (isHook || request.matches(name))) {
+            if (symbol.kind() != Symbol.Kind.INITIALIZER && !isVersioned(name) && (isHook || request.all)) {
                 chosen.add(name);
             }
         }

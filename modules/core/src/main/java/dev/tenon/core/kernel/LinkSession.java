@@ -25,7 +25,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -59,7 +58,6 @@ public final class LinkSession implements Session {
 
     final ReentrantLock linkLock = new ReentrantLock();
 
-    private final @Nullable Executor executor;
     private final @Nullable Program program;
 
     // Whether any unit has ever been of these kinds, so that sessions with none pay nothing for them.
@@ -80,12 +78,11 @@ public final class LinkSession implements Session {
     LinkSession(
             Services services,
             InputReader reader,
-            @Nullable Executor executor,
             @Nullable Program program,
             @Nullable LazyFailureHandler lazyFailures) {
         lazyCalls = new LazyCalls(this, lazyFailures);
         this.services = services;
-        this.executor = executor;
+
         this.program = program;
         host = services.openHost();
         this.reader = reader;
@@ -177,12 +174,6 @@ public final class LinkSession implements Session {
 
     Hooks hooks() {
         return extensions == null ? Hooks.NONE : extensions.acquire();
-    }
-
-    Executor executor() {
-        return executor != null
-                ? executor
-                : lookup -> Thread.ofPlatform().name("tenon-lookup").daemon().start(lookup);
     }
 
     SessionLibrary register(SessionLibrary library) {

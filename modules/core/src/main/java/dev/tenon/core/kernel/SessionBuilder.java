@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
@@ -22,7 +21,7 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private final List<PluginSource> plugins = new ArrayList<>();
     private boolean automaticPlugins = true;
     private @Nullable LazyFailureHandler lazyFailures;
-    private @Nullable Executor executor;
+
     private @Nullable Program program;
     private int optimization = Compiler.Settings.DEFAULT.optimization();
     private String cpu = Compiler.Settings.DEFAULT.cpu();
@@ -53,12 +52,6 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     @Override
     public Session.Builder onLazyFailure(LazyFailureHandler handler) {
         lazyFailures = Objects.requireNonNull(handler);
-        return this;
-    }
-
-    @Override
-    public Session.Builder executor(Executor chosen) {
-        executor = Objects.requireNonNull(chosen);
         return this;
     }
 
@@ -138,8 +131,8 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
                 llvmLibrary,
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
-        return withPlugins(new LinkSession(
-                new Services(platforms), Services.newReader(compiler), executor, program, lazyFailures));
+        return withPlugins(
+                new LinkSession(new Services(platforms), Services.newReader(compiler), program, lazyFailures));
     }
 
     @Override

@@ -482,7 +482,9 @@ public final class SessionLibrary implements Library {
         Optional<MemorySegment> known = found.get(symbol);
         return known != null
                 ? CompletableFuture.completedFuture(known)
-                : CompletableFuture.supplyAsync(() -> find(symbol), session.executor());
+                : CompletableFuture.supplyAsync(
+                        () -> find(symbol),
+                        Thread.ofPlatform().name("tenon-lookup").daemon()::start);
     }
 
     @Override
@@ -505,7 +507,7 @@ public final class SessionLibrary implements Library {
     }
 
     @Override
-    public MethodHandle guardedHandle(String symbol, FunctionDescriptor descriptor, Linker.Option... options) {
+    public MethodHandle guardedDowncall(String symbol, FunctionDescriptor descriptor, Linker.Option... options) {
         return platform().guard(this, findOrThrow(symbol), descriptor, options);
     }
 

@@ -7,6 +7,9 @@ import java.util.Optional;
 /**
  * Supplies names that nothing has: one that is looked up and is not in the library, or one that is referred to, not
  * weakly, and is neither there, nor in what the library links against, nor in the C runtime.
+ *
+ * <p>It is called on the thread that needs the name, and several threads may call it at once. If it throws, that lookup
+ * fails with a {@link dev.tenon.core.LinkException} that names the plugin.
  */
 @FunctionalInterface
 public interface DefinitionGenerator {

@@ -4,7 +4,7 @@ import java.util.Optional;
 
 /**
  * Decides about the libraries that inputs ask for themselves, as with {@code #pragma comment(lib, "z")}. It is called
- * under the session's link lock, and must not use the session.
+ * on the thread that adds or links, under the session's link lock, and must not use the session.
  *
  * @see dev.tenon.core.LibraryOption#dependentLibraries
  */

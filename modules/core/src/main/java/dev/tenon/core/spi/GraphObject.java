@@ -3,7 +3,12 @@ package dev.tenon.core.spi;
 import java.util.List;
 import java.util.Optional;
 
-/** An object in a {@link LinkGraph}. A plugin that changes it, or leaves an action with it, stays until it is freed. */
+/**
+ * An object in a {@link LinkGraph}. A plugin that changes it, or leaves an action with it, stays until it is freed.
+ *
+ * <p>Only Tenon implements it. It is valid on the thread of the pass that got it, until that pass returns, and throws as
+ * {@link LinkGraph} says.
+ */
 public interface GraphObject {
     /** The object's name in messages. */
     String name();

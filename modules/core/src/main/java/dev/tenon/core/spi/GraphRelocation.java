@@ -1,6 +1,11 @@
 package dev.tenon.core.spi;
 
-/** A field of a {@link GraphSection} that gets its value from a symbol. It can be changed until fix-up. */
+/**
+ * A field of a {@link GraphSection} that gets its value from a symbol. It can be changed until fix-up.
+ *
+ * <p>Only Tenon implements it. It is valid on the thread of the pass that got it, until that pass returns, and throws as
+ * {@link LinkGraph} says.
+ */
 public interface GraphRelocation {
     /** Where the field lies in its section. */
     long offset();

@@ -3,7 +3,12 @@ package dev.tenon.core.spi;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** A section of a {@link GraphObject}. */
+/**
+ * A section of a {@link GraphObject}.
+ *
+ * <p>Only Tenon implements it. It is valid on the thread of the pass that got it, until that pass returns, and throws as
+ * {@link LinkGraph} says.
+ */
 public interface GraphSection {
     /** What becomes of a section. */
     enum Kind {

@@ -4,7 +4,12 @@ import dev.tenon.core.Symbol;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** A symbol of a {@link GraphObject}. */
+/**
+ * A symbol of a {@link GraphObject}.
+ *
+ * <p>Only Tenon implements it. It is valid on the thread of the pass that got it, until that pass returns, and throws as
+ * {@link LinkGraph} says.
+ */
 public interface GraphSymbol {
     /** Its name as C spells it. A symbol that stands for a whole section has the section's name. */
     String name();

@@ -6,11 +6,14 @@ import dev.tenon.core.MemoryUse;
 import java.time.Duration;
 import java.util.List;
 
-/** Hears what becomes of a library's units. Several threads may call it at once. */
+/**
+ * Hears what becomes of a library's units, on the thread that did the work. Several threads may call it at once, and it
+ * must not use the session. What it throws reaches that thread's caller in a {@link LinkException}.
+ */
 public interface LinkListener {
     /**
-     * These units are linked, and none has started. It is called under the session's link lock, and must not use the
-     * session. If it throws, the link fails.
+     * These units are linked, and none has started. It is called under the session's link lock. If it
+     * throws, the link fails.
      */
     default void linked(Event event) throws Exception {}
 

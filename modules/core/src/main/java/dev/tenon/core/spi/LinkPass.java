@@ -1,8 +1,8 @@
 package dev.tenon.core.spi;
 
 /**
- * Reads or changes objects while they are linked. It is called under the session's link lock, and must not use the
- * session. If it throws, the link fails and leaves nothing behind.
+ * Reads or changes objects while they are linked. It is called on the thread that links, under the session's link lock,
+ * and must not use the session. If it throws, the link fails and leaves nothing behind.
  */
 @FunctionalInterface
 public interface LinkPass {

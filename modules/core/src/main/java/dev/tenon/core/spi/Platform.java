@@ -11,8 +11,9 @@ import java.util.Optional;
  * dev.tenon.core.Session.Builder#platform}. Every platform of a library's format is called: in that order on the way
  * up, and in reverse on the way down.
  *
- * <p>{@link #initialize} and {@link #deinitialize} are called with no lock held, and may look names up. The other
- * callbacks are called under the session's link lock, and must not use the session.
+ * <p>Each callback is called on the thread whose request caused it. {@link #initialize} and {@link #deinitialize} are
+ * called with no lock held, so on several threads at once, and may look names up. The others are called under the
+ * session's link lock, and must neither use the session nor throw.
  */
 public interface Platform {
     /** The format of the libraries that this platform serves, such as {@code "ELF"}. */
@@ -39,13 +40,13 @@ public interface Platform {
     /** These units of one library, whose initialization had begun, are closing. Their memory is still there. */
     default void deinitialize(List<? extends PlatformUnit> units) {}
 
-    /** Names that every unit of a library can refer to, unless the library defines them itself. */
+    /** Names that every unit of a library can refer to, unless it defines them itself. For {@link #setUp} alone. */
     interface StandardNames {
         /** Installs a name. {@link Library#find} does not answer for it. */
         void define(String name, MemorySegment address);
     }
 
-    /** A unit as a platform sees it: each member of an archive is one. */
+    /** A unit as a platform sees it: each member of an archive is one. Only Tenon implements this. */
     interface PlatformUnit {
         /** The unit's name in messages. */
         String name();

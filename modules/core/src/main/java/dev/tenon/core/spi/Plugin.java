@@ -2,7 +2,13 @@ package dev.tenon.core.spi;
 
 import java.util.Set;
 
-/** Extends a session. One that {@link java.util.ServiceLoader} finds is made anew for each session. */
+/**
+ * Extends a session, through the callbacks that it {@linkplain #install registers}. One that {@link
+ * java.util.ServiceLoader} finds is made anew for each session.
+ *
+ * <p>Its methods are called on the thread that loads it, and must give the same answers each time. If one throws, loading
+ * fails with a {@link dev.tenon.core.LinkException}.
+ */
 public interface Plugin {
     /** The newest version of the plugin API. It grows with each addition, and plugins for earlier ones go on working. */
     int API_VERSION = 1;

@@ -1,8 +1,10 @@
 package dev.tenon.core.spi;
 
 /**
- * What a {@link Plugin} registers with. It owns all that it registers. Adding anything after {@link Plugin#install} has
- * returned throws {@link IllegalStateException}.
+ * What a {@link Plugin} registers with. The plugin owns all that it registers. Only Tenon implements this.
+ *
+ * <p>Callbacks are added during {@link Plugin#install}, on its thread; adding one later throws {@link
+ * IllegalStateException}. Any thread may call the other methods at any time.
  */
 public interface PluginContext {
     /** What the plugin was loaded with, such as the {@code value} of {@code --plugin id=value}; or empty. */

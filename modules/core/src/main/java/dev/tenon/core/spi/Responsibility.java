@@ -8,6 +8,8 @@ import java.util.Set;
 /**
  * What a {@link UnitSource} owes when it is asked to produce, and the three ways to settle that. Settling twice, or
  * after {@code produce} has returned, throws {@link IllegalStateException}.
+ *
+ * <p>Any thread may settle it, while {@code produce} waits.
  */
 public sealed interface Responsibility permits Production {
     /** The names that must be defined. The unit fails if one is left out. */

@@ -4,6 +4,9 @@ package dev.tenon.core.spi;
  * Replaces an object, or a module of LLVM bitcode, before its names are declared: when it is added, taken from its
  * archive, supplied by a unit or, for an object, compiled from IR. It may be called under the session's link lock, and
  * more than once for an input, so it must not use the session and should depend on its arguments alone.
+ *
+ * <p>Several threads may call it at once. If it throws, the request that needed the input fails with a {@link
+ * dev.tenon.core.LinkException} that names the plugin.
  */
 @FunctionalInterface
 public interface Transform {

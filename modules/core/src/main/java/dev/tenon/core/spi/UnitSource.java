@@ -4,7 +4,12 @@ import dev.tenon.core.Symbol;
 import java.util.Map;
 import java.util.Optional;
 
-/** A unit written in Java, such as a language's front end: it declares names now, and produces them on demand. */
+/**
+ * A unit written in Java, such as a language's front end: it declares names now, and produces them on demand.
+ *
+ * <p>{@link #produce} is called on one thread at a time. The other methods are called on the thread that {@linkplain
+ * dev.tenon.core.Library#add(UnitSource) adds} the unit, and what they throw reaches that caller.
+ */
 public interface UnitSource {
     /** The unit's name in messages. */
     String name();

@@ -4,6 +4,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Origin;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,7 +62,7 @@ public final class LinkErrors {
         all.addAll(problems);
         if (unlisted > 0) {
             String message = "and " + unlisted + " more problems with relocations";
-            all.add(new Problem(problems.getLast().kind(), Problem.Place.NOWHERE, "", message, List.of()));
+            all.add(Origin.NONE.problem(problems.getLast().kind(), "", message));
         }
         throw new LinkException(all, null);
     }

@@ -88,7 +88,7 @@ final class Callbacks {
         return functions.computeIfAbsent(Arguments.pointer(function), _ -> {
             String name = "callback at " + Long.toHexString(function);
             library.define(name, MemorySegment.ofAddress(function));
-            return library.guardedHandle(name, THREE_WORDS);
+            return library.guardedDowncall(name, THREE_WORDS);
         });
     }
 

@@ -22,7 +22,7 @@ final class HostTable {
     private static final int UPCALL = 0;
     private static final int NO_CALLBACK = 8;
     private static final int API_VERSION = 16;
-    private static final int SIZE = 20;
+
     private static final int SLOTS = 24;
 
     /** A slot and six words. Those that a function does not have are as they happen to be, and are not looked at. */
@@ -45,7 +45,7 @@ final class HostTable {
         library.alias("host table", "__tenon_plugin_table", 0);
         table = NativeMemory.segment(library.findOrThrow("host table").address(), SLOTS);
         table.set(JAVA_INT, API_VERSION, Plugin.API_VERSION);
-        table.set(JAVA_INT, SIZE, SLOTS - API_VERSION + FUNCTIONS.length * Long.BYTES);
+
         upcall = session.upcall(ENTER.bindTo(this), WORDS, thrown -> failed("the table", thrown))
                 .address();
     }

@@ -186,7 +186,7 @@ class SessionsOnWindows {
     void guardedCallPassesArgumentsAndStopsExceptions(String compiler) throws Throwable {
         Library library = noting();
         library.add(object("throwers", compiler));
-        MethodHandle weigh = library.guardedHandle(
+        MethodHandle weigh = library.guardedDowncall(
                 "weigh",
                 FunctionDescriptor.of(
                         JAVA_DOUBLE, JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE));
@@ -196,7 +196,7 @@ class SessionsOnWindows {
         assertThat(notes).as("the frame's destructor, then the exception's").containsExactly(1, 2);
         assertThat((double) weigh.invokeExact(1.0, 2, 3.0, 4.0, 5, 6.0)).isEqualTo(654321.0);
         MemoryLayout three = MemoryLayout.structLayout(JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        MethodHandle gather = library.guardedHandle(
+        MethodHandle gather = library.guardedDowncall(
                 "gather", FunctionDescriptor.of(three, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_INT));
         assertThat(((MemorySegment) gather.invoke(Arena.ofAuto(), 1, 2.0, 3, 4)).toArray(JAVA_LONG))
                 .containsExactly(1, 2, 34);

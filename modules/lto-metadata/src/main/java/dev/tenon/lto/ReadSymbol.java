@@ -1,0 +1,25 @@
+package dev.tenon.lto;
+
+import org.jspecify.annotations.Nullable;
+
+/** Holds a symbol's attributes. It is not public, so that more can be added. */
+record ReadSymbol(
+        String name,
+        String irName,
+        Visibility visibility,
+        boolean undefined,
+        boolean weak,
+        boolean global,
+        boolean executable,
+        boolean threadLocal,
+        boolean indirect,
+        boolean used,
+        boolean mayOmit,
+        boolean unnamedAddr,
+        boolean formatSpecific,
+        boolean common,
+        long commonSize,
+        long commonAlignment,
+        @Nullable Comdat comdat,
+        String section)
+        implements BitcodeSymbol {}
