@@ -1,4 +1,5 @@
 /* Makes a JVM's process look fresh to a program, and runs that program's main. */
+#include "crash.h"
 #include "machine.h"
 #include "unit.h"
 #include <dirent.h>
@@ -16,37 +17,33 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { MAX_JVM_THREADS = 1024, ANSWER_SECONDS = 2 };
+enum { MAX_THREADS = 32768, ANSWER_SECONDS = 2 };
 
 int real_sigaction(int, const struct sigaction *, struct sigaction *) REAL(sigaction);
 sighandler_t real_signal(int, sighandler_t) REAL(signal);
 
 struct threads {
     size_t count;
-    pid_t ids[MAX_JVM_THREADS];
+    pid_t ids[MAX_THREADS];
 };
 
 static struct threads jvm_threads;
-/* For faults: what is in force while Java runs, and while the program does. */
-static struct sigaction jvm_actions[NSIG], program_actions[NSIG];
 /* The exceptions in MXCSR that the program has raised, as against those that Java code has. */
 static unsigned program_float_flags;
 static sem_t deafened;
-static int (*jvm_takes_fault)(int, siginfo_t *, void *, int);
 
-/* The JVM needs these for as long as Java code may run. */
-static int is_fault(int number) {
-    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
-}
-
+/* Allocates nothing, since a crash may have left the heap locked. */
 static void list_other_threads(struct threads *threads) {
-    DIR *folder = opendir("/proc/self/task");
+    static _Alignas(struct dirent64) char entries[4096];
+    int folder = syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC);
     threads->count = 0;
-    for (struct dirent *entry; folder && (entry = readdir(folder)) && threads->count < MAX_JVM_THREADS;) {
-        pid_t id = atoi(entry->d_name);
-        if (id > 0 && id != syscall(SYS_gettid)) threads->ids[threads->count++] = id;
+    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen) {
+            pid_t id = atoi(((struct dirent64 *)at)->d_name);
+            if (id > 0 && id != syscall(SYS_gettid) && threads->count < MAX_THREADS) threads->ids[threads->count++] = id;
+        }
     }
-    if (folder) closedir(folder);
+    syscall(SYS_close, folder);
 }
 
 /* The mask in the context is the one that the thread has when the handler returns. */
@@ -72,10 +69,6 @@ static void deafen_jvm_threads(void) {
     real_sigaction(SIGRTMAX, &before, NULL);
 }
 
-static int has_handler(const struct sigaction *action) {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
 /* The JVM's own descriptors are its run-time image, and a socket whose other end was its own too. */
 static void keep_jvm_descriptors_from_children(void) {
     static const char image[] = "/lib/modules";
@@ -94,13 +87,16 @@ static void keep_jvm_descriptors_from_children(void) {
 }
 
 /* ignored has a bit for each signal that was ignored before the JVM put in a handler. */
-void __tenon_program_prepare(char **arguments, char **environment, uint64_t ignored) {
+void __tenon_program_prepare(char **arguments, char **environment, uint64_t ignored, jvm_handler *jvm) {
     deafen_jvm_threads();
     for (int number = 1; number < NSIG; number++) {
         struct sigaction now, fresh = {.sa_handler = ignored >> (number - 1) & 1 ? SIG_IGN : SIG_DFL};
-        if (is_fault(number)) real_sigaction(number, NULL, &jvm_actions[number]);
-        else if (real_sigaction(number, NULL, &now) == 0 && has_handler(&now)) real_sigaction(number, &fresh, NULL);
+        if (!is_crash(number) && real_sigaction(number, NULL, &now) == 0 && has_handler(&now))
+            real_sigaction(number, &fresh, NULL);
     }
+    __tenon_expect_crash();
+    __tenon_guard_main_stack();
+    __tenon_take_crash_signals(jvm);
     sigset_t quit;
     sigemptyset(&quit);
     sigaddset(&quit, SIGQUIT);
@@ -111,19 +107,27 @@ void __tenon_program_prepare(char **arguments, char **environment, uint64_t igno
     program_invocation_short_name = strrchr(arguments[0], '/') ? strrchr(arguments[0], '/') + 1 : arguments[0];
 }
 
-static int only_jvm_threads_remain(void) {
+/* The program could not be started, and its code and this are about to be unloaded. */
+void __tenon_program_abandon(void) {
+    __tenon_return_crash_signals();
+    __tenon_leave_main_stack();
+    __tenon_expect_no_crash();
+}
+
+size_t __tenon_signal_program_threads(int number) {
     static struct threads now;
+    size_t count = 0;
     list_other_threads(&now);
     for (size_t i = 0; i < now.count; i++) {
         size_t known = 0;
         while (known < jvm_threads.count && jvm_threads.ids[known] != now.ids[i]) known++;
-        if (known == jvm_threads.count) return 0;
+        if (known == jvm_threads.count) count += syscall(SYS_tgkill, getpid(), now.ids[i], number) == 0;
     }
-    return 1;
+    return count;
 }
 
 static void *exit_with_last_thread(void *mask) {
-    while (!only_jvm_threads_remain()) usleep(1000);
+    while (__tenon_signal_program_threads(0) > 0) usleep(1000);
     pthread_sigmask(SIG_SETMASK, mask, NULL);
     exit(0);
 }
@@ -137,61 +141,6 @@ static void main_thread_ends(void *mask) {
     pthread_create(&watcher, NULL, exit_with_last_thread, mask);
 }
 
-/* Java code goes on running beside some programs. Its faults are then the JVM's, and all others the program's. */
-static void on_shared_fault(int number, siginfo_t *info, void *context) {
-    struct sigaction *own = &program_actions[number];
-    if (info->si_code > 0 && jvm_takes_fault(number, info, context, 0)) return;
-    if (has_handler(own)) {
-        void (*handler)(int, siginfo_t *, void *) = own->sa_sigaction;
-        if (own->sa_flags & SA_RESETHAND) own->sa_handler = SIG_DFL;
-        handler(number, info, context);
-    } else if (info->si_code > 0 || own->sa_handler == SIG_DFL) {
-        real_signal(number, SIG_DFL);
-        if (info->si_code <= 0) raise(number); /* a real fault comes again by itself */
-    }
-}
-
-static int share_fault(int number) {
-    struct sigaction shared = program_actions[number];
-    shared.sa_sigaction = on_shared_fault;
-    shared.sa_flags = (shared.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
-    return real_sigaction(number, &shared, NULL);
-}
-
-/* What such a program calls, so that it sees and sets its own actions, and the JVM is never without its faults. */
-int __tenon_program_sigaction(int number, const struct sigaction *wanted, struct sigaction *before) {
-    if (!is_fault(number) || !jvm_takes_fault) return real_sigaction(number, wanted, before);
-    struct sigaction own = program_actions[number];
-    if (wanted) program_actions[number] = *wanted;
-    if (before) *before = own;
-    return wanted ? share_fault(number) : 0;
-}
-
-static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
-    struct sigaction wanted = {.sa_handler = handler, .sa_flags = flags}, before;
-    return __tenon_program_sigaction(number, &wanted, &before) == 0 ? before.sa_handler : SIG_ERR;
-}
-
-sighandler_t __tenon_program_signal(int number, sighandler_t handler) {
-    return is_fault(number) ? set_handler(number, handler, SA_RESTART) : real_signal(number, handler);
-}
-
-sighandler_t __tenon_program___sysv_signal(int number, sighandler_t handler) {
-    return set_handler(number, handler, SA_RESETHAND | SA_NODEFER);
-}
-
-/* Takes over whichever actions the program has by now. The function is the JVM's JVM_handle_linux_signal. */
-void __tenon_program_share_faults(int (*jvm_function)(int, siginfo_t *, void *, int)) {
-    jvm_takes_fault = jvm_function;
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction now;
-        if (!is_fault(number) || real_sigaction(number, NULL, &now) != 0 || now.sa_sigaction == on_shared_fault) continue;
-        if (now.sa_handler != jvm_actions[number].sa_handler) program_actions[number] = now;
-        share_fault(number);
-    }
-}
-
-/* An action that is not the JVM's is a shared library's, whose constructor set it, and stays. */
 static void enter_program(void) {
     static int entered;
     if (!entered++) {
@@ -199,23 +148,14 @@ static void enter_program(void) {
         clear_other_float_flags();
     }
     set_float_flags(program_float_flags);
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction now;
-        if (is_fault(number) && real_sigaction(number, NULL, &now) == 0 && now.sa_handler == jvm_actions[number].sa_handler)
-            real_sigaction(number, &program_actions[number], NULL);
-    }
+    __tenon_note_java_runs(0);
 }
 
 void __tenon_program_construct(void (*constructor)(int, char **, char **), int count, char **arguments) {
     enter_program();
     constructor(count, arguments, environ);
     program_float_flags = float_flags();
-    if (jvm_takes_fault) {
-        __tenon_program_share_faults(jvm_takes_fault);
-        return;
-    }
-    for (int number = 1; number < NSIG; number++)
-        if (is_fault(number) && jvm_threads.count > 0) real_sigaction(number, &jvm_actions[number], &program_actions[number]);
+    __tenon_note_java_runs(1);
 }
 
 void __tenon_program_run(int (*main)(int, char **, char **), int count, char **arguments) {

@@ -17,6 +17,11 @@ static inline const uintptr_t *registers_of(const mcontext_t *context) { return 
 
 static inline uintptr_t stack_pointer_of(const mcontext_t *context) { return context->sp; }
 
+static inline uintptr_t program_counter_of(const mcontext_t *context) { return context->pc; }
+
+/* Goes back from the first instruction of a function into the call that led there. */
+static inline void undo_call(mcontext_t *context) { context->pc = context->regs[30] - 4; }
+
 /* Where a word leads if it is a return address, whose high bits may be a signature. */
 static inline uintptr_t as_code_address(uintptr_t word) {
     register uintptr_t link __asm__("x30") = word;

@@ -15,6 +15,14 @@ static inline const uintptr_t *registers_of(const mcontext_t *context) { return 
 
 static inline uintptr_t stack_pointer_of(const mcontext_t *context) { return context->gregs[REG_RSP]; }
 
+static inline uintptr_t program_counter_of(const mcontext_t *context) { return context->gregs[REG_RIP]; }
+
+/* Goes back from the first instruction of a function into the call that led there. */
+static inline void undo_call(mcontext_t *context) {
+    context->gregs[REG_RIP] = *(greg_t *)context->gregs[REG_RSP] - 1;
+    context->gregs[REG_RSP] += sizeof(greg_t);
+}
+
 /* Where a word leads if it is a return address. */
 static inline uintptr_t as_code_address(uintptr_t word) { return word; }
 

@@ -34,6 +34,8 @@ final class AddressAssigner {
             placed.unit.announceAddresses();
             if (link.trial) {
                 placed.image().map = mapOf(placed);
+            } else if (link.context.ownsProcess()) {
+                link.context.programObjects().put(placed.image(), placed);
             }
         }
     }

@@ -12,6 +12,7 @@ import java.util.Map;
  * What all of one session's linked code has in common.
  *
  * @param libraryByRecord for the address of each unit's record, which is how a helper names its caller
+ * @param programObjects if the session owns the process, where its objects lie, for naming the frames of a crash
  */
 public record LinkContext(
         SessionContext session,
@@ -19,7 +20,8 @@ public record LinkContext(
         Machine machine,
         HostRuntime runtime,
         MainArguments arguments,
-        Map<Long, Library> libraryByRecord) {
+        Map<Long, Library> libraryByRecord,
+        Map<ObjectImage, PlacedObject> programObjects) {
     public boolean ownsProcess() {
         return session.program() != null;
     }

@@ -209,6 +209,9 @@ public final class ObjectImage implements Image {
 
     private synchronized void freeOwn() {
         released = true;
+        if (part.context.ownsProcess()) {
+            part.context.programObjects().remove(this);
+        }
         for (long clause : clauses) {
             Estate.revoke(clause);
         }

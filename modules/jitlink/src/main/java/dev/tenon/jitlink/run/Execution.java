@@ -28,6 +28,7 @@ public record Execution(
                 machine,
                 runtime,
                 new MainArguments(session.program(), runtime),
+                new ConcurrentHashMap<>(),
                 new ConcurrentHashMap<>());
         GuardedCalls guards = new GuardedCalls(context);
         return new Execution(

@@ -68,9 +68,11 @@ public final class ProgramRunner {
         library.alias(MAIN, entry.name(), 0);
         context.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
         long stack = Math.min(Math.max(context.runtime().mainStackSize(), entry.stackSize()), MAX_STACK);
-        MainThread thread = new MainThread(library, entry, stack + JVM_STACK_SHARE);
+        CrashReport crash = new CrashReport(context);
+        MainThread thread = new MainThread(library, entry, crash, stack + JVM_STACK_SHARE);
         thread.start();
         // The thread ends with the process, unless the link fails or main calls pthread_exit.
+        crash.await();
         throw thread.failure();
     }
 
@@ -84,12 +86,14 @@ public final class ProgramRunner {
     private final class MainThread extends Thread {
         private final Library library;
         private final Entry entry;
+        private final CrashReport crash;
         private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
 
-        MainThread(Library library, Entry entry, long stackSize) {
+        MainThread(Library library, Entry entry, CrashReport crash, long stackSize) {
             super(null, null, shortName(), stackSize);
             this.library = library;
             this.entry = entry;
+            this.crash = crash;
         }
 
         RuntimeException failure() {
@@ -104,7 +108,13 @@ public final class ProgramRunner {
                         NativeMemory.stringArray(Arena.global(), program().environment());
                 long ignored = Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16);
                 long prepare = helper("__tenon_program_prepare");
-                context.host().call(prepare, arguments.vector(), environment, ignored & SIGPIPE_AND_SIGXFSZ, 0);
+                context.host()
+                        .call(
+                                prepare,
+                                arguments.vector(),
+                                environment,
+                                ignored & SIGPIPE_AND_SIGXFSZ,
+                                crash.jvmFaultHandler);
                 prepared = true;
                 if (context.session().linksWhileRunning()) {
                     shareFaults();
@@ -113,10 +123,19 @@ public final class ProgramRunner {
                 long main = entry.callable(library.findOrThrow(MAIN).address());
                 context.host().call(run, main, arguments.count(), arguments.vector(), 0);
             } catch (RuntimeException e) {
+                abandon();
                 failure.complete(e);
             } catch (Error e) {
+                abandon();
                 failure.completeExceptionally(e);
             }
+        }
+
+        private void abandon() {
+            synchronized (ProgramRunner.this) {
+                prepared = false;
+            }
+            crash.cancel();
         }
     }
 

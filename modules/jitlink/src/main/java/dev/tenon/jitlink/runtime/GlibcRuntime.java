@@ -1,9 +1,11 @@
 package dev.tenon.jitlink.runtime;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeHost;
 import dev.tenon.host.NativeMemory;
@@ -15,6 +17,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +30,16 @@ public final class GlibcRuntime extends HostRuntime {
     private static final int RLIMIT_STACK = 3;
     private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
-    /** With these, a program would take the faults of Java code that runs beside it. */
-    private static final List<String> SET_ACTIONS = List.of("sigaction", "signal", "__sysv_signal");
+    /** The functions that must not show a program how its crash would be reported, nor stand in the way of that. */
+    private static final Map<String, String> STAND_INS = Map.of(
+            "sigaction", "__tenon_program_sigaction",
+            "signal", "__tenon_program_signal",
+            "bsd_signal", "__tenon_program_signal",
+            "sysv_signal", "__tenon_program_sysv_signal",
+            "__sysv_signal", "__tenon_program_sysv_signal",
+            "sigaltstack", "__tenon_program_sigaltstack",
+            "pthread_create", "__tenon_program_pthread_create",
+            "thrd_create", "__tenon_program_thrd_create");
 
     private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
     private final Map<String, Found> found = new HashMap<>();
@@ -101,8 +112,8 @@ public final class GlibcRuntime extends HostRuntime {
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
             }
-            if (session.program() != null && SET_ACTIONS.contains(name) && session.linksWhileRunning()) {
-                return new Supply(0, helpers(), HELPER_PREFIX + "program_" + name);
+            if (session.program() != null && STAND_INS.containsKey(name)) {
+                return new Supply(0, helpers(), STAND_INS.get(name));
             }
             return search(name.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : name, use, weak);
         } finally {
@@ -209,8 +220,24 @@ public final class GlibcRuntime extends HostRuntime {
 
     @Override
     public void shareFaults() {
-        long jvm = host.loader().globalAddress("JVM_handle_linux_signal");
-        host.call(helper("__tenon_program_share_faults"), jvm, 0, 0, 0);
+        host.call(helper("__tenon_program_share_faults"), 0, 0, 0, 0);
+    }
+
+    @Override
+    public long jvmFaultHandler() {
+        return host.loader().globalAddress("JVM_handle_linux_signal");
+    }
+
+    @Override
+    public List<Export> standIns() {
+        List<Export> exports = new ArrayList<>();
+        for (Map.Entry<String, String> standIn :
+                session.program() == null ? Set.<Map.Entry<String, String>>of() : STAND_INS.entrySet()) {
+            if (helpers().state(standIn.getValue()).orElse(null) == SymbolState.INITIALIZED) {
+                exports.add(new Export(standIn.getKey(), helper(standIn.getValue()), 0, true));
+            }
+        }
+        return exports;
     }
 
     @Override

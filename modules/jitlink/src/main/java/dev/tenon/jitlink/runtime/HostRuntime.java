@@ -5,6 +5,7 @@ import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.NativeHost;
 import java.lang.foreign.FunctionDescriptor;
 import java.util.List;
@@ -54,6 +55,16 @@ public abstract class HostRuntime implements CRuntime {
 
     /** Lets the JVM see its own faults again, whatever the program has done about them. */
     public abstract void shareFaults();
+
+    /** The function that deals with the faults of Java code; 0 where Tenon has no say in them, and reports no crash. */
+    public long jvmFaultHandler() {
+        return 0;
+    }
+
+    /** The helpers that a running program's shared libraries are to call in place of the C library. Links nothing. */
+    public List<Export> standIns() {
+        return List.of();
+    }
 
     /** The functions after whose use code may run where it cannot call Java. */
     public abstract List<String> hazardsToLaziness();

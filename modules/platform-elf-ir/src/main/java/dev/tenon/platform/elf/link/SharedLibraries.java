@@ -7,6 +7,7 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
@@ -138,6 +139,7 @@ final class SharedLibraries {
         }
         Set<String> paths = new LinkedHashSet<>();
         List<Export> exports = exports(paths, link);
+        addStandIns(exports);
         addEarlierSuppliers(paths);
         for (SharedImage image : images) {
             paths.add(image.path());
@@ -167,6 +169,18 @@ final class SharedLibraries {
                 image.loaded();
             }
             group.close(); // Each library is held by itself now, and so can go by itself.
+        }
+    }
+
+    private void addStandIns(List<Export> exports) {
+        for (Export standIn : haveConstructors() ? context.runtime().standIns() : List.<Export>of()) {
+            Batch.Definition own = part.bindingOf(standIn.name());
+            if (own == null
+                    || context.runtime().isHelpers(((PlatformUnit) own.unit()).library())
+                    || (own.unit().image() instanceof SharedImage image
+                            && image.binding == SharedObject.Binding.SYSTEM)) {
+                exports.add(standIn);
+            }
         }
     }
 
