@@ -63,7 +63,11 @@ public final class AddedInput implements Unit {
     List<LinkUnit> allUnits() {
         List<LinkUnit> all = new ArrayList<>(units);
         for (ArchiveInput archive : archives) {
-            all.addAll(archive.extracted.values());
+            for (LinkUnit member : archive.extracted) {
+                if (member != null) {
+                    all.add(member);
+                }
+            }
         }
         return all;
     }

@@ -1,10 +1,12 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** An archive at its place on a library's link line. */
 final class ArchiveInput {
@@ -19,17 +21,26 @@ final class ArchiveInput {
 
     // By entry of the index.
     final int[] ids;
-    final long[] members;
+    /** The number of the entry's member. */
+    final int[] members;
+
+    // By member.
+    private final long[] keys;
+    final @Nullable LinkUnit[] extracted;
+
     /** The entries whose name has been referred to since the archive was last searched. */
     final BitSet wanted = new BitSet();
 
-    final Map<Long, LinkUnit> extracted = new HashMap<>();
     /** Whether the search has been past this archive once, so that members now come at the end of its group. */
     boolean searched;
     /** For lld's orders: its rank among the archives that are open, or 0, and how far its index has been entered. */
     int openedAs;
 
     int offeredEntries;
+
+    /** Null unless a search is taking members now. */
+    @Nullable
+    ReadAhead readAhead;
 
     /** The places on the link line that a group covers. An input outside any group has one of its own. */
     static final class Span {
@@ -42,13 +53,31 @@ final class ArchiveInput {
         }
     }
 
-    ArchiveInput(AddedInput input, Origin origin, Archive archive, Span span, int[] ids, long[] members) {
+    ArchiveInput(AddedInput input, Origin origin, Archive archive, Span span, int[] ids, long[] keysByEntry) {
         this.input = input;
         this.origin = origin;
         this.archive = archive;
         this.position = span.last;
         this.span = span;
         this.ids = ids;
-        this.members = members;
+        members = new int[ids.length];
+        Map<Long, Integer> numbers = new HashMap<>();
+        for (int entry = 0; entry < ids.length; entry++) {
+            if (entry > 0 && keysByEntry[entry] == keysByEntry[entry - 1]) {
+                members[entry] = members[entry - 1];
+            } else {
+                Integer known = numbers.putIfAbsent(keysByEntry[entry], numbers.size());
+                members[entry] = known == null ? numbers.size() - 1 : known;
+            }
+        }
+        keys = new long[numbers.size()];
+        for (int entry = 0; entry < ids.length; entry++) {
+            keys[members[entry]] = keysByEntry[entry];
+        }
+        extracted = new LinkUnit[keys.length];
+    }
+
+    Input member(int number) {
+        return archive.member(keys[number]);
     }
 }

@@ -12,7 +12,6 @@ import dev.tenon.core.link.LibraryRules.MemberOrder;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,6 @@ final class ArchiveSearch {
     private int offering;
 
     private int unlinkedMembers;
-    private @Nullable ReadAhead readAhead;
 
     ArchiveSearch(SessionLibrary library) {
         this.library = library;
@@ -154,7 +152,7 @@ final class ArchiveSearch {
     }
 
     static boolean isExtracted(Offer offer) {
-        return offer.archive.extracted.containsKey(offer.archive.members[offer.entry]);
+        return offer.archive.extracted[offer.archive.members[offer.entry]] != null;
     }
 
     /** The winning definition of a name, from an archive if need be. */
@@ -169,22 +167,23 @@ final class ArchiveSearch {
     /** Returns null if the member has been extracted before. */
     @Nullable
     LinkUnit extract(ArchiveInput archive, int entry, long position, long searchesFrom) {
-        long key = archive.members[entry];
-        if (archive.extracted.containsKey(key)) {
+        int member = archive.members[entry];
+        if (archive.extracted[member] != null) {
             return null;
         }
-        Origin origin = archive.origin;
+        ReadAhead ahead = library.session.readAheadOf(archive);
+        ReadAhead.Read read = ahead.take(member);
+        Origin origin = read == null ? archive.origin : read.origin;
         Definitions definitions;
         LinkException defect = null;
         try {
-            ReadAhead.Read read = readAhead == null || readAhead.archive != archive ? null : readAhead.take(entry);
             if (read == null) {
-                Input member = archive.archive.member(key);
-                origin = member.origin();
-                read = new ReadAhead.Read(origin, library.session.reader.readObject(member));
+                Input bytes = archive.member(member);
+                origin = bytes.origin();
+                definitions = library.adapt(library.session.reader.readObject(bytes), origin);
+            } else {
+                definitions = read.object;
             }
-            origin = read.origin();
-            definitions = library.adapt(read.object(), origin);
             library.fixFormat(definitions.format(), origin);
         } catch (LinkException | InternalError unreadable) {
             // Only those who need the member get its error, so it stands in for the name that it was wanted for.
@@ -192,49 +191,16 @@ final class ArchiveSearch {
             definitions = Synthetic.standIn(table.names.get(archive.ids[entry]));
         }
         LinkUnit unit = new LinkUnit(archive.input, origin, definitions, position, searchesFrom);
-        unit.extraction = new LinkUnit.Extraction(archive, key, archive.ids[entry]);
-        archive.extracted.put(key, unit);
+        unit.extraction = new LinkUnit.Extraction(archive, member, archive.ids[entry]);
+        unit.foundIds = read == null || defect != null ? null : ahead.idsOf(read);
+        archive.extracted[member] = unit;
         unlinkedMembers++;
         List<Problem> conflicts = library.admit(unit, false);
         unit.defect = conflicts.isEmpty() ? defect : new LinkException(conflicts, null);
+        if (read == null) {
+            ahead.follow(unit);
+        }
         return unit;
-    }
-
-    /** Has another core read the members of these entries, and of those that are expected later. */
-    void startReadingAhead(ArchiveInput archive, BitSet entries) {
-        if (Runtime.getRuntime().availableProcessors() > 1) {
-            ReadAhead ahead = new ReadAhead(archive, library.session.reader, false);
-            for (int entry = entries.nextSetBit(0); entry >= 0; entry = entries.nextSetBit(entry + 1)) {
-                ahead.want(entry);
-            }
-            ahead.start();
-            readAhead = ahead;
-        }
-    }
-
-    /** The same for a search that takes members in the order in which it {@linkplain #expect expects} them. */
-    void startReadingInTurn(ArchiveInput archive) {
-        if (Runtime.getRuntime().availableProcessors() > 1) {
-            readAhead = new ReadAhead(archive, library.session.reader, true);
-            readAhead.start();
-        }
-    }
-
-    boolean isReadingAhead() {
-        return readAhead != null;
-    }
-
-    void expect(Offer offer) {
-        if (readAhead != null && readAhead.archive == offer.archive) {
-            readAhead.want(offer.entry);
-        }
-    }
-
-    void stopReadingAhead() {
-        if (readAhead != null) {
-            readAhead.finish();
-            readAhead = null;
-        }
     }
 
     void memberLinked() {
@@ -242,7 +208,7 @@ final class ArchiveSearch {
     }
 
     void memberLeft(LinkUnit member, LinkUnit.Extraction extraction) {
-        extraction.archive.extracted.remove(extraction.key);
+        extraction.archive.extracted[extraction.member] = null;
         if (!member.isLinked()) {
             unlinkedMembers--;
         }
@@ -264,7 +230,7 @@ final class ArchiveSearch {
         if (definer == null || definer.dormant) {
             return table.get(id, SymbolTable.STRONG_REFERENCES) > 0;
         }
-        return definer.binding(table.definerEntry(id)) == COMMON && !definer.isLinked();
+        return (table.definerFlags(id) & SymbolList.BINDING) == COMMON && !definer.isLinked();
     }
 
     /** Takes back the members that are not linked, and that neither a unit nor a lookup under way still reaches. */

@@ -13,9 +13,6 @@ final class BreadthFirstOrder extends LldOrder {
     /** In place of an entry: the task is to open the archive. */
     private static final int OPEN = -1;
 
-    /** A search that has run this many tasks, and has as many left, is going to be a long one. */
-    private static final int WORTH_READING_AHEAD = 32;
-
     /** An entry is marked as {@link ArchiveInput#wanted} while it is here. */
     private final Deque<Offer> tasks = new ArrayDeque<>();
 
@@ -70,30 +67,12 @@ final class BreadthFirstOrder extends LldOrder {
     private void enqueue(Offer offer) {
         offer.archive.wanted.set(offer.entry);
         tasks.add(offer);
-        search.expect(offer);
     }
 
     @Override
     public void settle() {
-        try {
-            for (int done = 0; !tasks.isEmpty(); done++) {
-                if (done == WORTH_READING_AHEAD && tasks.size() >= WORTH_READING_AHEAD) {
-                    startReadingAhead();
-                }
-                run(tasks.removeFirst());
-            }
-        } finally {
-            search.stopReadingAhead();
-        }
-    }
-
-    private void startReadingAhead() {
-        search.stopReadingAhead();
-        search.startReadingInTurn(tasks.getLast().archive);
-        for (Offer task : tasks) {
-            if (task.entry != OPEN) {
-                search.expect(task);
-            }
+        while (!tasks.isEmpty()) {
+            run(tasks.removeFirst());
         }
     }
 

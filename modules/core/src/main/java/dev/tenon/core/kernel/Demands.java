@@ -1,6 +1,7 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.ObjectPlatform;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,7 +22,11 @@ final class Demands {
     }
 
     /** Needs the table's monitor, as {@link #remove} does. */
+    @SuppressWarnings("ReferenceEquality")
     void add(LinkUnit unit, List<Problem> conflicts) {
+        if (unit.directives == ObjectPlatform.Directives.NONE) {
+            return;
+        }
         for (Map.Entry<String, String> agreement : unit.directives.agreements().entrySet()) {
             LinkUnit first = join(agreeing, agreement.getKey(), unit);
             String theirs = first.directives.agreements().get(agreement.getKey());

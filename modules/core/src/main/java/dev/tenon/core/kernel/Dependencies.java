@@ -5,6 +5,7 @@ import static dev.tenon.core.link.SymbolList.REFERENCE;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.link.VersionImage;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,9 +72,10 @@ final class Dependencies {
         table.add(id, SymbolTable.BOUND, 1);
         unit.flags[entry] |= LinkUnit.BOUND;
         int theirs = table.definerEntry(id);
-        if (definer.binding(theirs) == BOUNDARY) {
+        int theirFlags = table.definerFlags(id);
+        if ((theirFlags & SymbolList.BINDING) == BOUNDARY) {
             needContributors(unit, new Batch.Definition(definer, theirs));
-        } else if ((unit.flags[entry] & definer.flags[theirs] & VAGUE) != 0 || definer.closed) {
+        } else if ((unit.flags[entry] & theirFlags & VAGUE) != 0 || definer.closed) {
             // The unit brought its own copy, so the definition is the library's, and not its first owner's.
             if (definer.visit != needed && definer.visit != shared) {
                 definer.visit = shared;

@@ -128,11 +128,11 @@ final class InputExpander {
     private void archive(Origin origin, Archive archive, ForInput options) {
         Archive.Index index = archive.index();
         if (options.has(InputFlag.WHOLE_ARCHIVE)) {
-            for (long key : archive.members()) {
-                Input member = archive.member(key);
-                Definitions object = objectIn(member);
+            AllMembers all = AllMembers.of(archive, reader);
+            for (int member = 0; member < all.keys.length; member++) {
+                Definitions object = objectIn(all, member);
                 if (object != null) {
-                    pieces.add(Piece.of(member.origin(), withFinalNames(object), options));
+                    pieces.add(Piece.of(all.input(member).origin(), withFinalNames(object), options));
                 }
             }
             return;
@@ -153,20 +153,22 @@ final class InputExpander {
     /** Those with classes come first, as they do in lld. */
     private void objectiveCMembers(Archive archive, ForInput options) {
         List<Piece> categories = new ArrayList<>();
-        for (long key : archive.members()) {
-            Input member = archive.member(key);
-            Definitions object = objectIn(member);
+        AllMembers all = AllMembers.of(archive, reader);
+        for (int member = 0; member < all.keys.length; member++) {
+            Definitions object = objectIn(all, member);
             if (object != null && object.objectiveC() != Definitions.ObjectiveC.NONE) {
                 (object.objectiveC() == Definitions.ObjectiveC.CLASSES ? pieces : categories)
-                        .add(Piece.of(member.origin(), object, options));
+                        .add(Piece.of(all.input(member).origin(), object, options));
             }
         }
         pieces.addAll(categories);
     }
 
-    private @Nullable Definitions objectIn(Input member) {
+    private @Nullable Definitions objectIn(AllMembers all, int member) {
+        Origin origin = all.input(member).origin();
         try {
-            return reader.isCode(member) ? library.adapt(reader.readObject(member), member.origin()) : null;
+            Definitions object = all.object(member);
+            return object == null ? null : library.adapt(object, origin);
         } catch (LinkException e) {
             record(e);
             return null;
@@ -177,8 +179,9 @@ final class InputExpander {
         NameList names = new NameList(ByteBuffer.allocate(0), 0);
         long[] members = new long[16];
         String format = "";
-        for (long key : archive.members()) {
-            Definitions object = objectIn(archive.member(key));
+        AllMembers all = AllMembers.of(archive, reader);
+        for (int member = 0; member < all.keys.length; member++) {
+            Definitions object = objectIn(all, member);
             if (object == null) {
                 continue;
             }
@@ -187,7 +190,7 @@ final class InputExpander {
             for (int entry = 0; entry < symbols.count(); entry++) {
                 if ((symbols.flags(entry) & SymbolList.BINDING) > SymbolList.BOUNDARY) {
                     members = names.count() < members.length ? members : Arrays.copyOf(members, 2 * members.length);
-                    members[names.add(symbols.names().get(entry))] = key;
+                    members[names.add(symbols.names().get(entry))] = all.keys[member];
                 }
             }
         }

@@ -21,6 +21,7 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -69,6 +70,7 @@ public final class LinkSession implements Session {
     // Guarded by the link lock.
     private long serial;
     private long admissions;
+    private final List<ArchiveInput> beingSearched = new ArrayList<>();
     private @Nullable List<LinkUnit> admitted;
 
     private volatile long generation;
@@ -114,7 +116,29 @@ public final class LinkSession implements Session {
     }
 
     void unlock() {
+        if (beingSearched.isEmpty() || linkLock.getHoldCount() > 1) {
+            linkLock.unlock();
+            return;
+        }
+        List<ReadAhead> over = new ArrayList<>();
+        while (!beingSearched.isEmpty()) {
+            ArchiveInput archive = beingSearched.removeLast();
+            over.add(archive.readAhead);
+            archive.readAhead = null;
+        }
         linkLock.unlock();
+        for (ReadAhead ahead : over) {
+            ahead.stop();
+        }
+    }
+
+    /** It lasts until the link lock is let go. */
+    ReadAhead readAheadOf(ArchiveInput archive) {
+        if (archive.readAhead == null) {
+            archive.readAhead = new ReadAhead(archive);
+            beingSearched.add(archive);
+        }
+        return archive.readAhead;
     }
 
     /** A number that was never returned before. Needs the link lock. */

@@ -81,6 +81,8 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     int[] flags = {};
     long[] sizes = {};
     int @Nullable [] groups;
+    /** Until it is declared, those of its names' numbers that were found as it was read ahead. */
+    int @Nullable [] foundIds;
 
     boolean eager;
     /** A shared library that nothing needed when it was added, and that a native linker would have dropped. */
@@ -161,15 +163,15 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
     /** How a member came to be in the library: which it is, and which name it was extracted for. */
     static final class Extraction {
         final ArchiveInput archive;
-        final long key;
+        final int member;
         final int wantedId;
         SweepOrder.@Nullable Moment sweptAt;
         /** The user holds one of its addresses, so it stays until its archive closes. */
         boolean pinned;
 
-        Extraction(ArchiveInput archive, long key, int wantedId) {
+        Extraction(ArchiveInput archive, int member, int wantedId) {
             this.archive = archive;
-            this.key = key;
+            this.member = member;
             this.wantedId = wantedId;
         }
     }
@@ -382,6 +384,11 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
         return (flags[entry] & COVERED) != 0;
     }
 
+    /** Whether it wins an entry whose name the table has for another unit. */
+    private boolean isOutshone(int entry) {
+        return (flags[entry] & (BEHIND | COVERED)) != 0;
+    }
+
     /** For an entry that it wins and does not hold, what its own references get. */
     private Batch.Definition ownDefinition(int entry) {
         return isBehindFront(entry)
@@ -391,7 +398,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public boolean wins(int entry) {
-        return (flags[entry] & (BEHIND | COVERED)) != 0 || holds(entry);
+        return isOutshone(entry) || holds(entry);
     }
 
     /** Whether this entry is what the library's table has for its name. */
@@ -408,7 +415,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public long addressOf(int entry) {
-        if ((flags[entry] & (BEHIND | COVERED)) != 0) {
+        if (isOutshone(entry)) {
             Batch.Definition own = ownDefinition(entry);
             return ((LinkUnit) own.unit()).linkedImage().addressOf(own.entry());
         }
@@ -426,6 +433,21 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
             return binding(entry) == WEAK_REFERENCE ? 0 : UNDEFINED;
         }
         return binding.perUnit ? PER_UNIT : binding.address();
+    }
+
+    @Override
+    public long addressAtHand(int entry) {
+        long[] known = library.table.knownAddresses;
+        int id = ids[entry];
+        if (id < known.length && known[id] != 0 && !isOutshone(entry)) {
+            return known[id];
+        }
+        LinkUnit definer = library.table.boundDefiner(id);
+        Import binding = definer == null ? library.table.importOf(id) : null;
+        definer = binding == null ? definer : binding.provider;
+        boolean asksLoader =
+                definer != null && (definer.sharedLibrary || (definer.bookkeeping && definer.standsFor == null));
+        return asksLoader ? NOT_AT_HAND : addressOf(entry);
     }
 
     @Override
@@ -479,7 +501,7 @@ final class LinkUnit implements BatchUnit, Platform.PlatformUnit {
 
     @Override
     public Batch.@Nullable Definition targetOf(int entry) {
-        return (flags[entry] & (BEHIND | COVERED)) != 0 ? ownDefinition(entry) : library.table.bindingOf(ids[entry]);
+        return isOutshone(entry) ? ownDefinition(entry) : library.table.bindingOf(ids[entry]);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.link.NameList;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -19,13 +20,16 @@ final class Names {
     private static final int START = 0;
     private static final int LENGTH = 1;
     private static final int HASH = 2;
-    private static final int USERS = 3;
-    private static final int ROW = 4;
+    private static final int ROW = 3;
 
     private long[] words = new long[32];
     private int wordsUsed;
     private int wordsWasted;
     private int[] rows = new int[8 * ROW];
+    /** Apart from the rows, which another core may be reading. */
+    private int[] users = new int[8];
+
+    private int releases;
     private int limit;
     private int live;
     private int firstFree = ABSENT;
@@ -38,7 +42,7 @@ final class Names {
     }
 
     int users(int id) {
-        return rows[id * ROW + USERS];
+        return users[id];
     }
 
     private boolean isLive(int id) {
@@ -47,8 +51,8 @@ final class Names {
 
     /** Makes room for this many more names of this many bytes in all. */
     void reserve(int names, long bytes) {
-        if ((live + names) * ROW > rows.length) {
-            rows = Arrays.copyOf(rows, Math.max((live + names + names / 8) * ROW, rows.length * 2));
+        if (live + names > users.length) {
+            growTo(Math.max(live + names + names / 8, users.length * 2));
         }
         if (2 * (live + names) > slots.length) {
             rehash(Integer.highestOneBit(live + names) * 4);
@@ -68,14 +72,14 @@ final class Names {
         int slot = probe(words, wordsUsed, length, hash);
         int id = slots[slot] - 1;
         if (id != ABSENT) {
-            rows[id * ROW + USERS]++;
+            users[id]++;
             return id;
         }
         id = newId();
         rows[id * ROW + START] = wordsUsed;
         rows[id * ROW + LENGTH] = length;
         rows[id * ROW + HASH] = hash;
-        rows[id * ROW + USERS] = 1;
+        users[id] = 1;
         wordsUsed += count;
         slots[slot] = id + 1;
         if (2 * ++live > slots.length) {
@@ -84,9 +88,30 @@ final class Names {
         return id;
     }
 
+    /** Counts one more use of a name that a {@link View} has found. */
+    void use(int id) {
+        users[id]++;
+    }
+
     /** Finds a name without changing anything. */
     int find(String name) {
-        ByteBuffer bytes = encode(name);
+        int length = name.length();
+        long[] key = new long[wordCount(length)];
+        long hash = SEED + length;
+        int letters = 0;
+        for (int word = 0; word < key.length; word++) {
+            long packed = 0;
+            for (int i = Math.min(length, (word + 1) * Long.BYTES) - 1; i >= word * Long.BYTES; i--) {
+                letters |= name.charAt(i);
+                packed = packed << Byte.SIZE | name.charAt(i);
+            }
+            key[word] = packed;
+            hash = mix(hash, packed);
+        }
+        return letters < 0x80 ? slots[probe(key, 0, length, finish(hash))] - 1 : find(encode(name));
+    }
+
+    private int find(ByteBuffer bytes) {
         long[] key = new long[wordCount(bytes.limit())];
         return slots[probe(key, 0, bytes.limit(), load(bytes, 0, bytes.limit(), key, 0))] - 1;
     }
@@ -99,9 +124,10 @@ final class Names {
 
     /** Drops one use of a name, and says whether that was the last. */
     boolean release(int id) {
-        if (--rows[id * ROW + USERS] > 0) {
+        if (--users[id] > 0) {
             return false;
         }
+        releases++;
         vacate(id);
         wordsWasted += wordCount(rows[id * ROW + LENGTH]);
         rows[id * ROW + START] = firstFree;
@@ -145,6 +171,10 @@ final class Names {
             into[at + whole] = word;
             hash = mix(hash, word);
         }
+        return finish(hash);
+    }
+
+    private static int finish(long hash) {
         return (int) ((hash * MIXER) >>> 32);
     }
 
@@ -169,14 +199,16 @@ final class Names {
         int mask = slots.length - 1;
         for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
             int row = (slots[slot] - 1) * ROW;
-            if (row < 0 || (rows[row + HASH] == hash && rows[row + LENGTH] == length && same(row, key, at, length))) {
+            if (row < 0
+                    || (rows[row + HASH] == hash
+                            && rows[row + LENGTH] == length
+                            && same(words, rows[row + START], key, at, length))) {
                 return slot;
             }
         }
     }
 
-    private boolean same(int row, long[] key, int at, int length) {
-        int start = rows[row + START];
+    private static boolean same(long[] words, int start, long[] key, int at, int length) {
         for (int i = wordCount(length) - 1; i >= 0; i--) {
             if (words[start + i] != key[at + i]) {
                 return false;
@@ -191,10 +223,15 @@ final class Names {
             firstFree = rows[id * ROW + START];
             return id;
         }
-        if (limit * ROW == rows.length) {
-            rows = Arrays.copyOf(rows, rows.length * 2);
+        if (limit == users.length) {
+            growTo(limit * 2);
         }
         return limit++;
+    }
+
+    private void growTo(int names) {
+        rows = Arrays.copyOf(rows, names * ROW);
+        users = Arrays.copyOf(users, names);
     }
 
     private void reserveWords(int count) {
@@ -247,5 +284,52 @@ final class Names {
         words = packed;
         wordsUsed = used;
         wordsWasted = 0;
+    }
+
+    /**
+     * The names that are here now, for one other thread to search while more are interned. A name's row and words do not
+     * change until some name goes, so its answers hold for as long as it {@link #isCurrent}.
+     */
+    final class View {
+        private final int[] slots = Names.this.slots;
+        private final int[] rows = Names.this.rows;
+        private final long[] words = Names.this.words;
+        private final int releasesBefore = releases;
+        /** A number that is free may be filled in at any moment, so with one of those the view shows nothing. */
+        final int limit = firstFree == ABSENT ? Names.this.limit : 0;
+
+        private long[] key = new long[16];
+
+        /** For the thread that owns the names. */
+        boolean isCurrent() {
+            return releases == releasesBefore;
+        }
+
+        int[] find(NameList list) {
+            int[] ids = new int[list.count()];
+            for (int i = 0; i < ids.length; i++) {
+                int length = list.length(i);
+                key = wordCount(length) <= key.length ? key : new long[wordCount(length)];
+                ids[i] = find(length, load(list.buffer(i), list.offset(i), length, key, 0));
+            }
+            return ids;
+        }
+
+        /** An older name never lies beyond a newer one, so the search ends at the first of those. */
+        private int find(int length, int hash) {
+            int mask = slots.length - 1;
+            for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
+                int id = slots[slot] - 1;
+                if (id == ABSENT || id >= limit) {
+                    return ABSENT;
+                }
+                int row = id * ROW;
+                if (rows[row + HASH] == hash
+                        && rows[row + LENGTH] == length
+                        && same(words, rows[row + START], key, 0, length)) {
+                    return id;
+                }
+            }
+        }
     }
 }

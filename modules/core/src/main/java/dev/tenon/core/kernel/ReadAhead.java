@@ -1,104 +1,195 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SecondCore;
+import dev.tenon.core.link.SymbolList;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads, on another core, the members that a long search of an archive has marked and not yet come to. Reading changes
- * nothing, and the search never waits for it, so the result is the same with or without.
+ * Has another core read the members that a long search of an archive will come to, and look their names up. It follows
+ * references by itself, the latest first, which keeps it out of the way of every order of search. It changes nothing, and
+ * the search never waits for it, so the result is the same with or without.
  */
-final class ReadAhead extends Thread {
-    private static final Read TAKEN = new Read(Origin.NONE, Synthetic.addresses(Map.of()));
+final class ReadAhead implements Runnable {
+    /** A search that has taken this many members is likely to be a long one. */
+    private static final int WORTH_A_THREAD = 8;
+    /** How long the other core waits for more to do, before it has to be asked again. */
+    private static final long PATIENCE_NANOS = 100_000;
 
-    /** The search reads the very next members sooner than this thread could hand them over. */
-    private static final int LEAD = 2;
+    private static final Read CLAIMED = new Read(Origin.NONE, Synthetic.addresses(Map.of()), new int[0]);
 
-    final ArchiveInput archive;
-    private final InputReader reader;
-    /** By entry of the index. Only a hint, so it is read and written with no ordering. */
-    private final boolean[] wanted;
+    private final ArchiveInput archive;
+    private final SessionLibrary library;
+    /** The entries of units that the search has read itself. */
+    private final Queue<Entries> toFollow = new ConcurrentLinkedQueue<>();
 
-    private final Map<Long, Read> members = new ConcurrentHashMap<>(1024);
-    /** The entries in the order in which they were wanted, for a search that takes them so; otherwise null. */
-    private final @Nullable Queue<Integer> turns;
+    private final AtomicBoolean running = new AtomicBoolean();
+    private @Nullable AtomicReferenceArray<@Nullable Read> reads;
+    private Names.@Nullable View names;
+    private int taken;
+    private volatile boolean stopped;
+    private volatile boolean reading;
 
-    private volatile int searchAt;
-    private volatile boolean over;
+    // The other core's own.
+    /** By a name's number: the member that has it, plus one. */
+    private int[] offerers = {};
 
-    record Read(Origin origin, Definitions object) {}
+    private boolean[] seen = {};
+    private int[] stack = {};
+    private int depth;
 
-    ReadAhead(ArchiveInput archive, InputReader reader, boolean inTurn) {
-        super(null, null, "tenon-read-ahead", 0, false);
-        setDaemon(true);
-        this.archive = archive;
-        this.reader = reader;
-        turns = inTurn ? new ConcurrentLinkedQueue<>() : null;
-        wanted = new boolean[archive.ids.length];
-    }
+    /** A member as its library takes it. */
+    static final class Read {
+        final Origin origin;
+        final Definitions object;
+        private final int[] ids;
 
-    void want(int entry) {
-        wanted[entry] = true;
-        if (turns != null) {
-            turns.add(entry);
+        private Read(Origin origin, Definitions object, int[] ids) {
+            this.origin = origin;
+            this.object = object;
+            this.ids = ids;
         }
     }
 
-    /** The entry's member, if it has been read by now. */
-    @Nullable
-    Read take(int entry) {
-        searchAt = entry;
-        return members.put(archive.members[entry], TAKEN);
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Entries(int[] ids, int[] flags) {}
+
+    ReadAhead(ArchiveInput archive) {
+        this.archive = archive;
+        library = archive.input.library;
     }
 
-    void finish() {
-        over = true;
+    /** The member, if it has been read by now. */
+    @SuppressWarnings("ReferenceEquality")
+    @Nullable
+    Read take(int member) {
+        if (++taken == WORTH_A_THREAD) {
+            prepare();
+        }
+        Read read = reads == null ? null : reads.getAndSet(member, CLAIMED);
+        return read == CLAIMED ? null : read;
+    }
+
+    /** Plugins' transforms must see each member that is extracted, and no other. */
+    private void prepare() {
+        try (Hooks hooks = library.hooks()) {
+            if (hooks.objectTransforms().isEmpty() && hooks.irTransforms().isEmpty()) {
+                names = library.table.names.new View();
+                reads = new AtomicReferenceArray<>(archive.extracted.length);
+                for (int member = 0; member < archive.extracted.length; member++) {
+                    reads.setPlain(member, archive.extracted[member] == null ? null : CLAIMED);
+                }
+                int[] wanted = new int[archive.wanted.cardinality()];
+                for (int i = 0, entry = -1; i < wanted.length; i++) {
+                    entry = archive.wanted.nextSetBit(entry + 1);
+                    wanted[i] = archive.ids[entry];
+                }
+                toFollow.add(new Entries(wanted, new int[wanted.length]));
+            }
+        }
+    }
+
+    /** The numbers of a member's names, as far as they are known; or null. */
+    int @Nullable [] idsOf(Read read) {
+        return Objects.requireNonNull(names).isCurrent() ? read.ids : null;
+    }
+
+    /** Tells of a member that the search has read and declared. */
+    void follow(LinkUnit member) {
+        if (reads != null) {
+            toFollow.add(new Entries(member.ids, member.flags));
+            if (!running.get() && running.compareAndSet(false, true)) {
+                SecondCore.offer(this);
+            }
+        }
+    }
+
+    /** Returns once the archive's bytes, which may be the caller's to free, are no longer being read. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    void stop() {
+        stopped = true;
+        while (reading) {
+            Thread.yield();
+        }
     }
 
     @Override
     public void run() {
         try {
-            while (!over) {
-                int entry = turns == null ? nextToRead() : nextInTurn(turns);
-                if (entry >= 0) {
-                    Input member = archive.archive.member(archive.members[entry]);
-                    members.putIfAbsent(archive.members[entry], new Read(member.origin(), reader.readObject(member)));
+            if (seen.length == 0) {
+                indexOffers();
+            }
+            for (long busyAt = System.nanoTime(); !stopped; Thread.onSpinWait()) {
+                if (readNext()) {
+                    busyAt = System.nanoTime();
+                } else if (System.nanoTime() - busyAt > PATIENCE_NANOS) {
+                    running.set(false);
+                    return;
                 }
             }
         } catch (RuntimeException | InternalError leftToTheSearch) {
-            // It reads the member itself, and reports what is wrong.
+            // It reads the rest itself, and reports what is wrong.
         }
     }
 
-    private int nextInTurn(Queue<Integer> entries) {
-        Integer entry = entries.poll();
-        return entry == null || members.containsKey(archive.members[entry]) ? -1 : entry;
-    }
-
-    /** An entry that the search will come to soon, but not at once; or -1. */
-    @SuppressWarnings("ReferenceEquality")
-    private int nextToRead() {
-        int entry = searchAt;
-        long lastMember = -1;
-        for (int step = 0, passed = 0; step < wanted.length; step++) {
-            entry = entry + 1 == wanted.length ? 0 : entry + 1;
-            if (wanted[entry] && archive.members[entry] != lastMember) {
-                lastMember = archive.members[entry];
-                boolean soon = passed++ < LEAD;
-                Read known = members.get(lastMember);
-                if (known == null && !soon) {
-                    return entry;
-                } else if (known != null && (!soon || known == TAKEN)) {
-                    wanted[entry] = false;
-                    passed -= soon ? 1 : 0;
-                }
+    private void indexOffers() {
+        offerers = new int[Objects.requireNonNull(names).limit];
+        for (int entry = archive.ids.length - 1; entry >= 0; entry--) {
+            if (archive.ids[entry] < offerers.length) {
+                offerers[archive.ids[entry]] = archive.members[entry] + 1;
             }
         }
-        return -1;
+        seen = new boolean[archive.extracted.length];
+        stack = new int[seen.length];
+    }
+
+    /** Says whether there was anything to do. */
+    private boolean readNext() {
+        if (depth == 0) {
+            Entries entries = toFollow.poll();
+            for (int entry = 0; entries != null && entry < entries.ids().length; entry++) {
+                expect(entries.ids()[entry], entries.flags()[entry]);
+            }
+            return entries != null;
+        }
+        int member = stack[--depth];
+        AtomicReferenceArray<@Nullable Read> results = Objects.requireNonNull(reads);
+        reading = true;
+        try {
+            if (!stopped && results.get(member) == null) {
+                results.compareAndSet(member, null, read(archive.member(member)));
+            }
+        } finally {
+            reading = false;
+        }
+        return true;
+    }
+
+    private Read read(Input bytes) {
+        Definitions object = library.adaptUntransformed(library.session.reader.readObject(bytes), bytes.origin());
+        SymbolList symbols = object.symbols();
+        int[] ids = Objects.requireNonNull(names).find(symbols.names());
+        for (int entry = 0; entry < ids.length; entry++) {
+            expect(ids[entry], symbols.flags(entry));
+        }
+        return new Read(bytes.origin(), object, ids);
+    }
+
+    private void expect(int id, int flags) {
+        boolean asks = (flags & SymbolList.BINDING) == SymbolList.REFERENCE && id >= 0 && id < offerers.length;
+        int member = asks ? offerers[id] - 1 : -1;
+        if (member >= 0 && !seen[member]) {
+            seen[member] = true;
+            stack[depth++] = member;
+        }
     }
 }

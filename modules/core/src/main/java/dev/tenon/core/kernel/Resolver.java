@@ -97,7 +97,8 @@ final class Resolver {
 
     private void copyEntries(LinkUnit unit, SymbolList symbols) {
         int count = symbols.count();
-        unit.ids = table.intern(symbols.names());
+        unit.ids = unit.foundIds == null ? table.intern(symbols.names()) : table.intern(symbols.names(), unit.foundIds);
+        unit.foundIds = null;
         unit.flags = symbols.copyFlags();
         unit.sizes = symbols.sizes();
         int[] groups = null;

@@ -174,12 +174,16 @@ public final class SessionLibrary implements Library {
         }
     }
 
-    /** Has the platform of what was read say what that means here. */
+    /** Has plugins transform what was read, and its platform say what that means here. */
     Definitions adapt(Definitions original, Origin origin) {
         Definitions read;
         try (Hooks hooks = hooks()) {
             read = Transforms.apply(hooks, session.reader, original, origin);
         }
+        return adaptUntransformed(read, origin);
+    }
+
+    Definitions adaptUntransformed(Definitions read, Origin origin) {
         return session.services.platformFor(read.format(), origin).adapt(read, origin, settings);
     }
 

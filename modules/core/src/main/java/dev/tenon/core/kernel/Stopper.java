@@ -110,8 +110,12 @@ final class Stopper {
     }
 
     private static List<List<LinkUnit>> dependentsFirst(List<LinkUnit> units) {
-        if (units.isEmpty()) {
-            return List.of();
+        int alike = 0;
+        while (alike < units.size() && units.get(alike).library == units.getFirst().library) {
+            alike++;
+        }
+        if (alike == units.size()) {
+            return units.isEmpty() ? List.of() : List.of(new ArrayList<>(units));
         }
         Map<SessionLibrary, List<LinkUnit>> byLibrary = new LinkedHashMap<>();
         List<LinkUnit> share = null;

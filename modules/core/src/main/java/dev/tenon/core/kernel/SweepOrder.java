@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * reading the index each time, it marks the entries whose names are referred to.
  */
 final class SweepOrder implements SearchOrder {
-    /** A search that has extracted this many members, and has as many names marked, is going to be a long one. */
-    private static final int WORTH_READING_AHEAD = 32;
 
     private final SessionLibrary library;
     private final SymbolTable table;
@@ -87,9 +85,7 @@ final class SweepOrder implements SearchOrder {
             if ((binding == REFERENCE || binding == COMMON) && search.isWanted(unit.ids[entry])) {
                 for (Offer offer = table.firstOffer(unit.ids[entry]); offer != null; offer = offer.next) {
                     if (offer.archive.position >= unit.searchesFrom || offer.archive == own) {
-                        if (offer.archive == own) {
-                            search.expect(offer);
-                        }
+
                         offer.archive.wanted.set(offer.entry);
                         anyWanted = true;
                     }
@@ -132,7 +128,6 @@ final class SweepOrder implements SearchOrder {
             drain(sweep, position, searchesFrom, members);
         } finally {
             sweep = null;
-            search.stopReadingAhead();
         }
     }
 
@@ -148,15 +143,6 @@ final class SweepOrder implements SearchOrder {
             }
             entry = archive.wanted.nextSetBit(entry);
             entry = entry < 0 ? archive.wanted.nextSetBit(0) : entry;
-            if (members.size() == WORTH_READING_AHEAD && !search.isReadingAhead()) {
-                startReadingAhead(archive);
-            }
-        }
-    }
-
-    private void startReadingAhead(ArchiveInput archive) {
-        if (archive.wanted.cardinality() >= WORTH_READING_AHEAD) {
-            search.startReadingAhead(archive, archive.wanted);
         }
     }
 
@@ -206,7 +192,7 @@ final class SweepOrder implements SearchOrder {
         try {
             symbols = library.session
                     .reader
-                    .readObject(archive.archive.member(archive.members[entry]))
+                    .readObject(archive.member(archive.members[entry]))
                     .symbols();
         } catch (LinkException unreadable) {
             return true;

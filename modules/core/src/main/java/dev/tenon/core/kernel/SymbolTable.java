@@ -23,7 +23,8 @@ final class SymbolTable {
     static final long[] NO_ADDRESSES = {};
 
     private static final int DEFINER_ENTRY = 6;
-    private static final int ROW = 7;
+    private static final int DEFINER_FLAGS = 7;
+    private static final int ROW = 8;
 
     final Names names = new Names();
     private int[] counters = new int[8 * ROW];
@@ -72,6 +73,20 @@ final class SymbolTable {
         return ids;
     }
 
+    /** The same, given the numbers that a view has found for the first of them. The array may become the result. */
+    int[] intern(NameList list, int[] found) {
+        int[] ids = found.length == list.count() ? found : Arrays.copyOf(found, list.count());
+        for (int i = 0; i < ids.length; i++) {
+            if (i < found.length && ids[i] != Names.ABSENT) {
+                names.use(ids[i]);
+            } else {
+                ids[i] = names.intern(list.buffer(i), list.offset(i), list.length(i));
+            }
+        }
+        fit();
+        return ids;
+    }
+
     private void fit() {
         if (names.limit() > definers.length) {
             definers = Arrays.copyOf(definers, Math.max(names.limit() + names.limit() / 8, 2 * definers.length));
@@ -109,6 +124,12 @@ final class SymbolTable {
     void setDefiner(int id, @Nullable LinkUnit unit, int entry) {
         definers[id] = unit;
         counters[id * ROW + DEFINER_ENTRY] = entry;
+        counters[id * ROW + DEFINER_FLAGS] = unit == null ? 0 : unit.flags[entry];
+    }
+
+    /** The winning entry's flags as its input has them. A copy here spares each reference a miss of the cache. */
+    int definerFlags(int id) {
+        return counters[id * ROW + DEFINER_FLAGS];
     }
 
     @Nullable

@@ -16,8 +16,11 @@ public interface BatchUnit {
     /** In place of an address: the symbol's section was left out. */
     long LEFT_OUT = Long.MIN_VALUE + 3;
 
+    /** In place of an address: see {@link #addressAtHand}. */
+    long NOT_AT_HAND = Long.MIN_VALUE + 4;
+
     static boolean isAddress(long value) {
-        return value > LEFT_OUT;
+        return value > NOT_AT_HAND;
     }
 
     Origin origin();
@@ -39,6 +42,9 @@ public interface BatchUnit {
 
     /** The address that the entry's name is bound to, once every unit of the batch has an image. */
     long addressOf(int entry);
+
+    /** The same for any thread, but {@link #NOT_AT_HAND} where the system's loader, and so its lock, may be needed. */
+    long addressAtHand(int entry);
 
     /** Whether the entry's name stands for a pointer to {@link #addressOf}. See {@link SymbolList#POINTEE}. */
     boolean isPointerTo(int entry);

@@ -2,6 +2,7 @@ package dev.tenon.jitlink.link;
 
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SecondCore;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
@@ -14,11 +15,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Gives each object its image, and each definition its address. */
-final class AddressAssigner {
+final class AddressAssigner extends SecondCore.Loop {
     private final PartLink link;
+    private final boolean[] assigned;
 
     AddressAssigner(PartLink link) {
+        super(link.objects.size());
         this.link = link;
+        assigned = new boolean[link.objects.size()];
     }
 
     void assign() {
@@ -30,13 +34,27 @@ final class AddressAssigner {
             if (placed.object.hasIndirectFunctions()) {
                 makeIndirectStubs(placed);
             }
-            assignDefinitions(placed);
-            placed.unit.announceAddresses();
+        }
+        if (link.isLarge()) {
+            runOnBothCores();
+        }
+        for (int i = 0; i < assigned.length; i++) {
+            PlacedObject placed = link.objects.get(i);
+            if (!assigned[i]) {
+                assignDefinitions(placed);
+            }
             if (link.trial) {
                 placed.image().map = mapOf(placed);
             } else if (link.context.ownsProcess()) {
                 link.context.programObjects().put(placed.image(), placed);
             }
+        }
+    }
+
+    @Override
+    protected void work() {
+        for (int i; (i = nextItem()) >= 0; assigned[i] = true) {
+            assignDefinitions(link.objects.get(i));
         }
     }
 
@@ -71,6 +89,7 @@ final class AddressAssigner {
                 assignDefinition(placed, entry, placed.symbols.symbolOf(entry));
             }
         }
+        placed.unit.announceAddresses();
     }
 
     private void assignDefinition(PlacedObject placed, int entry, int symbol) {

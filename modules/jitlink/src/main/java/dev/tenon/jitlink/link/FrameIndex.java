@@ -50,10 +50,6 @@ public final class FrameIndex {
         }
     }
 
-    void forgetOwn() {
-        own.count = 0;
-    }
-
     void describe(int run) {
         describe(run, own);
     }

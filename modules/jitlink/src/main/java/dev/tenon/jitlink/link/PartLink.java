@@ -9,6 +9,8 @@ import java.util.List;
 
 /** What the steps of one part's link share, once its sections have their offsets. */
 public final class PartLink {
+    private static final int WORTH_TWO_CORES = 128 << 10;
+
     public final LinkContext context;
     public final LibraryState library;
     public final List<PlacedObject> objects;
@@ -37,6 +39,11 @@ public final class PartLink {
         islands = new PartIslands(memory);
         stubs = context.machine().newStubs(islands);
         threadLocals = new ThreadLocalBlock(this);
+    }
+
+    /** Whether a second core would save more than it takes to wake. */
+    boolean isLarge() {
+        return objects.size() > 1 && memory.end(Layout.CODE) - memory.start(Layout.CODE) >= WORTH_TWO_CORES;
     }
 
     /** Gives each object its image, and each definition its address. */

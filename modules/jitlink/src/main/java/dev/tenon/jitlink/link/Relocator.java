@@ -4,6 +4,8 @@ import dev.tenon.core.Problem;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A format's inner loop, for one machine. It is called once for each section, after the object's values are loaded. */
 public abstract class Relocator {
@@ -11,6 +13,7 @@ public abstract class Relocator {
     protected final SymbolValues values;
     protected final FarTargets farTargets;
     protected final LinkErrors errors;
+    private final List<Site> left = new ArrayList<>();
 
     protected Relocator(RelocationContext context) {
         link = context.link();
@@ -21,11 +24,9 @@ public abstract class Relocator {
 
     /**
      * Applies the relocations that lie in the input to a section that has been copied to its offset in {@code out}.
-     * What the loop cannot finish by itself it gives to {@link #checkAndApply}.
-     *
-     * @param plainOnly whether to give up at such a relocation, and return false; another thread is at work then
+     * The loop may run beside another, and so must {@link #leave} whatever needs a slot, a stub or an error.
      */
-    protected abstract boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly);
+    protected abstract void relocateFromInput(PlacedObject placed, int section, ByteBuffer out);
 
     /** Applies one relocation, whose type is supported, whose symbols exist, and whose field is in its section. */
     protected abstract void apply(Site site);
@@ -38,18 +39,29 @@ public abstract class Relocator {
     /** Tells the index of the functions that a relocated section of frame descriptions is for. */
     protected abstract void describeFrames(PlacedObject placed, int section, FrameIndex frames);
 
-    final boolean relocate(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+    final void relocate(PlacedObject placed, int section, ByteBuffer out) {
         if (!placed.hasEditedRelocations(section)) {
-            return relocateFromInput(placed, section, out, plainOnly);
+            relocateFromInput(placed, section, out);
+            return;
         }
-        for (int i = 0; !plainOnly && i < placed.sections.relocations(section).size(); i++) {
-            checkAndApply(new Site(
-                    placed, section, placed.sections.relocations(section).get(i), out));
+        for (Relocation relocation : placed.sections.relocations(section)) {
+            leave(new Site(placed, section, relocation, out));
         }
-        return !plainOnly;
     }
 
-    protected final void checkAndApply(Site site) {
+    /** Has a relocation checked, and given to {@link #apply}, when its object's turn comes. */
+    protected final void leave(Site site) {
+        left.add(site);
+    }
+
+    /** Those that were left since the last call. */
+    final List<Site> takeLeft() {
+        List<Site> taken = List.copyOf(left);
+        left.clear();
+        return taken;
+    }
+
+    final void checkAndApply(Site site) {
         PlacedObject placed = site.placed();
         int subtrahend = site.relocation().subtrahend();
         int stray = subtrahend == Relocation.NO_SYMBOL || placed.hasSymbol(subtrahend) ? site.symbol() : subtrahend;

@@ -1,8 +1,12 @@
 package dev.tenon.jitlink.link;
 
+import dev.tenon.jitlink.link.Drafts.Draft;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Copies each live section of a part, and patches it while it is still in the cache. */
 final class SectionWriter {
@@ -32,11 +36,10 @@ final class SectionWriter {
             // Code may walk over the padding between pieces, and a piece may be zero-fill.
             link.memory.zero(gathered.stream, gathered.start, gathered.end - gathered.start);
         }
-        boolean[] written = PlainObjects.write(link, errors);
-        for (int i = 0; i < written.length; i++) {
-            if (!written[i]) {
-                write(link.objects.get(i));
-            }
+        @Nullable Draft[] drafts = Drafts.of(link, errors);
+        for (int i = 0; i < drafts.length; i++) {
+            PlacedObject placed = link.objects.get(i);
+            finish(placed, drafts[i] == null ? draft(placed, false) : drafts[i]);
         }
         frames.describeCommonRun();
         for (GatheredSection gathered : link.placer.gathered.values()) {
@@ -48,34 +51,58 @@ final class SectionWriter {
         }
     }
 
-    /** Writes an object unless that needs something that the part shares, and says whether it has. */
-    boolean writeIfPlain(PlacedObject placed) {
-        if (placed.object.isEager() || placed.object.usesThreadLocals()) {
-            return false;
-        }
+    /**
+     * Does all for an object that needs nothing that the part shares.
+     *
+     * @param forLater whether others are drafted before it is finished
+     */
+    Draft draft(PlacedObject placed, boolean forLater) {
         values.load(placed);
-        if (values.usedPlaceholders() || !writeSections(placed, true)) {
-            frames.forgetOwn();
-            return false;
-        }
-        frames.describe(placed.run);
-        return true;
-    }
-
-    private boolean writeSections(PlacedObject placed, boolean plainOnly) {
         for (int section = 1; section < placed.streams.length; section++) {
-            int stream = placed.streams[section];
-            boolean copied = stream >= 0 && stream < streams.length && placed.sections.hasContents(section);
-            if (copied && !write(placed, section, streams[stream], plainOnly)) {
-                return false;
+            if (isCopied(placed, section)) {
+                copyAndRelocate(placed, section, streams[placed.streams[section]]);
             }
         }
-        return true;
+        List<Site> left = relocator.takeLeft();
+        if (left.isEmpty()
+                && !values.isIncomplete()
+                && !placed.object.isEager()
+                && placed.image().record() == null) {
+            describeFrames(placed);
+            frames.describe(placed.run);
+            return Draft.FINISHED;
+        }
+        return new Draft(left, forLater ? Arrays.copyOf(values.array(), placed.symbols.count()) : values.array());
     }
 
-    private void write(PlacedObject placed) {
-        values.load(placed);
-        writeSections(placed, false);
+    private boolean isCopied(PlacedObject placed, int section) {
+        int stream = placed.streams[section];
+        return stream >= 0 && stream < streams.length && placed.sections.hasContents(section);
+    }
+
+    private void copyAndRelocate(PlacedObject placed, int section, ByteBuffer out) {
+        int at = (int) placed.offsets[section];
+        int size = (int) placed.sections.size(section);
+        out.put(at, placed.sections.file(section), placed.sections.offset(section), size);
+        if (placed.sections.hasRelocations(section)) {
+            relocator.relocate(placed, section, out);
+        }
+        SectionRole role = placed.sections.role(section);
+        if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
+            link.context.machine().wrapAsFunction(out, at, at + size);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void finish(PlacedObject placed, Draft draft) {
+        if (draft == Draft.FINISHED) {
+            return;
+        }
+        values.complete(placed, draft.values());
+        for (Site site : draft.left()) {
+            relocator.checkAndApply(site);
+        }
+        describeFrames(placed);
         farTargets.rewriteInstructions(placed, streams[Layout.CODE], frames);
         frames.describe(placed.run);
         if (placed.image().record() != null && !link.context.ownsProcess()) {
@@ -83,20 +110,12 @@ final class SectionWriter {
         }
     }
 
-    private boolean write(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
-        int at = (int) placed.offsets[section];
-        int size = (int) placed.sections.size(section);
-        out.put(at, placed.sections.file(section), placed.sections.offset(section), size);
-        if (placed.sections.hasRelocations(section) && !relocator.relocate(placed, section, out, plainOnly)) {
-            return false;
+    private void describeFrames(PlacedObject placed) {
+        for (int section = 1; section < placed.streams.length; section++) {
+            if (relocator.describesFrames(placed, section) && isCopied(placed, section)) {
+                relocator.describeFrames(placed, section, frames);
+            }
         }
-        SectionRole role = placed.sections.role(section);
-        if (relocator.describesFrames(placed, section)) {
-            relocator.describeFrames(placed, section, frames);
-        } else if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
-            link.context.machine().wrapAsFunction(out, at, at + size);
-        }
-        return true;
     }
 
     private void reverseWords(PlacedObject placed, int section) {

@@ -63,8 +63,9 @@ public final class SharedVariables {
     private static boolean isArrayDestructor(PlacedObject placed, int symbol) {
         int section = placed.symbols.section(symbol);
         if (placed.symbols.kind(symbol) == SymbolList.FUNCTION && section > 0 && placed.isLive(section)) {
+            String name = placed.symbols.name(symbol);
             for (String prefix : ARRAY_DESTRUCTORS) {
-                if (placed.symbols.name(symbol).startsWith(prefix)) {
+                if (name.startsWith(prefix)) {
                     return true;
                 }
             }

@@ -16,6 +16,7 @@ public final class SymbolValues {
     private final LinkErrors errors;
     private long[] values = new long[0];
     private long[] sectionAddresses = new long[0];
+    private boolean incomplete;
     private boolean usedPlaceholders;
 
     SymbolValues(PartLink link, LinkErrors errors) {
@@ -35,6 +36,7 @@ public final class SymbolValues {
             values = new long[Math.max(count, 2 * values.length)];
         }
         loadSections(placed);
+        incomplete = false;
         boolean threadLocals = placed.object.usesThreadLocals();
         for (int symbol = 0; symbol < count; symbol++) {
             int entry = symbols.entryOf(symbol);
@@ -46,8 +48,8 @@ public final class SymbolValues {
             } else if (threadLocals && symbols.kind(symbol) == SymbolList.THREAD_LOCAL) {
                 values[symbol] = BatchUnit.THREAD_LOCAL;
             } else {
-                values[symbol] = placed.unit.addressOf(entry);
-                usedPlaceholders |= LibraryImage.isPlaceholder(values[symbol]);
+                values[symbol] = placed.unit.addressAtHand(entry);
+                incomplete |= values[symbol] == BatchUnit.NOT_AT_HAND;
             }
         }
         if (link.context.ownsProcess()) {
@@ -56,6 +58,22 @@ public final class SymbolValues {
         if (!placed.redirections().isEmpty()) {
             for (Map.Entry<Integer, Long> redirection : placed.redirections().entrySet()) {
                 values[redirection.getKey()] = redirection.getValue();
+            }
+        }
+    }
+
+    /** Whether {@link #complete} has anything to add. */
+    boolean isIncomplete() {
+        return incomplete;
+    }
+
+    /** Takes over what was loaded for an object, here or by another thread, and adds what was not at hand. */
+    void complete(PlacedObject placed, long[] loaded) {
+        values = loaded;
+        for (int symbol = 0, count = placed.symbols.count(); symbol < count; symbol++) {
+            if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
+                values[symbol] = placed.unit.addressOf(placed.entryOf(symbol));
+                usedPlaceholders |= LibraryImage.isPlaceholder(values[symbol]);
             }
         }
     }
@@ -77,7 +95,7 @@ public final class SymbolValues {
 
     private void loadSections(PlacedObject placed) {
         if (sectionAddresses.length < placed.streams.length) {
-            sectionAddresses = new long[2 * placed.streams.length];
+            sectionAddresses = new long[Math.max(placed.streams.length, 2 * sectionAddresses.length)];
         }
         for (int section = 1; section < placed.streams.length; section++) {
             int stream = placed.streams[section];

@@ -116,7 +116,11 @@ public final class ThreadLocalBlock {
                             size);
                     if (object.sections.hasRelocations(section)) {
                         values.load(object);
-                        relocator.relocate(object, section, initial, false);
+                        values.complete(object, values.array());
+                        relocator.relocate(object, section, initial);
+                        for (Site site : relocator.takeLeft()) {
+                            relocator.checkAndApply(site);
+                        }
                     }
                 }
             }

@@ -45,7 +45,7 @@ final class X86Relocator extends Relocator {
     }
 
     @Override
-    protected boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+    protected void relocateFromInput(PlacedObject placed, int section, ByteBuffer out) {
         CoffSections sections = ((CoffObject) placed.object).sections();
         ByteBuffer file = sections.file(section);
         long[] symbols = values.array();
@@ -80,12 +80,9 @@ final class X86Relocator extends Relocator {
                     }
                 }
             }
-            if (plainOnly) {
-                return false;
-            }
-            checkAndApply(new Site(placed, section, sections.relocationAt(section, row), out));
+
+            leave(new Site(placed, section, sections.relocationAt(section, row), out));
         }
-        return true;
     }
 
     @Override

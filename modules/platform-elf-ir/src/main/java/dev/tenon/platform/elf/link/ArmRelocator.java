@@ -26,7 +26,7 @@ final class ArmRelocator extends ElfRelocator {
     }
 
     @Override
-    boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count, boolean plainOnly) {
+    void relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count) {
         long[] symbols = values.array();
         long size = placed.sections.size(section);
         long address = placed.address(section);
@@ -45,12 +45,9 @@ final class ArmRelocator extends ElfRelocator {
                     && BatchUnit.isAddress(symbols[symbol])
                     && type.field.putIfPlain(out, start + (int) offset, symbols[symbol] + A, address + offset)) {
                 continue;
-            } else if (plainOnly) {
-                return false;
             }
-            checkAndApply(new Site(placed, section, new Relocation(offset, (int) info, symbol, A), out));
+            leave(new Site(placed, section, new Relocation(offset, (int) info, symbol, A), out));
         }
-        return true;
     }
 
     @Override

@@ -28,25 +28,21 @@ abstract class ElfRelocator extends Relocator {
     }
 
     /** The machine's loop over the first {@code count} words of a table; see {@link #relocateFromInput}. */
-    abstract boolean relocateRows(
-            PlacedObject placed, int section, ByteBuffer out, long[] table, int count, boolean plainOnly);
+    abstract void relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count);
 
     static ByteBuffer tableOf(PlacedObject placed, int section) {
         return ((ElfObject) placed.object).sections().relocationTable(section);
     }
 
     @Override
-    protected final boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+    protected final void relocateFromInput(PlacedObject placed, int section, ByteBuffer out) {
         LongBuffer table = tableOf(placed, section).asLongBuffer();
         while (table.hasRemaining()) {
             int count = Math.min(table.remaining(), MAX_WORDS);
             rows = rows.length < count ? new long[count] : rows;
             table.get(rows, 0, count);
-            if (!relocateRows(placed, section, out, rows, count, plainOnly)) {
-                return false;
-            }
+            relocateRows(placed, section, out, rows, count);
         }
-        return true;
     }
 
     @Override

@@ -57,7 +57,7 @@ final class X86Relocator extends ElfRelocator {
     }
 
     @Override
-    boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count, boolean plainOnly) {
+    void relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count) {
         long[] symbols = values.array();
         int symbolCount = placed.symbols.count();
         long size = placed.sections.size(section);
@@ -85,12 +85,9 @@ final class X86Relocator extends ElfRelocator {
                     continue;
                 }
             }
-            if (plainOnly) {
-                return false;
-            }
-            checkAndApply(new Site(placed, section, new Relocation(offset, type, symbol, A), out));
+
+            leave(new Site(placed, section, new Relocation(offset, type, symbol, A), out));
         }
-        return true;
     }
 
     private static boolean isRelaxable(int type) {

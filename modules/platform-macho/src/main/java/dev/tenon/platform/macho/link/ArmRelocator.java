@@ -28,8 +28,8 @@ final class ArmRelocator extends MachORelocator {
     }
 
     @Override
-    boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
-        return relocateDecoded(placed, section, sectionsOf(placed).relocations(section), out, plainOnly);
+    void relocateRows(PlacedObject placed, int section, ByteBuffer out) {
+        relocateDecoded(placed, section, sectionsOf(placed).relocations(section), out);
     }
 
     @Override

@@ -27,7 +27,7 @@ abstract class MachORelocator extends Relocator {
     }
 
     /** The machine's loop over a section's rows; see {@link #relocateFromInput}. */
-    abstract boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly);
+    abstract void relocateRows(PlacedObject placed, int section, ByteBuffer out);
 
     /** Whether the symbol of this type must be a thread-local. */
     abstract boolean needsDescriptor(int type);
@@ -39,16 +39,16 @@ abstract class MachORelocator extends Relocator {
     }
 
     @Override
-    protected boolean relocateFromInput(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+    protected void relocateFromInput(PlacedObject placed, int section, ByteBuffer out) {
         DecodedSection decoded = sectionsOf(placed).decoded(section);
         if (decoded != null) {
-            return relocateDecoded(placed, section, decoded.relocations(), out, plainOnly);
+            relocateDecoded(placed, section, decoded.relocations(), out);
+        } else {
+            relocateRows(placed, section, out);
         }
-        return relocateRows(placed, section, out, plainOnly);
     }
 
-    final boolean relocateDecoded(
-            PlacedObject placed, int section, List<Relocation> relocations, ByteBuffer out, boolean plainOnly) {
+    final void relocateDecoded(PlacedObject placed, int section, List<Relocation> relocations, ByteBuffer out) {
         for (int i = 0; i < relocations.size(); i++) {
             Relocation relocation = relocations.get(i);
             // The reader has made those of this type, and so has checked them, unless a pass has resized the section.
@@ -59,13 +59,10 @@ abstract class MachORelocator extends Relocator {
                 long P = placed.address(section) + relocation.offset();
                 out.putLong((int) (placed.offsets[section] + relocation.offset()), S + relocation.addend() - P);
             } else if (S != BatchUnit.LEFT_OUT) {
-                if (plainOnly) {
-                    return false;
-                }
-                checkAndApply(new Site(placed, section, relocation, out));
+
+                leave(new Site(placed, section, relocation, out));
             }
         }
-        return true;
     }
 
     @Override

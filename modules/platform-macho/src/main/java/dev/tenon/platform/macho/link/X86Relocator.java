@@ -40,7 +40,7 @@ final class X86Relocator extends MachORelocator {
     }
 
     @Override
-    boolean relocateRows(PlacedObject placed, int section, ByteBuffer out, boolean plainOnly) {
+    void relocateRows(PlacedObject placed, int section, ByteBuffer out) {
         Relocations table = sectionsOf(placed).rows();
         int count = table.count(section);
         rows = rows.length < count ? new long[Math.max(count, 2 * rows.length)] : rows;
@@ -48,15 +48,12 @@ final class X86Relocator extends MachORelocator {
         for (int i = relocatePlain(placed, section, out, 0, count);
                 i < count;
                 i = relocatePlain(placed, section, out, i + 1, count)) {
-            if (plainOnly) {
-                return false;
-            }
+
             boolean pair = i + 1 < count && table.isPair(rows[i], rows[i + 1]);
             Relocation relocation =
                     pair ? table.decodePair(section, rows[i], rows[++i]) : table.decode(section, rows[i]);
-            checkAndApply(new Site(placed, section, relocation, out));
+            leave(new Site(placed, section, relocation, out));
         }
-        return true;
     }
 
     /** Returns the first row from here on that it cannot apply. */
