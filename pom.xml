@@ -3,13 +3,20 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.tenon</groupId>
+  <parent>
+    <groupId>dev.tenon</groupId>
+    <artifactId>tenon-bom</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>tenon-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <description>Links compiled code into a running JVM, starts it, and unloads it.</description>
 
   <modules>
+    <module>bom</module>
+    <module>test-support</module>
     <module>modules/core</module>
     <module>native-stubs</module>
     <module>modules/host</module>
@@ -23,6 +30,7 @@
     <module>modules/plugin-jfr</module>
     <module>modules/plugin-log4j</module>
     <module>modules/plugin-perf</module>
+    <module>modules/all</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
     <module>examples/jextract</module>
@@ -36,6 +44,10 @@
     <!-- Equal sources give equal jars, so an unchanged image is not assembled again. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>24</maven.compiler.release>
+    <!-- The commit whose public API must still hold, such as a release's tag. PublicApiTest checks it, if one is named. -->
+    <api.baseline/>
+    <!-- A page that says that there is no public API. The profile public-api replaces it. -->
+    <javadoc.folder>${maven.multiModuleProjectDirectory}/src/javadoc</javadoc.folder>
     <jmh.version>1.37</jmh.version>
     <errorprone.options>-XepExcludedPaths:.*/(src/generated|target)/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
@@ -45,79 +57,15 @@
     <dependencies>
       <dependency>
         <groupId>dev.tenon</groupId>
-        <artifactId>tenon-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-stubs</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-host</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-jitlink</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-lto-metadata</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-platform-elf-ir</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-platform-macho</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-platform-coff</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-plugin-registry</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-plugin-gdb</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-plugin-jfr</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-plugin-log4j</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-plugin-perf</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
-        <artifactId>tenon-cli</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tenon</groupId>
         <artifactId>tenon-image</artifactId>
         <version>${project.version}</version>
         <type>pom</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-test-support</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
@@ -196,10 +144,6 @@
     <pluginManagement>
       <plugins>
         <plugin>
-          <artifactId>maven-clean-plugin</artifactId>
-          <version>3.5.0</version>
-        </plugin>
-        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -235,8 +179,8 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.2.0</version>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
@@ -246,7 +190,6 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <palantirJavaFormat>
@@ -260,6 +203,91 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Sources and Javadoc are bound to verify: an install has them, and building the image does not wait for them. -->
+      <id>published</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <resources>
+          <resource>
+            <directory>src/main/resources</directory>
+          </resource>
+          <resource>
+            <directory>${maven.multiModuleProjectDirectory}</directory>
+            <targetPath>META-INF</targetPath>
+            <includes>
+              <include>LICENSE</include>
+            </includes>
+          </resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                  <classesDirectory>${javadoc.folder}</classesDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>public-api</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/javadoc/options</exists>
+        </file>
+      </activation>
+      <properties>
+        <javadoc.folder>${project.build.directory}/javadoc</javadoc.folder>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <phase>post-integration-test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/javadoc</executable>
+                  <classpathScope>compile</classpathScope>
+                  <commandlineArgs>@src/main/javadoc/options --module-path %classpath -d target/javadoc --release ${maven.compiler.release} -encoding UTF-8 -quiet -notimestamp --no-fonts -Xdoclint:all,-missing -Werror -J-XX:TieredStopAtLevel=1 -J-Duser.language=en</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>lint</id>
       <build>

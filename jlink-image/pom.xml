@@ -74,6 +74,21 @@
               </arguments>
             </configuration>
           </execution>
+          <execution>
+            <id>archive-image</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/archive</executable>
+              <arguments>
+                <argument>${project.build.directory}</argument>
+                <argument>${project.version}</argument>
+                <argument>${project.build.outputTimestamp}</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -22,5 +22,9 @@
       <groupId>dev.tenon</groupId>
       <artifactId>tenon-host</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-test-support</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -12,4 +12,11 @@
 
   <artifactId>tenon-lto-metadata</artifactId>
   <description>Reads symbols, dependent libraries and linker options from LLVM bitcode, without LLVM.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-test-support</artifactId>
+    </dependency>
+  </dependencies>
 </project>

@@ -30,5 +30,9 @@
       <groupId>dev.tenon</groupId>
       <artifactId>tenon-lto-metadata</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-test-support</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -65,7 +65,7 @@ class BitcodeTest {
     void namesFromAssemblyNeedTheSymbolTable() {
         String ir = "module asm \".globl from_asm; from_asm: ret\"\n";
         Bitcode listed =
-                Bitcode.read(Tools.run("clang-22 -w -target " + ELF + " -flto -c -o - -x ir", ir.getBytes(UTF_8)));
+                Bitcode.read(Tools.run("clang-22 -w -target " + ELF + " -flto -c -o OUT -x ir", ir.getBytes(UTF_8)));
         assertThat(listed.symbols()).extracting(BitcodeSymbol::name).containsExactly("from_asm");
         assertThat(listed.hasUnreadAssembly()).isFalse();
 

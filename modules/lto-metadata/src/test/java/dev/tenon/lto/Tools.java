@@ -1,8 +1,8 @@
 package dev.tenon.lto;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.tests.support.Processes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -24,7 +24,7 @@ final class Tools {
     static byte[] clang(int version, String target, String source, String options) {
         String language = source.endsWith(".c") ? "c -fcommon" : "c++ -std=c++17";
         return run(
-                "clang-" + version + " -w -fms-extensions -target " + target + " " + options + " -c -o - -x "
+                "clang-" + version + " -w -fms-extensions -target " + target + " " + options + " -c -o OUT -x "
                         + language,
                 resource(source));
     }
@@ -38,14 +38,14 @@ final class Tools {
     /** IR without a data layout gives bitcode without a symbol table. It need not be valid, nor up to date. */
     static byte[] assemble(int version, String target, String ir) {
         String header = target.isEmpty() ? "" : "target triple = \"" + target + "\"\n";
-        return run("llvm-as-" + version + " -disable-verify -o -", (header + ir).getBytes(UTF_8));
+        return run("llvm-as-" + version + " -disable-verify -o OUT", (header + ir).getBytes(UTF_8));
     }
 
     /** The line that clang writes for this target. */
     static String dataLayout(int version, String target) {
         return new String(
                                 run(
-                                        "clang-" + version + " -target " + target + " -S -emit-llvm -o - -x c",
+                                        "clang-" + version + " -target " + target + " -S -emit-llvm -o OUT -x c",
                                         new byte[0]),
                                 UTF_8)
                         .lines()
@@ -73,15 +73,7 @@ final class Tools {
                         .getFileName()
                         .toString());
             }
-            Process process = new ProcessBuilder(words)
-                    .directory(folder.toFile())
-                    .redirectError(folder.resolve("errors").toFile())
-                    .start();
-            byte[] output = process.getInputStream().readAllBytes();
-            int status = process.waitFor();
-            assertThat(status)
-                    .as("%s: %s", command, Files.readString(folder.resolve("errors")))
-                    .isZero();
+            byte[] output = Processes.outputOf(folder, words).getBytes(UTF_8);
             if (words.contains("OUT")) {
                 output = Files.readAllBytes(folder.resolve("OUT"));
             }
@@ -92,7 +84,7 @@ final class Tools {
             }
             Files.delete(folder);
             return output;
-        } catch (IOException | InterruptedException e) {
+        } catch (IOException e) {
             throw new AssertionError("cannot run " + command, e);
         }
     }

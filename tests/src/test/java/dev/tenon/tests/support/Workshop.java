@@ -1,16 +1,12 @@
 package dev.tenon.tests.support;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A folder in which a test builds its inputs from source, and runs programs. */
 public final class Workshop {
@@ -22,14 +18,11 @@ public final class Workshop {
             "tenon.java",
             Path.of(System.getProperty("java.home"), "bin", "java").toString());
 
-    private static final int SECONDS = Integer.getInteger("tenon.seconds", 120);
-
     private final Path folder;
     private final int seconds;
-    private final AtomicInteger runs = new AtomicInteger();
 
     public Workshop(Path folder) {
-        this(folder, SECONDS);
+        this(folder, Processes.SECONDS);
     }
 
     /** For programs that a busy machine may take longer over than is usual. */
@@ -108,32 +101,6 @@ public final class Workshop {
     }
 
     public Outcome run(Map<String, String> environment, List<String> command, int seconds) {
-        int number = runs.incrementAndGet();
-        Path out = path(".out" + number);
-        Path err = path(".err" + number);
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectInput(new File("/dev/null"))
-                .redirectOutput(out.toFile())
-                .redirectError(err.toFile());
-        builder.environment().putAll(environment);
-        try {
-            Process process = builder.start();
-            if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
-                process.descendants().forEach(ProcessHandle::destroyForcibly);
-                process.destroyForcibly();
-                throw new AssertionError(command + " did not end within " + seconds + " seconds");
-            }
-            return new Outcome(process.exitValue(), read(out), read(err));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new AssertionError(e);
-        }
-    }
-
-    private static String read(Path file) throws IOException {
-        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+        return Processes.run(folder, environment, command, seconds);
     }
 }

@@ -1,9 +1,9 @@
 package dev.tenon.platform.elf.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.link.Origin;
+import dev.tenon.tests.support.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,16 +99,8 @@ abstract class IrTestBase {
         return new IrModule(Origin.of(name), Files.readAllBytes(folder.resolve(name)));
     }
 
-    String run(String... command) throws Exception {
-        Process process = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor())
-                .as("%s\n%s", String.join(" ", command), output)
-                .isZero();
-        return output;
+    String run(String... command) {
+        return Processes.outputOf(folder, List.of(command));
     }
 
     static List<ProcessHandle> children() {
