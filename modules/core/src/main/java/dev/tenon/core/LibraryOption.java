@@ -64,6 +64,6 @@ public sealed interface LibraryOption permits Options.Setting {
      * earlier. Only threads that may use the arena may look names up. With a confined arena, unloading is much cheaper.
      */
     static LibraryOption tiedTo(Arena arena) {
-        return new Options.TiedTo(arena);
+        return new Options.TiedTo(Objects.requireNonNull(arena));
     }
 }

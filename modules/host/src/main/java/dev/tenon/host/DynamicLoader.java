@@ -23,6 +23,13 @@ public interface DynamicLoader {
     /** The process's own definition of a name, which is a preloaded library's if one has it; or 0. */
     long globalAddress(String name);
 
+    /** A name's address in a part of the C library, or 0. A preloaded library, such as an allocator, replaces it for all. */
+    default long systemAddress(SharedLibrary part, String name) {
+        long own = part.find(name);
+        long preloaded = own == 0 ? 0 : globalAddress(name);
+        return preloaded != 0 ? preloaded : own;
+    }
+
     /** Gives bytes a path that the loader can open, with no file on any disk. */
     MemoryFile memoryFile(MemorySegment bytes);
 

@@ -128,7 +128,7 @@ public final class Registry implements Extensions {
         Installed leaving;
         synchronized (this) {
             Map<String, Installed> rest = new HashMap<>(active);
-            leaving = rest.remove(id);
+            leaving = rest.remove(Objects.requireNonNull(id));
             if (leaving == null) {
                 throw new IllegalArgumentException("no plugin '" + id + "' is active");
             }

@@ -1,9 +1,7 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.SymbolList;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds references to functions that would be called with their arguments in the wrong places. */
@@ -23,7 +21,7 @@ final class Conventions {
         if (provider.givenAddresses() != null) {
             return check(referrer, entry, provider, binding.providerEntry);
         }
-        return Objects.equals(provider.library.convention, referrer.library.convention)
+        return provider.library.convention.equals(referrer.library.convention)
                 ? null
                 : referrer.library.explainer().crossing(referrer, entry, provider.name(), provider.library.convention);
     }
@@ -35,9 +33,10 @@ final class Conventions {
     }
 
     private static @Nullable Problem checkAddress(LinkUnit referrer, int entry, long address, String source) {
-        CallingConvention own = referrer.library.convention;
-        return own != null && own.isOtherCode(address)
-                ? referrer.library.explainer().crossing(referrer, entry, source, null)
+        return referrer.library.convention.isOtherCode(address)
+                ? referrer.library
+                        .explainer()
+                        .crossing(referrer, entry, source, referrer.library.session.hostConvention)
                 : null;
     }
 }

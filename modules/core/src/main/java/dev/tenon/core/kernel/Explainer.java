@@ -80,20 +80,15 @@ final class Explainer {
                         "hint: add every object with that section before the first lookup");
     }
 
-    /** The callee's convention is null if it is the host's. */
-    Problem crossing(LinkUnit referrer, int entry, String source, @Nullable CallingConvention callee) {
+    Problem crossing(LinkUnit referrer, int entry, String source, CallingConvention callee) {
         String name = referrer.nameOf(entry);
         return referrer.origin()
                 .problem(
                         Kind.UNSUPPORTED,
                         name,
-                        "uses " + nameOf(library.convention) + " calling convention, but the function " + quoted(name)
-                                + " from " + source + " uses " + nameOf(callee),
+                        "uses the " + library.convention.name() + " calling convention, but the function "
+                                + quoted(name) + " from " + source + " uses the " + callee.name(),
                         "hint: define it as a pointer from this library's upcall method");
-    }
-
-    private static String nameOf(@Nullable CallingConvention convention) {
-        return convention == null ? "the host's" : "the " + convention.name();
     }
 
     LinkException staleIndex(int id) {

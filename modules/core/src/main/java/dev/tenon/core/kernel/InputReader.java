@@ -55,7 +55,7 @@ final class InputReader {
     /** What a compiler produces is read like any other input. */
     Definitions compile(Compiler.Job job) {
         byte[] object = compiler().compile(job);
-        return readObject(new Input(job.origin(), MemorySegment.ofArray(object), null));
+        return readObject(Input.of(job.origin(), object));
     }
 
     /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
@@ -99,7 +99,7 @@ final class InputReader {
             URLConnection connection = resource.openConnection();
             connection.setUseCaches(false); // A cached jar stays open for good.
             try (InputStream stream = connection.getInputStream()) {
-                return new Input(origin, MemorySegment.ofArray(stream.readAllBytes()), null);
+                return Input.of(origin, stream.readAllBytes());
             }
         } catch (IOException e) {
             throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);

@@ -55,10 +55,22 @@ final class Laziness {
         }
     }
 
-    private static boolean importsHazard(SessionLibrary library) {
+    /** The ids of the hazardous functions that the library's inputs mention. */
+    private static BitSet hazardsIn(SessionLibrary library) {
+        BitSet hazards = new BitSet();
         for (String name : library.session.services.linker().hazardsToLaziness()) {
             int id = library.table.names.find(name);
-            Import binding = id == Names.ABSENT ? null : library.table.importOf(id);
+            if (id != Names.ABSENT) {
+                hazards.set(id);
+            }
+        }
+        return hazards;
+    }
+
+    private static boolean importsHazard(SessionLibrary library) {
+        BitSet hazards = hazardsIn(library);
+        for (int id = hazards.nextSetBit(0); id >= 0; id = hazards.nextSetBit(id + 1)) {
+            Import binding = library.table.importOf(id);
             if (binding != null && binding.users > 0) {
                 return true;
             }
@@ -66,14 +78,8 @@ final class Laziness {
         return false;
     }
 
-    private boolean hasHazard(SessionLibrary library, List<LinkUnit> units) {
-        BitSet hazards = new BitSet();
-        for (String name : session.services.linker().hazardsToLaziness()) {
-            int id = library.table.names.find(name);
-            if (id != Names.ABSENT) {
-                hazards.set(id);
-            }
-        }
+    private static boolean hasHazard(SessionLibrary library, List<LinkUnit> units) {
+        BitSet hazards = hazardsIn(library);
         for (LinkUnit unit : units) {
             for (int entry = 0; (unit.isSharedLibrary() || !hazards.isEmpty()) && entry < unit.ids.length; entry++) {
                 if (unit.isSharedLibrary()

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class LinkSession implements Session {
     final Services services;
     final Host host;
+    final HostConvention hostConvention;
     final InputReader reader;
     final @Nullable Extensions extensions;
     final Progress progress = new Progress();
@@ -87,6 +88,7 @@ public final class LinkSession implements Session {
 
         this.program = program;
         host = services.openHost();
+        hostConvention = new HostConvention(host);
         this.reader = reader;
         unloader = new Unloader(this);
         services.openPlatforms(new PlatformView(this));
@@ -269,7 +271,7 @@ public final class LinkSession implements Session {
     public byte[] compile(String name, byte[] ir) {
         checkOpen();
         Origin origin = Origin.of(name);
-        if (reader.read(new Input(origin, MemorySegment.ofArray(ir), null)) instanceof Intermediate module) {
+        if (reader.read(Input.of(origin, ir)) instanceof Intermediate module) {
             try (Hooks hooks = hooks()) {
                 return Transforms.compile(hooks, reader, module, origin);
             }

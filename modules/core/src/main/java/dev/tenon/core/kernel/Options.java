@@ -126,7 +126,7 @@ public final class Options {
             } else if (option instanceof AutoLink autoLink) {
                 policy = autoLink.policy();
             } else if (option instanceof TiedTo tiedTo) {
-                arena = Objects.requireNonNull(tiedTo.arena());
+                arena = tiedTo.arena();
             }
         }
         return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy, shadowing);

@@ -92,7 +92,7 @@ public final class Production extends Producer implements Responsibility {
 
     @Override
     public void supplyObject(byte[] object) {
-        Input input = new Input(unit.origin(), MemorySegment.ofArray(object.clone()), null);
+        Input input = Input.of(unit.origin(), object.clone());
         settleWith(() -> objectIn(input));
     }
 

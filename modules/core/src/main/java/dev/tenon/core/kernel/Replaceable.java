@@ -11,11 +11,9 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Front;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
-import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -131,13 +129,12 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
 
     @Override
     public void replace(Path file, StaticData data) {
-        Origin origin = Origin.of(file.toString());
-        replace(Input.read(origin, file), data);
+        replace(Input.read(file), data);
     }
 
     @Override
     public void replace(String name, byte[] bytes, StaticData data) {
-        replace(new Input(Origin.of(Objects.requireNonNull(name)), MemorySegment.ofArray(bytes.clone()), null), data);
+        replace(Input.copyOf(name, bytes), data);
     }
 
     private void replace(Input bytes, StaticData data) {

@@ -48,7 +48,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A library: its units, its table of names, and the parts that work on them. */
 public final class SessionLibrary implements Library {
@@ -102,8 +101,7 @@ public final class SessionLibrary implements Library {
     long firstLinked = Long.MAX_VALUE;
 
     volatile List<Platform> platforms = List.of();
-    /** Null if it is the host's. */
-    volatile @Nullable CallingConvention convention;
+    volatile CallingConvention convention;
 
     volatile boolean closed;
 
@@ -116,6 +114,7 @@ public final class SessionLibrary implements Library {
         this.name = Objects.requireNonNull(name);
         this.settings = settings;
         this.isRuntime = isRuntime;
+        convention = session.hostConvention;
         demands = new Demands(this);
         shadows = new Shadows(this);
         resolver = new Resolver(this);
@@ -139,6 +138,10 @@ public final class SessionLibrary implements Library {
         return platform().runtimeOf(this);
     }
 
+    boolean hasForeignConvention() {
+        return !(convention instanceof HostConvention);
+    }
+
     boolean hasObjectPlatform() {
         return session.services.hasObjectPlatform(format);
     }
@@ -153,7 +156,7 @@ public final class SessionLibrary implements Library {
         format = wanted;
         if (hasObjectPlatform()) {
             archives.follow(platform().memberOrder());
-            convention = platform().convention();
+            convention = Objects.requireNonNullElse(platform().convention(), convention);
         }
         platforms = session.services.platformsOf(wanted);
         for (Platform platform : platforms) {
@@ -375,26 +378,24 @@ public final class SessionLibrary implements Library {
 
     @Override
     public Unit add(String inputName, byte[] bytes, InputOption... options) {
-        return add(inputName, MemorySegment.ofArray(bytes.clone()), options);
+        return add(Input.copyOf(inputName, bytes), options);
     }
 
     @Override
     public Unit add(String inputName, MemorySegment bytes, InputOption... options) {
         boolean viewable = bytes.isNative() || bytes.heapBase().orElse(null) instanceof byte[];
         MemorySegment readable = viewable ? bytes : MemorySegment.ofArray(bytes.toArray(ValueLayout.JAVA_BYTE));
-        return add(new Input(Origin.of(Objects.requireNonNull(inputName)), readable, null), options);
+        return add(new Input(Origin.of(inputName), readable, null), options);
     }
 
     @Override
     public ReplaceableUnit addReplaceable(Path file, InputOption... options) {
-        return addReplaceable(Input.read(Origin.of(file.toString()), file), options);
+        return addReplaceable(Input.read(file), options);
     }
 
     @Override
     public ReplaceableUnit addReplaceable(String inputName, byte[] bytes, InputOption... options) {
-        return addReplaceable(
-                new Input(Origin.of(Objects.requireNonNull(inputName)), MemorySegment.ofArray(bytes.clone()), null),
-                options);
+        return addReplaceable(Input.copyOf(inputName, bytes), options);
     }
 
     private ReplaceableUnit addReplaceable(Input bytes, InputOption... options) {
@@ -494,20 +495,14 @@ public final class SessionLibrary implements Library {
     @Override
     public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         checkOpen();
-        CallingConvention foreign = convention;
-        return foreign == null
-                ? session.host.downcall(function, descriptor, options)
-                : foreign.downcall(function, descriptor, options);
+        return convention.downcall(function, descriptor, options);
     }
 
     @Override
     public MemorySegment upcall(
             MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         checkOpen();
-        CallingConvention foreign = convention;
-        return foreign == null
-                ? session.upcall(target, descriptor, handler)
-                : foreign.upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
+        return convention.upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
     }
 
     @Override

@@ -9,7 +9,6 @@ import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.spi.Transform;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Passes what has been read through plugins' transforms. */
@@ -49,7 +48,7 @@ final class Transforms {
             Hooks.Hook<Transform> hook, InputReader reader, byte[] bytes, Origin origin, boolean isIr) {
         try {
             byte[] changed = hook.callback().apply(origin.toString(), bytes).clone();
-            Contents contents = reader.read(new Input(origin, MemorySegment.ofArray(changed), null));
+            Contents contents = reader.read(Input.of(origin, changed));
             if (contents instanceof Relocatable || (isIr && contents instanceof Intermediate)) {
                 return (Definitions) contents;
             }

@@ -6,13 +6,13 @@ import java.lang.foreign.Linker.Option;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
-/** A way of calling functions that is not the host's, and so not that of the JDK's own linker. */
+/** A way of calling functions. The JDK's own linker knows only the host's. */
 public interface CallingConvention {
     String name();
 
     MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Option... options);
 
-    /** A function pointer that lives as long as the library. The target throws nothing. */
+    /** A function pointer that lives at least as long as the library. The target throws nothing. */
     MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor);
 
     /** Whether an address that came from outside the session's objects is code of some other convention. */

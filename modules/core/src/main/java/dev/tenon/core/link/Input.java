@@ -17,6 +17,20 @@ public record Input(
     /** The most that one object, script or shared library may hold. Archives may be larger. */
     public static final int MAX_SIZE = Integer.MAX_VALUE - 16;
 
+    /** Bytes that nobody will change. */
+    public static Input of(Origin origin, byte[] bytes) {
+        return new Input(origin, MemorySegment.ofArray(bytes), null);
+    }
+
+    /** A caller's bytes. */
+    public static Input copyOf(String name, byte[] bytes) {
+        return of(Origin.of(name), bytes.clone());
+    }
+
+    public static Input read(Path file) {
+        return read(Origin.of(file.toString()), file);
+    }
+
     /** Reads a file whole, so that what happens to it afterwards does not matter. */
     public static Input read(Origin origin, Path file) {
         try {

@@ -1,4 +1,5 @@
 package dev.tenon.core.link;
+import java.util.Objects;
 
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Plugins;
@@ -28,6 +29,6 @@ public enum NoRegistry implements Plugins {
 
     @Override
     public CompletableFuture<Void> unload(String id) {
-        throw new IllegalArgumentException("no plugin '" + id + "' is active");
+        throw new IllegalArgumentException("no plugin '" + Objects.requireNonNull(id) + "' is active");
     }
 }

@@ -29,16 +29,22 @@ public interface ObjectPlatform extends Platform, LibraryRules {
     }
 
     /** The character that marks a version in a name, or 0 if there are no versions. */
-    char versionMark();
+    default char versionMark() {
+        return 0;
+    }
 
     /** The names by which a definition with a version mark in its name can be referred to. */
-    List<String> spellingsOf(String definedName);
+    default List<String> spellingsOf(String definedName) {
+        return List.of(definedName);
+    }
 
     /** What an input defines in this session, which may be less than for a native linker; or a refusal. */
     Definitions adapt(Definitions read, Origin origin, LibrarySettings settings);
 
     /** What the options that an input has for the linker ask for. */
-    Directives directivesOf(List<String> linkerOptions);
+    default Directives directivesOf(List<String> linkerOptions) {
+        return Directives.NONE;
+    }
 
     /**
      * What an input's options ask for.
@@ -94,11 +100,14 @@ public interface ObjectPlatform extends Platform, LibraryRules {
         boolean mayUse(String name);
 
         /** The functions through which a program can look its own names up. */
-        List<String> loaderFunctions();
+        default List<String> loaderFunctions() {
+            return List.of();
+        }
 
         /** The option that would bring in a system library that has this name. */
-        @Nullable
-        String optionSupplying(String name);
+        default @Nullable String optionSupplying(String name) {
+            return null;
+        }
 
         /** Why the runtime lacks a name that a native link might have found in it; or null. */
         default @Nullable String whyMissing(String name) {

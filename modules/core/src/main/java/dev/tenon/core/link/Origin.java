@@ -3,6 +3,7 @@ package dev.tenon.core.link;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Where bytes came from: a file, and a member if the file is an archive. */
@@ -11,7 +12,7 @@ public record Origin(String file, String member) {
     public static final Origin NONE = new Origin("", "");
 
     public static Origin of(String file) {
-        return new Origin(file, "");
+        return new Origin(Objects.requireNonNull(file), "");
     }
 
     public Problem.Place place() {

@@ -2,6 +2,7 @@ package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,12 +40,12 @@ final class AddressSpace {
 
     /** The lowest address from {@code low} where this many bytes are free below {@code high}; or 0. */
     long findGap(long low, long high, long size, long alignment) {
-        long candidate = Syscalls.roundUp(low, alignment);
+        long candidate = Alignment.roundUp(low, alignment);
         for (Mapping mapping : mappings) {
             if (candidate + size <= mapping.start()) {
                 return candidate + size <= high ? candidate : 0;
             }
-            candidate = Math.max(candidate, Syscalls.roundUp(mapping.end(), alignment));
+            candidate = Math.max(candidate, Alignment.roundUp(mapping.end(), alignment));
         }
         return 0;
     }

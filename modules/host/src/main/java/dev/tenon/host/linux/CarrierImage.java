@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.Alignment;
 import dev.tenon.host.DynamicLoader.Export;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -154,7 +155,7 @@ final class CarrierImage {
         int relocationsAt = symbolsAt + symbols.size() * ROW_SIZE;
         int hashAt = relocationsAt + questions.size() * ROW_SIZE;
         int stringsAt = hashAt + (2 + 2 * symbols.size()) * Integer.BYTES;
-        int tlsAt = Math.toIntExact(Syscalls.roundUp(stringsAt + strings.size(), tlsAlignment));
+        int tlsAt = Math.toIntExact(Alignment.roundUp(stringsAt + strings.size(), tlsAlignment));
         int size = Math.addExact(tlsAt, tlsImage == null ? 0 : tlsImage.limit());
 
         ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);

@@ -1,6 +1,7 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.link.Estate;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.stubs.libc.LibC;
 
@@ -16,7 +17,7 @@ final class FarBlock implements CodeMemory.FarMemory {
         this.size = size;
         mappingSize = size + alignment;
         mapping = Syscalls.mapZeros(0, mappingSize);
-        address = Syscalls.roundUp(mapping, alignment);
+        address = Alignment.roundUp(mapping, alignment);
         clause = Bequests.unmap(mapping, mappingSize);
     }
 

@@ -2,6 +2,7 @@ package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.common.FreeList;
@@ -144,7 +145,7 @@ final class SlabAllocator implements CodeMemory {
         long forks = slab.forks();
         for (Need need : needs) {
             SlabPool pool = slab.pool(need.pool());
-            long size = Syscalls.roundUp(need.size(), need.pool().granule());
+            long size = Alignment.roundUp(need.size(), need.pool().granule());
             long alignment = Math.max(need.alignment(), need.pool() == Pool.CODE ? slab.mapping.alignment() : 1);
             int offset = size == 0 ? 0 : pool.allocate(size, alignment);
             if (offset == FreeList.NO_ROOM) {
@@ -188,7 +189,7 @@ final class SlabAllocator implements CodeMemory {
         for (Need need : needs) {
             wanted += need.pool() == pool ? need.size() + need.alignment() : 0;
         }
-        return wanted > POOL_SIZE / 2 ? Syscalls.roundUp(wanted, SLAB_ALIGNMENT) : 0;
+        return wanted > POOL_SIZE / 2 ? Alignment.roundUp(wanted, SLAB_ALIGNMENT) : 0;
     }
 
     /** Another thread may take a gap before the loader maps it. */

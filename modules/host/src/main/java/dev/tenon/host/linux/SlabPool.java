@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.FreeList;
@@ -76,7 +77,7 @@ final class SlabPool {
 
     /** Gives the whole pages of a range back to the system. The mapping stays in one piece. */
     private boolean discardPages(long offset, long length) {
-        long start = Syscalls.roundUp(writeAddress + offset, Syscalls.PAGE);
+        long start = Alignment.roundUp(writeAddress + offset, Syscalls.PAGE);
         long end = (writeAddress + offset + length) & -Syscalls.PAGE;
         int advice = kind == Pool.DATA ? Syscalls.MADV_DONTNEED : Syscalls.MADV_REMOVE;
         return end > start && (int) LibC.madvise(start, end - start, advice) == 0;

@@ -37,10 +37,6 @@ final class Syscalls {
 
     private Syscalls() {}
 
-    static long roundUp(long value, long alignment) {
-        return (value + alignment - 1) & -alignment;
-    }
-
     static long map(long address, long length, int protection, int flags, int descriptor, long offset) {
         long mapped = LibC.mmap(address, length, protection, flags, descriptor, offset);
         if (mapped == -1) {

@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
 import java.lang.invoke.VarHandle;
@@ -26,7 +27,7 @@ final class UnwindTable {
     private int rows;
 
     static long sizeFor(long codeSize) {
-        return Syscalls.roundUp(codeSize / GRANULE * Long.BYTES + 128, Syscalls.PAGE);
+        return Alignment.roundUp(codeSize / GRANULE * Long.BYTES + 128, Syscalls.PAGE);
     }
 
     UnwindTable(long address, long codeAddress, long codeSize) {

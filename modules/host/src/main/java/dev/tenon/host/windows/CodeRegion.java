@@ -3,6 +3,7 @@ package dev.tenon.host.windows;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import java.nio.ByteBuffer;
@@ -80,7 +81,7 @@ final class CodeRegion implements CodeMemory {
 
     private Block allocate(Need need) {
         RegionPool pool = need.pool() == Pool.CODE ? code : need.pool() == Pool.DATA ? data : constants;
-        long size = Pages.roundUp(need.size(), need.pool().granule());
+        long size = Alignment.roundUp(need.size(), need.pool().granule());
         synchronized (LOCK) {
             int offset = size == 0 ? 0 : pool.allocate(size, need.alignment());
             used += size;

@@ -2,6 +2,7 @@ package dev.tenon.host.windows;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.kernel32.Kernel32;
@@ -76,11 +77,11 @@ final class FunctionTable {
     void describe(int start, int length, long[] frames, int count, ByteBuffer descriptions) {
         clear(start, length);
         if (slotOf(start + length) > slotOf(index.getInt(0) * GRANULE)) {
-            long size = Pages.roundUp(slotOf(start + length), Pages.SIZE);
+            long size = Alignment.roundUp(slotOf(start + length), Pages.SIZE);
             Pages.commit(memory, size, Pages.READ_WRITE);
             index.putInt(0, (int) (size / Integer.BYTES - 1));
         }
-        int size = (int) Pages.roundUp((count + 1L) * ROW_SIZE, Pool.CONSTANTS.granule());
+        int size = (int) Alignment.roundUp((count + 1L) * ROW_SIZE, Pool.CONSTANTS.granule());
         int offset = constants.allocate(size, 1);
         ByteBuffer rows = constants.bytes(offset, size);
         for (int i = 0; i < count; i++) {

@@ -28,10 +28,6 @@ final class Pages {
 
     private Pages() {}
 
-    static long roundUp(long value, long alignment) {
-        return Math.ceilDiv(value, alignment) * alignment;
-    }
-
     /** Returns 0 if the range is taken. With an address of 0, any will do. */
     static long reserve(long address, long size) {
         return Kernel32.VirtualAlloc(address, size, MEM_RESERVE, READ_WRITE);

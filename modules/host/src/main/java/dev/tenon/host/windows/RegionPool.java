@@ -3,6 +3,7 @@ package dev.tenon.host.windows;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.FreeList;
@@ -40,7 +41,7 @@ final class RegionPool {
                             + kind.name().toLowerCase(Locale.ROOT) + ", and " + length + " more bytes do not fit");
         }
         try {
-            commitUpTo(Pages.roundUp(offset + length, COMMIT_STEP));
+            commitUpTo(Alignment.roundUp(offset + length, COMMIT_STEP));
         } catch (LinkException e) {
             free.free(offset, (int) length);
             throw e;
@@ -84,7 +85,7 @@ final class RegionPool {
         if (kind != Pool.DATA || length < WORTH_CLEARING) {
             return false;
         }
-        long start = Pages.roundUp(offset, Pages.SIZE);
+        long start = Alignment.roundUp(offset, Pages.SIZE);
         Pages.clear(address + start, ((offset + length) & -Pages.SIZE) - start);
         return true;
     }

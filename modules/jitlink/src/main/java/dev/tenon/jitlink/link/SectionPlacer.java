@@ -4,6 +4,7 @@ import static dev.tenon.jitlink.link.PlacedObject.FAR;
 import static dev.tenon.jitlink.link.PlacedObject.THREAD_LOCAL;
 
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.Alignment;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
@@ -122,7 +123,7 @@ public final class SectionPlacer {
         if (stream < Layout.STREAMS) {
             return layout.place(stream, size, alignment);
         }
-        long offset = Layout.roundUp(stream == FAR ? placed.farSize : tlsSize, alignment);
+        long offset = Alignment.roundUp(stream == FAR ? placed.farSize : tlsSize, alignment);
         // Never empty, so that what is in it has an address.
         long end = Math.min(offset + Math.max(size, 1), CEILING);
         if (stream == FAR) {

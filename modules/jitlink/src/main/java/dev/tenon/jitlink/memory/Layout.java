@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.memory;
 
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,7 +36,7 @@ public final class Layout {
     }
 
     public long place(int stream, long size, long alignment) {
-        long offset = roundUp(sizes[stream], alignment);
+        long offset = Alignment.roundUp(sizes[stream], alignment);
         sizes[stream] = Math.min(offset + size, CEILING);
         alignments[stream] = Math.max(alignments[stream], alignment);
         return offset;
@@ -57,14 +58,10 @@ public final class Layout {
         sizes[CODE] = Math.max(sizes[CODE], codeNeeded);
         runs++;
         for (int stream = 0; stream < STREAMS; stream++) {
-            sizes[stream] = roundUp(sizes[stream], POOLS[stream].granule());
+            sizes[stream] = Alignment.roundUp(sizes[stream], POOLS[stream].granule());
             bounds[runs * STREAMS + stream] = sizes[stream];
         }
         return runs - 1;
-    }
-
-    public static long roundUp(long value, long alignment) {
-        return (value + alignment - 1) & -alignment;
     }
 
     int runs() {

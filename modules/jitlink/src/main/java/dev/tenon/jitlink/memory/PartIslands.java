@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.memory;
 
+import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory.Pool;
 import java.nio.ByteBuffer;
@@ -36,7 +37,7 @@ public final class PartIslands implements Islands {
 
         Island take(int size) {
             int offset = bytes.position();
-            bytes.position(offset + (int) Layout.roundUp(size, ALIGNMENT));
+            bytes.position(offset + (int) Alignment.roundUp(size, ALIGNMENT));
             return new Island(bytes.slice(offset, size).order(ByteOrder.LITTLE_ENDIAN), address + offset);
         }
 
@@ -96,7 +97,7 @@ public final class PartIslands implements Islands {
     }
 
     private Chunk chunkFor(Pool pool, int size) {
-        int padded = (int) Layout.roundUp(size, ALIGNMENT);
+        int padded = (int) Alignment.roundUp(size, ALIGNMENT);
         Chunk chunk = chunks.get(pool);
         if (chunk == null || chunk.bytes.remaining() < padded) {
             int next = chunk == null ? FIRST_CHUNK : Math.min(4 * chunk.bytes.limit(), LARGEST_CHUNK);

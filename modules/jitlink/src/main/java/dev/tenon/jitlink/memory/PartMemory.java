@@ -8,6 +8,7 @@ import static dev.tenon.jitlink.memory.Layout.ZEROS;
 
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.AddressRange;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
@@ -45,7 +46,7 @@ public final class PartMemory {
     public PartMemory(CodeMemory memory, CodeMemory.Reach reach, Layout layout) {
         this.memory = memory;
         this.layout = layout;
-        origins[ZEROS] = Layout.roundUp(layout.size(DATA), layout.alignment(ZEROS));
+        origins[ZEROS] = Alignment.roundUp(layout.size(DATA), layout.alignment(ZEROS));
         long dataAlignment = Math.max(layout.alignment(DATA), layout.alignment(ZEROS));
         List<Block> allocated = memory.allocate(
                 reach,

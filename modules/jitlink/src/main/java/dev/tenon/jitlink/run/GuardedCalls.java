@@ -4,10 +4,10 @@ import dev.tenon.core.Library;
 import dev.tenon.core.NativeException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.machine.Machine.Insertion;
-import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.runtime.MainArguments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -41,7 +41,7 @@ public final class GuardedCalls {
             Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         long stackBytes = STACK_ALIGNMENT;
         for (MemoryLayout argument : descriptor.argumentLayouts()) {
-            stackBytes += Layout.roundUp(argument.byteSize(), STACK_ALIGNMENT);
+            stackBytes += Alignment.roundUp(argument.byteSize(), STACK_ALIGNMENT);
         }
         long[] words = describe(library, function.address(), stackBytes, reporter(), 0);
         Insertion guard = context.machine().firstOnStack(descriptor, words);

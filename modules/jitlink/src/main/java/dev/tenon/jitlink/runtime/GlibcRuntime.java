@@ -152,10 +152,10 @@ public final class GlibcRuntime extends HostRuntime {
             opened.put(part, host.openLibrary(part.soname));
         }
         SharedLibrary library = opened.get(part);
-        long address = library == null ? 0 : library.find(name);
-        // A preloaded library, such as an allocator, replaces the C library's function for the whole process.
-        long preloaded = address != 0 && part == Part.C ? host.loader().globalAddress(name) : 0;
-        return preloaded != 0 ? preloaded : address;
+        if (library == null) {
+            return 0;
+        }
+        return part == Part.C ? host.loader().systemAddress(library, name) : library.find(name);
     }
 
     /** A name that the runtime has too may be one that it, or the compiler's own calls, would take from the program. */

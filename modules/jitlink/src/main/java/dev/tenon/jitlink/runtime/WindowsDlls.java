@@ -103,16 +103,6 @@ public final class WindowsDlls extends HostRuntime {
     }
 
     @Override
-    public List<String> loaderFunctions() {
-        return List.of();
-    }
-
-    @Override
-    public @Nullable String optionSupplying(String name) {
-        return null;
-    }
-
-    @Override
     public List<String> openedLibraries() {
         return List.copyOf(opened.keySet());
     }

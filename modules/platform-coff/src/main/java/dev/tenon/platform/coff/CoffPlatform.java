@@ -228,14 +228,4 @@ public final class CoffPlatform extends LinkingPlatform {
     public MemberOrder memberOrder() {
         return MemberOrder.BREADTH_FIRST;
     }
-
-    @Override
-    public char versionMark() {
-        return 0;
-    }
-
-    @Override
-    public List<String> spellingsOf(String definedName) {
-        return List.of(definedName);
-    }
 }

@@ -73,11 +73,6 @@ public final class MachOPlatform extends LinkingPlatform {
     }
 
     @Override
-    public Directives directivesOf(List<String> linkerOptions) {
-        return Directives.NONE;
-    }
-
-    @Override
     public CRuntime runtimeOf(Library library) {
         return runtime();
     }
@@ -136,15 +131,5 @@ public final class MachOPlatform extends LinkingPlatform {
     @Override
     public Archive.Index declaredIndex(Archive.Index index) {
         return new Archive.Index(CNames.of(index.names()), index.members());
-    }
-
-    @Override
-    public char versionMark() {
-        return 0;
-    }
-
-    @Override
-    public List<String> spellingsOf(String definedName) {
-        return List.of(definedName);
     }
 }

@@ -1,22 +1,22 @@
 package dev.tenon.platform.coff.read;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.AdaptedModule;
 import java.util.List;
 
 /** Bitcode for a COFF target: it also declares what its sections and names will mean once it is an object. */
-public final class IrDefinitions implements Intermediate, Directed {
-    private final Intermediate module;
+public final class IrDefinitions extends AdaptedModule implements Directed {
+
     private final LinkerOptions directives;
     private final SymbolList symbols = new SymbolList();
     private boolean hasInitializer;
     private boolean isWalked;
 
     public IrDefinitions(Intermediate module, Origin origin) {
-        this.module = module;
+        super(module);
         String triple = module.describe().machine();
         if (!triple.startsWith("x86_64-") && !triple.startsWith("amd64-")) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + triple + ", not x86-64");
@@ -55,21 +55,6 @@ public final class IrDefinitions implements Intermediate, Directed {
     }
 
     @Override
-    public Compiler.Module module() {
-        return module.module();
-    }
-
-    @Override
-    public List<String> sections() {
-        return module.sections();
-    }
-
-    @Override
-    public String format() {
-        return Coff.FORMAT;
-    }
-
-    @Override
     public SymbolList symbols() {
         return symbols;
     }
@@ -92,11 +77,6 @@ public final class IrDefinitions implements Intermediate, Directed {
     @Override
     public List<String> linkerOptions() {
         return module.linkerOptions();
-    }
-
-    @Override
-    public Description describe() {
-        return module.describe();
     }
 
     @Override

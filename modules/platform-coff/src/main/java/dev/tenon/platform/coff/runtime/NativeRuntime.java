@@ -187,16 +187,6 @@ final class NativeRuntime implements CRuntime {
     }
 
     @Override
-    public List<String> loaderFunctions() {
-        return List.of();
-    }
-
-    @Override
-    public @Nullable String optionSupplying(String name) {
-        return null;
-    }
-
-    @Override
     public @Nullable String whyMissing(String name) {
         if (name.indexOf(Coff.DLL_SEPARATOR) >= 0) {
             String dll = Imports.dllOf(name, dllNames);

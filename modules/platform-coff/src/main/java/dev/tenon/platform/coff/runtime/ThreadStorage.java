@@ -4,10 +4,10 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.NativeHost;
 import dev.tenon.jitlink.link.LinkedPart;
 import dev.tenon.jitlink.link.ObjectImage;
-import dev.tenon.jitlink.memory.Layout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -58,7 +58,7 @@ final class ThreadStorage {
 
     /** Every part that looks for thread-locals needs a block, even an empty one, to keep the region there. */
     synchronized void reserve(LinkedPart part, int units, long address, long size, long alignment, Origin origin) {
-        long offset = Layout.roundUp(FIRST_OFFSET, alignment);
+        long offset = Alignment.roundUp(FIRST_OFFSET, alignment);
         for (Block other : List.copyOf(byOffset.values())) {
             if (other.openUnits == 0 && !isAwaited(other)) {
                 byOffset.remove(other.offset);
@@ -66,7 +66,7 @@ final class ThreadStorage {
         }
         for (Block other : byOffset.values()) {
             if (offset + size >= other.offset) {
-                offset = Math.max(offset, Layout.roundUp(other.offset + other.size + 1, alignment));
+                offset = Math.max(offset, Alignment.roundUp(other.offset + other.size + 1, alignment));
             }
         }
         if (offset + size > REGION_SIZE) {

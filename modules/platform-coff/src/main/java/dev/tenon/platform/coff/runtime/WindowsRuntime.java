@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.runtime.Adapters;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.Imports;
 import java.util.HashMap;
@@ -23,10 +23,11 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
 
     private final LinkContext context;
     private final Map<String, String> dlls = new ConcurrentHashMap<>();
-    private @Nullable Library adapters;
+    private final Adapters adapters;
 
     public WindowsRuntime(LinkContext context) {
         this.context = context;
+        adapters = new Adapters(context.runtime(), "Windows", "win64");
     }
 
     /** The names whose value is made for each unit, each with the adapter that serves it. */
@@ -53,14 +54,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
         if (WindowsNames.isPortableTypeInformation(plain)) {
             return context.runtime().find(plain, RuntimeUse.FULL, weak);
         }
-        String adapter = ADAPTER_PREFIX.concat(plain.replace('?', '$').replace('@', '.'));
-        context.session().linkLock().lock();
-        try {
-            boolean found = context.session().offers(adapters(), adapter);
-            return found ? new Supply(0, adapters(), adapter) : null;
-        } finally {
-            context.session().linkLock().unlock();
-        }
+        return adapters.find(ADAPTER_PREFIX.concat(plain.replace('?', '$').replace('@', '.')));
     }
 
     /** Notes the names of DLLs that imports know by others. */
@@ -68,41 +62,15 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
         dlls.putAll(names);
     }
 
-    private Library adapters() {
-        if (adapters == null) {
-            Library library = context.runtime().newLibrary();
-            library.add("<tenon's adapters for Windows>", context.host().adapters("win64"));
-            adapters = library;
-        }
-        return adapters;
-    }
-
     @Override
     public long helper(String name) {
-        Library library;
-        context.session().linkLock().lock();
-        try {
-            library = adapters();
-        } finally {
-            context.session().linkLock().unlock();
-        }
-        return library.findOrThrow(name).address();
+        return adapters.library().findOrThrow(name).address();
     }
 
     /** The compiler's own calls, and the operators that the runtime gives to the program's, appear only in objects. */
     @Override
     public boolean mayUse(String name) {
         return name.startsWith("__") || find(name, RuntimeUse.FULL, true) != null;
-    }
-
-    @Override
-    public List<String> loaderFunctions() {
-        return List.of();
-    }
-
-    @Override
-    public @Nullable String optionSupplying(String name) {
-        return null;
     }
 
     @Override

@@ -122,10 +122,8 @@ public final class SharedImage implements LibraryImage {
     }
 
     private long find(SharedLibrary where, String name) {
-        long address = where.find(name);
-        // A preloaded library, such as an allocator, replaces the C library's function for the whole process.
-        long preloaded = address != 0 && binding == SharedObject.Binding.SYSTEM ? loader.globalAddress(name) : 0;
-        return preloaded != 0 ? preloaded : address != 0 ? address : BatchUnit.UNDEFINED;
+        long address = binding == SharedObject.Binding.SYSTEM ? loader.systemAddress(where, name) : where.find(name);
+        return address != 0 ? address : BatchUnit.UNDEFINED;
     }
 
     /** A library that was loaded before may have other users, and is left to the system's loader. */

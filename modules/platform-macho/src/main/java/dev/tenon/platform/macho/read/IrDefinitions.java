@@ -1,17 +1,17 @@
 package dev.tenon.platform.macho.read;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Machine;
+import dev.tenon.jitlink.object.AdaptedModule;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A module of IR for Mach-O, declared as the object that is compiled from it will be. */
-public final class IrDefinitions implements Intermediate {
-    private final Intermediate module;
+public final class IrDefinitions extends AdaptedModule {
+
     private final SymbolList symbols = new SymbolList();
     private final ObjCMetadata objectiveC = new ObjCMetadata();
     private final LinkerOptions options;
@@ -19,7 +19,7 @@ public final class IrDefinitions implements Intermediate {
     private boolean hasEnumerated;
 
     public IrDefinitions(Intermediate module, Machine machine, Origin origin) {
-        this.module = module;
+        super(module);
         String triple = module.describe().machine();
         if (!machine.isTargetOf(triple)) {
             throw origin.error(
@@ -55,21 +55,6 @@ public final class IrDefinitions implements Intermediate {
     }
 
     @Override
-    public Compiler.Module module() {
-        return module.module();
-    }
-
-    @Override
-    public List<String> sections() {
-        return module.sections();
-    }
-
-    @Override
-    public String format() {
-        return MachO.FORMAT;
-    }
-
-    @Override
     public SymbolList symbols() {
         return symbols;
     }
@@ -99,11 +84,6 @@ public final class IrDefinitions implements Intermediate {
     @Override
     public List<String> linkerOptions() {
         return options.others();
-    }
-
-    @Override
-    public Description describe() {
-        return module.describe();
     }
 
     @Override

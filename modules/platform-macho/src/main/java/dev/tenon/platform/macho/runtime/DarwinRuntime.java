@@ -1,11 +1,11 @@
 package dev.tenon.platform.macho.runtime;
 
-import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.object.ObjectFile;
+import dev.tenon.jitlink.runtime.Adapters;
 import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.UnitNames;
 import dev.tenon.jitlink.x86_64.X86;
@@ -64,12 +64,13 @@ public final class DarwinRuntime implements CRuntime {
     private final LinkContext context;
     private final HostRuntime glibc;
     private final @Nullable ArmCalls armCalls;
-    private @Nullable Library adapters;
+    private final Adapters adapters;
 
     public DarwinRuntime(LinkContext context) {
         this.context = context;
         armCalls = context.machine().equals(X86.MACHINE) ? null : new ArmCalls(context);
         this.glibc = context.runtime();
+        adapters = new Adapters(glibc, "Darwin", "darwin");
     }
 
     /** Null on x86-64, where Darwin calls as Linux does. */
@@ -109,16 +110,9 @@ public final class DarwinRuntime implements CRuntime {
             // Nothing has added to the section, so its two ends are one address. Any will do.
             return SectionRoles.isStandard(bound.output()) ? null : glibc.find("environ", RuntimeUse.FULL, weak);
         }
-        context.session().linkLock().lock();
-        try {
-            // arm64 has only the newer structures, and so no suffix for them.
-            boolean newer =
-                    armCalls != null && context.session().offers(adapters(), ADAPTER_PREFIX + name + "$INODE64");
-            String adapter = ADAPTER_PREFIX.concat(newer ? name + "$INODE64" : name);
-            return context.session().offers(adapters(), adapter) ? new Supply(0, adapters(), adapter) : null;
-        } finally {
-            context.session().linkLock().unlock();
-        }
+        // arm64 has only the newer structures, and so no suffix for them.
+        Supply newer = armCalls == null ? null : adapters.find(ADAPTER_PREFIX + name + "$INODE64");
+        return newer != null ? newer : adapters.find(ADAPTER_PREFIX.concat(name));
     }
 
     private @Nullable String onHost(String name) {
@@ -128,31 +122,12 @@ public final class DarwinRuntime implements CRuntime {
         return armCalls != null && name.equals("__stack_chk_guard") ? name : DarwinNames.onHost(name);
     }
 
-    private Library adapters() {
-        if (adapters == null) {
-            Library library = glibc.newLibrary();
-            library.add("<tenon's adapters for Darwin>", context.host().adapters("darwin"));
-            adapters = library;
-        }
-        return adapters;
-    }
-
     /** The runtime never calls a program's definition, but the compiler's own calls and the linker's may. */
     @Override
     public boolean mayUse(String name) {
         return name.startsWith("__")
                 || startsWithAny(name, OBJECTIVE_C_PREFIXES)
                 || find(name, RuntimeUse.FULL, true) != null;
-    }
-
-    @Override
-    public List<String> loaderFunctions() {
-        return List.of();
-    }
-
-    @Override
-    public @Nullable String optionSupplying(String name) {
-        return null;
     }
 
     @Override
