@@ -37,7 +37,8 @@ final class Deployment {
     };
 
     /** Each loader would open and search these for nothing. */
-    private static final Pattern TEST_TOOLS = Pattern.compile("junit|jqwik|assertj|byte-buddy|opentest|apiguardian|japicmp|javassist|guava");
+    private static final Pattern TEST_TOOLS =
+            Pattern.compile("junit|jqwik|assertj|byte-buddy|opentest|apiguardian|japicmp|javassist|guava");
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 

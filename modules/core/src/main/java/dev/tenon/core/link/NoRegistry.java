@@ -1,10 +1,10 @@
 package dev.tenon.core.link;
-import java.util.Objects;
 
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Plugins;
 import dev.tenon.core.Problem;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /** The plugins of a session that has no {@link Extensions}. */
