@@ -59,7 +59,7 @@ public record Inspection(
     /**
      * A global name in an input.
      *
-     * @param name the name as the input spells it
+     * @param name the name that a lookup would use, which for Mach-O has no leading underscore
      * @param kind what it names, if the input says
      * @param defined whether the input defines it, rather than refers to it
      * @param weak whether another definition may replace it or, for a reference, whether it may stay undefined

@@ -52,6 +52,16 @@ class InspectTest extends IrFixture {
         assertThat(inspection.linkerOptions()).containsExactly("/include:wanted");
     }
 
+    @ParameterizedTest
+    @CsvSource({"-flto", "-fno-lto"})
+    void machONamesAreThoseOfC(String lto) {
+        String source = "int run, _own; int bare __asm__(\"bare\");";
+        assertThat(Inspection.of(bitcode("a", source, lto, "--target=x86_64-apple-macos11"))
+                        .symbols())
+                .extracting(Inspection.Name::name)
+                .containsExactlyInAnyOrder("run", "_own", "\1bare");
+    }
+
     @Test
     void textIsDescribedAndLeavesNoChild() {
         assertThat(Inspection.of(text("a", ANSWER)).symbols())

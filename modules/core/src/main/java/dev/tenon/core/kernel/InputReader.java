@@ -8,6 +8,7 @@ import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Slice;
 import dev.tenon.core.link.SourceText;
@@ -169,6 +170,15 @@ final class InputReader {
             }
         }
         return "";
+    }
+
+    /** IR spells names as its object will, where an object that has been read has them as a link does. */
+    String nameIn(Definitions definitions, int entry) {
+        String name = definitions.symbols().names().get(entry);
+        for (InputFormat format : definitions instanceof Intermediate ? formats : List.<InputFormat>of()) {
+            name = format.objectFormat().equals(definitions.format()) ? format.nameOf(name) : name;
+        }
+        return name;
     }
 
     Contents read(Input input) {

@@ -89,7 +89,7 @@ public final class Inspector {
             int binding = flags & SymbolList.BINDING;
             if (binding != SymbolList.GROUP && binding != SymbolList.BOUNDARY && (flags & SymbolList.IMPLIED) == 0) {
                 symbols.add(new Inspection.Name(
-                        list.names().get(entry),
+                        reader.nameIn(definitions, entry),
                         SymbolList.kindOf(flags),
                         SymbolList.isDefinition(flags),
                         binding == SymbolList.WEAK_REFERENCE

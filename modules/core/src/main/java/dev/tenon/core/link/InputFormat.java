@@ -30,6 +30,11 @@ public interface InputFormat {
         return false;
     }
 
+    /** What a link calls a symbol that objects of this format spell so. */
+    default String nameOf(String symbol) {
+        return symbol;
+    }
+
     /** Checks the input's tables and says what it holds. Bad input ends in a {@code LinkException}. */
     Contents read(Input input);
 }

@@ -56,4 +56,9 @@ public final class MachOFormat implements InputFormat {
             default -> throw origin.error(Problem.Kind.UNSUPPORTED, "is a Mach-O file, but no object");
         };
     }
+
+    @Override
+    public String nameOf(String symbol) {
+        return CNames.of(symbol);
+    }
 }
