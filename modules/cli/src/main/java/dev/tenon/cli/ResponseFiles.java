@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,37 +15,63 @@ final class ResponseFiles {
     private static final String WHITESPACE = " \t\r\n\f\013";
     private static final char BYTE_ORDER_MARK = 0xfeff;
     private static final char NO_QUOTE = 0;
+    private static final int MAX_DEPTH = 64;
+    private static final int MAX_FILES = 2000;
+    private static final int MAX_BYTES = 64 << 20;
+
+    private final List<Object> enclosingFiles = new ArrayList<>(0);
+    private final List<String> expanded = new ArrayList<>();
+    private int filesLeft = MAX_FILES;
+    private int bytesLeft = MAX_BYTES;
 
     private ResponseFiles() {}
 
     static List<String> expand(List<String> words) {
-        List<String> expanded = new ArrayList<>();
-        expand(words, new ArrayList<>(), expanded);
-        return expanded;
+        ResponseFiles files = new ResponseFiles();
+        files.add(words);
+        return files.expanded;
     }
 
-    private static void expand(List<String> words, List<Object> enclosingFiles, List<String> expanded) {
+    private void add(List<String> words) {
         for (String word : words) {
             if (!word.startsWith("@")) {
                 expanded.add(word);
                 continue;
             }
-            Path file = Path.of(word.substring(1));
             try {
-                // Not the real path: the pipe behind @<(command) has none.
-                Object key =
-                        Files.readAttributes(file, BasicFileAttributes.class).fileKey();
-                Object identity = Objects.requireNonNullElse(key, file);
-                if (enclosingFiles.contains(identity)) {
-                    throw new CommandException(word + " includes itself");
-                }
-                enclosingFiles.add(identity);
-                expand(split(word, decode(Files.readAllBytes(file))), enclosingFiles, expanded);
-                enclosingFiles.removeLast();
+                addFile(word, Path.of(word.substring(1)));
             } catch (IOException e) {
                 throw new CommandException("cannot read " + word, e);
             }
         }
+    }
+
+    private void addFile(String word, Path file) throws IOException {
+        // Not the real path: the pipe behind @<(command) has none.
+        Object key = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+        Object identity = Objects.requireNonNullElse(key, file);
+        if (enclosingFiles.contains(identity)) {
+            throw new CommandException(word + " includes itself");
+        } else if (enclosingFiles.size() == MAX_DEPTH) {
+            throw exceeded(word, "nest too deeply", MAX_DEPTH);
+        } else if (--filesLeft < 0) {
+            throw exceeded(word, "are too many", MAX_FILES);
+        }
+        byte[] bytes;
+        try (InputStream stream = Files.newInputStream(file)) {
+            bytes = stream.readNBytes(bytesLeft + 1);
+        }
+        bytesLeft -= bytes.length;
+        if (bytesLeft < 0) {
+            throw exceeded(word, "have too many bytes", MAX_BYTES);
+        }
+        enclosingFiles.add(identity);
+        add(split(word, decode(bytes)));
+        enclosingFiles.removeLast();
+    }
+
+    private static CommandException exceeded(String word, String what, int limit) {
+        return new CommandException(word + ": response files " + what + ": the limit is " + limit);
     }
 
     private static String decode(byte[] bytes) {
@@ -53,7 +80,7 @@ final class ResponseFiles {
         return text.indexOf(BYTE_ORDER_MARK) == 0 ? text.substring(1) : text;
     }
 
-    /** Splits at whitespace outside quotes. Unlike in a shell, a backslash escapes within single quotes too. */
+    /** Splits at whitespace outside quotes. Unlike in a shell, a backslash escapes within single quotes too. A line that begins with {@code #} is a comment. */
     static List<String> split(String name, String text) {
         if (text.indexOf('\0') >= 0) {
             throw new CommandException(name + " is not a text file");
@@ -61,6 +88,7 @@ final class ResponseFiles {
         List<String> words = new ArrayList<>();
         StringBuilder word = new StringBuilder();
         boolean inWord = false;
+        boolean lineIsBlank = true;
         char quote = NO_QUOTE;
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -70,9 +98,15 @@ final class ResponseFiles {
                     word.setLength(0);
                 }
                 inWord = false;
+                lineIsBlank |= c == '\n';
+                continue;
+            } else if (c == '#' && lineIsBlank) {
+                int end = text.indexOf('\n', i);
+                i = end < 0 ? text.length() : end;
                 continue;
             }
             inWord = true;
+            lineIsBlank = false;
             if (c == '\\' && i + 1 < text.length() && isEscaped(text.charAt(i + 1))) {
                 word.append(text.charAt(++i));
             } else if (c == quote) {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -44,6 +45,41 @@ class ResponseFilesTest {
             Path file = Files.writeString(folder.resolve("line"), "\ufeffé.o\r\n-lm\r\n", encoding);
             assertThat(ResponseFiles.expand(List.of("@" + file))).containsExactly("é.o", "-lm");
         }
+    }
+
+    @Test
+    void lineThatBeginsWithAHashIsAComment() {
+        assertThat(ResponseFiles.split("@f", "# it's\r\na.o #b.o\r\n  #c.o d.o\n'#e.o' '\n#f'\n#last"))
+                .containsExactly("a.o", "#b.o", "#e.o", "\n#f");
+    }
+
+    @Test
+    void filesNest64Deep() throws IOException {
+        String word = "a.o";
+        for (int i = 0; i < 64; i++) {
+            word = file("nested" + i, word);
+        }
+        assertThat(ResponseFiles.expand(List.of(word))).containsExactly("a.o");
+        List<String> deeper = List.of(file("outermost", word));
+        assertThatThrownBy(() -> ResponseFiles.expand(deeper)).hasMessageEndingWith("nest too deeply: the limit is 64");
+    }
+
+    @Test
+    void filesThatMultiplyEachOtherStopAt2000() throws IOException {
+        String word = "a.o";
+        for (int i = 0; i < 40; i++) {
+            word = file("twice" + i, word + " " + word);
+        }
+        List<String> line = List.of(word);
+        assertThatThrownBy(() -> ResponseFiles.expand(line)).hasMessageEndingWith("are too many: the limit is 2000");
+    }
+
+    @Test
+    void filesHave64MiBInAll() throws IOException {
+        List<String> line = Collections.nCopies(64, file("large", "#".repeat((1 << 20) + 1)));
+        assertThat(ResponseFiles.expand(line.subList(1, 64))).isEmpty();
+        assertThatThrownBy(() -> ResponseFiles.expand(line))
+                .hasMessageEndingWith("too many bytes: the limit is 67108864");
     }
 
     @Test
