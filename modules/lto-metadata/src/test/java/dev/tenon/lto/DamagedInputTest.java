@@ -83,6 +83,13 @@ class DamagedInputTest {
         assertRefused("@a = common global [4294967296 x [4294967296 x i8]] zeroinitializer", "a type is too large");
     }
 
+    @Test
+    void typesNest256Deep() {
+        assertRefused(
+                "@a = common global " + "[1 x ".repeat(300) + "i8" + "]".repeat(300) + " zeroinitializer",
+                "nested over 256 deep");
+    }
+
     private static void assertRefused(String ir, String message) {
         byte[] file = Tools.assemble(22, "", ir);
         assertThatThrownBy(() -> Bitcode.read(file))

@@ -2,6 +2,7 @@ package dev.tenon.tests.coff;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.core.Inspection;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
@@ -130,6 +131,8 @@ class DirectivesTest extends CoffFixture {
         }
         assertThat(refusalOf(Problem.Kind.MALFORMED_INPUT, shop.write("bad.def", "EXPORTS\n a\n b = = c\n")))
                 .contains("bad.def: line 3: a name is missing before '='");
+        assertThat(refusalOf(Problem.Kind.MALFORMED_INPUT, shop.write("cut.def", "EXPORTS\n a\n \"b\n c\n")))
+                .contains("cut.def: line 3: a quotation has no end");
         assertThat(refusalOf(Problem.Kind.UNSUPPORTED, shop.write("forward.def", "EXPORTS a = other.b")))
                 .contains("forwards 'a' to other.b");
     }
@@ -218,9 +221,19 @@ class DirectivesTest extends CoffFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/alternatename:a", "/include:", "/merge:=b", "-aligncomm:x,99", "/stack:much"})
+    @ValueSource(
+            strings = {"/alternatename:a", "/include:", "/merge:=b", "-aligncomm:x,99", "/stack:much", "/stack:-1"})
     void aMalformedDirectiveIsRefused(String directive) {
         assertThat(refusalOf(Problem.Kind.MALFORMED_INPUT, coff("bad.c", directives(directive))))
                 .contains("bad.o: its directive '" + directive + "' is malformed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-fno-lto", "-flto"})
+    void quotesFollowTheRulesOfWindows(String flag) {
+        String text = "/manifest:\"a b\\\\\" /manifest:c\\\"d /manifest:\"e\"\"f\"\r\n/manifest:g\\\\h";
+        String inC = text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\r\n", "\\r\\n");
+        assertThat(Inspection.of(coff("quotes.c", directives(inC), flag)).linkerOptions())
+                .containsExactly("/manifest:a b\\", "/manifest:c\"d", "/manifest:e\"f", "/manifest:g\\\\h");
     }
 }

@@ -46,6 +46,18 @@ class LifecycleTest extends CoffFixture {
     }
 
     @Test
+    void whatSortsOutsideATablesMarkersDoesNotRun() {
+        library(coff("tables.c", TABLES + """
+                IN(".CRT$XC0", before, note(1); return 0)
+                IN(".CRT$XCA", at_start, note(2); return 0)
+                IN(".CRT$XCAA", first, note(3); return 0)
+                IN(".CRT$XCZ", last, note(4); return 0)
+                IN(".CRT$XCZZ", after, note(5); return 0)
+                IN(".CRT$XCu", lower_case, note(6); return 0)""")).initialize();
+        assertThat(notes).containsExactly(3, 4);
+    }
+
+    @Test
     void anInitializerOfCThatFailsStopsTheStart() {
         Path object =
                 coff("fails.c", TABLES + "IN(\".CRT$XIU\", fails, return 3) ANNOUNCE(1) int main(void) { return 0; }");

@@ -102,4 +102,14 @@ class RefusalTest extends CoffFixture {
         assertThat(adapted)
                 .allMatch(name -> listed.contains(name) || listed.contains(name.replaceAll("f$", "")), "listed");
     }
+
+    @Test
+    void anImportThatIsJoinedWithCodeIsNotTakenForTheImportAlone() {
+        coff("start.c", "ANNOUNCE(1)", MINGW);
+        shop.write("one.def", "LIBRARY msvcrt.dll\nEXPORTS\nabs\n");
+        sh(
+                "x86_64-w64-mingw32-dlltool -d one.def -l libone.a; x86_64-w64-mingw32-ld -r start.o -u abs libone.a -o joined.o");
+        assertThat(refusalOf(Problem.Kind.UNSUPPORTED, shop.path("joined.o")))
+                .contains("joined.o", "a row of an import table, for 'abs'");
+    }
 }

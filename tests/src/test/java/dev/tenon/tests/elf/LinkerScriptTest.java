@@ -44,6 +44,29 @@ class LinkerScriptTest extends Toolbox {
     }
 
     @Test
+    void scriptsFolderComesAfterTheSystems() {
+        shop.archive("libz.a", c("z", "int zlibCompileFlags(void) { return -1; }"));
+        c("flags", "int zlibCompileFlags(void); int main(void) { printf(\"%d\", zlibCompileFlags() == -1); }");
+        shop.write("z.ld", "SEARCH_DIR(.) INPUT(-lz)");
+        assertPrints("flags.o z.ld", "0");
+    }
+
+    @Test
+    void scriptIsReadAsPeopleSaveIt() {
+        sh("mv libping.a 'AS_NEEDED'; mv libpong.a 'grö\u3000ße (1).a'");
+        shop.write(
+                "both.ld",
+                "\uFEFF# it's first\r\nGROUP(\r\n\"AS_NEEDED\"/* )\r\n */ # )\r\n\"grö\u3000ße (1).a\"\r\n)\r\n");
+        assertThat(shop.tenon("run main.o both.ld").output()).isEqualTo("31");
+    }
+
+    @Test
+    void emptyQuotesDoNotEndAScript() {
+        shop.write("cut.ld", "INPUT(libping.a libpong.a)\n\"\" INPUT(more.o)");
+        assertThat(errorsOf("run main.o cut.ld")).contains("cut.ld: line 2");
+    }
+
+    @Test
     void systemsScriptsAndEmptyArchivesAreAccepted() {
         assertPrints("main.o libping.a libpong.a -lc -lm -lgcc -lgcc_s -lpthread -ldl -lrt -lutil", "31");
     }

@@ -10,6 +10,7 @@ import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
@@ -30,15 +31,21 @@ import org.jspecify.annotations.Nullable;
 final class InputExpander {
     private static final int MAX_SCRIPT_DEPTH = 16;
     private static final int MAX_SCRIPT_REQUESTS = 100_000;
+    private static final int MAX_SCRIPT_FOLDERS = 256;
+    private static final int MAX_SCRIPT_REPEATS = 100;
+    private static final int MAX_SCRIPT_PROBLEMS = 100;
 
     private final SessionLibrary library;
     private final InputReader reader;
     private final LibrarySearch search;
     private final List<Piece> pieces = new ArrayList<>(1);
     private final List<Problem> problems = new ArrayList<>(0);
+    private final Map<Path, Integer> timesNamed = new HashMap<>(0);
     private @Nullable Throwable firstCause;
     private int depth;
     private int requests;
+    private int folders;
+    private boolean beyondLimit;
 
     final List<Arena> mappings = new ArrayList<>(0);
 
@@ -200,9 +207,10 @@ final class InputExpander {
     private void script(Input script, Script contents, ForInput options) {
         Origin origin = script.origin();
         requests += contents.requests().size();
-        if (depth == MAX_SCRIPT_DEPTH || requests > MAX_SCRIPT_REQUESTS) {
-            requests = MAX_SCRIPT_REQUESTS + 1;
-            throw origin.malformed("linker scripts name each other too deeply or too often; does one name itself?");
+        if (depth == MAX_SCRIPT_DEPTH) {
+            throw exceeded(origin, "names itself, or linker scripts nest too deeply", MAX_SCRIPT_DEPTH);
+        } else if (requests > MAX_SCRIPT_REQUESTS) {
+            throw exceeded(origin, "linker scripts have too many names", MAX_SCRIPT_REQUESTS);
         }
         depth++;
         Map<Integer, Options.Group> groups = new HashMap<>();
@@ -210,25 +218,35 @@ final class InputExpander {
             if (request.group() > 0 && !groups.containsKey(request.group())) {
                 groups.put(request.group(), new Options.Group());
             }
-            if (requests <= MAX_SCRIPT_REQUESTS) {
+            if (!beyondLimit && problems.size() < MAX_SCRIPT_PROBLEMS) {
                 request(script, request, options.inScript(request.asNeeded(), groups.get(request.group())));
             }
         }
         depth--;
     }
 
+    private LinkException exceeded(Origin script, String what, int limit) {
+        beyondLimit = true;
+        return Limits.exceeded(script, what, limit);
+    }
+
     private void request(Input script, Script.Request request, ForInput options) {
         Origin origin = script.origin();
         try {
             switch (request.kind()) {
-                case FILE -> file(fileInScript(script, request.name()), options);
+                case FILE -> named(origin, fileInScript(script, request.name()), options);
                 case LIBRARY -> {
                     Path file = findLibrary(origin, request.name(), options);
                     if (file != null) {
-                        file(file, options);
+                        named(origin, file, options);
                     }
                 }
-                case SEARCH_FOLDER -> search.addFolder(Path.of(request.name()));
+                case SEARCH_FOLDER -> {
+                    if (++folders > MAX_SCRIPT_FOLDERS) {
+                        throw exceeded(origin, "linker scripts add too many folders", MAX_SCRIPT_FOLDERS);
+                    }
+                    search.addFolder(Path.of(request.name()));
+                }
                 case REFERENCE -> pieces.add(Piece.of(origin, new Synthetic.Requirement(request.name()), options));
             }
         } catch (LinkException e) {
@@ -238,14 +256,25 @@ final class InputExpander {
         }
     }
 
-    /** A relative name is tried beside the script, then in the current folder, then along the search path. */
+    /** Each mention reads the file anew, so a few short scripts could multiply that without end. */
+    private void named(Origin script, Path file, ForInput options) {
+        Path key = file.toAbsolutePath().normalize();
+        int times = timesNamed.getOrDefault(key, 0) + 1;
+        timesNamed.put(key, times);
+        if (times > MAX_SCRIPT_REPEATS) {
+            throw exceeded(script, "linker scripts name " + file + " too often", MAX_SCRIPT_REPEATS);
+        }
+        file(file, options);
+    }
+
+    /** A relative name is tried beside the script, then in the current folder, then along the search path. A device or a pipe is passed over: it may never end. */
     private Path fileInScript(Input script, String name) {
         Path plain = Path.of(name);
         Path beside = script.path() == null ? plain : script.path().resolveSibling(plain);
-        if (Files.exists(beside)) {
+        if (Files.isRegularFile(beside)) {
             return beside;
         }
-        return Files.exists(plain) ? plain : search.findFile(script.origin(), name);
+        return Files.isRegularFile(plain) ? plain : search.findFile(script.origin(), name);
     }
 
     /** Returns null if the name stands for the C runtime. */

@@ -13,18 +13,19 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the file that a library's name means: along the search path, then in the system's folders. */
+/** Finds the file that a library's name means: along the search path, in the system's folders, then in a script's. */
 final class LibrarySearch {
     private final SessionLibrary library;
     private final List<Path> folders;
+    private final List<Path> scriptFolders = new ArrayList<>(0);
 
     LibrarySearch(SessionLibrary library) {
         this.library = library;
-        this.folders = new ArrayList<>(library.settings.searchPath());
+        this.folders = library.settings.searchPath();
     }
 
     void addFolder(Path folder) {
-        folders.add(folder);
+        scriptFolders.add(folder);
     }
 
     Path findFile(Origin asker, String name) {
@@ -79,7 +80,8 @@ final class LibrarySearch {
 
     private @Nullable Path search(List<String> files) {
         Path found = search(folders, files);
-        return found == null ? search(library.platform().systemFolders(), files) : found;
+        found = found == null ? search(library.platform().systemFolders(), files) : found;
+        return found == null ? search(scriptFolders, files) : found;
     }
 
     private @Nullable Path search(List<Path> among, List<String> files) {
@@ -115,6 +117,7 @@ final class LibrarySearch {
         StringJoiner searched = new StringJoiner(", ", "looked for " + String.join(" and ", files) + " in ", "");
         folders.forEach(folder -> searched.add(folder.toString()));
         library.platform().systemFolders().forEach(folder -> searched.add(folder.toString()));
+        scriptFolders.forEach(folder -> searched.add(folder.toString()));
         return asker.error(Problem.Kind.UNREADABLE_INPUT, "cannot find " + asked, searched.toString());
     }
 }

@@ -4,6 +4,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.kernel.InputExpander.Piece;
 import dev.tenon.core.kernel.Options.ForInput;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.spi.DependentLibraries;
 import java.io.File;
 import java.nio.file.Path;
@@ -21,10 +22,14 @@ import org.jspecify.annotations.Nullable;
  * line, and is searched right after each unit that names it. It stays while a unit names it or some of it is linked.
  */
 final class NamedLibraries {
+    private static final int MAX_DEPTH = 100;
+
     private final SessionLibrary library;
     private final Map<Path, AddedInput> byPath = new LinkedHashMap<>(0);
     /** The requests that no folder could satisfy, and that a later input still may. */
     private final Map<LinkUnit, List<Awaited>> awaited = new HashMap<>(0);
+
+    private int depth;
 
     private record Awaited(String request, LinkException failure) {}
 
@@ -39,6 +44,21 @@ final class NamedLibraries {
         if (requests.isEmpty()) {
             return List.of();
         }
+        try {
+            depth++;
+            Limits.checkDependentLibraries(unit.origin(), requests.size());
+            if (depth > MAX_DEPTH) {
+                throw Limits.exceeded(unit.origin(), "dependent libraries nest too deeply", MAX_DEPTH);
+            }
+            return attach(unit, requests);
+        } catch (LinkException refusal) {
+            return refusal.problems();
+        } finally {
+            depth--;
+        }
+    }
+
+    private List<Problem> attach(LinkUnit unit, List<String> requests) {
         List<Problem> problems = new ArrayList<>();
         unit.named = new ArrayList<>();
         for (String request : requests) {

@@ -9,6 +9,7 @@ import dev.tenon.core.link.Origin;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -29,6 +30,9 @@ final class ArArchive implements Archive {
     private final long firstMember;
     private @Nullable ByteBuffer longNames;
     private @Nullable Index index;
+
+    /** The archive that this thin one last took a member of. Its members are listed together, so it is read once. */
+    private volatile @Nullable ArArchive nested;
 
     /** A member's name as its header has it, and where its bytes are. */
     private record Header(String name, long start, long size, long next) {}
@@ -199,19 +203,28 @@ final class ArArchive implements Archive {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED, "a thin archive must be added by its path, to find its members");
         }
-        Input whole;
+        Path path;
         try {
-            whole = Input.read(origin, self.resolveSibling(origin.member()));
+            path = self.resolveSibling(origin.member());
         } catch (InvalidPathException e) {
             throw origin.malformed("is not a file name");
         }
+        if (!Files.isRegularFile(path) && Files.exists(path)) {
+            throw origin.error(Problem.Kind.UNREADABLE_INPUT, "is a folder, a device or a pipe, and not a file");
+        }
         int colon = header.name().indexOf(':');
         if (colon < 0 || !header.name().startsWith("/")) {
-            return whole;
+            return Input.read(origin, path);
         }
-        if (whole.bytes().byteSize() < Long.BYTES || whole.buffer().getLong(0) != ArchiveFormat.MAGIC) {
-            throw origin.malformed("is not the archive that it was when the thin archive was made");
+        ArArchive archive = nested;
+        if (archive == null || !path.equals(archive.input.path())) {
+            Input whole = Input.read(origin, path);
+            if (whole.bytes().byteSize() < Long.BYTES || whole.buffer().getLong(0) != ArchiveFormat.MAGIC) {
+                throw origin.malformed("is not the archive that it was when the thin archive was made");
+            }
+            archive = new ArArchive(whole);
+            nested = archive;
         }
-        return new ArArchive(whole).member(number(header.name(), colon + 1, 0));
+        return archive.member(number(header.name(), colon + 1, 0));
     }
 }

@@ -2,6 +2,7 @@ package dev.tenon.jitlink.archive;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.link.Archive.Index;
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
@@ -38,10 +39,12 @@ final class SymbolIndexes {
         int count = (int) rowBytes / (2 * wordSize);
         int stringsAt = (int) rowBytes + 2 * wordSize;
         ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
+        Budget budget = new Budget(origin, table.limit());
         NameList names = new NameList(strings, count);
         long[] members = new long[count];
         for (int i = 0; i < count; i++) {
             addName(names, strings, word(table, (2 * i + 1) * wordSize, wordSize), origin);
+            budget.spend(names.length(i));
             members[i] = word(table, (2 * i + 2) * wordSize, wordSize);
         }
         return new Index(names, members);

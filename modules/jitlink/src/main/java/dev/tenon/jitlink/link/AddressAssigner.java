@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.link;
 
+import dev.tenon.core.LinkException;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SecondCore;
@@ -27,9 +28,7 @@ final class AddressAssigner extends SecondCore.Loop {
 
     void assign() {
         for (PlacedObject placed : link.objects) {
-            FarMemory far = placed.farSize == 0
-                    ? null
-                    : link.context.host().memory().allocateFar(placed.farSize, placed.farAlignment);
+            FarMemory far = placed.farSize == 0 ? null : allocateFar(placed);
             placed.setImage(new ObjectImage(link.linked, placed.run, placed.unit.entries(), far));
             if (placed.object.hasIndirectFunctions()) {
                 makeIndirectStubs(placed);
@@ -55,6 +54,14 @@ final class AddressAssigner extends SecondCore.Loop {
     protected void work() {
         for (int i; (i = nextItem()) >= 0; assigned[i] = true) {
             assignDefinitions(link.objects.get(i));
+        }
+    }
+
+    private FarMemory allocateFar(PlacedObject placed) {
+        try {
+            return link.context.host().memory().allocateFar(placed.farSize, placed.farAlignment);
+        } catch (LinkException noRoom) {
+            throw Oversize.blame(noRoom, link.objects);
         }
     }
 

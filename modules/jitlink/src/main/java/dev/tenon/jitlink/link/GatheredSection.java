@@ -1,5 +1,7 @@
 package dev.tenon.jitlink.link;
 
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
@@ -41,6 +43,12 @@ public final class GatheredSection {
         start = layout.place(stream, 0, alignment);
         for (Piece piece : pieces) {
             long size = piece.owner().sections.size(piece.section());
+            if (stream == Layout.CODE && piece.how().memory() == SectionRole.DATA && size > 0) {
+                Problem.Place place = piece.owner().place(piece.section(), 0);
+                String message = "the section is writable here and executable elsewhere, and no page may be both";
+                throw new LinkException(
+                        List.of(new Problem(Problem.Kind.UNSUPPORTED, place, "", message, List.of())), null);
+            }
             piece.owner().streams[piece.section()] = (byte) stream;
             piece.owner().offsets[piece.section()] = layout.place(stream, size, alignmentOf(piece));
         }

@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.link;
 
+import dev.tenon.core.LinkException;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Stubs;
 import dev.tenon.jitlink.memory.Layout;
@@ -34,7 +35,11 @@ public final class PartLink {
         this.rules = rules;
         this.trial = trial;
         placer = new SectionPlacer(objects, context.machine());
-        memory = new PartMemory(context.host().memory(), library.reach, placer.layout);
+        try {
+            memory = new PartMemory(context.host().memory(), library.reach, placer.layout);
+        } catch (LinkException noRoom) {
+            throw Oversize.blame(noRoom, objects);
+        }
         linked = new LinkedPart(context, library.owner, memory);
         islands = new PartIslands(memory);
         stubs = context.machine().newStubs(islands);

@@ -2,6 +2,7 @@ package dev.tenon.jitlink.link;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ThreadLocalBlock {
     private static final long MAX_SIZE = 1L << 30;
+    /** The initial values are gathered on the heap, with the padding between them. */
+    private static final long MAX_ALIGNMENT = 2 << 20;
+
     private static final long MAX_FIXED_ALIGNMENT = 64;
 
     /** Left over for the libraries that a program loads, when its process is started again for more room. */
@@ -89,7 +93,9 @@ public final class ThreadLocalBlock {
             return;
         }
         if (placer.tlsSize > MAX_SIZE) {
-            throw origin().error(Problem.Kind.UNSUPPORTED, "has more than 1 GiB of thread-locals");
+            throw Limits.exceeded(origin(), "has too many bytes of thread-locals", MAX_SIZE);
+        } else if (placer.tlsAlignment > MAX_ALIGNMENT) {
+            throw Limits.exceeded(origin(), "aligns a thread-local to too many bytes", MAX_ALIGNMENT);
         }
         placed = true;
         ByteBuffer initial = initialValues(errors);

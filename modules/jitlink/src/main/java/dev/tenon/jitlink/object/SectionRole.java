@@ -24,6 +24,9 @@ public enum SectionRole {
     /** Code can walk it, together with other objects' sections, from one end to the other. */
     ENUMERATED;
 
+    public static final String INVALID_ALIGNMENT = "no power of two, or over the limit of 1 GiB";
+    public static final String INVALID_SIZE = "over the limit of 64 TiB";
+
     private static final long MAX_ALIGNMENT = 1L << 30;
     private static final long MAX_SIZE = 1L << 46;
 

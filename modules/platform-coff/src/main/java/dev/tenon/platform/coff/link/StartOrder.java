@@ -72,7 +72,8 @@ final class StartOrder {
     private List<Piece> tables(String letters) {
         List<Piece> pieces = new ArrayList<>();
         for (Piece piece : piecesOf(SectionRoles.CRT)) {
-            if (letters.indexOf(SectionRoles.tableOf(piece.how().key())) >= 0) {
+            String name = piece.how().key();
+            if (letters.indexOf(SectionRoles.tableOf(name)) >= 0 && SectionRoles.isWithinTable(name)) {
                 pieces.add(piece);
             }
         }

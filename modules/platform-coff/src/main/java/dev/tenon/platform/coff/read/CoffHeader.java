@@ -1,6 +1,7 @@
 package dev.tenon.platform.coff.read;
 
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
@@ -22,12 +23,16 @@ final class CoffHeader {
     final int symbolTable;
     final int symbolCount;
     final int symbolSize;
+    /** For reading the object, and nothing later. */
+    final Budget budget;
+
     private final int strings;
     private final int stringsEnd;
 
     CoffHeader(ByteBuffer file, Origin origin) {
         this.file = file;
         this.origin = origin;
+        budget = new Budget(origin, file.limit());
         big = file.getInt(0) == EXTENDED_MAGIC;
         if (big) {
             checkIsBigObject();

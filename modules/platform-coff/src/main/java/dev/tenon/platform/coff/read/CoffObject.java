@@ -57,7 +57,7 @@ public final class CoffObject implements ObjectFile, Directed {
         return new CoffObject(file, origin, file, "COFF object", null);
     }
 
-    /** gcc names sections after functions and variables, and nothing depends on where those lie. */
+    /** gcc names sections after functions and variables, as clang does COMDATs, and nothing depends on where those lie. */
     private void gatherOrderedSections() {
         Map<Integer, String> suffixes = null;
         for (int section = 1; section < sections.count(); section++) {
@@ -73,11 +73,14 @@ public final class CoffObject implements ObjectFile, Directed {
         Set<String> names = new HashSet<>();
         for (int symbol = 0; symbol < symbols.count(); symbol++) {
             if (symbols.section(symbol) > 0) {
-                names.add(symbols.name(symbol));
+                String name = symbols.name(symbol);
+                header.budget.spend(name.length());
+                names.add(name);
             }
         }
         for (Map.Entry<Integer, String> suffix : suffixes.entrySet()) {
-            if (!names.contains(suffix.getValue()) || !names.contains(GCC_MARK)) {
+            if (!names.contains(suffix.getValue())
+                    || !(names.contains(GCC_MARK) || sections.isComdat(suffix.getKey()))) {
                 sections.gather(suffix.getKey());
             }
         }

@@ -126,6 +126,7 @@ public final class CoffSections implements Sections {
             return SectionRole.NONE;
         }
         String name = name(section);
+        header.budget.spend(name.length());
         hasImportTables |= name.equals(".idata$5");
         if (name.equals(".drectve")) {
             directives.add(section);
@@ -163,6 +164,7 @@ public final class CoffSections implements Sections {
         }
         if (hasContents(section)) {
             checkContents(section);
+            header.budget.spend(size(section));
         } else if (size(section) > 0
                 && (roles[section].runsAtStartOrExit()
                         || (flags & Coff.SCN_MEM_EXECUTE) != 0
@@ -179,6 +181,7 @@ public final class CoffSections implements Sections {
                         && header.holds(firstRelocation(section), relocationCount(section), Coff.RELOCATION_SIZE))) {
             throw malformed(section, "its relocations are past the end of the file, which is truncated or corrupt");
         }
+        header.budget.spend(hasRelocations(section) ? (long) relocationCount(section) * Coff.RELOCATION_SIZE : 0);
     }
 
     void checkProtection(int section, int flags) {
@@ -210,6 +213,7 @@ public final class CoffSections implements Sections {
         StringBuilder text = new StringBuilder();
         for (int section : directives) {
             ByteBuffer bytes = contents(section);
+            header.budget.spend(bytes.limit());
             text.append(NameList.decode(bytes, 0, bytes.limit())).append(' ');
         }
         return text.toString();
@@ -240,7 +244,17 @@ public final class CoffSections implements Sections {
 
     /** Whether it is a piece of a standard output whose place there may matter to the program. */
     boolean mayBeOrdered(int section) {
-        return traits[section] == HAS_SUFFIX && roles[section] != SectionRole.NONE && !isComdat(section);
+        return traits[section] == HAS_SUFFIX
+                && roles[section] != SectionRole.NONE
+                && !(isComdat(section) && (isCode(section) || isNamedForCxx(section)));
+    }
+
+    /** MinGW's compilers name each of C++'s many COMDATs after its symbol. */
+    private boolean isNamedForCxx(int section) {
+        int at = nameAt(section);
+        int suffix = NameList.indexOf(file, at, file.limit(), '$') + 1;
+        return header.startsWith(suffix, file.limit() - suffix, "_Z")
+                || header.startsWith(suffix, file.limit() - suffix, ".refptr.");
     }
 
     void gather(int section) {

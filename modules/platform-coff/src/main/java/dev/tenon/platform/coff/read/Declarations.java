@@ -47,6 +47,7 @@ final class Declarations {
     private void declare(int symbol) {
         int at = symbols.nameAt(symbol);
         int length = header.nameLength(at);
+        header.budget.spend(length);
         int section = symbols.section(symbol);
         if (section == Symbols.INVALID || (section > 0 && symbols.value(symbol) > sections.size(section))) {
             throw malformed(symbol, "has an impossible section, or lies outside it");

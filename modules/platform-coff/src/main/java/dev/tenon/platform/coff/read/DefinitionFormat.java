@@ -3,6 +3,7 @@ package dev.tenon.platform.coff.read;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.Limits;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class DefinitionFormat implements InputFormat {
 
     @Override
     public Contents read(Input input) {
+        Limits.checkText(input);
         ByteBuffer file = input.buffer();
         List<String> options = new DefinitionParser(textOf(file), input.origin()).parse();
         return new CoffObject(new ObjectWriter().write(), input.origin(), file, "module definition", options);

@@ -23,6 +23,9 @@ final class DefinitionParser {
 
     private boolean quoted;
 
+    /** The line of a quotation that has no end, or 0. */
+    private int unclosed;
+
     DefinitionParser(String text, Origin origin) {
         this.text = text;
         this.origin = origin;
@@ -58,6 +61,9 @@ final class DefinitionParser {
                 }
                 default -> skipLine(first);
             }
+        }
+        if (unclosed != 0) {
+            throw origin.malformed("line " + unclosed + ": a quotation has no end");
         }
         return options;
     }
@@ -143,6 +149,7 @@ final class DefinitionParser {
             int end = text.indexOf('"', at + 1);
             token = text.substring(start + 1, end < 0 ? text.length() : end);
             at = end < 0 ? text.length() : end + 1;
+            unclosed = end < 0 ? line : 0;
             return left;
         }
         at += text.startsWith("==", at) ? 2 : text.startsWith("=", at) || text.startsWith(",", at) ? 1 : 0;

@@ -2,6 +2,7 @@ package dev.tenon.platform.coff.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.NameList;
@@ -86,6 +87,7 @@ public final class DllExports implements Definitions {
         int names = locate(file.getInt(directory + 32), (long) count * Integer.BYTES);
         int ordinals = locate(file.getInt(directory + 36), (long) count * Short.BYTES);
         SymbolList list = new SymbolList(file, count);
+        Budget budget = new Budget(input.origin(), file.limit());
         for (int i = 0; i < count; i++) {
             int name = locate(file.getInt(names + i * Integer.BYTES), 1);
             int end = NameList.indexOf(file, name, file.limit(), 0);
@@ -95,6 +97,7 @@ public final class DllExports implements Definitions {
             }
             int row = sectionHolding(file.getInt(addresses + ordinal * Integer.BYTES));
             boolean isCode = row >= 0 && (file.getInt(row + 36) & Coff.SCN_MEM_EXECUTE) != 0;
+            budget.spend(end - name);
             list.add(name, end - name, SymbolList.SHARED | (isCode ? SymbolList.FUNCTION : 0), 0);
         }
         return list;

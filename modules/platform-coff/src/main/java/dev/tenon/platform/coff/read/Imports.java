@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.read;
 
+import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
@@ -86,11 +87,30 @@ public final class Imports {
         if (symbol.isEmpty()) {
             return object;
         }
+        checkIsOneImport(object, symbol, row);
         long word = row.limit() < Long.BYTES ? 0 : row.getLong(0); // Its top bit marks an ordinal.
         String source = word < 0 ? withOrdinal(dll, (short) word) : dll;
         CoffObject pointer = objectFor(symbol, type, source, nameInDll(sections, symbol), file, sections.origin());
         pointer.imply(HEAD_PREFIX + dll);
         return pointer;
+    }
+
+    /** The object is replaced whole, so anything else in it would be lost. {@code ld -r} makes such objects. */
+    private static void checkIsOneImport(CoffObject object, String symbol, ByteBuffer row) {
+        CoffSymbols symbols = object.table();
+        boolean more = row.limit() > Long.BYTES || object.hasInitializer();
+        for (int i = 0; i < symbols.globalCount(); i++) {
+            more |= symbols.section(symbols.global(i)) > 0
+                    && !symbols.name(symbols.global(i)).endsWith(symbol);
+        }
+        if (more) {
+            throw object.sections()
+                    .origin()
+                    .error(
+                            Problem.Kind.UNSUPPORTED,
+                            "has a row of an import table, for '" + symbol + "', among other things",
+                            "hint: give the import library as an input of its own");
+        }
     }
 
     private static String withOrdinal(String dll, short ordinal) {

@@ -57,23 +57,33 @@ public final class LinkerOptions {
         return directives;
     }
 
-    /** Splits text at the spaces outside quotes, and drops the quotes. One after a backslash is part of its word. */
+    /**
+     * Splits text as Windows splits a command line: at the spaces outside quotes, which are dropped. Backslashes escape
+     * only a quote, and each other before one.
+     */
     static List<String> split(String text) {
         List<String> words = new ArrayList<>(0);
         StringBuilder word = new StringBuilder();
         boolean quoted = false;
+        int backslashes = 0;
         for (int i = 0; i <= text.length(); i++) {
             char letter = i < text.length() ? text.charAt(i) : '\0';
-            if (letter == '"' && i > 0 && text.charAt(i - 1) == '\\') {
-                word.setCharAt(word.length() - 1, letter);
-            } else if (letter == '"') {
-                quoted = !quoted;
+            if (letter == '"') {
+                word.setLength(word.length() - (backslashes + 1) / 2);
+                if (backslashes % 2 != 0) {
+                    word.append(letter);
+                } else if (quoted && text.startsWith("\"", i + 1)) {
+                    word.append(text.charAt(++i));
+                } else {
+                    quoted = !quoted;
+                }
             } else if (letter != '\0' && (quoted || (letter > ' ' && letter != BYTE_ORDER_MARK))) {
                 word.append(letter);
             } else if (!word.isEmpty()) {
                 words.add(word.toString());
                 word.setLength(0);
             }
+            backslashes = letter == '\\' ? backslashes + 1 : 0;
         }
         return words;
     }
@@ -184,6 +194,9 @@ public final class LinkerOptions {
     }
 
     private long number(String text, String word) {
+        if (text.isEmpty() || !Character.isDigit(text.charAt(0))) {
+            throw malformed(word);
+        }
         try {
             return Long.decode(text);
         } catch (NumberFormatException _) {

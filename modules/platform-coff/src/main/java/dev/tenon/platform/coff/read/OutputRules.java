@@ -29,7 +29,7 @@ public final class OutputRules {
     /** The C runtime's tables and the thread-locals are found wherever they lie, so those stay apart. */
     private String targetOf(String output) {
         String target = output;
-        for (int steps = 0; steps < merges.size() && !isKeptApart(output); steps++) {
+        for (int steps = 0; steps < merges.size() && merges.containsKey(target) && !isKeptApart(output); steps++) {
             target = merges.getOrDefault(target, target);
         }
         return target;

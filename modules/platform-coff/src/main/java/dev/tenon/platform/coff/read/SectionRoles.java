@@ -1,7 +1,6 @@
 package dev.tenon.platform.coff.read;
 
 import dev.tenon.jitlink.object.SectionRole;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +32,19 @@ public final class SectionRoles {
             ".sxdata",
             ".voltbl");
 
-    /** The suffixes by which compilers sort their own output, which no code walks. */
-    private static final List<String> COMPILERS_OWN = List.of("mn", "di", "x", "yd", "r", "rs", "zzz", "voltmd", "T");
+    /** The names by which compilers sort their own output, which no code walks. */
+    private static final Set<String> COMPILERS_OWN = Set.of(
+            ".text$mn",
+            ".text$di",
+            ".text$x",
+            ".text$yd",
+            ".rdata$r",
+            ".rdata$T",
+            ".rdata$zzz",
+            ".rdata$voltmd",
+            ".data$r",
+            ".data$rs",
+            ".xdata$x");
 
     private SectionRoles() {}
 
@@ -76,6 +86,15 @@ public final class SectionRoles {
         return name.length() > prefix.length() + 1 && name.startsWith(prefix) ? name.charAt(prefix.length()) : 0;
     }
 
+    /**
+     * Whether a piece of one of those tables lies between the markers that end it. The runtime's own are in {@code A} and
+     * {@code Z}, after the objects' pieces of the same names.
+     */
+    public static boolean isWithinTable(String name) {
+        String key = name.substring((CRT + "$X").length() + 1);
+        return key.compareTo("A") > 0 && key.compareTo("Z") <= 0;
+    }
+
     /** Whether a section lists callbacks that come before those with which the C runtime looks after thread-locals. */
     public static boolean isEarlyCallback(String name) {
         return tableOf(name) == 'L' && name.compareTo(CRT + "$XLD") < 0;
@@ -86,8 +105,7 @@ public final class SectionRoles {
         String output = outputOf(name);
         boolean standard = standardRole(output) != null;
         if (standard) {
-            return name.startsWith("$", output.length())
-                    && !COMPILERS_OWN.contains(name.substring(output.length() + 1));
+            return name.startsWith("$", output.length()) && !COMPILERS_OWN.contains(name);
         }
         return ofSpecial(name) == SectionRole.ENUMERATED && !output.equals(THREAD_LOCALS);
     }

@@ -10,8 +10,10 @@ import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What an object tells the kernel. Its entries are its COMDAT groups, then its global symbols in order, then what the
@@ -100,6 +102,7 @@ final class Declarations {
         int entry = symbols.type(signature) == Elf.STT_SECTION && symbols.section(signature) > 0
                 ? list.add(sections.name(symbols.section(signature)), SymbolList.GROUP, 0)
                 : list.add(checked(nameAt, signature), symbols.nameLength(nameAt), SymbolList.GROUP, 0);
+        sections.budget.spend((long) list.names().length(entry) + words.limit());
         for (int at = Integer.BYTES; at <= words.limit() - Integer.BYTES; at += Integer.BYTES) {
             int member = words.getInt(at);
             if (member <= 0 || member >= sections.count()) {
@@ -119,6 +122,7 @@ final class Declarations {
     private void declare(int symbol, boolean versions) {
         int nameAt = checked(symbols.nameAt(symbol), symbol);
         int length = symbols.nameLength(nameAt);
+        sections.budget.spend(length);
         int section = symbols.section(symbol);
         int flags = bindingOf(symbol, section) | symbols.kind(symbol);
         flags |= symbols.isHidden(symbol) ? SymbolList.HIDDEN : 0;
@@ -173,7 +177,7 @@ final class Declarations {
         }
         long alignment = Math.max(1, symbols.value(symbol));
         if (!SectionRole.isValidAlignment(alignment)) {
-            throw malformed(symbol, "is common with an impossible alignment");
+            throw malformed(symbol, "has an alignment that is " + SectionRole.INVALID_ALIGNMENT);
         }
         hasCommons = true;
         if (section == Symbols.COMMON) {
@@ -183,11 +187,11 @@ final class Declarations {
     }
 
     private void declareBoundaries() {
-        List<String> declared = new ArrayList<>(0);
+        Set<String> declared = new HashSet<>(0);
         for (int section = 1; object.hasEnumeratedSections() && section < sections.count(); section++) {
             String name = sections.role(section) == SectionRole.ENUMERATED ? sections.name(section) : null;
-            if (name != null && !declared.contains(name)) {
-                declared.add(name);
+            if (name != null && declared.add(name)) {
+                sections.budget.spend(name.length());
                 list.add(START_PREFIX + name, SymbolList.BOUNDARY, 0);
                 list.add(STOP_PREFIX + name, SymbolList.BOUNDARY, 0);
             }

@@ -1,6 +1,8 @@
 package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Budget;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
@@ -42,73 +44,100 @@ final class DynamicTables {
     private static final long DT_VERDEF = 0x6ffffffc;
     private static final long DF_1_PIE = 0x08000000;
     private static final int VERSYM_HIDDEN = 0x8000;
+    private static final int TAG_SIZE = 16;
+    private static final String HASH_TABLE = "its hash table";
+    private static final String VERSIONS = "its table of versions";
 
     private final ByteBuffer file;
     private final Origin origin;
     private final ByteBuffer segments;
     private final Map<Long, Long> tags = new HashMap<>();
     private final Map<Integer, String> versionNames = new HashMap<>();
-    private final List<Long> neededAt = new ArrayList<>();
+    private final List<String> needed = new ArrayList<>();
     private final ByteBuffer strings;
     private final @Nullable ByteBuffer versions;
 
     final ElfSymbols symbols;
 
-    /** A read outside a table throws {@link IndexOutOfBoundsException}, for the caller to report. */
     DynamicTables(ByteBuffer file, Origin origin) {
         this.file = file;
         this.origin = origin;
-        segments = slice(file.getLong(32), (long) file.getChar(56) * PROGRAM_HEADER_SIZE); // e_phoff, e_phnum
+        long headersSize = (long) file.getChar(56) * PROGRAM_HEADER_SIZE; // e_phnum
+        segments = slice(file.getLong(32), headersSize, "its table of segments"); // e_phoff
+        ByteBuffer dynamic = file.slice(0, 0);
         for (int at = 0; at < segments.limit(); at += PROGRAM_HEADER_SIZE) {
             if (segments.getInt(at) == PT_DYNAMIC) {
-                readTags(contentsOf(at));
+                dynamic = contentsOf(at);
             } else if (segments.getInt(at) == PT_LOAD) {
                 contentsOf(at); // The loader would map what is missing, and die of SIGBUS.
             }
         }
-        strings = slice(offsetOf(required(DT_STRTAB)), required(DT_STRSZ));
-        if (strings.get(strings.limit() - 1) != 0) {
-            throw corrupt();
+        List<Long> neededAt = readTags(dynamic);
+        strings = table(DT_STRTAB, required(DT_STRSZ, "the size of its names"), "its table of names");
+        if (strings.limit() == 0 || strings.get(strings.limit() - 1) != 0) {
+            throw corrupt("its last name has no end");
         }
         long count = countSymbols();
         symbols = new ElfSymbols(
-                slice(offsetOf(required(DT_SYMTAB)), count * ElfSymbols.ROW), strings, null, Integer.MAX_VALUE);
-        versions = tags.containsKey(DT_VERSYM) ? slice(offsetOf(required(DT_VERSYM)), count * Short.BYTES) : null;
+                table(DT_SYMTAB, count * ElfSymbols.ROW, "its table of symbols"), strings, null, Integer.MAX_VALUE);
+        versions = tags.containsKey(DT_VERSYM) ? table(DT_VERSYM, count * Short.BYTES, VERSIONS) : null;
+        Budget budget = new Budget(origin, file.limit());
         if (tags.containsKey(DT_VERDEF)) {
-            readVersionNames(from(required(DT_VERDEF)));
+            readVersionNames(from(DT_VERDEF, VERSIONS), budget);
+        }
+        Limits.checkDependentLibraries(origin, neededAt.size());
+        for (long offset : neededAt) {
+            needed.add(string(offset));
+            budget.spend(needed.getLast().length());
         }
     }
 
     private ByteBuffer contentsOf(int segment) {
-        return slice(segments.getLong(segment + 8), segments.getLong(segment + 32)); // p_offset, p_filesz
+        return slice(segments.getLong(segment + 8), segments.getLong(segment + 32), "a segment"); // p_offset, p_filesz
     }
 
-    private void readTags(ByteBuffer dynamic) {
-        for (int at = 0; at < dynamic.limit() && dynamic.getLong(at) != 0; at += 2 * Long.BYTES) {
+    /** Returns where the names of the libraries that it needs are. */
+    private List<Long> readTags(ByteBuffer dynamic) {
+        List<Long> neededAt = new ArrayList<>();
+        for (int at = 0; at <= dynamic.limit() - TAG_SIZE && dynamic.getLong(at) != 0; at += TAG_SIZE) {
             tags.put(dynamic.getLong(at), dynamic.getLong(at + Long.BYTES));
             if (dynamic.getLong(at) == DT_NEEDED) {
                 neededAt.add(dynamic.getLong(at + Long.BYTES));
             }
         }
+        return neededAt;
     }
 
-    private long required(long tag) {
+    private long required(long tag, String what) {
         Long value = tags.get(tag);
         if (value == null) {
-            throw corrupt();
+            throw corrupt(what + " is missing");
         }
         return value;
     }
 
-    private ByteBuffer slice(long offset, long size) {
+    private ByteBuffer slice(long offset, long size, String what) {
         if (offset < 0 || size < 0 || size > file.limit() - offset) {
-            throw corrupt();
+            throw corrupt(what + " lies outside the file");
         }
         return file.slice((int) offset, (int) size).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    private ByteBuffer from(long address) {
-        return slice(offsetOf(address), file.limit() - offsetOf(address));
+    private ByteBuffer table(long tag, long size, String what) {
+        return slice(offsetOf(required(tag, what)), size, what);
+    }
+
+    /** A table whose size only its contents tell. */
+    private ByteBuffer from(long tag, String what) {
+        return table(tag, file.limit() - offsetOf(required(tag, what)), what);
+    }
+
+    /** An unsigned word of such a table. */
+    private long word(ByteBuffer table, long at, String what) {
+        if (at > table.limit() - Integer.BYTES) {
+            throw corrupt(what + " runs past the end of the file");
+        }
+        return Integer.toUnsignedLong(table.getInt((int) at));
     }
 
     /** The header of the first segment of this type that holds an address, or -1. */
@@ -130,61 +159,67 @@ final class DynamicTables {
     /** Only a hash table tells. The GNU one's last chain ends at the last symbol. */
     private long countSymbols() {
         if (tags.containsKey(DT_HASH)) {
-            return Integer.toUnsignedLong(from(required(DT_HASH)).getInt(Integer.BYTES));
+            return word(from(DT_HASH, HASH_TABLE), Integer.BYTES, HASH_TABLE);
         }
-        ByteBuffer table = from(required(DT_GNU_HASH));
-        int buckets = table.getInt(0);
-        int firstHashed = table.getInt(4);
-        int bucketsAt = 16 + table.getInt(8) * Long.BYTES;
-        int last = 0;
-        for (int i = 0; i < buckets; i++) {
-            last = Math.max(last, table.getInt(bucketsAt + i * Integer.BYTES));
+        ByteBuffer table = from(DT_GNU_HASH, HASH_TABLE);
+        long buckets = word(table, 0, HASH_TABLE);
+        long firstHashed = word(table, 4, HASH_TABLE);
+        long bucketsAt = 16 + word(table, 8, HASH_TABLE) * Long.BYTES;
+        long last = 0;
+        for (long i = 0; i < buckets; i++) {
+            last = Math.max(last, word(table, bucketsAt + i * Integer.BYTES, HASH_TABLE));
         }
         if (last < firstHashed) {
             return Math.max(countNamedBy(DT_RELA, DT_RELASZ), countNamedBy(DT_JMPREL, DT_PLTRELSZ));
         }
-        while ((table.getInt(bucketsAt + (buckets + last - firstHashed) * Integer.BYTES) & 1) == 0) {
+        while ((word(table, bucketsAt + (buckets + last - firstHashed) * Integer.BYTES, HASH_TABLE) & 1) == 0) {
             last++;
         }
-        return last + 1L;
+        return last + 1;
     }
 
     /** With nothing to hash, the symbols that matter are those that relocations name. */
     private long countNamedBy(long tableTag, long sizeTag) {
         long count = 1;
         if (tags.containsKey(tableTag)) {
-            ByteBuffer table = slice(offsetOf(required(tableTag)), required(sizeTag));
-            for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+            ByteBuffer table =
+                    table(tableTag, required(sizeTag, "the size of its relocations"), "a table of relocations");
+            for (int row = 0; row <= table.limit() - Elf.RELA_SIZE; row += Elf.RELA_SIZE) {
                 count = Math.max(count, Integer.toUnsignedLong(table.getInt(row + 12)) + 1);
             }
         }
         return count;
     }
 
-    private void readVersionNames(ByteBuffer definitions) {
-        for (int at = 0, step = 1; step > 0; at += step) {
-            int name = definitions.getInt(at + definitions.getInt(at + 12)); // vd_aux, vda_name
-            versionNames.put((int) definitions.getChar(at + 4), string(name)); // vd_ndx
-            step = definitions.getInt(at + 16); // vd_next
+    private void readVersionNames(ByteBuffer definitions, Budget budget) {
+        for (long at = 0, step = 1; step > 0; at += step) {
+            step = word(definitions, at + 16, VERSIONS); // vd_next
+            String name =
+                    string(word(definitions, at + word(definitions, at + 12, VERSIONS), VERSIONS)); // vd_aux, vda_name
+            budget.spend(name.length());
+            versionNames.put((int) definitions.getChar((int) at + 4), name); // vd_ndx
         }
     }
 
     private String string(long offset) {
-        int at = (int) Math.min(offset, Integer.MAX_VALUE);
-        int end = NameList.indexOf(strings, at, strings.limit(), 0);
-        if (end < 0) {
-            throw corrupt();
+        if (offset < 0 || offset >= strings.limit()) {
+            throw corrupt("a name is outside the table of names");
         }
-        return NameList.decode(strings, at, end - at);
+        int at = (int) offset;
+        return NameList.decode(strings, at, NameList.indexOf(strings, at, strings.limit(), 0) - at);
     }
 
     String soname() {
-        return tags.containsKey(DT_SONAME) ? string(required(DT_SONAME)) : "";
+        return stringOf(DT_SONAME);
     }
 
     String runPath() {
-        long tag = tags.containsKey(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH;
-        return tags.containsKey(tag) ? string(required(tag)) : "";
+        return stringOf(tags.containsKey(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH);
+    }
+
+    private String stringOf(long tag) {
+        Long offset = tags.get(tag);
+        return offset == null ? "" : string(offset);
     }
 
     /** Whether a symbol has a version, which for a reference means that some library had it at link time. */
@@ -193,10 +228,6 @@ final class DynamicTables {
     }
 
     List<String> needed() {
-        List<String> needed = new ArrayList<>();
-        for (long offset : neededAt) {
-            needed.add(string(offset));
-        }
         return List.copyOf(needed);
     }
 
@@ -223,7 +254,7 @@ final class DynamicTables {
         return version < VERSYM_HIDDEN ? null : versionNames.getOrDefault(version - VERSYM_HIDDEN, "");
     }
 
-    LinkException corrupt() {
-        return origin.malformed("is a shared library that is truncated, or whose dynamic tables are corrupt");
+    LinkException corrupt(String how) {
+        return origin.malformed("is a shared library that is truncated or corrupt: " + how);
     }
 }

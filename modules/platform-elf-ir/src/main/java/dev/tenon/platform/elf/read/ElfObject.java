@@ -66,8 +66,9 @@ public final class ElfObject implements ObjectFile {
     }
 
     private List<String> withStrings(List<String> earlier, int section) {
-        List<String> all = new ArrayList<>(earlier);
+        List<String> all = earlier.isEmpty() ? new ArrayList<>() : earlier;
         ByteBuffer strings = sections.contents(section);
+        sections.budget.spend(strings.limit());
         for (int at = 0, end; at < strings.limit(); at = end + 1) {
             end = NameList.indexOf(strings, at, strings.limit(), 0);
             if (end < 0) {
@@ -75,7 +76,7 @@ public final class ElfObject implements ObjectFile {
             }
             all.add(NameList.decode(strings, at, end - at));
         }
-        return List.copyOf(all);
+        return all;
     }
 
     private void noteRelocations(int section) {
@@ -106,6 +107,7 @@ public final class ElfObject implements ObjectFile {
                 continue;
             }
             sections.checkIsInFile(section);
+            sections.budget.spend(sections.size(section));
             if (sections.type(section) == Elf.SHT_REL) {
                 throw sections.error(
                         Problem.Kind.UNSUPPORTED,

@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf.read;
 
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.Origin;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
@@ -24,6 +25,9 @@ public final class ElfSections implements Sections {
     private final int count;
     private final byte[] names;
 
+    /** For reading the object, and nothing later. */
+    final Budget budget;
+
     // By section. They are filled in as the object is read.
     final SectionRole[] roles;
     /** The section that holds its relocations, or 0. */
@@ -37,6 +41,7 @@ public final class ElfSections implements Sections {
     ElfSections(ByteBuffer file, Origin origin) {
         this.file = file;
         this.origin = origin;
+        budget = new Budget(origin, file.limit());
         long offset = file.getLong(40); // e_shoff
         if (offset < ElfFormat.HEADER_SIZE || offset > file.limit() - ROW || file.getShort(58) != ROW) { // e_shentsize
             throw origin.malformed(

@@ -3,6 +3,7 @@ package dev.tenon.platform.elf.read;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.NameList;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class ScriptFormat implements InputFormat {
 
     @Override
     public Contents read(Input input) {
+        Limits.checkText(input);
         ByteBuffer text = TextInputs.withoutByteOrderMark(input).buffer();
         return new ScriptParser(NameList.decode(text, 0, text.limit()), input.origin()).parse();
     }

@@ -20,13 +20,16 @@ final class ScriptParser {
     private int at;
     private int groups;
 
+    /** Whether the last token was in quotes, which makes it a name whatever it spells. */
+    private boolean quoted;
+
     ScriptParser(String text, Origin origin) {
         this.text = text;
         this.origin = origin;
     }
 
     Script parse() {
-        for (String command = token(); !command.equals(END); command = token()) {
+        for (String command = token(); !is(command, END); command = token()) {
             switch (command) {
                 case ";" -> {}
                 case "INPUT" -> inputs(0);
@@ -58,9 +61,10 @@ final class ScriptParser {
 
     private void inputs(int group) {
         expectOpening();
-        for (String name = argument(); !name.equals(")"); name = argument()) {
-            if (name.equals("AS_NEEDED")) {
-                for (String needed : arguments()) {
+        for (String name = argument(); !is(name, ")"); name = argument()) {
+            if (is(name, "AS_NEEDED")) {
+                expectOpening();
+                for (String needed = argument(); !is(needed, ")"); needed = argument()) {
                     input(needed, true, group);
                 }
             } else {
@@ -70,7 +74,7 @@ final class ScriptParser {
     }
 
     private void input(String name, boolean asNeeded, int group) {
-        if (name.startsWith("-l")) {
+        if (!quoted && name.startsWith("-l")) {
             requests.add(new Request(Kind.LIBRARY, name.substring(2), asNeeded, group));
         } else if (!name.endsWith("/libc_nonshared.a")) { // The C runtime has these names, with a handle for each unit.
             requests.add(new Request(Kind.FILE, withoutSysroot(name), asNeeded, group));
@@ -84,42 +88,48 @@ final class ScriptParser {
     private List<String> arguments() {
         expectOpening();
         List<String> arguments = new ArrayList<>();
-        for (String name = argument(); !name.equals(")"); name = argument()) {
+        for (String name = argument(); !is(name, ")"); name = argument()) {
             arguments.add(name);
         }
         return arguments;
     }
 
     private void expectOpening() {
-        if (!token().equals("(")) {
+        if (!is(token(), "(")) {
             throw error(Problem.Kind.MALFORMED_INPUT, "expected '('");
         }
     }
 
     private String argument() {
         String token = token();
-        while (token.equals(",")) {
+        while (is(token, ",")) {
             token = token();
         }
-        if (token.equals(END) || (!token.equals(")") && PUNCTUATION.contains(token))) {
+        if (token.isEmpty() || (!quoted && !token.equals(")") && PUNCTUATION.contains(token))) {
             throw error(Problem.Kind.MALFORMED_INPUT, "expected a name or ')'");
         }
         return token;
     }
 
+    private boolean is(String token, String keyword) {
+        return !quoted && token.equals(keyword);
+    }
+
     private String token() {
         skipSpace();
+        quoted = text.startsWith("\"", at);
         int start = at;
         if (at == text.length()) {
             return END;
         }
-        if (text.charAt(at) == '"') {
+        if (quoted) {
             at = after("\"", at + 1);
             return text.substring(start + 1, at - 1);
         }
         if (PUNCTUATION.indexOf(text.charAt(at++)) < 0) {
             while (at < text.length()
-                    && !Character.isWhitespace(text.charAt(at))
+                    && !isSpace(text.charAt(at))
+                    && !text.startsWith("/*", at)
                     && PUNCTUATION.indexOf(text.charAt(at)) < 0) {
                 at++;
             }
@@ -133,12 +143,17 @@ final class ScriptParser {
                 at = after("*/", at + 2);
             } else if (text.charAt(at) == '#') {
                 at = text.indexOf('\n', at) < 0 ? text.length() : text.indexOf('\n', at);
-            } else if (Character.isWhitespace(text.charAt(at))) {
+            } else if (isSpace(text.charAt(at))) {
                 at++;
             } else {
                 return;
             }
         }
+    }
+
+    /** Spaces beyond ASCII are letters of a name. */
+    private static boolean isSpace(char letter) {
+        return letter <= ' ' && Character.isWhitespace(letter);
     }
 
     private int after(String closing, int from) {

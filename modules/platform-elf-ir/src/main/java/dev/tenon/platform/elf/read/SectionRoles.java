@@ -95,9 +95,12 @@ public final class SectionRoles {
     private static void check(ElfSections sections, int section, int type, long flags) {
         if (type != Elf.SHT_NOBITS) {
             sections.checkIsInFile(section);
+            sections.budget.spend(sections.size(section));
         }
-        if (!isValidAlignment(sections.alignment(section)) || !isValidSize(sections.size(section))) {
-            throw sections.malformed(section, "the section's size or alignment is impossible");
+        if (!isValidAlignment(sections.alignment(section))) {
+            throw sections.malformed(section, "its alignment is " + SectionRole.INVALID_ALIGNMENT);
+        } else if (!isValidSize(sections.size(section))) {
+            throw sections.malformed(section, "its size is " + SectionRole.INVALID_SIZE);
         }
         if ((flags & Elf.SHF_COMPRESSED) != 0) {
             throw sections.malformed(section, "a section that is loaded cannot be compressed");

@@ -2,6 +2,7 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
@@ -47,8 +48,11 @@ public final class SharedObject implements Definitions {
         needed = tables.needed();
         runPath = tables.runPath();
         symbols = new SymbolList(tables.symbols.strings(), tables.symbols.count());
+        Budget budget = new Budget(input.origin(), input.bytes().byteSize());
         for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
-            declare(tables.symbols, symbol);
+            if (declare(tables.symbols, symbol)) {
+                budget.spend(symbols.names().length(symbols.count() - 1));
+            }
         }
     }
 
@@ -57,15 +61,11 @@ public final class SharedObject implements Definitions {
     }
 
     static SharedObject read(Input input) {
-        try {
-            DynamicTables tables = new DynamicTables(input.buffer(), input.origin());
-            if (tables.isExecutable()) {
-                throw executable(input.origin());
-            }
-            return new SharedObject(input, tables, Binding.OPEN);
-        } catch (IndexOutOfBoundsException e) {
-            throw input.origin().error(Problem.Kind.MALFORMED_INPUT, "is a shared library whose tables are corrupt", e);
+        DynamicTables tables = new DynamicTables(input.buffer(), input.origin());
+        if (tables.isExecutable()) {
+            throw executable(input.origin());
         }
+        return new SharedObject(input, tables, Binding.OPEN);
     }
 
     static LinkException executable(Origin origin) {
@@ -75,15 +75,16 @@ public final class SharedObject implements Definitions {
                 "hint: give the objects and libraries that it was linked from");
     }
 
-    private void declare(ElfSymbols table, int symbol) {
+    /** Returns whether the symbol got an entry. */
+    private boolean declare(ElfSymbols table, int symbol) {
         int nameAt = table.nameAt(symbol);
         int elfBinding = table.binding(symbol);
         int section = table.section(symbol);
         boolean namesVersion = section == Symbols.ABSOLUTE && table.value(symbol) == 0;
         if (nameAt < 0) {
-            throw tables.corrupt();
+            throw tables.corrupt("the name of symbol " + symbol + " is outside the table of names");
         } else if (elfBinding == Elf.STB_LOCAL || namesVersion || table.isHidden(symbol)) {
-            return;
+            return false;
         }
         long size = SectionRole.isValidSize(table.size(symbol)) ? table.size(symbol) : 0;
         String version = section == Symbols.UNDEFINED ? null : tables.hiddenVersion(symbol);
@@ -91,13 +92,16 @@ public final class SharedObject implements Definitions {
             symbols.add(table.name(symbol) + "@" + version, SymbolList.SHARED | table.kind(symbol), size);
         } else if (section != Symbols.UNDEFINED) {
             symbols.add(nameAt, table.nameLength(nameAt), definitionFlags(table, symbol), size);
-        } else if (binding != Binding.SYSTEM) {
+        } else if (binding == Binding.SYSTEM) {
+            return false;
+        } else {
             int reference = elfBinding == Elf.STB_WEAK ? SymbolList.WEAK_REFERENCE : SymbolList.REFERENCE;
             int entry = symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
             if (reference == SymbolList.REFERENCE && !tables.hasVersion(symbol)) {
                 loose.add(entry);
             }
         }
+        return true;
     }
 
     private int definitionFlags(ElfSymbols table, int symbol) {

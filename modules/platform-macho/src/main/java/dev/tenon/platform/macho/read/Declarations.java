@@ -2,6 +2,7 @@ package dev.tenon.platform.macho.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.object.SectionRole;
@@ -28,11 +29,13 @@ final class Declarations {
     private final SectionHeaders headers;
     private final SymbolRows rows;
     private final Subsections pieces;
+    private final Budget budget;
 
     Declarations(Places places) {
         headers = places.headers();
         rows = places.symbols();
         pieces = places.pieces();
+        budget = new Budget(headers.commands.origin, headers.file.limit());
         list = new SymbolList(rows.strings, rows.count);
         entries = new int[rows.count];
         groups = new int[pieces.count];
@@ -65,7 +68,7 @@ final class Declarations {
         if (section <= 0) {
             return section == Symbols.COMMON ? SymbolList.DATA : 0;
         }
-        return SectionRoles.holdsCode(headers.flags[section]) ? SymbolList.FUNCTION : SymbolList.DATA;
+        return headers.isCode[section] ? SymbolList.FUNCTION : SymbolList.DATA;
     }
 
     private void declare(int symbol, int section) {
@@ -88,6 +91,7 @@ final class Declarations {
         if (length < 0) {
             throw headers.commands.origin.malformed("the name of symbol " + symbol + " is outside the table of names");
         }
+        budget.spend(length);
         int at = (int) nameAt;
         return rows.strings.get(at) == '_'
                 ? list.add(at + 1, length - 1, flags, size)

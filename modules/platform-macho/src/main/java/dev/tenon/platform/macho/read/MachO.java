@@ -46,6 +46,7 @@ public final class MachO {
     static final int N_ABS = 0x2;
     static final int N_INDR = 0xa;
     static final int N_SECT = 0xe;
+    static final int REFERENCED_DYNAMICALLY = 0x10;
     static final int N_NO_DEAD_STRIP = 0x20;
     static final int N_WEAK_REF = 0x40;
     static final int N_WEAK_DEF = 0x80;

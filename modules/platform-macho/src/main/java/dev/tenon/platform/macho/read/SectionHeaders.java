@@ -28,6 +28,7 @@ final class SectionHeaders {
     final long[] addresses;
     final long[] sizes;
     final int[] flags;
+    final boolean[] isCode;
 
     SectionHeaders(LoadCommands commands) {
         this.commands = commands;
@@ -41,6 +42,7 @@ final class SectionHeaders {
         addresses = new long[count];
         sizes = new long[count];
         flags = new int[count];
+        isCode = new boolean[count];
         names[0] = "";
         roles[0] = SectionRole.NONE;
         for (int section = 1; section < count; section++) {
@@ -48,6 +50,7 @@ final class SectionHeaders {
             addresses[section] = file.getLong(row(section) + 32); // addr
             sizes[section] = file.getLong(row(section) + 40); // size
             flags[section] = SectionRoles.withImpliedType(names[section], file.getInt(row(section) + 64)); // flags
+            isCode[section] = SectionRoles.holdsCode(names[section], flags[section]);
             roles[section] = SectionRoles.of(this, section);
             if (roles[section] != SectionRole.NONE) {
                 check(section);
@@ -77,9 +80,9 @@ final class SectionHeaders {
     private void check(int section) {
         int power = file.getInt(row(section) + 52); // align
         if (power < 0 || power >= Integer.SIZE || !SectionRole.isValidAlignment(1L << power)) {
-            throw malformed(section, "its alignment is impossible");
+            throw malformed(section, "its alignment is " + SectionRole.INVALID_ALIGNMENT);
         } else if (!SectionRole.isValidSize(sizes[section]) || !SectionRole.isValidSize(addresses[section])) {
-            throw malformed(section, "its size or its address is impossible");
+            throw malformed(section, "its size or its address is " + SectionRole.INVALID_SIZE);
         } else if (hasContents(section) && !commands.isInFile(offset(section), sizes[section])) {
             throw malformed(section, "its contents lie outside the file, which is truncated or corrupt");
         } else if (!hasContents(section) && relocations(section).hasRemaining()) {

@@ -67,12 +67,14 @@ public final class SectionRoles {
         };
     }
 
-    static boolean holdsCode(int flags) {
-        return (flags & (MachO.S_ATTR_PURE_INSTRUCTIONS | MachO.S_ATTR_SOME_INSTRUCTIONS)) != 0;
+    /** An assembler marks a section for any instruction in it, but the segment of variables is never executable. */
+    static boolean holdsCode(String name, int flags) {
+        return (flags & (MachO.S_ATTR_PURE_INSTRUCTIONS | MachO.S_ATTR_SOME_INSTRUCTIONS)) != 0
+                && !name.startsWith("__DATA");
     }
 
     static SectionRole memoryOf(String name, int flags) {
-        if (holdsCode(flags)) {
+        if (holdsCode(name, flags)) {
             return SectionRole.CODE;
         }
         // An Objective-C runtime writes to what the compiler calls constant.

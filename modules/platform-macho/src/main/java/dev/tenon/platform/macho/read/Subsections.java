@@ -66,7 +66,7 @@ final class Subsections {
                 leaders[count - 1] = leads ? symbol + 1 : 0;
             }
             ofSymbol[symbol] = count - 1;
-            if ((symbols.description(symbol) & MachO.N_NO_DEAD_STRIP) != 0) {
+            if ((symbols.description(symbol) & (MachO.N_NO_DEAD_STRIP | MachO.REFERENCED_DYNAMICALLY)) != 0) {
                 retained.set(count - 1);
             }
         }
