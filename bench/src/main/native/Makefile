@@ -5,6 +5,7 @@ VPATH := $(here)inputs $(here)peers
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
 all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
+all: libprotobuf.a libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so
 all: callee.o caller.o libmodules.a dispatcher.o
 
 %.o: %.c
@@ -23,14 +24,19 @@ many.o: many.s
 many.so: many.o
 	cc -shared $< -o $@
 
-libsqlite3.a libcrypto.a:
+libsqlite3.a libcrypto.a libprotobuf.a libz.so libexpat.so:
 	ln -sf "$$(cc -print-file-name=$@)" $@
+libpython3.11-pic.a:
+	ln -sf /usr/lib/python3.11/config-3.11-x86_64-linux-gnu/$@ $@
 
 # Made from the members that Tenon and ORC link. Debian's own libcrypto.so would not do: it can never be unloaded.
 libsqlite3.so: libsqlite3.a
 	cc -shared -Wl,-Bsymbolic -u sqlite3_open $< -lm -o $@
 libcrypto.so: libcrypto.a
 	cc -shared -Wl,-Bsymbolic -u EVP_DigestInit_ex $< -o $@
+
+query.so: query.o libsqlite3.a
+	cc -shared -Wl,-Bsymbolic $^ -lm -o $@
 
 googletest := /usr/src/googletest
 large.bc:
@@ -72,3 +78,12 @@ large-%.a: large/part000.c
 	rm -rf $@ large/$* && mkdir large/$*
 	cd large/$* && clang-22 --target=$(target-$*) -O0 -fno-stack-protector -c ../*.c
 	llvm-ar-22 rcs $@ large/$*/*.o
+
+all: $(foreach kind,objects symbols relocations,scaling/$(kind)-small.a scaling/$(kind)-large.a)
+count-objects := 1000
+count-symbols := 10000
+count-relocations := 100000
+scaling/%-small.a: $(here)inputs/scaling
+	mkdir -p scaling && $< $* $(count-$*) $@
+scaling/%-large.a: $(here)inputs/scaling
+	mkdir -p scaling && $< $* $(count-$*)0 $@

@@ -1,6 +1,8 @@
 // Times LLVM ORC in its fastest in-process set-up: JITLink, a slab memory manager and no platform runtime.
-//   orc_bench lookup many.o      warm lookup
-//   orc_bench link FILE SYMBOL   add, link, find and unload of an object or an archive
+//   orc_bench lookup many.o        warm lookup
+//   orc_bench link FILE SYMBOL     add, link, find and unload of an object or an archive
+//   orc_bench memory FILE SYMBOL   the same for an object that has been read already
+//   orc_bench keep FILE SYMBOL     that, without the unload
 #include "measure.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -34,26 +36,28 @@ static void timeLookup(StringRef object) {
   printLookupMedian([&](const std::string &name) { check(jit->lookup(name)); });
 }
 
-static void timeLink(StringRef file, StringRef symbol) {
+static void timeLink(StringRef mode, StringRef file, StringRef symbol) {
   auto jit = newJit();
   auto &es = jit->getExecutionSession();
   int dsoHandle = 0;
-  printMedian(1, [&] {
-    auto &library = es.createBareJITDylib("bench");
+  auto bytes = readFile(file);
+  JITDylib *made;
+  printLinkMedian(mode == "keep", [&] {
+    auto &library = *(made = &es.createBareJITDylib("bench"));
     library.addToLinkOrder(*jit->getProcessSymbolsJITDylib());
     // No shared library exports these two.
     check(library.define(absoluteSymbols({{es.intern("atexit"), ExecutorSymbolDef::fromPtr(&atexit)},
                                           {es.intern("__dso_handle"), ExecutorSymbolDef::fromPtr(&dsoHandle)}})));
     check(file.ends_with(".a") ? jit->linkStaticLibraryInto(library, file.data())
-                               : jit->addObjectFile(library, readFile(file)));
+                               : jit->addObjectFile(library, mode == "link" ? readFile(file)
+                                                                            : MemoryBuffer::getMemBuffer(*bytes, false)));
     check(jit->lookup(library, symbol));
-    check(es.removeJITDylib(library));
-  });
+  }, [&] { check(es.removeJITDylib(*made)); });
 }
 
 int main(int argc, char **argv) {
   StringRef mode = argc > 1 ? argv[1] : "";
   if (mode == "lookup" && argc == 3) timeLookup(argv[2]);
-  else if (mode == "link" && argc == 4) timeLink(argv[2], argv[3]);
+  else if ((mode == "link" || mode == "memory" || mode == "keep") && argc == 4) timeLink(mode, argv[2], argv[3]);
   else return 2;
 }

@@ -24,16 +24,21 @@ final class Jmh {
     }
 
     /** Returns the figures for one lookup, not for the pass. */
-    Result lookup(String method) throws RunnerException {
-        RunResult result = run(options(LookupBenchmark.class, method, "lookup").addProfiler(GCProfiler.class));
+    Result lookup(String method, LookupBenchmark.Company company) throws RunnerException {
+        RunResult result = run(options(LookupBenchmark.class, method, "lookup-" + company)
+                .param("company", company.name())
+                .addProfiler(GCProfiler.class));
         double bytes = Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
                 .getScore();
         return new Result(median(result) / LookupBenchmark.NAMES, bytes / LookupBenchmark.NAMES);
     }
 
     /** Returns the median nanoseconds of one link. */
-    double link(String method, Workload workload) throws RunnerException {
-        return median(run(options(LinkBenchmark.class, method, workload.name()).param("workload", workload.name())));
+    double link(Workload workload) throws RunnerException {
+        return median(run(options(LinkBenchmark.class, "link", workload.name())
+                .param("workload", workload.name())
+                .warmupIterations(1)
+                .warmupTime(TimeValue.seconds(1))));
     }
 
     /** Returns the median nanoseconds of one listing. */
@@ -47,12 +52,12 @@ final class Jmh {
                 .mode(Mode.SampleTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .measurementTime(TimeValue.seconds(1))
-                .jvmArgsAppend("--enable-native-access=ALL-UNNAMED")
+                .jvmArgsAppend("--enable-native-access=ALL-UNNAMED", Warming.option())
                 .shouldFailOnError(true)
                 .output("../jmh-" + label + "-" + method + ".log");
         return quick
                 ? options.forks(1).warmupIterations(2).measurementIterations(1)
-                : options.forks(2).measurementIterations(3);
+                : options.forks(1).measurementIterations(4);
     }
 
     private static RunResult run(ChainedOptionsBuilder options) throws RunnerException {

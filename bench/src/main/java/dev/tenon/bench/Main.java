@@ -13,6 +13,9 @@ final class Main {
     public static void main(String[] arguments) throws IOException, InterruptedException {
         List<String> names = new ArrayList<>(List.of(arguments));
         boolean quick = names.remove("--quick");
+        if (quick) {
+            Warming.cutShort();
+        }
         Table table = new Table();
         SequencedMap<String, Suite.Group> groups = new Suite(new Jmh(quick), table).groups();
         if (!groups.keySet().containsAll(names)) {

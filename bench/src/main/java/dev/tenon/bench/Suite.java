@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.SequencedMap;
-import java.util.function.DoubleFunction;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** The rows of the table, with their targets. A peer runs right after Tenon, so that both meet the same machine. */
@@ -13,7 +12,9 @@ final class Suite {
     private static final int MAPPING_LIMIT = 65_530;
 
     /** From the folder of the inputs, where everything runs. */
-    private static final String TENON = "../../../jlink-image/target/tenon/bin/tenon";
+    static final String IMAGE = "../../../jlink-image/target/tenon";
+
+    static final String TENON = IMAGE + "/bin/tenon";
 
     /** Rows that are measured together. */
     interface Group {
@@ -30,11 +31,7 @@ final class Suite {
 
     SequencedMap<String, Group> groups() {
         SequencedMap<String, Group> groups = new LinkedHashMap<>();
-        groups.put("lookup", this::lookup);
-        groups.put("tiny", this::tiny);
-        groups.put("sqlite", () -> archive(Workload.SQLITE, 8, 15));
-        groups.put("crypto", () -> archive(Workload.CRYPTO, 20, 40));
-        groups.put("formats", this::formats);
+        new LinkingRows(jmh, table).addTo(groups);
         groups.put("bitcode", this::bitcode);
         groups.put("cached", this::cachedRun);
         groups.put("inline", this::inlinableHelpers);
@@ -47,52 +44,6 @@ final class Suite {
         groups.put("live", this::liveUnits);
         groups.put("throw", this::throwing);
         return groups;
-    }
-
-    private void lookup() throws IOException, InterruptedException, RunnerException {
-        Jmh.Result equal = jmh.lookup("equalStrings");
-        double dlsym = Figures.ofPeer("./loader_bench", "lookup", "./many.so");
-        double orc = Figures.ofPeer("./orc_bench", "lookup", "many.o");
-        Jmh.Result fresh = jmh.lookup("freshStrings");
-
-        String work = "Lookup among 10,000 names";
-        table.race(work, equal.nanos(), "dlsym", dlsym, ratio -> Target.atLeast(ratio, 2, 3));
-        table.race(work, equal.nanos(), "ORC", orc, _ -> Target.NONE);
-        table.race("Lookup, freshly built strings", fresh.nanos(), "dlsym", dlsym, _ -> Target.NONE);
-        // The profiler also counts JMH's own bookkeeping, which is far less than one object in a hundred lookups.
-        String bytes = String.format(Locale.ROOT, "%.2f bytes", equal.bytes());
-        table.figure("Lookup, allocation", bytes, Target.of("none", equal.bytes() < 0.1));
-    }
-
-    private void tiny() throws IOException, InterruptedException, RunnerException {
-        double plain = jmh.link("plain", Workload.TINY);
-        double orc = orc(Workload.TINY);
-        double dlopen = dlopen(Workload.TINY);
-        double confined = jmh.link("confined", Workload.TINY);
-
-        String work = "Tiny object: add, link, find, unload";
-        table.race(work, plain, "ORC", orc, ratio -> Target.atLeast(ratio, 2));
-        table.race(work, plain, "dlopen", dlopen, ratio -> Target.atLeast(ratio, 2));
-        String tied = "Tiny object, tied to a confined arena";
-        table.race(tied, confined, "ORC", orc, ratio -> Target.atLeast(ratio, 10));
-        table.race(tied, confined, "dlopen", dlopen, ratio -> Target.atLeast(ratio, 10));
-    }
-
-    private void archive(Workload workload, int floor, int goal)
-            throws IOException, InterruptedException, RunnerException {
-        double tenon = jmh.link("plain", workload);
-        String work = workload.file() + " from " + workload.entry();
-        table.race(work, tenon, "ORC", orc(workload), ratio -> Target.atLeast(ratio, floor, goal));
-        table.race(work, tenon, "dlopen", dlopen(workload), _ -> Target.NONE);
-    }
-
-    private void formats() throws RunnerException {
-        double machO = jmh.link("plain", Workload.LARGE_MACH_O);
-        double elf = jmh.link("plain", Workload.LARGE_ELF);
-        double coff = jmh.link("plain", Workload.LARGE_COFF);
-        DoubleFunction<Target> target = ratio -> Target.of("within 1.5x", 1 / ratio <= 1.5);
-        table.race("A large program as Mach-O", machO, "as ELF", elf, target);
-        table.race("A large program as COFF", coff, "as ELF", elf, target);
     }
 
     private void bitcode() throws IOException, InterruptedException, RunnerException {
@@ -218,13 +169,5 @@ final class Suite {
         Figures throwing = Figures.ofProbe(ThrowProbe.class);
         table.scaling("C++ throw, 10,000 units", throwing.get("many"), "1 unit", throwing.get("one"), 3);
         table.scaling("C++ throw, half of them unloaded", throwing.get("halved"), "1 unit", throwing.get("one"), 3);
-    }
-
-    private static double orc(Workload workload) throws IOException, InterruptedException {
-        return Figures.ofPeer("./orc_bench", "link", workload.file().toString(), workload.entry());
-    }
-
-    private static double dlopen(Workload workload) throws IOException, InterruptedException {
-        return Figures.ofPeer("./loader_bench", "link", workload.sharedLibrary(), workload.entry());
     }
 }

@@ -21,9 +21,19 @@ final class Table {
     }
 
     /** Compares Tenon's time at a large scale with its own at a small one. */
-    void scaling(String work, double nanos, String base, double baseNanos, int most) {
+    void scaling(String work, double nanos, String base, double baseNanos, double most) {
         double ratio = nanos / baseNanos;
         add(work, time(nanos), base + " " + time(baseNanos), digits(ratio) + "x", Target.atMost(ratio, most));
+    }
+
+    void sizes(String work, double bytes, String base, double baseBytes, double most) {
+        double ratio = bytes / baseBytes;
+        add(
+                work,
+                digits(bytes / 1e6) + " MB",
+                base + " " + digits(baseBytes / 1e6) + " MB",
+                digits(ratio) + "x",
+                Target.atMost(ratio, most));
     }
 
     void figure(String work, String figure, Target target) {
@@ -61,8 +71,11 @@ final class Table {
         return String.format(Locale.ROOT, "%,.0f", number);
     }
 
-    private static String digits(double number) {
-        return BigDecimal.valueOf(number).round(new MathContext(3)).toPlainString();
+    static String digits(double number) {
+        return BigDecimal.valueOf(number)
+                .round(new MathContext(3))
+                .stripTrailingZeros()
+                .toPlainString();
     }
 
     private static String line(List<String> cells, int[] widths) {

@@ -8,17 +8,11 @@ record Target(String text, String verdict) {
         return new Target(text, met ? "met" : "MISSED");
     }
 
-    static Target atLeast(double ratio, int least) {
-        return of(least + "x faster", ratio >= least);
+    static Target atLeast(double ratio, double least) {
+        return of(Table.digits(least) + "x faster", ratio >= least);
     }
 
-    /** A floor that Tenon must never fall below, and the goal that it is tuned for. */
-    static Target atLeast(double ratio, int floor, int goal) {
-        String verdict = ratio >= goal ? "met" : ratio >= floor ? "floor only" : "MISSED";
-        return new Target(goal + "x faster (floor " + floor + "x)", verdict);
-    }
-
-    static Target atMost(double ratio, int most) {
-        return of("at most " + most + "x", ratio <= most);
+    static Target atMost(double ratio, double most) {
+        return of("at most " + Table.digits(most) + "x", ratio <= most);
     }
 }

@@ -6,19 +6,24 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 
 /** A file to link, the name to link it from, and a proof that the result works. */
 public enum Workload {
     TINY("tiny", ".o", UnitTemplate.NAME),
     SQLITE("libsqlite3", ".a", "sqlite3_open"),
     CRYPTO("libcrypto", ".a", "EVP_DigestInit_ex"),
+    PYTHON("libpython3.11-pic", ".a", "Py_Initialize", "expat", "z"),
+    PROTOBUF("libprotobuf", ".a", "", "z"),
     LARGE_ELF("large-elf", ".a", "large_run"),
     LARGE_MACH_O("large-macho", ".a", "large_run"),
     LARGE_COFF("large-coff", ".a", "large_run");
@@ -26,11 +31,18 @@ public enum Workload {
     /** As many as inputs/large-program writes. */
     private static final int LARGE_FILES = 400;
 
+    private static final String PROTOBUF_HTONL = "_ZN6google8protobuf6ghtonlEj";
+
     private final String stem;
     private final Path file;
+    /** Empty if the archive is linked whole. */
     private final String entry;
 
-    Workload(String stem, String suffix, String entry) {
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<String> libraries;
+
+    Workload(String stem, String suffix, String entry, String... libraries) {
+        this.libraries = List.of(libraries);
         this.stem = stem;
         this.file = Path.of(stem + suffix);
         this.entry = entry;
@@ -49,6 +61,28 @@ public enum Workload {
         return entry;
     }
 
+    void linkInto(Library library) {
+        library.add(file, entry.isEmpty() ? new InputOption[] {InputOption.WHOLE_ARCHIVE} : new InputOption[0]);
+        for (String name : libraries) {
+            library.addLibrary(name);
+        }
+        if (entry.isEmpty()) {
+            library.initialize();
+        } else {
+            var _ = library.findOrThrow(entry);
+        }
+    }
+
+    /** What makes a native linker take the same members. */
+    List<String> linkLine() {
+        List<String> line = new ArrayList<>(
+                entry.isEmpty()
+                        ? List.of("--whole-archive", file.toString(), "--no-whole-archive")
+                        : List.of("-u", entry, file.toString()));
+        libraries.forEach(name -> line.add("lib" + name + ".so"));
+        return line;
+    }
+
     /** Runs the linked code, and throws if its answer is wrong. */
     void exercise(Library library) throws Throwable {
         try (Arena arena = Arena.ofConfined()) {
@@ -56,6 +90,10 @@ public enum Workload {
                 case TINY -> Calls.checkTiny(library.findOrThrow(entry));
                 case SQLITE -> query(library, arena);
                 case CRYPTO -> digest(library, arena);
+                case PYTHON ->
+                    Calls.expect(
+                            /* 3.11 */ 0x030b, library.findOrThrow("Py_Version").get(JAVA_INT, 0) >> 16);
+                case PROTOBUF -> Calls.expect(0x4142, Calls.call(library, JAVA_INT, PROTOBUF_HTONL, 0x42410000));
                 case LARGE_ELF, LARGE_MACH_O, LARGE_COFF ->
                     Calls.expect(
                             LARGE_FILES,

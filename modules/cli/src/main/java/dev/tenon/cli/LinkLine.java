@@ -10,6 +10,7 @@ import java.util.List;
  * @param required the names of {@code -u}
  * @param dependentLibraries whether the libraries that inputs ask for themselves are linked
  * @param watch whether sources and objects are replaced when they change
+ * @param stats whether the time of each step is printed
  */
 record LinkLine(
         String programName,
@@ -23,5 +24,6 @@ record LinkLine(
         boolean allowDuplicates,
         boolean dependentLibraries,
         boolean watch,
+        boolean stats,
         IrSettings ir,
         Report report) {}

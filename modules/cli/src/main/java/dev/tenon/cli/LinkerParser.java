@@ -32,6 +32,7 @@ final class LinkerParser {
     private @Nullable Path mapFile;
     private boolean gcSections;
     private boolean watch;
+    private boolean stats;
     private boolean allowDuplicates;
     private boolean dependentLibraries = true;
     private boolean printMap;
@@ -90,6 +91,7 @@ final class LinkerParser {
                 allowDuplicates,
                 dependentLibraries,
                 watch,
+                stats,
                 ir.settings(),
                 report);
     }
@@ -116,6 +118,9 @@ final class LinkerParser {
             return true;
         } else if (option.equals("--watch")) {
             watch = true;
+            return true;
+        } else if (option.equals("--stats")) {
+            stats = true;
             return true;
         }
         String spelled = option.substring(option.startsWith("--") ? 2 : 1);

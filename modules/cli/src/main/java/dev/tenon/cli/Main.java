@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -61,12 +62,17 @@ public final class Main {
         if (line.watch() && Invocation.isOnWindows()) {
             throw new CommandException("--watch is not available on Windows");
         }
+        Stats stats = new Stats();
         Linking linking = new Linking(line);
+        stats.endStep("compile sources");
         List<byte[]> argv = new ArrayList<>();
         argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
         argv.addAll(Invocation.lastArguments(arguments));
-        try (Session session = plugins.open(line.ir().newSession().ownProcess(argv, Invocation.environment()))) {
+        Session.Builder builder = line.ir().newSession().ownProcess(argv, Invocation.environment());
+        try (Session session = plugins.open(line.stats() ? builder.plugin(PluginSource.of(stats)) : builder)) {
+            stats.endStep("open a session");
             Library program = linking.addTo(session);
+            stats.endStep("read inputs, search archives");
             if (line.watch()) {
                 new Watcher(program, linking.watched()).start();
             }
@@ -75,8 +81,9 @@ public final class Main {
     }
 
     private static void link(LinkLine line, PluginOptions plugins) {
-        if (line.watch()) {
-            throw new CommandException("--watch is for 'tenon run', not 'tenon link'");
+        if (line.watch() || line.stats()) {
+            throw new CommandException(
+                    (line.watch() ? "--watch" : "--stats") + " is for 'tenon run', not 'tenon link'");
         }
         Linking linking = new Linking(line);
         try (Session session = plugins.open(line.ir().newSession())) {

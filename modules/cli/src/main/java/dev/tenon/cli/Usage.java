@@ -67,7 +67,7 @@ final class Usage {
                 .usageMessage()
                 .description("Links objects, archives, shared libraries and LLVM IR into a running JVM.");
         CommandSpec run = subcommand(
-                        "tenon run [--lazy] [--watch] LINK-LINE [-- ARGUMENT...]",
+                        "tenon run [--lazy] [--watch] [--stats] LINK-LINE [-- ARGUMENT...]",
                         "Link a program in process and run it. Standard output and the exit status are the program's.",
                         LINK_LINE + IR_OPTIONS)
                 .addOption(OptionSpec.builder("--lazy")
@@ -75,6 +75,9 @@ final class Usage {
                         .build())
                 .addOption(OptionSpec.builder("--watch")
                         .description("Replace a source or an object in the running program when it changes.")
+                        .build())
+                .addOption(OptionSpec.builder("--stats")
+                        .description("Print the time of each step to standard error, before main is called.")
                         .build());
         CommandSpec link = subcommand(
                         "tenon link [--map] [--why] LINK-LINE",

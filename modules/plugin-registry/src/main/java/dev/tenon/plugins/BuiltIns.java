@@ -1,6 +1,7 @@
 package dev.tenon.plugins;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.spi.Plugin;
 import java.util.ArrayList;
@@ -19,7 +20,10 @@ final class BuiltIns {
     static SortedMap<String, Plugin> byId() {
         SortedMap<String, Plugin> found = new TreeMap<>();
         try {
-            for (Plugin plugin : ServiceLoader.load(Plugin.class, Plugin.class.getClassLoader())) {
+            ServiceLoader<Plugin> providers = Loaders.hasOnlyModules()
+                    ? ServiceLoader.load(ModuleLayer.boot(), Plugin.class)
+                    : ServiceLoader.load(Plugin.class, Plugin.class.getClassLoader());
+            for (Plugin plugin : providers) {
                 found.putIfAbsent(plugin.id(), plugin);
             }
         } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {

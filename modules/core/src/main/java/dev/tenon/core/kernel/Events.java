@@ -11,16 +11,35 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
 
 /** Tells plugins' listeners what has become of units. */
 final class Events {
     private final List<Hooks.Hook<LinkListener>> listeners;
     private final long began;
+    private @Nullable SequencedMap<String, Duration> phases;
+    private long phaseBegan;
 
     /** A step begins now. */
     Events(Hooks hooks) {
         listeners = hooks.listeners();
         began = listeners.isEmpty() ? 0 : System.nanoTime();
+        phaseBegan = began;
+    }
+
+    /** Adds the time since the last phase ended to this one. */
+    void endPhase(String name) {
+        if (!listeners.isEmpty()) {
+            long now = System.nanoTime();
+            phases().put(name, phases().getOrDefault(name, Duration.ZERO).plusNanos(now - phaseBegan));
+            phaseBegan = now;
+        }
+    }
+
+    private SequencedMap<String, Duration> phases() {
+        phases = phases == null ? new LinkedHashMap<>() : phases;
+        return phases;
     }
 
     private enum Step {
@@ -84,7 +103,8 @@ final class Events {
         }
         List<LinkListener.Event> events = describe(units, false);
         if (events.isEmpty()) {
-            events.add(new LinkListener.Event(library, List.of(), Duration.ofNanos(System.nanoTime() - began)));
+            events.add(
+                    new LinkListener.Event(library, List.of(), Duration.ofNanos(System.nanoTime() - began), phases()));
         }
         for (LinkListener.Event event : events) {
             for (Hooks.Hook<LinkListener> hook : listeners) {
@@ -117,7 +137,7 @@ final class Events {
                         withReasons ? explainer.reasonFor(unit) : "",
                         image == null ? MemoryUse.NONE : image.memory()));
             }
-            events.add(new LinkListener.Event(share.getKey(), entries, duration));
+            events.add(new LinkListener.Event(share.getKey(), entries, duration, phases()));
         }
         return events;
     }

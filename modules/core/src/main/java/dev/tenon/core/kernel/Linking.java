@@ -105,6 +105,7 @@ final class Linking {
                     errand.run(generation);
                 }
                 answers.ask();
+                plugins.events().endPhase("produce");
                 answered = true;
             } finally {
                 if (!answered) {
@@ -137,6 +138,7 @@ final class Linking {
         try {
             library.checkOpen();
             batch = resolve();
+            plugins.events().endPhase("resolve");
             attempted = batch.units();
             LinkException defects = batch.replacements.isEmpty() ? batch.failure() : null;
             if (defects == null
@@ -298,15 +300,16 @@ final class Linking {
 
     private void link(BatchBuilder builder, @Nullable LinkException defects, Participants plugins) {
         List<Hooks.Pass> passes = defects == null ? plugins.hooks().passes() : List.of();
-        ResolvedBatch batch = new ResolvedBatch(builder, goal == Goal.TRIAL || defects != null, passes);
+        ResolvedBatch batch =
+                new ResolvedBatch(builder, goal == Goal.TRIAL || defects != null, passes, plugins.events());
         if (defects != null) {
             throw batch.withRemainingProblems(defects);
         }
         if (goal == Goal.TRIAL) {
-            map = batch.linkAsTrial(plugins.events());
+            map = batch.linkAsTrial();
             return;
         }
-        toStart.addAll(batch.link(goal == Goal.INITIALIZED, plugins.events()));
+        toStart.addAll(batch.link(goal == Goal.INITIALIZED));
         laziness.commit();
         for (LinkUnit root : roots) {
             if (root.startGroup != null && !root.startGroup.settled && !toStart.contains(root.startGroup)) {

@@ -26,6 +26,7 @@ final class ResolvedBatch implements Batch {
     private final List<Share> shares = new ArrayList<>(1);
     private final List<Share> parts = new ArrayList<>(1);
     private final List<LinkUnit> units;
+    private final Events events;
     private final boolean trial;
     private final boolean hasUndefined;
     private @Nullable Map<SessionLibrary, Explainer> explainers;
@@ -85,7 +86,8 @@ final class ResolvedBatch implements Batch {
         }
     }
 
-    ResolvedBatch(BatchBuilder builder, boolean trial, List<Hooks.Pass> passes) {
+    ResolvedBatch(BatchBuilder builder, boolean trial, List<Hooks.Pass> passes, Events events) {
+        this.events = events;
         this.units = builder.units();
         this.trial = trial;
         this.hasUndefined = builder.hasUndefined();
@@ -112,7 +114,7 @@ final class ResolvedBatch implements Batch {
     }
 
     /** Links the batch, and returns the groups that it forms. */
-    List<StartGroup> link(boolean awaited, Events events) {
+    List<StartGroup> link(boolean awaited) {
         linkImages();
         try {
             events.linked(units);
@@ -171,7 +173,7 @@ final class ResolvedBatch implements Batch {
     }
 
     /** Links the batch, and takes it back. */
-    List<LinkedUnit> linkAsTrial(Events events) {
+    List<LinkedUnit> linkAsTrial() {
         linkImages();
         List<LinkedUnit> map = new ArrayList<>();
         for (Share share : parts) {
@@ -311,6 +313,9 @@ final class ResolvedBatch implements Batch {
     public void reached(SymbolState state) {
         for (LinkUnit unit : units) {
             unit.state = state;
+        }
+        if (state == SymbolState.RESOLVED || state == SymbolState.EMITTED) {
+            events.endPhase(state == SymbolState.RESOLVED ? "lay out" : "load and relocate");
         }
     }
 

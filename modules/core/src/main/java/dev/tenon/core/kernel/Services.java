@@ -7,6 +7,7 @@ import dev.tenon.core.link.Extensions;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Linker;
+import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
@@ -47,7 +48,10 @@ final class Services {
 
     private static <T> List<T> load(Class<T> service) {
         List<T> found = new ArrayList<>();
-        for (T provider : ServiceLoader.load(service, Services.class.getClassLoader())) {
+        ServiceLoader<T> providers = Loaders.hasOnlyModules()
+                ? ServiceLoader.load(ModuleLayer.boot(), service)
+                : ServiceLoader.load(service, Services.class.getClassLoader());
+        for (T provider : providers) {
             found.add(provider);
         }
         return found;

@@ -113,4 +113,11 @@ public final class Loaders {
         thread.setDaemon(true);
         return thread;
     }
+
+    /** Whether there is no class path, where looking for a service would cost a fresh JVM milliseconds for nothing. */
+    public static boolean hasOnlyModules() {
+        return ModuleLayer.boot().equals(Loaders.class.getModule().getLayer())
+                && System.getProperty("jdk.module.main") != null
+                && System.getProperty("java.class.path", "").isEmpty();
+    }
 }

@@ -4,7 +4,10 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.MemoryUse;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 
 /**
  * Hears what becomes of a library's units, on the thread that did the work. Several threads may call it at once, and it
@@ -35,11 +38,13 @@ public interface LinkListener {
      * @param library whose units they are
      * @param units in link order
      * @param duration how long the step took, for all the libraries that shared it
+     * @param phases for a link, what that time went on, in order; their names are for people, and may change
      */
-    record Event(Library library, List<Entry> units, Duration duration) {
-        /** Copies the list. */
+    record Event(Library library, List<Entry> units, Duration duration, SequencedMap<String, Duration> phases) {
+        /** Copies the collections. */
         public Event {
             units = List.copyOf(units);
+            phases = Collections.unmodifiableSequencedMap(new LinkedHashMap<>(phases));
         }
     }
 

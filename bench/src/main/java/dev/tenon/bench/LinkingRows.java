@@ -1,0 +1,203 @@
+package dev.tenon.bench;
+
+import dev.tenon.bench.LookupBenchmark.Company;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** The rows for linking and lookup themselves. */
+final class LinkingRows {
+    private static final int FRESH_JVMS = 7;
+    /** Two ways to run the same instructions differ by this much from one run to the next. */
+    private static final double NOISE = 1.03;
+
+    private final Jmh jmh;
+    private final Table table;
+
+    LinkingRows(Jmh jmh, Table table) {
+        this.jmh = jmh;
+        this.table = table;
+    }
+
+    void addTo(Map<String, Suite.Group> groups) {
+        groups.put("lookup", this::lookup);
+        groups.put("tiny", this::tiny);
+        groups.put("sqlite", this::sqlite);
+        groups.put("crypto", this::crypto);
+        groups.put("python", () -> againstMold("libpython3.11-pic.a from Py_Initialize", Workload.PYTHON));
+        groups.put("protobuf", () -> againstMold("libprotobuf.a, whole", Workload.PROTOBUF));
+        groups.put("formats", this::formats);
+        groups.put("scaling", this::scaling);
+        groups.put("first", this::firstLink);
+        groups.put("process", this::wholeProcess);
+        groups.put("running", this::running);
+    }
+
+    private void lookup() throws IOException, InterruptedException, RunnerException {
+        Jmh.Result alone = jmh.lookup("equalStrings", Company.NONE);
+        double dlsym = Figures.ofPeer("./loader_bench", "lookup", "./many.so");
+        String work = "Lookup among 10,000 names";
+        table.race(work, alone.nanos(), "dlsym", dlsym, faster(3));
+        table.race(work, alone.nanos(), "ORC", Figures.ofPeer("./orc_bench", "lookup", "many.o"), none());
+        table.race(
+                "Lookup, freshly built strings",
+                jmh.lookup("freshStrings", Company.NONE).nanos(),
+                "dlsym",
+                dlsym,
+                none());
+        table.scaling(
+                "Lookup beside a second thread",
+                jmh.lookup("equalStrings", Company.LOOKUPS).nanos(),
+                "alone",
+                alone.nanos(),
+                1.25);
+        table.scaling(
+                "Lookup during a link",
+                jmh.lookup("equalStrings", Company.LINKS).nanos(),
+                "alone",
+                alone.nanos(),
+                1.25);
+        // The profiler also counts JMH's own bookkeeping, which is far less than one object in a hundred lookups.
+        String bytes = String.format(Locale.ROOT, "%.2f bytes", alone.bytes());
+        table.figure("Lookup, allocation", bytes, Target.of("none", alone.bytes() < 0.1));
+    }
+
+    private void tiny() throws IOException, InterruptedException {
+        Figures tenon = Figures.ofProbe(TinyProbe.class);
+        double orc = orc("memory", Workload.TINY);
+        double dlopen = dlopen("link", Workload.TINY);
+        againstBoth("Tiny object: add, link, find, unload", tenon.get("plain"), orc, dlopen, faster(2));
+        againstBoth("Tiny object, tied to a confined arena", tenon.get("confined"), orc, dlopen, faster(10));
+        againstBoth(
+                "Tiny object, without the unload",
+                tenon.get("kept"),
+                orc("keep", Workload.TINY),
+                dlopen("keep", Workload.TINY),
+                faster(10));
+        againstBoth("Tiny object, from a file", tenon.get("file"), orc("link", Workload.TINY), dlopen, none());
+        table.race("Tiny object, 200 idle threads", tenon.get("plain.threads"), "ORC", orc, none());
+        table.race("Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, none());
+    }
+
+    private void againstBoth(String work, double tenon, double orc, double dlopen, DoubleFunction<Target> target) {
+        table.race(work, tenon, "ORC", orc, target);
+        table.race(work, tenon, "dlopen", dlopen, target);
+    }
+
+    private void sqlite() throws IOException, InterruptedException, RunnerException {
+        double tenon = jmh.link(Workload.SQLITE);
+        String work = "libsqlite3.a from sqlite3_open";
+        table.race(work, tenon, "ORC", orc("link", Workload.SQLITE), faster(15));
+        table.race(work, tenon, "dlopen", dlopen("link", Workload.SQLITE), none());
+    }
+
+    private void crypto() throws IOException, InterruptedException, RunnerException {
+        double tenon = jmh.link(Workload.CRYPTO);
+        String work = "libcrypto.a from EVP_DigestInit_ex";
+        table.race(work, tenon, "ORC", orc("link", Workload.CRYPTO), faster(40));
+        table.race(work, tenon, "mold", mold(Workload.CRYPTO), faster(4));
+        table.race(work, tenon, "dlopen", dlopen("link", Workload.CRYPTO), none());
+    }
+
+    private void againstMold(String work, Workload workload) throws IOException, InterruptedException, RunnerException {
+        table.race(work, jmh.link(workload), "mold", mold(workload), faster(2.5));
+    }
+
+    private void formats() throws RunnerException {
+        double machO = jmh.link(Workload.LARGE_MACH_O);
+        double elf = jmh.link(Workload.LARGE_ELF);
+        double coff = jmh.link(Workload.LARGE_COFF);
+        table.scaling("A large program as Mach-O", machO, "as ELF", elf, 1.5);
+        table.scaling("A large program as COFF", coff, "as ELF", elf, 1.5);
+    }
+
+    private void scaling() throws IOException, InterruptedException {
+        Figures costs = Figures.ofProbe(ScalingProbe.class);
+        for (String kind : ScalingProbe.KINDS) {
+            String work = "Ten times the " + kind;
+            table.scaling(
+                    work + ": time", costs.get(kind + "-large.time"), "a tenth", costs.get(kind + "-small.time"), 15);
+            table.sizes(
+                    work + ": memory",
+                    costs.get(kind + "-large.memory"),
+                    "a tenth",
+                    costs.get(kind + "-small.memory"),
+                    15);
+        }
+    }
+
+    private void firstLink() throws IOException, InterruptedException {
+        List<Figures> runs = new ArrayList<>();
+        for (int i = 0; i < FRESH_JVMS; i++) {
+            runs.add(Figures.ofProbe(FirstLinkProbe.class));
+        }
+        long first = Figures.median(
+                runs.stream().mapToLong(run -> (long) run.get("first")).toArray());
+        table.race(
+                "First link of libcrypto.a in a fresh JVM",
+                (double) first,
+                "ORC, warm",
+                orc("link", Workload.CRYPTO),
+                ratio -> Target.of("faster", ratio > 1));
+        table.sizes(
+                "Heap kept after linking libcrypto.a",
+                runs.getFirst().get("heap"),
+                "its code",
+                runs.getFirst().get("code"),
+                1);
+    }
+
+    private void wholeProcess() throws IOException, InterruptedException {
+        double hello = command(List.of(Suite.TENON, "run", "hello.o"));
+        double empty = command(List.of(Suite.IMAGE + "/bin/java", "-cp", "../classes", EmptyProbe.class.getName()));
+        table.scaling("tenon run hello.o", hello, "an empty JVM", empty, 3);
+        double digest = command(List.of(Suite.TENON, "run", "digest.o", "libcrypto.a"));
+        double jitlink = command(List.of("llvm-jitlink-22", "digest.o", "atexit.o", "libcrypto.a"));
+        table.race("tenon run, a program over libcrypto.a", digest, "llvm-jitlink", jitlink, faster(2));
+    }
+
+    private void running() throws IOException, InterruptedException {
+        Figures both = Figures.ofProbe(RunningProbe.class);
+        double calls = both.get("calls");
+        table.scaling(
+                "A call from Java",
+                both.get("call.linked") / calls,
+                "shared library",
+                both.get("call.shared") / calls,
+                NOISE);
+        table.scaling("An SQLite query", both.get("run.linked"), "shared library", both.get("run.shared"), NOISE);
+    }
+
+    private static DoubleFunction<Target> faster(double least) {
+        return ratio -> Target.atLeast(ratio, least);
+    }
+
+    private static DoubleFunction<Target> none() {
+        return _ -> Target.NONE;
+    }
+
+    private static double orc(String mode, Workload workload) throws IOException, InterruptedException {
+        return Figures.ofPeer("./orc_bench", mode, workload.file().toString(), workload.entry());
+    }
+
+    private static double dlopen(String mode, Workload workload) throws IOException, InterruptedException {
+        return Figures.ofPeer("./loader_bench", mode, workload.sharedLibrary(), workload.entry());
+    }
+
+    /** Some of the archives are position-independent only for a program. */
+    private static double mold(Workload workload) throws IOException, InterruptedException {
+        List<String> line = new ArrayList<>(List.of("mold", "-shared", "-Bsymbolic", "-o", "relinked.so"));
+        line.addAll(workload.linkLine());
+        return command(line);
+    }
+
+    private static double command(List<String> words) throws IOException, InterruptedException {
+        return Figures.ofPeer(Stream.concat(Stream.of("./loader_bench", "spawn"), words.stream())
+                .toArray(String[]::new));
+    }
+}

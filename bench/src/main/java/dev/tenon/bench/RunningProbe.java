@@ -1,0 +1,57 @@
+package dev.tenon.bench;
+
+import dev.tenon.core.Library;
+import dev.tenon.core.Session;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Calls and runs the same objects, linked by Tenon and as a shared library, in turns. */
+final class RunningProbe {
+    private static final int CALLS = 100_000;
+    private static final int SAMPLES = 101;
+
+    private RunningProbe() {}
+
+    public static void main(String[] arguments) {
+        try (Session session = Session.open();
+                Arena arena = Arena.ofShared()) {
+            Library linked = session.newLibrary("query");
+            linked.add(Path.of("query.o"));
+            linked.add(Workload.SQLITE.file());
+            SymbolLookup shared = SymbolLookup.libraryLookup(Path.of("query.so"), arena);
+
+            compare("call", linked.findOrThrow("identity"), shared.findOrThrow("identity"), function -> {
+                for (int i = 0; i < CALLS; i++) {
+                    if (Calls.intToInt(function, i) != i) {
+                        throw new IllegalStateException("identity changed " + i);
+                    }
+                }
+            });
+            compare(
+                    "run",
+                    linked.findOrThrow("count_rows"),
+                    shared.findOrThrow("count_rows"),
+                    function -> Calls.expect(10_000, Calls.intToInt(function, 10_000)));
+            Figures.print("calls", CALLS);
+        }
+    }
+
+    private static void compare(String name, MemorySegment linked, MemorySegment shared, Consumer<MemorySegment> work) {
+        List<MemorySegment> both = List.of(linked, shared);
+        Warming.untilQuiet(() -> both.forEach(work));
+        long[][] nanos = new long[both.size()][SAMPLES];
+        for (int sample = 0; sample < SAMPLES; sample++) {
+            for (int side = 0; side < both.size(); side++) {
+                long start = System.nanoTime();
+                work.accept(both.get(side));
+                nanos[side][sample] = System.nanoTime() - start;
+            }
+        }
+        Figures.print(name + ".linked", Figures.median(nanos[0]));
+        Figures.print(name + ".shared", Figures.median(nanos[1]));
+    }
+}
