@@ -166,7 +166,7 @@ public final class AddedInput implements Unit {
 
     @Override
     public boolean closeWhenIdle(Duration timeout) throws InterruptedException {
-        return Unloader.whenIdle(this::close, timeout);
+        return Idleness.whenIdle(this::close, timeout);
     }
 
     @Override

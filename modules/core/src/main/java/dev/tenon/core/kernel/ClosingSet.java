@@ -97,7 +97,7 @@ final class ClosingSet {
             for (LinkUnit unit : library.units) {
                 if (unit.visit != visit && needsAny(unit)) {
                     if (unit.closed) {
-                        throw new Unloader.InUse(unit.name() + " is still running its destructors");
+                        throw new Idleness.InUse(unit.name() + " is still running its destructors");
                     } else if (unit.extraction != null && !unit.extraction.pinned) {
                         members.add(unit);
                     } else {

@@ -301,6 +301,6 @@ public final class LinkSession implements Session {
 
     @Override
     public boolean closeWhenIdle(Duration timeout) throws InterruptedException {
-        return Unloader.whenIdle(this::close, timeout);
+        return Idleness.whenIdle(this::close, timeout);
     }
 }

@@ -121,7 +121,7 @@ final class OldVersions {
         }
         try {
             close(input, whole);
-        } catch (Unloader.InUse leasedMeanwhile) {
+        } catch (Idleness.InUse leasedMeanwhile) {
             // They stay for the next time.
         }
         return memory();

@@ -572,7 +572,7 @@ public final class SessionLibrary implements Library {
 
     @Override
     public boolean closeWhenIdle(Duration timeout) throws InterruptedException {
-        return Unloader.whenIdle(this::close, timeout);
+        return Idleness.whenIdle(this::close, timeout);
     }
 
     /** Whether segments belong to the caller's arena, and that is still open. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Closes: checks for dependents, closes the scopes, takes the names away, runs the destructors, and frees. */
 final class Unloader {
-    private static final long MAX_PAUSE_NANOS = 10_000_000;
+    
 
     private final LinkSession session;
     private final Graveyard graveyard;
@@ -38,17 +38,9 @@ final class Unloader {
         }
     }
 
-    /** A refusal that waiting may cure. */
-    static final class InUse extends IllegalStateException {
-        private static final long serialVersionUID = 1;
+    
 
-        InUse(String message) {
-            super(message);
-        }
-    }
-
-    /** What is left to do for the units that one step has taken. */
-    private record Round(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> lingering) {}
+    
 
     private record FinishLater(List<LinkUnit> dying) implements Runnable {
         @Override
@@ -62,23 +54,7 @@ final class Unloader {
         this.graveyard = new Graveyard(session.host);
     }
 
-    /** Polls, since an arena cannot say when its last call has returned. */
-    static boolean whenIdle(Runnable close, Duration timeout) throws InterruptedException {
-        long allowed = TimeUnit.NANOSECONDS.convert(timeout);
-        long start = System.nanoTime();
-        for (long pause = 50_000; ; pause = Math.min(2 * pause, MAX_PAUSE_NANOS)) {
-            try {
-                close.run();
-                return true;
-            } catch (InUse busy) {
-                long left = allowed - (System.nanoTime() - start);
-                if (left <= 0) {
-                    return false;
-                }
-                Thread.sleep(Duration.ofNanos(Math.min(pause, left)));
-            }
-        }
-    }
+    
 
     void close(Request request) {
         Lock againstExit = session.stopping.readLock();
@@ -94,7 +70,7 @@ final class Unloader {
         List<SessionLibrary> libraries = new ArrayList<>();
         Set<AddedInput> inputs = new LinkedHashSet<>();
         Stopper stopper = new Stopper();
-        Round round;
+        CloseRound round;
         try {
             if (session.hasLazy) {
                 stopWhileOpen(request, stopper);
@@ -173,8 +149,7 @@ final class Unloader {
             List<LinkUnit> started = new ArrayList<>();
             synchronized (session.progress) {
                 ClosingSet closing = new ClosingSet(session, asked, request.versions());
-                checkIdle(request, libraries, closing, stopper);
-                closeScopes(closing.inputs);
+                claim(request, libraries, closing, stopper);
                 for (AddedInput input : closing.inputs) {
                     input.stopping = true;
                 }
@@ -195,12 +170,12 @@ final class Unloader {
     }
 
     /** Refuses, or else takes the names away. Null if there is nothing to close. */
-    private @Nullable Round begin(
+    private @Nullable CloseRound begin(
             Request request, List<SessionLibrary> libraries, Set<AddedInput> inputs, Stopper stopper) {
         session.lock(null);
         try {
             List<AddedInput> asked = inputsOf(request, libraries);
-            Round round;
+            CloseRound round;
             synchronized (session.progress) {
                 ClosingSet closing = new ClosingSet(session, asked, request.versions());
                 if (session.isClosed()
@@ -210,69 +185,31 @@ final class Unloader {
                                 && !request.wholeSession())) {
                     return null;
                 }
-                checkIdle(request, libraries, closing, stopper);
-                closeScopes(closing.inputs);
+                claim(request, libraries, closing, stopper);
                 inputs.addAll(closing.inputs);
                 markClosed(request, libraries, closing);
-                round = collect(closing.units, List.of());
+                round = CloseRound.collect(session, closing.units, List.of());
             }
             overlapped |= closesUnderWay++ > 0;
-            withdraw(round, inputs);
+            round.withdrawNames(session, inputs);
             return round;
         } finally {
             session.unlock();
         }
     }
 
-    private void checkIdle(Request request, List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
-        if (request.wholeSession() && closesUnderWay > 0) {
-            throw new InUse("cannot close the session: a unit is still running its destructors");
-        }
-        for (SessionLibrary library : libraries) {
-            if (library.leases.any()) {
-                throw new InUse("cannot close library " + library + ": it is leased");
-            }
-        }
-        for (AddedInput input : closing.inputs) {
-            if (input.exports > 0) {
-                throw new IllegalStateException("cannot close " + input + ": it is exported to a class loader");
-            }
-            if (input.leases.any() || input.library.leases.any()) {
-                throw new InUse("cannot close " + input + ": it is leased");
-            }
-            if (input.handedOut && input.library.hasLiveArena()) {
-                throw new InUse("cannot close " + input + ": its addresses live until the library's arena closes");
-            }
-        }
-        for (LinkUnit unit : closing.units) {
-            if (unit.stopper != null && unit.stopper != stopper) {
-                throw new InUse("cannot close " + unit.name() + ": it is still running its destructors");
-            } else if (unit.busyThread() != null || unit.input.leases.any()) {
-                throw new InUse("cannot close " + unit.name() + ": it is being produced or started, or is leased");
-            }
-        }
-    }
+    
 
-    /** Later inputs first, since they are the likelier callers. A call under way makes its scope refuse. */
-    private static void closeScopes(Set<AddedInput> inputs) {
-        for (AddedInput input : new ArrayList<>(inputs).reversed()) {
-            for (String name : input.cachedNames) {
-                input.library.found.remove(name);
-            }
-            input.cachedNames.clear();
-            Arena scope = input.scope;
-            if (scope != null) {
-                try {
-                    scope.close();
-                } catch (IllegalStateException e) {
-                    throw new InUse("cannot close " + input + ": a call into it is under way");
-                }
-                input.scope = null;
-            }
-        }
-    }
+    
 
-    private void markClosed(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
+    private void claim(Request request, List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
+if (request.wholeSession() && closesUnderWay > 0) {
+            throw new Idleness.InUse("cannot close the session: a unit is still running its destructors");
+        }
+Idleness.claim(libraries, closing, stopper);
+}
+
+private void markClosed(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
         if (request.wholeSession()) {
             session.markClosed();
         }
@@ -290,73 +227,12 @@ final class Unloader {
         }
     }
 
-    /** Adds the members that nothing else uses. Needs the session's Progress, so that none is handed out meanwhile. */
-    private Round collect(List<LinkUnit> closing, List<LinkUnit> suspects) {
-        Collector collector = new Collector(session, closing, suspects);
-        List<LinkUnit> stopping = new ArrayList<>(closing);
-        for (LinkUnit unit : collector.dying) {
-            unit.dying = true;
-            if (!unit.closed) {
-                unit.closed = true;
-                stopping.add(unit);
-            }
-        }
-        for (LinkUnit unit : stopping) {
-            Dependencies.unbind(unit);
-            Starter.forget(unit);
-        }
-        return new Round(stopping, collector.dying, collector.lingering);
-    }
+    
 
-    /** A library that is closing takes its whole table with it. */
-    private void withdraw(Round round, Set<AddedInput> inputs) {
-        Set<SessionLibrary> changed = new LinkedHashSet<>();
-        Map<LinkUnit, List<Integer>> collected = new LinkedHashMap<>(0);
-        boolean pendingLeft = false;
-        for (LinkUnit unit : round.stopping()) {
-            if (!unit.library.closed) {
-                if (!unit.isLinked()) {
-                    unit.library.resolver.withdraw(unit);
-                    pendingLeft = true;
-                } else if (unit.dying && unit.extraction != null && !unit.library.pending.isEmpty()) {
-                    collected.put(unit, unit.wonIds());
-                }
-                unit.library.retire(unit);
-                changed.add(unit.library);
-            }
-        }
-        for (LinkUnit unit : round.dying()) {
-            if (!unit.library.closed) {
-                unit.library.resolver.withdraw(unit);
-                changed.add(unit.library);
-            }
-        }
-        for (AddedInput input : inputs) {
-            for (int i = 0; !input.library.closed && i < input.archives.size(); i++) {
-                input.library.archives.remove(input.archives.get(i));
-            }
-        }
-        for (LinkUnit unit : round.lingering()) {
-            if (!unit.library.closed) {
-                unit.library.resolver.withdrawUnshared(unit);
-                changed.add(unit.library);
-            }
-        }
-        // Before the names go to other candidates, which would have lost to these members.
-        for (Map.Entry<LinkUnit, List<Integer>> member : collected.entrySet()) {
-            member.getKey().library.archives.restore(member.getKey(), member.getValue());
-        }
-        for (SessionLibrary library : changed) {
-            library.recover();
-            if (pendingLeft) {
-                library.archives.dropUnreachedMembers();
-            }
-        }
-        session.inputsChanged();
-    }
+    
 
     /** Frees what has stopped, and returns what that has left unused, if anything. */
-    private @Nullable Round release(Round round, Stopper stopper) {
+    private @Nullable CloseRound release(CloseRound round, Stopper stopper) {
         Graveyard.Idle threads;
         session.lock(null);
         try {
@@ -370,7 +246,7 @@ final class Unloader {
         Runnable finishLater = new FinishLater(now ? List.of() : round.dying());
 
         Runnable free;
-        Round next = null;
+        CloseRound next = null;
         session.lock(null);
         try {
             free = graveyard.bury(round.dying(), threads, finishLater);
@@ -392,11 +268,11 @@ final class Unloader {
             if (overlapped) {
                 suspects.addAll(round.stopping());
                 synchronized (session.progress) {
-                    next = collect(
+                    next = CloseRound.collect(session, 
                             List.of(),
                             suspects.stream().filter(LinkUnit::isLinked).toList());
                 }
-                withdraw(next, Set.of());
+                next.withdrawNames(session, Set.of());
             }
         } finally {
             session.unlock();

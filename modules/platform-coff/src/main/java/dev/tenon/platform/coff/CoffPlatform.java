@@ -145,37 +145,9 @@ public final class CoffPlatform extends LinkingPlatform {
     }
 
     @Override
-    public void runMain(Library library) {
-        long stackSize = 0;
-        for (Map.Entry<BatchUnit, LinkerOptions> unit :
-                imageOf(library).directives().entrySet()) {
-            String entry = unit.getValue().entry();
-            if (!entry.isEmpty() && !entry.endsWith("mainCRTStartup")) {
-                throw unit.getKey()
-                        .origin()
-                        .error(
-                                Problem.Kind.UNSUPPORTED,
-                                "asks to be entered at '" + entry + "', without the C runtime");
-            }
-            stackSize = Math.max(stackSize, unit.getValue().stackSize());
-        }
-        boolean wide = !context().session().offers(library, "main")
-                && context().session().offers(library, "wmain");
-        execution().program().run(library, new Main(context().host(), system(), wide, stackSize));
-    }
+public void runMain(Library library) { execution().program().run(library, CoffMain.of(library, imageOf(library), context(), system())); }
 
-    private record Main(NativeHost host, CoffSystem system, boolean wide, long stackSize)
-            implements ProgramRunner.Entry {
-        @Override
-        public String name() {
-            return wide ? "wmain" : "main";
-        }
-
-        @Override
-        public long callable(long function) {
-            return host.call(system.helper("win64_adapt_main"), function, wide ? 1 : 0, 0, 0);
-        }
-    }
+    
 
     @Override
     public List<Path> systemFolders() {

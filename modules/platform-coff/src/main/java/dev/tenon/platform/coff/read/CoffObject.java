@@ -192,11 +192,7 @@ public final class CoffObject implements ObjectFile, Directed {
     }
 
     @Override
-    public byte[] copyOfFile() {
-        byte[] copy = new byte[input.limit()];
-        input.get(0, copy);
-        return copy;
-    }
+public ByteBuffer file() { return input; }
 
     @Override
     public String format() {

@@ -127,11 +127,7 @@ public final class ElfObject implements ObjectFile {
     }
 
     @Override
-    public byte[] copyOfFile() {
-        byte[] copy = new byte[sections.file().limit()];
-        sections.file().get(0, copy);
-        return copy;
-    }
+public ByteBuffer file() { return sections.file(); }
 
     @Override
     public ElfSections sections() {

@@ -1,4 +1,5 @@
 package dev.tenon.platform.macho.read;
+import java.nio.ByteBuffer;
 
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Machine;
@@ -101,11 +102,7 @@ public final class MachOObject implements ObjectFile {
     }
 
     @Override
-    public byte[] copyOfFile() {
-        byte[] copy = new byte[headers.file.limit()];
-        headers.file.get(0, copy);
-        return copy;
-    }
+public ByteBuffer file() { return headers.file; }
 
     @Override
     public MachOSections sections() {
