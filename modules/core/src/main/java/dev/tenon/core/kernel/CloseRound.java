@@ -1,18 +1,11 @@
 package dev.tenon.core.kernel;
 
-import dev.tenon.core.link.Hooks;
-import java.lang.foreign.Arena;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The units that one step of a close takes.
@@ -22,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param lingering closed ones that stay for a definition that they share
  */
 record CloseRound(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> lingering) {
-/** Adds the members that nothing else uses. Needs the session's Progress, so that none is handed out meanwhile. */
+    /** Adds the members that nothing else uses. Needs the session's Progress, so that none is handed out meanwhile. */
     static CloseRound collect(LinkSession session, List<LinkUnit> closing, List<LinkUnit> suspects) {
         Collector collector = new Collector(session, closing, suspects);
         List<LinkUnit> stopping = new ArrayList<>(closing);
@@ -40,7 +33,7 @@ record CloseRound(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> 
         return new CloseRound(stopping, collector.dying, collector.lingering);
     }
 
-/** A library that is closing takes its whole table with it. */
+    /** A library that is closing takes its whole table with it. */
     void withdrawNames(LinkSession session, Set<AddedInput> inputs) {
         Set<SessionLibrary> changed = new LinkedHashSet<>();
         Map<LinkUnit, List<Integer>> collected = new LinkedHashMap<>(0);

@@ -1,26 +1,19 @@
 package dev.tenon.core.kernel;
 
-import dev.tenon.core.link.Hooks;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import org.jspecify.annotations.Nullable;
 
 /** Whether code is out of use, so that it may close; and waiting until it is. */
 final class Idleness {
-private static final long MAX_PAUSE_NANOS = 10_000_000;
+    private static final long MAX_PAUSE_NANOS = 10_000_000;
 
-private Idleness() {}
+    private Idleness() {}
 
-/** A refusal that waiting may cure. */
+    /** A refusal that waiting may cure. */
     static final class InUse extends IllegalStateException {
         private static final long serialVersionUID = 1;
 
@@ -29,7 +22,7 @@ private Idleness() {}
         }
     }
 
-/** Polls, since an arena cannot say when its last call has returned. */
+    /** Polls, since an arena cannot say when its last call has returned. */
     static boolean whenIdle(Runnable close, Duration timeout) throws InterruptedException {
         long allowed = TimeUnit.NANOSECONDS.convert(timeout);
         long start = System.nanoTime();
@@ -47,11 +40,14 @@ private Idleness() {}
         }
     }
 
-/** Refuses, or else closes the scopes, so that no call can begin. */
-static void claim(List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) { check(libraries, closing, stopper); closeScopes(closing.inputs); }
+    /** Refuses, or else closes the scopes, so that no call can begin. */
+    static void claim(List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
+        check(libraries, closing, stopper);
+        closeScopes(closing.inputs);
+    }
 
-private static void check(List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
-        
+    private static void check(List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
+
         for (SessionLibrary library : libraries) {
             if (library.leases.any()) {
                 throw new InUse("cannot close library " + library + ": it is leased");
@@ -77,7 +73,7 @@ private static void check(List<SessionLibrary> libraries, ClosingSet closing, St
         }
     }
 
-/** Later inputs first, since they are the likelier callers. A call under way makes its scope refuse. */
+    /** Later inputs first, since they are the likelier callers. A call under way makes its scope refuse. */
     private static void closeScopes(Set<AddedInput> inputs) {
         for (AddedInput input : new ArrayList<>(inputs).reversed()) {
             for (String name : input.cachedNames) {

@@ -1,22 +1,16 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Hooks;
-import java.lang.foreign.Arena;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** Closes: checks for dependents, closes the scopes, takes the names away, runs the destructors, and frees. */
 final class Unloader {
-    
 
     private final LinkSession session;
     private final Graveyard graveyard;
@@ -38,10 +32,6 @@ final class Unloader {
         }
     }
 
-    
-
-    
-
     private record FinishLater(List<LinkUnit> dying) implements Runnable {
         @Override
         public void run() {
@@ -53,8 +43,6 @@ final class Unloader {
         this.session = session;
         this.graveyard = new Graveyard(session.host);
     }
-
-    
 
     void close(Request request) {
         Lock againstExit = session.stopping.readLock();
@@ -198,18 +186,14 @@ final class Unloader {
         }
     }
 
-    
-
-    
-
     private void claim(Request request, List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
-if (request.wholeSession() && closesUnderWay > 0) {
+        if (request.wholeSession() && closesUnderWay > 0) {
             throw new Idleness.InUse("cannot close the session: a unit is still running its destructors");
         }
-Idleness.claim(libraries, closing, stopper);
-}
+        Idleness.claim(libraries, closing, stopper);
+    }
 
-private void markClosed(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
+    private void markClosed(Request request, List<SessionLibrary> libraries, ClosingSet closing) {
         if (request.wholeSession()) {
             session.markClosed();
         }
@@ -226,10 +210,6 @@ private void markClosed(Request request, List<SessionLibrary> libraries, Closing
             unit.closed = true;
         }
     }
-
-    
-
-    
 
     /** Frees what has stopped, and returns what that has left unused, if anything. */
     private @Nullable CloseRound release(CloseRound round, Stopper stopper) {
@@ -268,7 +248,8 @@ private void markClosed(Request request, List<SessionLibrary> libraries, Closing
             if (overlapped) {
                 suspects.addAll(round.stopping());
                 synchronized (session.progress) {
-                    next = CloseRound.collect(session, 
+                    next = CloseRound.collect(
+                            session,
                             List.of(),
                             suspects.stream().filter(LinkUnit::isLinked).toList());
                 }

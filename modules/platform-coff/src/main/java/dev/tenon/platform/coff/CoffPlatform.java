@@ -1,7 +1,6 @@
 package dev.tenon.platform.coff;
 
 import dev.tenon.core.Library;
-import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -10,11 +9,9 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
-import dev.tenon.host.NativeHost;
 import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.run.ProgramRunner;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.LinkerDefinedNames;
@@ -145,9 +142,9 @@ public final class CoffPlatform extends LinkingPlatform {
     }
 
     @Override
-public void runMain(Library library) { execution().program().run(library, CoffMain.of(library, imageOf(library), context(), system())); }
-
-    
+    public void runMain(Library library) {
+        execution().program().run(library, CoffMain.of(library, imageOf(library), context(), system()));
+    }
 
     @Override
     public List<Path> systemFolders() {

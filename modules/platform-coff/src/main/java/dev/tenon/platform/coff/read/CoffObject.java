@@ -192,7 +192,9 @@ public final class CoffObject implements ObjectFile, Directed {
     }
 
     @Override
-public ByteBuffer file() { return input; }
+    public ByteBuffer file() {
+        return input;
+    }
 
     @Override
     public String format() {

@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf.compile;
 
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.llvm.LlvmInstallation;
 import java.io.File;
@@ -13,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * {@link dev.tenon.core.LinkException}. Interrupting a caller cancels its work in a child, and leaves the flag set.
  */
 public final class IrCompiler implements AutoCloseable {
-    private final CompileSettings settings;
+    private final Compiler.Settings settings;
     private final @Nullable CompileCache cache;
     private @Nullable File library;
     private @Nullable Passes passes;
     private @Nullable WorkerPool workers;
     private boolean isClosed;
 
-    public IrCompiler(CompileSettings settings) {
+    public IrCompiler(Compiler.Settings settings) {
         Path folder = settings.cacheFolder();
         this.settings = settings;
         this.cache =
@@ -30,14 +31,14 @@ public final class IrCompiler implements AutoCloseable {
     }
 
     /** Turns text into verified bitcode with a symbol table. It gets the host's triple if it has none. */
-    public byte[] assemble(IrModule text) {
+    public byte[] assemble(Compiler.Module text) {
         Request request = new Request(
                 Request.Product.BITCODE, 0, "", Passes.STANDARD, List.of(text.bytes()), List.of(), null, List.of());
         return serve(request, List.of(text.origin()));
     }
 
     /** Makes one position-independent relocatable object, for the first module's triple. */
-    public byte[] compile(CompileJob job) {
+    public byte[] compile(Compiler.Job job) {
         List<Origin> origins = new ArrayList<>();
         List<byte[]> modules = contents(job.modules(), origins);
         // A lent body would escape what a plugin did to the helper's own.
@@ -55,9 +56,9 @@ public final class IrCompiler implements AutoCloseable {
         return serve(request, origins);
     }
 
-    private static List<byte[]> contents(List<IrModule> modules, List<Origin> origins) {
+    private static List<byte[]> contents(List<Compiler.Module> modules, List<Origin> origins) {
         List<byte[]> contents = new ArrayList<>();
-        for (IrModule module : modules) {
+        for (Compiler.Module module : modules) {
             contents.add(module.bytes());
             origins.add(module.origin());
         }

@@ -127,7 +127,9 @@ public final class ElfObject implements ObjectFile {
     }
 
     @Override
-public ByteBuffer file() { return sections.file(); }
+    public ByteBuffer file() {
+        return sections.file();
+    }
 
     @Override
     public ElfSections sections() {

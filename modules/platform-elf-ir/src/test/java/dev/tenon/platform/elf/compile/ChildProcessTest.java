@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.llvm.LlvmInstallation;
 import java.io.File;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Test;
 
 class ChildProcessTest extends IrTestBase {
     private final IrCompiler compiler =
-            new IrCompiler(new CompileSettings(2, "", false, null, 0, null, List.of(), List.of()));
+            new IrCompiler(new Compiler.Settings(2, "", false, false, null, 0, null, List.of(), List.of()));
 
     @AfterEach
     void leavesNoChild() {
@@ -38,7 +39,7 @@ class ChildProcessTest extends IrTestBase {
     /** A user of the compiler that dies without closing it, and prints its child's id. */
     static final class CarelessProgram {
         public static void main(String[] arguments) {
-            new IrCompiler(new CompileSettings(2, "", false, null, 0, null, List.of(), List.of()))
+            new IrCompiler(new Compiler.Settings(2, "", false, false, null, 0, null, List.of(), List.of()))
                     .compile(alone(returning(0)));
             System.out.println(children().getFirst().pid());
             Runtime.getRuntime().halt(0);
@@ -101,7 +102,7 @@ class ChildProcessTest extends IrTestBase {
             byte[] corrupt = sound.clone();
             corrupt[random.nextInt(corrupt.length)] ^= (byte) (1 << random.nextInt(8));
             try {
-                compiler.compile(alone(new IrModule(Origin.of("corrupt.bc"), corrupt)));
+                compiler.compile(alone(moduleOf("corrupt.bc", corrupt)));
             } catch (LinkException e) {
                 assertThat(e).hasMessageStartingWith("corrupt.bc: ");
                 refused++;
@@ -112,7 +113,7 @@ class ChildProcessTest extends IrTestBase {
 
     @Test
     void fatalErrorIsReportedInLlvmsWords() {
-        IrModule unselectable = text("""
+        Compiler.Module unselectable = text("""
                 declare i32 @llvm.x86.sse42.crc32.32.32(i32, i32)
                 define i32 @f(i32 %x) {
                   %y = call i32 @llvm.x86.sse42.crc32.32.32(i32 0, i32 %x)
@@ -183,7 +184,7 @@ class ChildProcessTest extends IrTestBase {
     @Test
     void unknownProcessorIsRefused() {
         try (IrCompiler typo =
-                new IrCompiler(new CompileSettings(2, "haswel", false, null, 0, null, List.of(), List.of()))) {
+                new IrCompiler(new Compiler.Settings(2, "haswel", false, false, null, 0, null, List.of(), List.of()))) {
             assertThatThrownBy(() -> typo.compile(alone(returning(0))))
                     .hasMessage("kernel.ll: LLVM knows no x86-64 processor 'haswel'");
         }
@@ -194,7 +195,7 @@ class ChildProcessTest extends IrTestBase {
         run("cc", "-shared", "-o", "old.so", write(".c", "void LLVMContextCreate(void) {}".getBytes(UTF_8)));
         for (String name : List.of("absent.so", "old.so")) {
             try (IrCompiler without = new IrCompiler(
-                    new CompileSettings(2, "", false, null, 0, folder.resolve(name), List.of(), List.of()))) {
+                    new Compiler.Settings(2, "", false, false, null, 0, folder.resolve(name), List.of(), List.of()))) {
                 assertThatThrownBy(() -> without.compile(alone(returning(0))))
                         .isInstanceOf(LinkException.class)
                         .hasMessageContainingAll("kernel.ll: ", name, "install LLVM 15 or later");

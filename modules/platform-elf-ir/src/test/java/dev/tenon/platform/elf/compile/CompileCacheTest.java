@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.LinkException;
-import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Compiler;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,14 +18,14 @@ class CompileCacheTest extends IrTestBase {
     private static final long ROOMY = 1 << 20;
 
     private IrCompiler cached(int level, String cpu, long limit) {
-        return new IrCompiler(
-                new CompileSettings(level, cpu, true, folder.resolve("cache"), limit, null, List.of(), List.of()));
+        return new IrCompiler(new Compiler.Settings(
+                level, cpu, false, true, folder.resolve("cache"), limit, null, List.of(), List.of()));
     }
 
     /** Being closed, this one can start no child, and so answers only from the cache. */
     private IrCompiler hitsOnly(String cpu) {
-        IrCompiler compiler = new IrCompiler(
-                new CompileSettings(2, cpu, false, folder.resolve("cache"), ROOMY, null, List.of(), List.of()));
+        IrCompiler compiler = new IrCompiler(new Compiler.Settings(
+                2, cpu, false, false, folder.resolve("cache"), ROOMY, null, List.of(), List.of()));
         compiler.close();
         return compiler;
     }
@@ -38,7 +38,7 @@ class CompileCacheTest extends IrTestBase {
     void hitNeedsNoChildWhateverTheFileIsCalled() {
         byte[] object = cached(2, "native", ROOMY).compile(alone(returning(1)));
         byte[] bitcode = cached(2, "native", ROOMY).assemble(returning(1));
-        IrModule renamed = new IrModule(Origin.of("other.ll"), returning(1).bytes());
+        Compiler.Module renamed = moduleOf("other.ll", returning(1).bytes());
         assertThat(hitsOnly("native").compile(alone(renamed))).isEqualTo(object);
         assertThat(hitsOnly("native").assemble(renamed)).isEqualTo(bitcode);
         assertThatThrownBy(() -> hitsOnly("").compile(alone(renamed))).isInstanceOf(LinkException.class);
@@ -46,15 +46,15 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void everythingThatShapesTheObjectIsInTheKey() {
-        List<IrModule> main = List.of(returning(1));
-        List<CompileJob> jobs = List.of(
+        List<Compiler.Module> main = List.of(returning(1));
+        List<Compiler.Job> jobs = List.of(
                 alone(returning(1)),
                 alone(returning(2)),
-                new CompileJob(main, List.of(text("@a = global i8 1")), null, List.of()),
-                new CompileJob(main, List.of(text("@a = global i8 2")), null, List.of()),
-                new CompileJob(main, List.of(), Set.of(), List.of()),
-                new CompileJob(main, List.of(), Set.of("main"), List.of()),
-                new CompileJob(main, List.of(), null, List.of(Set.of("main"))));
+                new Compiler.Job(main, List.of(text("@a = global i8 1")), null, List.of()),
+                new Compiler.Job(main, List.of(text("@a = global i8 2")), null, List.of()),
+                new Compiler.Job(main, List.of(), Set.of(), List.of()),
+                new Compiler.Job(main, List.of(), Set.of("main"), List.of()),
+                new Compiler.Job(main, List.of(), null, List.of(Set.of("main"))));
         jobs.forEach(cached(2, "", ROOMY)::compile);
         cached(1, "", ROOMY).compile(jobs.getFirst());
         cached(2, "haswell", ROOMY).compile(jobs.getFirst());
@@ -73,7 +73,7 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void damagedEntryIsCompiledAgain() throws Exception {
-        CompileJob job = alone(returning(1));
+        Compiler.Job job = alone(returning(1));
         byte[] object = cached(2, "", ROOMY).compile(job);
         Path entry = entries().getFirst().toPath();
         byte[] sound = Files.readAllBytes(entry);

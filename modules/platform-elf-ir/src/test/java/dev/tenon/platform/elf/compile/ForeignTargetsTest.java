@@ -3,6 +3,7 @@ package dev.tenon.platform.elf.compile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.core.link.Compiler;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,14 +38,14 @@ class ForeignTargetsTest extends IrTestBase {
             }
             """;
 
-    private static IrModule textFor(String triple, String ir) {
+    private static Compiler.Module textFor(String triple, String ir) {
         return text("target triple = \"" + triple + "\"\n" + ir);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {MAC, MSVC, MINGW})
     void constructorsDestructorsAndThreadLocalsAreWhereClangPutsThem(String triple) throws Exception {
-        IrModule module = textFor(triple, STARTS_AND_STOPS);
+        Compiler.Module module = textFor(triple, STARTS_AND_STOPS);
         run("clang-22", "-w", "-O2", "-c", "--target=" + triple, write(".ll", module.bytes()), "-o", "clang.o");
         assertThat(relocationsBySection(write(".o", compile(module))))
                 .hasSizeGreaterThan(2)
@@ -63,7 +64,7 @@ class ForeignTargetsTest extends IrTestBase {
 
     @Test
     void machONamesAreKeptByTheirCNames() throws Exception {
-        IrModule module = textFor(MAC, """
+        Compiler.Module module = textFor(MAC, """
                 module asm "call _from_asm"
                 define void @kept() { ret void }
                 define void @"\\01_labelled"() { ret void }
@@ -72,7 +73,7 @@ class ForeignTargetsTest extends IrTestBase {
                 define void @from_asm() { ret void }
                 """);
         Set<String> keep = Set.of("kept", "labelled", "\1bare");
-        assertThat(symbols(compile(new CompileJob(List.of(module), List.of(), keep, List.of()))))
+        assertThat(symbols(compile(new Compiler.Job(List.of(module), List.of(), keep, List.of()))))
                 .containsExactlyInAnyOrder("T _kept", "T _labelled", "T bare", "T _from_asm");
     }
 
@@ -80,8 +81,9 @@ class ForeignTargetsTest extends IrTestBase {
     @ValueSource(strings = {MAC, MSVC, MINGW})
     void overriddenDefinitionYields(String triple) throws Exception {
         String weak = "define weak i32 @answer() { ret i32 %d }";
-        List<IrModule> modules = List.of(textFor(triple, weak.formatted(1111)), textFor(triple, weak.formatted(2222)));
-        byte[] object = compile(new CompileJob(modules, List.of(), null, List.of(Set.of("answer"), Set.of())));
+        List<Compiler.Module> modules =
+                List.of(textFor(triple, weak.formatted(1111)), textFor(triple, weak.formatted(2222)));
+        byte[] object = compile(new Compiler.Job(modules, List.of(), null, List.of(Set.of("answer"), Set.of())));
         assertThat(run("llvm-objdump-22", "-d", "--no-print-imm-hex", write(".o", object)))
                 .contains("$2222")
                 .doesNotContain("$1111");
@@ -98,10 +100,10 @@ class ForeignTargetsTest extends IrTestBase {
     void cxxModulesBecomeOneObjectThatLldLinks(String triple, String linker) throws Exception {
         String header = "inline volatile int seed; inline int once = seed + 1; inline int next() { return ++once; }";
         String[] options = {"--target=" + triple, "-fno-exceptions"};
-        List<IrModule> modules = List.of(
+        List<Compiler.Module> modules = List.of(
                 cxx(header + "int other() { return next(); }", options),
                 cxx(header + "int other(); int main() { return other() + next(); }", options));
-        byte[] object = compile(new CompileJob(modules, List.of(), Set.of("main"), List.of()));
+        byte[] object = compile(new Compiler.Job(modules, List.of(), Set.of("main"), List.of()));
         assertThat(symbols(object))
                 .anyMatch(name -> name.matches("T _?main"))
                 .noneMatch(name -> name.contains("other"));
@@ -110,18 +112,18 @@ class ForeignTargetsTest extends IrTestBase {
 
     @Test
     void modulesOfDifferentAbisAreNotMerged() throws Exception {
-        IrModule caller =
+        Compiler.Module caller =
                 textFor(MSVC, "declare i32 @answer()\ndefine i32 @f() { %r = call i32 @answer()\nret i32 %r }");
         String answer = "define i32 @answer() { ret i32 42 }";
-        IrModule same = textFor("x86_64-unknown-windows-msvc19.33.0", answer);
-        IrModule other = textFor(MINGW, answer);
-        assertThat(symbols(compile(new CompileJob(List.of(caller), List.of(same), null, List.of()))))
+        Compiler.Module same = textFor("x86_64-unknown-windows-msvc19.33.0", answer);
+        Compiler.Module other = textFor(MINGW, answer);
+        assertThat(symbols(compile(new Compiler.Job(List.of(caller), List.of(same), null, List.of()))))
                 .doesNotContain("U answer");
-        assertThat(symbols(compile(new CompileJob(List.of(caller), List.of(other), null, List.of()))))
+        assertThat(symbols(compile(new Compiler.Job(List.of(caller), List.of(other), null, List.of()))))
                 .contains("U answer");
-        assertThat(symbols(compile(new CompileJob(List.of(caller, same), List.of(), null, List.of()))))
+        assertThat(symbols(compile(new Compiler.Job(List.of(caller, same), List.of(), null, List.of()))))
                 .contains("T answer");
-        assertThatThrownBy(() -> compile(new CompileJob(List.of(caller, other), List.of(), null, List.of())))
+        assertThatThrownBy(() -> compile(new Compiler.Job(List.of(caller, other), List.of(), null, List.of())))
                 .hasMessageContaining("is for " + MINGW + ", and cannot be optimized with modules for " + MSVC);
     }
 }

@@ -2,6 +2,7 @@ package dev.tenon.platform.elf.compile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.core.link.Compiler;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -9,8 +10,8 @@ import org.junit.jupiter.api.Test;
 class InlinableHelpersTest extends IrTestBase {
     private static final String PRINTF = "int printf(const char *, ...);\n";
 
-    private static byte[] over(IrModule kernel, IrModule... helpers) {
-        return compile(new CompileJob(List.of(kernel), List.of(helpers), null, List.of()));
+    private static byte[] over(Compiler.Module kernel, Compiler.Module... helpers) {
+        return compile(new Compiler.Job(List.of(kernel), List.of(helpers), null, List.of()));
     }
 
     @Test
@@ -25,7 +26,7 @@ class InlinableHelpersTest extends IrTestBase {
                 int sum(const int *rows, long n) { int s = 0; for (long i = 0; i < n; i++) s += column(rows, i); return s; }
                 """;
         byte[] object = over(c(kernel), c(helpers, "-g"));
-        byte[] oneFile = compile(new CompileJob(List.of(c(helpers + kernel)), List.of(), Set.of("sum"), List.of()));
+        byte[] oneFile = compile(new Compiler.Job(List.of(c(helpers + kernel)), List.of(), Set.of("sum"), List.of()));
         assertThat(symbols(object)).containsExactly("T sum");
         assertThat(disassembly(object).lines().skip(2).toList())
                 .anyMatch(line -> line.contains("paddd"))
@@ -34,7 +35,7 @@ class InlinableHelpersTest extends IrTestBase {
 
     @Test
     void variablesAndConstructorsExistOnce() throws Exception {
-        IrModule helper = c(PRINTF + """
+        Compiler.Module helper = c(PRINTF + """
                 int total;
                 _Thread_local int mine;
                 static int calls;
@@ -60,15 +61,15 @@ class InlinableHelpersTest extends IrTestBase {
 
     @Test
     void bodiesAreFollowedAcrossHelpersInAnyOrder() throws Exception {
-        IrModule first = c("int b(int); int a(int x) { return b(x) + 1; } int c(int x) { return x + 3; }");
-        IrModule second = c("int c(int); int b(int x) { return c(x) + 2; }");
+        Compiler.Module first = c("int b(int); int a(int x) { return b(x) + 1; } int c(int x) { return x + 3; }");
+        Compiler.Module second = c("int c(int); int b(int x) { return c(x) + 2; }");
         assertThat(symbols(over(c("int a(int); int run(int x) { return a(x); }"), second, first)))
                 .containsExactly("T run");
     }
 
     @Test
     void weakAliasedAndUninlinableFunctionsAreCalled() throws Exception {
-        IrModule helper = c("""
+        Compiler.Module helper = c("""
                 __attribute__((weak)) int weak(void) { return 1; }
                 __attribute__((noinline)) int big(void) { return 2; }
                 int real(void) { return 3; }
@@ -81,7 +82,7 @@ class InlinableHelpersTest extends IrTestBase {
 
     @Test
     void hiddenNamesDoNotLeaveTheirLibrary() throws Exception {
-        IrModule helper = c("""
+        Compiler.Module helper = c("""
                 __attribute__((visibility("hidden"))) int state;
                 __attribute__((visibility("hidden"))) int twice(int x) { return 2 * x; }
                 int get(void) { return state; }
@@ -95,11 +96,11 @@ class InlinableHelpersTest extends IrTestBase {
 
     @Test
     void helperForAnotherProcessorIsInlinedUnlessItNeedsIt() throws Exception {
-        IrModule helper = c("""
+        Compiler.Module helper = c("""
                 int plain(int x) { return x + 1; }
                 int hash(int x) { return __builtin_ia32_crc32si(0, x); }
                 """, "-march=haswell");
-        IrModule kernel = text("""
+        Compiler.Module kernel = text("""
                 declare i32 @plain(i32)
                 declare i32 @hash(i32)
                 define i32 @run(i32 %x) {
@@ -108,14 +109,14 @@ class InlinableHelpersTest extends IrTestBase {
                   ret i32 %z
                 }
                 """);
-        CompileJob job = new CompileJob(List.of(kernel), List.of(helper), null, List.of());
+        Compiler.Job job = new Compiler.Job(List.of(kernel), List.of(helper), null, List.of());
         assertThat(symbols(compile(job))).containsExactlyInAnyOrder("T run", "U hash");
         assertThat(symbols(inProcess(2, "haswell").compile(job))).containsExactly("T run");
     }
 
     @Test
     void cxxHelperKeepsItsStaticsAndExceptions() throws Exception {
-        IrModule helper = cxx("""
+        Compiler.Module helper = cxx("""
                 inline int next() { static int count; return ++count; }
                 int step() { return next(); }
                 __attribute__((noinline)) int peek() { return next(); }

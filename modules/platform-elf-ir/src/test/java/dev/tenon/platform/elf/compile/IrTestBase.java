@@ -2,7 +2,8 @@ package dev.tenon.platform.elf.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Input;
 import dev.tenon.tests.support.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,16 +23,16 @@ abstract class IrTestBase {
 
     private int files;
 
-    IrModule c(String source, String... options) throws Exception {
+    Compiler.Module c(String source, String... options) throws Exception {
         return clang(".c", source, options);
     }
 
-    IrModule cxx(String source, String... options) throws Exception {
+    Compiler.Module cxx(String source, String... options) throws Exception {
         return clang(".cpp", source, options);
     }
 
     /** Unless the options say otherwise, all optimizing is left to the compiler under test. */
-    private IrModule clang(String suffix, String source, String... options) throws Exception {
+    private Compiler.Module clang(String suffix, String source, String... options) throws Exception {
         String name = write(suffix, source.getBytes(UTF_8));
         List<String> command = new ArrayList<>(List.of("clang-22", "-c", "-flto", name, "-o", name + ".bc"));
         if (Stream.of(options).noneMatch(option -> option.startsWith("-O"))) {
@@ -42,27 +43,27 @@ abstract class IrTestBase {
         return read(name + ".bc");
     }
 
-    static IrModule text(String ir) {
-        return new IrModule(Origin.of("kernel.ll"), ir.getBytes(UTF_8));
+    static Compiler.Module text(String ir) {
+        return moduleOf("kernel.ll", ir.getBytes(UTF_8));
     }
 
-    static IrModule returning(int value) {
+    static Compiler.Module returning(int value) {
         return text("define i32 @main() { ret i32 " + value + " }");
     }
 
-    static CompileJob alone(IrModule module) {
-        return new CompileJob(List.of(module), List.of(), null, List.of());
+    static Compiler.Job alone(Compiler.Module module) {
+        return new Compiler.Job(List.of(module), List.of(), null, List.of());
     }
 
     static IrCompiler inProcess(int level, String cpu) {
-        return new IrCompiler(new CompileSettings(level, cpu, true, null, 0, null, List.of(), List.of()));
+        return new IrCompiler(new Compiler.Settings(level, cpu, false, true, null, 0, null, List.of(), List.of()));
     }
 
-    static byte[] compile(CompileJob job) {
+    static byte[] compile(Compiler.Job job) {
         return inProcess(2, "").compile(job);
     }
 
-    static byte[] compile(IrModule module) {
+    static byte[] compile(Compiler.Module module) {
         return compile(alone(module));
     }
 
@@ -95,12 +96,16 @@ abstract class IrTestBase {
         return name;
     }
 
-    IrModule read(String name) throws IOException {
-        return new IrModule(Origin.of(name), Files.readAllBytes(folder.resolve(name)));
+    Compiler.Module read(String name) throws IOException {
+        return moduleOf(name, Files.readAllBytes(folder.resolve(name)));
     }
 
     String run(String... command) {
         return Processes.outputOf(folder, List.of(command));
+    }
+
+    static Compiler.Module moduleOf(String name, byte[] bytes) {
+        return new Compiler.Module(Input.copyOf(name, bytes));
     }
 
     static List<ProcessHandle> children() {

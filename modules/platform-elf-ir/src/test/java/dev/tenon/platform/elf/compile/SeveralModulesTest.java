@@ -3,6 +3,7 @@ package dev.tenon.platform.elf.compile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.core.link.Compiler;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -14,11 +15,11 @@ class SeveralModulesTest extends IrTestBase {
             int main(void) { printf("%d", answer()); }
             """;
 
-    private static byte[] together(List<Set<String>> overridden, IrModule... modules) {
-        return compile(new CompileJob(List.of(modules), List.of(), Set.of("main"), overridden));
+    private static byte[] together(List<Set<String>> overridden, Compiler.Module... modules) {
+        return compile(new Compiler.Job(List.of(modules), List.of(), Set.of("main"), overridden));
     }
 
-    private IrModule weakAnswer(int value) throws Exception {
+    private Compiler.Module weakAnswer(int value) throws Exception {
         return c("__attribute__((weak)) int answer(void) { return " + value + "; }");
     }
 
@@ -69,7 +70,7 @@ class SeveralModulesTest extends IrTestBase {
 
     @Test
     void errorNamesTheModuleAtFault() throws Exception {
-        IrModule main = c(MAIN);
+        Compiler.Module main = c(MAIN);
         assertThatThrownBy(() -> together(List.of(), main, text("nonsense")))
                 .hasMessageStartingWith("kernel.ll: line 1");
     }

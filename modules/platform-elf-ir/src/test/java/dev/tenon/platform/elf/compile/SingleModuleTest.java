@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.LinkException;
-import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Compiler;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +16,7 @@ class SingleModuleTest extends IrTestBase {
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
     void constructorsAndDestructorsRunByPriority(int level) throws Exception {
-        IrModule first = c("""
+        Compiler.Module first = c("""
                 int puts(const char *);
                 __attribute__((constructor)) static void a(void) { puts("a"); }
                 __attribute__((constructor)) static void b(void) { puts("b"); }
@@ -25,7 +25,7 @@ class SingleModuleTest extends IrTestBase {
                 __attribute__((destructor)) static void y(void) { puts("y"); }
                 __attribute__((destructor(200))) static void z(void) { puts("~200"); }
                 """);
-        IrModule second = c("""
+        Compiler.Module second = c("""
                 int puts(const char *);
                 __attribute__((constructor(200))) static void d(void) { puts("200"); }
                 int main(void) { puts("main"); }
@@ -62,7 +62,7 @@ class SingleModuleTest extends IrTestBase {
 
     @Test
     void weakDefinitionIsNotInlined() throws Exception {
-        IrModule weak = c("""
+        Compiler.Module weak = c("""
                 int printf(const char *, ...);
                 __attribute__((weak)) int answer(void) { return 1; }
                 int main(void) { printf("%d", answer()); }
@@ -73,7 +73,7 @@ class SingleModuleTest extends IrTestBase {
 
     @Test
     void splitThinModuleIsCompiledWhole() throws Exception {
-        IrModule split =
+        Compiler.Module split =
                 cxx("""
                 extern "C" int puts(const char *);
                 struct Base { virtual void say() { puts("base"); } };
@@ -87,16 +87,17 @@ class SingleModuleTest extends IrTestBase {
 
     @Test
     void controlFlowChecksAreRefused() throws Exception {
-        IrModule checked = c("void call(void (*f)(void)) { f(); }", "-fsanitize=cfi-icall", "-fno-sanitize-ignorelist");
+        Compiler.Module checked =
+                c("void call(void (*f)(void)) { f(); }", "-fsanitize=cfi-icall", "-fno-sanitize-ignorelist");
         assertThatThrownBy(() -> compile(checked)).hasMessageContaining("-fsanitize=cfi");
     }
 
     @Test
     void wrappedBitcodeIsCompiledForItsOwnTriple() throws Exception {
-        IrModule module =
+        Compiler.Module module =
                 c("int kept(void) { return 1; } int other(void) { return 2; }", "--target=arm64-apple-macos13");
         byte[] object =
-                inProcess(2, "native").compile(new CompileJob(List.of(module), List.of(), Set.of("kept"), List.of()));
+                inProcess(2, "native").compile(new Compiler.Job(List.of(module), List.of(), Set.of("kept"), List.of()));
         assertThat(object).startsWith(0xcf, 0xfa, 0xed, 0xfe);
         assertThat(symbols(object)).contains("T _kept").doesNotContain("T _other");
     }
@@ -109,7 +110,7 @@ class SingleModuleTest extends IrTestBase {
 
     @Test
     void chosenProcessorReplacesTheModulesOwn() throws Exception {
-        CompileJob job = alone(c("int bits(unsigned x) { return __builtin_popcount(x); }"));
+        Compiler.Job job = alone(c("int bits(unsigned x) { return __builtin_popcount(x); }"));
         assertThat(disassembly(compile(job))).doesNotContain("popcnt");
         assertThat(disassembly(inProcess(2, "x86-64-v2").compile(job))).contains("popcnt");
         assertThat(disassembly(inProcess(2, "native").compile(job))).contains("popcnt");
@@ -143,8 +144,8 @@ class SingleModuleTest extends IrTestBase {
 
     @Test
     void truncatedBitcodeAndBadAssemblyAreErrorsEvenInProcess() throws Exception {
-        IrModule module = c("void f(void) { __asm__(\"nonsense\"); }");
-        IrModule cut = new IrModule(Origin.of("cut.bc"), Arrays.copyOf(module.bytes(), 400));
+        Compiler.Module module = c("void f(void) { __asm__(\"nonsense\"); }");
+        Compiler.Module cut = moduleOf("cut.bc", Arrays.copyOf(module.bytes(), 400));
         assertThatThrownBy(() -> compile(cut)).hasMessageStartingWith("cut.bc: LLVM cannot read this bitcode");
         assertThatThrownBy(() -> compile(module))
                 .isInstanceOf(LinkException.class)

@@ -1,10 +1,10 @@
 package dev.tenon.platform.macho.read;
-import java.nio.ByteBuffer;
 
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.object.SectionRole;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -102,7 +102,9 @@ public final class MachOObject implements ObjectFile {
     }
 
     @Override
-public ByteBuffer file() { return headers.file; }
+    public ByteBuffer file() {
+        return headers.file;
+    }
 
     @Override
     public MachOSections sections() {
