@@ -5,7 +5,7 @@ VPATH := $(here)inputs $(here)peers
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
 all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
-all: libprotobuf.a libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so
+all: libprotobuf.a libstdc++.so libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so
 all: callee.o caller.o libmodules.a dispatcher.o
 
 %.o: %.c
@@ -24,7 +24,7 @@ many.o: many.s
 many.so: many.o
 	cc -shared $< -o $@
 
-libsqlite3.a libcrypto.a libprotobuf.a libz.so libexpat.so:
+libsqlite3.a libcrypto.a libprotobuf.a libstdc++.so libz.so libexpat.so:
 	ln -sf "$$(cc -print-file-name=$@)" $@
 libpython3.11-pic.a:
 	ln -sf /usr/lib/python3.11/config-3.11-x86_64-linux-gnu/$@ $@

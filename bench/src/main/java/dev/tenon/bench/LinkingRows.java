@@ -189,9 +189,9 @@ final class LinkingRows {
         return Figures.ofPeer("./loader_bench", mode, workload.sharedLibrary(), workload.entry());
     }
 
-    /** Some of the archives are position-independent only for a program. */
+    
     private static double mold(Workload workload) throws IOException, InterruptedException {
-        List<String> line = new ArrayList<>(List.of("mold", "-shared", "-Bsymbolic", "-o", "relinked.so"));
+        List<String> line = new ArrayList<>(List.of("mold", "-o", "relinked.so"));
         line.addAll(workload.linkLine());
         return command(line);
     }

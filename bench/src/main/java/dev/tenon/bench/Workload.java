@@ -73,12 +73,12 @@ public enum Workload {
         }
     }
 
-    /** What makes a native linker take the same members. */
+    /** What makes mold link the same members. Debian's libprotobuf.a is position-independent only for a program. */
     List<String> linkLine() {
         List<String> line = new ArrayList<>(
-                entry.isEmpty()
-                        ? List.of("--whole-archive", file.toString(), "--no-whole-archive")
-                        : List.of("-u", entry, file.toString()));
+                this == PROTOBUF
+                ? List.of("-pie", "--export-dynamic", "--unresolved-symbols=ignore-all", "--whole-archive", file.toString(), "--no-whole-archive", "libstdc++.so")
+                : List.of("-shared", "-Bsymbolic", "-u", entry, file.toString()));
         libraries.forEach(name -> line.add("lib" + name + ".so"));
         return line;
     }
