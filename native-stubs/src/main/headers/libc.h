@@ -2,8 +2,8 @@
  * The functions of the C library that Tenon calls on Linux.
  *
  * Every parameter and result is declared as one machine word, which is how the 64-bit calling conventions pass them.
- * A JVM spends 5 to 9 ms on each distinct signature that it calls, and allocates a segment for each pointer; this
- * way there are few signatures and no segments. Where the real result is an int, only its low 32 bits count.
+ * That lets one handle call them all, with no segment for a pointer. Where the real result is an int, only its low 32
+ * bits count.
  */
 typedef long long word;
 

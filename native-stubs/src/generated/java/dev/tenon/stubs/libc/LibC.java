@@ -42,7 +42,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("mmap");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -62,7 +61,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle mmap$handle() {
-        return mmap.HANDLE;
+        return Linker.nativeLinker().downcallHandle(mmap.ADDR, mmap.DESC);
     }
 
     /**
@@ -81,12 +80,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long mmap(long address, long length, long protection, long flags, long descriptor, long offset) {
-        var mh$ = mmap.HANDLE;
+        var mh$ = mmap.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("mmap", address, length, protection, flags, descriptor, offset);
             }
-            return (long)mh$.invokeExact(address, length, protection, flags, descriptor, offset);
+            return dev.tenon.stubs.Words.call(mh$, address, length, protection, flags, descriptor, offset);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -103,7 +102,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("munmap");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -123,7 +121,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle munmap$handle() {
-        return munmap.HANDLE;
+        return Linker.nativeLinker().downcallHandle(munmap.ADDR, munmap.DESC);
     }
 
     /**
@@ -142,12 +140,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long munmap(long address, long length) {
-        var mh$ = munmap.HANDLE;
+        var mh$ = munmap.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("munmap", address, length);
             }
-            return (long)mh$.invokeExact(address, length);
+            return dev.tenon.stubs.Words.call(mh$, address, length);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -167,7 +165,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("mremap");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -187,7 +184,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle mremap$handle() {
-        return mremap.HANDLE;
+        return Linker.nativeLinker().downcallHandle(mremap.ADDR, mremap.DESC);
     }
 
     /**
@@ -206,12 +203,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long mremap(long address, long length, long new_length, long flags, long new_address) {
-        var mh$ = mremap.HANDLE;
+        var mh$ = mremap.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("mremap", address, length, new_length, flags, new_address);
             }
-            return (long)mh$.invokeExact(address, length, new_length, flags, new_address);
+            return dev.tenon.stubs.Words.call(mh$, address, length, new_length, flags, new_address);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -229,7 +226,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("mprotect");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -249,7 +245,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle mprotect$handle() {
-        return mprotect.HANDLE;
+        return Linker.nativeLinker().downcallHandle(mprotect.ADDR, mprotect.DESC);
     }
 
     /**
@@ -268,12 +264,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long mprotect(long address, long length, long protection) {
-        var mh$ = mprotect.HANDLE;
+        var mh$ = mprotect.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("mprotect", address, length, protection);
             }
-            return (long)mh$.invokeExact(address, length, protection);
+            return dev.tenon.stubs.Words.call(mh$, address, length, protection);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -291,7 +287,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("madvise");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -311,7 +306,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle madvise$handle() {
-        return madvise.HANDLE;
+        return Linker.nativeLinker().downcallHandle(madvise.ADDR, madvise.DESC);
     }
 
     /**
@@ -330,12 +325,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long madvise(long address, long length, long advice) {
-        var mh$ = madvise.HANDLE;
+        var mh$ = madvise.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("madvise", address, length, advice);
             }
-            return (long)mh$.invokeExact(address, length, advice);
+            return dev.tenon.stubs.Words.call(mh$, address, length, advice);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -352,7 +347,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("memfd_create");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -372,7 +366,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle memfd_create$handle() {
-        return memfd_create.HANDLE;
+        return Linker.nativeLinker().downcallHandle(memfd_create.ADDR, memfd_create.DESC);
     }
 
     /**
@@ -391,12 +385,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long memfd_create(long name, long flags) {
-        var mh$ = memfd_create.HANDLE;
+        var mh$ = memfd_create.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("memfd_create", name, flags);
             }
-            return (long)mh$.invokeExact(name, flags);
+            return dev.tenon.stubs.Words.call(mh$, name, flags);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -413,7 +407,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dup2");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -433,7 +426,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dup2$handle() {
-        return dup2.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dup2.ADDR, dup2.DESC);
     }
 
     /**
@@ -452,12 +445,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dup2(long descriptor, long other) {
-        var mh$ = dup2.HANDLE;
+        var mh$ = dup2.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dup2", descriptor, other);
             }
-            return (long)mh$.invokeExact(descriptor, other);
+            return dev.tenon.stubs.Words.call(mh$, descriptor, other);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -473,7 +466,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("fflush");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -493,7 +485,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle fflush$handle() {
-        return fflush.HANDLE;
+        return Linker.nativeLinker().downcallHandle(fflush.ADDR, fflush.DESC);
     }
 
     /**
@@ -512,12 +504,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long fflush(long stream) {
-        var mh$ = fflush.HANDLE;
+        var mh$ = fflush.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("fflush", stream);
             }
-            return (long)mh$.invokeExact(stream);
+            return dev.tenon.stubs.Words.call(mh$, stream);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -534,7 +526,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("ftruncate");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -554,7 +545,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle ftruncate$handle() {
-        return ftruncate.HANDLE;
+        return Linker.nativeLinker().downcallHandle(ftruncate.ADDR, ftruncate.DESC);
     }
 
     /**
@@ -573,12 +564,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long ftruncate(long descriptor, long length) {
-        var mh$ = ftruncate.HANDLE;
+        var mh$ = ftruncate.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("ftruncate", descriptor, length);
             }
-            return (long)mh$.invokeExact(descriptor, length);
+            return dev.tenon.stubs.Words.call(mh$, descriptor, length);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -594,7 +585,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("close");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -614,7 +604,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle close$handle() {
-        return close.HANDLE;
+        return Linker.nativeLinker().downcallHandle(close.ADDR, close.DESC);
     }
 
     /**
@@ -633,12 +623,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long close(long descriptor) {
-        var mh$ = close.HANDLE;
+        var mh$ = close.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("close", descriptor);
             }
-            return (long)mh$.invokeExact(descriptor);
+            return dev.tenon.stubs.Words.call(mh$, descriptor);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -654,7 +644,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("sysconf");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -674,7 +663,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle sysconf$handle() {
-        return sysconf.HANDLE;
+        return Linker.nativeLinker().downcallHandle(sysconf.ADDR, sysconf.DESC);
     }
 
     /**
@@ -693,12 +682,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long sysconf(long name) {
-        var mh$ = sysconf.HANDLE;
+        var mh$ = sysconf.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("sysconf", name);
             }
-            return (long)mh$.invokeExact(name);
+            return dev.tenon.stubs.Words.call(mh$, name);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -715,7 +704,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("getrlimit");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -735,7 +723,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle getrlimit$handle() {
-        return getrlimit.HANDLE;
+        return Linker.nativeLinker().downcallHandle(getrlimit.ADDR, getrlimit.DESC);
     }
 
     /**
@@ -754,12 +742,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long getrlimit(long resource, long limits) {
-        var mh$ = getrlimit.HANDLE;
+        var mh$ = getrlimit.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("getrlimit", resource, limits);
             }
-            return (long)mh$.invokeExact(resource, limits);
+            return dev.tenon.stubs.Words.call(mh$, resource, limits);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -776,7 +764,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("setrlimit");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -796,7 +783,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle setrlimit$handle() {
-        return setrlimit.HANDLE;
+        return Linker.nativeLinker().downcallHandle(setrlimit.ADDR, setrlimit.DESC);
     }
 
     /**
@@ -815,12 +802,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long setrlimit(long resource, long limits) {
-        var mh$ = setrlimit.HANDLE;
+        var mh$ = setrlimit.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("setrlimit", resource, limits);
             }
-            return (long)mh$.invokeExact(resource, limits);
+            return dev.tenon.stubs.Words.call(mh$, resource, limits);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -836,7 +823,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("free");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -856,7 +842,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle free$handle() {
-        return free.HANDLE;
+        return Linker.nativeLinker().downcallHandle(free.ADDR, free.DESC);
     }
 
     /**
@@ -875,12 +861,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long free(long block) {
-        var mh$ = free.HANDLE;
+        var mh$ = free.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("free", block);
             }
-            return (long)mh$.invokeExact(block);
+            return dev.tenon.stubs.Words.call(mh$, block);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -896,7 +882,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("strerror");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -916,7 +901,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle strerror$handle() {
-        return strerror.HANDLE;
+        return Linker.nativeLinker().downcallHandle(strerror.ADDR, strerror.DESC);
     }
 
     /**
@@ -935,12 +920,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long strerror(long number) {
-        var mh$ = strerror.HANDLE;
+        var mh$ = strerror.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("strerror", number);
             }
-            return (long)mh$.invokeExact(number);
+            return dev.tenon.stubs.Words.call(mh$, number);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -958,7 +943,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("execve");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -978,7 +962,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle execve$handle() {
-        return execve.HANDLE;
+        return Linker.nativeLinker().downcallHandle(execve.ADDR, execve.DESC);
     }
 
     /**
@@ -997,12 +981,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long execve(long path, long arguments, long environment) {
-        var mh$ = execve.HANDLE;
+        var mh$ = execve.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("execve", path, arguments, environment);
             }
-            return (long)mh$.invokeExact(path, arguments, environment);
+            return dev.tenon.stubs.Words.call(mh$, path, arguments, environment);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1021,7 +1005,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("__register_atfork");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1041,7 +1024,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle __register_atfork$handle() {
-        return __register_atfork.HANDLE;
+        return Linker.nativeLinker().downcallHandle(__register_atfork.ADDR, __register_atfork.DESC);
     }
 
     /**
@@ -1060,12 +1043,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long __register_atfork(long prepare, long parent, long child, long owner) {
-        var mh$ = __register_atfork.HANDLE;
+        var mh$ = __register_atfork.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("__register_atfork", prepare, parent, child, owner);
             }
-            return (long)mh$.invokeExact(prepare, parent, child, owner);
+            return dev.tenon.stubs.Words.call(mh$, prepare, parent, child, owner);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1081,7 +1064,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("__cxa_finalize");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1101,7 +1083,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle __cxa_finalize$handle() {
-        return __cxa_finalize.HANDLE;
+        return Linker.nativeLinker().downcallHandle(__cxa_finalize.ADDR, __cxa_finalize.DESC);
     }
 
     /**
@@ -1120,12 +1102,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long __cxa_finalize(long owner) {
-        var mh$ = __cxa_finalize.HANDLE;
+        var mh$ = __cxa_finalize.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("__cxa_finalize", owner);
             }
-            return (long)mh$.invokeExact(owner);
+            return dev.tenon.stubs.Words.call(mh$, owner);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1142,7 +1124,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dlopen");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1162,7 +1143,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dlopen$handle() {
-        return dlopen.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dlopen.ADDR, dlopen.DESC);
     }
 
     /**
@@ -1181,12 +1162,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dlopen(long path, long flags) {
-        var mh$ = dlopen.HANDLE;
+        var mh$ = dlopen.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dlopen", path, flags);
             }
-            return (long)mh$.invokeExact(path, flags);
+            return dev.tenon.stubs.Words.call(mh$, path, flags);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1202,7 +1183,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dlclose");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1222,7 +1202,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dlclose$handle() {
-        return dlclose.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dlclose.ADDR, dlclose.DESC);
     }
 
     /**
@@ -1241,12 +1221,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dlclose(long handle) {
-        var mh$ = dlclose.HANDLE;
+        var mh$ = dlclose.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dlclose", handle);
             }
-            return (long)mh$.invokeExact(handle);
+            return dev.tenon.stubs.Words.call(mh$, handle);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1263,7 +1243,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dlsym");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1283,7 +1262,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dlsym$handle() {
-        return dlsym.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dlsym.ADDR, dlsym.DESC);
     }
 
     /**
@@ -1302,12 +1281,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dlsym(long handle, long name) {
-        var mh$ = dlsym.HANDLE;
+        var mh$ = dlsym.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dlsym", handle, name);
             }
-            return (long)mh$.invokeExact(handle, name);
+            return dev.tenon.stubs.Words.call(mh$, handle, name);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1325,7 +1304,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dlvsym");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1345,7 +1323,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dlvsym$handle() {
-        return dlvsym.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dlvsym.ADDR, dlvsym.DESC);
     }
 
     /**
@@ -1364,12 +1342,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dlvsym(long handle, long name, long version) {
-        var mh$ = dlvsym.HANDLE;
+        var mh$ = dlvsym.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dlvsym", handle, name, version);
             }
-            return (long)mh$.invokeExact(handle, name, version);
+            return dev.tenon.stubs.Words.call(mh$, handle, name, version);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1387,7 +1365,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dlinfo");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1407,7 +1384,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dlinfo$handle() {
-        return dlinfo.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dlinfo.ADDR, dlinfo.DESC);
     }
 
     /**
@@ -1426,12 +1403,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dlinfo(long handle, long request, long result) {
-        var mh$ = dlinfo.HANDLE;
+        var mh$ = dlinfo.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dlinfo", handle, request, result);
             }
-            return (long)mh$.invokeExact(handle, request, result);
+            return dev.tenon.stubs.Words.call(mh$, handle, request, result);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1445,7 +1422,6 @@ public class LibC extends LibC$shared {
 
         public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dlerror");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
 
     /**
@@ -1465,7 +1441,7 @@ public class LibC extends LibC$shared {
      * }
      */
     public static MethodHandle dlerror$handle() {
-        return dlerror.HANDLE;
+        return Linker.nativeLinker().downcallHandle(dlerror.ADDR, dlerror.DESC);
     }
 
     /**
@@ -1484,12 +1460,12 @@ public class LibC extends LibC$shared {
      * }
      */
     public static long dlerror() {
-        var mh$ = dlerror.HANDLE;
+        var mh$ = dlerror.ADDR;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("dlerror");
             }
-            return (long)mh$.invokeExact();
+            return dev.tenon.stubs.Words.call(mh$);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's services: fresh instances, from Tenon's own class loader. */
 final class Services {
+    private final List<Host.Provider> providers = preparedHosts();
     private final List<Linker> linkers = load(Linker.class);
     private final List<Platform> platforms = load(Platform.class);
     private @Nullable Host host;
@@ -26,6 +27,14 @@ final class Services {
 
     Services(List<Platform> byHand) {
         platforms.addAll(byHand);
+    }
+
+    private static List<Host.Provider> preparedHosts() {
+        List<Host.Provider> found = load(Host.Provider.class);
+        for (Host.Provider provider : found) {
+            provider.prepare();
+        }
+        return found;
     }
 
     static InputReader newReader(Compiler.Settings settings) {
@@ -58,7 +67,7 @@ final class Services {
     }
 
     Host openHost() {
-        List<Host.Provider> providers = load(Host.Provider.class);
+
         for (Host.Provider provider : providers) {
             Host opened = provider.open();
             if (opened != null) {

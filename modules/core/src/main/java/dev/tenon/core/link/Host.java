@@ -69,6 +69,9 @@ public interface Host extends AutoCloseable {
 
     /** The service that opens a host for each session. */
     interface Provider {
+        /** Says that a session is being opened, so that slow work can begin on another core. */
+        default void prepare() {}
+
         /** Returns null if this provider is for another system. */
         @Nullable
         Host open();

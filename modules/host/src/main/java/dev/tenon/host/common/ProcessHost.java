@@ -6,14 +6,13 @@ import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.NativeHost;
 import dev.tenon.stubs.Helpers;
+import dev.tenon.stubs.Words;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -21,19 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What the JDK does for a host in the same way on every system. */
 public abstract class ProcessHost implements NativeHost {
-    private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
 
     /** Stubs hold these weakly where they could otherwise pin Tenon's class loader. */
     private final List<MethodHandle> upcallTargets = new ArrayList<>(0);
 
     private @Nullable Arena upcalls;
     private long upcallsClause = Estate.NO_CLAUSE;
-
-    /** Has the signature of a function in each system's bindings, so that the JVM need not make a stub for one more. */
-    private static final class Call {
-        static final MethodHandle HANDLE =
-                Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, WORD, WORD));
-    }
 
     protected ProcessHost() {
         PendingReleases.runThoseIdle();
@@ -105,15 +97,7 @@ public abstract class ProcessHost implements NativeHost {
 
     /** The same, for what serves the whole process and so has no host at hand. */
     public static long invoke(long function, long... arguments) {
-        long[] all = Arrays.copyOf(arguments, 6);
-        try {
-            return (long) Call.HANDLE.invokeExact(
-                    MemorySegment.ofAddress(function), all[0], all[1], all[2], all[3], all[4], all[5]);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new AssertionError("a downcall throws nothing checked", e);
-        }
+        return Words.call(MemorySegment.ofAddress(function), arguments);
     }
 
     @Override

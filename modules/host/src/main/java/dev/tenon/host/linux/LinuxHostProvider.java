@@ -9,10 +9,21 @@ public final class LinuxHostProvider implements Host.Provider {
     /** For the service loader. */
     public LinuxHostProvider() {}
 
+    private static boolean fits() {
+        String machine = System.getProperty("os.arch");
+        return "Linux".equals(System.getProperty("os.name")) && ("amd64".equals(machine) || "aarch64".equals(machine));
+    }
+
+    @Override
+    public void prepare() {
+        if (fits()) {
+            HeadStart.takeOnce();
+        }
+    }
+
     @Override
     public @Nullable Host open() {
-        String machine = System.getProperty("os.arch");
-        if (!"Linux".equals(System.getProperty("os.name")) || !("amd64".equals(machine) || "aarch64".equals(machine))) {
+        if (!fits()) {
             return null;
         }
         ProcessHost.checkNativeAccess();
