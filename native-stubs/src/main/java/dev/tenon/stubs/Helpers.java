@@ -3,11 +3,17 @@ package dev.tenon.stubs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 
 /** The helpers written in C and assembly, which the build compiles and Tenon links on demand. */
 public final class Helpers {
     private Helpers() {}
+
+    /** Throws an {@link IllegalCallerException} if this module's bindings could not be initialized. */
+    public static void checkNativeAccess() {
+        var _ = MemorySegment.NULL.reinterpret(0);
+    }
 
     /**
      * Returns one archive for a host, such as {@code linux-x86_64}: {@code helpers}, or the adapters of a C runtime.

@@ -29,6 +29,7 @@ record IrSettings(
         Path cache = cached ? cacheFolder(System.getenv()) : null;
         if (cache != null) {
             builder.cache(cache, CACHE_BYTES);
+            System.setProperty("jdk.system.logger.format", "tenon: warning: %5$s%n");
         }
         for (Path plugin : passPlugins) {
             builder.passPlugin(plugin);

@@ -1,21 +1,14 @@
 package dev.tenon.cli;
 
-import java.util.HexFormat;
+import dev.tenon.core.Problem;
+import java.util.List;
 
 /** Makes text from the inputs safe to print: it must not act on a terminal or forge a line of a log. */
 final class Printable {
     private Printable() {}
 
+    /** Escapes as the library's own messages do. */
     static String escape(String text) {
-        StringBuilder printable = new StringBuilder();
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (Character.isISOControl(c)) {
-                printable.append("\\x").append(HexFormat.of().toHexDigits((byte) c));
-            } else {
-                printable.append(c);
-            }
-        }
-        return printable.toString();
+        return new Problem(Problem.Kind.UNSUPPORTED, new Problem.Place("", "", "", 0), "", text, List.of()).toString();
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.core;
 
+import dev.tenon.core.link.Printable;
 import java.io.Serializable;
 import java.util.List;
 
@@ -76,24 +77,12 @@ public record Problem(Kind kind, Place place, String symbol, String message, Lis
     public String toString() {
         StringBuilder text = new StringBuilder();
         if (!place.file().isEmpty()) {
-            appendPrintable(text, place + ": ");
+            text.append(Printable.escape(place + ": "));
         }
-        appendPrintable(text, message);
+        text.append(Printable.escape(message));
         for (String note : notes) {
-            appendPrintable(text.append("\n  "), note);
+            text.append("\n  ").append(Printable.escape(note));
         }
         return text.toString();
-    }
-
-    // Names come from the inputs, and must not act on a terminal or forge a line of a log.
-    private static void appendPrintable(StringBuilder text, String words) {
-        for (int i = 0; i < words.length(); i++) {
-            char c = words.charAt(i);
-            if (Character.isISOControl(c)) {
-                text.append(String.format("\\x%02x", (int) c));
-            } else {
-                text.append(c);
-            }
-        }
     }
 }

@@ -19,6 +19,8 @@ import dev.tenon.core.Unit;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FailureTest extends SessionFixture {
     @Test
@@ -114,6 +116,26 @@ class FailureTest extends SessionFixture {
         assertThat(notes).containsExactly("thrown", "destroyed");
         library.add(c("mended", "int f(void) { return 2; }"));
         assertThat(callInt(library, "user")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"an object", "a shared library", "a pointer"})
+    void constructorInCThatReachesAThrowFailsItsUnit(String through) {
+        Path thrower = cxx("thrower", """
+                #include <exception>
+                API void thrower() { throw 1; }
+                API int uncaught() { return std::uncaught_exceptions(); }
+                """, "-fPIC");
+        Library other = newLibrary("other");
+        other.add(thrower);
+        switch (through) {
+            case "an object" -> library.add(thrower);
+            case "a shared library" -> library.add(shared("libthrower.so", thrower));
+            default -> library.linkAgainst(name -> other.find(name));
+        }
+        library.add(c("plain", "void thrower(void); AT_START(thrower()) int f(void) { return 1; }"));
+        assertThat(assertFails(UNIT_FAILED, () -> library.find("f"))).hasMessageContainingAll("plain.o", "threw int");
+        assertThat(callInt(other, "uncaught")).isZero();
     }
 
     @Test

@@ -77,7 +77,7 @@ class ShippedPluginsTest extends RegistryFixture {
                             .endsWith(
                                     "%x 3 typeless".formatted(at),
                                     "%x 6 sized".formatted(at + 3),
-                                    "%x 1 two?1 1 lines".formatted(at + 9));
+                                    "%x 1 two\\x0a1 1 lines".formatted(at + 9));
                 }
             }
         } finally {

@@ -21,7 +21,9 @@ public final class AddedInput implements Unit {
     final List<LinkUnit> units = new ArrayList<>(1);
 
     final List<ArchiveInput> archives = new ArrayList<>(0);
-    private final List<Mapping> mappings = new ArrayList<>(0);
+    private final List<HeldFile> files = new ArrayList<>(0);
+    /** The turn of the link lock in which its files were last found unchanged. */
+    private long checkedIn;
 
     /** For a library that inputs ask for themselves: how many units do. */
     int namers;
@@ -51,7 +53,7 @@ public final class AddedInput implements Unit {
     private final String name;
     private Hooks.@Nullable Owner supplier;
 
-    private record Mapping(Arena arena, long clause) {}
+    private record HeldFile(FileInUse file, long clause) {}
 
     AddedInput(SessionLibrary library, String name, Options.ForInput options) {
         this.library = library;
@@ -112,19 +114,36 @@ public final class AddedInput implements Unit {
         return supplier;
     }
 
-    /** Takes over the files that were mapped to read it. */
-    void adopt(List<Arena> arenas) {
-        for (Arena arena : arenas) {
-            mappings.add(new Mapping(arena, Estate.addClose(Estate.Stage.FILES, arena)));
+    /** Takes over the files that were opened to read it. */
+    void adopt(List<FileInUse> opened) {
+        for (FileInUse file : opened) {
+            Arena mapping = file.mapping;
+            files.add(new HeldFile(
+                    file, mapping == null ? Estate.NO_CLAUSE : Estate.addClose(Estate.Stage.FILES, mapping)));
+        }
+    }
+
+    /** Comes before its files are read. Needs the link lock, and looks once for each turn of it. */
+    void checkFilesOnce() {
+        if (checkedIn != library.session.lockTurns) {
+            checkFiles();
+            checkedIn = library.session.lockTurns;
+        }
+    }
+
+    /** Throws if what has been read from its files may be a mixture of two versions. */
+    void checkFiles() {
+        for (int i = 0; i < files.size(); i++) {
+            files.get(i).file().checkUnchanged();
         }
     }
 
     void unmap() {
-        for (Mapping mapping : mappings) {
-            Estate.revoke(mapping.clause());
-            mapping.arena().close();
+        for (HeldFile held : files) {
+            Estate.revoke(held.clause());
+            held.file().close();
         }
-        mappings.clear();
+        files.clear();
     }
 
     void checkOpen() {

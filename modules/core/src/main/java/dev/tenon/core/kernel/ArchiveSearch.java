@@ -177,6 +177,7 @@ final class ArchiveSearch {
         Definitions definitions;
         LinkException defect = null;
         try {
+            archive.input.checkFilesOnce();
             if (read == null) {
                 Input bytes = archive.member(member);
                 origin = bytes.origin();
@@ -187,7 +188,7 @@ final class ArchiveSearch {
             library.fixFormat(definitions.format(), origin);
         } catch (LinkException | InternalError unreadable) {
             // Only those who need the member get its error, so it stands in for the name that it was wanted for.
-            defect = unreadable instanceof LinkException known ? known : InputReader.truncatedInUse(origin, unreadable);
+            defect = unreadable instanceof LinkException known ? known : FileInUse.truncated(origin);
             definitions = Synthetic.standIn(table.names.get(archive.ids[entry]));
         }
         LinkUnit unit = new LinkUnit(archive.input, origin, definitions, position, searchesFrom);

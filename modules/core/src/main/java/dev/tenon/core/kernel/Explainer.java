@@ -207,6 +207,14 @@ final class Explainer {
                 break;
             }
         }
+        Map<String, String> marks =
+                searched.hasObjectPlatform() ? searched.platform().marksOfUnlistedMembers() : Map.of();
+        for (Map.Entry<String, String> mark : marks.entrySet()) {
+            int id = theirs.names.find(mark.getKey());
+            if (theirs.has(id)) {
+                notes.add("hint: members of " + definerName(theirs, id) + " " + mark.getValue());
+            }
+        }
         String wanted = withoutParameters(name);
         String last = wanted.substring(wanted.lastIndexOf(':') + 1);
         for (int other = 0; other < theirs.names.limit(); other++) {

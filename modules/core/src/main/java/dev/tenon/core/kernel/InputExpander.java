@@ -15,7 +15,6 @@ import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
 import dev.tenon.core.link.SymbolList;
-import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -47,7 +46,7 @@ final class InputExpander {
     private int folders;
     private boolean beyondLimit;
 
-    final List<Arena> mappings = new ArrayList<>(0);
+    final List<FileInUse> files = new ArrayList<>(0);
 
     /** An object, or an archive with its index, ready to be declared. */
     record Piece(Origin origin, String format, Contents contents, Archive.@Nullable Index index, ForInput options) {
@@ -72,7 +71,7 @@ final class InputExpander {
 
     void file(Path file, ForInput options) {
         try {
-            input(reader.open(file, mappings), options);
+            input(reader.open(file, files), options);
         } catch (LinkException e) {
             record(e);
         }
@@ -90,8 +89,8 @@ final class InputExpander {
             }
         } catch (LinkException e) {
             record(e);
-        } catch (InternalError e) {
-            record(InputReader.truncatedInUse(input.origin(), e));
+        } catch (InternalError _) {
+            record(FileInUse.truncated(input.origin()));
         }
     }
 
@@ -101,6 +100,10 @@ final class InputExpander {
     }
 
     private void object(Input input, Definitions definitions, ForInput options) {
+        Path path = input.path();
+        if (path != null && definitions.isSharedLibrary()) {
+            files.add(new FileInUse(input.origin(), path, FileInUse.attributesOf(input.origin(), path), null));
+        }
         if (options.has(InputFlag.AS_MEMBER) && !definitions.isSharedLibrary()) {
             archive(input.origin(), new LoneMember(input), options);
         } else {

@@ -20,9 +20,11 @@ import java.net.URL;
 import java.net.URLConnection;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,30 +63,40 @@ final class InputReader {
 
     /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
     @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
-    Input open(Path file, List<Arena> mappings) {
+    /** Opens a file. If it is mapped, it is added to the list. */
+    Input open(Path file, List<FileInUse> mapped) {
         Origin origin = Origin.of(file.toString());
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {
             return new Input(origin, Input.read(origin, file).bytes(), null);
         }
-        if (file.toFile().length() >= WORTH_MAPPING) {
-            // A channel closes itself under a thread that is interrupted, which a link does not otherwise mind.
-            boolean interrupted = Thread.interrupted();
-            try (FileChannel channel = FileChannel.open(file)) {
-                long size = channel.size();
-                if (readsInPlace(channel)) {
-                    mappings.add(Arena.ofShared());
-                    return new Input(
-                            origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, size, mappings.getLast()), file);
-                }
-            } catch (IOException e) {
-                throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
-            } finally {
-                if (interrupted) {
-                    Thread.currentThread().interrupt();
-                }
+        Input inPlace = file.toFile().length() >= WORTH_MAPPING ? map(origin, file, mapped) : null;
+        return inPlace != null ? inPlace : Input.read(origin, file);
+    }
+
+    /** Returns null for a file that is better copied. */
+    @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
+    private @Nullable Input map(Origin origin, Path file, List<FileInUse> mapped) {
+        BasicFileAttributes before = FileInUse.attributesOf(origin, file);
+        // A channel closes itself under a thread that is interrupted, which a link does not otherwise mind.
+        boolean interrupted = Thread.interrupted();
+        try (FileChannel channel = FileChannel.open(file)) {
+            if (!readsInPlace(channel)) {
+                return null;
+            }
+            Arena arena = Arena.ofShared();
+            mapped.add(new FileInUse(origin, file, before, arena));
+            return new Input(origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), file);
+        } catch (ClosedByInterruptException _) {
+            return before.size() > Input.MAX_SIZE ? map(origin, file, mapped) : null;
+        } catch (IOException e) {
+            throw e.getCause() instanceof OutOfMemoryError
+                    ? origin.error(Problem.Kind.HOST_FAILURE, "cannot be mapped: no address space is left", e)
+                    : origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
             }
         }
-        return Input.read(origin, file);
     }
 
     private boolean readsInPlace(FileChannel channel) throws IOException {
@@ -135,9 +147,9 @@ final class InputReader {
 
     /** The platform's format that a file is for; empty if it has none or cannot be read. */
     String objectFormatOf(Path file) {
-        List<Arena> mappings = new ArrayList<>(1);
+        List<FileInUse> mapped = new ArrayList<>(1);
         try {
-            Input input = open(file, mappings);
+            Input input = open(file, mapped);
             InputFormat format = formatOf(input);
             if (format != null && !format.objectFormat().isEmpty()) {
                 return format.objectFormat();
@@ -150,8 +162,8 @@ final class InputReader {
         } catch (LinkException | InternalError reportedWhenItIsAdded) {
             return "";
         } finally {
-            for (Arena mapping : mappings) {
-                mapping.close();
+            for (FileInUse one : mapped) {
+                one.close();
             }
         }
     }
@@ -240,10 +252,5 @@ final class InputReader {
         }
         return input.origin()
                 .error(Problem.Kind.UNSUPPORTED, message, "hint: ELF inputs need dev.tenon:tenon-platform-elf-ir");
-    }
-
-    /** The JVM reports a read past the end of a mapped file that has shrunk as an {@link InternalError}. */
-    static LinkException truncatedInUse(Origin origin, Throwable cause) {
-        return origin.error(Problem.Kind.UNREADABLE_INPUT, "an input file was truncated while it was in use", cause);
     }
 }

@@ -10,7 +10,6 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
 import dev.tenon.core.link.SymbolList;
-import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,17 +41,19 @@ public final class Inspector {
     }
 
     private Inspection describe(Path file) {
-        List<Arena> mappings = new ArrayList<>();
+        List<FileInUse> mapped = new ArrayList<>();
         try {
-            Input input = reader.open(file, mappings);
+            Input input = reader.open(file, mapped);
             Contents contents = reader.read(input);
             String name = input.origin().toString();
             if (contents instanceof Definitions definitions) {
                 return describe(input.origin(), definitions);
             }
             return contents instanceof Archive archive ? describe(name, archive) : describe(name, (Script) contents);
+        } catch (InternalError _) {
+            throw FileInUse.truncated(Origin.of(file.toString()));
         } finally {
-            mappings.forEach(Arena::close);
+            mapped.forEach(FileInUse::close);
         }
     }
 

@@ -59,6 +59,8 @@ public final class LinkSession implements Session {
     final ReadWriteLock stopping = new ReentrantReadWriteLock();
 
     final ReentrantLock linkLock = new ReentrantLock();
+    /** How often it has been taken to change a library. */
+    long lockTurns;
 
     private final @Nullable Program program;
 
@@ -110,6 +112,7 @@ public final class LinkSession implements Session {
                     "the session cannot be changed from a shared library's constructor or a platform's callback");
         }
         linkLock.lock();
+        lockTurns++;
     }
 
     @SuppressWarnings("LockNotBeforeTry")

@@ -159,9 +159,15 @@ final class Linking {
             return true;
         } catch (LinkException failure) {
             markFailed(batch, failure);
+            checkFiles();
             throw failure;
-        } catch (InternalError e) {
-            throw InputReader.truncatedInUse(Origin.of(library.name()), e);
+        } catch (RuntimeException | InternalError e) {
+            checkFiles();
+            if (e instanceof InternalError) {
+                throw Origin.of(library.name())
+                        .error(Problem.Kind.UNREADABLE_INPUT, "an input was truncated while it was in use", e);
+            }
+            throw e;
         } finally {
             session.recordAdmissionsIn(outer);
             dropUnusedImports();
@@ -173,6 +179,12 @@ final class Linking {
             }
             session.unlock();
         }
+    }
+
+    /** A file that changed under the link is the cause of whatever went wrong. */
+    private void checkFiles() {
+        ResolvedBatch.checkFiles(attempted);
+        ResolvedBatch.checkFiles(extracted);
     }
 
     private BatchBuilder resolve() {

@@ -111,7 +111,7 @@ final class NamedLibraries {
         }
         AddedInput input = new AddedInput(library, file.toString(), options);
         read.file(file, options);
-        input.adopt(read.mappings);
+        input.adopt(read.files);
         // Known before it is declared, since its own objects may name it.
         byPath.put(key, input);
         library.inputs.add(input);

@@ -42,8 +42,8 @@ abstract class Producer implements Linking.Errand {
         try {
             settle(produce(), null);
         } catch (LinkException failure) {
-            // An interrupt is this thread's own affair, and the next to need the unit tries again.
-            if (Thread.currentThread().isInterrupted()) {
+            // Neither an interrupt nor a shortage is the unit's fault, so the next to need it tries again.
+            if (Thread.currentThread().isInterrupted() || isShortage(failure)) {
                 throw failure;
             }
             settle(null, failure);
@@ -53,6 +53,10 @@ abstract class Producer implements Linking.Errand {
             }
             session.progress.finish(task);
         }
+    }
+
+    private static boolean isShortage(LinkException failure) {
+        return failure.problems().stream().anyMatch(problem -> problem.kind() == Problem.Kind.HOST_FAILURE);
     }
 
     private void settle(@Nullable Definitions result, @Nullable LinkException failure) {

@@ -13,7 +13,6 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.link.SymbolList;
-import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,13 +51,12 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     InputExpander.Piece read(Input bytes) {
         InputExpander read = new InputExpander(library);
         read.input(bytes, Options.ForInput.DEFAULT);
-        for (Arena mapping : read.mappings) {
-            mapping.close();
+        for (FileInUse file : read.files) {
+            file.close();
         }
         List<InputExpander.Piece> pieces = read.pieces();
-        Contents contents = pieces.size() == 1 && read.mappings.isEmpty()
-                ? pieces.getFirst().contents()
-                : null;
+        Contents contents =
+                pieces.size() == 1 && read.files.isEmpty() ? pieces.getFirst().contents() : null;
         if (contents instanceof Relocatable || contents instanceof Intermediate) {
             return pieces.getFirst();
         }

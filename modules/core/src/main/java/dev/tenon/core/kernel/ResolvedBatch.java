@@ -220,6 +220,7 @@ final class ResolvedBatch implements Batch {
         try {
             reached(SymbolState.MATERIALIZING);
             for (LinkUnit unit : units) {
+                unit.input.checkFilesOnce();
                 if (unit.definitions() instanceof Synthetic synthetic) {
                     unit.setImage(synthetic.imageFor(unit));
                 }
@@ -316,6 +317,19 @@ final class ResolvedBatch implements Batch {
         }
         if (state == SymbolState.RESOLVED || state == SymbolState.EMITTED) {
             events.endPhase(state == SymbolState.RESOLVED ? "lay out" : "load and relocate");
+        }
+        if (state == SymbolState.EMITTED) {
+            checkFiles(units);
+        }
+    }
+
+    static void checkFiles(List<LinkUnit> read) {
+        AddedInput last = null;
+        for (LinkUnit unit : read) {
+            if (unit.input != last) {
+                last = unit.input;
+                last.checkFiles();
+            }
         }
     }
 

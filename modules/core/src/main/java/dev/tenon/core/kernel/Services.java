@@ -14,6 +14,7 @@ import dev.tenon.core.link.SessionContext;
 import dev.tenon.core.spi.Platform;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -60,8 +61,15 @@ final class Services {
         ServiceLoader<T> providers = Loaders.hasOnlyModules()
                 ? ServiceLoader.load(ModuleLayer.boot(), service)
                 : ServiceLoader.load(service, Services.class.getClassLoader());
-        for (T provider : providers) {
-            found.add(provider);
+        try {
+            for (T provider : providers) {
+                found.add(provider);
+            }
+        } catch (ServiceConfigurationError e) {
+            throw Origin.NONE.error(
+                    Problem.Kind.HOST_FAILURE,
+                    "cannot load Tenon's modules: " + (e.getCause() == null ? e : e.getCause()),
+                    e);
         }
         return found;
     }

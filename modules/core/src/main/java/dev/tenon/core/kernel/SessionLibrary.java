@@ -310,12 +310,14 @@ public final class SessionLibrary implements Library {
 
     private Unit append(String inputName, InputExpander read, ForInput options) {
         AddedInput input = new AddedInput(this, inputName, options);
-        input.adopt(read.mappings);
+        input.adopt(read.files);
         boolean appended = false;
         try {
             append(input, read.pieces());
             appended = true;
             return input;
+        } catch (InternalError _) {
+            throw FileInUse.truncated(Origin.of(inputName));
         } finally {
             if (!appended) {
                 input.unmap();

@@ -2,6 +2,7 @@ package dev.tenon.core.link;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** How a format's native linker finds libraries and takes members from them. The defaults are GNU ld's. */
 public interface LibraryRules {
@@ -43,6 +44,11 @@ public interface LibraryRules {
     /** An archive's index with the names that the format's objects declare, as they spell them. */
     default Archive.Index declaredIndex(Archive.Index index) {
         return index;
+    }
+
+    /** Names in an archive's index that tell of members whose other names it lacks, each with what to say of those. */
+    default Map<String, String> marksOfUnlistedMembers() {
+        return Map.of();
     }
 
     /** Which archive supplies a name, and where its members stand in the order of initializers. */

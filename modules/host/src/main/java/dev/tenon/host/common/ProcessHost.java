@@ -35,6 +35,7 @@ public abstract class ProcessHost implements NativeHost {
     public static void checkNativeAccess() {
         try {
             var _ = MemorySegment.NULL.reinterpret(0);
+            Helpers.checkNativeAccess();
         } catch (IllegalCallerException e) {
             throw Origin.NONE.error(
                     Problem.Kind.HOST_FAILURE,

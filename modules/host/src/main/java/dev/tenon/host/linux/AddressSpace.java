@@ -24,7 +24,7 @@ final class AddressSpace {
         try (InputStream in = new FileInputStream("/proc/self/maps")) {
             maps = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
-            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
+            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "cannot read " + e.getMessage(), e);
         }
         for (int line = 0, end; (end = maps.indexOf('\n', line)) > 0; line = end + 1) {
             int dash = maps.indexOf('-', line);

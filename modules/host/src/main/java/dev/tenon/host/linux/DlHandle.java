@@ -28,6 +28,18 @@ record DlHandle(long handle, long clause) implements SharedLibrary {
             super(reason, null, false, false);
         }
 
+        /** The loader does not say why it could not map a file. */
+        boolean isOfMapping() {
+            return String.valueOf(getMessage()).contains("failed to map segment")
+                    || String.valueOf(getMessage()).contains("cannot map zero-fill");
+        }
+
+        /** Whether the library may well be there, and open at another time. */
+        boolean isForShortage() {
+            String reason = String.valueOf(getMessage());
+            return isOfMapping() || reason.contains("Too many open files") || reason.contains("Cannot allocate memory");
+        }
+
         boolean isForLackOfStaticTls() {
             return String.valueOf(getMessage()).contains("static TLS");
         }

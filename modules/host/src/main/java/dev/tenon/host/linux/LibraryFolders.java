@@ -1,10 +1,12 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.common.Folders;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where {@code cc} and GNU ld look for libraries on the usual distributions, found without running either. */
 final class LibraryFolders {
@@ -22,9 +24,19 @@ final class LibraryFolders {
             "/usr/local/lib",
             "/usr/" + MULTIARCH + "/lib");
 
-    static final List<Path> ALL = find();
+    private static volatile @Nullable List<Path> found;
 
     private LibraryFolders() {}
+
+    /** Not a constant, since the search may fail for lack of descriptors. */
+    static List<Path> all() {
+        List<Path> folders = found;
+        if (folders == null) {
+            folders = find();
+            found = folders;
+        }
+        return folders;
+    }
 
     private static List<Path> find() {
         List<Path> folders = new ArrayList<>();
@@ -67,9 +79,12 @@ final class LibraryFolders {
         return best;
     }
 
-    private static File[] children(File folder) {
-        File[] children = folder.listFiles();
-        return children == null ? new File[0] : children;
+    private static List<File> children(File folder) {
+        List<File> children = new ArrayList<>();
+        for (String name : Folders.namesIn(folder)) {
+            children.add(new File(folder, name));
+        }
+        return children;
     }
 
     private static int major(String version) {

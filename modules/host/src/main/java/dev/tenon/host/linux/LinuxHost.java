@@ -121,7 +121,7 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public List<Path> libraryFolders() {
-        return LibraryFolders.ALL;
+        return LibraryFolders.all();
     }
 
     @Override

@@ -16,11 +16,16 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public @Nullable SharedLibrary open(String name) {
-        DlHandle library = DlHandle.tryOpen(name, 0);
-        if (library != null) {
+        try {
+            DlHandle library = DlHandle.open(name, 0);
             Estate.revoke(library.clause());
+            return library;
+        } catch (DlHandle.Refusal refusal) {
+            if (refusal.isForShortage()) {
+                throw failure("cannot load " + name, refusal);
+            }
+            return null;
         }
-        return library;
     }
 
     @Override
@@ -83,6 +88,14 @@ final class LinuxLoader implements DynamicLoader {
 
     static LinkException failure(String what, DlHandle.Refusal refusal) {
         String message = what + ": " + refusal.getMessage();
+        if (refusal.isOfMapping()) {
+            return Origin.NONE.error(
+                    Problem.Kind.HOST_FAILURE,
+                    message,
+                    Syscalls.deniesExecutableMemory()
+                            ? Syscalls.EXECUTION_DENIED
+                            : "hint: no address space is left, or the file's folder is mounted noexec");
+        }
         return refusal.isForLackOfStaticTls()
                 ? Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, "hint: " + StaticTlsBudget.ADVICE)
                 : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);

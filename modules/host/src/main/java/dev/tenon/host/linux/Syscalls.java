@@ -32,6 +32,13 @@ final class Syscalls {
     private static final int MAP_POPULATE = 0x8000;
     private static final int MFD_CLOEXEC = 1;
     private static final int SC_PAGESIZE = 30;
+    private static final int EPERM = 1;
+    private static final int ENOMEM = 12;
+    private static final int EACCES = 13;
+    private static final int EFBIG = 27;
+
+    static final String EXECUTION_DENIED =
+            "hint: executable memory is denied to the process, as seccomp, SELinux or AppArmor may do";
 
     static final long PAGE = LibC.sysconf(SC_PAGESIZE);
 
@@ -53,6 +60,14 @@ final class Syscalls {
                     offset);
         }
         return mapped;
+    }
+
+    static boolean deniesExecutableMemory() {
+        long mapped = LibC.mmap(0, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (mapped != -1) {
+            LibC.munmap(mapped, PAGE);
+        }
+        return mapped == -1;
     }
 
     static long mapZeros(long address, long length) {
@@ -137,10 +152,20 @@ final class Syscalls {
                 all.add(argument);
             }
             call.invokeWithArguments(all);
-            String reason = NativeMemory.getString(LibC.strerror(state.get(ValueLayout.JAVA_INT, 0)));
-            return Origin.NONE.error(Problem.Kind.HOST_FAILURE, message + ": " + reason);
+            int error = state.get(ValueLayout.JAVA_INT, 0);
+            String reason = NativeMemory.getString(LibC.strerror(error));
+            return Origin.NONE.error(Problem.Kind.HOST_FAILURE, message + ": " + reason, hintsFor(error));
         } catch (Throwable e) {
             return Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, e);
         }
+    }
+
+    private static String[] hintsFor(int error) {
+        return switch (error) {
+            case ENOMEM -> new String[] {"hint: no address space is left: see ulimit -v and vm.max_map_count"};
+            case EFBIG -> new String[] {"hint: ulimit -f limits files in memory too"};
+            case EPERM, EACCES -> deniesExecutableMemory() ? new String[] {EXECUTION_DENIED} : new String[0];
+            default -> new String[0];
+        };
     }
 }

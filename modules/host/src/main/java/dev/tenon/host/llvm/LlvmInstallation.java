@@ -3,6 +3,7 @@ package dev.tenon.host.llvm;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.common.Folders;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -59,7 +60,7 @@ public final class LlvmInstallation {
     private static @Nullable File newestIn(List<File> folders) {
         File newest = null;
         for (File folder : folders) {
-            for (String name : namesIn(folder)) {
+            for (String name : Folders.namesIn(folder)) {
                 if (isSharedLlvm(name)) {
                     File library = real(new File(folder, name));
                     if (library.isFile() && (newest == null || rank(library) > rank(newest))) {
@@ -106,7 +107,7 @@ public final class LlvmInstallation {
         folders.add(new File("/usr/lib/" + machine + "-linux-gnu"));
         for (String root : List.of("/usr/lib64", "/usr/lib", "/usr/local/lib")) {
             folders.add(new File(root));
-            for (String name : namesIn(new File(root))) {
+            for (String name : Folders.namesIn(new File(root))) {
                 if (name.startsWith("llvm")) {
                     File libraries = new File(root, name + "/lib");
                     folders.add(libraries.isDirectory() ? libraries : new File(root, name + "/lib64"));
@@ -114,11 +115,6 @@ public final class LlvmInstallation {
             }
         }
         return folders;
-    }
-
-    private static String[] namesIn(File folder) {
-        String[] names = folder.list();
-        return names == null ? new String[0] : names;
     }
 
     private static File real(File file) {

@@ -111,7 +111,7 @@ public final class ObjectImage implements Image {
         return sharedVariables;
     }
 
-    /** Whether the unit has an initializer and is C++, so that an exception may leave that initializer. */
+    /** Whether the unit has an initializer and may call C++, so that an exception may leave that initializer. */
     public boolean mayThrow() {
         return mayThrow;
     }

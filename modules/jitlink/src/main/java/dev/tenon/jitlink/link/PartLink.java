@@ -1,6 +1,10 @@
 package dev.tenon.jitlink.link;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Stubs;
 import dev.tenon.jitlink.memory.Layout;
@@ -97,19 +101,31 @@ public final class PartLink {
 
     /** Has an exception that leaves one of an object's constructors fail the link, and not end the JVM. */
     public void guardConstructorsOf(PlacedObject owner) {
-        owner.image().mayThrow = !context.ownsProcess() && mentionsCxx(owner.object.symbols());
+        owner.image().mayThrow = !context.ownsProcess()
+                && !context.runtime().owns(library.owner)
+                && (owner.image().mayThrow || reachesBeyondTheCLibrary(owner.unit));
     }
 
-    private static boolean mentionsCxx(SymbolList list) {
-        for (int entry = 0; entry < list.count(); entry++) {
-            String name = list.names().get(entry);
-            if (name.startsWith("_Z")
-                    || name.startsWith("?")
-                    || name.startsWith("__gxx_")
-                    || name.equals("__cxa_throw")) {
+    /** Code that calls only itself and the C library cannot meet an exception, and so is spared linking the guard. */
+    private boolean reachesBeyondTheCLibrary(BatchUnit unit) {
+        for (int entry = 0; entry < unit.entries(); entry++) {
+            Batch.Definition target = unit.targetOf(entry);
+            if (target != null
+                    ? !target.unit().equals(unit)
+                    : !SymbolList.isDefinition(unit.flagsOf(entry)) && !isInCLibrary(unit, entry)) {
                 return true;
             }
         }
         return false;
+    }
+
+    private boolean isInCLibrary(BatchUnit unit, int entry) {
+        String name = unit.nameOf(entry);
+        long address = unit.addressOf(entry);
+        if (context.runtime().loaderFunctions().contains(name)) {
+            return false;
+        }
+        Supply supply = BatchUnit.isAddress(address) ? context.runtime().find(name, RuntimeUse.MINIMAL, true) : null;
+        return !BatchUnit.isAddress(address) || (supply != null && supply.address() == address);
     }
 }

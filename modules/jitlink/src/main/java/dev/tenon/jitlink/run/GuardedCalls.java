@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Calls through the frame in guard_frame.S, which stops a C++ exception and says what it was. */
 public final class GuardedCalls {
     private static final int STACK_ALIGNMENT = 16;
+    private static final String BEGIN_CATCH = "__cxa_begin_catch";
 
     /** Left by the upcall that reports an exception, for the same thread to throw once the downcall has returned. */
     private static final ThreadLocal<NativeException> CAUGHT = new ThreadLocal<>();
@@ -43,7 +44,7 @@ public final class GuardedCalls {
         for (MemoryLayout argument : descriptor.argumentLayouts()) {
             stackBytes += Alignment.roundUp(argument.byteSize(), STACK_ALIGNMENT);
         }
-        long[] words = describe(library, function.address(), stackBytes, reporter(), 0);
+        long[] words = describe(library, function.address(), stackBytes, reporter(), 0, true);
         Insertion guard = context.machine().firstOnStack(descriptor, words);
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
         FunctionDescriptor extended = descriptor
@@ -85,9 +86,9 @@ public final class GuardedCalls {
     }
 
     /** A {@code struct guard}. */
-    private long[] describe(Library library, long target, long stackBytes, long report, long detail) {
-        long beginCatch = context.session().resolve(library, "__cxa_begin_catch", false);
-        long endCatch = context.session().resolve(library, "__cxa_end_catch", false);
+    private long[] describe(Library library, long target, long stackBytes, long report, long detail, boolean hasCxx) {
+        long beginCatch = hasCxx ? context.session().resolve(library, BEGIN_CATCH, false) : 0;
+        long endCatch = hasCxx ? context.session().resolve(library, "__cxa_end_catch", false) : 0;
         boolean both = beginCatch != 0 && endCatch != 0;
         return new long[] {target, stackBytes, report, detail, both ? beginCatch : 0, both ? endCatch : 0};
     }
@@ -134,7 +135,10 @@ public final class GuardedCalls {
         long helper = context.runtime().helper("__tenon_guard_initializer");
         try (Arena arena = Arena.ofConfined()) {
             long thrown = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
-            long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown);
+            // The constructor may be C, for whose sake no C++ runtime is to be loaded.
+            boolean hasCxx = context.session().offers(library, BEGIN_CATCH)
+                    || context.runtime().mayHaveLoadedCxx();
+            long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown, hasCxx);
             long address = arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address();
             context.host().call(helper, address, arguments.count(), arguments.vector(), arguments.environment());
             long type = NativeMemory.getLong(thrown);

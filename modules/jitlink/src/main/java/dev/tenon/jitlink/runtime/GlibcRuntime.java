@@ -44,6 +44,8 @@ public final class GlibcRuntime extends HostRuntime {
     private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
     private final Map<String, Found> found = new HashMap<>();
     private @Nullable Library archives;
+    private int archivesAdded;
+    private volatile boolean sawCxx;
 
     private enum Part {
         C("libc.so.6", ""),
@@ -183,14 +185,14 @@ public final class GlibcRuntime extends HostRuntime {
     }
 
     private Library archives() {
-        if (archives == null) {
-            archives = newLibrary();
-            for (String file : STATIC_ARCHIVES) {
-                for (Path folder : host.libraryFolders()) {
-                    if (Files.isRegularFile(folder.resolve(file))) {
-                        archives.add(folder.resolve(file));
-                        break;
-                    }
+        archives = archives == null ? newLibrary() : archives;
+        // After a failure, such as a lack of descriptors, this goes on where it was.
+        for (; archivesAdded < STATIC_ARCHIVES.size(); archivesAdded++) {
+            for (Path folder : host.libraryFolders()) {
+                Path file = folder.resolve(STATIC_ARCHIVES.get(archivesAdded));
+                if (Files.isRegularFile(file)) {
+                    archives.add(file);
+                    break;
                 }
             }
         }
@@ -221,6 +223,16 @@ public final class GlibcRuntime extends HostRuntime {
     @Override
     public void shareFaults() {
         host.call(helper("__tenon_program_share_faults"), 0, 0, 0, 0);
+    }
+
+    @Override
+    public boolean mayHaveLoadedCxx() {
+        if (!sawCxx) {
+            try (SharedLibrary loaded = host.loader().openIfLoaded(Part.CXX.soname)) {
+                sawCxx = loaded != null;
+            }
+        }
+        return sawCxx;
     }
 
     @Override

@@ -97,6 +97,13 @@ public final class ElfPlatform extends LinkingPlatform {
     }
 
     @Override
+    public Map<String, String> marksOfUnlistedMembers() {
+        return Map.of(
+                "__gnu_lto_slim",
+                "hold only GCC's intermediate code: compile them without -flto, or add -ffat-lto-objects");
+    }
+
+    @Override
     public char versionMark() {
         return '@';
     }

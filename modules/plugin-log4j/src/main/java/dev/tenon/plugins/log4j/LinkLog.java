@@ -2,8 +2,8 @@ package dev.tenon.plugins.log4j;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.Printable;
 import dev.tenon.core.spi.LinkListener;
-import java.util.HexFormat;
 import java.util.Properties;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
@@ -51,11 +51,11 @@ final class LinkLog implements LinkListener {
                 MemoryUse use = unit.memory();
                 logger.debug(
                         "  {}: {} bytes of code, {} of constants, {} of data{}",
-                        printable(unit.name()),
+                        Printable.escape(unit.name()),
                         use.code(),
                         use.constants(),
                         use.data(),
-                        unit.reason().isEmpty() ? "" : "; " + printable(unit.reason()));
+                        unit.reason().isEmpty() ? "" : "; " + Printable.escape(unit.reason()));
             }
         }
     }
@@ -67,7 +67,7 @@ final class LinkLog implements LinkListener {
 
     @Override
     public void failed(Event event, LinkException failure) {
-        String reason = printable(
+        String reason = Printable.escape(
                 String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
         logger.warn("{}: failed after {}: {}", library(event), time(event), reason);
         listUnits(event);
@@ -82,13 +82,13 @@ final class LinkLog implements LinkListener {
     private void listUnits(Event event) {
         if (logger.isDebugEnabled()) {
             for (Entry unit : event.units()) {
-                logger.debug("  {}", printable(unit.name()));
+                logger.debug("  {}", Printable.escape(unit.name()));
             }
         }
     }
 
     private static String library(Event event) {
-        return printable(event.library().name());
+        return Printable.escape(event.library().name());
     }
 
     private static String count(Event event) {
@@ -97,15 +97,5 @@ final class LinkLog implements LinkListener {
 
     private static String time(Event event) {
         return Math.round(event.duration().toNanos() / 1e4) / 100.0 + " ms";
-    }
-
-    /** Names come from the inputs, and must not act on a terminal or forge a line of the log. */
-    private static String printable(String name) {
-        StringBuilder text = new StringBuilder();
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            text.append(Character.isISOControl(c) ? "\\x" + HexFormat.of().toHexDigits((byte) c) : String.valueOf(c));
-        }
-        return text.toString();
     }
 }

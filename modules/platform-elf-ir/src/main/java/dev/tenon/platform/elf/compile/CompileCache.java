@@ -1,15 +1,20 @@
 package dev.tenon.platform.elf.compile;
 
+import dev.tenon.core.link.Printable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +22,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Results on disk, a file for each: the key, the result, and the result's checksum. The name only says where to look;
  * a hit needs the whole key to be equal. Files appear by renaming and never change, so processes need no lock, and
- * what a crash leaves fails its checksum. The cache itself never fails.
+ * what a crash leaves fails its checksum. A folder that cannot be written costs only time, so it gets one warning.
  */
 final class CompileCache {
     private static final int CHUNK = 1 << 16;
 
     private final File folder;
     private final long limit;
+    private final AtomicBoolean hasWarned = new AtomicBoolean();
     private @Nullable CacheTrimmer trimmer;
 
     CompileCache(File folder, long limit) {
@@ -82,8 +88,24 @@ final class CompileCache {
                 Files.move(draft.toPath(), entry.toPath(), StandardCopyOption.ATOMIC_MOVE);
                 trimAfterAdding(size);
             }
-        } catch (IOException _) {
+        } catch (IOException e) {
             var _ = draft.delete();
+            warnOnce(e);
+        }
+    }
+
+    private void warnOnce(IOException failure) {
+        if (!hasWarned.getAndSet(true)) {
+            String why = switch (failure) {
+                case AccessDeniedException _ -> "Permission denied";
+                case FileAlreadyExistsException _ -> "Not a directory";
+                case FileSystemException other when other.getReason() != null -> other.getReason();
+                default -> failure.getMessage();
+            };
+            System.getLogger("dev.tenon.cache")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            Printable.escape("cannot write to the compile cache " + folder + ": " + why));
         }
     }
 

@@ -32,7 +32,12 @@ final class CompileFailure extends Exception {
     }
 
     static CompileFailure cancelled() {
-        return new CompileFailure(Problem.Kind.UNIT_FAILED, "compiling was cancelled");
+        return new CompileFailure(
+                Problem.Kind.UNIT_FAILED,
+                "compiling was cancelled, since "
+                        + (Thread.currentThread().isInterrupted()
+                                ? "the thread was interrupted"
+                                : "the session closed"));
     }
 
     LinkException naming(List<Origin> files) {

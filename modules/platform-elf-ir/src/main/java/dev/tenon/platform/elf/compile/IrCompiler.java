@@ -114,7 +114,11 @@ public final class IrCompiler implements AutoCloseable {
             throw CompileFailure.cancelled();
         }
         if (workers == null) {
-            workers = new WorkerPool(llvm, Runtime.getRuntime().availableProcessors(), WorkerPool.IDLE_TIME);
+            workers = new WorkerPool(
+                    llvm,
+                    Runtime.getRuntime().availableProcessors(),
+                    WorkerPool.IDLE_TIME,
+                    WorkerPool.LEAST_TIME_LIMIT);
         }
         return workers;
     }

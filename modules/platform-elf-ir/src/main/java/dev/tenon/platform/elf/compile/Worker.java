@@ -6,16 +6,20 @@ import dev.tenon.core.Problem;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The parent's end of one child, which runs {@link WorkerMain}. It serves one request at a time. */
 final class Worker {
     private static final int MOST_ERROR_BYTES = 4096;
+    private static final int DESCRIPTORS_TO_START = 12;
 
     private final Process process;
     private final ByteArrayOutputStream errors = new ByteArrayOutputStream();
@@ -29,6 +33,7 @@ final class Worker {
 
     static Worker start(ProcessBuilder command) throws CompileFailure {
         try {
+            checkDescriptorsAreLeft(command.command().getFirst(), DESCRIPTORS_TO_START);
             Worker worker = new Worker(command.start());
             Thread.ofPlatform().name("tenon-compiler-watch").daemon().start(worker::watch);
             return worker;
@@ -38,8 +43,17 @@ final class Worker {
         }
     }
 
+    /** When JDK 25 cannot make a child's pipes, it closes descriptors at random. */
+    private static void checkDescriptorsAreLeft(String anyFile, int count) throws IOException {
+        if (count > 0) {
+            try (InputStream _ = new FileInputStream(anyFile)) {
+                checkDescriptorsAreLeft(anyFile, count - 1);
+            }
+        }
+    }
+
     /** Returns null if the child had ended, idle, before the request reached it. */
-    byte @Nullable [] run(Request request) throws CompileFailure {
+    byte @Nullable [] run(Request request, long mostSeconds) throws CompileFailure {
         boolean wasUsed = hasAccepted;
         hasAccepted = false;
         isHeard |= !request.passes().areStandard();
@@ -50,7 +64,11 @@ final class Worker {
         FutureTask<byte[]> exchange = new FutureTask<>(() -> exchange(request));
         Thread.ofPlatform().name("tenon-compiler-pipe").daemon().start(exchange);
         try {
-            return exchange.get();
+            return await(exchange, mostSeconds);
+        } catch (TimeoutException _) {
+            end();
+            throw new CompileFailure(
+                    Problem.Kind.UNIT_FAILED, "LLVM did not finish compiling this in " + mostSeconds + " seconds");
         } catch (InterruptedException _) {
             end();
             Thread.currentThread().interrupt();
@@ -64,6 +82,20 @@ final class Worker {
                 return null;
             }
             throw death(request.passes());
+        }
+    }
+
+    /** Counts the seconds one by one, so that the time in which the process was suspended is not among them. */
+    private static byte[] await(FutureTask<byte[]> exchange, long mostSeconds)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        for (long second = 1; ; second++) {
+            try {
+                return exchange.get(1, TimeUnit.SECONDS);
+            } catch (TimeoutException e) {
+                if (second >= mostSeconds) {
+                    throw e;
+                }
+            }
         }
     }
 

@@ -11,15 +11,19 @@ import java.util.concurrent.Semaphore;
 /** A bounded number of children, started when they are needed and used again. */
 final class WorkerPool implements AutoCloseable {
     static final Duration IDLE_TIME = Duration.ofSeconds(10);
+    /** Corrupt IR can send LLVM into a loop. Sound IR needs far less than this, with a second for each kilobyte on top. */
+    static final Duration LEAST_TIME_LIMIT = Duration.ofMinutes(2);
 
     private final File llvm;
     private final Duration idleTime;
+    private final Duration leastTimeLimit;
     private final Semaphore places;
     private final List<Worker> all = new ArrayList<>();
     private final Deque<Worker> idle = new ArrayDeque<>();
     private boolean isClosed;
 
-    WorkerPool(File llvm, int size, Duration idleTime) {
+    WorkerPool(File llvm, int size, Duration idleTime, Duration leastTimeLimit) {
+        this.leastTimeLimit = leastTimeLimit;
         this.llvm = llvm;
         this.idleTime = idleTime;
         this.places = new Semaphore(size, true);
@@ -37,7 +41,7 @@ final class WorkerPool implements AutoCloseable {
             while (result == null) {
                 Worker worker = take();
                 try {
-                    result = worker.run(request);
+                    result = worker.run(request, leastTimeLimit.toSeconds() + request.irSize() / 1000);
                 } catch (CompileFailure failure) {
                     worker.end(); // Bad input may have damaged its memory, and a later result would be cached.
                     throw isClosed() ? CompileFailure.cancelled() : failure;

@@ -51,7 +51,7 @@ class ChildProcessTest extends IrTestBase {
         compiler.compile(alone(returning(0)));
         run("sh", "-c", "kill -STOP " + children().getFirst().pid());
         Thread thread = Thread.ofPlatform().start(task);
-        await(() -> thread.getState() == Thread.State.WAITING);
+        await(() -> thread.getState() == Thread.State.TIMED_WAITING);
         return thread;
     }
 
@@ -130,7 +130,7 @@ class ChildProcessTest extends IrTestBase {
     void interruptKillsTheChildAndKeepsTheFlag() throws Exception {
         FutureTask<Boolean> task = new FutureTask<>(() -> {
             assertThatThrownBy(() -> compiler.compile(alone(text(" ".repeat(1 << 20)))))
-                    .hasMessage("kernel.ll: compiling was cancelled");
+                    .hasMessage("kernel.ll: compiling was cancelled, since the thread was interrupted");
             return Thread.interrupted();
         });
         startStuck(task).interrupt();
@@ -143,21 +143,33 @@ class ChildProcessTest extends IrTestBase {
         FutureTask<byte[]> task = new FutureTask<>(() -> compiler.compile(alone(returning(1))));
         startStuck(task);
         compiler.close();
-        assertThatThrownBy(task::get).cause().hasMessage("kernel.ll: compiling was cancelled");
+        assertThatThrownBy(task::get)
+                .cause()
+                .hasMessage("kernel.ll: compiling was cancelled, since the session closed");
+    }
+
+    private static Request requestFor(byte[] module) {
+        return new Request(Request.Product.OBJECT, 0, "", Passes.STANDARD, List.of(module), List.of(), null, List.of());
+    }
+
+    @Test
+    void childThatTakesTooLongIsKilled() throws Exception {
+        Path pipe = folder.resolve("pipe");
+        run("mkfifo", pipe.toString());
+        byte[] waits = text("module asm \".incbin \\22" + pipe + "\\22\"").bytes();
+        try (WorkerPool pool = new WorkerPool(
+                LlvmInstallation.find(null, Origin.NONE), 1, WorkerPool.IDLE_TIME, Duration.ofSeconds(1))) {
+            assertThatThrownBy(() -> pool.run(requestFor(waits)))
+                    .hasMessageStartingWith("LLVM did not finish compiling this in 1 s");
+            assertThat(children()).isEmpty();
+        }
     }
 
     @Test
     void idleChildEndsAndIsReplaced() throws Exception {
-        Request request = new Request(
-                Request.Product.OBJECT,
-                0,
-                "",
-                Passes.STANDARD,
-                List.of(returning(0).bytes()),
-                List.of(),
-                null,
-                List.of());
-        try (WorkerPool pool = new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, Duration.ZERO)) {
+        Request request = requestFor(returning(0).bytes());
+        try (WorkerPool pool = new WorkerPool(
+                LlvmInstallation.find(null, Origin.NONE), 1, Duration.ZERO, WorkerPool.LEAST_TIME_LIMIT)) {
             assertThat(pool.run(request)).isEqualTo(pool.run(request));
             await(() -> children().isEmpty());
         }
