@@ -2,7 +2,9 @@ package dev.tenon.tests.coff;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
+import dev.tenon.tests.support.Calls;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,6 +43,30 @@ class RefusalTest extends CoffFixture {
     }
 
     @ParameterizedTest
+    @CsvSource({"gcc, -O0", "gcc, -O2", "clang, -O0", "clang, -O2"})
+    void codeThatAsksForItsThreadEnvironmentIsRefusedHoweverItIsCompiled(String compiler, String level) {
+        shop.write(
+                "teb.c",
+                "#include <windows.h>\nint first(void) { return 1; }\nvoid *run(void) { return NtCurrentTeb(); }");
+        String command =
+                compiler.equals("gcc") ? "x86_64-w64-mingw32-gcc-win32" : "clang-22 --target=x86_64-w64-windows-gnu";
+        sh(command + " -w -c teb.c " + level);
+        assertThat(failureOf(
+                        Problem.Kind.UNSUPPORTED,
+                        () -> session.newLibrary("refused").add(shop.path("teb.o"))))
+                .contains("teb.o:(.text", "the thread environment block");
+    }
+
+    @Test
+    void bytesThatOnlyLookLikeAUseOfGsAreLeftAlone() {
+        shop.write("t.s", ".globl run; run: mov $0x008b4865, %eax; ret; .byte 0x65, 0x48, 0x8b, 0x00\n");
+        sh("clang-22 " + MSVC + " -c t.s");
+        Library library = session.newLibrary("kept");
+        library.add(shop.path("t.o"));
+        assertThat(Calls.callInt(library, "run")).isEqualTo(0x008b4865);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             $CLANG --target=i686-pc-windows-msvc -c input.c -o bad                             | is for another machine: i386
             $CLANG --target=aarch64-pc-windows-msvc -c input.c -o bad                          | is for another machine: AArch64
@@ -48,6 +74,8 @@ class RefusalTest extends CoffFixture {
             lld-link-22 /dll /noentry input.o /out:bad                                         | is a DLL or a Windows program
             x86_64-w64-mingw32-gcc-win32 -flto -c input.c -o bad                               | holds only GCC's intermediate code
             echo 'mov %gs:0x30, %rax' > t.s; $CLANG -c t.s -o bad                              | bad:(.text+0x0): reads gs:0x30, the thread environment block
+            echo 'mov $88, %eax; mov %gs:(%rax), %rax' > t.s; $CLANG -c t.s -o bad             | bad:(.text+0x5): reaches through gs into the thread environment block
+            echo 'jz 1f; ret; 1: cmpl $0, %gs:0x68' > t.s; $CLANG -c t.s -o bad                | bad:(.text+0x3): reaches through gs into the thread environment block
             echo '.section .drectve; .ascii "/wholearchive:x"' > t.s; $CLANG -c t.s -o bad     | '/wholearchive:x', which is not supported
             """)
     void anInputThatCannotRunHereIsRefusedAsItIsAdded(String build, String reason) {

@@ -1,5 +1,7 @@
 package dev.tenon.platform.coff.runtime;
 
+import static dev.tenon.jitlink.x86_64.SegmentUses.GS;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
@@ -7,16 +9,20 @@ import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Sections;
+import dev.tenon.jitlink.x86_64.SegmentUses;
+import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.CoffSections;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The instructions that read Windows' record of a thread through gs. No relocation marks them, so they are found by
- * their bytes, of which seven in nine are fixed. The one for thread-locals becomes a call; any other is refused.
+ * their bytes, of which seven in nine are fixed. The one for thread-locals becomes a call; any other is refused,
+ * as is any other kind of instruction that decoding finds to use gs.
  */
 final class SegmentLoads {
-    private static final int GS = 0x65;
+
     private static final int MOV = 0x8b;
     private static final int LENGTH = 9;
     private static final int THREAD_LOCALS_FIELD = 0x58;
@@ -39,38 +45,42 @@ final class SegmentLoads {
     }
 
     /** Whether the object's code looks for thread-locals. Refuses code that wants anything else of the record. */
-    static boolean check(CoffSections sections) {
-        return scan(sections, false);
+    static boolean check(CoffObject object) {
+        return scan(object.sections(), new DecodedFunctions(object));
     }
 
     /** The same for Windows, where the rest of the record is there. */
     static boolean anyIn(CoffSections sections) {
-        return scan(sections, true);
+        return scan(sections, null);
     }
 
-    private static boolean scan(CoffSections sections, boolean hasRecord) {
+    private static boolean scan(CoffSections sections, @Nullable DecodedFunctions toCheck) {
         boolean found = false;
         for (int section = 1; section < sections.count(); section++) {
             if (!sections.isLoadedCode(section)) {
                 continue;
             }
             ByteBuffer code = sections.file(section);
-            int end = sections.offset(section) + (int) sections.size(section);
-            for (int at = sections.offset(section); (at = NameList.indexOf(code, at, end, GS)) >= 0; at++) {
+            int start = sections.offset(section);
+            int end = start + (int) sections.size(section);
+            for (int at = start; (at = NameList.indexOf(code, at, end, GS)) >= 0; at++) {
                 int field = fieldAt(code, at, end);
-                boolean ours = field >= 0 && findsThreadLocals(code, at, field);
-                if (field >= 0 && !ours && !hasRecord) {
-                    throw refusal(sections, section, at, field);
+                if (field >= 0 && findsThreadLocals(code, at, field)) {
+                    found = true;
+                } else if (toCheck != null && field >= 0) {
+                    throw refusal(sections, section, at, "reads gs:0x" + Integer.toHexString(field) + ",");
+                } else if (toCheck != null
+                        && SegmentUses.mayBeOne(code, at, end)
+                        && toCheck.hasUseAt(section, at - start)) {
+                    throw refusal(sections, section, at, "reaches through gs into");
                 }
-                found |= ours;
             }
         }
         return found;
     }
 
-    private static LinkException refusal(Sections sections, int section, int at, int field) {
-        String message =
-                "reads gs:0x" + Integer.toHexString(field) + ", the thread environment block, which only Windows has";
+    private static LinkException refusal(Sections sections, int section, int at, String what) {
+        String message = what + " the thread environment block, which only Windows has";
         Problem.Place place = sections.place(section, at - sections.offset(section));
         return new LinkException(List.of(new Problem(Problem.Kind.UNSUPPORTED, place, "", message, List.of())), null);
     }

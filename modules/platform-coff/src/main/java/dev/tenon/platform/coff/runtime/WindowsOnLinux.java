@@ -53,7 +53,7 @@ final class WindowsOnLinux implements CoffSystem {
     public void prepare(Definitions input, Origin origin) {
         if (input instanceof CoffObject object) {
             runtime.noteDlls(Imports.dllNamedBy(object));
-            AdaptedLinkage.prepare(object, SegmentLoads.check(object.sections()));
+            AdaptedLinkage.prepare(object, SegmentLoads.check(object));
         } else if (input instanceof DllExports) {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED,
