@@ -67,10 +67,7 @@ class ReplaceTest extends SessionFixture {
             unit.replace(version(source, (flags + " -DN=2").split(" ")), FRESH);
             assertThat(callInt(outer, 0)).isEqualTo(22);
             gate.open();
-            // AArch64 calls through a slot with the instructions that take an address, which must be the stub's.
-            boolean switches =
-                    flags.endsWith("-fno-plt") && session.classifier().endsWith("aarch64");
-            assertThat(Threads.join(underWay)).isEqualTo(switches ? 12 : 11);
+            assertThat(Threads.join(underWay)).isEqualTo(11);
         }
     }
 

@@ -67,6 +67,11 @@ public final class AArch64 implements Machine {
         return true;
     }
 
+    @Override
+    public List<Integer> callsAfterLoad(ByteBuffer code, int load, int end) {
+        return RegisterCalls.after(code, load, end);
+    }
+
     /** Only {@code adr} forms an address with no relocation. */
     @Override
     public boolean takesOwnAddress(ByteBuffer code, int start, int size, BitSet relocated) {

@@ -126,6 +126,33 @@ public final class ArmPatcher {
         return thunk != null;
     }
 
+    /** Makes a branch through a register go elsewhere whenever the register holds one address. */
+    public void divertCall(Site site, long from, long to) {
+        int instruction = site.out().getInt(site.at());
+        int register = RegisterCalls.registerOf(instruction);
+        Island thunk = register < 0 ? null : islandFor(site, 56);
+        if (thunk == null) {
+            site.report(
+                    errors,
+                    Problem.Kind.UNSUPPORTED,
+                    "cannot keep a call of '" + site.symbolName() + "' in its version");
+            return;
+        }
+        // A jump may be that of a switch, across which every register and flag is in use.
+        int spare = register == IP0 ? Encodings.IP1 : IP0;
+        ByteBuffer code = thunk.bytes();
+        code.putInt(Encodings.push(IP0, Encodings.IP1)).putInt(Encodings.ldrLiteral(spare, 36));
+        code.putInt(Encodings.sub(spare, spare, register)).putInt(Encodings.cbz(spare, 12));
+        code.putInt(Encodings.pop(IP0, Encodings.IP1)).putInt(Encodings.br(register));
+        code.putInt(Encodings.pop(IP0, Encodings.IP1)).putInt(Encodings.ldrLiteral(IP0, 20));
+        code.putInt(Encodings.br(IP0)).putInt(Encodings.TRAP).putLong(from).putLong(to);
+        long distance = thunk.address() - site.address();
+        site.out()
+                .putInt(
+                        site.at(),
+                        instruction == Encodings.br(register) ? Encodings.b(distance) : Encodings.bl(distance));
+    }
+
     private static int registerOf(Site site) {
         return site.out().getInt(site.at()) & 31;
     }

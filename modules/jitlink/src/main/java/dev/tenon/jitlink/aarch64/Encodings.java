@@ -22,6 +22,18 @@ final class Encodings {
         return 0x14000000 | ((int) (distance >> 2) & 0x3ffffff);
     }
 
+    static int bl(long distance) {
+        return 0x80000000 | b(distance);
+    }
+
+    static int cbz(int register, int distance) {
+        return 0xb4000000 | ((distance / Integer.BYTES) << 5) | register;
+    }
+
+    static int sub(int to, int from, int subtrahend) {
+        return 0xcb000000 | subtrahend << 16 | from << 5 | to;
+    }
+
     static int br(int register) {
         return 0xd61f0000 | register << 5;
     }

@@ -4,6 +4,7 @@ import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -57,6 +58,7 @@ final class CodeReferences {
         boolean inCode = sections.role(section) == SectionRole.CODE;
         List<Relocation> relocations = new ArrayList<>(sections.relocations(section));
         BitSet relocated = new BitSet();
+        Map<Long, Relocation> diverted = new HashMap<>(0);
         boolean changed = false;
         for (int i = 0; i < relocations.size(); i++) {
             Relocation relocation = relocations.get(i);
@@ -82,11 +84,14 @@ final class CodeReferences {
                 }
             } else if (stub) {
                 pointedTo.set(entry);
+                if (inCode && !switchesOwnCalls) {
+                    findCallsThrough(section, relocation, diverted);
+                }
             } else {
                 exposesCode |= inCode || entry >= 0 || !isJumpTableRow(section, relocation);
             }
         }
-        if (changed) {
+        if (relocations.addAll(diverted.values()) || changed) {
             placed.overlay().sections.setRelocations(section, relocations);
         }
         exposesCode |= inCode
@@ -97,6 +102,22 @@ final class CodeReferences {
                                 sections.offset(section),
                                 (int) sections.size(section),
                                 relocated);
+    }
+
+    /** Some machines cannot call through a slot, and load the pointer first. It stays the stub's, for any other use. */
+    private void findCallsThrough(int section, Relocation load, Map<Long, Relocation> calls) {
+        int type = placed.object.relocationTypes().divertedCall();
+        int caller = type == Relocation.Types.UNSUPPORTED ? ObjectIndex.NONE : index.symbolAt(section, load.offset());
+        if (caller == ObjectIndex.NONE) {
+            return;
+        }
+        int start = placed.sections.offset(section);
+        long end = Math.clamp(placed.symbols.value(caller) + index.sizeOf(caller), 0, placed.sections.size(section));
+        ByteBuffer code = placed.sections.file(section);
+        for (int call : placed.object.machine().callsAfterLoad(code, start + (int) load.offset(), start + (int) end)) {
+            long offset = (long) call - start;
+            calls.put(offset, new Relocation(offset, type, bodyOf(load.symbol()), 0, load.symbol()));
+        }
     }
 
     private boolean isBranch(int section, Relocation relocation) {

@@ -34,6 +34,16 @@ public interface Machine {
     /** Whether a field of a type that may branch does. Its section begins at {@code start}. */
     boolean isBranch(ByteBuffer code, int start, int field);
 
+    /**
+     * The calls and jumps that may use the pointer that one instruction loads, where no relocation marks them.
+     *
+     * @param load where that instruction is in the buffer, as the results are
+     * @param end where its function ends
+     */
+    default List<Integer> callsAfterLoad(ByteBuffer code, int load, int end) {
+        return List.of();
+    }
+
     /** Whether a section may keep an address within itself, which an assembler settles with no relocation. */
     boolean takesOwnAddress(ByteBuffer code, int start, int size, BitSet relocated);
 

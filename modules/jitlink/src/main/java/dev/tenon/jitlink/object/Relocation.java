@@ -26,6 +26,14 @@ public record Relocation(long offset, int type, int symbol, long addend, int sub
         /** Whether a call or a jump may have a field of this type, which is then relative to the instruction. */
         boolean mayBranch(int type);
 
+        /**
+         * The type that sends a call through a register to its symbol whenever the register holds its subtrahend; or
+         * {@link #UNSUPPORTED}.
+         */
+        default int divertedCall() {
+            return UNSUPPORTED;
+        }
+
         /** The type of this name, or {@link #UNSUPPORTED}. */
         int named(String name);
     }

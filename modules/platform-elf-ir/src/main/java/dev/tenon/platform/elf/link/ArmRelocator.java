@@ -55,6 +55,8 @@ final class ArmRelocator extends ElfRelocator {
         ArmType type = Objects.requireNonNull(ArmType.of(site.type()));
         if (type.isThreadLocal()) {
             new ArmThreadLocalRelocator(link, threadLocals, errors, patcher).relocate(site, type);
+        } else if (site.relocation().subtrahend() != Relocation.NO_SYMBOL) {
+            patcher.divertCall(site, values.array()[site.relocation().subtrahend()], values.settle(site));
         } else if (type.operand != Operand.NOTHING) {
             long S = namesOffsetTable(site) ? offsetTableOf(site).address() : values.settle(site);
             if (BatchUnit.isAddress(S)) {

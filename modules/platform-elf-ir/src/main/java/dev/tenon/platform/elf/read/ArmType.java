@@ -197,6 +197,11 @@ public enum ArmType {
         }
 
         @Override
+        public int divertedCall() {
+            return CALL26.number;
+        }
+
+        @Override
         public boolean isThreadLocal(int number) {
             ArmType type = of(number);
             return type != null && type.isThreadLocal();
