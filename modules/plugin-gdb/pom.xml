@@ -35,7 +35,7 @@
             <configuration>
               <executable>${project.basedir}/src/main/c/compile</executable>
               <arguments>
-                <argument>${project.build.outputDirectory}/dev/tenon/plugins/gdb/jit_interface.so</argument>
+                <argument>${project.build.outputDirectory}/dev/tenon/plugins/gdb</argument>
               </arguments>
             </configuration>
           </execution>

@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
-import java.util.Objects;
 
 /** One session's copy of jit_interface.c. Its file stays open, since gdb may attach later and read it. */
 final class JitInterface implements AutoCloseable {
@@ -22,7 +21,11 @@ final class JitInterface implements AutoCloseable {
 
     JitInterface(NativeHost host) throws IOException {
         this.host = host;
-        try (InputStream bytes = Objects.requireNonNull(JitInterface.class.getResourceAsStream("jit_interface.so"))) {
+        try (InputStream bytes = JitInterface.class.getResourceAsStream(host.classifier() + ".so")) {
+            if (bytes == null) {
+                throw new IOException("this build of tenon-plugin-gdb has no library for " + host.classifier()
+                        + "; hint: build Tenon where that host's cross compiler is installed, as docs/hosts.md says");
+            }
             file = host.loader().memoryFile(MemorySegment.ofArray(bytes.readAllBytes()));
         }
         SharedLibrary opened = host.loader().open(file.path());
