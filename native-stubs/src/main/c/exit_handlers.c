@@ -5,11 +5,10 @@
  * which they were registered. So they are kept here, and glibc has one handler that runs them all. None of this calls
  * Java, which a forked child cannot.
  */
+#include "handler_list.h"
 #include "machine.h"
-#include "unit.h"
 #include <limits.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -19,73 +18,27 @@ int real_key_delete(pthread_key_t) REAL(pthread_key_delete);
 
 extern struct unit __dso_handle;
 
-enum kind { TAKES_ARGUMENT, TAKES_STATUS, IS_WIN64, KEY };
-
-/* UnitRecord.java knows the first three fields. */
-struct handler {
-    struct handler *next; /* the unit's next older one */
-    void *function;
-    void *argument;
-    void *handle;
-    struct unit *unit;
-    struct handler *older, *newer;
-    uint64_t sequence;
-    enum kind kind;
-    int postponed; /* runs when the unit's memory goes, rather than when it closes */
-};
-
-/* The functions that Java calls. */
-struct registry {
-    void (*finalize)(struct unit **units, size_t count, int postponed_too);
-    void (*hand_over)(struct handler *handler, struct unit *heir, int postponed);
-};
-
-static const struct registry registry;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct handler *newest;
 static struct handler *keys[PTHREAD_KEYS_MAX];
-static uint64_t changes;
-
-static void leave_unit(struct handler *handler) {
-    struct handler **link = &handler->unit->handlers;
-    while (*link != handler) link = &(*link)->next;
-    *link = handler->next;
-}
-
-static void join_unit(struct handler *handler, struct unit *unit) {
-    handler->unit = unit;
-    handler->next = unit->handlers;
-    unit->registry = &registry;
-    __atomic_store_n(&unit->handlers, handler, __ATOMIC_RELEASE);
-}
 
 /* Apart, since gcc takes two calls that differ only in their convention for one. */
 __attribute__((noinline)) static void call_win64(WIN64_ABI void (*function)(void *), void *argument) {
     function(argument);
 }
 
-/* Takes a handler off its lists and runs it, letting go of the lock meanwhile. */
-static void run(struct handler *handler, int status) {
-    struct handler taken = *handler;
-    leave_unit(handler);
-    if (taken.older) taken.older->newer = taken.newer;
-    if (taken.newer) taken.newer->older = taken.older;
-    if (newest == handler) newest = taken.older;
-    if (taken.kind == KEY) keys[(uintptr_t)taken.argument] = NULL;
-    changes++;
-    free(handler);
-    pthread_mutex_unlock(&lock);
-    switch (taken.kind) {
-    case TAKES_ARGUMENT: ((void (*)(void *))taken.function)(taken.argument); break;
-    case TAKES_STATUS: ((void (*)(int, void *))taken.function)(status, taken.argument); break;
-    case IS_WIN64: call_win64(taken.function, taken.argument); break;
-    case KEY: real_key_delete((uintptr_t)taken.argument); break;
+static void call(const struct handler *handler, int status) {
+    if (handler->kind == KEY) keys[(uintptr_t)handler->argument] = NULL;
+    release(&lock);
+    switch (handler->kind) {
+    case TAKES_ARGUMENT: ((void (*)(void *))handler->function)(handler->argument); break;
+    case TAKES_STATUS: ((void (*)(int, void *))handler->function)(status, handler->argument); break;
+    case IS_WIN64: call_win64(handler->function, handler->argument); break;
+    case KEY: real_key_delete((uintptr_t)handler->argument); break;
     }
-    pthread_mutex_lock(&lock);
+    acquire(&lock);
 }
 
 static void run_matching(void *handle, int status) {
-    pthread_mutex_lock(&lock);
+    acquire(&lock);
     for (struct handler *handler = newest; handler;) {
         if (handler->kind != KEY && (!handle || handler->handle == handle)) {
             run(handler, status);
@@ -94,7 +47,7 @@ static void run_matching(void *handle, int status) {
             handler = handler->older;
         }
     }
-    pthread_mutex_unlock(&lock);
+    release(&lock);
 }
 
 /* When HotSpot itself exits, as for Runtime.halt, it does so on this thread, and an upcall would abort it. */
@@ -107,76 +60,21 @@ static void run_at_exit(__attribute__((unused)) void *nothing, int status) {
 }
 
 static int add(enum kind kind, void *function, void *argument, void *handle, struct unit *unit) {
-    struct handler *handler = malloc(sizeof *handler);
-    if (!handler) return -1;
-    pthread_mutex_lock(&lock);
+    acquire(&lock);
     if (!__dso_handle.known_to_libc) {
         __dso_handle.known_to_libc = 1;
         real_cxa_atexit(run_at_exit, NULL, &__dso_handle);
     }
-    *handler = (struct handler){.function = function, .argument = argument, .handle = handle, .older = newest,
-                                .sequence = ++changes, .kind = kind, .postponed = kind == KEY};
-    if (newest) newest->newer = handler;
+    struct handler *handler = enlist(kind, function, argument, handle, unit);
     if (kind == KEY) keys[(uintptr_t)argument] = handler;
-    newest = handler;
-    join_unit(handler, unit);
-    pthread_mutex_unlock(&lock);
-    return 0;
+    release(&lock);
+    return handler ? 0 : -1;
 }
-
-/* Destructors may still use their keys, so those go last. */
-static int runs_earlier(const void *first, const void *second) {
-    const struct handler *a = *(struct handler *const *)first, *b = *(struct handler *const *)second;
-    if ((a->kind == KEY) != (b->kind == KEY)) return a->kind == KEY ? 1 : -1;
-    return a->sequence < b->sequence ? 1 : -1;
-}
-
-static size_t gather(struct unit **units, size_t count, int postponed_too, struct handler **into) {
-    size_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        for (struct handler *handler = units[i]->handlers; handler; handler = handler->next)
-            if (postponed_too || !handler->postponed) {
-                if (into) into[found] = handler;
-                found++;
-            }
-    return found;
-}
-
-static void finalize(struct unit **units, size_t count, int postponed_too) {
-    pthread_mutex_lock(&lock);
-    for (size_t found; (found = gather(units, count, postponed_too, NULL)) > 0;) {
-        struct handler **due = malloc(found * sizeof *due);
-        if (!due) abort();
-        gather(units, count, postponed_too, due);
-        qsort(due, found, sizeof *due, runs_earlier);
-        /* A handler may add or remove others, and then the list is made again. */
-        uint64_t expected = changes;
-        for (size_t i = 0; i < found && changes == expected++; i++) run(due[i], 0);
-        free(due);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-static void hand_over(struct handler *handler, struct unit *heir, int postponed) {
-    pthread_mutex_lock(&lock);
-    if (handler->kind != KEY) {
-        handler->postponed = postponed;
-        if (heir != handler->unit) {
-            leave_unit(handler);
-            join_unit(handler, heir);
-        }
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-static const struct registry registry = {finalize, hand_over};
 
 /* Stops all of the session's units, for Afterlife.java. */
 long __tenon_run_handlers(void) {
     run_matching(NULL, 0);
-    pthread_mutex_lock(&lock);
-    while (newest) run(newest, 0);
-    pthread_mutex_unlock(&lock);
+    run_all();
     return 0;
 }
 
@@ -206,9 +104,9 @@ int __tenon_key_create(pthread_key_t *key, void (*destructor)(void *), UNUSED_3,
 }
 
 int __tenon_key_delete(pthread_key_t key) {
-    pthread_mutex_lock(&lock);
+    acquire(&lock);
     struct handler *handler = key < PTHREAD_KEYS_MAX ? keys[key] : NULL;
     if (handler) run(handler, 0);
-    pthread_mutex_unlock(&lock);
+    release(&lock);
     return handler ? 0 : real_key_delete(key);
 }

@@ -5,6 +5,7 @@
  * is sent a signal, and reads itself. No thread is ever held up, so two scans cannot wait for each other.
  */
 #include "machine.h"
+#include "ranges.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -23,15 +24,9 @@ enum { ATTEMPTS = 200, PAUSE_MICROSECONDS = 500, CHUNK_WORDS = 2048 };
 
 enum outcome { SCANNED, AGAIN, NO_PROOF };
 
-struct range {
-    uintptr_t start, end;
-};
-
 /* The caller lets one scan run at a time. */
 static struct {
-    const struct range *ranges; /* in order, and apart */
-    size_t range_count;
-    unsigned char *used;
+    struct question question;
     struct range *mappings;
     size_t mapping_count;
     int memory, signal;
@@ -40,22 +35,8 @@ static struct {
     sem_t answered;
 } scan;
 
-static const struct range *range_of(const struct range *ranges, size_t count, uintptr_t address) {
-    for (size_t low = 0, high = count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (address < ranges[middle].start) high = middle;
-        else if (address >= ranges[middle].end) low = middle + 1;
-        else return &ranges[middle];
-    }
-    return NULL;
-}
-
-/* The scanning thread has handled the ranges' bounds, and has them lying about. No return address is such a bound. */
 static void note(const uintptr_t *words, size_t count, int of_scanner) {
-    for (size_t i = 0; i < count; i++) {
-        const struct range *range = range_of(scan.ranges, scan.range_count, as_code_address(words[i]));
-        if (range && !(of_scanner && words[i] == range->start)) scan.used[range - scan.ranges] = 1;
-    }
+    for (size_t i = 0; i < count; i++) note_address(&scan.question, as_code_address(words[i]), of_scanner);
 }
 
 /* glibc keeps a thread's own record at the top of its stack. On any other stack, the frames below are out of sight. */
@@ -226,9 +207,7 @@ static int is_thread(const struct dirent *entry) { return entry->d_name[0] != '.
 
 /* Sets a byte for each range that is in use. Returns 0 if some thread could not be read, which proves nothing. */
 int __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char *used) {
-    scan.ranges = ranges;
-    scan.range_count = count;
-    scan.used = used;
+    scan.question = (struct question){ranges, count, used};
     sem_init(&scan.answered, 0, 0);
     scan.memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
     /* A thread that begins later begins outside the ranges. The mappings come second, to include every stack. */

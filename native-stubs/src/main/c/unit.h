@@ -13,6 +13,8 @@
 typedef struct {
     uint32_t count, unused[7];
 } sem_t;
+
+static inline void sem_post(sem_t *semaphore) { __atomic_add_fetch(&semaphore->count, 1, __ATOMIC_SEQ_CST); }
 #else
 #include <semaphore.h>
 #endif

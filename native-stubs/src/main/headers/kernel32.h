@@ -7,6 +7,7 @@ word VirtualQuery(word address, word information, word size);
 word CreateFileMappingW(word file, word security, word protection, word size_high, word size_low, word name);
 word MapViewOfFileEx(word mapping, word access, word offset_high, word offset_low, word size, word address);
 word UnmapViewOfFile(word address);
+word FlushInstructionCache(word process, word address, word size);
 word CloseHandle(word handle);
 
 word RtlInstallFunctionTableCallback(word identifier, word base, word length, word callback, word context, word dll);

@@ -1,6 +1,6 @@
 /* Values that each thread has for itself by number: kernel32's, POSIX's, and the emulated thread-locals of MinGW's gcc. */
 #include "exits.h"
-#include "thread.h"
+#include "coff/thread.h"
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>

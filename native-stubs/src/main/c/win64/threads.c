@@ -1,6 +1,6 @@
 /* Starting and ending threads: kernel32's way, the C runtime's, and that of MinGW's POSIX threads. */
 #include "object.h"
-#include "thread.h"
+#include "coff/thread.h"
 #include <errno.h>
 #include <sched.h>
 #include <setjmp.h>

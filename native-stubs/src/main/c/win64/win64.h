@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define WIN64 __attribute__((ms_abi))
 #define UNUSED __attribute__((unused))
@@ -58,6 +59,12 @@ WIN64 void win64_SetLastError(uint32_t error) __asm__("win64.SetLastError");
 
 /* Says why on standard error, and aborts. */
 _Noreturn void give_up(const char *reason);
+
+static inline void *allocate(size_t size) {
+    void *block = calloc(1, size);
+    if (!block) give_up("no memory for a record of the C runtime");
+    return block;
+}
 
 /* What the secure functions do about a buffer that is too small. */
 #define REQUIRE(condition) ((condition) ? (void)0 : give_up("invalid parameter passed to a C runtime function"))

@@ -14,12 +14,18 @@ static.\name:
 
 /* MinGW's probe has the convention of the system's, but must keep %r10 and %r11 too. */
         supply  ___chkstk_ms
+        .seh_proc static.___chkstk_ms
         push    %r10
+        .seh_stackalloc 8
         push    %r11
+        .seh_stackalloc 8
+        .seh_endprologue
         call    __chkstk
+        nop
         pop     %r11
         pop     %r10
         ret
+        .seh_endproc
 
 /* The Universal C Runtime has these under other names. */
         supply  _setjmp

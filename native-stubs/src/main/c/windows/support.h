@@ -18,6 +18,7 @@
 #define NAMED(result, label, name, ...) result name(__VA_ARGS__) __asm__(label); result name(__VA_ARGS__)
 #define OWN(result, name, ...) NAMED(result, "own." #name, own_##name, __VA_ARGS__)
 #define STATIC(result, name, ...) NAMED(result, "static." #name, static_##name, __VA_ARGS__)
+#define OWN_VARIABLE(name) own_##name __asm__("own." #name)
 #define STATIC_VARIABLE(name) static_##name __asm__("static." #name)
 /* Gives what has one label another. */
 #define ALSO(label, other) __asm__(".globl " label "\n.set " label ", " other)
@@ -31,17 +32,13 @@
 #define MICROSOFT_THROW 0xe06d7363
 
 /* Has a function called when a unit goes; with no unit, when the program ends. */
-int when_unit_goes(void *function, void *argument, struct unit *unit, bool postponed);
+int when_unit_goes(void (*function)(void *), void *argument, struct unit *unit);
 /* Destroys the thread's variables, and runs every exit handler. */
 void run_at_exit(void);
 extern void (*volatile destroy_thread_variables)(void);
 extern volatile bool is_exiting;
 
-/* Brings the thread's thread-locals up to date, and tells the modules that have not heard of it. */
-struct thread *catch_up(void);
 void end_this_thread(void);
-/* MSVC's _Init_thread_epoch. */
-int32_t *thread_epoch(void);
 
 /* Calls a function in the frame that ends the search for a handler, as the one below a native main does. */
 intptr_t in_top_frame(void *function, intptr_t first, intptr_t second, intptr_t third);

@@ -1,5 +1,5 @@
 /* The threads that linked code starts. Windows tells only real images of them, so they begin and end here. */
-#include "support.h"
+#include "coff/thread.h"
 
 struct start {
     void *function, *argument;

@@ -11,9 +11,15 @@
         xor     %ecx, %ecx
         cpuid
 .Lsized\@:
-        sub     %rbx, %rsp
-        sub     $576, %rsp
-        and     $-64, %rsp
+        lea     -576(%rsp), %rax
+        sub     %rbx, %rax
+        and     $-64, %rax
+.Lprobe\@:                              /* Windows grows a stack only by the page, and AMX makes this three. */
+        test    %al, (%rsp)
+        sub     $2048, %rsp
+        cmp     %rax, %rsp
+        ja      .Lprobe\@
+        mov     %rax, %rsp
         test    %ebx, %ebx
         jz      .Lold\@
         .irp    offset, 512, 520, 528, 536, 544, 552, 560, 568

@@ -59,9 +59,6 @@ public final class Main {
         if (line.report().isWanted()) {
             throw new CommandException("a map (--map, -M, -Map) and --why come from 'tenon link', not 'tenon run'");
         }
-        if (line.watch() && Invocation.isOnWindows()) {
-            throw new CommandException("--watch is not available on Windows");
-        }
         Stats stats = new Stats();
         Linking linking = new Linking(line);
         stats.endStep("compile sources");

@@ -2,6 +2,7 @@ package dev.tenon.host;
 
 import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Host;
+import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +20,8 @@ public interface NativeHost extends Host {
         throw lacks(tool == Tool.DEBUGGER ? "the gdb plugin" : "the perf plugin");
     }
 
-    CLibrary cLibrary();
+    /** The C library that the process runs on, as one session links against it. */
+    HostRuntime newRuntime(SessionContext session);
 
     /** Opens a shared library by its path or its name; null if it cannot be. */
     @Nullable
@@ -65,12 +67,6 @@ public interface NativeHost extends Host {
     /** Starts this process again with at least this much static thread-local storage, or returns if it has that. */
     default void restartWithStaticTls(long bytes) {
         throw lacks("static thread-local storage");
-    }
-
-    /** The C library that the process runs on, and that the host's helpers are written for. */
-    enum CLibrary {
-        GLIBC,
-        WINDOWS
     }
 
     /** Who looks at linked code from outside the process. If both do, the debugger is served. */

@@ -406,6 +406,68 @@ public class Kernel32 extends Kernel32$shared {
         }
     }
 
+    private static class FlushInstructionCache {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Kernel32.C_LONG_LONG,
+            Kernel32.C_LONG_LONG,
+            Kernel32.C_LONG_LONG,
+            Kernel32.C_LONG_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("FlushInstructionCache");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * word FlushInstructionCache(word process, word address, word size)
+     * }
+     */
+    public static FunctionDescriptor FlushInstructionCache$descriptor() {
+        return FlushInstructionCache.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * word FlushInstructionCache(word process, word address, word size)
+     * }
+     */
+    public static MethodHandle FlushInstructionCache$handle() {
+        return FlushInstructionCache.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * word FlushInstructionCache(word process, word address, word size)
+     * }
+     */
+    public static MemorySegment FlushInstructionCache$address() {
+        return FlushInstructionCache.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * word FlushInstructionCache(word process, word address, word size)
+     * }
+     */
+    public static long FlushInstructionCache(long process, long address, long size) {
+        var mh$ = FlushInstructionCache.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("FlushInstructionCache", process, address, size);
+            }
+            return (long)mh$.invokeExact(process, address, size);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class CloseHandle {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             Kernel32.C_LONG_LONG,

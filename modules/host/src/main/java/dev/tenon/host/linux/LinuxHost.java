@@ -1,9 +1,11 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.ProcessHost;
 import dev.tenon.stubs.libc.LibC;
@@ -72,8 +74,8 @@ final class LinuxHost extends ProcessHost {
     }
 
     @Override
-    public CLibrary cLibrary() {
-        return CLibrary.GLIBC;
+    public HostRuntime newRuntime(SessionContext session) {
+        return new GlibcRuntime(session, this);
     }
 
     @Override

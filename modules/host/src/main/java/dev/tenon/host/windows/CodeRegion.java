@@ -79,6 +79,14 @@ final class CodeRegion implements CodeMemory {
         return allocate(need);
     }
 
+    /** An x86 processor needs none of this, but Windows on Arm translates x86 code, and must be told of new code. */
+    @Override
+    public void makeRunnable(List<Block> blocks) {
+        for (Block block : blocks) {
+            Pages.flushInstructions(block.address(), block.size());
+        }
+    }
+
     private Block allocate(Need need) {
         RegionPool pool = need.pool() == Pool.CODE ? code : need.pool() == Pool.DATA ? data : constants;
         long size = Alignment.roundUp(need.size(), need.pool().granule());

@@ -62,6 +62,7 @@ final class FunctionTable {
                 .put(hex.parseHex(BEFORE_BASE))
                 .putLong(base)
                 .put(hex.parseHex(AFTER_BASE));
+        Pages.flushInstructions(base + callback, GRANULE);
         long installed = Kernel32.RtlInstallFunctionTableCallback(
                 base | IS_CALLBACK, base, Views.CODE_SIZE, base + callback, memory + Integer.BYTES, 0);
         if ((byte) installed == 0) {

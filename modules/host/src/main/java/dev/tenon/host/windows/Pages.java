@@ -16,6 +16,7 @@ final class Pages {
     static final int READ_WRITE = 0x04;
     static final int EXECUTE_READ = 0x20;
 
+    private static final long OWN_PROCESS = -1;
     private static final int ANY_EXECUTE = 0xf0;
     private static final int MEM_COMMIT = 0x1000;
     private static final int MEM_RESERVE = 0x2000;
@@ -49,6 +50,10 @@ final class Pages {
         if (address != 0) {
             Kernel32.VirtualFree(address, 0, MEM_RELEASE);
         }
+    }
+
+    static void flushInstructions(long address, long size) {
+        Kernel32.FlushInstructionCache(OWN_PROCESS, address, size);
     }
 
     static boolean isExecutable(long address) {

@@ -1,8 +1,10 @@
 package dev.tenon.host.windows;
 
 import dev.tenon.core.link.Host;
+import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.ProcessHost;
 import java.lang.foreign.Arena;
@@ -42,8 +44,8 @@ final class WindowsHost extends ProcessHost {
     }
 
     @Override
-    public CLibrary cLibrary() {
-        return CLibrary.WINDOWS;
+    public HostRuntime newRuntime(SessionContext session) {
+        return new WindowsDlls(session, this);
     }
 
     @Override

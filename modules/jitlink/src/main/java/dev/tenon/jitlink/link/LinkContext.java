@@ -2,9 +2,9 @@ package dev.tenon.jitlink.link;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
 import dev.tenon.jitlink.machine.Machine;
-import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.MainArguments;
 import java.util.Map;
 

@@ -16,7 +16,7 @@ public record UnitRecord(Block block) {
     private static final int THREAD_DESTRUCTORS = 40;
     private static final int THREAD_DESTRUCTORS_DONE = 48;
 
-    /** A {@code struct handler} in exit_handlers.c. */
+    /** A {@code struct handler} in handler_list.h. */
     public record Handler(long address, long function, long argument) {
         public void replaceFunction(long replacement) {
             NativeMemory.putLong(address + 8, replacement);

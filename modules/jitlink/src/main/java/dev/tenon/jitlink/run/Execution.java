@@ -1,11 +1,11 @@
 package dev.tenon.jitlink.run;
 
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
 import dev.tenon.jitlink.aarch64.AArch64;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.machine.Machine;
-import dev.tenon.jitlink.runtime.HostRuntime;
 import dev.tenon.jitlink.runtime.MainArguments;
 import dev.tenon.jitlink.x86_64.X86;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,12 +20,12 @@ public record Execution(
         Afterlife afterlife) {
     public static Execution of(SessionContext session) {
         NativeHost host = (NativeHost) session.host();
-        HostRuntime runtime = HostRuntime.of(session, host);
-        Machine machine = X86.MACHINE.isTargetOf(host.triple()) ? X86.MACHINE : AArch64.MACHINE;
+        HostRuntime runtime = host.newRuntime(session);
+
         LinkContext context = new LinkContext(
                 session,
                 host,
-                machine,
+                machineOf(host.triple()),
                 runtime,
                 new MainArguments(session.program(), runtime),
                 new ConcurrentHashMap<>(),
@@ -38,5 +38,13 @@ public record Execution(
                 new EmbeddedLookups(context),
                 new ProgramRunner(context),
                 new Afterlife(host));
+    }
+
+    private static Machine machineOf(String triple) {
+        return switch (triple.substring(0, triple.indexOf('-'))) {
+            case "x86_64" -> X86.MACHINE;
+            case "aarch64" -> AArch64.MACHINE;
+            default -> throw new IllegalStateException("jitlink has no package for " + triple);
+        };
     }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.jitlink.runtime;
 
 import dev.tenon.core.link.SessionContext.Program;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
 import java.lang.foreign.Arena;
 import java.util.List;

@@ -1,2 +1,2 @@
-/** What a program gets from {@code cc} without asking for it. */
+/** What code gets from its C runtime's start-up: its arguments, and the names that each unit has its own of. */
 package dev.tenon.jitlink.runtime;

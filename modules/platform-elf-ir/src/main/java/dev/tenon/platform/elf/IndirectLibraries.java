@@ -5,7 +5,7 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeHost;
-import dev.tenon.jitlink.runtime.GlibcRuntime;
+import dev.tenon.host.linux.GlibcRuntime;
 import dev.tenon.platform.elf.read.ElfFormat;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.nio.file.Files;

@@ -389,7 +389,7 @@ public final class CoffSections implements Sections {
 
     @Override
     public boolean isUnwindData(int section) {
-        return false;
+        return isFunctionTable(section);
     }
 
     @Override

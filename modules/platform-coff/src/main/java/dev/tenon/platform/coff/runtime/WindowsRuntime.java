@@ -4,7 +4,7 @@ import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.runtime.Adapters;
+import dev.tenon.host.Adapters;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.Imports;
 import java.util.HashMap;

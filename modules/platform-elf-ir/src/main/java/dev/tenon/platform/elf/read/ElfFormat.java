@@ -6,6 +6,8 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Recognizes ELF files, and refuses those that no host can link. */
 public final class ElfFormat implements InputFormat {
@@ -52,16 +54,22 @@ public final class ElfFormat implements InputFormat {
 
     /** The machine of a file that has been read. */
     static ElfMachine machineOf(ByteBuffer file) {
-        return file.getShort(E_MACHINE) == Elf.EM_X86_64 ? X86Types.ALL : ArmType.Table.ALL;
+        return Objects.requireNonNull(machineNumbered(file.getShort(E_MACHINE)));
+    }
+
+    private static @Nullable ElfMachine machineNumbered(int number) {
+        return switch (number) {
+            case Elf.EM_X86_64 -> X86Types.ALL;
+            case Elf.EM_AARCH64 -> ArmType.Table.ALL;
+            default -> null;
+        };
     }
 
     private static void checkMachine(ByteBuffer file, Origin origin) {
         boolean bigEndian = file.get(EI_DATA) == 2;
         short raw = file.getShort(E_MACHINE);
         int machine = Short.toUnsignedInt(bigEndian ? Short.reverseBytes(raw) : raw);
-        if ((machine != Elf.EM_X86_64 && machine != Elf.EM_AARCH64)
-                || file.get(EI_CLASS) != 2
-                || file.get(EI_DATA) != 1) {
+        if (machineNumbered(machine) == null || file.get(EI_CLASS) != 2 || file.get(EI_DATA) != 1) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + nameOf(machine));
         }
     }

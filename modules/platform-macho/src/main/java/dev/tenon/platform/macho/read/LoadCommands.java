@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Where an object's tables are. Their extents have been checked. */
 final class LoadCommands {
@@ -29,7 +30,7 @@ final class LoadCommands {
     LoadCommands(ByteBuffer file, Origin origin) {
         this.file = file;
         this.origin = origin;
-        types = file.getInt(MachOFormat.CPU_TYPE) == MachO.CPU_TYPE_X86_64 ? X86Types.ALL : ArmTypes.ALL;
+        types = Objects.requireNonNull(MachOMachine.of(file.getInt(MachOFormat.CPU_TYPE)));
         strings = file.slice(0, 0);
         int size = file.getInt(20); // sizeofcmds
         checkIsInFile(HEADER_SIZE, Integer.toUnsignedLong(size), "its load commands");

@@ -41,7 +41,7 @@ public final class MachOFormat implements InputFormat {
         boolean arm = file.getInt(CPU_TYPE) == MachO.CPU_TYPE_ARM64;
         if (arm && file.get(CPU_SUBTYPE) == MachO.CPU_SUBTYPE_ARM64E) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: arm64e, whose pointers are signed");
-        } else if ((!arm && file.getInt(CPU_TYPE) != MachO.CPU_TYPE_X86_64) || file.getInt(0) != MachO.MH_MAGIC_64) {
+        } else if (MachOMachine.of(file.getInt(CPU_TYPE)) == null || file.getInt(0) != MachO.MH_MAGIC_64) {
             String machine = MachO.nameOfMachine(file.getInt(CPU_TYPE));
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + machine);
         }

@@ -3,6 +3,7 @@ package dev.tenon.platform.macho.read;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.Relocation;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** What reading Mach-O needs to know of a machine. The types of relocation that all have share their numbers. */
 public interface MachOMachine extends Relocation.Types {
@@ -19,6 +20,15 @@ public interface MachOMachine extends Relocation.Types {
 
     /** A row that holds the next row's addend, where an instruction has no room for one. */
     int ADDEND = 14;
+
+    /** Null if Tenon cannot link for it. */
+    static @Nullable MachOMachine of(int cpuType) {
+        return switch (cpuType) {
+            case MachO.CPU_TYPE_X86_64 -> X86Types.ALL;
+            case MachO.CPU_TYPE_ARM64 -> ArmTypes.ALL;
+            default -> null;
+        };
+    }
 
     Machine machine();
 

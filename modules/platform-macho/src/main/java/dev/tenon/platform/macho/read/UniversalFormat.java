@@ -81,7 +81,7 @@ public final class UniversalFormat implements InputFormat {
             boolean arm = type == MachO.CPU_TYPE_ARM64;
             boolean general = (table.getInt(row + 4) & 0xffffff) == (arm ? 0 : CPU_SUBTYPE_X86_64_ALL);
             int rank = (type == own ? 3 : 1) + (general ? 1 : 0);
-            if ((arm || type == MachO.CPU_TYPE_X86_64) && rank > best) {
+            if (rank > best && MachOMachine.of(type) != null) {
                 best = rank;
                 chosen = row;
             }

@@ -1,4 +1,4 @@
-package dev.tenon.jitlink.runtime;
+package dev.tenon.host.linux;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
@@ -7,6 +7,7 @@ import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
 import dev.tenon.host.NativeMemory;
 import java.lang.foreign.Arena;
@@ -82,7 +83,7 @@ public final class GlibcRuntime extends HostRuntime {
         super(session, host);
     }
 
-    public static boolean isCxxName(String name) {
+    private static boolean isCxxName(String name) {
         return name.startsWith("_Z")
                 || name.startsWith("__cxa_")
                 || name.startsWith("__gxx_")

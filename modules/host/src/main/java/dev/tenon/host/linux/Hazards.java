@@ -1,4 +1,4 @@
-package dev.tenon.jitlink.runtime;
+package dev.tenon.host.linux;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.tenon.jitlink.runtime;
+package dev.tenon.host;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
@@ -6,7 +6,6 @@ import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.Export;
-import dev.tenon.host.NativeHost;
 import java.lang.foreign.FunctionDescriptor;
 import java.util.List;
 import java.util.Set;
@@ -20,22 +19,16 @@ import org.jspecify.annotations.Nullable;
 public abstract class HostRuntime implements CRuntime {
     public static final String HELPER_PREFIX = "__tenon_";
     /** How a helper names the C library's function that it stands in for. */
-    static final String REAL_PREFIX = "__tenon_real_";
+    protected static final String REAL_PREFIX = "__tenon_real_";
 
-    final SessionContext session;
-    final NativeHost host;
+    protected final SessionContext session;
+    protected final NativeHost host;
     private final Set<Library> libraries = ConcurrentHashMap.newKeySet();
     private @Nullable Library helpers;
 
-    HostRuntime(SessionContext session, NativeHost host) {
+    protected HostRuntime(SessionContext session, NativeHost host) {
         this.session = session;
         this.host = host;
-    }
-
-    public static HostRuntime of(SessionContext session, NativeHost host) {
-        return host.cLibrary() == NativeHost.CLibrary.GLIBC
-                ? new GlibcRuntime(session, host)
-                : WindowsDlls.forSession(session, host);
     }
 
     /** The names of the shared libraries that have been opened. Needs the link lock. */

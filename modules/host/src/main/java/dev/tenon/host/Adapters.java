@@ -1,4 +1,4 @@
-package dev.tenon.jitlink.runtime;
+package dev.tenon.host;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.link.ObjectPlatform.Supply;

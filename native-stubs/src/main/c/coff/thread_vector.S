@@ -4,20 +4,38 @@
  */
 #include "extended_state.h"
 
-        .text
-        .globl  __tenon_thread_vector
-        .def    __tenon_thread_vector; .scl 2; .type 32; .endef
-__tenon_thread_vector:
-        seto    %al
-        lahf
-        push    %rax
-        push    %rcx
+#ifdef _WIN32
+#define NAME __tenon_thread_vector
+        .def    NAME; .scl 2; .type 32; .endef
+
+/* The thread's record, or 0, in %rax. */
+        .macro  load_thread
         mov     thread_slots_field(%rip), %rax
         mov     %gs:(%rax), %rax
         test    %rax, %rax
         jz      2f
         add     thread_slot_offset(%rip), %rax
         mov     (%rax), %rax
+        .endm
+#else
+#define NAME win64.__tenon_thread_vector
+        .type   NAME, @function
+        .section .note.GNU-stack, "", @progbits
+
+        .macro  load_thread
+        lea     current_thread@tlsdesc(%rip), %rax
+        call    *current_thread@tlscall(%rax)
+        mov     %fs:(%rax), %rax
+        .endm
+#endif
+
+        .text
+        .globl  NAME
+NAME:   seto    %al
+        lahf
+        push    %rax
+        push    %rcx
+        load_thread
         test    %rax, %rax
         jz      2f
         mov     thread_generation(%rip), %rcx
@@ -35,18 +53,21 @@ __tenon_thread_vector:
 
 2:      push    %rbp
         mov     %rsp, %rbp
-        .irp    register, rbx, rdx, rsi, r8, r9, r10, r11
+        .irp    register, rbx, rdx, rsi, rdi, r8, r9, r10, r11
         push    %\register
         .endr
         save_extended_state
-        sub     $32, %rsp
+        sub     $32, %rsp               /* a Win64 callee's room */
         call    catch_up
         add     $32, %rsp
         mov     %rax, %rsi
         restore_extended_state
         mov     %rsi, %rax
-        lea     -56(%rbp), %rsp
-        .irp    register, r11, r10, r9, r8, rsi, rdx, rbx, rbp
+        lea     -64(%rbp), %rsp
+        .irp    register, r11, r10, r9, r8, rdi, rsi, rdx, rbx, rbp
         pop     %\register
         .endr
         jmp     1b
+#ifndef _WIN32
+        .size   NAME, . - NAME
+#endif

@@ -1,9 +1,10 @@
-package dev.tenon.jitlink.runtime;
+package dev.tenon.host.windows;
 
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
@@ -45,13 +46,8 @@ public final class WindowsDlls extends HostRuntime {
 
     private final Map<String, @Nullable SharedLibrary> opened = new HashMap<>();
 
-    private WindowsDlls(SessionContext session, NativeHost host) {
+    WindowsDlls(SessionContext session, NativeHost host) {
         super(session, host);
-    }
-
-    /** Of this type, so that other systems need not load the class to verify the caller. */
-    static HostRuntime forSession(SessionContext session, NativeHost host) {
-        return new WindowsDlls(session, host);
     }
 
     private static List<String> withImports(String... names) {
@@ -137,10 +133,9 @@ public final class WindowsDlls extends HostRuntime {
         return HAZARDS;
     }
 
-    /** Asked before every scan of threads, of which there is none here. */
     @Override
     public List<String> hazardsToScanning() {
-        throw host.lacks("reclaim()");
+        return withImports("CreateFiber", "CreateFiberEx");
     }
 
     /** The address of a result in memory comes before the guard. */
