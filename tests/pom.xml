@@ -136,5 +136,35 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- Notes the JVM and the tests' class path, for scripts/hosts/run-tests. -->
+      <id>hosts</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>printf</executable>
+                  <classpathScope>test</classpathScope>
+                  <outputFile>${project.build.directory}/jvm</outputFile>
+                  <arguments>
+                    <argument>%s\n</argument>
+                    <argument>${java.home}/bin/java</argument>
+                    <classpath/>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,6 +1,8 @@
 int version(int);
 void *malloc(unsigned long long);
 
+volatile int gate;
+
 int call_version(int argument) { return version(argument) + 1000; }
 
 int gets_memory(int size) {

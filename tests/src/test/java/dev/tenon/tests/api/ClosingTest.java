@@ -17,6 +17,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.Unit;
+import dev.tenon.tests.support.Workshop;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -131,7 +132,8 @@ class ClosingTest extends SessionFixture {
         c(
                 "main",
                 "int puts(const char *), a(void), b(void); void note(const char *s) { puts(s); } int main(void) { a(); b(); a(); }");
-        String natively = shop.shell("g++ main.o a.o b.o && ./a.out").output();
+        String natively = shop.shell("g++ main.o a.o b.o && " + Workshop.EMULATOR + " ./a.out")
+                .output();
         List.of("a", "b", "a").forEach(name -> callInt(library, name));
         library.close();
         assertThat(notes).hasSize(9).isEqualTo(natively.lines().toList());

@@ -153,16 +153,8 @@ class ThreadLocalTest extends SessionFixture {
         String refusal = shop.java(List.of(), Embedder.class, "big.o", "run").output();
         assertThat(refusal)
                 .contains("HOST_FAILURE", "big.o", "30000", "-fPIC", "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=");
-        List<String> command = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Embedder.class.getName(),
-                "big.o",
-                "run");
-        assertThat(shop.run(Map.of("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=32768"), command)
-                        .output())
+        Map<String, String> more = Map.of("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=32768");
+        assertThat(shop.java(more, List.of(), Embedder.class, "big.o", "run").output())
                 .isEqualTo("run = 1\n");
     }
 

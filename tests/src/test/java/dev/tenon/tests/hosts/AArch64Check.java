@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -62,9 +61,9 @@ class AArch64Check {
      * threads from {@code /proc}, so no scan can prove that code is out of use.
      */
     private static final List<String> API_TESTS = List.of(
-            "LazyTest ThreadLocalTest AArch64Calls -bitcodeIsCompiledByItsFirstCall",
-            "ReplaceTest GuardedCallTest -versionsMayBeIrAndPullMembersIn -otherFormatsCanBeReplacedAndLazy",
-            "ClosingTest");
+            "ClosingTest ThreadLocalTest AArch64Calls",
+            "ReplaceTest LazyTest GuardedCallTest -bitcodeIsCompiledByItsFirstCall -versionsMayBeIrAndPullMembersIn"
+                    + " -otherFormatsCanBeReplacedAndLazy");
 
     private final Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
     private int turn;
@@ -87,6 +86,7 @@ class AArch64Check {
                     shop -> assertThat(compare(shop, HOST.resolve("cases/page-size"), GCC, paged))
                             .contains("page size " + size));
         }
+        checks.put("gdb", AArch64Check::debug);
         for (String library : LIBRARIES) {
             addCase(CORPUS.resolve("libs").resolve(library));
         }
@@ -100,11 +100,7 @@ class AArch64Check {
                     "macho/" + name,
                     shop -> checkMachO(shop, CORPUS.resolve("macho").resolve(name)));
         }
-        checks.keySet()
-                .removeIf(Pattern.compile(System.getProperty("checks", ""))
-                        .asPredicate()
-                        .negate());
-        return SideBySide.run(folder, checks);
+        return SideBySide.run(folder, Selection.of(checks));
     }
 
     private static List<Path> foldersIn(Path folder) throws IOException {
@@ -115,7 +111,7 @@ class AArch64Check {
 
     /** An emulated JVM takes seconds to start, so the builds take turns unless all are asked for. */
     private void addCase(Path source) {
-        boolean all = "all".equals(System.getProperty("builds"));
+        boolean all = Selection.ALL_BUILDS;
         for (Build build : all ? BUILDS : List.of(BUILDS.get(turn++ % BUILDS.size()))) {
             checks.put(
                     CORPUS.relativize(source) + " (" + build.name() + ")",
@@ -154,6 +150,13 @@ class AArch64Check {
                 .isEqualTo(Files.readString(source.resolve("expected")));
     }
 
+    private static void debug(Workshop shop) {
+        Outcome gdb = shop.run(crossTools(), List.of(HOST + "/debug"));
+        assertThat(gdb.out())
+                .as(gdb.toString())
+                .containsSubsequence("leaf (n=14) at leaf.c:3", "$1 = 42", " in main () at leaf.c:5", "result 100");
+    }
+
     private static Outcome inCase(Workshop shop, Map<String, String> environment, String script) {
         return shop.run(environment, List.of("sh", "-ec", "args= options=; . \"$src/case\"; " + script));
     }
@@ -172,6 +175,7 @@ class AArch64Check {
         }
         Outcome outcome = shop.run(crossTools(), command);
         assertThat(outcome.status()).as(outcome.out() + outcome.err()).isZero();
+        System.out.println(tests + ": " + outcome.out().lines().toList().getLast());
     }
 
     private static Map<String, String> crossTools() {

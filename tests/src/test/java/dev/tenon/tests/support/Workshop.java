@@ -18,6 +18,9 @@ public final class Workshop {
             "tenon.java",
             Path.of(System.getProperty("java.home"), "bin", "java").toString());
 
+    /** What goes before the name of a program that a test has built. */
+    public static final String EMULATOR = System.getProperty("tenon.emulator", "");
+
     private final Path folder;
     private final int seconds;
 
@@ -86,6 +89,10 @@ public final class Workshop {
 
     /** Runs a class's main method in a JVM of its own, for what may kill one. */
     public Outcome java(List<String> jvmOptions, Class<?> main, String... arguments) {
+        return java(Map.of(), jvmOptions, main, arguments);
+    }
+
+    public Outcome java(Map<String, String> environment, List<String> jvmOptions, Class<?> main, String... arguments) {
         List<String> command = new ArrayList<>();
         command.add(JAVA);
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
@@ -93,7 +100,7 @@ public final class Workshop {
         command.addAll(jvmOptions);
         command.add(main.getName());
         command.addAll(List.of(arguments));
-        return run(Map.of(), command);
+        return run(environment, command);
     }
 
     public Outcome run(Map<String, String> environment, List<String> command) {

@@ -243,14 +243,37 @@ class SessionsOnWindows {
         assertThat((double) mix.invokeExact(0.5, 2, 30.0, 400, 5000.0)).isEqualTo(5432.5);
     }
 
-    @Test
-    void unitIsReplacedButNotReclaimed() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void oldVersionIsReclaimedOnceNoThreadIsInIt(boolean waits) throws Exception {
         Library library = library(object("caller", "msvc"));
-        ReplaceableUnit unit = library.addReplaceable(object("versions", "msvc"));
+        ReplaceableUnit unit = library.addReplaceable(Path.of("first-version.o"));
         assertThat(call(library, "call_version", 1)).isEqualTo(1101);
-        unit.replace(Path.of("second-version.o"), StaticData.FRESH);
-        assertThat(call(library, "call_version", 1)).isEqualTo(1201);
-        assertRefused(unit::reclaim, "reclaim() is not available on windows-x86_64");
+        MemorySegment gate = library.findOrThrow("gate");
+        try (ExecutorService thread = Executors.newSingleThreadExecutor()) {
+            Future<Integer> parked = thread.submit(() -> call(library, "park", waits ? 1 : 0));
+            try {
+                while (gate.get(JAVA_INT, 0) == 0 && !parked.isDone()) {
+                    Thread.sleep(1);
+                }
+                unit.replace(Path.of("second-version.o"), StaticData.FRESH);
+                assertThat(call(library, "call_version", 1)).isEqualTo(1201);
+                long held = unit.reclaim().code();
+                assertThat(held).isPositive();
+                unit.replace(Path.of("second-version.o"), StaticData.FRESH);
+                assertThat(unit.reclaim().code())
+                        .as("only the version that is in use")
+                        .isEqualTo(held);
+            } finally {
+                gate.set(JAVA_INT, 0, 0);
+            }
+            assertThat(parked.get()).isEqualTo(1);
+        }
+        // The thread is still ending, and any word that it has left on its stack counts.
+        for (int wait = 0; wait < 300 && unit.reclaim().code() > 0; wait++) {
+            Thread.sleep(10);
+        }
+        assertThat(unit.reclaim().code()).isZero();
     }
 
     @Test

@@ -14,7 +14,7 @@ final class Wine {
     static final String GXX = "x86_64-w64-mingw32-g++-win32";
 
     private static final Path JDK =
-            Path.of(Objects.requireNonNull(System.getenv("TENON_WINDOWS_JDK"), "run scripts/hosts/windows"));
+            Path.of(Objects.requireNonNull(System.getenv("TENON_WINDOWS_JDK"), "run ./check hosts"));
     private static final Path LAUNCHER = Workshop.ROOT.resolve("jlink-image/target/tenon-windows/bin/tenon.cmd");
 
     private Wine() {}

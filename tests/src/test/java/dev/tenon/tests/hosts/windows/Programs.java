@@ -3,53 +3,46 @@ package dev.tenon.tests.hosts.windows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.command.SideBySide;
+import dev.tenon.tests.hosts.Selection;
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs the corpus's COFF cases, and those that only Windows can run, through the launcher. A case without a file
- * {@code expected} is compared with MinGW's own link. {@code -Dcorpus=REGEX} selects some.
+ * {@code expected} is compared with MinGW's own link.
  */
-class WindowsProgramsCheck {
+final class Programs {
     private static final Pattern COMPILERS = Pattern.compile("(?m)^compilers='(.*)'$");
 
-    @TestFactory
-    Stream<DynamicTest> behavesAsWhenLinkedNatively(@TempDir Path folder) throws IOException {
-        Pattern selected = Pattern.compile(System.getProperty("corpus", ""));
-        Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
+    private Programs() {}
+
+    static void addTo(Map<String, SideBySide.Check> checks) throws IOException {
         for (String group : List.of("tests/hosts/windows/programs", "tests/corpus/coff")) {
             try (Stream<Path> cases = Files.list(Workshop.ROOT.resolve(group))) {
                 for (Path source : cases.sorted().toList()) {
                     for (String compiler : compilersFor(source)) {
                         String name = source.getFileName() + " (" + compiler + ")";
-                        if (selected.matcher(name).find()) {
-                            checks.put(name, shop -> check(shop, source, compiler));
-                        }
+                        checks.put("programs/" + name, shop -> check(shop, source, compiler));
                     }
                 }
             }
         }
-        return SideBySide.run(folder, checks);
     }
 
     /** One for each toolchain, unless {@code -Dbuilds=all} asks for clang's MinGW target beside gcc. */
     private static List<String> compilersFor(Path source) throws IOException {
         Matcher listed = COMPILERS.matcher(Files.readString(source.resolve("case")));
         String names = listed.find() ? listed.group(1) : "msvc";
-        boolean all = "all".equals(System.getProperty("builds"));
+        boolean all = Selection.ALL_BUILDS;
         return List.of((all ? names : names.replace("gcc mingw", "gcc")).split(" ", -1));
     }
 

@@ -2,25 +2,28 @@ package dev.tenon.tests.hosts.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.tests.command.SideBySide;
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
-import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.Map;
 
 /** The launcher, and what the command does differently on Windows. */
-class WindowsCommandCheck {
-    private Workshop shop;
+final class Command {
 
-    @BeforeEach
-    void openShop(@TempDir Path folder) {
-        shop = new Workshop(folder);
+    private Command() {}
+
+    static void addTo(Map<String, SideBySide.Check> checks) {
+        checks.put("command/paths", Command::takesWindowsPathsAlsoFromAResponseFile);
+        checks.put(
+                "command/without MinGW", Command::withoutMingwItsObjectsRunOnTheSystemsRuntimeOrAreToldWhatIsMissing);
+        checks.put("command/fault", Command::faultThatNothingHandlesEndsTheProgramWithNoReportFromTheJvm);
+        checks.put("command/source", Command::sourceIsRefusedByName);
+        checks.put("command/watch", Command::watchedObjectIsReplacedWhileItsProgramRuns);
+        checks.put("command/inspect", Command::inspectReadsFormatsThatDoNotRun);
     }
 
-    @Test
-    void takesWindowsPathsAlsoFromAResponseFile() {
+    private static void takesWindowsPathsAlsoFromAResponseFile(Workshop shop) {
         shop.compile(Wine.GCC, "main.c", """
                 #include <stdio.h>
                 int seven(void);
@@ -36,8 +39,7 @@ class WindowsCommandCheck {
                 .isEqualTo(new Outcome(7, "[two words] e9\r\n", ""));
     }
 
-    @Test
-    void withoutMingwItsObjectsRunOnTheSystemsRuntimeOrAreToldWhatIsMissing() {
+    private static void withoutMingwItsObjectsRunOnTheSystemsRuntimeOrAreToldWhatIsMissing(Workshop shop) {
         String source =
                 "#include <stdio.h>\nint main(int count) { return fprintf(stdout, \"%.1e\", 1.0 * count) < 0; }";
         shop.compile(Wine.GCC, "plain.c", source, "-D__USE_MINGW_ANSI_STDIO=0");
@@ -47,8 +49,7 @@ class WindowsCommandCheck {
         assertRefused(Wine.tenonWithoutMingw(shop, List.of("run", "own.o")), "MinGW's own libraries");
     }
 
-    @Test
-    void faultThatNothingHandlesEndsTheProgramWithNoReportFromTheJvm() {
+    private static void faultThatNothingHandlesEndsTheProgramWithNoReportFromTheJvm(Workshop shop) {
         shop.compile(Wine.GCC, "main.c", "int main(void) { volatile int *volatile nowhere = 0; return *nowhere; }");
         Outcome outcome = Wine.tenon(shop, List.of("run", "main.o"));
         assertThat(outcome.status())
@@ -57,15 +58,30 @@ class WindowsCommandCheck {
         assertThat(outcome.out() + outcome.err()).doesNotContain("Java");
     }
 
-    @Test
-    void sourcesAndWatchingAreRefusedByName() {
-        shop.compile(Wine.GCC, "main.c", "int main(void) { return 0; }");
+    private static void sourceIsRefusedByName(Workshop shop) {
+        shop.write("main.c", "int main(void) { return 0; }");
         assertRefused(Wine.tenon(shop, List.of("run", "main.c")), "compiling a source is not available on Windows");
-        assertRefused(Wine.tenon(shop, List.of("run", "--watch", "main.o")), "--watch is not available on Windows");
     }
 
-    @Test
-    void inspectReadsFormatsThatDoNotRun() {
+    private static void watchedObjectIsReplacedWhileItsProgramRuns(Workshop shop) {
+        String step = "int steps; int step(void) { return N * 1000 + ++steps; }";
+        shop.compile(Wine.GCC, "step.c", step, "-DN=1");
+        shop.compile(Wine.GCC, "newer.c", step, "-DN=-1");
+        shop.compile(Wine.GCC, "main.c", """
+                int step(void), CopyFileA(const char *, const char *, int);
+                void Sleep(unsigned);
+                int main(void) {
+                    int calls = 2, last = step();
+                    CopyFileA("newer.o", "step.o", 0);
+                    for (; (last = step()) > 0 && calls < 900; calls++) Sleep(200);
+                    Sleep(500);
+                    return last == calls - 1000 ? 7 : 1;
+                }""");
+        assertThat(Wine.tenon(shop, List.of("run", "--watch", "main.o", "step.o")))
+                .isEqualTo(new Outcome(7, "", "tenon: replaced step.o\r\n"));
+    }
+
+    private static void inspectReadsFormatsThatDoNotRun(Workshop shop) {
         shop.c("elf", "int mortise(void) { return 0; }");
         assertThat(Wine.tenon(shop, List.of("inspect", "elf.o")).output()).contains("ELF", "mortise");
     }
