@@ -25,7 +25,8 @@ final class Patches {
         0xffffffffL,
         1L << 45,
         Long.MAX_VALUE,
-        Long.MIN_VALUE
+        Long.MIN_VALUE,
+        Long.MIN_VALUE + 1
     };
 
     private Patches() {}

@@ -3,6 +3,7 @@ package dev.tenon.tests.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tenon.cli.CommandLines;
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Inspection;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
@@ -104,7 +105,7 @@ final class Readers {
             List<String> roots = rootsOf(input);
             attempt(() -> check(files, roots));
             if (LOADS_NOTHING.matcher(input.format()).find()) {
-                linkUntilReady(files, roots);
+                linkUntilReady(files, roots, text.hashCode());
             }
         });
         neighbours.checkUntouched();
@@ -126,9 +127,16 @@ final class Readers {
         }
     }
 
-    private void linkUntilReady(List<Path> files, List<String> roots) {
+    private void linkUntilReady(List<Path> files, List<String> roots, int variant) {
         try (Library library = session.newLibrary("linked", HERE, ONE_ARCHIVE)) {
-            files.forEach(library::add);
+            Path input = files.getLast();
+            files.subList(0, files.size() - 1).forEach(library::add);
+            switch (variant & 7) {
+                case 0 -> library.addReplaceable(input);
+                case 1 -> library.add(input, InputOption.LAZY);
+                case 2 -> library.add(input, InputOption.WHOLE_ARCHIVE);
+                default -> library.add(input);
+            }
             library.symbols();
             linked += library.findAll(roots, SymbolState.READY).isEmpty() ? 0 : 1;
         }
