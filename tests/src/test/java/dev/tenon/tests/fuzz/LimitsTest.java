@@ -206,6 +206,23 @@ class LimitsTest extends BadInputFixture {
     }
 
     @Test
+    void machOSectionsShareNoMoreThanTheBudget() {
+        Path file = patch(assemble(MACH_O, ".zero 100000\n" + repeat(250, ".section __DATA,__s%d\n")), bytes -> {
+            int first = 32 + 72;
+            for (int i = 1; i <= 250; i++) {
+                bytes.put(first + i * 80, bytes, first, 80);
+            }
+        });
+        assertThat(refusalOf(file)).contains("input.o", OVERLAP);
+    }
+
+    @Test
+    void coffThreadLocalsHave256MiB() {
+        Path file = assemble(COFF, ".section .tls$,\"bw\"; .zero 0x10000000");
+        assertThat(refusalOf(file)).contains("input.o", "more than 256 MiB of thread-locals");
+    }
+
+    @Test
     void coffSectionsShareNoMoreThanTheBudget() {
         Path file = patch(assemble(COFF, ".zero 100000\n" + repeat(500, ".section .s%d\n")), bytes -> {
             for (int i = 1; i <= 500; i++) {

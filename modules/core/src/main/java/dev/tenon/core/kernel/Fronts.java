@@ -40,7 +40,7 @@ abstract class Fronts {
         List<Integer> entries = new ArrayList<>();
         for (int entry = 0; entry < body.ids.length; entry++) {
             if (body.isFunction(entry) && (body.holds(entry) || body.isCovered(entry))) {
-                list.add(body.nameOf(entry), body.flags[entry] & (SymbolList.FIRST_FREE_BIT - 1), 0);
+                list.add(body.definitions().symbols(), entry, body.flags[entry] & (SymbolList.FIRST_FREE_BIT - 1), 0);
                 entries.add(entry);
             }
         }

@@ -200,7 +200,7 @@ final class InputExpander {
             for (int entry = 0; entry < symbols.count(); entry++) {
                 if ((symbols.flags(entry) & SymbolList.BINDING) > SymbolList.BOUNDARY) {
                     members = names.count() < members.length ? members : Arrays.copyOf(members, 2 * members.length);
-                    members[names.add(symbols.names().get(entry))] = all.keys[member];
+                    members[names.add(symbols.names(), entry)] = all.keys[member];
                 }
             }
         }

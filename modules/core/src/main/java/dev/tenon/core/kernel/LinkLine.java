@@ -119,9 +119,11 @@ final class LinkLine {
         NameList spelled = new NameList(ByteBuffer.allocate(0), names.count());
         long[] members = new long[2 * names.count()];
         for (int entry = 0; entry < names.count(); entry++) {
-            for (String spelling : library.platform().spellingsOf(names.get(entry))) {
+            String name = names.get(entry);
+            for (String spelling : library.platform().spellingsOf(name)) {
                 members = spelled.count() < members.length ? members : Arrays.copyOf(members, 2 * members.length);
-                members[spelled.add(spelling)] = index.members()[entry];
+                members[spelling.equals(name) ? spelled.add(names, entry) : spelled.add(spelling)] =
+                        index.members()[entry];
             }
         }
         return new Archive.Index(spelled, members);

@@ -59,7 +59,17 @@ public final class NameList {
     }
 
     public int add(String name) {
-        byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
+        return add(name.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Copies another list's name. By way of a string it would change, if it is not UTF-8. */
+    public int add(NameList other, int index) {
+        byte[] bytes = new byte[other.length(index)];
+        other.buffer(index).get(other.offset(index), bytes);
+        return add(bytes);
+    }
+
+    private int add(byte[] bytes) {
         int index = add(0, bytes.length);
         if (spelled == null || spelled.length <= index) {
             spelled = spelled == null ? new ByteBuffer[offsets.length] : Arrays.copyOf(spelled, offsets.length);

@@ -94,6 +94,11 @@ public final class SymbolList {
         return describe(names.add(name), entryFlags, size);
     }
 
+    /** Adds an entry that has the name of another list's. */
+    public int add(SymbolList other, int entry, int entryFlags, long size) {
+        return describe(names.add(other.names, entry), entryFlags, size);
+    }
+
     private int describe(int entry, int entryFlags, long size) {
         if (entry == flags.length) {
             flags = Arrays.copyOf(flags, 2 * entry + 4);

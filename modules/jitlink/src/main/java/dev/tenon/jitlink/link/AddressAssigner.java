@@ -116,7 +116,7 @@ final class AddressAssigner extends SecondCore.Loop {
             image.addresses[entry] = placed.redirections().getOrDefault(symbol, BatchUnit.UNDEFINED);
             image.noteLent(entry, placed.lentThreadLocal(symbol));
         } else if (stream == PlacedObject.NOWHERE) {
-            image.addresses[entry] = section == Symbols.ABSOLUTE ? value : BatchUnit.UNDEFINED;
+            image.addresses[entry] = section == Symbols.ABSOLUTE ? unreserved(value) : BatchUnit.UNDEFINED;
         } else if (stream == PlacedObject.THREAD_LOCAL) {
             long[] offsets = image.tlsOffsets == null ? new long[image.addresses.length] : image.tlsOffsets;
             offsets[entry] = value;
@@ -125,8 +125,13 @@ final class AddressAssigner extends SecondCore.Loop {
         } else {
             Long stub =
                     placed.symbols.isIndirect(symbol) ? placed.redirections().get(symbol) : null;
-            image.addresses[entry] = stub != null ? stub : image.base(stream) + value;
+            image.addresses[entry] = stub != null ? stub : unreserved(image.base(stream) + value);
         }
+    }
+
+    /** An input can give a symbol any value, also one of the few that stand for something else. */
+    private static long unreserved(long value) {
+        return BatchUnit.isAddress(value) ? value : BatchUnit.UNDEFINED;
     }
 
     private static List<LinkedUnit.Section> mapOf(PlacedObject placed) {

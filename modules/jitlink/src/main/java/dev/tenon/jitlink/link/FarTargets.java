@@ -84,13 +84,13 @@ public final class FarTargets {
         return copy.address();
     }
 
-    /** An absolute symbol, or an address that the embedder gave, may be any number at all. */
+    /** An absolute symbol, or an address that the embedder gave, may be any number at all. After far zero-fill there may be no page to read. */
     private static boolean isLinkedMemory(Site site) {
         Batch.Definition target = targetOf(site);
         return target == null
                 || target.unit().image() instanceof LibraryImage
                 || (target.unit().image() instanceof ObjectImage image
-                        && image.contains(image.addressOf(target.entry())));
+                        && image.part().memory.contains(image.addressOf(target.entry())));
     }
 
     private static Batch.@Nullable Definition targetOf(Site site) {

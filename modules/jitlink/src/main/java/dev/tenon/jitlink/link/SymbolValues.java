@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** The S of each symbol of the object that is being relocated, so that a relocation needs one array load for it. */
 public final class SymbolValues {
-    /** The value of a mergeable section's symbol. No local symbol has this stand-in for any other reason. */
+    /** The value of a mergeable section's symbol. */
     private static final long BY_ADDEND = BatchUnit.PER_UNIT;
 
     private final PartLink link;
@@ -82,13 +82,10 @@ public final class SymbolValues {
     private void mergeConstants(PlacedObject placed) {
         Symbols symbols = placed.symbols;
         for (int symbol = 0; symbol < symbols.count(); symbol++) {
-            int section = placed.isGlobal(symbol) ? 0 : symbols.section(symbol);
-            if (section > 0
-                    && placed.streams[section] == Layout.CONSTANTS
-                    && EqualConstants.isMergeable(placed, section)) {
+            if (isMergeable(placed, symbol)) {
                 values[symbol] = symbols.isSection(symbol)
                         ? BY_ADDEND
-                        : link.equalConstants.addressOf(placed, section, symbols.value(symbol));
+                        : link.equalConstants.addressOf(placed, symbols.section(symbol), symbols.value(symbol));
             }
         }
     }
@@ -113,9 +110,9 @@ public final class SymbolValues {
         PlacedObject placed = site.placed();
         int section = site.section();
         int symbol = site.symbol();
-        if (values[symbol] == BY_ADDEND && !placed.isGlobal(symbol)) {
+        if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
             return link.equalConstants.addressOf(placed, placed.symbols.section(symbol), site.addend()) - site.addend();
-        } else if (values[symbol] == BatchUnit.PER_UNIT) {
+        } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
             values[symbol] = link.rules.perUnitValue(link, placed, placed.entryOf(symbol));
         }
         long value = values[symbol];
@@ -136,6 +133,13 @@ public final class SymbolValues {
             errors.add(Problem.Kind.MALFORMED_INPUT, place, name, "'" + name + "' is in a section that is not linked");
         }
         return value;
+    }
+
+    private static boolean isMergeable(PlacedObject placed, int symbol) {
+        int section = placed.isGlobal(symbol) ? 0 : placed.symbols.section(symbol);
+        return section > 0
+                && placed.streams[section] == Layout.CONSTANTS
+                && EqualConstants.isMergeable(placed, section);
     }
 
     /** Unwind data describes every function of its object, also those that were left out. */

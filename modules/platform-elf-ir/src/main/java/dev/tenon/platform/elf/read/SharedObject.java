@@ -144,7 +144,7 @@ public final class SharedObject implements Definitions {
                 }
                 if (!SymbolList.isDefinition(flags) || (flags & SymbolList.INTERPOSABLE) != 0) {
                     int kind = flags & (SymbolList.FUNCTION | SymbolList.DATA | SymbolList.THREAD_LOCAL);
-                    symbols.add(name, SymbolList.WEAK_REFERENCE | SymbolList.IMPLIED | kind, 0);
+                    symbols.add(library.symbols, entry, SymbolList.WEAK_REFERENCE | SymbolList.IMPLIED | kind, 0);
                 }
             }
         }

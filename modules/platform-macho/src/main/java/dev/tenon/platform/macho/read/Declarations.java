@@ -2,7 +2,6 @@ package dev.tenon.platform.macho.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.object.SectionRole;
@@ -29,13 +28,12 @@ final class Declarations {
     private final SectionHeaders headers;
     private final SymbolRows rows;
     private final Subsections pieces;
-    private final Budget budget;
 
     Declarations(Places places) {
         headers = places.headers();
         rows = places.symbols();
         pieces = places.pieces();
-        budget = new Budget(headers.commands.origin, headers.file.limit());
+
         list = new SymbolList(rows.strings, rows.count);
         entries = new int[rows.count];
         groups = new int[pieces.count];
@@ -91,7 +89,7 @@ final class Declarations {
         if (length < 0) {
             throw headers.commands.origin.malformed("the name of symbol " + symbol + " is outside the table of names");
         }
-        budget.spend(length);
+        headers.budget.spend(length);
         int at = (int) nameAt;
         return rows.strings.get(at) == '_'
                 ? list.add(at + 1, length - 1, flags, size)

@@ -2,6 +2,7 @@ package dev.tenon.platform.macho.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
@@ -19,6 +20,9 @@ final class SectionHeaders {
 
     final LoadCommands commands;
     final ByteBuffer file;
+    /** For reading the object, and nothing later. */
+    final Budget budget;
+
     /** One more than the last section's number. */
     final int count;
 
@@ -33,6 +37,7 @@ final class SectionHeaders {
     SectionHeaders(LoadCommands commands) {
         this.commands = commands;
         file = commands.file;
+        budget = new Budget(commands.origin, file.limit());
         if (commands.sectionCount > MAX_SECTIONS) {
             throw commands.origin.malformed("has more than 255 sections");
         }
@@ -90,6 +95,9 @@ final class SectionHeaders {
         } else if (sizes[section] % SectionRoles.entrySize(type(section)) != 0) {
             throw malformed(section, "its size is not that of a whole number of entries");
         }
+        long rows =
+                Math.min(Integer.toUnsignedLong(file.getInt(row(section) + 60)) * Long.BYTES, file.limit()); // nreloc
+        budget.spend(rows + (hasContents(section) ? sizes[section] : 0));
     }
 
     int type(int section) {
