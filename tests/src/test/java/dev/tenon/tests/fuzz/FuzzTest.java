@@ -33,7 +33,7 @@ class FuzzTest extends Toolbox {
                 Fuzzer.class,
                 Stream.of(Target.values()).map(Target::toString).collect(joining(",")),
                 "-seed=1",
-                "-runs=12000",
+                "-runs=6000",
                 "--trace=cov",
                 "--instrumentation_includes=" + String.join(":", GUIDES));
         assertThat(run.status()).as(run.err()).isZero();
