@@ -150,6 +150,9 @@ class DisturbanceTest {
         private Interrupted() {}
 
         public static void main(String[] arguments) throws Exception {
+            Thread.currentThread().interrupt();
+            link("1.a");
+            assertThat(Thread.interrupted()).isTrue();
             FutureTask<Boolean> links = new FutureTask<>(() -> {
                 for (int round = 0; round < 20; round++) {
                     link(round % 2 == 0 ? "1.a" : "1.so");
@@ -162,9 +165,7 @@ class DisturbanceTest {
                 LockSupport.parkNanos(100_000);
             }
             assertThat(links.get()).isTrue();
-            Thread.currentThread().interrupt();
-            link("1.a");
-            assertThat(Thread.interrupted()).isTrue();
+
             Leftovers.assertNone();
         }
 

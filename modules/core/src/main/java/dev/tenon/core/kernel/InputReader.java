@@ -27,12 +27,20 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Gets an input's bytes, and has the format that recognizes them read them. */
 final class InputReader {
     /** A smaller file is copied sooner than it is mapped and unmapped. */
     private static final int WORTH_MAPPING = 128 << 10;
+
+    /**
+     * An interrupt closes a channel, and if it comes during {@code map} the JDK loses the mapping. A thread that nobody
+     * interrupts costs more than the mapping, so only a process that is known to have interrupts uses one.
+     */
+    private static volatile boolean sawInterrupt;
 
     final Compiler.Settings compilerSettings;
 
@@ -75,10 +83,26 @@ final class InputReader {
 
     /** Returns null for a file that is better copied. */
     @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
+    /** Returns null for a file that is better copied. */
     private @Nullable Input map(Origin origin, Path file, List<FileInUse> mapped) {
+        try {
+            if (sawInterrupt || Thread.currentThread().isInterrupted()) {
+                sawInterrupt = true;
+                return mapOnAnotherThread(origin, file, mapped);
+            }
+            return mapOnThisThread(origin, file, mapped);
+        } catch (ClosedByInterruptException _) {
+            return map(origin, file, mapped);
+        } catch (IOException e) {
+            throw e.getCause() instanceof OutOfMemoryError
+                    ? origin.error(Problem.Kind.HOST_FAILURE, "cannot be mapped: no address space is left", e)
+                    : origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
+        }
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
+    private @Nullable Input mapOnThisThread(Origin origin, Path file, List<FileInUse> mapped) throws IOException {
         BasicFileAttributes before = FileInUse.attributesOf(origin, file);
-        // A channel closes itself under a thread that is interrupted, which a link does not otherwise mind.
-        boolean interrupted = Thread.interrupted();
         try (FileChannel channel = FileChannel.open(file)) {
             if (!readsInPlace(channel)) {
                 return null;
@@ -86,16 +110,25 @@ final class InputReader {
             Arena arena = Arena.ofShared();
             mapped.add(new FileInUse(origin, file, before, arena));
             return new Input(origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), file);
-        } catch (ClosedByInterruptException _) {
-            return before.size() > Input.MAX_SIZE ? map(origin, file, mapped) : null;
-        } catch (IOException e) {
-            throw e.getCause() instanceof OutOfMemoryError
-                    ? origin.error(Problem.Kind.HOST_FAILURE, "cannot be mapped: no address space is left", e)
-                    : origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+        }
+    }
+
+    private @Nullable Input mapOnAnotherThread(Origin origin, Path file, List<FileInUse> mapped) throws IOException {
+        CompletableFuture<@Nullable Input> result = new CompletableFuture<>();
+        Thread.ofPlatform().name("tenon-map").daemon().start(() -> {
+            try {
+                result.complete(mapOnThisThread(origin, file, mapped));
+            } catch (IOException | RuntimeException | Error e) {
+                result.completeExceptionally(e);
             }
+        });
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof IOException unreadable) {
+                throw unreadable;
+            }
+            throw e.getCause() instanceof LinkException known ? known : e;
         }
     }
 
