@@ -26,9 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the system refuses is an error that names the cause, leaves nothing behind, and can be tried again. */
 class ShortageTest {
-    /** The JVM itself must not come to need more executable memory. */
-    private static final List<String> FRUGAL =
-            List.of("-XX:+UseSerialGC", "-XX:InitialCodeCacheSize=32m", "-XX:ReservedCodeCacheSize=32m");
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static Workshop shop;
 
@@ -48,6 +47,16 @@ class ShortageTest {
         shop.shell("gcc -shared base.o -o libbase.so").output();
     }
 
+    /** The JVM takes beforehand all the executable memory, and all the room for malloc, that it will itself need. */
+    private static Outcome frugalJava(Class<?> main, String argument) {
+        List<String> command = new ArrayList<>(List.of(JAVA, "--enable-native-access=ALL-UNNAMED", "-Xlog:disable"));
+        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+        command.addAll(List.of("-XX:InitialCodeCacheSize=32m", "-XX:ReservedCodeCacheSize=32m"));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName(), argument));
+        return shop.run(
+                Map.of("MALLOC_ARENA_MAX", "1", "MALLOC_MMAP_MAX_", "0", "MALLOC_TOP_PAD_", "268435456"), command);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             DESCRIPTORS          | Too many open files
@@ -55,7 +64,7 @@ class ShortageTest {
             NO_EXECUTABLE_MEMORY | executable memory is denied
             """)
     void everyStepIsRefusedUntilThereIsRoom(Limit limit, String cause) {
-        assertThat(shop.java(FRUGAL, Starved.class, limit.name()).output().split("\0"))
+        assertThat(frugalJava(Starved.class, limit.name()).output().split("\0"))
                 .hasSizeGreaterThan(1)
                 .allSatisfy(message -> assertThat(message).contains(cause));
     }
@@ -124,7 +133,7 @@ class ShortageTest {
 
     @Test
     void jdkThatCouldNotLoadItsOwnLibraryIsAnErrorToo() {
-        assertThat(shop.java(FRUGAL, Early.class).output())
+        assertThat(frugalJava(Early.class, "").output())
                 .contains("the JVM cannot reach the C library", "executable memory");
     }
 
@@ -132,7 +141,13 @@ class ShortageTest {
         private Early() {}
 
         public static void main(String[] arguments) throws Exception {
-            System.out.print(Starved.errorOf(Limit.NO_EXECUTABLE_MEMORY, 0, Session::open));
+            System.out.print(Starved.errorOf(Limit.NO_EXECUTABLE_MEMORY, 0, () -> {
+                try (Session session = Session.open()) {
+                    Library library = session.newLibrary("early");
+                    library.add(Path.of("base.o"));
+                    library.initialize();
+                }
+            }));
         }
     }
 
@@ -183,11 +198,11 @@ class ShortageTest {
     @ParameterizedTest
     @ValueSource(strings = {"java.base", "dev.tenon.host"})
     void withoutNativeAccessNoSessionOpensAndInputsCanStillBeRead(String enabled) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
         String modules = "-p '%s' --add-modules dev.tenon.core".formatted(Workshop.IMAGE.resolveSibling("jars"));
         assertThat(shop.shell("'%s' --illegal-native-access=deny --enable-native-access=%s %s -cp '%s' '%s'"
                                 .formatted(
-                                        java,
+                                        JAVA,
                                         enabled,
                                         modules,
                                         System.getProperty("java.class.path"),

@@ -1,6 +1,8 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.Problem;
 import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
@@ -10,6 +12,7 @@ import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.ProcessHost;
 import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +24,8 @@ final class LinuxHost extends ProcessHost {
     /** The demangler recurses once for each part of a name. */
     private static final int MAX_DEMANGLED_LENGTH = 2000;
 
+    private static volatile boolean reachesCLibrary;
+
     private final DynamicLoader loader = new LinuxLoader();
     /** Read now, since a program that owns the process replaces it. */
     private final Map<String, String> environment = System.getenv();
@@ -31,6 +36,18 @@ final class LinuxHost extends ProcessHost {
 
     LinuxHost() {
         SlabAllocator.SHARED.sessionOpened();
+    }
+
+    /** Not asked when a session opens, which need not wait for the JDK's linker. */
+    private static void checkCLibraryIsInReach() {
+        if (!reachesCLibrary
+                && Linker.nativeLinker().defaultLookup().find("mmap").isEmpty()) {
+            throw Origin.NONE.error(
+                    Problem.Kind.HOST_FAILURE,
+                    "the JVM cannot reach the C library",
+                    "hint: it lacked descriptors, address space or executable memory at its one attempt");
+        }
+        reachesCLibrary = true;
     }
 
     @Override
@@ -80,7 +97,7 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public @Nullable SharedLibrary openLibrary(String name) {
-        return loader.open(name);
+        return loader().open(name);
     }
 
     @Override
@@ -103,6 +120,7 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public CodeMemory memory() {
+        checkCLibraryIsInReach();
         if (tools.isEmpty()) {
             return SlabAllocator.SHARED;
         }
@@ -118,6 +136,7 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public DynamicLoader loader() {
+        checkCLibraryIsInReach();
         return loader;
     }
 

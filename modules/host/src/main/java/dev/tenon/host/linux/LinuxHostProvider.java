@@ -1,10 +1,7 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.Problem;
 import dev.tenon.core.link.Host;
-import dev.tenon.core.link.Origin;
 import dev.tenon.host.common.ProcessHost;
-import java.lang.foreign.Linker;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the host for Linux on x86-64 and on AArch64. */
@@ -30,12 +27,7 @@ public final class LinuxHostProvider implements Host.Provider {
             return null;
         }
         ProcessHost.checkNativeAccess();
-        if (Linker.nativeLinker().defaultLookup().find("mmap").isEmpty()) {
-            throw Origin.NONE.error(
-                    Problem.Kind.HOST_FAILURE,
-                    "the JVM cannot reach the C library",
-                    "hint: it had no descriptor, address space or executable memory when it first tried, and does not try again");
-        }
+
         return new LinuxHost();
     }
 }
