@@ -69,8 +69,6 @@ final class InputReader {
         return readObject(Input.of(job.origin(), object));
     }
 
-    /** Opens a file. If it is mapped, the mapping's arena is added to the list. */
-    @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
     /** Opens a file. If it is mapped, it is added to the list. */
     Input open(Path file, List<FileInUse> mapped) {
         Origin origin = Origin.of(file.toString());
@@ -81,8 +79,6 @@ final class InputReader {
         return inPlace != null ? inPlace : Input.read(origin, file);
     }
 
-    /** Returns null for a file that is better copied. */
-    @SuppressWarnings("MustBeClosedChecker") // The input that it is added to closes it.
     /** Returns null for a file that is better copied. */
     private @Nullable Input map(Origin origin, Path file, List<FileInUse> mapped) {
         try {
