@@ -189,7 +189,6 @@ final class LinkingRows {
         return Figures.ofPeer("./loader_bench", mode, workload.sharedLibrary(), workload.entry());
     }
 
-    
     private static double mold(Workload workload) throws IOException, InterruptedException {
         List<String> line = new ArrayList<>(List.of("mold", "-o", "relinked.so"));
         line.addAll(workload.linkLine());

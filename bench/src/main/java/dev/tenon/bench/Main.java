@@ -1,6 +1,8 @@
 package dev.tenon.bench;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SequencedMap;
@@ -32,6 +34,7 @@ final class Main {
             complete &= measure(group.getKey(), group.getValue(), table);
         }
         System.out.print(table.render() + "\n" + machine);
+        Files.writeString(Path.of("..", "performance.svg"), table.chart.render());
         if (quick) {
             System.out.println("- A quick run: the JVM was not warm");
         }

@@ -11,6 +11,9 @@ import java.util.function.DoubleFunction;
 final class Table {
     private static final List<String> HEADER = List.of("Work", "Tenon", "Against", "Ratio", "Target", "Verdict");
 
+    /** Of the rows in which Tenon is to be faster than a peer. */
+    final Chart chart = new Chart();
+
     private final List<List<String>> rows = new ArrayList<>(List.of(HEADER));
 
     /** Compares Tenon's time with a peer's. The target is given how many times faster Tenon is. */
@@ -18,6 +21,9 @@ final class Table {
         double ratio = peerNanos / nanos;
         String words = ratio >= 1 ? digits(ratio) + "x faster" : digits(1 / ratio) + "x slower";
         add(work, time(nanos), peer + " " + time(peerNanos), words, target.apply(ratio));
+        if (target.apply(ratio).text().endsWith("faster")) {
+            chart.add(work, peer, ratio);
+        }
     }
 
     /** Compares Tenon's time at a large scale with its own at a small one. */

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
@@ -15,9 +17,11 @@ import java.util.function.LongSupplier;
 final class TinyProbe {
     private static final int IDLE_THREADS = 200;
     private static final int SAMPLES = 20_000;
+    private static final int KEPT_AT_MOST = 100;
 
     private final Session session;
     private final byte[] object;
+    private final List<Library> open = new ArrayList<>();
 
     private TinyProbe(Session session) throws IOException {
         this.session = session;
@@ -91,12 +95,15 @@ final class TinyProbe {
         return System.nanoTime() - start;
     }
 
-    /** The unload is not timed. */
+    /** Libraries are closed many at a time, outside the timing. */
     private long kept() {
-        long start = System.nanoTime();
-        try (Library library = session.newLibrary("bench")) {
-            link(library);
-            return System.nanoTime() - start;
+        if (open.size() == KEPT_AT_MOST) {
+            open.forEach(Library::close);
+            open.clear();
         }
+        long start = System.nanoTime();
+        open.add(session.newLibrary("bench"));
+        link(open.getLast());
+        return System.nanoTime() - start;
     }
 }

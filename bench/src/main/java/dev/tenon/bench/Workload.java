@@ -77,8 +77,15 @@ public enum Workload {
     List<String> linkLine() {
         List<String> line = new ArrayList<>(
                 this == PROTOBUF
-                ? List.of("-pie", "--export-dynamic", "--unresolved-symbols=ignore-all", "--whole-archive", file.toString(), "--no-whole-archive", "libstdc++.so")
-                : List.of("-shared", "-Bsymbolic", "-u", entry, file.toString()));
+                        ? List.of(
+                                "-pie",
+                                "--export-dynamic",
+                                "--unresolved-symbols=ignore-all",
+                                "--whole-archive",
+                                file.toString(),
+                                "--no-whole-archive",
+                                "libstdc++.so")
+                        : List.of("-shared", "-Bsymbolic", "-u", entry, file.toString()));
         libraries.forEach(name -> line.add("lib" + name + ".so"));
         return line;
     }

@@ -196,7 +196,7 @@ final class ArchiveSearch {
         unit.foundIds = read == null || defect != null ? null : ahead.idsOf(read);
         archive.extracted[member] = unit;
         unlinkedMembers++;
-        List<Problem> conflicts = library.admit(unit, false);
+        List<Problem> conflicts = library.units.admit(unit, false);
         unit.defect = conflicts.isEmpty() ? defect : new LinkException(conflicts, null);
         if (read == null) {
             ahead.follow(unit);
@@ -244,7 +244,7 @@ final class ArchiveSearch {
         for (Linking underWay : library.session.linksUnderWay) {
             work.addAll(underWay.extractedMembers());
         }
-        library.pending.stream()
+        library.units.pending.stream()
                 .filter(unit -> unit.extraction == null || unit.extraction.pinned)
                 .forEach(work::add);
         while (!work.isEmpty()) {
@@ -259,11 +259,11 @@ final class ArchiveSearch {
                 }
             }
         }
-        for (LinkUnit unit : List.copyOf(library.pending)) {
+        for (LinkUnit unit : List.copyOf(library.units.pending)) {
             if (unit.extraction != null && unit.visit != visit) {
-                library.expel(unit);
+                library.units.expel(unit);
             }
         }
-        library.recover();
+        library.units.recover();
     }
 }

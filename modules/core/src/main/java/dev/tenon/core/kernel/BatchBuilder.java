@@ -53,16 +53,16 @@ final class BatchBuilder {
             share = new ArrayList<>();
             byLibrary.put(library, share);
             library.archives.settle();
-            if (!library.pendingEager.isEmpty()) {
-                for (LinkUnit unit : List.copyOf(library.pendingEager)) {
+            if (!library.units.pendingEager.isEmpty()) {
+                for (LinkUnit unit : List.copyOf(library.units.pendingEager)) {
                     // A unit that looks names up while it is produced does not wait for itself.
                     if (!Thread.currentThread().equals(unit.busyThread()) && !laziness.defers(unit)) {
                         include(unit);
                     }
                 }
             }
-            if (!library.awaitingCalls.isEmpty() && !laziness.holdsIn(library)) {
-                for (LinkUnit unit : List.copyOf(library.awaitingCalls)) {
+            if (!library.units.awaitingCalls.isEmpty() && !laziness.holdsIn(library)) {
+                for (LinkUnit unit : List.copyOf(library.units.awaitingCalls)) {
                     include(unit);
                 }
             }

@@ -43,10 +43,10 @@ record CloseRound(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> 
                 if (!unit.isLinked()) {
                     unit.library.resolver.withdraw(unit);
                     pendingLeft = true;
-                } else if (unit.dying && unit.extraction != null && !unit.library.pending.isEmpty()) {
+                } else if (unit.dying && unit.extraction != null && !unit.library.units.pending.isEmpty()) {
                     collected.put(unit, unit.wonIds());
                 }
-                unit.library.retire(unit);
+                unit.library.units.retire(unit);
                 changed.add(unit.library);
             }
         }
@@ -72,7 +72,7 @@ record CloseRound(List<LinkUnit> stopping, List<LinkUnit> dying, List<LinkUnit> 
             member.getKey().library.archives.restore(member.getKey(), member.getValue());
         }
         for (SessionLibrary library : changed) {
-            library.recover();
+            library.units.recover();
             if (pendingLeft) {
                 library.archives.dropUnreachedMembers();
             }

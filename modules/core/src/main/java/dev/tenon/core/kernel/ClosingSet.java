@@ -94,7 +94,7 @@ final class ClosingSet {
         Set<String> names = new LinkedHashSet<>();
         List<LinkUnit> members = new ArrayList<>();
         for (SessionLibrary library : session.libraries) {
-            for (LinkUnit unit : library.units) {
+            for (LinkUnit unit : library.units.all) {
                 if (unit.visit != visit && needsAny(unit)) {
                     if (unit.closed) {
                         throw new Idleness.InUse(unit.name() + " is still running its destructors");

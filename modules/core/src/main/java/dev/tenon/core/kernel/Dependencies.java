@@ -70,7 +70,7 @@ final class Dependencies {
             return; // A shared library's weak reference to another that nothing needed.
         }
         table.add(id, SymbolTable.BOUND, 1);
-        unit.flags[entry] |= LinkUnit.BOUND;
+        unit.flags[entry] |= UnitEntries.BOUND;
         int theirs = table.definerEntry(id);
         int theirFlags = table.definerFlags(id);
         if ((theirFlags & SymbolList.BINDING) == BOUNDARY) {
@@ -114,7 +114,7 @@ final class Dependencies {
 
     private static List<LinkUnit> contributorsTo(SessionLibrary library, int boundary) {
         List<LinkUnit> contributors = new ArrayList<>();
-        for (LinkUnit unit : library.units) {
+        for (LinkUnit unit : library.units.all) {
             for (int entry = 0; unit.startGroup != null && !unit.closed && entry < unit.ids.length; entry++) {
                 if (unit.ids[entry] == boundary && unit.binding(entry) == BOUNDARY) {
                     contributors.add(unit);
@@ -178,8 +178,8 @@ final class Dependencies {
         }
         SymbolTable table = unit.library.table;
         for (int entry = 0; !unit.library.closed && entry < unit.ids.length; entry++) {
-            if ((unit.flags[entry] & LinkUnit.BOUND) != 0) {
-                unit.flags[entry] &= ~LinkUnit.BOUND;
+            if ((unit.flags[entry] & UnitEntries.BOUND) != 0) {
+                unit.flags[entry] &= ~UnitEntries.BOUND;
                 table.add(unit.ids[entry], SymbolTable.BOUND, -1);
             }
         }
@@ -208,7 +208,7 @@ final class Dependencies {
         }
         for (Replaceable callee : callees) {
             for (int entry = 0; entry < unit.ids.length; entry++) {
-                if ((unit.flags[entry] & LinkUnit.BOUND) != 0) {
+                if ((unit.flags[entry] & UnitEntries.BOUND) != 0) {
                     callee.rows.keepForOldCode(unit.ids[entry]);
                 }
             }

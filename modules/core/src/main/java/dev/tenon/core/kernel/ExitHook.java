@@ -37,7 +37,7 @@ final class ExitHook implements Runnable {
         if (take(session.linkLock)) {
             session.markExiting();
             for (SessionLibrary library : session.libraries) {
-                units.addAll(library.units);
+                units.addAll(library.units.all);
             }
             session.unlock();
         }

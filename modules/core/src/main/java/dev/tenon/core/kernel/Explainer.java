@@ -51,7 +51,7 @@ final class Explainer {
 
     Problem alreadyBound(Origin newcomer, int id, String boundTo) {
         String name = table.names.get(id);
-        for (LinkUnit unit : library.units) {
+        for (LinkUnit unit : library.units.all) {
             for (int entry = 0; unit.isLinked() && !unit.closed && entry < unit.ids.length; entry++) {
                 if (unit.ids[entry] == id && unit.refers(entry)) {
                     return alreadyBound(newcomer, name, boundTo + " for " + unit.name());
@@ -144,7 +144,7 @@ final class Explainer {
     private @Nullable LinkUnit referrerOf(LinkUnit member) {
         if (firstReferrers == null) {
             firstReferrers = new HashMap<>();
-            for (LinkUnit unit : library.units) {
+            for (LinkUnit unit : library.units.all) {
                 for (int entry = 0; !unit.closed && entry < unit.ids.length; entry++) {
                     if (unit.binding(entry) == SymbolList.REFERENCE || unit.binding(entry) == SymbolList.COMMON) {
                         firstReferrers.putIfAbsent(unit.ids[entry], unit);
@@ -200,7 +200,7 @@ final class Explainer {
         if (searched != library && theirs.has(same) && theirs.isHidden(same)) {
             notes.add("hint: " + definerName(theirs, same) + " defines it, but hidden within library " + searched);
         }
-        for (LinkUnit unit : searched.pending) {
+        for (LinkUnit unit : searched.units.pending) {
             if (unit.definitions().definesLocally(name)) {
                 notes.add("hint: " + unit.name() + " defines it, but "
                         + (unit.isSharedLibrary() ? "hidden or local" : "as a local (static) symbol"));

@@ -112,7 +112,7 @@ final class ExportedNames {
             for (SymbolTable.Offer offer = table.firstOffer(id); offer != null; offer = offer.next) {
                 suppliers.add(offer.archive.input);
             }
-            for (LinkUnit shared : library.sharedLibraries) {
+            for (LinkUnit shared : library.units.sharedLibraries) {
                 for (int entry = 0; shared.input.namers == 0 && entry < shared.ids.length; entry++) {
                     if (shared.ids[entry] == id && SymbolList.isDefinition(shared.flags[entry])) {
                         suppliers.add(shared.input);

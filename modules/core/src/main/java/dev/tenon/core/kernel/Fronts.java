@@ -52,7 +52,7 @@ abstract class Fronts {
         front.standsFor = this;
         units.add(front);
         body.input.units.add(front);
-        body.library.admitFront(front, body, entries);
+        body.library.units.admitFront(front, body, entries);
         for (int entry = 0; entry < front.ids.length; entry++) {
             stubs.put(front.ids[entry], new Batch.Definition(front, entry));
         }
@@ -65,10 +65,10 @@ abstract class Fronts {
         for (int id : front.ids) {
             stubs.remove(id);
         }
-        for (LinkUnit body : front.library.pending) {
+        for (LinkUnit body : front.library.units.pending) {
             for (int entry = 0; equals(body.fronts) && entry < body.ids.length; entry++) {
                 if (body.isBehindFront(entry) && !stubs.containsKey(body.ids[entry])) {
-                    body.flags[entry] &= ~LinkUnit.BEHIND;
+                    body.flags[entry] &= ~UnitEntries.BEHIND;
                     body.library.shadows.putUnder(body, entry); // It comes up when the front is withdrawn.
                 }
             }

@@ -195,7 +195,7 @@ final class ImportResolver {
 
     /** A shared library declares the default version of a name without the version. */
     private static @Nullable Import versioned(SessionLibrary library, int id, String name) {
-        int mark = library.sharedLibraries.isEmpty()
+        int mark = library.units.sharedLibraries.isEmpty()
                 ? -1
                 : name.indexOf(library.platform().versionMark());
         int plain = mark <= 0 ? Names.ABSENT : library.table.names.find(name.substring(0, mark));

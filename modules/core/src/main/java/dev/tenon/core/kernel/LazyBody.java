@@ -45,7 +45,7 @@ final class LazyBody extends Fronts {
 
     @Override
     Front.Route route(int entries) {
-        body.library.awaitingCalls.add(body);
+        body.library.units.awaitingCalls.add(body);
         if (body.extraction != null) {
             body.extraction.pinned = true;
         }
@@ -56,7 +56,7 @@ final class LazyBody extends Fronts {
     void frontLeft(LinkUnit front, Front.Route route) {
         body.library.session.lazyCalls.forget(((Front.OnFirstCall) route).key());
         if (units.isEmpty()) {
-            body.library.awaitingCalls.remove(body);
+            body.library.units.awaitingCalls.remove(body);
             if (body.extraction != null) {
                 body.extraction.pinned = false;
             }
@@ -71,7 +71,7 @@ final class LazyBody extends Fronts {
 
     @Override
     void bodyLinked(LinkUnit linked) {
-        body.library.awaitingCalls.remove(body);
+        body.library.units.awaitingCalls.remove(body);
         if (units.isEmpty()) {
             return;
         }

@@ -92,7 +92,7 @@ final class LinkLine {
         if (input.replaceable != null) {
             input.replaceable.begin(unit);
         }
-        List<Problem> conflicts = library.admit(unit, asNeeded);
+        List<Problem> conflicts = library.units.admit(unit, asNeeded);
         return conflicts.isEmpty() ? library.namedLibraries.attach(unit) : conflicts;
     }
 
@@ -132,12 +132,12 @@ final class LinkLine {
     private void takeBack(AddedInput input, List<LinkUnit> admitted) {
         for (LinkUnit unit : admitted.reversed()) {
             if (!unit.closed) {
-                unit.library.expel(unit);
+                unit.library.units.expel(unit);
             }
         }
         for (ArchiveInput archive : input.archives) {
             library.archives.remove(archive);
         }
-        library.recover();
+        library.units.recover();
     }
 }

@@ -272,7 +272,7 @@ final class Linking {
             roots.add(onlyUnit);
         }
         if (names == null) {
-            for (LinkUnit unit : library.pending) {
+            for (LinkUnit unit : library.units.pending) {
                 if (!unit.isSharedLibrary()
                         && (unit.eager || !laziness.defers(unit))
                         && !Thread.currentThread().equals(unit.busyThread())) {
@@ -283,7 +283,7 @@ final class Linking {
                     LibraryOrder.reachedFrom(List.of(library)).reversed()) {
                 if (!reached.closed) {
                     batch.touch(reached);
-                    for (LinkUnit unit : List.copyOf(reached.pendingEager)) {
+                    for (LinkUnit unit : List.copyOf(reached.units.pendingEager)) {
                         if (laziness.defers(unit)) {
                             batch.include(unit);
                         }
@@ -373,13 +373,13 @@ final class Linking {
         Set<SessionLibrary> changed = new HashSet<>();
         for (LinkUnit member : extracted.reversed()) {
             if (!member.isLinked() && !member.closed) {
-                member.library.expel(member);
+                member.library.units.expel(member);
                 changed.add(member.library);
             }
         }
         extracted.clear();
         for (SessionLibrary one : changed) {
-            one.recover();
+            one.units.recover();
         }
     }
 }

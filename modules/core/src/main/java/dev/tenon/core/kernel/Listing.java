@@ -49,7 +49,7 @@ final class Listing {
                     symbols.add(describe(id));
                 }
             }
-            for (LinkUnit unit : library.units) {
+            for (LinkUnit unit : library.units.all) {
                 if (unit.hasInitializer() && !unit.closed) {
                     String name = library.initializers.nameOf(unit);
                     symbols.add(new Symbol(name, Symbol.Kind.INITIALIZER, 0, stateOf(name, unit), unit.name()));
@@ -78,7 +78,7 @@ final class Listing {
         library.session.lockToRead();
         try {
             library.checkOpen();
-            for (LinkUnit unit : library.units) {
+            for (LinkUnit unit : library.units.all) {
                 int entry = unit.isLinked() && !unit.dying ? unit.entryAt(address) : -1;
                 if (entry >= 0) {
                     return Optional.of(describe(unit.ids[entry]));
@@ -97,7 +97,7 @@ final class Listing {
             long code = 0;
             long constants = 0;
             long data = 0;
-            for (LinkUnit unit : library.units) {
+            for (LinkUnit unit : library.units.all) {
                 MemoryUse use = unit.isLinked() ? unit.linkedImage().memory() : MemoryUse.NONE;
                 code += use.code();
                 constants += use.constants();

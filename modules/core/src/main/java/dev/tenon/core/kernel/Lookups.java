@@ -203,7 +203,7 @@ final class Lookups {
             if (entry == INITIALIZER || library.closed || !closed.wins(entry)) {
                 return null;
             }
-            for (LinkUnit unit : library.units) {
+            for (LinkUnit unit : library.units.all) {
                 if (!unit.closed && List.of(unit.shares).contains(closed)) {
                     return unit;
                 }

@@ -192,7 +192,7 @@ final class NamedLibraries {
         input.closed = true;
         library.inputs.remove(input);
         for (LinkUnit unit : input.allUnits()) {
-            library.expel(unit);
+            library.units.expel(unit);
         }
         for (ArchiveInput archive : input.archives) {
             library.archives.remove(archive);

@@ -65,7 +65,7 @@ final class PlatformView implements SessionContext {
         if (found.isPresent()) {
             return found.get().address();
         }
-        for (LinkUnit shared : own.sharedLibraries) {
+        for (LinkUnit shared : own.units.sharedLibraries) {
             long address = shared.isLinked() ? shared.linkedImage().addressOf(name) : BatchUnit.UNDEFINED;
             if (address != BatchUnit.UNDEFINED) {
                 return address;
@@ -109,7 +109,7 @@ final class PlatformView implements SessionContext {
         session.lockToRead();
         try {
             for (SessionLibrary one : session.libraries) {
-                for (LinkUnit unit : one.units) {
+                for (LinkUnit unit : one.units.all) {
                     if (unit.isLinked()) {
                         linked.add(unit);
                     }

@@ -94,7 +94,7 @@ abstract class Producer implements Linking.Errand {
             }
         }
         if (unit.eager && !(unit.fronts instanceof Replaceable replaceable && replaceable.isIncoming(unit))) {
-            library.pendingEager.add(unit);
+            library.units.pendingEager.add(unit);
         }
     }
 }

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * the search never waits for it, so the result is the same with or without.
  */
 final class ReadAhead implements Runnable {
-    /** A search that has taken this many members is likely to be a long one. */
+    // A search that has taken this many members, or has this many names marked, is likely to be a long one.
     private static final int WORTH_A_THREAD = 8;
+    private static final int MANY_WANTED = 24;
     /** How long the other core waits for more to do, before it has to be asked again. */
     private static final long PATIENCE_NANOS = 100_000;
 
@@ -35,6 +36,7 @@ final class ReadAhead implements Runnable {
     private final AtomicBoolean running = new AtomicBoolean();
     private @Nullable AtomicReferenceArray<@Nullable Read> reads;
     private Names.@Nullable View names;
+
     private int taken;
     private volatile boolean stopped;
     private volatile boolean reading;
@@ -72,7 +74,8 @@ final class ReadAhead implements Runnable {
     @SuppressWarnings("ReferenceEquality")
     @Nullable
     Read take(int member) {
-        if (++taken == WORTH_A_THREAD) {
+        if (taken < WORTH_A_THREAD && (++taken == WORTH_A_THREAD || archive.wanted.cardinality() >= MANY_WANTED)) {
+            taken = WORTH_A_THREAD;
             prepare();
         }
         Read read = reads == null ? null : reads.getAndSet(member, CLAIMED);

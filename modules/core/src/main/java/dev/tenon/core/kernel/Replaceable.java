@@ -206,10 +206,10 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
             version.fronts = this;
             incoming = new IncomingVersion(version, before, data);
             input.units.add(version);
-            List<Problem> conflicts = library.admit(version, false);
+            List<Problem> conflicts = library.units.admit(version, false);
             conflicts = conflicts.isEmpty() ? library.namedLibraries.attach(version) : conflicts;
-            library.pendingEager.remove(version);
-            library.pendingEager.remove(before);
+            library.units.pendingEager.remove(version);
+            library.units.pendingEager.remove(before);
             if (!conflicts.isEmpty()) {
                 expel(version);
                 throw new LinkException(conflicts, null);
@@ -227,8 +227,8 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         stayWithCurrent();
         if (!version.closed) {
             input.units.remove(version);
-            library.expel(version);
-            library.recover();
+            library.units.expel(version);
+            library.units.recover();
             library.archives.dropUnreachedMembers();
         }
     }
@@ -236,7 +236,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     private void stayWithCurrent() {
         incoming = null;
         if (current().eager && !current().isLinked() && !current().closed) {
-            library.pendingEager.add(current());
+            library.units.pendingEager.add(current());
         }
     }
 
@@ -281,8 +281,8 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
                 }
             } else {
                 input.units.remove(before);
-                library.expel(before);
-                library.recover();
+                library.units.expel(before);
+                library.units.recover();
                 session.inputsChanged();
             }
         } finally {
@@ -309,7 +309,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
                 library.resolver.withdraw(version);
             }
         }
-        library.recover();
+        library.units.recover();
         session.inputsChanged();
         old.add(version);
     }

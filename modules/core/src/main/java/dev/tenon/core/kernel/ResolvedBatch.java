@@ -159,9 +159,9 @@ final class ResolvedBatch implements Batch {
             library.unstarted.add(group);
             library.unsettled.add(group);
             for (LinkUnit unit : group.units) {
-                library.pending.remove(unit);
+                library.units.pending.remove(unit);
                 if (unit.eager) {
-                    library.pendingEager.remove(unit);
+                    library.units.pendingEager.remove(unit);
                 }
                 if (unit.extraction != null) {
                     library.archives.memberLinked();

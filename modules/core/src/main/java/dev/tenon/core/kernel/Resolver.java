@@ -1,7 +1,7 @@
 package dev.tenon.core.kernel;
 
-import static dev.tenon.core.kernel.LinkUnit.DISCARDED;
-import static dev.tenon.core.kernel.LinkUnit.WITHDRAWN;
+import static dev.tenon.core.kernel.UnitEntries.DISCARDED;
+import static dev.tenon.core.kernel.UnitEntries.WITHDRAWN;
 import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
 import static dev.tenon.core.link.SymbolList.BOUNDARY;
 import static dev.tenon.core.link.SymbolList.COMMON;
@@ -84,7 +84,7 @@ final class Resolver {
             copyEntries(front, front.definitions().symbols());
             for (int entry = 0; entry < front.ids.length; entry++) {
                 count(front, entry, 1);
-                body.flags[bodyEntries.get(entry)] |= LinkUnit.BEHIND;
+                body.flags[bodyEntries.get(entry)] |= UnitEntries.BEHIND;
                 if (body.isCovered(bodyEntries.get(entry))) {
                     library.shadows.forget(body, bodyEntries.get(entry));
                     library.shadows.putUnder(front, entry);
@@ -189,7 +189,7 @@ final class Resolver {
         } else if (group >= 0 && !unit.wins(group)) {
             unit.flags[entry] |= DISCARDED;
         } else if (unit.fronts != null && unit.isFunction(entry) && unit.fronts.stubs.containsKey(id)) {
-            unit.flags[entry] |= LinkUnit.BEHIND;
+            unit.flags[entry] |= UnitEntries.BEHIND;
         } else if (!takesItsPlaceInShadows(unit, entry)) {
             LinkUnit holder = table.definer(id);
             if (holder == null ? isFreeToDefine(unit, entry) : displaces(unit, entry, holder, table.definerEntry(id))) {
@@ -306,7 +306,7 @@ final class Resolver {
                 problems.add(library.explainer().alreadyBound(unit.origin(), id, holder.name()));
             } else {
                 table.add(id, SymbolTable.SCATTERED, 1);
-                unit.flags[entry] |= LinkUnit.LATE;
+                unit.flags[entry] |= UnitEntries.LATE;
             }
         }
         if (beats && holder.isLinked() && !isUnusedInSharedLibrary(holder, id)) {
@@ -401,10 +401,10 @@ final class Resolver {
         int id = unit.ids[entry];
         int binding = unit.binding(entry);
         boolean won = binding >= GROUP && unit.holds(entry);
-        if ((unit.flags[entry] & LinkUnit.COVERED) != 0) {
+        if ((unit.flags[entry] & UnitEntries.COVERED) != 0) {
             library.shadows.forget(unit, entry);
         }
-        unit.flags[entry] &= ~LinkUnit.BEHIND;
+        unit.flags[entry] &= ~UnitEntries.BEHIND;
         count(unit, entry, -1);
         unit.flags[entry] |= WITHDRAWN;
         if (won && binding == GROUP) {
@@ -421,7 +421,7 @@ final class Resolver {
         }
         if (binding == BOUNDARY && !contested) {
             table.set(id, SymbolTable.SCATTERED, 0);
-        } else if (binding == BOUNDARY && (unit.flags[entry] & LinkUnit.LATE) != 0) {
+        } else if (binding == BOUNDARY && (unit.flags[entry] & UnitEntries.LATE) != 0) {
             table.add(id, SymbolTable.SCATTERED, -1);
         } else if (binding == BOUNDARY && unit.isLinked()) {
             table.add(id, SymbolTable.SCATTERED, 1);
@@ -435,14 +435,14 @@ final class Resolver {
             return;
         }
         synchronized (table) {
-            for (LinkUnit unit : library.pending) {
+            for (LinkUnit unit : library.units.pending) {
                 reelect(unit);
                 if (orphans.isEmpty()) {
                     break;
                 }
             }
             // A shared library that is loaded still has the definitions that lost.
-            for (LinkUnit unit : library.sharedLibraries) {
+            for (LinkUnit unit : library.units.sharedLibraries) {
                 reelect(unit);
             }
         }

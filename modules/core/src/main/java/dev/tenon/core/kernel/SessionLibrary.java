@@ -18,7 +18,6 @@ import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Input;
-import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
@@ -76,19 +75,11 @@ public final class SessionLibrary implements Library {
 
     // Guarded by the link lock.
     final Set<AddedInput> inputs = new LinkedHashSet<>();
-    /** Every unit from its declaration to its release. */
-    final Set<LinkUnit> units = new LinkedHashSet<>();
-    /** The units that are not linked, and those of them that are eager. */
-    final Set<LinkUnit> pending = new LinkedHashSet<>();
-
-    final Set<LinkUnit> pendingEager = new LinkedHashSet<>();
-    /** The lazy units that have stubs, and are not linked. */
-    final Set<LinkUnit> awaitingCalls = new LinkedHashSet<>(0);
+    final Units units;
 
     /** Whether code has been linked that may run where a first call cannot be served. */
     boolean lazinessEnded;
 
-    final List<LinkUnit> sharedLibraries = new CopyOnWriteArrayList<>();
     final List<SymbolLookup> linkOrder = new CopyOnWriteArrayList<>();
     final List<SessionLibrary> linkedFrom = new ArrayList<>(0);
 
@@ -115,6 +106,7 @@ public final class SessionLibrary implements Library {
         this.settings = settings;
         this.isRuntime = isRuntime;
         convention = session.hostConvention;
+        units = new Units(this);
         demands = new Demands(this);
         shadows = new Shadows(this);
         resolver = new Resolver(this);
@@ -161,7 +153,7 @@ public final class SessionLibrary implements Library {
         platforms = session.services.platformsOf(wanted);
         for (Platform platform : platforms) {
             platform.setUp(this, standardNames);
-            for (LinkUnit unit : units) {
+            for (LinkUnit unit : units.all) {
                 platform.unitAdded(unit);
             }
         }
@@ -193,84 +185,6 @@ public final class SessionLibrary implements Library {
     /** What a compiler produces goes the way of any other object. */
     Definitions compile(Compiler.Job job) {
         return adapt(session.reader.compile(job), job.origin());
-    }
-
-    /** Declares a new unit, and returns its conflicts. */
-    List<Problem> admit(LinkUnit unit, boolean asNeeded) {
-        units.add(unit);
-        pending.add(unit);
-        if (unit.eager) {
-            pendingEager.add(unit);
-        }
-        if (unit.isSharedLibrary()) {
-            sharedLibraries.add(unit);
-        }
-        if (unit.definitions() instanceof Intermediate module) {
-            session.hasIntermediate = true;
-            unit.inlinable =
-                    unit.fronts == null && unit.input.options.has(Options.InputFlag.INLINABLE) ? module.module() : null;
-            session.hasInlinable |= unit.inlinable != null;
-        }
-        List<String> options = unit.definitions().linkerOptions();
-        unit.directives = options.isEmpty() ? unit.directives : platform().directivesOf(options);
-        session.admitted(unit);
-        List<Problem> conflicts = resolver.declare(unit, asNeeded);
-        if (unit.fronts == null && unit.input.options.has(Options.InputFlag.LAZY) && LazyBody.isPossible(unit)) {
-            unit.fronts = new LazyBody(unit);
-        }
-        for (Platform platform : platforms) {
-            platform.unitAdded(unit);
-        }
-        return conflicts;
-    }
-
-    void admitFront(LinkUnit front, LinkUnit body, List<Integer> bodyEntries) {
-        units.add(front);
-        pending.add(front);
-        session.admitted(front);
-        resolver.declareFront(front, body, bodyEntries);
-        for (Platform platform : platforms) {
-            platform.unitAdded(front);
-        }
-    }
-
-    /** Removes a unit that is not linked. */
-    void expel(LinkUnit unit) {
-        if (unit.standsFor != null) {
-            unit.standsFor.dissolve(unit);
-        }
-        unit.closed = true;
-        resolver.withdraw(unit);
-        retire(unit);
-        units.remove(unit);
-        announceRemoval(unit);
-    }
-
-    /** Puts the table in order after units have left. */
-    void recover() {
-        namedLibraries.sweep();
-        resolver.reelect();
-    }
-
-    /** Makes a closed unit one that nothing more can come to need. */
-    void retire(LinkUnit unit) {
-        pending.remove(unit);
-        pendingEager.remove(unit);
-        awaitingCalls.remove(unit);
-        initializers.forget(unit);
-        namedLibraries.detach(unit);
-        if (unit.isSharedLibrary()) {
-            sharedLibraries.remove(unit);
-        }
-        if (unit.extraction != null) {
-            archives.memberLeft(unit, unit.extraction);
-        }
-    }
-
-    void announceRemoval(LinkUnit unit) {
-        for (int i = platforms.size() - 1; i >= 0; i--) {
-            platforms.get(i).unitRemoved(unit);
-        }
     }
 
     /** Whether lookups and other libraries can see this name. */

@@ -63,7 +63,7 @@ final class Shadows {
             at--;
         }
         stack.add(at, new Batch.Definition(unit, entry));
-        unit.flags[entry] |= LinkUnit.COVERED;
+        unit.flags[entry] |= UnitEntries.COVERED;
     }
 
     /** Gives a name that has become free to the definition under it, and says whether there was one. */
@@ -90,7 +90,7 @@ final class Shadows {
         if (stack.isEmpty()) {
             covered.remove(unit.ids[entry]);
         }
-        unit.flags[entry] &= ~LinkUnit.COVERED;
+        unit.flags[entry] &= ~UnitEntries.COVERED;
     }
 
     /** Lookups and new links must ask for the name again. Linked code keeps its imports. */

@@ -93,7 +93,7 @@ final class Stopper {
 
     void announceRemoval(LinkUnit unit) {
         try {
-            unit.library.announceRemoval(unit);
+            unit.library.units.announceRemoval(unit);
         } catch (RuntimeException | Error e) {
             record(unit.library, e);
         }

@@ -233,7 +233,7 @@ final class Unloader {
             for (LinkUnit unit : round.stopping()) {
                 unit.stopped = true;
                 if (!unit.isLinked()) {
-                    unit.library.units.remove(unit);
+                    unit.library.units.all.remove(unit);
                 } else if (!unit.dying) {
                     Dependencies.loosen(unit);
                 }
@@ -242,7 +242,7 @@ final class Unloader {
             List<LinkUnit> suspects = new ArrayList<>();
             for (LinkUnit unit : round.dying()) {
                 Dependencies.cut(unit, suspects);
-                unit.library.units.remove(unit);
+                unit.library.units.all.remove(unit);
             }
             // Two closes at once each saw the other's units as users.
             if (overlapped) {

@@ -4,6 +4,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.Prefetch;
 import java.nio.ByteBuffer;
 
 /** Where an object's tables lie, all of which are within its file. A big object has 32-bit section numbers. */
@@ -49,6 +50,7 @@ final class CoffHeader {
         int size = symbolTable == 0 || strings == file.limit() ? 0 : stringsSize();
         require(holds(strings, size, 1), "its table of names");
         stringsEnd = strings + size;
+        Prefetch.range(file, symbolTable, stringsEnd);
     }
 
     /** Whether a header has sections or symbols, and no optional header, which only an image has. */
