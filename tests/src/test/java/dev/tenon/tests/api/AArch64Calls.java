@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
+import dev.tenon.core.ReplaceableUnit;
+import dev.tenon.core.ReplaceableUnit.StaticData;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
@@ -88,6 +90,16 @@ class AArch64Calls extends SessionFixture {
         darwin.linkAgainst(library);
         assertThat(assertFails(Problem.Kind.UNSUPPORTED, () -> darwin.find("run")))
                 .hasMessageContaining("Darwin arm64");
+    }
+
+    @Test
+    void staticsOfOneNameBehindAnAnchorAreNotSwapped() {
+        String f = "int f(void) { static int n; return ++n; }";
+        String g = "int g(void) { static int n; return n += 10; }";
+        ReplaceableUnit unit = library.addReplaceable(c("first", f + g));
+        assertThat(callInt(library, "f")).isEqualTo(1);
+        assertThat(assertFails(Problem.Kind.ALREADY_BOUND, () -> unit.replace(c("second", g + f), StaticData.KEPT)))
+                .hasMessageContainingAll("'n' is the name of several statics", "-fdata-sections");
     }
 
     @Test

@@ -72,6 +72,11 @@ public final class AArch64 implements Machine {
         return RegisterCalls.after(code, load, end);
     }
 
+    @Override
+    public boolean hasSectionAnchors() {
+        return true;
+    }
+
     /** Only {@code adr} forms an address with no relocation. */
     @Override
     public boolean takesOwnAddress(ByteBuffer code, int start, int size, BitSet relocated) {

@@ -90,12 +90,13 @@ final class CarryOver {
     }
 
     private void inherit(List<Variable> before, List<Found> namesakes) {
-        List<@Nullable Variable> partners = Namesakes.pair(before, namesakes);
+        boolean hidden = placed.object.machine().hasSectionAnchors() && Namesakes.lackUsers(before, namesakes);
+        List<@Nullable Variable> partners = hidden ? null : Namesakes.pair(before, namesakes);
         if (partners == null && succession.keepsData()) {
             refuse(
                     namesakes.getFirst(),
                     "is the name of several statics, which cannot be told apart",
-                    "hint: give them different names");
+                    hidden ? "hint: compile every version with -fdata-sections" : "hint: give them different names");
         }
         for (int i = 0; partners != null && i < partners.size(); i++) {
             Variable old = partners.get(i);

@@ -37,6 +37,18 @@ final class Namesakes {
         return pairs == Math.min(before.size(), now.size()) ? partners : null;
     }
 
+    /** Whether there are variables to choose among, and no code is seen to use one of them. */
+    static boolean lackUsers(List<Variable> before, List<Found> now) {
+        boolean lacking = false;
+        for (Variable variable : before) {
+            lacking |= before.size() > 1 && variable.users().isEmpty();
+        }
+        for (Found variable : now) {
+            lacking |= now.size() > 1 && variable.users().isEmpty();
+        }
+        return lacking && !before.isEmpty() && !now.getFirst().isConstant();
+    }
+
     private static boolean haveSameUsers(List<Variable> before, List<Found> now) {
         for (int i = 0; i < now.size(); i++) {
             if (!before.get(i).users().equals(now.get(i).users())) {

@@ -44,6 +44,11 @@ public interface Machine {
         return List.of();
     }
 
+    /** Whether compilers reach several variables from one address, so that no relocation leads to most of them. */
+    default boolean hasSectionAnchors() {
+        return false;
+    }
+
     /** Whether a section may keep an address within itself, which an assembler settles with no relocation. */
     boolean takesOwnAddress(ByteBuffer code, int start, int size, BitSet relocated);
 
