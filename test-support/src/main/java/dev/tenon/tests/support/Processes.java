@@ -36,7 +36,7 @@ public final class Processes {
             if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
                 process.descendants().forEach(ProcessHandle::destroyForcibly);
                 process.destroyForcibly();
-                throw new AssertionError(command + " did not end within " + seconds + " seconds");
+                throw new AssertionError(command + " did not end within " + seconds + " seconds, after\n" + read(out));
             }
             return new Outcome(process.exitValue(), read(out), read(err));
         } catch (IOException e) {

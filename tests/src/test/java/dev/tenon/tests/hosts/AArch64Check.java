@@ -87,6 +87,7 @@ class AArch64Check {
                             .contains("page size " + size));
         }
         checks.put("gdb", AArch64Check::debug);
+        checks.put("kernel", AArch64Check::reclaimOnAKernel);
         for (String library : LIBRARIES) {
             addCase(CORPUS.resolve("libs").resolve(library));
         }
@@ -150,6 +151,20 @@ class AArch64Check {
                 .isEqualTo(Files.readString(source.resolve("expected")));
     }
 
+    private static void reclaimOnAKernel(Workshop shop) {
+        String classes = Workshop.ROOT.resolve("tests/target/test-classes").toString();
+        assertThat(shop.run(crossTools(), List.of(HOST + "/kernel/boot", classes, OnArmKernel.class.getName()))
+                        .output()
+                        .lines())
+                .containsSubsequence(
+                        "page size 16384",
+                        "held true, others freed true",
+                        "returned 11, then freed true",
+                        "held true, others freed true",
+                        "returned 12, then freed true",
+                        "status 0");
+    }
+
     private static void debug(Workshop shop) {
         Outcome gdb = shop.run(crossTools(), List.of(HOST + "/debug"));
         assertThat(gdb.out())
@@ -167,6 +182,8 @@ class AArch64Check {
                 "-XX:TieredStopAtLevel=1",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dtenon.root=" + Workshop.ROOT,
+                "-Dtenon.seconds=" + System.getProperty("tenon.seconds"),
+                "-Djunit.jupiter.execution.timeout.mode=disabled",
                 "-cp",
                 System.getProperty("java.class.path"),
                 TestRunner.class.getName()));
