@@ -94,6 +94,7 @@ final class Limits {
         shop.shell("gcc -shared -fPIC limits.c -o limits.so").output();
     }
 
+    @SuppressWarnings("EnumOrdinal") // The C source has the same order.
     void apply(Limit limit, long room) {
         int result;
         try {

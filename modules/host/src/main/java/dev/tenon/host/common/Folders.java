@@ -4,7 +4,9 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Lists the folders in which the system's libraries are sought. */
 public final class Folders {
@@ -14,12 +16,11 @@ public final class Folders {
     public static String[] namesIn(File folder) {
         String[] names = folder.list();
         if (names == null && folder.isDirectory() && folder.canRead()) {
-            try {
-                Files.newDirectoryStream(folder.toPath()).close();
+            try (DirectoryStream<Path> _ = Files.newDirectoryStream(folder.toPath())) {
+                names = folder.list();
             } catch (IOException why) {
                 throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "cannot list " + why.getMessage(), why);
             }
-            names = folder.list();
         }
         return names == null ? new String[0] : names;
     }
