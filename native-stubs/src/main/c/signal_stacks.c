@@ -32,8 +32,12 @@ static char *new_stack(void) {
 
 static void use(char *stack) { real_sigaltstack(&(stack_t){.ss_sp = stack + GUARD, .ss_size = SIZE - GUARD}, NULL); }
 
+/* A stack that the program has set stays, for the destructors of its own keys. */
 static void free_stack(void *stack) {
-    if (real_sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0) munmap(stack, SIZE);
+    stack_t now;
+    real_sigaltstack(NULL, &now);
+    if (now.ss_sp != (char *)stack + GUARD || real_sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0)
+        munmap(stack, SIZE);
 }
 
 static struct start *start_in(char *stack) { return (struct start *)(stack + SIZE) - 1; }

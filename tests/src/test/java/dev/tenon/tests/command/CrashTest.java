@@ -209,6 +209,27 @@ class CrashTest extends Toolbox {
     }
 
     @Test
+    void threadKeepsItsOwnAlternateStackWhileItEnds() {
+        c("main", """
+                #include <pthread.h>
+                static char room[1 << 16];
+                static pthread_key_t key;
+                static void end(void *stack) { stack_t now; sigaltstack(NULL, &now); printf("%d", now.ss_sp == stack); }
+                static void *run(void *unused) {
+                    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+                    pthread_setspecific(key, room);
+                    return unused;
+                }
+                int main(void) {
+                    pthread_t thread;
+                    pthread_key_create(&key, end);
+                    pthread_create(&thread, NULL, run, NULL);
+                    pthread_join(thread, NULL);
+                }""");
+        assertThat(shop.tenon("run main.o")).isEqualTo(runNatively("main.o")).isEqualTo(new Outcome(0, "1", ""));
+    }
+
+    @Test
     void handlerThatRestoresTheDefaultGetsTheReportAfterItsOwn() {
         c("main", """
                 static void note(int number) { dprintf(1, "mine"); signal(number, SIG_DFL); }
