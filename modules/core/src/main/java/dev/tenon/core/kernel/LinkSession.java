@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -120,20 +121,17 @@ public final class LinkSession implements Session {
         linkLock.lock();
     }
 
+    /** Reading ahead stops first: the lock's next holder may close the archive, whose owner may then free its bytes. */
     void unlock() {
-        if (beingSearched.isEmpty() || linkLock.getHoldCount() > 1) {
+        try {
+            while (!beingSearched.isEmpty() && linkLock.getHoldCount() == 1) {
+                ArchiveInput archive = beingSearched.removeLast();
+                ReadAhead ahead = Objects.requireNonNull(archive.readAhead);
+                archive.readAhead = null;
+                ahead.stop();
+            }
+        } finally {
             linkLock.unlock();
-            return;
-        }
-        List<ReadAhead> over = new ArrayList<>();
-        while (!beingSearched.isEmpty()) {
-            ArchiveInput archive = beingSearched.removeLast();
-            over.add(archive.readAhead);
-            archive.readAhead = null;
-        }
-        linkLock.unlock();
-        for (ReadAhead ahead : over) {
-            ahead.stop();
         }
     }
 
