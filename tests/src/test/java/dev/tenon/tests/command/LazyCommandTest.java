@@ -67,6 +67,29 @@ class LazyCommandTest {
         assertThat(outcome.status()).isEqualTo(17);
     }
 
+    /** The pause outlasts any thread that merely lingers, so the link would have to start another. */
+    @Test
+    void blockedSignalStaysPendingAfterALinkOnTwoCores() {
+        shop.c("main", """
+                #include <signal.h>
+                #include <unistd.h>
+                int f(void);
+                int main(void) {
+                    sigset_t set;
+                    usleep(200000);
+                    int result = f(), number;
+                    sigemptyset(&set);
+                    sigaddset(&set, SIGUSR1);
+                    sigprocmask(SIG_BLOCK, &set, 0);
+                    kill(getpid(), SIGUSR1);
+                    sigwait(&set, &number);
+                    return result;
+                }""");
+        shop.c("other", "extern int value; int f(void) { return value; }");
+        shop.c("large", "int value = 17; void pad(void) { __asm__(\".skip 200000\"); }");
+        assertThat(shop.tenon("run --lazy main.o other.o large.o").status()).isEqualTo(17);
+    }
+
     @Test
     void constructorMayWaitForAThreadThatMakesAFirstCall() {
         Outcome outcome = lazily("""

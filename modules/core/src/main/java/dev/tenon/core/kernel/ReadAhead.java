@@ -139,7 +139,7 @@ final class ReadAhead implements Runnable {
                     return;
                 }
             }
-        } catch (RuntimeException | InternalError leftToTheSearch) {
+        } catch (RuntimeException | VirtualMachineError leftToTheSearch) {
             // It reads the rest itself, and reports what is wrong.
         }
     }

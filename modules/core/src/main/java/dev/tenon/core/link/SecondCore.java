@@ -1,6 +1,5 @@
 package dev.tenon.core.link;
 
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -15,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class SecondCore {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final long LINGER_MILLIS = 100;
-    private static final Executor THREADS = new ThreadPoolExecutor(
+    private static final ThreadPoolExecutor THREADS = new ThreadPoolExecutor(
             0, CORES, LINGER_MILLIS, TimeUnit.MILLISECONDS, new SynchronousQueue<>(), new Daemons());
 
     private SecondCore() {}
@@ -41,6 +40,19 @@ public final class SecondCore {
         }
     }
 
+    /**
+     * From now on no thread is started, and none ends. For a process that becomes a program's: a later thread would take
+     * signals that the program has blocked in all the threads that it knows of.
+     */
+    public static void fixThreads() {
+        if (CORES > 1) {
+            int kept = Math.max(1, THREADS.getPoolSize());
+            THREADS.setCorePoolSize(kept);
+            THREADS.setMaximumPoolSize(kept);
+            THREADS.prestartAllCoreThreads();
+        }
+    }
+
     /** Items that two threads take in turn. One that throws stays undone, for the caller to do again and report. */
     public abstract static class Loop implements Runnable {
         private final int count;
@@ -63,8 +75,8 @@ public final class SecondCore {
         /** The other thread is within one item of its end by then, which is sooner than a parked thread wakes. */
         @SuppressWarnings("ThreadPriorityCheck")
         public final void runOnBothCores() {
-            offer(this);
             try {
+                offer(this);
                 run();
             } finally {
                 next.set(count);
@@ -81,7 +93,7 @@ public final class SecondCore {
                 if (next.get() < count) {
                     work();
                 }
-            } catch (RuntimeException | InternalError leftUndone) {
+            } catch (RuntimeException | VirtualMachineError leftUndone) {
                 // See the class.
             } finally {
                 working.decrementAndGet();

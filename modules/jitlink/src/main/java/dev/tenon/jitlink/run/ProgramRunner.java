@@ -3,6 +3,7 @@ package dev.tenon.jitlink.run;
 import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SecondCore;
 import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform.PlatformUnit;
@@ -108,6 +109,7 @@ public final class ProgramRunner {
                         NativeMemory.stringArray(Arena.global(), program().environment());
                 long ignored = Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16);
                 long prepare = helper("__tenon_program_prepare");
+                SecondCore.fixThreads();
                 context.host()
                         .call(
                                 prepare,
