@@ -18,7 +18,8 @@
  *   <li>Using what has been closed throws {@link IllegalStateException}.
  *   <li>No argument or result is null unless it is marked so. A null argument throws {@link NullPointerException}.
  *   <li>Records and options are immutable, and keep copies of the collections that they are given.
- *   <li>Later versions may add constants to an enum, and methods to an interface that only Tenon implements.
+ *   <li>Later versions may add constants to an enum, methods to an interface that only Tenon implements, and components
+ *       to a record that Tenon makes. Read such a record through its accessors, and not with a pattern.
  * </ul>
  *
  * <p>Linked code is native code with all the rights of the process. Tenon is no sandbox.
