@@ -11,8 +11,6 @@ module dev.tenon.core {
             dev.tenon.host,
             dev.tenon.jitlink,
             dev.tenon.plugins,
-            dev.tenon.plugins.log4j,
-            dev.tenon.plugins.perf,
             dev.tenon.platform.coff,
             dev.tenon.platform.macho,
             dev.tenon.platform.elf;

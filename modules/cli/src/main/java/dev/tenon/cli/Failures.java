@@ -10,14 +10,14 @@ final class Failures {
     static void report(Throwable failure) {
         if (failure instanceof CommandException command) {
             for (String message : command.messages()) {
-                report(Printable.escape(message));
+                report(Problem.printable(message));
             }
         } else if (failure instanceof LinkException link) {
             for (Problem problem : link.problems()) {
                 report(problem.toString());
             }
         } else {
-            report("internal error: " + Printable.escape(failure.toString()) + " (TENON_DEBUG=1 shows where)");
+            report("internal error: " + Problem.printable(failure.toString()) + " (TENON_DEBUG=1 shows where)");
             if (System.getenv("TENON_DEBUG") != null) {
                 failure.printStackTrace(System.err);
             }

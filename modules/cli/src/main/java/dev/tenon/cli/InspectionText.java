@@ -1,6 +1,6 @@
 package dev.tenon.cli;
 
-import static dev.tenon.cli.Printable.escape;
+import static dev.tenon.core.Problem.printable;
 
 import dev.tenon.core.Inspection;
 import dev.tenon.core.Symbol;
@@ -48,6 +48,6 @@ final class InspectionText {
     }
 
     private void line(String words) {
-        text.append(escape(words)).append('\n');
+        text.append(printable(words)).append('\n');
     }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.Plugins;
+import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import java.io.PrintStream;
 import java.util.List;
@@ -21,7 +22,7 @@ final class PluginsCommand {
             int order = 0;
             for (Plugins.Entry entry : entries) {
                 String place = entry.active() ? Integer.toString(++order) : "-";
-                out.printf(row, place, entry.id(), Printable.escape(entry.origin()));
+                out.printf(row, place, entry.id(), Problem.printable(entry.origin()));
             }
         }
         if (out.checkError()) {

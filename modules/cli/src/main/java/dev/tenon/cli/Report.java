@@ -1,6 +1,6 @@
 package dev.tenon.cli;
 
-import static dev.tenon.cli.Printable.escape;
+import static dev.tenon.core.Problem.printable;
 
 import dev.tenon.core.LinkedUnit;
 import java.io.IOException;
@@ -39,7 +39,7 @@ record Report(boolean printWhy, boolean printMap, @Nullable Path mapFile) {
         StringBuilder text = new StringBuilder();
         for (LinkedUnit unit : units) {
             if (!unit.reason().isEmpty()) {
-                text.append(escape(unit.name() + ": " + unit.reason())).append('\n');
+                text.append(printable(unit.name() + ": " + unit.reason())).append('\n');
             }
         }
         return text.toString();
@@ -48,11 +48,11 @@ record Report(boolean printWhy, boolean printMap, @Nullable Path mapFile) {
     private static String map(List<LinkedUnit> units) {
         StringBuilder text = new StringBuilder();
         for (LinkedUnit unit : units) {
-            text.append(escape(unit.name())).append('\n');
+            text.append(printable(unit.name())).append('\n');
             for (LinkedUnit.Section section : unit.sections()) {
-                text.append("  %016x %8x %s\n".formatted(section.address(), section.size(), escape(section.name())));
+                text.append("  %016x %8x %s\n".formatted(section.address(), section.size(), printable(section.name())));
                 for (String symbol : section.symbols()) {
-                    text.repeat(' ', 30).append(escape(symbol)).append('\n');
+                    text.repeat(' ', 30).append(printable(symbol)).append('\n');
                 }
             }
         }

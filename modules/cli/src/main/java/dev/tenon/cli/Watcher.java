@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +60,7 @@ final class Watcher extends Thread {
                     if (file.isOutOfDate()) {
                         file.replace();
                         progress = true;
-                        System.err.println("tenon: replaced " + Printable.escape(file.name()));
+                        System.err.println("tenon: replaced " + Problem.printable(file.name()));
                     }
                 } catch (RuntimeException e) {
                     failures.add(e);

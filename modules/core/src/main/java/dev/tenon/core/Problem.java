@@ -1,7 +1,7 @@
 package dev.tenon.core;
 
-import dev.tenon.core.link.Printable;
 import java.io.Serializable;
+import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -77,12 +77,31 @@ public record Problem(Kind kind, Place place, String symbol, String message, Lis
     public String toString() {
         StringBuilder text = new StringBuilder();
         if (!place.file().isEmpty()) {
-            text.append(Printable.escape(place + ": "));
+            text.append(printable(place + ": "));
         }
-        text.append(Printable.escape(message));
+        text.append(printable(message));
         for (String note : notes) {
-            text.append("\n  ").append(Printable.escape(note));
+            text.append("\n  ").append(printable(note));
         }
         return text.toString();
+    }
+
+    /**
+     * Makes text from the inputs, such as a symbol's name, safe to show: it can then neither act on a terminal nor forge a
+     * line of a log. Control characters, the separators of lines, and the marks that turn text around are spelled out.
+     */
+    public static String printable(String text) {
+        StringBuilder printable = new StringBuilder();
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (Character.isISOControl(c)) {
+                printable.append("\\x").append(HexFormat.of().toHexDigits((byte) c));
+            } else if ((c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069)) {
+                printable.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else {
+                printable.append(c);
+            }
+        }
+        return printable.toString();
     }
 }

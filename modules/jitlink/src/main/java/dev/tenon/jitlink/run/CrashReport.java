@@ -1,6 +1,6 @@
 package dev.tenon.jitlink.run;
 
-import dev.tenon.core.link.Printable;
+import dev.tenon.core.Problem;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.jitlink.link.LinkContext;
@@ -76,7 +76,7 @@ final class CrashReport {
     private static void write(ByteBuffer frame, String function, CodePlace place) {
         String text = function + "+0x" + Long.toHexString(place.offset()) + " in "
                 + place.object().unit.origin();
-        byte[] bytes = Printable.escape(text).getBytes(StandardCharsets.UTF_8);
+        byte[] bytes = Problem.printable(text).getBytes(StandardCharsets.UTF_8);
         int length = Math.min(bytes.length, FRAME_SIZE - TEXT - 1);
         frame.put(TEXT, bytes, 0, length).put(TEXT + length, (byte) 0);
     }

@@ -2,7 +2,7 @@ package dev.tenon.plugins.log4j;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.MemoryUse;
-import dev.tenon.core.link.Printable;
+import dev.tenon.core.Problem;
 import dev.tenon.core.spi.LinkListener;
 import java.util.Properties;
 import org.apache.logging.log4j.Level;
@@ -51,11 +51,11 @@ final class LinkLog implements LinkListener {
                 MemoryUse use = unit.memory();
                 logger.debug(
                         "  {}: {} bytes of code, {} of constants, {} of data{}",
-                        Printable.escape(unit.name()),
+                        Problem.printable(unit.name()),
                         use.code(),
                         use.constants(),
                         use.data(),
-                        unit.reason().isEmpty() ? "" : "; " + Printable.escape(unit.reason()));
+                        unit.reason().isEmpty() ? "" : "; " + Problem.printable(unit.reason()));
             }
         }
     }
@@ -67,7 +67,7 @@ final class LinkLog implements LinkListener {
 
     @Override
     public void failed(Event event, LinkException failure) {
-        String reason = Printable.escape(
+        String reason = Problem.printable(
                 String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
         logger.warn("{}: failed after {}: {}", library(event), time(event), reason);
         listUnits(event);
@@ -82,13 +82,13 @@ final class LinkLog implements LinkListener {
     private void listUnits(Event event) {
         if (logger.isDebugEnabled()) {
             for (Entry unit : event.units()) {
-                logger.debug("  {}", Printable.escape(unit.name()));
+                logger.debug("  {}", Problem.printable(unit.name()));
             }
         }
     }
 
     private static String library(Event event) {
-        return Printable.escape(event.library().name());
+        return Problem.printable(event.library().name());
     }
 
     private static String count(Event event) {

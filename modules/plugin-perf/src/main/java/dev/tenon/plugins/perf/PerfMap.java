@@ -3,7 +3,7 @@ package dev.tenon.plugins.perf;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.APPEND;
 
-import dev.tenon.core.link.Printable;
+import dev.tenon.core.Problem;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
@@ -40,7 +40,7 @@ record PerfMap(Path file) {
             lines.append(Long.toHexString(function.address())).append(' ');
             lines.append(Long.toHexString(function.size())).append(' ');
             // A name must not end its line, and so forge the next.
-            lines.append(Printable.escape(demangle.apply(function.name()))).append('\n');
+            lines.append(Problem.printable(demangle.apply(function.name()))).append('\n');
         }
         synchronized (PerfMap.class) { // Long text is written in pieces.
             Files.write(file, lines.toString().getBytes(StandardCharsets.UTF_8), APPEND, NOFOLLOW_LINKS);

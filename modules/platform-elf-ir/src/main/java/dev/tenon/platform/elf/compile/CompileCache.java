@@ -1,6 +1,6 @@
 package dev.tenon.platform.elf.compile;
 
-import dev.tenon.core.link.Printable;
+import dev.tenon.core.Problem;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
@@ -105,7 +105,7 @@ final class CompileCache {
             System.getLogger("dev.tenon.cache")
                     .log(
                             System.Logger.Level.WARNING,
-                            Printable.escape("cannot write to the compile cache " + folder + ": " + why));
+                            Problem.printable("cannot write to the compile cache " + folder + ": " + why));
         }
     }
 
