@@ -43,13 +43,13 @@ final class LinkingRows {
         double dlsym = Figures.ofPeer("./loader_bench", "lookup", "./many.so");
         String work = "Lookup among 10,000 names";
         table.race(work, alone.nanos(), "dlsym", dlsym, faster(3));
-        table.race(work, alone.nanos(), "ORC", Figures.ofPeer("./orc_bench", "lookup", "many.o"), none());
+        table.race(work, alone.nanos(), "ORC", Figures.ofPeer("./orc_bench", "lookup", "many.o"), _ -> Target.NONE);
         table.race(
                 "Lookup, freshly built strings",
                 jmh.lookup("freshStrings", Company.NONE).nanos(),
                 "dlsym",
                 dlsym,
-                none());
+                _ -> Target.NONE);
         table.scaling(
                 "Lookup beside a second thread",
                 jmh.lookup("equalStrings", Company.LOOKUPS).nanos(),
@@ -79,9 +79,9 @@ final class LinkingRows {
                 orc("keep", Workload.TINY),
                 dlopen("keep", Workload.TINY),
                 faster(10));
-        againstBoth("Tiny object, from a file", tenon.get("file"), orc("link", Workload.TINY), dlopen, none());
-        table.race("Tiny object, 200 idle threads", tenon.get("plain.threads"), "ORC", orc, none());
-        table.race("Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, none());
+        againstBoth("Tiny object, from a file", tenon.get("file"), orc("link", Workload.TINY), dlopen, _ -> Target.NONE);
+        table.race("Tiny object, 200 idle threads", tenon.get("plain.threads"), "ORC", orc, _ -> Target.NONE);
+        table.race("Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, _ -> Target.NONE);
     }
 
     private void againstBoth(String work, double tenon, double orc, double dlopen, DoubleFunction<Target> target) {
@@ -93,7 +93,7 @@ final class LinkingRows {
         double tenon = jmh.link(Workload.SQLITE);
         String work = "libsqlite3.a from sqlite3_open";
         table.race(work, tenon, "ORC", orc("link", Workload.SQLITE), faster(15));
-        table.race(work, tenon, "dlopen", dlopen("link", Workload.SQLITE), none());
+        table.race(work, tenon, "dlopen", dlopen("link", Workload.SQLITE), _ -> Target.NONE);
     }
 
     private void crypto() throws IOException, InterruptedException, RunnerException {
@@ -101,7 +101,7 @@ final class LinkingRows {
         String work = "libcrypto.a from EVP_DigestInit_ex";
         table.race(work, tenon, "ORC", orc("link", Workload.CRYPTO), faster(40));
         table.race(work, tenon, "mold", mold(Workload.CRYPTO), faster(4));
-        table.race(work, tenon, "dlopen", dlopen("link", Workload.CRYPTO), none());
+        table.race(work, tenon, "dlopen", dlopen("link", Workload.CRYPTO), _ -> Target.NONE);
     }
 
     private void againstMold(String work, Workload workload) throws IOException, InterruptedException, RunnerException {
@@ -175,10 +175,6 @@ final class LinkingRows {
 
     private static DoubleFunction<Target> faster(double least) {
         return ratio -> Target.atLeast(ratio, least);
-    }
-
-    private static DoubleFunction<Target> none() {
-        return _ -> Target.NONE;
     }
 
     private static double orc(String mode, Workload workload) throws IOException, InterruptedException {

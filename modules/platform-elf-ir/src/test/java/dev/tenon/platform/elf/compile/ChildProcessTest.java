@@ -8,6 +8,8 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.llvm.LlvmInstallation;
+import dev.tenon.tests.support.Outcome;
+import dev.tenon.tests.support.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -177,17 +180,15 @@ class ChildProcessTest extends IrTestBase {
 
     @Test
     void childIsSilentAndEndsWithItsParent() throws Exception {
-        List<String> lines = run(
-                        "env",
-                        "JAVA_TOOL_OPTIONS=-XX:+UseG1GC",
-                        System.getProperty("java.home") + "/bin/java",
-                        "--class-path=" + System.getProperty("java.class.path"),
-                        CarelessProgram.class.getName())
-                .lines()
-                .toList();
-        assertThat(lines).as("the parent's own notice, and the id").hasSize(2);
+        List<String> command = List.of(
+                System.getProperty("java.home") + "/bin/java",
+                "--class-path=" + System.getProperty("java.class.path"),
+                CarelessProgram.class.getName());
+        Outcome parent = Processes.run(folder, Map.of("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC"), command, Processes.SECONDS);
+        assertThat(parent.err()).as("the parent's own notice").hasLineCount(1);
+        assertThat(parent.output()).as("the child's id").hasLineCount(1);
         // An orphan that nobody reaps still counts as alive, but has no program any more.
-        File program = new File("/proc/" + lines.getLast() + "/exe");
+        File program = new File("/proc/" + parent.out().strip() + "/exe");
         long start = System.nanoTime();
         await(() -> !program.exists());
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(WorkerPool.IDLE_TIME.dividedBy(2));
