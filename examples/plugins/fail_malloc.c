@@ -40,7 +40,7 @@ static void install(const tenon_host *host) {
     tenon = host;
     doomed = strtoul(host->argument(), &rest, 10);
     if (*rest) host->fail("the argument must be the number of the call that is to fail");
-    host->add_pass("fail-malloc", TENON_AFTER_PRUNING, redirect, NULL);
+    host->add_pass("fail-malloc", TENON_STAGE_AFTER_PRUNING, redirect, NULL);
 }
 
 TENON_PLUGIN = {.api_version = TENON_PLUGIN_API_VERSION, .id = "fail-malloc", .install = install};

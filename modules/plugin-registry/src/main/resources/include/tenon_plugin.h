@@ -42,11 +42,11 @@ typedef struct tenon_relocation tenon_relocation;
 
 typedef int tenon_stage;
 enum {
-    TENON_BEFORE_PRUNING,
-    TENON_AFTER_PRUNING,
-    TENON_AFTER_ALLOCATION,
-    TENON_BEFORE_FIX_UP,
-    TENON_AFTER_FIX_UP
+    TENON_STAGE_BEFORE_PRUNING,
+    TENON_STAGE_AFTER_PRUNING,
+    TENON_STAGE_AFTER_ALLOCATION,
+    TENON_STAGE_BEFORE_FIX_UP,
+    TENON_STAGE_AFTER_FIX_UP
 };
 
 typedef int tenon_section_kind;
@@ -69,11 +69,11 @@ enum {
 
 typedef int tenon_event_kind;
 enum {
-    TENON_LINKED,
-    TENON_INITIALIZED,
-    TENON_FAILED,
-    TENON_UNLOADED,
-    TENON_CHECKED /* linked as a trial, and taken back */
+    TENON_EVENT_LINKED,
+    TENON_EVENT_INITIALIZED,
+    TENON_EVENT_FAILED,
+    TENON_EVENT_UNLOADED,
+    TENON_EVENT_CHECKED /* linked as a trial, and taken back */
 };
 
 typedef struct tenon_bytes {
@@ -125,7 +125,7 @@ typedef struct tenon_event {
     const tenon_unit *const *units;
     size_t unit_count;
     uint64_t nanoseconds;
-    const char *failure; /* NULL unless the kind is TENON_FAILED */
+    const char *failure; /* NULL unless the kind is TENON_EVENT_FAILED */
     tenon_event_kind kind;
 } tenon_event;
 
@@ -153,7 +153,7 @@ typedef struct tenon_host {
     int (*add_object_transform)(tenon_transform *transform, void *data);
     int (*add_ir_transform)(tenon_transform *transform, void *data);
     int (*add_listener)(tenon_listener *listener, void *data);
-    int (*add_cleanup)(tenon_action *cleanup, void *data); /* runs before the plugin's destructors */
+    int (*add_cleanup)(tenon_action *cleanup, void *data); /* when it is unloaded, before its destructors */
 
     /* Once in a generator; supply_bytes also in a transform. An address must stay valid until cleanup. */
     int (*supply_address)(uint64_t address);
@@ -200,6 +200,9 @@ typedef struct tenon_host {
     const tenon_relocation_info *(*relocation_info)(tenon_relocation *relocation);
     int (*relocation_retarget)(tenon_relocation *relocation, tenon_symbol *target, int64_t addend);
     int (*relocation_remove)(tenon_relocation *relocation);
+
+    /* In any callback: whether a program will end the process, so that no cleanup will run. */
+    int (*owns_process)(void);
 } tenon_host;
 
 typedef struct tenon_plugin {

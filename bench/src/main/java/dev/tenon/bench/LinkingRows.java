@@ -79,9 +79,11 @@ final class LinkingRows {
                 orc("keep", Workload.TINY),
                 dlopen("keep", Workload.TINY),
                 faster(10));
-        againstBoth("Tiny object, from a file", tenon.get("file"), orc("link", Workload.TINY), dlopen, _ -> Target.NONE);
+        againstBoth(
+                "Tiny object, from a file", tenon.get("file"), orc("link", Workload.TINY), dlopen, _ -> Target.NONE);
         table.race("Tiny object, 200 idle threads", tenon.get("plain.threads"), "ORC", orc, _ -> Target.NONE);
-        table.race("Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, _ -> Target.NONE);
+        table.race(
+                "Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, _ -> Target.NONE);
     }
 
     private void againstBoth(String work, double tenon, double orc, double dlopen, DoubleFunction<Target> target) {

@@ -9,6 +9,7 @@ import java.util.List;
  * @param programName the first file or library, for {@code argv[0]}
  * @param required the names of {@code -u}
  * @param dependentLibraries whether the libraries that inputs ask for themselves are linked
+ * @param lazy whether functions are linked at their first call
  * @param watch whether sources and objects are replaced when they change
  * @param stats whether the time of each step is printed
  */
@@ -23,6 +24,7 @@ record LinkLine(
         boolean gcSections,
         boolean allowDuplicates,
         boolean dependentLibraries,
+        boolean lazy,
         boolean watch,
         boolean stats,
         IrSettings ir,

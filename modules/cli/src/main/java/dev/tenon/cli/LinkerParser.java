@@ -90,6 +90,7 @@ final class LinkerParser {
                 gcSections,
                 allowDuplicates,
                 dependentLibraries,
+                everywhere.contains(InputOption.LAZY),
                 watch,
                 stats,
                 ir.settings(),

@@ -47,7 +47,7 @@ public final class Main {
                         DriverParser.parse(plugins.otherWords()),
                         plugins,
                         fromSeparator.subList(Math.min(1, fromSeparator.size()), fromSeparator.size()));
-            case "link" -> link(DriverParser.parse(plugins.otherWords()), plugins);
+            case "link" -> link(DriverParser.parse(plugins.otherWords()), plugins, !fromSeparator.isEmpty());
             case "inspect" -> inspect(InspectCommand.parse(allWords), plugins);
             case "plugins" -> PluginsCommand.run(allWords, plugins, System.out);
             default -> CompileCommand.parse(allWords).run(plugins);
@@ -77,14 +77,20 @@ public final class Main {
         }
     }
 
-    private static void link(LinkLine line, PluginOptions plugins) {
-        if (line.watch() || line.stats()) {
-            throw new CommandException(
-                    (line.watch() ? "--watch" : "--stats") + " is for 'tenon run', not 'tenon link'");
-        }
+    private static void link(LinkLine line, PluginOptions plugins, boolean hasArguments) {
+        refuseIf(line.lazy(), "--lazy");
+        refuseIf(line.watch(), "--watch");
+        refuseIf(line.stats(), "--stats");
+        refuseIf(hasArguments, "--");
         Linking linking = new Linking(line);
         try (Session session = plugins.open(line.ir().newSession())) {
             line.report().write(linking.addTo(session).check(), System.out);
+        }
+    }
+
+    private static void refuseIf(boolean given, String option) {
+        if (given) {
+            throw new CommandException(option + " is for 'tenon run', not 'tenon link'");
         }
     }
 

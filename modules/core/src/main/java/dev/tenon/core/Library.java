@@ -25,12 +25,14 @@ import java.util.function.Consumer;
  * <p>A reference searches the library itself, then what it {@linkplain #linkAgainst links against}, then the C runtime.
  * Names are those of C on every format, and the first input fixes the library's format.
  *
- * <p>Any thread may call any method, unless the library is {@linkplain LibraryOption#tiedTo tied to} a confined arena.
- * Threads that ask for one name share one link.
+ * <p>Any thread may call any method, unless the library is {@linkplain LibraryOption#tiedTo tied to} a confined arena:
+ * a lookup on another thread, or by {@link #findAsync}, then gets {@link WrongThreadException}. Threads that ask for one
+ * name share one link.
  *
  * <p>A method that adds throws {@link LinkException} if the input cannot be read, defines a name a second time, or would
  * change what linked code is bound to. One that links throws it for undefined names and for code that cannot work in
- * this process. Both leave the library as it was. Once the library is closed, its methods throw {@link
+ * this process. Both leave the library as it was, except that an initializer which throws leaves its units linked and
+ * {@link SymbolState#FAILED} until they are closed. Once the library is closed, its methods throw {@link
  * IllegalStateException}.
  */
 public sealed interface Library extends SymbolLookup, AutoCloseable permits SessionLibrary {
@@ -133,20 +135,20 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /**
      * Like {@link Session#upcall}, but in the calling convention of the library's format, which its first input fixes.
-     * The result is for {@link #define}, or to be passed to the library's code, and is valid until the library closes.
+     * Before that it is the host's, and an input of another convention is then refused. The result is for {@link
+     * #define}, or to be passed to the library's code, and is valid until the library closes.
      *
      * @throws IllegalArgumentException if the method's type is not the descriptor's
      */
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
     /**
-     * Returns a downcall handle for a function, which throws {@link NativeException} if a C++ exception leaves the
-     * function. Through a plain downcall handle that would end the JVM.
+     * Like {@link #downcall}, but the handle throws {@link NativeException} if a C++ exception leaves the function.
+     * Through a plain downcall handle that would end the JVM.
      *
-     * @throws java.util.NoSuchElementException if the library has no such name
      * @throws IllegalArgumentException if an option is {@link Linker.Option#critical critical}
      */
-    MethodHandle guardedDowncall(String name, FunctionDescriptor descriptor, Linker.Option... options);
+    MethodHandle guardedDowncall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
 
     /**
      * Links the library's exported names, or a chosen part of them, and shows them to the caller's class loader as
@@ -176,7 +178,9 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /**
      * Starts the library as the process's program and calls its {@code main}. The process ends with the program, so
-     * this method returns only by throwing, before any of the program has run.
+     * this method returns only by throwing, before any of the program has run. Shutdown hooks and {@code finally} blocks
+     * do not run. If the program needs more static TLS than the process has left, the JVM is replaced by a new one with the
+     * same command line and more room, so all that the caller did before this call is done again.
      *
      * @throws IllegalStateException unless the session {@linkplain Session.Builder#ownProcess owns the process}
      */
@@ -211,7 +215,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     void close();
 
     /**
-     * Closes the library once none of its code is in use. Returns false if it is still in use after the timeout.
+     * Closes the library once none of its code is in use. Returns false if it is still in use after the timeout. An
+     * exported library stays, as with {@link #close}, and the result is true.
      *
      * @throws IllegalStateException if another library needs it
      * @throws InterruptedException if the thread is interrupted while it waits

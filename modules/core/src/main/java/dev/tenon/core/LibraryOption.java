@@ -11,16 +11,16 @@ import java.util.Objects;
 /** An immutable setting of a {@link Library}, given when it is created. Options that take a collection add up. */
 public sealed interface LibraryOption permits Options.Setting {
     /** References do not search the C runtime. */
-    LibraryOption NO_C_RUNTIME = Options.RuntimeChoice.NONE;
+    LibraryOption NO_C_RUNTIME = Options.RuntimeChoice.NO_C_RUNTIME;
 
     /** Of the C runtime, references search only what {@code cc} adds unasked: not libm, nor the C++ runtime. */
-    LibraryOption MINIMAL_C_RUNTIME = Options.RuntimeChoice.MINIMAL;
+    LibraryOption MINIMAL_C_RUNTIME = Options.RuntimeChoice.MINIMAL_C_RUNTIME;
 
     /**
      * A later input's definition hides an earlier one's, of whatever kind, until it closes. Code that is linked keeps
      * what it is bound to, and so do an input's references to its own definitions.
      */
-    LibraryOption SHADOWING = Options.Shadowing.INSTANCE;
+    LibraryOption SHADOWING = Options.Shadowing.SHADOWING;
 
     /** Folders that {@link Library#addLibrary} and linker scripts search before the system's, as with {@code -L}. */
     static LibraryOption searchPath(Collection<Path> folders) {

@@ -24,9 +24,10 @@ import java.util.function.Consumer;
  * }
  * }
  *
- * <p>Every method of a session, its libraries and their units may be called from any thread. Once the session is closed,
- * methods that would make something throw {@link IllegalStateException}. A session that is still open when the JVM
- * shuts down has its destructors run from a shutdown hook.
+ * <p>Every method of a session, its libraries and their units may be called from any thread, unless a library is
+ * {@linkplain LibraryOption#tiedTo tied to} a confined arena. Once the session is closed, methods that would make
+ * something throw {@link IllegalStateException}. A session that is still open when the JVM shuts down
+ * has its destructors run from a shutdown hook.
  *
  * <p>The JVM needs {@code --enable-native-access=dev.tenon.host,dev.tenon.stubs}, or on the class path {@code
  * --enable-native-access=ALL-UNNAMED}.
@@ -163,7 +164,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
         /**
          * Gives the whole process to one program, for {@link Library#runMain}. The program gets these arguments, the
          * first being its name, and these {@code NAME=value} variables. It may take what an embedded session leaves
-         * alone: signal actions, the locale and the global symbol scope. Its destructors run when it exits.
+         * alone: signal actions, the locale and the global symbol scope. Its destructors run when it exits. Linking it may
+         * start the JVM again, as {@link Library#runMain} describes.
          *
          * @throws IllegalArgumentException if there is no argument
          */

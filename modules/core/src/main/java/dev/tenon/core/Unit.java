@@ -5,10 +5,11 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * What one call added to a {@link Library}: an object, an archive with its members, a definition, a generator.
+ * What one call added to a {@link Library}: an object, an archive with its members, a definition, a {@link
+ * dev.tenon.core.spi.UnitSource}.
  *
  * <p>It stays until it, its library or the session is closed: dropping the reference unloads nothing. Any thread may call
- * any method.
+ * any method, as far as its library allows.
  */
 public sealed interface Unit extends AutoCloseable permits AddedInput, ReplaceableUnit {
     /** The name of the input, as it appears in messages. */

@@ -1,6 +1,6 @@
 package dev.tenon.lto;
 
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
  * A name that bitcode defines or refers to. It takes part in linking if it is {@link #global} and not {@link
@@ -32,7 +32,7 @@ public sealed interface BitcodeSymbol permits ReadSymbol {
     boolean threadLocal();
 
     /** Whether it is an alias of another name. */
-    boolean indirect();
+    boolean alias();
 
     /**
      * Whether it must be kept even if nothing refers to it; the producer's symbol table also says so of functions that
@@ -58,9 +58,8 @@ public sealed interface BitcodeSymbol permits ReadSymbol {
     /** The alignment in bytes if it is common and states one, otherwise 0. */
     long commonAlignment();
 
-    /** The group that it is kept or dropped with, or null. */
-    @Nullable
-    Comdat comdat();
+    /** The group that it is kept or dropped with, if any. */
+    Optional<Comdat> comdat();
 
     /** The section that the source put it in, or the empty string. */
     String section();

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,7 @@ final class ModuleSymbols {
                 /* global= */ !linkage.isLocal(),
                 /* executable= */ object != null && object.kind() != Kind.VARIABLE,
                 global.threadLocal(),
-                /* indirect= */ global.kind() == Kind.ALIAS,
+                /* alias= */ global.kind() == Kind.ALIAS,
                 used.contains(global),
                 global.mayOmit(),
                 global.hasGlobalUnnamedAddr(),
@@ -70,7 +71,7 @@ final class ModuleSymbols {
                 common,
                 common ? module.types().allocationSize(global.type()) : 0,
                 common ? alignment(global) : 0,
-                object == null ? null : comdat(object),
+                Optional.ofNullable(object == null ? null : comdat(object)),
                 section);
     }
 

@@ -1,6 +1,6 @@
 package dev.tenon.lto;
 
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** Holds a symbol's attributes. It is not public, so that more can be added. */
 record ReadSymbol(
@@ -12,7 +12,7 @@ record ReadSymbol(
         boolean global,
         boolean executable,
         boolean threadLocal,
-        boolean indirect,
+        boolean alias,
         boolean used,
         boolean mayOmit,
         boolean unnamedAddr,
@@ -20,6 +20,6 @@ record ReadSymbol(
         boolean common,
         long commonSize,
         long commonAlignment,
-        @Nullable Comdat comdat,
+        Optional<Comdat> comdat,
         String section)
         implements BitcodeSymbol {}

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The table that LLVM writes for linkers, laid out in {@code llvm/Object/IRSymtab.h}. */
 final class SymbolTableBlob {
@@ -116,7 +117,7 @@ final class SymbolTableBlob {
                 common,
                 commonSize,
                 commonAlignment,
-                comdat == NO_COMDAT ? null : comdats[(int) comdat],
+                comdat == NO_COMDAT ? Optional.empty() : Optional.of(comdats[(int) comdat]),
                 section);
     }
 

@@ -139,7 +139,7 @@ class AgreementTest {
                     + (symbol.undefined() ? "U" : "-")
                     + (symbol.common() ? "C" : "-")
                     + (symbol.weak() ? "W" : "-")
-                    + (symbol.indirect() ? "I" : "-")
+                    + (symbol.alias() ? "I" : "-")
                     + (symbol.mayOmit() ? "O" : "-")
                     + (symbol.threadLocal() ? "T" : "-")
                     + (symbol.executable() ? "X " : "- ")
@@ -147,10 +147,10 @@ class AgreementTest {
             if (symbol.common()) {
                 lines.add("size " + symbol.commonSize() + " align " + symbol.commonAlignment());
             }
-            if (symbol.comdat() != null) {
-                String kind = symbol.comdat().selectionKind().name().replace("_", "");
+            if (symbol.comdat().isPresent()) {
+                String kind = symbol.comdat().get().selectionKind().name().replace("_", "");
                 lines.add("comdat " + kind.toLowerCase(Locale.ROOT) + " "
-                        + symbol.comdat().name());
+                        + symbol.comdat().get().name());
             }
             if (!symbol.section().isEmpty()) {
                 lines.add("section " + symbol.section());

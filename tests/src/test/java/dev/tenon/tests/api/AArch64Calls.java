@@ -44,7 +44,8 @@ class AArch64Calls extends SessionFixture {
                         "a",
                         "typedef double d; d last(d a, d b, d c, d e, d f, d g, d h, d i, d j, int k) { return a + i + j * k; }"));
         FunctionDescriptor descriptor = taking(9, JAVA_DOUBLE).appendArgumentLayouts(JAVA_INT);
-        assertThat(library.guardedDowncall("last", descriptor).invoke(1d, 0d, 0d, 0d, 0d, 0d, 0d, 20d, 100d, 3))
+        assertThat(library.guardedDowncall(library.findOrThrow("last"), descriptor)
+                        .invoke(1d, 0d, 0d, 0d, 0d, 0d, 0d, 20d, 100d, 3))
                 .isEqualTo(321d);
     }
 

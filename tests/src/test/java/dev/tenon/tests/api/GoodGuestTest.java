@@ -66,7 +66,7 @@ class GoodGuestTest extends SessionFixture {
             try (Session session = Session.open()) {
                 Library library = session.newLibrary("guest");
                 List.of("user.o", "libmember.a", "libbase.so").forEach(file -> library.add(Path.of(file)));
-                assertThat((int) library.guardedDowncall("run", FunctionDescriptor.of(JAVA_INT))
+                assertThat((int) library.guardedDowncall(library.findOrThrow("run"), FunctionDescriptor.of(JAVA_INT))
                                 .invokeExact())
                         .isEqualTo(2);
                 assertThat(Mappings.permissionsAt(library.findOrThrow("run").address()))

@@ -19,12 +19,12 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -78,7 +78,7 @@ class GuardedCallTest extends SessionFixture {
         if (staticRuntime) {
             library.addLibrary(":libstdc++.a");
         }
-        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
         assertThrows("std::out_of_range", "größe", () -> run.invoke(1));
         assertThrows("int", "", () -> run.invoke(2));
         assertThrows("char const*", "", () -> run.invoke(3));
@@ -99,7 +99,7 @@ class GuardedCallTest extends SessionFixture {
                 cxx(
                         "a",
                         "struct Noisy { const char *name; ~Noisy() { note(name); } }; API void run() { Noisy local{\"local\"}; throw Noisy{\"thrown\"}; }"));
-        MethodHandle run = library.guardedDowncall("run", FunctionDescriptor.ofVoid());
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), FunctionDescriptor.ofVoid());
         assertThrows("Noisy", "", () -> run.invoke());
         assertThat(notes).containsExactly("local", "thrown");
     }
@@ -118,7 +118,8 @@ class GuardedCallTest extends SessionFixture {
         layouts.add(JAVA_INT);
         MethodHandle mix = MethodHandles.insertArguments(
                 library.guardedDowncall(
-                        "mix", FunctionDescriptor.of(JAVA_DOUBLE, layouts.toArray(MemoryLayout[]::new))),
+                        library.findOrThrow("mix"),
+                        FunctionDescriptor.of(JAVA_DOUBLE, layouts.toArray(MemoryLayout[]::new))),
                 0,
                 1L,
                 0L,
@@ -149,7 +150,8 @@ class GuardedCallTest extends SessionFixture {
                 API S scale(S s, int by) { if (!by) throw by; for (long &v : s.v) v *= by; return s; }
                 """, "-DWORDS=" + words));
         StructLayout struct = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(words, JAVA_LONG));
-        MethodHandle scale = library.guardedDowncall("scale", FunctionDescriptor.of(struct, struct, JAVA_INT));
+        MethodHandle scale =
+                library.guardedDowncall(library.findOrThrow("scale"), FunctionDescriptor.of(struct, struct, JAVA_INT));
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocateFrom(
                     JAVA_LONG, LongStream.rangeClosed(1, words).toArray());
@@ -174,7 +176,7 @@ class GuardedCallTest extends SessionFixture {
                 }
                 """));
         MethodHandle sum = library.guardedDowncall(
-                "sum",
+                library.findOrThrow("sum"),
                 FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE),
                 Linker.Option.firstVariadicArg(1),
                 Linker.Option.captureCallState("errno"));
@@ -186,7 +188,7 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void eachThreadGetsItsOwnException() {
         library.add(cxx("a", "API int run(int x) { if (x % 3 == 1) throw 1; if (x % 3 == 2) throw 1.0; return x; }"));
-        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
         List<Future<List<String>>> results = IntStream.range(0, 6)
                 .mapToObj(x -> start(
                         x < 3 ? Thread.ofVirtual() : Thread.ofPlatform(),
@@ -204,7 +206,7 @@ class GuardedCallTest extends SessionFixture {
     void destructorOfTheExceptionMayMakeAGuardedCallOfItsOwn() {
         library.add(cxx(
                 "a", "struct Noisy { ~Noisy() { hook(0); } }; API int run(int x) { if (x) throw Noisy(); return 5; }"));
-        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
         hook = _ -> {
             notes.add(String.valueOf(catchThrowable(() -> run.invoke(0))));
             return 0;
@@ -216,7 +218,7 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void handleGuardsItsUnitAndDiesWithIt() throws Throwable {
         Unit unit = library.add(c("a", "int run(int x) { return hook(x); }"));
-        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
         hook = x -> catchThrowable(unit::close) instanceof IllegalStateException ? x : -1;
         assertThat((int) run.invokeExact(3)).isEqualTo(3);
         unit.close();
@@ -226,7 +228,7 @@ class GuardedCallTest extends SessionFixture {
     @Test
     void handleMadeBeforeTheCxxRuntimeWasNeededCatchesToo() throws Throwable {
         library.add(c("a", "int (*target)(int); int run(int x) { return target(x) + 1; }"));
-        MethodHandle run = library.guardedDowncall("run", INT_OF_INT);
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
         Library other = newLibrary("other");
         other.add(cxx(
                 "b",
@@ -238,11 +240,23 @@ class GuardedCallTest extends SessionFixture {
     }
 
     @Test
-    void absentNameAndCriticalCallAreRefused() {
+    void pointerThatTheCodeReturnsCanBeGuarded() throws Throwable {
+        library.add(cxx("a", """
+                static int hidden(int x) { if (x) throw x; return 7; }
+                extern "C" void *pick() { return (void *)hidden; }"""));
+        MemorySegment pointer = (MemorySegment)
+                library.downcall(library.findOrThrow("pick"), FunctionDescriptor.of(ValueLayout.ADDRESS))
+                        .invokeExact();
+        MethodHandle run = library.guardedDowncall(pointer, INT_OF_INT);
+        assertThrows("int", "", () -> run.invoke(1));
+        assertThat((int) run.invokeExact(0)).isEqualTo(7);
+    }
+
+    @Test
+    void criticalCallIsRefused() {
         library.add(c("a", "int run(int x) { return x; }"));
-        assertThatThrownBy(() -> library.guardedDowncall("absent", INT_OF_INT))
-                .isInstanceOf(NoSuchElementException.class);
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> library.guardedDowncall("run", INT_OF_INT, Linker.Option.critical(false)));
+                .isThrownBy(() ->
+                        library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT, Linker.Option.critical(false)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.tests.api;
 
+import static dev.tenon.core.Problem.Kind.MALFORMED_INPUT;
 import static dev.tenon.core.Problem.Kind.UNREADABLE_INPUT;
 import static dev.tenon.core.SymbolState.NEVER_SEARCHED;
 import static dev.tenon.tests.api.Threads.join;
@@ -95,6 +96,7 @@ class InputsTest extends SessionFixture {
         assertThat(assertFails(UNREADABLE_INPUT, () -> library.add(absent))).hasMessageContaining("absent.o");
         assertFails(UNREADABLE_INPUT, () -> library.add(absent.toUri().toURL()));
         assertFails(UNREADABLE_INPUT, () -> library.addLibrary("absent"));
+        assertFails(MALFORMED_INPUT, () -> library.addLibrary("a\0b"));
     }
 
     @Test

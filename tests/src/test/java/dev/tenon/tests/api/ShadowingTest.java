@@ -10,8 +10,10 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Unit;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +86,14 @@ class ShadowingTest extends SessionFixture {
         callInt(repl, "old");
         repl.add(c("3", "int f(void) { return 3; }"));
         assertThatThrownBy(first::close).hasMessageContaining("needed by");
+    }
+
+    @Test
+    void namesInARefusedCloseStayText() throws IOException {
+        Unit first = repl.add("first\n", Files.readAllBytes(c("1", "int f(void) { return 1; }")));
+        repl.add("user\033", Files.readAllBytes(c("2", "int f(void); int g(void) { return f(); }")));
+        callInt(repl, "g");
+        assertThatThrownBy(first::close).hasMessageStartingWith("cannot close first\\x0a: needed by user\\x1b");
     }
 
     @Test

@@ -31,8 +31,9 @@ public final class SelfContained {
         try (Session session = Session.open()) {
             Library library = link(session, files, true);
             var _ = library.findAsync("work").join();
-            return (int) library.guardedDowncall("work", FunctionDescriptor.of(ValueLayout.JAVA_INT))
-                    .invokeExact();
+            return (int)
+                    library.guardedDowncall(library.findOrThrow("work"), FunctionDescriptor.of(ValueLayout.JAVA_INT))
+                            .invokeExact();
         }
     }
 

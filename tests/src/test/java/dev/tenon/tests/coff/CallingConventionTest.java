@@ -13,8 +13,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.tests.support.Calls;
 import java.lang.foreign.AddressLayout;
@@ -225,9 +227,20 @@ class CallingConventionTest extends CoffFixture {
     }
 
     @Test
+    void anUpcallBeforeTheFirstInputCannotReachWin64Code() {
+        Path object = coff("apply.c", "int apply(int (*f)(int)) { return f(21); }");
+        Library library = session.newLibrary("early");
+        var _ = library.upcall(MethodHandles.identity(int.class), INT_OF_INT, Throwable::printStackTrace);
+        assertThatThrownBy(() -> library.add(object))
+                .isInstanceOf(LinkException.class)
+                .hasMessageContainingAll(
+                        "has made an upcall in the host's calling convention", "LibraryOption.formatOf");
+    }
+
+    @Test
     void aHandleThrowsOnceItsLibraryHasClosed() throws Throwable {
         Library library = library(coff("twice.c", "int twice(int n) { return 2 * n; }"));
-        MethodHandle twice = library.guardedDowncall("twice", INT_OF_INT);
+        MethodHandle twice = library.guardedDowncall(library.findOrThrow("twice"), INT_OF_INT);
         assertThat((int) twice.invokeExact(21)).isEqualTo(42);
         library.close();
         assertThatIllegalStateException().isThrownBy(() -> twice.invoke(1));

@@ -31,6 +31,19 @@ class RealFilesTest extends Toolbox {
     }
 
     @Test
+    void folderWhoseNameIsNotUtf8IsNamedAsTheCause() {
+        c("main", "int main(void) { return 0; }");
+        Outcome outcome = script("""
+                folder=$(printf 'caf\\351')
+                mkdir "$folder"; cp main.o "$folder"
+                (cd "$folder"; tenon run main.o || echo "status $?")
+                rm -r "$folder"
+                """);
+        assertThat(outcome.out()).isEqualTo("status 125\n");
+        assertThat(outcome.err()).contains("main.o: no such file, or its name or the current folder's is not UTF-8");
+    }
+
+    @Test
     void debugInformationOfEveryKindAndFatLtoObjectsLink() {
         c("gnu", "int gnu(void) { return 1; }", "-g3", "-gz=zlib-gnu");
         c("split", "int split(void) { return 2; }", "-g", "-gsplit-dwarf");

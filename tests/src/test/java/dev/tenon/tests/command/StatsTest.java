@@ -29,5 +29,7 @@ class StatsTest extends Toolbox {
     void onlyRunHasThem() {
         c("main", "int main(void) { return 0; }");
         assertThat(errorsOf("link --stats main.o")).contains("--stats is for 'tenon run'");
+        assertThat(errorsOf("link --lazy main.o")).contains("--lazy is for 'tenon run'");
+        assertThat(errorsOf("link main.o -- x")).contains("-- is for 'tenon run'");
     }
 }

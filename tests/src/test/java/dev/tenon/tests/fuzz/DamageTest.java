@@ -96,6 +96,11 @@ class DamageTest extends BadInputFixture {
         return patch(
                 object,
                 bytes -> bytes.put(
-                        new String(bytes.array(), StandardCharsets.ISO_8859_1).indexOf("cafe_") + 3, (byte) 0xe9));
+                        StandardCharsets.ISO_8859_1
+                                        .decode(bytes.duplicate())
+                                        .toString()
+                                        .indexOf("cafe_")
+                                + 3,
+                        (byte) 0xe9));
     }
 }

@@ -53,6 +53,7 @@ public final class Fuzzer {
         Jazzer.main(options.toArray(new String[0]));
     }
 
+    @SuppressWarnings("EnumOrdinal") // An input's first byte is its target's number.
     private static Path corpusOf(Target target) throws IOException {
         Path corpus = Files.createDirectories(Path.of("corpus", target.toString()));
         List<byte[]> seeds = target.seeds();

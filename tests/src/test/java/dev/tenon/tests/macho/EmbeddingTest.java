@@ -129,7 +129,7 @@ class EmbeddingTest extends MachOFixture {
     @Test
     void exceptionFromAConstructorOrAGuardedCallBecomesAJavaException() {
         library.add(machO("thrower.cpp", "API int run() { throw 3; }", "-femit-dwarf-unwind=no-compact-unwind"));
-        MethodHandle run = library.guardedDowncall("run", FunctionDescriptor.ofVoid());
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), FunctionDescriptor.ofVoid());
         assertThatThrownBy(() -> run.invokeWithArguments()).isInstanceOf(NativeException.class);
         library.add(machO("early.cpp", "int fail() { throw 4; } static int value = fail();"));
         assertThatThrownBy(library::initialize)

@@ -22,7 +22,7 @@ class GuaranteesTest extends RegistryFixture {
     void callbacksReturnAndCleanupRunsBeforeThePluginsCodeGoes(Form form, boolean builtInFirst) {
         PluginSource loaded = noting(build.as(form, build.c("slow", """
                 static void listen(void *data, const tenon_event *event) {
-                    if (event->kind == TENON_LINKED) note("slow enters"), note("slow returns");
+                    if (event->kind == TENON_EVENT_LINKED) note("slow enters"), note("slow returns");
                 }
                 static void clean(void *data) { note("slow cleanup"); }
                 __attribute__((destructor)) static void destroy(void) { note("slow destructor"); }
@@ -179,7 +179,7 @@ class GuaranteesTest extends RegistryFixture {
                 static void pass(void *data, tenon_graph *graph) {
                     note("NAME %d %s", host->id_of("b-pass"), host->graph_has_run(graph, host->id_of("b-pass")) ? "true" : "false");
                 }
-                static void set_up(void) { host->add_pass("NAME", TENON_AFTER_PRUNING, pass, NULL); }
+                static void set_up(void) { host->add_pass("NAME", TENON_STAGE_AFTER_PRUNING, pass, NULL); }
                 PLUGIN("NAME")
                 """;
         plugins.load(

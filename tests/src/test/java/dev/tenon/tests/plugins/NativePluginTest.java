@@ -70,11 +70,11 @@ class NativePluginTest extends RegistryFixture {
     void layoutOfTheFirstVersionStays() {
         build.cxx("layout", """
                 #define AT(type, field, offset) static_assert(offsetof(tenon_##type, field) == offset);
-                AT(host, fail, 8) AT(host, add_pass, 40) AT(host, graph_info, 120) AT(host, relocation_remove, 328)
+                AT(host, fail, 8) AT(host, add_pass, 40) AT(host, graph_info, 120) AT(host, owns_process, 336)
                 AT(plugin, id, 8) AT(plugin, runs_after, 40) AT(graph_info, is_trial, 16) AT(section_info, is_live, 40)
                 AT(symbol_info, is_global, 44) AT(relocation_info, addend, 24) AT(unit, data, 32) AT(event, kind, 40)
-                static_assert(TENON_AFTER_FIX_UP == 4 && TENON_SECTION_NOT_LOADED == 5);
-                static_assert(TENON_SYMBOL_THREAD_LOCAL == 3 && TENON_CHECKED == 4);
+                static_assert(TENON_STAGE_AFTER_FIX_UP == 4 && TENON_SECTION_NOT_LOADED == 5);
+                static_assert(TENON_SYMBOL_THREAD_LOCAL == 3 && TENON_EVENT_CHECKED == 4);
                 static void set_up() {}
                 """);
         assertThat(List.of(LinkPass.Stage.values()))
@@ -83,6 +83,17 @@ class NativePluginTest extends RegistryFixture {
         assertThat(List.of(GraphSection.Kind.values()))
                 .map(Enum::name)
                 .startsWith("CODE", "CONSTANTS", "DATA", "ZEROS", "THREAD_LOCAL", "NOT_LOADED");
+    }
+
+    @Test
+    void pluginIsToldWhetherAProgramOwnsTheProcess() {
+        Path plugin = build.c("asks", """
+                static void set_up(void) { if (host->owns_process()) host->fail("a program's"); }
+                PLUGIN("asks")""");
+        plugins.load(noting(plugin));
+        assertThat(shop.tenon("run --plugin %s=0 %s".formatted(plugin, c("main", "int main(void) { return 0; }")))
+                        .err())
+                .contains("a program's");
     }
 
     @Test
@@ -97,7 +108,7 @@ class NativePluginTest extends RegistryFixture {
                     host->section_resize(text, 5);
                     note("%zu", host->section_contents(text)->size);
                 }
-                static void set_up(void) { host->add_pass("read", TENON_AFTER_PRUNING, read, NULL); }
+                static void set_up(void) { host->add_pass("read", TENON_STAGE_AFTER_PRUNING, read, NULL); }
                 PLUGIN("loop")
                 """)));
         libraryOf(shop.c("input", "char letter = 'a';")).initialize();
@@ -152,7 +163,7 @@ class NativePluginTest extends RegistryFixture {
                     while (host->object_symbol(FIRST, i) != r->target) i++;
                     note("%d %d", !SYMBOL("absent"), host->api_version == TENON_PLUGIN_API_VERSION);
                 }
-                static void set_up(void) { host->add_pass("read", TENON_AFTER_FIX_UP, read, "data"); }
+                static void set_up(void) { host->add_pass("read", TENON_STAGE_AFTER_FIX_UP, read, "data"); }
                 PLUGIN("reader")
                 """))));
         Library library = libraryOf(assembly("input", """
@@ -197,8 +208,8 @@ class NativePluginTest extends RegistryFixture {
                 }
                 PASS(look) { note("%d %d", host->section_info(section(FIRST, "kept"))->is_live, host->section_info(section(FIRST, "dropped"))->is_live); }
                 static void set_up(void) {
-                    host->add_pass("edit", TENON_BEFORE_PRUNING, edit, NULL);
-                    host->add_pass("look", TENON_AFTER_ALLOCATION, look, NULL);
+                    host->add_pass("edit", TENON_STAGE_BEFORE_PRUNING, edit, NULL);
+                    host->add_pass("look", TENON_STAGE_AFTER_ALLOCATION, look, NULL);
                 }
                 PLUGIN("editor")
                 """)));
@@ -255,7 +266,7 @@ class NativePluginTest extends RegistryFixture {
     void listenerHearsEveryStep() {
         plugins.load(noting(build.c("ear", """
                 static void listen(void *data, const tenon_event *e) {
-                    const char *kinds[] = {[TENON_LINKED] = "linked", [TENON_INITIALIZED] = "initialized", [TENON_FAILED] = "failed", [TENON_UNLOADED] = "unloaded", [TENON_CHECKED] = "checked"};
+                    const char *kinds[] = {[TENON_EVENT_LINKED] = "linked", [TENON_EVENT_INITIALIZED] = "initialized", [TENON_EVENT_FAILED] = "failed", [TENON_EVENT_UNLOADED] = "unloaded", [TENON_EVENT_CHECKED] = "checked"};
                     const tenon_unit *last = e->unit_count ? e->units[e->unit_count - 1] : NULL;
                     if (e->failure) note("%s %s", kinds[e->kind], e->failure);
                     else note("%s %s %zu %d %s %d %d", kinds[e->kind], host->library_name(e->library), e->unit_count, e->nanoseconds > 0,
@@ -299,7 +310,7 @@ class NativePluginTest extends RegistryFixture {
                     CASE("null") host->object_find_symbol(FIRST, NULL);
                     CASE("size") host->section_write(section(FIRST, ".text"), 0, "", -1);
                     CASE("stage") host->section_resize(section(FIRST, ".text"), 99);
-                    CASE("register") host->add_pass("more", TENON_AFTER_FIX_UP, early, NULL);
+                    CASE("register") host->add_pass("more", TENON_STAGE_AFTER_FIX_UP, early, NULL);
                     CASE("enum") host->add_pass("more", (tenon_stage)7, early, NULL);
                     CASE("supply") host->supply_bytes("", 1);
                     CASE("find") host->library_find(host->graph_info(graph)->library, "answer");
@@ -308,8 +319,8 @@ class NativePluginTest extends RegistryFixture {
                     CASE("main") std::thread([=] { note("%d %s", !FIRST, host->error()); }).join(), note("%d", !host->error());
                 }
                 static void set_up() {
-                    host->add_pass("early", TENON_BEFORE_PRUNING, early, NULL);
-                    host->add_pass("late", TENON_AFTER_FIX_UP, late, NULL);
+                    host->add_pass("early", TENON_STAGE_BEFORE_PRUNING, early, NULL);
+                    host->add_pass("late", TENON_STAGE_AFTER_FIX_UP, late, NULL);
                 }
                 __attribute__((destructor)) static void destroy() { note("%d", host->id_of("late")); }
                 PLUGIN("clumsy")

@@ -37,7 +37,7 @@ public class PluginChurnTest extends RegistryFixture {
         Path object = build.c("loaded", """
                 static void say(void *text) { sink(text); }
                 static void pass(void *data, tenon_graph *graph) { host->object_at_release(host->graph_object(graph, 0), say, "release"); }
-                static void set_up(void) { host->add_pass("pass", TENON_AFTER_FIX_UP, pass, NULL); host->add_cleanup(say, "cleanup"); }
+                static void set_up(void) { host->add_pass("pass", TENON_STAGE_AFTER_FIX_UP, pass, NULL); host->add_cleanup(say, "cleanup"); }
                 PLUGIN("loaded")
                 """);
         Path jar = build.jar("loaded", "loaded", """

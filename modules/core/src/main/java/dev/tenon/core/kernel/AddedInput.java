@@ -1,6 +1,7 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.Lease;
+import dev.tenon.core.Problem;
 import dev.tenon.core.Unit;
 import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Hooks;
@@ -148,7 +149,7 @@ public final class AddedInput implements Unit {
 
     void checkOpen() {
         if (closed || stopping) {
-            throw new IllegalStateException(name + " is closed");
+            throw new IllegalStateException(Problem.printable(name) + " is closed");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -110,10 +111,10 @@ final class ClosingSet {
             StringJoiner list = new StringJoiner(", ");
             names.stream().limit(MAX_NAMED).forEach(list::add);
             String more = names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "";
-            throw new IllegalStateException("cannot close "
-                    + (inputs.isEmpty()
-                            ? units.getFirst().name()
-                            : inputs.iterator().next()) + ": needed by " + list + more);
+            String first = inputs.isEmpty()
+                    ? units.getFirst().name()
+                    : inputs.iterator().next().name();
+            throw new IllegalStateException(Problem.printable("cannot close " + first + ": needed by " + list + more));
         }
         members.forEach(this::add);
     }

@@ -140,7 +140,8 @@ final class Exporter {
             library.checkOpen();
             for (Map.Entry<String, MemorySegment> name : names.entrySet()) {
                 if (!name.getValue().scope().isAlive()) {
-                    throw new IllegalStateException("'" + name.getKey() + "' was closed while it was being exported");
+                    throw new IllegalStateException(
+                            "'" + Problem.printable(name.getKey()) + "' was closed while it was being exported");
                 }
             }
             export.inputs = List.copyOf(library.inputs);

@@ -1,5 +1,6 @@
 package dev.tenon.core.kernel;
 
+import dev.tenon.core.Problem;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ final class Idleness {
         private static final long serialVersionUID = 1;
 
         InUse(String message) {
-            super(message);
+            super(Problem.printable(message));
         }
     }
 
@@ -55,7 +56,8 @@ final class Idleness {
         }
         for (AddedInput input : closing.inputs) {
             if (input.exports > 0) {
-                throw new IllegalStateException("cannot close " + input + ": it is exported to a class loader");
+                throw new IllegalStateException(
+                        Problem.printable("cannot close " + input + ": it is exported to a class loader"));
             }
             if (input.leases.any() || input.library.leases.any()) {
                 throw new InUse("cannot close " + input + ": it is leased");

@@ -255,7 +255,7 @@ final class InputExpander {
         } catch (LinkException e) {
             record(e);
         } catch (InvalidPathException e) {
-            record(origin.malformed("'" + request.name() + "' is not a file name"));
+            record(origin.notAFileName(e));
         }
     }
 

@@ -45,7 +45,12 @@ final class LibrarySearch {
         }
         List<String> files =
                 name.startsWith(":") ? List.of(name.substring(1)) : rules.libraryFileNames(name, staticOnly);
-        Path found = search(files);
+        Path found;
+        try {
+            found = search(files);
+        } catch (InvalidPathException e) {
+            throw asker.notAFileName(e);
+        }
         if (found == null && !rules.namesRuntime(name)) {
             throw notFound(asker, files, "-l" + name);
         }
@@ -69,7 +74,7 @@ final class LibrarySearch {
             found = found == null ? search(List.of(name)) : found;
             found = found == null && Files.isRegularFile(Path.of(name)) ? Path.of(name) : found;
         } catch (InvalidPathException e) {
-            throw asker.malformed("asks for the library '" + name + "', which is not a file name");
+            throw asker.notAFileName(e);
         }
         if (found == null && !rules.namesRuntime(name) && !rules.toleratesMissingDependents()) {
             files.add(name);

@@ -267,7 +267,7 @@ final class Linking {
         library.archives.settle();
         if (onlyUnit != null) {
             if (onlyUnit.closed) {
-                throw new IllegalStateException(onlyUnit.name() + " is closed");
+                throw new IllegalStateException(Problem.printable(onlyUnit.name()) + " is closed");
             }
             roots.add(onlyUnit);
         }

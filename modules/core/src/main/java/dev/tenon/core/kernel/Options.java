@@ -35,12 +35,12 @@ public final class Options {
     public sealed interface Setting extends LibraryOption {}
 
     public enum RuntimeChoice implements Setting {
-        NONE,
-        MINIMAL
+        NO_C_RUNTIME,
+        MINIMAL_C_RUNTIME
     }
 
     public enum Shadowing implements Setting {
-        INSTANCE
+        SHADOWING
     }
 
     public record SearchPath(List<Path> folders) implements Setting {}
@@ -111,8 +111,8 @@ public final class Options {
         DependentLibraries policy = null;
         for (LibraryOption option : options) {
             if (Objects.requireNonNull(option) instanceof RuntimeChoice choice) {
-                runtime = choice == RuntimeChoice.NONE ? RuntimeUse.NONE : RuntimeUse.MINIMAL;
-            } else if (option == Shadowing.INSTANCE) {
+                runtime = choice == RuntimeChoice.NO_C_RUNTIME ? RuntimeUse.NONE : RuntimeUse.MINIMAL;
+            } else if (option == Shadowing.SHADOWING) {
                 shadowing = true;
             } else if (option instanceof SearchPath path) {
                 searchPath.addAll(path.folders());

@@ -80,7 +80,7 @@ public final class Production extends Producer implements Responsibility {
 
     private synchronized void settleWith(Supplier<Definitions> result) {
         if (over || outcome != null) {
-            throw new IllegalStateException(unit.name() + " has been settled already");
+            throw new IllegalStateException(Problem.printable(unit.name()) + " has been settled already");
         }
         outcome = result;
     }

@@ -100,6 +100,9 @@ public final class SessionLibrary implements Library {
     private final Lookups lookups;
     private volatile String format = "";
 
+    /** Whether an upcall has been made in the host's convention for want of a format. */
+    private volatile boolean calledUpEarly;
+
     SessionLibrary(LinkSession session, String name, LibrarySettings settings, boolean isRuntime) {
         this.session = session;
         this.name = Objects.requireNonNull(name);
@@ -144,6 +147,14 @@ public final class SessionLibrary implements Library {
         }
         if (!format.isEmpty()) {
             throw input.error(Problem.Kind.UNSUPPORTED, "is " + wanted + ", but library " + name + " is " + format);
+        }
+        if (calledUpEarly
+                && session.services.hasObjectPlatform(wanted)
+                && session.services.objectPlatform(wanted).convention() != null) {
+            throw input.error(
+                    Problem.Kind.UNSUPPORTED,
+                    "is " + wanted + ", but library " + name + " has made an upcall in the host's calling convention",
+                    "hint: add an input before the first upcall, or create the library with LibraryOption.formatOf");
         }
         format = wanted;
         if (hasObjectPlatform()) {
@@ -418,12 +429,15 @@ public final class SessionLibrary implements Library {
     public MemorySegment upcall(
             MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         checkOpen();
+        calledUpEarly |= format.isEmpty();
         return convention.upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
     }
 
     @Override
-    public MethodHandle guardedDowncall(String symbol, FunctionDescriptor descriptor, Linker.Option... options) {
-        return platform().guard(this, findOrThrow(symbol), descriptor, options);
+    public MethodHandle guardedDowncall(
+            MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        checkOpen();
+        return platform().guard(this, function, descriptor, options);
     }
 
     @Override

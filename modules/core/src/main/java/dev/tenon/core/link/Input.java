@@ -44,7 +44,10 @@ public record Input(
 
     public static String whyUnreadable(IOException e) {
         return switch (e) {
-            case NoSuchFileException _ -> "no such file";
+            case NoSuchFileException absent ->
+                (absent.getFile() + System.getProperty("user.dir")).contains("\ufffd")
+                        ? "no such file, or its name or the current folder's is not UTF-8"
+                        : "no such file";
             case AccessDeniedException _ -> "permission denied";
             case FileSystemException other when other.getReason() != null -> "cannot be read: " + other.getReason();
             default -> "cannot be read: " + (e.getMessage() == null ? e : e.getMessage());

@@ -2,6 +2,8 @@ package dev.tenon.core.link;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.InvalidPathException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,17 @@ public record Origin(String file, String member) {
 
     public LinkException malformed(String message) {
         return error(Problem.Kind.MALFORMED_INPUT, message);
+    }
+
+    /** For a name that the JVM cannot make a path of. */
+    public LinkException notAFileName(InvalidPathException cause) {
+        String message = "'" + cause.getInput() + "' is not a file name";
+        return StandardCharsets.US_ASCII.newEncoder().canEncode(cause.getInput())
+                ? malformed(message)
+                : error(
+                        Problem.Kind.UNREADABLE_INPUT,
+                        message + " for this JVM",
+                        "hint: start the JVM in a UTF-8 locale");
     }
 
     @Override

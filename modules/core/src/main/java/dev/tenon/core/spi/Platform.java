@@ -25,7 +25,7 @@ public interface Platform {
     /** A library has closed, and its units have been removed. */
     default void tearDown(Library library) {}
 
-    /** An object, a generator or an archive member that is needed has joined a library. */
+    /** An object, a {@link UnitSource} or an archive member that is needed has joined a library. */
     default void unitAdded(PlatformUnit unit) {}
 
     /** A unit has left its library. */

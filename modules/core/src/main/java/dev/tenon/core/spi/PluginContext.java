@@ -36,7 +36,7 @@ public interface PluginContext {
 
     /**
      * Adds what to do when the plugin goes: once its callbacks have returned, and before its code does. Cleanups run
-     * last first, on any thread, and must not use the session.
+     * last first, on any thread, and must not use the session. None runs if the process ends with the session open.
      */
     void addCleanup(AutoCloseable cleanup);
 }

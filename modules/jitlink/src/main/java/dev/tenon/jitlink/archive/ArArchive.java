@@ -207,7 +207,7 @@ final class ArArchive implements Archive {
         try {
             path = self.resolveSibling(origin.member());
         } catch (InvalidPathException e) {
-            throw origin.malformed("is not a file name");
+            throw origin.notAFileName(e);
         }
         if (!Files.isRegularFile(path) && Files.exists(path)) {
             throw origin.error(Problem.Kind.UNREADABLE_INPUT, "is a folder, a device or a pipe, and not a file");

@@ -83,13 +83,11 @@ final class Callbacks {
         return new Listener(guarded(function), data);
     }
 
-    /** A guarded handle stops a C++ exception, and is made for a name. */
+    /** A guarded handle stops a C++ exception. */
     private synchronized MethodHandle guarded(long function) {
-        return functions.computeIfAbsent(Arguments.pointer(function), _ -> {
-            String name = "callback at " + Long.toHexString(function);
-            library.define(name, MemorySegment.ofAddress(function));
-            return library.guardedDowncall(name, THREE_WORDS);
-        });
+        return functions.computeIfAbsent(
+                Arguments.pointer(function),
+                _ -> library.guardedDowncall(MemorySegment.ofAddress(function), THREE_WORDS));
     }
 
     private final class Listener implements LinkListener {

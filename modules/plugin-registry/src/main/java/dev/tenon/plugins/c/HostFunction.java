@@ -46,7 +46,8 @@ enum HostFunction {
     SYMBOL_BIND_TO,
     RELOCATION_INFO,
     RELOCATION_RETARGET,
-    RELOCATION_REMOVE;
+    RELOCATION_REMOVE,
+    OWNS_PROCESS;
 
     String nameInC() {
         return name().toLowerCase(Locale.ROOT);
@@ -59,6 +60,7 @@ enum HostFunction {
         return switch (this) {
             case ERROR -> call.error();
             case ARGUMENT -> answers.text(callbacks.context.argument());
+            case OWNS_PROCESS -> callbacks.context.ownsProcess() ? 1 : 0;
             case ID_OF -> callbacks.context.idOf(Arguments.text(a));
             case LIBRARY_NAME -> answers.text(handles.library(a).name());
             case LIBRARY_FIND -> call.find(handles.library(a), Arguments.text(b));

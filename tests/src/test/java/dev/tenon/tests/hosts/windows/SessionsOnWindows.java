@@ -187,7 +187,7 @@ class SessionsOnWindows {
         Library library = noting();
         library.add(object("throwers", compiler));
         MethodHandle weigh = library.guardedDowncall(
-                "weigh",
+                library.findOrThrow("weigh"),
                 FunctionDescriptor.of(
                         JAVA_DOUBLE, JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE));
         assertThatThrownBy(() -> weigh.invoke(0.0, -1, 0.0, 0.0, 0, 0.0))
@@ -197,7 +197,7 @@ class SessionsOnWindows {
         assertThat((double) weigh.invokeExact(1.0, 2, 3.0, 4.0, 5, 6.0)).isEqualTo(654321.0);
         MemoryLayout three = MemoryLayout.structLayout(JAVA_LONG, JAVA_LONG, JAVA_LONG);
         MethodHandle gather = library.guardedDowncall(
-                "gather", FunctionDescriptor.of(three, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_INT));
+                library.findOrThrow("gather"), FunctionDescriptor.of(three, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_INT));
         assertThat(((MemorySegment) gather.invoke(Arena.ofAuto(), 1, 2.0, 3, 4)).toArray(JAVA_LONG))
                 .containsExactly(1, 2, 34);
     }

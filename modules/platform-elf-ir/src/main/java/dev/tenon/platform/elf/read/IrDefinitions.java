@@ -44,7 +44,8 @@ public final class IrDefinitions implements Intermediate {
     }
 
     private void declare(BitcodeSymbol symbol, Map<String, Integer> groups) {
-        BitcodeSymbol.Comdat comdat = symbol.undefined() ? null : symbol.comdat();
+        BitcodeSymbol.Comdat comdat =
+                symbol.undefined() ? null : symbol.comdat().orElse(null);
         boolean grouped = comdat != null && comdat.selectionKind() != BitcodeSymbol.SelectionKind.NO_DEDUPLICATE;
         if (comdat != null && grouped && !groups.containsKey(comdat.name())) {
             groups.put(comdat.name(), symbols.add(comdat.name(), SymbolList.GROUP, 0));
