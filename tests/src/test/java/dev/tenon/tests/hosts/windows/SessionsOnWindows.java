@@ -257,11 +257,11 @@ class SessionsOnWindows {
                     Thread.sleep(1);
                 }
                 unit.replace(Path.of("second-version.o"), StaticData.FRESH);
-                assertThat(call(library, "call_version", 1)).isEqualTo(1201);
+                assertThat(callOnAThreadThatEnds(library, "call_version", 1)).isEqualTo(1201);
                 long held = unit.reclaim().code();
                 assertThat(held).isPositive();
                 unit.replace(Path.of("second-version.o"), StaticData.FRESH);
-                assertThat(unit.reclaim().code())
+                assertThat(reclaimDownTo(held, unit))
                         .as("only the version that is in use")
                         .isEqualTo(held);
             } finally {
@@ -269,11 +269,22 @@ class SessionsOnWindows {
             }
             assertThat(parked.get()).isEqualTo(1);
         }
-        // The thread is still ending, and any word that it has left on its stack counts.
-        for (int wait = 0; wait < 300 && unit.reclaim().code() > 0; wait++) {
+        assertThat(reclaimDownTo(0, unit)).isZero();
+    }
+
+    /** Any word that a call leaves on a stack counts as a use. */
+    private static int callOnAThreadThatEnds(Library library, String name, int argument) throws Exception {
+        try (ExecutorService thread = Executors.newSingleThreadExecutor()) {
+            return thread.submit(() -> call(library, name, argument)).get();
+        }
+    }
+
+    /** A thread that is beginning or ending cannot be read, or still has its stack. */
+    private static long reclaimDownTo(long code, ReplaceableUnit unit) throws InterruptedException {
+        for (int wait = 0; wait < 300 && unit.reclaim().code() > code; wait++) {
             Thread.sleep(10);
         }
-        assertThat(unit.reclaim().code()).isZero();
+        return unit.reclaim().code();
     }
 
     @Test
