@@ -4,6 +4,7 @@
 #include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -43,6 +44,31 @@ int darwin___maskrune(int c, unsigned long mask) { return c < 0 ? 0 : type_of(c)
 int darwin___tolower(int c) { return towlower(c); }
 int darwin___toupper(int c) { return towupper(c); }
 int darwin____mb_cur_max(void) { return MB_CUR_MAX; }
+
+/* A class is a mask, which the inline iswctype gives to __maskrune. */
+uint32_t darwin_wctype(const char *name) {
+    static const struct {
+        char name[8];
+        uint32_t mask;
+    } classes[] = {{"alnum", 0x500},  {"alpha", 0x100},  {"blank", 0x20000}, {"cntrl", 0x200},
+                   {"digit", 0x400},  {"graph", 0x800},  {"lower", 0x1000},  {"print", 0x40000},
+                   {"punct", 0x2000}, {"space", 0x4000}, {"upper", 0x8000},  {"xdigit", 0x10000}};
+    for (size_t i = 0; i < COUNT(classes); i++)
+        if (strcmp(name, classes[i].name) == 0) return classes[i].mask;
+    return 0;
+}
+
+int darwin_iswctype(int c, uint32_t mask) { return darwin___maskrune(c, mask) != 0; }
+
+enum { TO_LOWER = 1, TO_UPPER = 2 };
+
+int darwin_wctrans(const char *name) {
+    return strcmp(name, "tolower") == 0 ? TO_LOWER : strcmp(name, "toupper") == 0 ? TO_UPPER : (errno = EINVAL, 0);
+}
+
+wint_t darwin_towctrans(wint_t c, int mapping) {
+    return mapping == TO_LOWER ? towlower(c) : mapping == TO_UPPER ? towupper(c) : (errno = EINVAL, c);
+}
 
 char *darwin_setlocale(int category, const char *name) {
     static const int categories[] = {LC_ALL, LC_COLLATE, LC_CTYPE, LC_MONETARY, LC_NUMERIC, LC_TIME, LC_MESSAGES};

@@ -22,14 +22,14 @@ final class DarwinNames {
             wcscat wcschr wcscmp wcscoll wcscpy wcscspn wcsdup wcslen wcsncat wcsncmp wcsncpy wcsnlen wcspbrk wcsrchr \
             wcsspn wcsstr wcstok wcstod wcstof wcstold wcstol wcstoll wcstoul wcstoull wmemchr wmemcmp wmemcpy wmemmove \
             wmemset swprintf vswprintf btowc wctob mblen mbrlen mbrtowc mbsinit mbsrtowcs mbstowcs mbtowc wcrtomb \
-            wcsrtombs wcstombs wctomb mbsnrtowcs wcsnrtombs catopen catgets catclose""";
+            wcsrtombs wcstombs wctomb mbsnrtowcs wcsnrtombs wcsftime catopen catgets catclose""";
 
     private static final String LIBRARY = """
             malloc calloc free valloc aligned_alloc posix_memalign abort exit _exit _Exit quick_exit \
             abs labs llabs imaxabs div ldiv lldiv imaxdiv atof atoi atol atoll strtod strtof strtold strtol strtoll \
             strtoul strtoull strtoimax strtoumax bsearch qsort lfind lsearch tdelete tfind tsearch twalk \
             rand rand_r srand random srandom drand48 erand48 jrand48 lrand48 mrand48 nrand48 srand48 getentropy \
-            environ getenv putenv setenv unsetenv mkstemp mkdtemp optarg opterr optind optopt getopt_long \
+            environ getenv putenv setenv unsetenv mkstemp mkdtemp tmpnam optarg opterr optind optopt getopt_long \
             time clock difftime mktime timegm gmtime gmtime_r localtime localtime_r asctime asctime_r ctime ctime_r \
             strftime strptime tzset tzname timezone daylight gettimeofday timespec_get nanosleep sleep usleep alarm pause \
             read write pread pwrite readv writev close dup dup2 pipe fsync ftruncate truncate isatty flock creat access \
