@@ -15,6 +15,9 @@ OWN(void, __dyn_tls_init, void) {}
 /* MinGW's main begins by having the constructors run, which they have by then. */
 OWN(void, __main, void) {}
 
+/* Tells libstdc++ that there may be threads, and libgcc that slots may have destructors. */
+const int STATIC_VARIABLE(_CRT_MT) = 2;
+
 /* The level of MSVC's vectorized code paths: SSE2. */
 const int STATIC_VARIABLE(__isa_available) = 1;
 

@@ -20,21 +20,30 @@ ADAPT(const uint16_t *, __pctype_func, void) { return table + AT(0); }
 
 ADAPT(int, _isctype, int letter, int mask) { return letter >= 0 && letter < 256 ? table[AT(letter)] & mask : 0; }
 
-#define TEST(name, mask)                                         \
-    WIN64 int win64_##name(int letter) __asm__("win64." #name); \
-    WIN64 int win64_##name(int letter) { return win64__isctype(letter, mask); }
+/* In every locale, Windows classifies the other wide characters by tables of its own. */
+ADAPT(int, iswctype, wide letter, uint16_t mask) {
+    if (letter == WIDE_EOF) return 0;
+    if (letter >= 128) give_up("only Windows knows the class of a wide character beyond ASCII");
+    return (table[AT(letter)] | (table[AT(letter)] & ALPHA ? LETTER : 0)) & mask;
+}
 
-TEST(isalpha, ALPHA)
-TEST(isupper, UPPER)
-TEST(islower, LOWER)
-TEST(isdigit, DIGIT)
-TEST(isxdigit, HEX)
-TEST(isspace, SPACE)
-TEST(ispunct, PUNCT)
-TEST(isalnum, ALPHA | DIGIT)
-TEST(isprint, GRAPH | BLANK)
-TEST(isgraph, GRAPH)
-TEST(iscntrl, CONTROL)
+#define TEST(class, mask)                                                          \
+    WIN64 int win64_is##class(int letter) __asm__("win64.is" #class);              \
+    WIN64 int win64_is##class(int letter) { return win64__isctype(letter, mask); } \
+    WIN64 int win64_isw##class(wide letter) __asm__("win64.isw" #class);           \
+    WIN64 int win64_isw##class(wide letter) { return win64_iswctype(letter, mask); }
+
+TEST(alpha, ALPHA)
+TEST(upper, UPPER)
+TEST(lower, LOWER)
+TEST(digit, DIGIT)
+TEST(xdigit, HEX)
+TEST(space, SPACE)
+TEST(punct, PUNCT)
+TEST(alnum, ALPHA | DIGIT)
+TEST(print, GRAPH | BLANK)
+TEST(graph, GRAPH)
+TEST(cntrl, CONTROL)
 
 ADAPT(int, isblank, int letter) { return letter == '\t' || letter == ' ' ? BLANK : 0; }
 ADAPT(int, __isascii, unsigned letter) { return letter < 128; }
@@ -44,10 +53,14 @@ ADAPT(int, toupper, int letter) { return win64_islower(letter) ? letter - ('a' -
 ADAPT(wide, towlower, wide letter) { return win64_tolower(letter); }
 ADAPT(wide, towupper, wide letter) { return win64_toupper(letter); }
 
+ADAPT(int, iswblank, wide letter) { return letter == '\t' ? BLANK : win64_iswctype(letter, BLANK); }
+ADAPT(int, iswascii, wide letter) { return win64___isascii(letter); }
+
 ADAPT(int, ___mb_cur_max_func, void) { return 1; }
 
+/* An empty name asks for the user's locale, which Windows always has. */
 ADAPT(const char *, setlocale, UNUSED int category, const char *name) {
-    return !name || strcmp(name, "C") == 0 ? "C" : NULL;
+    return !name || !*name || strcmp(name, "C") == 0 ? "C" : NULL;
 }
 
 struct conventions {

@@ -27,6 +27,8 @@ ADAPT(int, strncat_s, char *to, size_t room, const char *from, size_t limit) {
 ADAPT(int, strcpy_s, char *to, size_t room, const char *from) { return win64_strncpy_s(to, room, from, TRUNCATE - 1); }
 ADAPT(int, strcat_s, char *to, size_t room, const char *from) { return win64_strncat_s(to, room, from, TRUNCATE - 1); }
 
+ADAPT(size_t, strnlen_s, const char *text, size_t room) { return text ? strnlen(text, room) : 0; }
+
 ADAPT(void *, __memmove_chk, void *to, const void *from, size_t size, size_t room) {
     return __builtin___memmove_chk(to, from, size, room);
 }

@@ -64,6 +64,9 @@ ADAPT(char *, asctime, const void *fields) {
 ADAPT(char *, _ctime64, const int64_t *when) { return win64__localtime64(when) ? win64_asctime(shared_tm) : NULL; }
 ALSO(ctime, _ctime64);
 
+ADAPT(void, _tzset, void) { tzset(); }
+ALSO(tzset, _tzset);
+
 /* Windows has '#' for glibc's '-', and takes the zone from the process rather than from the fields. */
 ADAPT(size_t, strftime, char *text, size_t size, const char *format, const void *fields) {
     char translated[strlen(format) + 1];

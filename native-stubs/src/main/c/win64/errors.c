@@ -1,5 +1,5 @@
 /* errno, and the ways in which a program reports that it cannot go on. */
-#include "win64.h"
+#include "file.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +21,7 @@ void translate_errno(void) {
 
 void give_up(const char *reason) {
     fprintf(stderr, "%s\n", reason);
+    fflush(stderr);
     abort();
 }
 
@@ -42,15 +43,22 @@ ADAPT(const char *, strerror, unsigned number) {
     return number < sizeof messages / sizeof *messages && messages[number] ? messages[number] : "Unknown error";
 }
 
+/* A message that does not fit is cut short, which is no error. */
+ADAPT(int, strerror_s, char *text, size_t room, int number) {
+    REQUIRE(text && room > 0);
+    return snprintf(text, room, "%s", win64_strerror(number)), 0;
+}
+
 ADAPT(void, perror, const char *prefix) {
     bool prefixed = prefix && *prefix;
-    fprintf(stderr, "%s%s%s\n", prefixed ? prefix : "", prefixed ? ": " : "", win64_strerror(errno));
+    fprintf(stream_of(WIN_STDERR), "%s%s%s\n", prefixed ? prefix : "", prefixed ? ": " : "", win64_strerror(errno));
 }
 
 ADAPT(void, abort, void) { abort(); }
 
 ADAPT(void, _assert, const char *expression, const char *file, unsigned line) {
-    fprintf(stderr, "Assertion failed: %s, file %s, line %u\n", expression, file, line);
+    fprintf(stream_of(WIN_STDERR), "Assertion failed: %s, file %s, line %u\n", expression, file, line);
+    fflush(stderr); /* It has a buffer if it was reopened. */
     abort();
 }
 

@@ -33,8 +33,6 @@ static int seek_text(void *bytes, off64_t *offset, int whence) {
     return fseeko(bytes, *offset, whence) == 0 && (*offset = ftello(bytes)) >= 0 ? 0 : -1;
 }
 
-static int close_text(void *bytes) { return fclose(bytes); }
-
 /* Either slash separates folders. */
 static const char *path_of(const char *name, char path[PATH_MAX + 1]) {
     if (strcasecmp(name, "NUL") == 0) return "/dev/null";
@@ -47,26 +45,51 @@ static const char *path_of(const char *name, char path[PATH_MAX + 1]) {
 
 static int translated(int result) { return result < 0 ? translate_errno(), result : result; }
 
-static struct file *wrap(FILE *bytes, const char *mode, bool text) {
+static bool attach(struct file *file, FILE *bytes, const char *mode, bool text) {
     struct stat status;
-    if (bytes && fstat(fileno(bytes), &status) == 0 && S_ISDIR(status.st_mode)) fclose(bytes), bytes = NULL, errno = EISDIR;
-    if (!bytes) return translate_errno(), NULL;
-    struct file *file = calloc(1, sizeof *file);
-    cookie_io_functions_t functions = {read_text, write_text, seek_text, close_text};
-    FILE *stream = file && text ? fopencookie(bytes, mode, functions) : bytes;
-    if (!file || !stream) return fclose(bytes), free(file), errno = ENOMEM, NULL;
+    if (!bytes) return translate_errno(), false;
+    if (fstat(fileno(bytes), &status) == 0 && S_ISDIR(status.st_mode)) return errno = EACCES, false;
+    /* Until the first write, Windows' position in a file to append to is its start. */
+    if (*mode == 'a' && ftello(bytes) > 0) rewind(bytes);
+    cookie_io_functions_t functions = {read_text, write_text, seek_text, NULL};
+    FILE *stream = text ? fopencookie(bytes, mode, functions) : bytes;
+    if (!stream) return errno = ENOMEM, false;
     /* With no buffer above the translation, a position is the file's own, as on Windows. */
     if (text) setvbuf(stream, NULL, _IONBF, 0);
     file->stream = stream;
     file->bytes = bytes;
-    return file;
+    return true;
+}
+
+/* Returns the file itself, which is still open. */
+static FILE *detach(struct file *file) {
+    FILE *bytes = bytes_of(file);
+    if (file->stream != file->bytes) fclose(file->stream);
+    file->stream = file->bytes = NULL;
+    return bytes;
+}
+
+static void discard(struct file *file) {
+    if (file != WIN_STDIN && file != WIN_STDOUT && file != WIN_STDERR) free(file);
+}
+
+static struct file *wrap(FILE *bytes, const char *mode, bool text) {
+    struct file *file = allocate(sizeof *file);
+    if (attach(file, bytes, mode, text)) return file;
+    if (bytes) fclose(bytes);
+    return free(file), NULL;
 }
 
 /* Hints about caching are dropped. An encoding, or deletion on close, is not understood. */
+static bool is_understood(const char *mode) {
+    return *mode && strchr("rwa", *mode) && !mode[1 + strspn(mode + 1, "+btxcnNSRT ")];
+}
+
+#define PLAIN(mode) ((char[]){*mode, strchr(mode, '+') ? '+' : 'b', strchr(mode, 'x') ? 'x' : 0, 0})
+
 ADAPT(struct file *, fopen, const char *name, const char *mode) {
-    if (!*mode || !strchr("rwa", *mode) || mode[1 + strspn(mode + 1, "+btxcnNSRT ")]) return errno = EINVAL, NULL;
-    char plain[] = {*mode, strchr(mode, '+') ? '+' : 'b', strchr(mode, 'x') ? 'x' : 0, 0};
-    return wrap(fopen(PATH(name), plain), plain, !strchr(mode, 'b'));
+    if (!is_understood(mode)) return errno = EINVAL, NULL;
+    return wrap(fopen(PATH(name), PLAIN(mode)), PLAIN(mode), !strchr(mode, 'b'));
 }
 ALSO(fopen64, fopen);
 
@@ -74,11 +97,21 @@ ADAPT(int, fopen_s, struct file **file, const char *name, const char *mode) {
     return (*file = win64_fopen(name, mode)) ? 0 : errno;
 }
 
+/* Windows cannot change just the mode, as a null name asks. A program may still close the file after a failure. */
+ADAPT(struct file *, freopen, const char *name, const char *mode, struct file *file) {
+    REQUIRE(name);
+    if (!is_understood(mode)) return errno = EINVAL, NULL;
+    FILE *bytes = detach(file);
+    if (attach(file, freopen(PATH(name), PLAIN(mode), bytes), PLAIN(mode), !strchr(mode, 'b'))) return file;
+    file->stream = file->bytes = bytes;
+    return NULL;
+}
+
 ADAPT(struct file *, tmpfile, void) { return wrap(tmpfile(), "w+", false); }
 
 ADAPT(int, fclose, struct file *file) {
-    int result = fclose(stream_of(file));
-    if (file->stream) free(file);
+    int result = fclose(detach(file));
+    discard(file);
     return translated(result);
 }
 
@@ -97,3 +130,11 @@ ADAPT(int, _mkdir, const char *name) { return translated(mkdir(PATH(name), 0777)
 ALSO(mkdir, _mkdir);
 ADAPT(int, _rmdir, const char *name) { return translated(rmdir(PATH(name))); }
 ALSO(rmdir, _rmdir);
+
+/* Given no buffer, Windows makes one that has at least this size. */
+ADAPT(char *, _getcwd, char *path, int size) {
+    REQUIRE(path ? size > 0 : size >= 0);
+    char *found = getcwd(path, path ? (size_t)size : size > PATH_MAX ? (size_t)size : PATH_MAX);
+    return found ? found : (translate_errno(), NULL);
+}
+ALSO(getcwd, _getcwd);

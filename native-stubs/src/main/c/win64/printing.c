@@ -54,7 +54,8 @@ static int print_allocated(char **text, const char *format, arguments rest) {
         arguments rest = ARGUMENTS_AFTER(format);                                   \
         return call;                                                                \
     }
-#define TO_STDOUT(name, twin, dialect) TWINS(name, twin, print_to_stream(stdout, dialect, format, rest), const void *format)
+#define TO_STDOUT(name, twin, dialect) \
+    TWINS(name, twin, print_to_stream(stream_of(WIN_STDOUT), dialect, format, rest), const void *format)
 #define TO_FILE(name, twin, dialect) \
     TWINS(name, twin, print_to_stream(stream_of(file), dialect, format, rest), struct file *file, const void *format)
 #define TO_BUFFER(name, twin, dialect) \

@@ -111,7 +111,7 @@ static int scan(struct input in, int dialect, const char *format, arguments rest
     ADAPT(int, twin, __VA_ARGS__, arguments rest) { return scan((struct input){source}, dialect, format, rest); } \
     ADAPT(int, name, __VA_ARGS__, ...) { return scan((struct input){source}, dialect, format, ARGUMENTS_AFTER(format)); }
 #define FAMILY(prefix, suffix, dialect)                                                                     \
-    TWINS(prefix##scanf##suffix, prefix##vscanf##suffix, .stream = stdin, dialect, const char *format)      \
+    TWINS(prefix##scanf##suffix, prefix##vscanf##suffix, .stream = stream_of(WIN_STDIN), dialect, const char *format) \
     TWINS(prefix##fscanf##suffix, prefix##vfscanf##suffix, .stream = stream_of(file), dialect, struct file *file, \
           const char *format)                                                                               \
     TWINS(prefix##sscanf##suffix, prefix##vsscanf##suffix, .text = text, dialect, const char *text, const char *format)

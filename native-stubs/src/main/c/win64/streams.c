@@ -12,9 +12,16 @@ ADAPT(struct file *, __iob_func, void) { return win64__iob; }
 
 ADAPT(int, fputc, int letter, struct file *file) { return fputc(letter, stream_of(file)); }
 ALSO(putc, fputc);
-ADAPT(int, putchar, int letter) { return putchar(letter); }
+ADAPT(int, putchar, int letter) { return win64_fputc(letter, WIN_STDOUT); }
 ADAPT(int, fputs, const char *text, struct file *file) { return fputs(text, stream_of(file)) < 0 ? EOF : 0; }
-ADAPT(int, puts, const char *text) { return puts(text) < 0 ? EOF : 0; }
+
+ADAPT(int, puts, const char *text) {
+    FILE *stream = stream_of(WIN_STDOUT);
+    flockfile(stream);
+    bool failed = fputs_unlocked(text, stream) < 0 || putc_unlocked('\n', stream) < 0;
+    funlockfile(stream);
+    return failed ? EOF : 0;
+}
 
 ADAPT(size_t, fwrite, const void *items, size_t size, size_t count, struct file *file) {
     return fwrite(items, size, count, stream_of(file));
@@ -22,7 +29,7 @@ ADAPT(size_t, fwrite, const void *items, size_t size, size_t count, struct file 
 
 ADAPT(int, fgetc, struct file *file) { return fgetc(stream_of(file)); }
 ALSO(getc, fgetc);
-ADAPT(int, getchar, void) { return getchar(); }
+ADAPT(int, getchar, void) { return win64_fgetc(WIN_STDIN); }
 ADAPT(int, ungetc, int letter, struct file *file) { return ungetc(letter, stream_of(file)); }
 ADAPT(char *, fgets, char *line, int size, struct file *file) { return fgets(line, size, stream_of(file)); }
 
@@ -69,11 +76,19 @@ ADAPT(int, _isatty, int descriptor) { return isatty(descriptor); }
 ALSO(isatty, _isatty);
 
 /* Only the standard descriptors, whose text is never translated. */
-static bool is_standard(unsigned descriptor) { return descriptor <= STDERR_FILENO || (errno = EBADF, false); }
+static bool is_standard(unsigned descriptor) {
+    if (descriptor > STDERR_FILENO) return errno = EBADF, false;
+    const struct file *file = win64__iob + descriptor;
+    if (file->stream != file->bytes) give_up("the descriptor of a stream that was reopened as text cannot be used");
+    return true;
+}
 
 ADAPT(int, _setmode, int descriptor, int mode) {
     if (mode != WIN_O_TEXT && mode != WIN_O_BINARY) return errno = EINVAL, -1;
-    return is_standard(descriptor) ? WIN_O_TEXT : -1;
+    if (!is_standard(descriptor)) return -1;
+    if (!win64__iob[descriptor].stream) return WIN_O_TEXT;
+    if (mode == WIN_O_TEXT) give_up("a stream that was reopened as binary cannot become text");
+    return WIN_O_BINARY;
 }
 ALSO(setmode, _setmode);
 

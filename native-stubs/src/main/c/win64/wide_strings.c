@@ -1,6 +1,7 @@
 /* wchar.h, for characters of 16 bits. In the "C" locale a byte and a wide character below 256 are the same. */
 #include "win64.h"
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,6 +68,33 @@ ADAPT(const wide *, wcsstr, const wide *text, const wide *part) {
     return text;
 }
 
+ADAPT(size_t, wcsspn, const wide *text, const wide *set) {
+    size_t length = 0;
+    while (text[length] && win64_wcschr(set, text[length])) length++;
+    return length;
+}
+
+ADAPT(size_t, wcscspn, const wide *text, const wide *set) {
+    size_t length = 0;
+    while (!win64_wcschr(set, text[length])) length++;
+    return length;
+}
+
+ADAPT(const wide *, wcspbrk, const wide *text, const wide *set) {
+    text += win64_wcscspn(text, set);
+    return *text ? text : NULL;
+}
+
+/* wcstok itself has this third parameter in the Universal C Runtime, and not in msvcrt.dll. */
+ADAPT(wide *, wcstok_s, wide *text, const wide *set, wide **rest) {
+    REQUIRE(text || *rest);
+    wide *token = text ? text : *rest;
+    token += win64_wcsspn(token, set);
+    *rest = token + win64_wcscspn(token, set);
+    if (**rest) *(*rest)++ = 0;
+    return *token ? token : NULL;
+}
+
 ADAPT(wide *, _wcsdup, const wide *text) {
     wide *copy = text ? malloc((win64_wcslen(text) + 1) * sizeof *copy) : NULL;
     return copy ? win64_wcscpy(copy, text) : NULL;
@@ -91,3 +119,24 @@ ADAPT(size_t, wcstombs, unsigned char *to, const wide *from, size_t limit) {
     }
     return length;
 }
+
+ADAPT(int, mbtowc, wide *to, const unsigned char *from, size_t limit) {
+    if (!from || limit == 0) return 0;
+    if (to) *to = *from;
+    return *from != 0;
+}
+
+ADAPT(int, wctomb, unsigned char *to, wide letter) {
+    if (!to) return 0;
+    return letter > UINT8_MAX ? (errno = WIN_EILSEQ, -1) : (*to = letter, 1);
+}
+
+ADAPT(int, mblen, const unsigned char *text, size_t limit) { return win64_mbtowc(NULL, text, limit); }
+ADAPT(wide, btowc, int byte) { return byte == EOF ? WIDE_EOF : (unsigned char)byte; }
+
+/* No character has several bytes, so these have no state to keep. */
+ADAPT(size_t, mbrtowc, wide *to, const unsigned char *from, size_t limit, UNUSED void *state) {
+    return from && limit == 0 ? (size_t)-2 : (size_t)win64_mbtowc(to, from, limit);
+}
+
+ADAPT(size_t, wcrtomb, unsigned char *to, wide letter, UNUSED void *state) { return to ? win64_wctomb(to, letter) : 1; }

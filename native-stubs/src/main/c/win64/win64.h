@@ -32,6 +32,7 @@
 #define ALSO_AS(name, adapter) __asm__(".globl win64." name "\n.set win64." name ", win64." adapter)
 
 typedef uint16_t wide;
+enum { WIDE_EOF = 0xffff };
 
 struct win_timespec {
     int64_t seconds;

@@ -12,9 +12,6 @@ struct key {
 static lock_t lock;
 static struct key *keys;
 
-/* Tells libgcc that slots may have destructors. */
-const int STATIC_VARIABLE(_CRT_MT) = 2;
-
 static void on_thread(void *image, uint32_t reason, UNUSED void *reserved) {
     const struct key *key = image;
     void (*destroy)(void *) = __atomic_load_n(&key->destroy, __ATOMIC_ACQUIRE);

@@ -19,7 +19,7 @@ class RefusalTest extends CoffFixture {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             c   | int stat(); int run(void) { return stat(); }                                       | 'stat'               | not known to match Windows'
-            c   | __declspec(dllimport) int wcstol(); int run(void) { return wcstol(); }             | '__imp_wcstol'       | not known to match Windows'
+            c   | __declspec(dllimport) int wcstok(); int run(void) { return wcstok(); }             | '__imp_wcstok'       | not known to match Windows'
             c   | extern char **environ; char *run(void) { return *environ; }                        | 'environ'            | not known to match Windows'
             c   | __declspec(dllimport) int LoadLibraryA(); int run(void) { return LoadLibraryA(); } | '__imp_LoadLibraryA' | it is not adapted
             c   | int run(void) { __try { note(1); } __except (1) { return 1; } return 0; }          | __C_specific_handler | Windows exceptions need the real system

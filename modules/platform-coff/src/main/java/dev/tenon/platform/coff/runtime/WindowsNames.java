@@ -73,6 +73,11 @@ public final class WindowsNames {
         return name.startsWith("_ZTI") && name.length() == type + (name.startsWith("D", type) ? 2 : 1);
     }
 
+    /** The variables that {@code __builtin_cpu_supports} reads have one layout on every system. */
+    static boolean describesProcessor(String name) {
+        return name.equals("__cpu_model") || name.equals("__cpu_features2");
+    }
+
     static @Nullable String whyMissing(String name, boolean onLinux, boolean imported) {
         if (EXCEPTIONS.contains(name) || EXCEPTION_PREFIXES.stream().anyMatch(name::startsWith)) {
             return "it is not adapted: Windows exceptions need the real system's unwinder";

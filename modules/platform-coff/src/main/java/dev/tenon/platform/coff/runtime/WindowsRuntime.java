@@ -18,8 +18,14 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
     private static final String ADAPTER_PREFIX = "win64.";
 
     /** What these register must be taken back when their caller goes. */
-    private static final List<String> SERVED_FOR_EACH_UNIT =
-            List.of("atexit", "_onexit", "__cxa_atexit", "__cxa_thread_atexit", "__tlregdtor", "pthread_key_create");
+    private static final List<String> SERVED_FOR_EACH_UNIT = List.of(
+            "atexit",
+            "at_quick_exit",
+            "_onexit",
+            "__cxa_atexit",
+            "__cxa_thread_atexit",
+            "__tlregdtor",
+            "pthread_key_create");
 
     private final LinkContext context;
     private final Map<String, String> dlls = new ConcurrentHashMap<>();
@@ -51,7 +57,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
             return null;
         }
         String plain = name.substring(separator + 1);
-        if (WindowsNames.isPortableTypeInformation(plain)) {
+        if (WindowsNames.isPortableTypeInformation(plain) || WindowsNames.describesProcessor(plain)) {
             return context.runtime().find(plain, RuntimeUse.FULL, weak);
         }
         return adapters.find(ADAPTER_PREFIX.concat(plain.replace('?', '$').replace('@', '.')));
