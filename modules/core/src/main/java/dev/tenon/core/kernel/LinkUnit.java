@@ -49,6 +49,7 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
     private boolean hasInitializer;
     private boolean sharedLibrary;
     private boolean bookkeeping;
+    private boolean givesAddresses;
 
     boolean eager;
     /** A shared library that nothing needed when it was added, and that a native linker would have dropped. */
@@ -155,6 +156,7 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
         hasInitializer |= replacement.hasInitializer();
         eager |= replacement.isEager();
         sharedLibrary = replacement.isSharedLibrary();
+        givesAddresses = replacement instanceof Synthetic.Addresses;
         bookkeeping = replacement instanceof Synthetic.Requirement
                 || replacement instanceof Synthetic.Alias
                 || replacement instanceof Front;
@@ -174,7 +176,7 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
 
     /** The caller's addresses, if those are all that it defines. */
     Synthetic.@Nullable Addresses givenAddresses() {
-        return (isLinked() ? image : definitions) instanceof Synthetic.Addresses given ? given : null;
+        return givesAddresses && (isLinked() ? image : definitions) instanceof Synthetic.Addresses given ? given : null;
     }
 
     /** The units that it needs without referring to them: its stubs or body, what it was merged with, and the shared libraries it names. */

@@ -73,7 +73,6 @@ final class UnwindTable {
     }
 
     private void put(int row, int function, int description) {
-        table.putInt(ROWS_AT + row * Long.BYTES, codeOffset + function);
-        table.putInt(ROWS_AT + row * Long.BYTES + Integer.BYTES, description);
+        table.putLong(ROWS_AT + row * Long.BYTES, (long) description << 32 | (codeOffset + function));
     }
 }

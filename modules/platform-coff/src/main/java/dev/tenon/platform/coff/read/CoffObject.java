@@ -134,6 +134,13 @@ public final class CoffObject implements ObjectFile, Directed {
         return declarations.hasSubstitutes;
     }
 
+    /** Whether an entry's name begins as those of C++ and of the runtime do. */
+    public boolean hasReservedName(int entry) {
+        NameList names = symbols().names();
+        int first = names.length(entry) == 0 ? 0 : names.buffer(entry).get(names.offset(entry));
+        return first == '_' || first == '?';
+    }
+
     /** Whether an entry's name begins with this. */
     public boolean nameStartsWith(int entry, String ascii) {
         NameList names = symbols().names();

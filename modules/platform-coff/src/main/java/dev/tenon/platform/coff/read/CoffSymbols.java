@@ -33,19 +33,20 @@ public final class CoffSymbols implements Symbols {
         values = new int[sectionOf.length];
         entriesPlusOne = new int[sectionOf.length];
         for (int symbol = 0; symbol < sectionOf.length; symbol++) {
-            int last = file.getInt(row(symbol + 1) - Integer.BYTES); // Type, StorageClass, NumberOfAuxSymbols
+            int last = lastWord(symbol);
             int auxiliaries = last >>> 24;
             if (auxiliaries >= sectionOf.length - symbol) {
                 throw header.origin.malformed("the last symbol's auxiliary records are past the end of the table");
             }
-            read(symbol, last >>> 16 & 0xff, comdats);
+            read(symbol, last, comdats);
             for (; auxiliaries > 0; auxiliaries--) {
                 sectionOf[++symbol] = INVALID;
             }
         }
     }
 
-    private void read(int symbol, int storageClass, Comdats comdats) {
+    private void read(int symbol, int last, Comdats comdats) {
+        int storageClass = last >>> 16 & 0xff;
         int row = row(symbol);
         long fields = file.getLong(row + 8); // Value, SectionNumber
         int small = (int) (fields >>> 32) & 0xffff;
@@ -62,7 +63,7 @@ public final class CoffSymbols implements Symbols {
             }
         } else if (section == UNDEFINED) {
             section = INVALID;
-        } else if (!external && section > 0 && sections.isComdat(section) && isSection(symbol)) {
+        } else if (!external && section > 0 && sections.isComdat(section) && isSection(symbol, last)) {
             comdats.noteDefinition(section, row + header.symbolSize);
         }
         sectionOf[symbol] = section;
@@ -74,14 +75,12 @@ public final class CoffSymbols implements Symbols {
             return false;
         }
         int at = nameAt(symbol);
-        boolean constant = PrivateNames.isConstant(file, at, file.limit() - at);
-        if (constant && section > 0 && sections.isComdat(section)) {
+        PrivateNames.Kind kind = PrivateNames.kindOf(file, at, file.limit() - at);
+        if (kind == PrivateNames.Kind.CONSTANT && section > 0 && sections.isComdat(section)) {
             sections.noteConstant(section);
         }
         // @feat.00 and the like describe the object.
-        return constant
-                || (section == ABSOLUTE && file.get(at) == '@')
-                || PrivateNames.isPrivate(file, at, file.limit() - at);
+        return kind != PrivateNames.Kind.PUBLIC || (section == ABSOLUTE && file.get(at) == '@');
     }
 
     boolean isGlobal(int symbol) {
@@ -90,6 +89,11 @@ public final class CoffSymbols implements Symbols {
 
     private int row(int symbol) {
         return header.symbolTable + symbol * header.symbolSize;
+    }
+
+    /** Type, StorageClass and NumberOfAuxSymbols. */
+    private int lastWord(int symbol) {
+        return file.getInt(row(symbol + 1) - Integer.BYTES);
     }
 
     /** The position of a symbol's first auxiliary record, which it must have. */
@@ -157,7 +161,7 @@ public final class CoffSymbols implements Symbols {
 
     /** Each function's, or each variable's, section and offset in one sorted number. A label does not end a function. */
     private long[] placesOf(boolean code) {
-        long[] places = new long[count()];
+        long[] places = new long[16];
         int found = 0;
         for (int symbol = 0; symbol < count(); symbol++) {
             int section = sectionOf[symbol];
@@ -165,6 +169,7 @@ public final class CoffSymbols implements Symbols {
                     && values[symbol] != 0
                     && sections.isCode(section) == code
                     && (!code || kind(symbol) == SymbolList.FUNCTION)) {
+                places = found < places.length ? places : Arrays.copyOf(places, 4 * found);
                 places[found++] = (long) section << Integer.SIZE | value(symbol);
             }
         }
@@ -232,10 +237,14 @@ public final class CoffSymbols implements Symbols {
 
     @Override
     public boolean isSection(int symbol) {
-        return storageClass(symbol) == Coff.SYM_CLASS_STATIC
-                && auxiliaryCount(symbol) > 0
+        return isSection(symbol, lastWord(symbol));
+    }
+
+    private boolean isSection(int symbol, int last) {
+        return (last >>> 16 & 0xff) == Coff.SYM_CLASS_STATIC
+                && last >>> 24 > 0
                 && values[symbol] == 0
-                && !hasFunctionType(symbol);
+                && (last & 0xf0) != Coff.SYM_TYPE_FUNCTION;
     }
 
     @Override

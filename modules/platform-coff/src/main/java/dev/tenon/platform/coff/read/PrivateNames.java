@@ -3,6 +3,7 @@ package dev.tenon.platform.coff.read;
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.NameList;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.Set;
 
 /**
@@ -12,25 +13,30 @@ import java.util.Set;
 public final class PrivateNames {
     private PrivateNames() {}
 
-    /** MSVC's names for strings and for floating-point and vector constants. */
-    static boolean isConstant(ByteBuffer text, int at, int length) {
+    /** What a name stands for. */
+    enum Kind {
+        PUBLIC,
+        /** MSVC's strings, and its floating-point and vector constants. */
+        CONSTANT,
+        /** MinGW's pointers to variables, and a weak external's own definition. */
+        OTHER
+    }
+
+    /** Nearly every name is settled by its first four letters. */
+    static Kind kindOf(ByteBuffer text, int at, int length) {
         return switch (length < "??_C@".length() ? 0 : text.getInt(at)) {
-            case 0x435f3f3f -> text.get(at + 4) == '@'; // ??_C
-            case 0x65725f5f -> startsWith(text, at, length, "__real@");
-            case 0x6d785f5f, 0x6d795f5f, 0x6d7a5f5f -> startsWith(text, at + 4, length - 4, "m@"); // __xm, __ym, __zm
-            default -> false;
+            case 0x435f3f3f -> text.get(at + 4) == '@' ? Kind.CONSTANT : Kind.PUBLIC; // ??_C
+            case 0x65725f5f -> startsWith(text, at, length, "__real@") ? Kind.CONSTANT : Kind.PUBLIC;
+            case 0x6d785f5f, 0x6d795f5f, 0x6d7a5f5f -> // __xm, __ym, __zm
+                startsWith(text, at + 4, length - 4, "m@") ? Kind.CONSTANT : Kind.PUBLIC;
+            case 0x6665722e -> startsWith(text, at, length, ".refptr.") ? Kind.OTHER : Kind.PUBLIC;
+            case 0x6165772e -> startsWith(text, at, length, ".weak.") ? Kind.OTHER : Kind.PUBLIC;
+            default -> Kind.PUBLIC;
         };
     }
 
-    /** Those, MinGW's pointers to variables, and the name of a weak external's own definition. */
-    static boolean isPrivate(ByteBuffer text, int at, int length) {
-        return (length > 0 && text.get(at) == '.')
-                ? startsWith(text, at, length, ".refptr.") || startsWith(text, at, length, ".weak.")
-                : isConstant(text, at, length);
-    }
-
     static boolean isPrivate(NameList names, int index) {
-        return isPrivate(names.buffer(index), names.offset(index), names.length(index));
+        return kindOf(names.buffer(index), names.offset(index), names.length(index)) != Kind.PUBLIC;
     }
 
     static boolean startsWith(ByteBuffer text, int at, int length, String ascii) {
@@ -45,12 +51,18 @@ public final class PrivateNames {
     /** Removes these, and some others. The names of an archive's own index all lie in one table. */
     public static Archive.Index removeFrom(Archive.Index index, Set<String> others) {
         NameList all = index.names();
-        NameList names = new NameList(all.buffer(0), all.count());
-        long[] members = new long[all.count()];
+        ByteBuffer text = all.buffer(0);
+        BitSet kept = new BitSet(all.count());
         for (int i = 0; i < all.count(); i++) {
-            if (!isPrivate(all, i) && (others.isEmpty() || !others.contains(all.get(i)))) {
-                members[names.add(all.offset(i), all.length(i))] = index.members()[i];
+            if (kindOf(text, all.offset(i), all.length(i)) == Kind.PUBLIC
+                    && (others.isEmpty() || !others.contains(all.get(i)))) {
+                kept.set(i);
             }
+        }
+        long[] members = new long[kept.cardinality()];
+        NameList names = new NameList(text, members.length);
+        for (int i = kept.nextSetBit(0); i >= 0; i = kept.nextSetBit(i + 1)) {
+            members[names.add(all.offset(i), all.length(i))] = index.members()[i];
         }
         return new Archive.Index(names, members);
     }

@@ -51,7 +51,7 @@ class AdaptedLinkage extends CoffLinkage {
             object.imply(THREAD_VECTOR);
         }
         for (int entry = 0, count = object.symbols().count(); entry < count; entry++) {
-            if (!isReference(object, entry)) {
+            if (!isReference(object, entry) || !object.hasReservedName(entry)) {
                 continue;
             }
             if (mayBeOperator(object, entry)) {
