@@ -24,10 +24,8 @@ final class Jmh {
     }
 
     /** Returns the figures for one lookup, not for the pass. */
-    Result lookup(String method, LookupBenchmark.Company company) throws RunnerException {
-        RunResult result = run(options(LookupBenchmark.class, method, "lookup-" + company)
-                .param("company", company.name())
-                .addProfiler(GCProfiler.class));
+    Result lookup(String method) throws RunnerException {
+        RunResult result = run(options(LookupBenchmark.class, method, "lookup").addProfiler(GCProfiler.class));
         double bytes = Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
                 .getScore();
         return new Result(median(result) / LookupBenchmark.NAMES, bytes / LookupBenchmark.NAMES);

@@ -1,6 +1,5 @@
 package dev.tenon.bench;
 
-import dev.tenon.bench.LookupBenchmark.Company;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +12,10 @@ import org.openjdk.jmh.runner.RunnerException;
 /** The rows for linking and lookup themselves. */
 final class LinkingRows {
     private static final int FRESH_JVMS = 7;
+
+    /** What the JIT makes of the same code differs by a tenth from one JVM to the next. */
+    private static final int WARM_JVMS = 3;
+
     /** Two ways to run the same instructions differ by this much from one run to the next. */
     private static final double NOISE = 1.03;
 
@@ -39,29 +42,22 @@ final class LinkingRows {
     }
 
     private void lookup() throws IOException, InterruptedException, RunnerException {
-        Jmh.Result alone = jmh.lookup("equalStrings", Company.NONE);
+        Jmh.Result alone = jmh.lookup("equalStrings");
         double dlsym = Figures.ofPeer("./loader_bench", "lookup", "./many.so");
         String work = "Lookup among 10,000 names";
         table.race(work, alone.nanos(), "dlsym", dlsym, faster(3));
         table.race(work, alone.nanos(), "ORC", Figures.ofPeer("./orc_bench", "lookup", "many.o"), _ -> Target.NONE);
         table.race(
-                "Lookup, freshly built strings",
-                jmh.lookup("freshStrings", Company.NONE).nanos(),
-                "dlsym",
-                dlsym,
-                _ -> Target.NONE);
+                "Lookup, freshly built strings", jmh.lookup("freshStrings").nanos(), "dlsym", dlsym, _ -> Target.NONE);
+        Figures pass = Figures.ofProbe(LookupCompanyProbe.class);
+        double undisturbed = pass.get("alone") / LookupBenchmark.NAMES;
         table.scaling(
                 "Lookup beside a second thread",
-                jmh.lookup("equalStrings", Company.LOOKUPS).nanos(),
+                pass.get("lookups") / LookupBenchmark.NAMES,
                 "alone",
-                alone.nanos(),
+                undisturbed,
                 1.25);
-        table.scaling(
-                "Lookup during a link",
-                jmh.lookup("equalStrings", Company.LINKS).nanos(),
-                "alone",
-                alone.nanos(),
-                1.25);
+        table.scaling("Lookup during a link", pass.get("links") / LookupBenchmark.NAMES, "alone", undisturbed, 1.25);
         // The profiler also counts JMH's own bookkeeping, which is far less than one object in a hundred lookups.
         String bytes = String.format(Locale.ROOT, "%.2f bytes", alone.bytes());
         table.figure("Lookup, allocation", bytes, Target.of("none", alone.bytes() < 0.1));
@@ -110,12 +106,23 @@ final class LinkingRows {
         table.race(work, jmh.link(workload), "mold", mold(workload), faster(2.5));
     }
 
-    private void formats() throws RunnerException {
-        double machO = jmh.link(Workload.LARGE_MACH_O);
-        double elf = jmh.link(Workload.LARGE_ELF);
-        double coff = jmh.link(Workload.LARGE_COFF);
+    private void formats() throws IOException, InterruptedException {
+        List<Figures> runs = new ArrayList<>();
+        for (int i = 0; i < WARM_JVMS; i++) {
+            runs.add(Figures.ofProbe(FormatsProbe.class));
+        }
+        double elf = meanOf(runs, Workload.LARGE_ELF);
+        double machO = meanOf(runs, Workload.LARGE_MACH_O);
+        double coff = meanOf(runs, Workload.LARGE_COFF);
         table.scaling("A large program as Mach-O", machO, "as ELF", elf, 1.5);
         table.scaling("A large program as COFF", coff, "as ELF", elf, 1.5);
+    }
+
+    private static double meanOf(List<Figures> runs, Workload workload) {
+        return runs.stream()
+                .mapToDouble(run -> run.get(workload.name()))
+                .average()
+                .orElseThrow();
     }
 
     private void scaling() throws IOException, InterruptedException {

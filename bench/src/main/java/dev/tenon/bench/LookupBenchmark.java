@@ -2,14 +2,12 @@ package dev.tenon.bench;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
-import dev.tenon.core.Unit;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Random;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -23,19 +21,8 @@ import org.openjdk.jmh.infra.Blackhole;
 public class LookupBenchmark {
     static final int NAMES = 10_000;
 
-    /** What another thread does in the same library meanwhile. */
-    public enum Company {
-        NONE,
-        LOOKUPS,
-        LINKS
-    }
-
-    @Param
-    public Company company = Company.NONE;
-
-    private final Thread other = Thread.ofPlatform().daemon().unstarted(this::keepCompany);
     private final Session session = Session.open();
-    private final Library library = session.newLibrary("many");
+    final Library library = session.newLibrary("many");
     private final String[] equalNames = shuffledNames();
 
     /** Strings that have not been hashed yet. They are built outside the timing. */
@@ -57,28 +44,10 @@ public class LookupBenchmark {
             Calls.expect(i, Calls.intToInt(library.findOrThrow(name(i)), 0));
         }
         System.gc(); // As in any JVM that has run for a while, the garbage of linking is gone from between the names.
-        other.start();
-    }
-
-    private void keepCompany() {
-        String[] names = shuffledNames();
-        while (company != Company.NONE && !Thread.currentThread().isInterrupted()) {
-            if (company == Company.LINKS) {
-                try (Unit _ = library.add(Workload.SQLITE.file())) {
-                    var _ = library.findOrThrow(Workload.SQLITE.entry());
-                }
-            } else {
-                for (String name : names) {
-                    var _ = library.findOrThrow(name);
-                }
-            }
-        }
     }
 
     @TearDown
-    public void close() throws InterruptedException {
-        other.interrupt();
-        other.join();
+    public void close() {
         session.close();
     }
 
@@ -98,7 +67,7 @@ public class LookupBenchmark {
         }
     }
 
-    private static String[] shuffledNames() {
+    static String[] shuffledNames() {
         String[] names = new String[NAMES];
         Arrays.setAll(names, LookupBenchmark::name);
         Collections.shuffle(Arrays.asList(names), new Random(1));
