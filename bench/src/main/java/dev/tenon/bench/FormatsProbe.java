@@ -2,9 +2,17 @@ package dev.tenon.bench;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 
-/** Links one program in each format. They take turns, since a shared machine changes its speed within seconds. */
+/**
+ * Links one program in each format. They take turns, since a shared machine changes its speed within seconds. Unless
+ * {@code -Dmixed=true}, each has a copy of Tenon, which the JIT compiles for that format alone.
+ */
 final class FormatsProbe {
     private static final List<Workload> FORMATS =
             List.of(Workload.LARGE_ELF, Workload.LARGE_MACH_O, Workload.LARGE_COFF);
@@ -13,34 +21,58 @@ final class FormatsProbe {
 
     private FormatsProbe() {}
 
-    public static void main(String[] arguments) throws Throwable {
-        try (Session session = Session.open()) {
-            for (Workload format : FORMATS) {
-                try (Library library = session.newLibrary("check")) {
-                    format.linkInto(library);
-                    format.exercise(library);
-                }
+    /** Returns the time of one link. */
+    public static final class TimedLink implements LongSupplier {
+        private final Session session = Session.open();
+        private final Workload workload;
+
+        public TimedLink(String name) throws Throwable {
+            workload = Workload.valueOf(name);
+            try (Library library = session.newLibrary("check")) {
+                workload.linkInto(library);
+                workload.exercise(library);
             }
-            Warming.untilQuiet(() -> FORMATS.forEach(format -> link(session, format)));
-            long[][] nanos = new long[FORMATS.size()][TURNS * LINKS_PER_TURN];
-            for (int turn = 0; turn < TURNS; turn++) {
-                for (int format = 0; format < FORMATS.size(); format++) {
-                    for (int i = 0; i < LINKS_PER_TURN; i++) {
-                        nanos[format][turn * LINKS_PER_TURN + i] = link(session, FORMATS.get(format));
-                    }
-                }
+        }
+
+        @Override
+        public long getAsLong() {
+            long start = System.nanoTime();
+            try (Library library = session.newLibrary("bench")) {
+                workload.linkInto(library);
             }
-            for (int format = 0; format < FORMATS.size(); format++) {
-                Figures.print(FORMATS.get(format).name(), Figures.median(nanos[format]));
-            }
+            return System.nanoTime() - start;
         }
     }
 
-    private static long link(Session session, Workload workload) {
-        long start = System.nanoTime();
-        try (Library library = session.newLibrary("bench")) {
-            workload.linkInto(library);
+    public static void main(String[] arguments) throws Throwable {
+        List<LongSupplier> links = new ArrayList<>();
+        for (Workload format : FORMATS) {
+            links.add(Boolean.getBoolean("mixed") ? new TimedLink(format.name()) : inCopyOfTenon(format));
+            Warming.untilQuiet(links.getLast()::getAsLong);
         }
-        return System.nanoTime() - start;
+        Warming.untilQuiet(() -> links.forEach(LongSupplier::getAsLong));
+        long[][] nanos = new long[FORMATS.size()][TURNS * LINKS_PER_TURN];
+        for (int turn = 0; turn < TURNS; turn++) {
+            for (int format = 0; format < FORMATS.size(); format++) {
+                for (int i = 0; i < LINKS_PER_TURN; i++) {
+                    nanos[format][turn * LINKS_PER_TURN + i] = links.get(format).getAsLong();
+                }
+            }
+        }
+        for (int format = 0; format < FORMATS.size(); format++) {
+            Figures.print(FORMATS.get(format).name(), Figures.median(nanos[format]));
+        }
+    }
+
+    private static LongSupplier inCopyOfTenon(Workload format) throws Exception {
+        List<URL> classPath = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(":", -1)) {
+            classPath.add(Path.of(entry).toUri().toURL());
+        }
+        return new URLClassLoader(classPath.toArray(new URL[0]), ClassLoader.getPlatformClassLoader())
+                .loadClass(TimedLink.class.getName())
+                .asSubclass(LongSupplier.class)
+                .getConstructor(String.class)
+                .newInstance(format.name());
     }
 }

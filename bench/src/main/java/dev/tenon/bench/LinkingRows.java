@@ -116,6 +116,13 @@ final class LinkingRows {
         double coff = meanOf(runs, Workload.LARGE_COFF);
         table.scaling("A large program as Mach-O", machO, "as ELF", elf, 1.5);
         table.scaling("A large program as COFF", coff, "as ELF", elf, 1.5);
+        List<Figures> mixed = List.of(Figures.ofProbe(FormatsProbe.class, "-Dmixed=true"));
+        table.race(
+                "The same as COFF, in a JVM that links all three",
+                meanOf(mixed, Workload.LARGE_COFF),
+                "as ELF",
+                meanOf(mixed, Workload.LARGE_ELF),
+                _ -> Target.NONE);
     }
 
     private static double meanOf(List<Figures> runs, Workload workload) {
