@@ -7,6 +7,7 @@ import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Reads an archive's list of which member defines which name. Its words have 4 bytes, or 8 in a large archive. */
 final class SymbolIndexes {
@@ -60,26 +61,42 @@ final class SymbolIndexes {
         }
         int stringsAt = (int) (numbersAt + count * Short.BYTES);
         ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
-        NameList names = new NameList(strings, (int) count);
-        long[] members = new long[(int) count];
+        NameList names = new NameList(strings, (int) count / 4);
+        long[] members = new long[(int) count / 4 + 1];
         for (int i = 0, at = 0; i < count; i++) {
+            if (isMicrosoftString(strings, at)) {
+                at = endOf(strings, at + "??_C@".length(), origin) + 1;
+                continue;
+            }
             int number = Short.toUnsignedInt(table.getShort((int) numbersAt + i * Short.BYTES));
             if (number == 0 || number > memberCount) {
                 throw corrupt(origin);
             }
-            members[i] = word(table, number * Integer.BYTES, Integer.BYTES);
+            members = names.count() < members.length ? members : Arrays.copyOf(members, (int) count);
+            members[names.count()] = word(table, number * Integer.BYTES, Integer.BYTES);
             at = addName(names, strings, at, origin) + 1;
         }
         return new Index(names, members);
     }
 
+    /** Most of such an index is names of string literals, which take no member: every user has its own copy. */
+    private static boolean isMicrosoftString(ByteBuffer strings, int at) {
+        return at <= strings.limit() - Long.BYTES
+                && (strings.getLong(at) & 0xff_ffff_ffffL) == 0x40_435f_3f3fL; // ??_C@
+    }
+
     /** Returns where the name ends. */
     private static int addName(NameList names, ByteBuffer strings, long at, Origin origin) {
+        int end = endOf(strings, at, origin);
+        names.add((int) at, end - (int) at);
+        return end;
+    }
+
+    private static int endOf(ByteBuffer strings, long at, Origin origin) {
         int end = at < 0 || at >= strings.limit() ? -1 : NameList.indexOf(strings, (int) at, strings.limit(), 0);
         if (end < 0) {
             throw corrupt(origin);
         }
-        names.add((int) at, end - (int) at);
         return end;
     }
 
