@@ -23,9 +23,11 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -223,5 +225,29 @@ class LookupTest extends SessionFixture {
         assertThat(library.memory().data()).isBetween(50000L, 55000L);
         unit.close();
         assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
+    }
+
+    /** "Aa" and "BB" have one hash code, so these names fall into a few long chains. */
+    @Test
+    void namesThatCollideComeAndGo() {
+        Library colliding = session.newLibrary("colliding");
+        SplittableRandom random = new SplittableRandom(11);
+        Map<String, Unit> units = new HashMap<>();
+        Map<String, Long> addresses = new HashMap<>();
+        for (long step = 1; step <= 5_000; step++) {
+            String name = Integer.toBinaryString(random.nextInt(256))
+                    .replace("0", "Aa")
+                    .replace("1", "BB");
+            if (!units.containsKey(name)) {
+                assertThat(colliding.find(name)).isEmpty();
+                units.put(name, colliding.define(name, MemorySegment.ofAddress(step)));
+                addresses.put(name, step);
+            }
+            assertThat(colliding.findOrThrow(name).address()).isEqualTo(addresses.get(name));
+            assertThat(colliding.find(name)).isSameAs(colliding.find(name));
+            if (random.nextBoolean()) {
+                units.remove(name).close();
+            }
+        }
     }
 }

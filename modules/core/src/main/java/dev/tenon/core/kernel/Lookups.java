@@ -182,7 +182,7 @@ final class Lookups {
             synchronized (library.table) {
                 if (sighting.entry() != INITIALIZER && !unit.holds(sighting.entry())) {
                     return null; // It has been hidden or replaced meanwhile.
-                } else if (group.settled && library.found.putIfAbsent(name, Optional.of(segment)) == null) {
+                } else if (group.settled && library.found.putIfAbsent(name, Optional.of(segment))) {
                     input.cachedNames.add(name);
                 }
             }

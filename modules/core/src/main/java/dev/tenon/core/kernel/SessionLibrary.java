@@ -44,7 +44,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
@@ -55,9 +54,7 @@ public final class SessionLibrary implements Library {
     /** Whether this holds the static part of a C runtime. */
     final boolean isRuntime;
 
-    /** Names that are Initialized and have been found. All that a repeated lookup touches. */
-    final ConcurrentHashMap<String, Optional<MemorySegment>> found = new ConcurrentHashMap<>();
-
+    final FoundNames found = new FoundNames();
     final SymbolTable table = new SymbolTable();
     final StandardNames standardNames = new StandardNames();
     final InitializerNames initializers = new InitializerNames();
