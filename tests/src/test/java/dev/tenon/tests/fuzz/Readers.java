@@ -59,7 +59,7 @@ final class Readers {
         switch (target) {
             case RESPONSE -> {
                 if (new String(bytes, ISO_8859_1).indexOf('/') < 0) {
-                    CommandLines.parse("@" + Files.write(Path.of("input"), bytes));
+                    CommandLines.parse("@" + write("input", bytes));
                 }
             }
             case BITCODE -> {
@@ -70,6 +70,12 @@ final class Readers {
             case DEF -> link("input.def", bytes, Path.of("coff.o"));
             default -> link("input", bytes);
         }
+    }
+
+    /** Overwriting a file would make ext4 wait for the disk. */
+    private static Path write(String name, byte[] bytes) throws IOException {
+        Files.deleteIfExists(Path.of(name));
+        return Files.write(Path.of(name), bytes);
     }
 
     private static void readMetadata(byte[] bytes) {
@@ -92,7 +98,7 @@ final class Readers {
         if (text.contains("!<thin>") && PATH.matcher(text).find()) {
             return;
         }
-        Path file = Files.write(Path.of(name), bytes);
+        Path file = write(name, bytes);
         List<Path> files = new ArrayList<>(List.of(others));
         files.add(file);
         attempt(() -> {
