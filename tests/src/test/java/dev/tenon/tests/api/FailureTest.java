@@ -149,4 +149,14 @@ class FailureTest extends SessionFixture {
         session.close();
         assertThat(notes).isEmpty();
     }
+
+    @Test
+    void memberWithADuplicateHasItsReferencesResolvedAllTheSame() {
+        library.add(c("a", "int twice = 1;"));
+        library.add(shop.archive(
+                "libm.a",
+                c("m", "int twice = 2, helper(void), getpid(void); int run(void) { return helper() + getpid(); }"),
+                c("helper", "int helper(void) { return 3; }")));
+        assertThat(assertFails(DUPLICATE_SYMBOL, () -> library.find("run"))).hasMessageContaining("'twice'");
+    }
 }

@@ -107,6 +107,9 @@ final class BatchBuilder {
             if (unit.defect != null && (!unit.productionFailed || unit.failedIn == session.generation())) {
                 problems.addAll(unit.defect.problems());
                 firstCause = firstCause == null ? unit.defect.getCause() : firstCause;
+                if (ResolvedBatch.isConflict(unit.defect)) {
+                    follow(unit); // It is still linked as a trial, to report the remaining problems.
+                }
                 continue;
             }
             if (unit.needsProducing()) {

@@ -147,7 +147,8 @@ final class Linking {
                     && plugins.generation().wants(batch.missing)) {
                 errands.add(plugins.generation());
             }
-            if (defects == null && (!errands.isEmpty() || answers.hasQuestions())) {
+            // Questions are asked even in a link that will fail, or their names would be reported as undefined.
+            if (answers.hasQuestions() || (defects == null && !errands.isEmpty())) {
                 keepMembers = true;
                 session.linksUnderWay.add(this);
                 return false;

@@ -211,7 +211,7 @@ final class ResolvedBatch implements Batch {
         return new LinkException(all, null);
     }
 
-    private static boolean isConflict(LinkException defect) {
+    static boolean isConflict(LinkException defect) {
         return defect.problems().stream().allMatch(problem -> problem.kind() == Problem.Kind.DUPLICATE_SYMBOL);
     }
 
