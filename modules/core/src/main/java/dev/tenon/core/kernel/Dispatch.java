@@ -22,8 +22,9 @@ final class Dispatch {
 
     /** Its memory goes when nothing refers to it any more. Rows of functions that are gone are null. */
     record Table(MemorySegment memory, List<@Nullable Row> rows) {
+        /** A stub holds no address in it but the first. */
         AddressRange range() {
-            return new AddressRange(memory.address(), memory.address() + memory.byteSize());
+            return new AddressRange(memory.address(), memory.address() + 1);
         }
 
         boolean leadsTo(LinkUnit version) {
@@ -59,7 +60,9 @@ final class Dispatch {
     }
 
     void publish(List<@Nullable Row> rows) {
-        MemorySegment memory = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, Math.max(1, rows.size()));
+        // Stacks are littered with pointers that malloc once returned, and one that matched would count as a use.
+        MemorySegment memory =
+                Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, rows.size() + 2L).asSlice(Long.BYTES);
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
             memory.setAtIndex(ValueLayout.JAVA_LONG, i, row == null ? 0 : row.address());
