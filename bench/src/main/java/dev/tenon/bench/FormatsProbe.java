@@ -48,9 +48,9 @@ final class FormatsProbe {
         List<LongSupplier> links = new ArrayList<>();
         for (Workload format : FORMATS) {
             links.add(Boolean.getBoolean("mixed") ? new TimedLink(format.name()) : inCopyOfTenon(format));
-            Warming.untilQuiet(links.getLast()::getAsLong);
+            warmUp(List.of(links.getLast()));
         }
-        Warming.untilQuiet(() -> links.forEach(LongSupplier::getAsLong));
+        warmUp(links);
         long[][] nanos = new long[FORMATS.size()][TURNS * LINKS_PER_TURN];
         for (int turn = 0; turn < TURNS; turn++) {
             for (int format = 0; format < FORMATS.size(); format++) {
@@ -62,6 +62,14 @@ final class FormatsProbe {
         for (int format = 0; format < FORMATS.size(); format++) {
             Figures.print(FORMATS.get(format).name(), Figures.median(nanos[format]));
         }
+    }
+
+    private static void warmUp(List<LongSupplier> links) {
+        Warming.untilQuiet(() -> {
+            for (LongSupplier link : links) {
+                var _ = link.getAsLong();
+            }
+        });
     }
 
     private static LongSupplier inCopyOfTenon(Workload format) throws Exception {

@@ -21,7 +21,8 @@ final class FoundNames {
     /** The slots that have a name. */
     private int taken;
 
-    @SuppressWarnings("unchecked")
+    /** Null if the name has yet to be looked up; an empty answer would mean that there is no such name. */
+    @SuppressWarnings({"unchecked", "NullableOptional"})
     @Nullable
     Optional<MemorySegment> get(String name) {
         @Nullable Object[] table = slots;
