@@ -104,8 +104,14 @@ final class InputReader {
                 return null;
             }
             Arena arena = Arena.ofShared();
-            mapped.add(new FileInUse(origin, file, before, arena));
-            return new Input(origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), file);
+            FileInUse inUse = new FileInUse(origin, file, before, arena);
+            mapped.add(inUse);
+            try {
+                return new Input(origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), file);
+            } catch (IOException e) {
+                inUse.checkUnchanged(); // For a file that has just shrunk, the JDK says that it cannot be extended.
+                throw e;
+            }
         }
     }
 
