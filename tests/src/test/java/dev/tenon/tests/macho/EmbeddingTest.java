@@ -8,12 +8,14 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.NativeException;
+import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Session;
 import dev.tenon.core.Unit;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -105,6 +107,46 @@ class EmbeddingTest extends MachOFixture {
                 "int missing(); __attribute__((noinline)) inline int shared() { return missing(); } API int two() { return shared() + 1; }",
                 "-O0"));
         assertThat(callInt(library, "two")).isEqualTo(2);
+    }
+
+    @Test
+    void localTypeKeepsItsNameUnlessAnotherOfThatNameIsLinked() {
+        Path object = machO("local.cpp", """
+                namespace std { struct type_info { virtual ~type_info(); const char *name; }; }
+                namespace { struct Local {}; }
+                API int last() {
+                  const std::type_info *volatile type = &typeid(Local);
+                  return type->name[__builtin_strlen(type->name) - 1];
+                }""");
+        Library second = session.newLibrary("second");
+        Library third = session.newLibrary("third");
+        library.add(object);
+        second.add(object);
+        third.add(object);
+
+        assertThat(third.check()).hasSize(1);
+        assertThat(callInt(library, "last")).isEqualTo('E');
+        assertThat(callInt(second, "last")).isEqualTo('1');
+        library.close();
+        second.close();
+        assertThat(callInt(third, "last")).isEqualTo('E');
+    }
+
+    @Test
+    void localTypeIsTheSameInEveryVersionOfAUnit() {
+        String source = """
+                struct Base { virtual ~Base() {} };
+                namespace { struct Local : Base {}; }
+                static Base *kept;
+                API int owns() { kept = kept ? kept : new Local; return VERSION * 10 + !!dynamic_cast<Local *>(kept); }""";
+        Path first = machO("first.cpp", source, "-DVERSION=1");
+        Path second = machO("second.cpp", source, "-DVERSION=2");
+        for (Library each : List.of(library, session.newLibrary("namesake"))) {
+            ReplaceableUnit unit = each.addReplaceable(first);
+            assertThat(callInt(each, "owns")).isEqualTo(11);
+            unit.replace(second, ReplaceableUnit.StaticData.KEPT);
+            assertThat(callInt(each, "owns")).isEqualTo(21);
+        }
     }
 
     @Test

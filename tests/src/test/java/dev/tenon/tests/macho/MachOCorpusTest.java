@@ -24,6 +24,7 @@ class MachOCorpusTest {
     private static final Set<String> ALSO_AS_BITCODE = Set.of(
             "cxx-abi-runtime",
             "linker-option-archives",
+            "local-types-of-one-name",
             "objective-c",
             "section-bounds",
             "thread-local-variables",

@@ -32,6 +32,11 @@ final class IncomingVersion implements Succession {
     }
 
     @Override
+    public Object lineage() {
+        return unit.input;
+    }
+
+    @Override
     public boolean keepsData() {
         return data == StaticData.KEPT;
     }

@@ -8,6 +8,9 @@ public interface Succession {
     @Nullable
     VersionImage predecessor();
 
+    /** Stands for the unit, and is the same for all its versions. */
+    Object lineage();
+
     boolean keepsData();
 
     /** Whether its calls of its own functions go through their stubs, as all other references do. */

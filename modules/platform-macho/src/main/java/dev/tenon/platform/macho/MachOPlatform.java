@@ -12,6 +12,7 @@ import dev.tenon.jitlink.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.platform.macho.link.LinkerDefinedNames;
+import dev.tenon.platform.macho.link.LocalTypes;
 import dev.tenon.platform.macho.link.MachOLinkage;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.IrDefinitions;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's Mach-O platform, which follows ld64.lld and dyld. */
 public final class MachOPlatform extends LinkingPlatform {
+    private final LocalTypes localTypes = new LocalTypes();
     private @Nullable DarwinRuntime runtime;
 
     /** For the service loader. */
@@ -51,7 +53,7 @@ public final class MachOPlatform extends LinkingPlatform {
 
     @Override
     protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
-        return new MachOLinkage(context(), part, library, trial);
+        return new MachOLinkage(context(), part, library, trial, localTypes);
     }
 
     @Override

@@ -18,9 +18,12 @@ import java.util.List;
 /** What Mach-O adds to the link of a library's part: the passes that gather what it does at start. */
 public final class MachOLinkage extends ObjectLinkage {
     private final StartOrder startOrder = new StartOrder();
+    private final LocalTypes localTypes;
 
-    public MachOLinkage(LinkContext context, Batch.Part part, LibraryState library, boolean trial) {
+    public MachOLinkage(
+            LinkContext context, Batch.Part part, LibraryState library, boolean trial, LocalTypes localTypes) {
         super(context, part, library, trial);
+        this.localTypes = localTypes;
     }
 
     @Override
@@ -43,6 +46,7 @@ public final class MachOLinkage extends ObjectLinkage {
 
     @Override
     protected void planStart(PartLink link) {
+        localTypes.tellApart(link, part);
         startOrder.planFor(link);
     }
 

@@ -4,8 +4,10 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -14,6 +16,7 @@ import java.util.List;
  */
 final class Declarations {
     private static final int MAX_NATURAL_ALIGNMENT = 15;
+    private static final NamePrefix TYPE_NAME = NamePrefix.of("__ZTS");
 
     final SymbolList list;
     /** By symbol, by entry and by piece: its entry, its symbol and its group's entry. Each is plus 1, and 0 for none. */
@@ -22,6 +25,7 @@ final class Declarations {
     final int[] symbols;
     final int[] groups;
     final int firstImplied;
+    final List<Integer> localTypeNames = new ArrayList<>(0);
     boolean hasCommons;
     long commonBytes;
 
@@ -42,6 +46,8 @@ final class Declarations {
             // A thread-local's first value goes with the descriptor beside it, whichever copy of that is kept.
             if (rows.isExternal(symbol) && (section <= 0 || !headers.roles[section].isThreadLocal())) {
                 declare(symbol, section);
+            } else if (section > 0 && rows.startsWith(symbol, TYPE_NAME)) {
+                localTypeNames.add(symbol);
             }
         }
         symbols = new int[list.count()];

@@ -92,6 +92,11 @@ public final class MachOObject implements ObjectFile {
         return tlsHelperEntry;
     }
 
+    /** The symbols of the names of C++ types that are local to it. */
+    public List<Integer> localTypeNames() {
+        return declarations.localTypeNames;
+    }
+
     public boolean hasObjectiveCMetadata() {
         return objectiveC.needsRegistering();
     }

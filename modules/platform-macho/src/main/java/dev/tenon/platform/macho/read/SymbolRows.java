@@ -3,6 +3,7 @@ package dev.tenon.platform.macho.read;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Prefetch;
+import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 final class SymbolRows {
     static final int SIZE = 16;
 
+    private static final NamePrefix MANGLED = NamePrefix.of("__Z");
     private static final int INDEX_BITS = 24;
     private static final long MAX_POSITION = 1L << (Long.SIZE - 1 - INDEX_BITS);
 
@@ -144,10 +146,11 @@ final class SymbolRows {
         if ((description(symbol) & MachO.N_WEAK_DEF) == 0 || !isExternal(symbol)) {
             return false;
         }
-        int at = nameAt(symbol);
-        boolean mangled =
-                at >= 0 && at < strings.limit() - 2 && strings.get(at + 1) == '_' && strings.get(at + 2) == 'Z';
-        return mangled || (description(symbol) & MachO.N_WEAK_REF) != 0;
+        return startsWith(symbol, MANGLED) || (description(symbol) & MachO.N_WEAK_REF) != 0;
+    }
+
+    boolean startsWith(int symbol, NamePrefix prefix) {
+        return nameAt(symbol) >= 0 && prefix.matches(NamePrefix.headOf(strings, nameAt(symbol)));
     }
 
     /** Not checked. */
