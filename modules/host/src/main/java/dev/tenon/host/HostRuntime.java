@@ -49,6 +49,11 @@ public abstract class HostRuntime implements CRuntime {
     /** Lets the JVM see its own faults again, whatever the program has done about them. */
     public abstract void shareFaults();
 
+    /** Whether it has this name, and as a thread-local. Needs the link lock. */
+    public boolean hasThreadLocal(String name) {
+        return false;
+    }
+
     /** False if no shared C++ runtime is in the process. */
     public boolean mayHaveLoadedCxx() {
         return true;

@@ -8,6 +8,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Session;
 import dev.tenon.tests.command.Toolbox;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,6 +156,20 @@ class ThreadLocalTest extends Toolbox {
         c("step", "extern int count; int step(void) { return count; }");
         c("count", "__thread int count;");
         assertThat(errorsOf("run main.o step.o count.o")).contains("step.o", "'count'", "thread-local");
+    }
+
+    /** The C library has thread-locals, the unwinder has none, and both are asked through the system's loader. */
+    @ParameterizedTest
+    @ValueSource(strings = {"optind", "_Unwind_Resume", "plain"})
+    void nameOfASharedLibraryUsedAsAThreadLocalIsAnError(String name) {
+        c("plain", "int plain;", "-fPIC");
+        shared("plain");
+        for (String model : List.of("initial-exec", "global-dynamic")) {
+            String source = "extern __thread int wrong __asm__(\"" + name + "\"); int step(void) { return wrong; }";
+            c("step", source, "-fPIC", "-ftls-model=" + model);
+            assertThat(errorsOf("run main.o step.o ./libplain.so"))
+                    .contains("step.o", "needs a thread-local, and '" + name + "' is none");
+        }
     }
 
     @Test

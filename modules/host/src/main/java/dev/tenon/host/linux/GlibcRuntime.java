@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class GlibcRuntime extends HostRuntime {
 
     private static final int RLIMIT_STACK = 3;
+    private static final long DL_INFO_SIZE = 4L * Long.BYTES;
     private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
     /** The functions that must not show a program how its crash would be reported, nor stand in the way of that. */
@@ -159,6 +160,19 @@ public final class GlibcRuntime extends HostRuntime {
             return 0;
         }
         return part == Part.C ? host.loader().systemAddress(library, name) : library.find(name);
+    }
+
+    /** The loader gives a thread-local's address in this thread's block, which is in no library's memory. */
+    @Override
+    public boolean hasThreadLocal(String name) {
+        Found known = find(name, RuntimeUse.FULL, true) == null ? null : found.get(name);
+        if (known == null) {
+            return false;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            long info = arena.allocate(DL_INFO_SIZE, Long.BYTES).address();
+            return (int) host.call(function("dladdr"), addressIn(known.part(), name), info, 0, 0) == 0;
+        }
     }
 
     /** A name that the runtime has too may be one that it, or the compiler's own calls, would take from the program. */

@@ -93,9 +93,7 @@ final class ThreadLocals {
         Batch.Definition target = object.unit.targetOf(entry);
         if (target != null && target.unit().image() instanceof ObjectImage image) {
             noteUse(image.partOf(target.entry()), fixed);
-        } else if (target == null
-                ? isInRuntime(object.unit, entry)
-                : target.unit().image() instanceof SharedImage) {
+        } else if (target == null ? isInRuntime(object.unit, entry) : isInSharedLibrary(target)) {
             String name = object.unit.nameOf(entry);
             foreign.put(name, fixed || foreign.getOrDefault(name, false));
             if (target != null && target.unit().image() instanceof SharedImage owner) {
@@ -116,8 +114,17 @@ final class ThreadLocals {
         return lenders.getOrDefault(object, link.linked).tlsStart();
     }
 
-    private static boolean isInRuntime(BatchUnit unit, int entry) {
-        return BatchUnit.isAddress(unit.addressOf(entry)) && unit.addressOf(entry) != 0;
+    /** The loader must be asked only about thread-locals. For any other name it makes an answer up, or crashes. */
+    private boolean isInRuntime(BatchUnit unit, int entry) {
+        String name = unit.nameOf(entry);
+        return BatchUnit.isAddress(unit.addressOf(entry))
+                && unit.addressOf(entry) != 0
+                && (foreign.containsKey(name) || link.context.runtime().hasThreadLocal(name));
+    }
+
+    private static boolean isInSharedLibrary(Batch.Definition target) {
+        return target.unit().image() instanceof SharedImage
+                && (target.unit().flagsOf(target.entry()) & SymbolList.THREAD_LOCAL) != 0;
     }
 
     List<TlsQuery> queries() {
