@@ -181,11 +181,11 @@ final class ArchiveSearch {
             if (read == null) {
                 Input bytes = archive.member(member);
                 origin = bytes.origin();
-                definitions = library.adapt(library.session.reader.readObject(bytes), origin);
+                definitions = library.format.adapt(library.session.reader.readObject(bytes), origin);
             } else {
                 definitions = read.object;
             }
-            library.fixFormat(definitions.format(), origin);
+            library.format.fix(definitions.format(), origin);
         } catch (LinkException | InternalError unreadable) {
             // Only those who need the member get its error, so it stands in for the name that it was wanted for.
             defect = unreadable instanceof LinkException known ? known : FileInUse.truncated(origin);

@@ -153,7 +153,7 @@ final class BatchBuilder {
                 }
             } else {
                 reach(definer, table.definerEntry(id));
-                if (unit.library.hasForeignConvention() && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
+                if (unit.library.format.hasForeignConvention() && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
                     report(Conventions.check(unit, entry, definer, table.definerEntry(id)));
                 }
                 if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {

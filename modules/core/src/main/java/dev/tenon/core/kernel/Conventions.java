@@ -21,9 +21,11 @@ final class Conventions {
         if (provider.givenAddresses() != null) {
             return check(referrer, entry, provider, binding.providerEntry);
         }
-        return provider.library.convention.equals(referrer.library.convention)
+        return provider.library.format.convention.equals(referrer.library.format.convention)
                 ? null
-                : referrer.library.explainer().crossing(referrer, entry, provider.name(), provider.library.convention);
+                : referrer.library
+                        .explainer()
+                        .crossing(referrer, entry, provider.name(), provider.library.format.convention);
     }
 
     /** The problem, if any, of a reference to a definition that may be an address of the caller's. */
@@ -33,7 +35,7 @@ final class Conventions {
     }
 
     private static @Nullable Problem checkAddress(LinkUnit referrer, int entry, long address, String source) {
-        return referrer.library.convention.isOtherCode(address)
+        return referrer.library.format.convention.isOtherCode(address)
                 ? referrer.library
                         .explainer()
                         .crossing(referrer, entry, source, referrer.library.session.hostConvention)

@@ -87,8 +87,10 @@ final class Demands {
     boolean excludes(String request) {
         for (LinkUnit unit : excluding) {
             for (String excluded : unit.directives.excludedLibraries()) {
-                String file =
-                        library.platform().libraryFileNames(excluded, false).getFirst();
+                String file = library.format
+                        .platform()
+                        .libraryFileNames(excluded, false)
+                        .getFirst();
                 if (excluded.isEmpty() || library.namedLibraries.mayMean(request, file)) {
                     return true;
                 }

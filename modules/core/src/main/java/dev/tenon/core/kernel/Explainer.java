@@ -86,7 +86,7 @@ final class Explainer {
                 .problem(
                         Kind.UNSUPPORTED,
                         name,
-                        "uses the " + library.convention.name() + " calling convention, but the function "
+                        "uses the " + library.format.convention.name() + " calling convention, but the function "
                                 + quoted(name) + " from " + source + " uses the " + callee.name(),
                         "hint: define it as a pointer from this library's upcall method");
     }
@@ -157,9 +157,10 @@ final class Explainer {
     }
 
     private void addMissingLibraries(LinkUnit referrer, List<String> notes) {
-        boolean passedOver = library.hasObjectPlatform() && library.platform().toleratesMissingDependents();
+        boolean passedOver =
+                library.format.hasPlatform() && library.format.platform().toleratesMissingDependents();
         for (String name : passedOver ? referrer.definitions().dependentLibraries() : List.<String>of()) {
-            if (!library.platform().namesRuntime(name)
+            if (!library.format.platform().namesRuntime(name)
                     && library.settings.dependentLibraries() == null
                     && new LibrarySearch(library).findDependentLibrary(referrer.origin(), name, false) == null) {
                 notes.add("hint: " + referrer.name() + " asks for the library '" + name + "', which was not found");
@@ -181,13 +182,13 @@ final class Explainer {
                 addNearMisses(other, name, notes);
             }
         }
-        String option = library.hasObjectPlatform() ? library.runtime().optionSupplying(name) : null;
+        String option = library.format.hasPlatform() ? library.format.runtime().optionSupplying(name) : null;
         if (library.settings.runtime() == RuntimeUse.NONE) {
             notes.add("library " + library.name() + " does not search the C runtime");
         } else if (option != null && !table.isHidden(id)) {
             notes.add("hint: add " + option);
-        } else if (library.hasObjectPlatform()) {
-            String reason = library.runtime().whyMissing(name);
+        } else if (library.format.hasPlatform()) {
+            String reason = library.format.runtime().whyMissing(name);
             if (reason != null) {
                 notes.add(reason);
             }
@@ -208,7 +209,7 @@ final class Explainer {
             }
         }
         Map<String, String> marks =
-                searched.hasObjectPlatform() ? searched.platform().marksOfUnlistedMembers() : Map.of();
+                searched.format.hasPlatform() ? searched.format.platform().marksOfUnlistedMembers() : Map.of();
         for (Map.Entry<String, String> mark : marks.entrySet()) {
             int id = theirs.names.find(mark.getKey());
             if (theirs.has(id)) {

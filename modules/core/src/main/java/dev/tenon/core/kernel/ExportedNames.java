@@ -65,7 +65,7 @@ final class ExportedNames {
     }
 
     private boolean isVersioned(String name) {
-        char mark = library.hasObjectPlatform() ? library.platform().versionMark() : 0;
+        char mark = library.format.hasPlatform() ? library.format.platform().versionMark() : 0;
         return mark != 0 && name.indexOf(mark) >= 0;
     }
 

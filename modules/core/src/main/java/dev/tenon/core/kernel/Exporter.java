@@ -82,7 +82,7 @@ final class Exporter {
     }
 
     private void checkConvention() {
-        if (library.hasForeignConvention()) {
+        if (library.format.hasForeignConvention()) {
             throw refusal(
                     Problem.Kind.UNSUPPORTED,
                     "its code has another system's calling convention, which JNI and jextract's bindings cannot call",

@@ -172,7 +172,7 @@ final class ImportResolver {
 
     private static boolean isImplicit(SessionLibrary library, String name) {
         return library.settings.runtime() != RuntimeUse.NONE
-                && library.runtime().find(name, RuntimeUse.MINIMAL, true) != null;
+                && library.format.runtime().find(name, RuntimeUse.MINIMAL, true) != null;
     }
 
     private @Nullable Import standardName(SessionLibrary library, int id, String name) {
@@ -197,7 +197,7 @@ final class ImportResolver {
     private static @Nullable Import versioned(SessionLibrary library, int id, String name) {
         int mark = library.units.sharedLibraries.isEmpty()
                 ? -1
-                : name.indexOf(library.platform().versionMark());
+                : name.indexOf(library.format.platform().versionMark());
         int plain = mark <= 0 ? Names.ABSENT : library.table.names.find(name.substring(0, mark));
         LinkUnit definer = plain == Names.ABSENT ? null : library.table.definer(plain);
         if (definer == null || !definer.isSharedLibrary()) {
@@ -251,9 +251,9 @@ final class ImportResolver {
 
     private static @Nullable Import inRuntime(
             SessionLibrary library, int id, String name, RuntimeUse use, boolean strong) {
-        Supply supply = use == RuntimeUse.NONE || !library.hasObjectPlatform()
+        Supply supply = use == RuntimeUse.NONE || !library.format.hasPlatform()
                 ? null
-                : library.runtime().find(name, use, !strong);
+                : library.format.runtime().find(name, use, !strong);
         if (supply == null) {
             return null;
         }

@@ -81,7 +81,7 @@ final class InputExpander {
         try {
             Contents contents = reader.read(input);
             if (contents instanceof Definitions definitions) {
-                object(input, library.adapt(definitions, input.origin()), options);
+                object(input, library.format.adapt(definitions, input.origin()), options);
             } else if (contents instanceof Archive archive) {
                 archive(input.origin(), archive, options);
             } else {
@@ -178,7 +178,7 @@ final class InputExpander {
         Origin origin = all.input(member).origin();
         try {
             Definitions object = all.object(member);
-            return object == null ? null : library.adapt(object, origin);
+            return object == null ? null : library.format.adapt(object, origin);
         } catch (LinkException e) {
             record(e);
             return null;

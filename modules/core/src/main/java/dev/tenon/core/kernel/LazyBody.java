@@ -36,7 +36,7 @@ final class LazyBody extends Fronts {
                     || (library.session.program() != null
                             && visibleData == SymbolList.DATA
                             && unit.binding(entry) > SymbolList.BOUNDARY
-                            && library.runtime().mayUse(unit.nameOf(entry)))) {
+                            && library.format.runtime().mayUse(unit.nameOf(entry)))) {
                 return false;
             }
         }

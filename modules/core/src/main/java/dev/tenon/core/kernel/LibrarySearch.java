@@ -29,7 +29,7 @@ final class LibrarySearch {
     }
 
     Path findFile(Origin asker, String name) {
-        Path found = search(List.of(name));
+        Path found = search(asker, List.of(name));
         if (found == null) {
             throw notFound(asker, List.of(name), name);
         }
@@ -39,18 +39,13 @@ final class LibrarySearch {
     /** Returns null if the name stands for the C runtime. */
     @Nullable
     Path findLibrary(Origin asker, String name, boolean staticOnly) {
-        LibraryRules rules = library.platform();
+        LibraryRules rules = library.format.platform();
         if (rules.isAlwaysRuntime(name)) {
             return null;
         }
         List<String> files =
                 name.startsWith(":") ? List.of(name.substring(1)) : rules.libraryFileNames(name, staticOnly);
-        Path found;
-        try {
-            found = search(files);
-        } catch (InvalidPathException e) {
-            throw asker.notAFileName(e);
-        }
+        Path found = search(asker, files);
         if (found == null && !rules.namesRuntime(name)) {
             throw notFound(asker, files, "-l" + name);
         }
@@ -63,19 +58,14 @@ final class LibrarySearch {
      */
     @Nullable
     Path findDependentLibrary(Origin asker, String name, boolean staticOnly) {
-        LibraryRules rules = library.platform();
+        LibraryRules rules = library.format.platform();
         if (rules.isAlwaysRuntime(name)) {
             return null;
         }
         List<String> files = new ArrayList<>(rules.libraryFileNames(name, staticOnly));
-        Path found;
-        try {
-            found = search(files);
-            found = found == null ? search(List.of(name)) : found;
-            found = found == null && Files.isRegularFile(Path.of(name)) ? Path.of(name) : found;
-        } catch (InvalidPathException e) {
-            throw asker.notAFileName(e);
-        }
+        Path found = search(asker, files);
+        found = found == null ? search(asker, List.of(name)) : found;
+        found = found == null && Files.isRegularFile(Path.of(name)) ? Path.of(name) : found;
         if (found == null && !rules.namesRuntime(name) && !rules.toleratesMissingDependents()) {
             files.add(name);
             throw notFound(asker, files, "the dependent library '" + name + "'");
@@ -83,17 +73,21 @@ final class LibrarySearch {
         return found;
     }
 
-    private @Nullable Path search(List<String> files) {
-        Path found = search(folders, files);
-        found = found == null ? search(library.platform().systemFolders(), files) : found;
-        return found == null ? search(scriptFolders, files) : found;
+    private @Nullable Path search(Origin asker, List<String> files) {
+        try {
+            Path found = search(folders, files);
+            found = found == null ? search(library.format.platform().systemFolders(), files) : found;
+            return found == null ? search(scriptFolders, files) : found;
+        } catch (InvalidPathException e) {
+            throw asker.notAFileName(e);
+        }
     }
 
     private @Nullable Path search(List<Path> among, List<String> files) {
         for (Path folder : among) {
             for (String name : files) {
                 Path file = folder.resolve(name);
-                if (!Files.isRegularFile(file) && library.platform().ignoresLetterCase()) {
+                if (!Files.isRegularFile(file) && library.format.platform().ignoresLetterCase()) {
                     file = inAnyCase(file);
                 }
                 if (Files.isRegularFile(file)) {
@@ -121,7 +115,7 @@ final class LibrarySearch {
     private LinkException notFound(Origin asker, List<String> files, String asked) {
         StringJoiner searched = new StringJoiner(", ", "looked for " + String.join(" and ", files) + " in ", "");
         folders.forEach(folder -> searched.add(folder.toString()));
-        library.platform().systemFolders().forEach(folder -> searched.add(folder.toString()));
+        library.format.platform().systemFolders().forEach(folder -> searched.add(folder.toString()));
         scriptFolders.forEach(folder -> searched.add(folder.toString()));
         return asker.error(Problem.Kind.UNREADABLE_INPUT, "cannot find " + asked, searched.toString());
     }

@@ -40,7 +40,7 @@ final class LinkLine {
         try {
             List<Problem> conflicts = new ArrayList<>();
             for (Piece piece : pieces) {
-                library.fixFormat(piece.format(), piece.origin());
+                library.format.fix(piece.format(), piece.origin());
                 advance(piece.options().group());
                 conflicts.addAll(declare(input, piece, span));
                 library.archives.objectAdded();
@@ -72,7 +72,7 @@ final class LinkLine {
     void declareNamed(AddedInput input, List<Piece> pieces, LinkUnit namer) {
         List<Problem> conflicts = new ArrayList<>();
         for (Piece piece : pieces) {
-            library.fixFormat(piece.format(), piece.origin());
+            library.format.fix(piece.format(), piece.origin());
             conflicts.addAll(
                     declare(input, piece, new Span(piece.index() == null ? namer.position : ArchiveInput.OFF_LINE)));
         }
@@ -112,7 +112,7 @@ final class LinkLine {
 
     private Archive.Index withVersionsSpelledOut(Archive.Index index) {
         NameList names = index.names();
-        char mark = library.platform().versionMark();
+        char mark = library.format.platform().versionMark();
         if (mark == 0 || !names.mayContain(mark)) {
             return index;
         }
@@ -120,7 +120,7 @@ final class LinkLine {
         long[] members = new long[2 * names.count()];
         for (int entry = 0; entry < names.count(); entry++) {
             String name = names.get(entry);
-            for (String spelling : library.platform().spellingsOf(name)) {
+            for (String spelling : library.format.platform().spellingsOf(name)) {
                 members = spelled.count() < members.length ? members : Arrays.copyOf(members, 2 * members.length);
                 members[spelling.equals(name) ? spelled.add(names, entry) : spelled.add(spelling)] =
                         index.members()[entry];

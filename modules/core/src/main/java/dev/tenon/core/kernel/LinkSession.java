@@ -255,7 +255,7 @@ public final class LinkSession implements Session {
         }
         for (LibraryOption option : options) {
             if (option instanceof Options.FormatOf(Path file)) {
-                library.takeFormatOf(file);
+                library.format.takeFrom(file);
             }
         }
         return register(library);

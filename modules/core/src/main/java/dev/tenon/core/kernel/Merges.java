@@ -95,7 +95,7 @@ final class Merges {
                 if (unit.binding(entry) > SymbolList.BOUNDARY
                         && ((mayBeUsedLater || (mayBeLookedUp && !table.isHidden(id)))
                                 || table.mentions(id) > ownMentions.getOrDefault(id, 0)
-                                || library.runtime().mayUse(unit.nameOf(entry)))) {
+                                || library.format.runtime().mayUse(unit.nameOf(entry)))) {
                     keep.add(unit.nameOf(entry));
                 }
             }
@@ -104,7 +104,7 @@ final class Merges {
     }
 
     private boolean usesLoader() {
-        for (String name : library.runtime().loaderFunctions()) {
+        for (String name : library.format.runtime().loaderFunctions()) {
             int id = library.table.names.find(name);
             if (id != Names.ABSENT && library.table.get(id, SymbolTable.STRONG_REFERENCES) > 0) {
                 return true;

@@ -94,7 +94,7 @@ final class NamedLibraries {
         try {
             file = read.findDependentLibrary(unit.origin(), name, options);
         } catch (LinkException missing) {
-            if (!library.platform().findsDependentsOnLine()) {
+            if (!library.format.platform().findsDependentsOnLine()) {
                 throw missing;
             }
             awaited.putIfAbsent(unit, new ArrayList<>());
@@ -152,9 +152,9 @@ final class NamedLibraries {
     /** Whether a request could have found this file, had its folder been searched. */
     boolean mayMean(String request, String file) {
         String wanted = file.substring(Math.max(file.lastIndexOf('/'), file.lastIndexOf(File.separatorChar)) + 1);
-        for (String path : library.platform().libraryFileNames(request, false)) {
+        for (String path : library.format.platform().libraryFileNames(request, false)) {
             String name = path.substring(path.lastIndexOf('/') + 1);
-            if (library.platform().ignoresLetterCase() ? name.equalsIgnoreCase(wanted) : name.equals(wanted)) {
+            if (library.format.platform().ignoresLetterCase() ? name.equalsIgnoreCase(wanted) : name.equals(wanted)) {
                 return true;
             }
         }

@@ -78,7 +78,7 @@ final class PlatformView implements SessionContext {
             }
         }
         RuntimeUse use = own.settings.runtime();
-        Supply supply = use == RuntimeUse.NONE ? null : own.runtime().find(name, use, true);
+        Supply supply = use == RuntimeUse.NONE ? null : own.format.runtime().find(name, use, true);
         if (supply != null && supply.library() instanceof SessionLibrary archives && name.equals(supply.adapter())) {
             return archives.findOrThrow(name).address();
         }

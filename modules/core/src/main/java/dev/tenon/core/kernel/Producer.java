@@ -77,7 +77,7 @@ abstract class Producer implements Linking.Errand {
 
     private void replaceWith(Definitions result) {
         SessionLibrary library = unit.library;
-        library.fixFormat(result.format(), unit.origin());
+        library.format.fix(result.format(), unit.origin());
         List<LinkUnit> units = List.of(unit);
         // Lookups must not see the moment when the names are gone.
         synchronized (library.table) {

@@ -73,7 +73,7 @@ public final class Production extends Producer implements Responsibility {
     /** A front end may as well supply LLVM IR, which is then compiled in its turn. */
     private Definitions objectIn(Input input) {
         if (session.reader.read(input) instanceof Definitions read && !read.isSharedLibrary()) {
-            return unit.library.adapt(read, input.origin());
+            return unit.library.format.adapt(read, input.origin());
         }
         throw input.origin().malformed("supplied neither an object nor LLVM IR");
     }

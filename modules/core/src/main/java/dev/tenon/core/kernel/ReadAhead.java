@@ -178,7 +178,8 @@ final class ReadAhead implements Runnable {
     }
 
     private Read read(Input bytes) {
-        Definitions object = library.adaptUntransformed(library.session.reader.readObject(bytes), bytes.origin());
+        Definitions object =
+                library.format.adaptUntransformed(library.session.reader.readObject(bytes), bytes.origin());
         SymbolList symbols = object.symbols();
         int[] ids = Objects.requireNonNull(names).find(symbols.names());
         for (int entry = 0; entry < ids.length; entry++) {

@@ -199,7 +199,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         session.lock(library);
         try {
             input.checkOpen();
-            library.fixFormat(piece.format(), piece.origin());
+            library.format.fix(piece.format(), piece.origin());
             LinkUnit before = current();
             LinkUnit version = new LinkUnit(
                     input, piece.origin(), (Definitions) piece.contents(), before.position, before.searchesFrom);

@@ -51,7 +51,7 @@ final class ResolvedBatch implements Batch {
 
         @Override
         public ObjectPlatform platform() {
-            return owner.platform();
+            return owner.format.platform();
         }
 
         @Override

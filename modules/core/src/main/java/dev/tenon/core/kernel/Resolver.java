@@ -297,7 +297,7 @@ final class Resolver {
                 && holder != unit) {
             problems.add(library.explainer().duplicate(unit, entry, holder));
         } else if (Math.min(binding, heldBinding) == WEAK && Math.max(binding, heldBinding) == COMMON) {
-            beats = (binding == WEAK) == library.platform().weakBeatsCommon();
+            beats = (binding == WEAK) == library.format.platform().weakBeatsCommon();
         } else if (binding == COMMON && heldBinding == COMMON) {
             boolean stricter = alignmentOf(unit.flags[entry]) > table.get(id, SymbolTable.COMMON_ALIGNMENT);
             beats = unit.sizes[entry] > holder.sizes[held] || (stricter && holder.isLinked());

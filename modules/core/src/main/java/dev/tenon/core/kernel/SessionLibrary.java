@@ -6,23 +6,19 @@ import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
-import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Symbol;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import dev.tenon.core.kernel.InputExpander.Piece;
 import dev.tenon.core.kernel.Options.ForInput;
-import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.LibrarySettings;
-import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.core.spi.Platform;
 import dev.tenon.core.spi.UnitSource;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -60,6 +56,7 @@ public final class SessionLibrary implements Library {
     final InitializerNames initializers = new InitializerNames();
     final Leases leases = new Leases();
     final Substitutes substitutes = new Substitutes();
+    final LibraryFormat format;
     final Demands demands;
     final Shadows shadows;
     final Resolver resolver;
@@ -88,24 +85,17 @@ public final class SessionLibrary implements Library {
     /** When its first units were linked, for the order of stopping. */
     long firstLinked = Long.MAX_VALUE;
 
-    volatile List<Platform> platforms = List.of();
-    volatile CallingConvention convention;
-
     volatile boolean closed;
 
     private final String name;
     private final Lookups lookups;
-    private volatile String format = "";
-
-    /** Whether an upcall has been made in the host's convention for want of a format. */
-    private volatile boolean calledUpEarly;
 
     SessionLibrary(LinkSession session, String name, LibrarySettings settings, boolean isRuntime) {
         this.session = session;
         this.name = Objects.requireNonNull(name);
         this.settings = settings;
         this.isRuntime = isRuntime;
-        convention = session.hostConvention;
+        format = new LibraryFormat(this);
         units = new Units(this);
         demands = new Demands(this);
         shadows = new Shadows(this);
@@ -121,78 +111,9 @@ public final class SessionLibrary implements Library {
 
     // What the rest of the kernel uses.
 
-    /** The platform that links this library's format; the host's own until an input has fixed that. */
-    ObjectPlatform platform() {
-        return session.services.objectPlatform(format);
-    }
-
-    ObjectPlatform.CRuntime runtime() {
-        return platform().runtimeOf(this);
-    }
-
-    boolean hasForeignConvention() {
-        return !(convention instanceof HostConvention);
-    }
-
-    boolean hasObjectPlatform() {
-        return session.services.hasObjectPlatform(format);
-    }
-
-    void fixFormat(String wanted, Origin input) {
-        if (wanted.isEmpty() || wanted.equals(format)) {
-            return;
-        }
-        if (!format.isEmpty()) {
-            throw input.error(Problem.Kind.UNSUPPORTED, "is " + wanted + ", but library " + name + " is " + format);
-        }
-        if (calledUpEarly
-                && session.services.hasObjectPlatform(wanted)
-                && session.services.objectPlatform(wanted).convention() != null) {
-            throw input.error(
-                    Problem.Kind.UNSUPPORTED,
-                    "is " + wanted + ", but library " + name + " has made an upcall in the host's calling convention",
-                    "hint: add an input before the first upcall, or create the library with LibraryOption.formatOf");
-        }
-        format = wanted;
-        if (hasObjectPlatform()) {
-            archives.follow(platform().memberOrder());
-            convention = Objects.requireNonNullElse(platform().convention(), convention);
-        }
-        platforms = session.services.platformsOf(wanted);
-        for (Platform platform : platforms) {
-            platform.setUp(this, standardNames);
-            for (LinkUnit unit : units.all) {
-                platform.unitAdded(unit);
-            }
-        }
-    }
-
-    void takeFormatOf(Path file) {
-        String wanted = session.reader.objectFormatOf(file);
-        session.lock(this);
-        try {
-            fixFormat(session.services.hasObjectPlatform(wanted) ? wanted : "", Origin.of(file.toString()));
-        } finally {
-            session.unlock();
-        }
-    }
-
-    /** Has plugins transform what was read, and its platform say what that means here. */
-    Definitions adapt(Definitions original, Origin origin) {
-        Definitions read;
-        try (Hooks hooks = hooks()) {
-            read = Transforms.apply(hooks, session.reader, original, origin);
-        }
-        return adaptUntransformed(read, origin);
-    }
-
-    Definitions adaptUntransformed(Definitions read, Origin origin) {
-        return session.services.platformFor(read.format(), origin).adapt(read, origin, settings);
-    }
-
     /** What a compiler produces goes the way of any other object. */
     Definitions compile(Compiler.Job job) {
-        return adapt(session.reader.compile(job), job.origin());
+        return format.adapt(session.reader.compile(job), job.origin());
     }
 
     /** Whether lookups and other libraries can see this name. */
@@ -419,22 +340,21 @@ public final class SessionLibrary implements Library {
     @Override
     public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         checkOpen();
-        return convention.downcall(function, descriptor, options);
+        return format.convention.downcall(function, descriptor, options);
     }
 
     @Override
     public MemorySegment upcall(
             MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         checkOpen();
-        calledUpEarly |= format.isEmpty();
-        return convention.upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
+        return format.conventionForUpcall().upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
     }
 
     @Override
     public MethodHandle guardedDowncall(
             MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         checkOpen();
-        return platform().guard(this, function, descriptor, options);
+        return format.platform().guard(this, function, descriptor, options);
     }
 
     @Override
@@ -458,7 +378,7 @@ public final class SessionLibrary implements Library {
         if (session.program() == null) {
             throw new IllegalStateException("only a session that owns the process can run a program");
         }
-        platform().runMain(this);
+        format.platform().runMain(this);
     }
 
     @Override

@@ -147,7 +147,7 @@ final class Starter {
     private void run(StartGroup group, List<LinkUnit> units, Events events) {
         LinkException failure = null;
         try {
-            for (Platform platform : group.library.platforms) {
+            for (Platform platform : group.library.format.platforms) {
                 platform.initialize(units);
             }
             events.initialized(units);

@@ -56,9 +56,9 @@ final class Stopper {
         for (List<LinkUnit> share : dependentsFirst(started)) {
             SessionLibrary library = share.getFirst().library;
             share.sort(LinkUnit.LINK_ORDER);
-            for (int i = library.platforms.size() - 1; i >= 0; i--) {
+            for (int i = library.format.platforms.size() - 1; i >= 0; i--) {
                 try {
-                    library.platforms.get(i).deinitialize(Collections.unmodifiableList(share));
+                    library.format.platforms.get(i).deinitialize(Collections.unmodifiableList(share));
                 } catch (RuntimeException | Error e) {
                     record(library, e);
                 }
@@ -71,10 +71,10 @@ final class Stopper {
         for (List<LinkUnit> share : dependentsFirst(dying)) {
             SessionLibrary library = share.getFirst().library;
             try {
-                if (library.hasObjectPlatform() && exiting) {
-                    library.platform().exit(share);
-                } else if (library.hasObjectPlatform()) {
-                    library.platform().finish(share);
+                if (library.format.hasPlatform() && exiting) {
+                    library.format.platform().exit(share);
+                } else if (library.format.hasPlatform()) {
+                    library.format.platform().finish(share);
                 }
             } catch (RuntimeException e) {
                 record(library, e);
@@ -100,7 +100,7 @@ final class Stopper {
     }
 
     void tearDown(SessionLibrary library) {
-        for (Platform platform : library.platforms.reversed()) {
+        for (Platform platform : library.format.platforms.reversed()) {
             try {
                 platform.tearDown(library);
             } catch (RuntimeException | Error e) {

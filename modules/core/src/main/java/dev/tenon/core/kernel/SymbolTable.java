@@ -122,12 +122,19 @@ final class SymbolTable {
     }
 
     void setDefiner(int id, @Nullable LinkUnit unit, int entry) {
+        LinkUnit former = definers[id];
+        if (former != null) {
+            former.flags[definerEntry(id)] &= ~UnitEntries.DEFINER;
+        }
+        if (unit != null) {
+            unit.flags[entry] |= UnitEntries.DEFINER;
+        }
         definers[id] = unit;
         counters[id * ROW + DEFINER_ENTRY] = entry;
         counters[id * ROW + DEFINER_FLAGS] = unit == null ? 0 : unit.flags[entry];
     }
 
-    /** The winning entry's flags as its input has them. A copy here spares each reference a miss of the cache. */
+    /** The winning entry's flags when it won. A copy here spares each reference a miss of the cache. */
     int definerFlags(int id) {
         return counters[id * ROW + DEFINER_FLAGS];
     }

@@ -34,6 +34,9 @@ abstract sealed class UnitEntries implements BatchUnit permits LinkUnit {
     /** An entry's flag: a later definition hides it from all but its own unit. See {@link Shadows}. */
     static final int COVERED = SymbolList.FIRST_FREE_BIT << 5;
 
+    /** An entry's flag: the table has it for its name. Asking the table would miss the cache. */
+    static final int DEFINER = SymbolList.FIRST_FREE_BIT << 6;
+
     final SessionLibrary library;
 
     // By entry.
@@ -130,14 +133,10 @@ abstract sealed class UnitEntries implements BatchUnit permits LinkUnit {
 
     /** Whether this entry is what the library's table has for its name. */
     boolean holds(int entry) {
-        SymbolTable table = library.table;
-        int id = ids[entry];
-        if ((flags[entry] & WITHDRAWN) != 0) {
-            return false;
-        }
-        return binding(entry) == GROUP
-                ? table.groupOwner(id) == this && (flags[entry] & DISCARDED) == 0
-                : table.definer(id) == this && table.definerEntry(id) == entry;
+        int own = flags[entry];
+        return (own & BINDING) == GROUP
+                ? (own & (WITHDRAWN | DISCARDED)) == 0 && library.table.groupOwner(ids[entry]) == this
+                : (own & (WITHDRAWN | DEFINER)) == DEFINER;
     }
 
     @Override

@@ -45,7 +45,7 @@ final class Units {
         }
         List<String> options = unit.definitions().linkerOptions();
         unit.directives =
-                options.isEmpty() ? unit.directives : library.platform().directivesOf(options);
+                options.isEmpty() ? unit.directives : library.format.platform().directivesOf(options);
 
         List<Problem> conflicts = library.resolver.declare(unit, asNeeded);
         if (unit.fronts == null && unit.input.options.has(Options.InputFlag.LAZY) && LazyBody.isPossible(unit)) {
@@ -68,7 +68,7 @@ final class Units {
     }
 
     private void announceArrival(LinkUnit unit) {
-        for (Platform platform : library.platforms) {
+        for (Platform platform : library.format.platforms) {
             platform.unitAdded(unit);
         }
     }
@@ -107,8 +107,8 @@ final class Units {
     }
 
     void announceRemoval(LinkUnit unit) {
-        for (int i = library.platforms.size() - 1; i >= 0; i--) {
-            library.platforms.get(i).unitRemoved(unit);
+        for (int i = library.format.platforms.size() - 1; i >= 0; i--) {
+            library.format.platforms.get(i).unitRemoved(unit);
         }
     }
 }

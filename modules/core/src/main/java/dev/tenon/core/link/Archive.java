@@ -13,7 +13,7 @@ public non-sealed interface Archive extends Contents {
 
     Input member(long key);
 
-    /** Names in the order in which a linker tries them, and for each the key of the member that defines it. */
+    /** Names in the order in which a linker tries them, and for each the key of its member. There may be keys to spare. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
     record Index(NameList names, long[] members) {}
 }
