@@ -39,6 +39,9 @@ final class PendingReleases {
     }
 
     static void runThoseIdle() {
+        if (WAITING.isEmpty()) {
+            return;
+        }
         for (Pending pending : List.copyOf(WAITING)) {
             if (pending.idle.getAsBoolean() && WAITING.remove(pending)) {
                 pending.release.run();

@@ -5,6 +5,7 @@ import dev.tenon.core.link.Archive.Index;
 import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
+import dev.tenon.jitlink.object.NamePrefix;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -64,11 +65,12 @@ final class SymbolIndexes {
         NameList names = new NameList(strings, (int) count / 4);
         long[] members = new long[(int) count / 4 + 1];
         for (int i = 0, at = 0; i < count; i++) {
-            if (isMicrosoftString(strings, at)) {
-                at = endOf(strings, at + "??_C@".length(), origin) + 1;
+            // Most of such an index is names of string literals, which take no member.
+            if (NamePrefix.MICROSOFT_STRING.matches(NamePrefix.headOf(strings, at))) {
+                at = endOf(strings, at, origin) + 1;
                 continue;
             }
-            int number = Short.toUnsignedInt(table.getShort((int) numbersAt + i * Short.BYTES));
+            int number = table.getChar((int) numbersAt + i * Short.BYTES);
             if (number == 0 || number > memberCount) {
                 throw corrupt(origin);
             }
@@ -77,12 +79,6 @@ final class SymbolIndexes {
             at = addName(names, strings, at, origin) + 1;
         }
         return new Index(names, members);
-    }
-
-    /** Most of such an index is names of string literals, which take no member: every user has its own copy. */
-    private static boolean isMicrosoftString(ByteBuffer strings, int at) {
-        return at <= strings.limit() - Long.BYTES
-                && (strings.getLong(at) & 0xff_ffff_ffffL) == 0x40_435f_3f3fL; // ??_C@
     }
 
     /** Returns where the name ends. */

@@ -63,10 +63,12 @@ public final class PlacedObject {
         commons = object.hasCommons() ? new HashMap<>() : Map.of();
         streams = new byte[sections.count()];
         offsets = new long[sections.count()];
-        Arrays.fill(streams, (byte) NOWHERE);
-        for (int section = 1; section < streams.length; section++) {
-            if (sections.role(section) != SectionRole.NONE && isInKeptGroup(section) && !describesDiscarded(section)) {
-                streams[section] = 0;
+        boolean tied = sections.hasTies();
+        for (int section = 0; section < streams.length; section++) {
+            if (section == 0
+                    || sections.role(section) == SectionRole.NONE
+                    || (tied && (!isInKeptGroup(section) || describesDiscarded(section)))) {
+                streams[section] = NOWHERE;
             }
         }
     }

@@ -32,6 +32,11 @@ public interface Sections {
 
     int offset(int section);
 
+    /** False only if no section has a {@link #groupOf group}, or {@link #described describes} another. */
+    default boolean hasTies() {
+        return true;
+    }
+
     /** The entry of the group that the section belongs to, or -1. */
     int groupOf(int section);
 

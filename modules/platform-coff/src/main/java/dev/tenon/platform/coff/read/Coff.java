@@ -38,6 +38,7 @@ public final class Coff {
 
     static final int COMDAT_SELECT_NODUPLICATES = 1;
 
+    static final int COMDAT_SELECT_ANY = 2;
     static final int COMDAT_SELECT_SAME_SIZE = 3;
     static final int COMDAT_SELECT_EXACT_MATCH = 4;
     static final int COMDAT_SELECT_ASSOCIATIVE = 5;

@@ -101,8 +101,4 @@ final class CoffHeader {
     String nameAt(int at) {
         return NameList.decode(file, at, nameLength(at));
     }
-
-    boolean startsWith(int at, int length, String ascii) {
-        return PrivateNames.startsWith(file, at, length, ascii);
-    }
 }

@@ -36,21 +36,23 @@ public final class CoffObject implements ObjectFile, Directed {
     private boolean hasInitializer;
     private boolean isWalked;
     private boolean hasThreadLocals;
-    private long zeroBytes;
 
     /** @param options what takes the place of its directives, if anything does */
     CoffObject(ByteBuffer file, Origin origin, ByteBuffer input, String kind, @Nullable List<String> options) {
         this.input = input;
         this.kind = kind;
         header = new CoffHeader(file, origin);
-        Comdats comdats = new Comdats(header);
-        sections = new CoffSections(header, comdats);
-        symbols = new CoffSymbols(header, sections, comdats);
+        sections = new CoffSections(header);
+        symbols = new CoffSymbols(header, sections);
         directives =
                 LinkerOptions.parse(options == null ? LinkerOptions.split(sections.directives()) : options, origin);
-        gatherOrderedSections();
-        declarations = new Declarations(header, sections, symbols, comdats, directives);
-        surveySections();
+        if (sections.hasSuffixes()) {
+            gatherOrderedSections();
+        }
+        declarations = new Declarations(header, sections, symbols, directives);
+        if (sections.hasGathered()) {
+            surveyGathered();
+        }
     }
 
     static CoffObject read(ByteBuffer file, Origin origin) {
@@ -86,11 +88,10 @@ public final class CoffObject implements ObjectFile, Directed {
         }
     }
 
-    private void surveySections() {
+    private void surveyGathered() {
         Map<String, Boolean> sortedByOutput = null;
         for (int section = 1; section < sections.count(); section++) {
             SectionRole role = sections.role(section);
-            zeroBytes += role == SectionRole.ZEROS ? sections.size(section) : 0;
             if (!role.isGathered()) {
                 continue;
             }
@@ -134,17 +135,19 @@ public final class CoffObject implements ObjectFile, Directed {
         return declarations.hasSubstitutes;
     }
 
-    /** Whether an entry's name begins as those of C++ and of the runtime do. */
-    public boolean hasReservedName(int entry) {
-        NameList names = symbols().names();
-        int first = names.length(entry) == 0 ? 0 : names.buffer(entry).get(names.offset(entry));
-        return first == '_' || first == '?';
+    /** False only if it refers to no name that begins as those of C++ and of the runtime do. */
+    public boolean refersToReservedNames() {
+        return declarations.refersToReservedNames;
     }
 
     /** Whether an entry's name begins with this. */
     public boolean nameStartsWith(int entry, String ascii) {
         NameList names = symbols().names();
-        return symbols.symbolOf(entry) >= 0 && header.startsWith(names.offset(entry), names.length(entry), ascii);
+        boolean alike = symbols.symbolOf(entry) >= 0 && names.length(entry) >= ascii.length();
+        for (int i = 0; alike && i < ascii.length(); i++) {
+            alike = header.file.get(names.offset(entry) + i) == ascii.charAt(i);
+        }
+        return alike;
     }
 
     @Override
@@ -179,7 +182,7 @@ public final class CoffObject implements ObjectFile, Directed {
 
     @Override
     public long zeroBytes() {
-        return zeroBytes + declarations.commonBytes;
+        return sections.zeroBytes() + declarations.commonBytes;
     }
 
     /** Whether it has thread-locals or callbacks for threads. Nothing marks a reference to a thread-local. */

@@ -3,6 +3,7 @@ package dev.tenon.platform.coff.read;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
+import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
@@ -20,16 +21,23 @@ public final class CoffSections implements Sections {
     private static final long XDATA = 0x61746164782eL;
     private static final long PDATA = 0x61746164702eL;
     private static final long DEBUG = 0x67756265642eL;
+    private static final NamePrefix MANGLED = NamePrefix.of("_Z");
     private static final int DEFAULT_ALIGNMENT = 16;
     private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-    // The words of a row.
-    private static final int SIZE_OF_RAW_DATA = 4;
-    private static final int POINTER_TO_RAW_DATA = 5;
-    private static final int POINTER_TO_RELOCATIONS = 6;
-    private static final int NUMBER_OF_RELOCATIONS = 8;
-    private static final int CHARACTERISTICS = 9;
-    private static final int ROW_WORDS = 10;
+    // Where the fields of a row lie.
+    private static final int SIZE_OF_RAW_DATA = 16;
+    private static final int POINTER_TO_RELOCATIONS = 24;
+    private static final int NUMBER_OF_RELOCATIONS = 32;
+
+    // The words that are kept of a row.
+    private static final int SIZE = 0;
+    private static final int OFFSET = 1;
+    private static final int FLAGS = 2;
+    private static final int ROW_WORDS = 3;
+
+    /** In place of a flag that the format reserves. */
+    private static final int HAS_RELOCATIONS = 1;
 
     // The bits of a section's traits.
     private static final int UNWIND_TABLE = 1;
@@ -39,36 +47,44 @@ public final class CoffSections implements Sections {
 
     private final CoffHeader header;
     private final ByteBuffer file;
-    /** The table itself, which every step of a link reads. */
+    /** What every step of a link reads. With a section for each string, the whole table would crowd the cache. */
     private final int[] words;
 
     private final SectionRole[] roles;
     private final byte[] traits;
-    private final Comdats comdats;
+    final Comdats comdats;
     private final List<Integer> directives;
     private final OutputRules rules;
-    private boolean hasImportTables;
 
-    CoffSections(CoffHeader header, Comdats comdats) {
+    // Of the input, whatever rules it comes under.
+    private boolean hasImportTables;
+    private boolean hasSuffixes;
+    private boolean hasGathered;
+    private long zeroBytes;
+
+    CoffSections(CoffHeader header) {
         this.header = header;
         this.file = header.file;
-        this.comdats = comdats;
         words = new int[header.sectionCount * ROW_WORDS];
-        file.slice(header.sectionTable, words.length * Integer.BYTES)
-                .order(file.order())
-                .asIntBuffer()
-                .get(words);
         roles = new SectionRole[header.sectionCount + 1];
         traits = new byte[roles.length];
         directives = new ArrayList<>(0);
         rules = OutputRules.NONE;
         roles[0] = SectionRole.NONE;
+        int allFlags = 0;
         for (int section = 1; section < roles.length; section++) {
-            roles[section] = classify(section);
-            if (roles[section] != SectionRole.NONE) {
-                check(section);
+            readRow(section);
+            SectionRole role = classify(section);
+            roles[section] = role;
+            allFlags |= flags(section);
+            if (role != SectionRole.NONE) {
+                check(section, role);
+                zeroBytes += role == SectionRole.ZEROS ? size(section) : 0;
+                hasSuffixes |= traits[section] == HAS_SUFFIX;
+                hasGathered |= role.isGathered();
             }
         }
+        comdats = new Comdats(header, (allFlags & Coff.SCN_LNK_COMDAT) != 0);
     }
 
     private CoffSections(CoffSections input, OutputRules rules) {
@@ -78,6 +94,10 @@ public final class CoffSections implements Sections {
         comdats = input.comdats;
         traits = input.traits;
         directives = input.directives;
+        hasImportTables = input.hasImportTables;
+        hasSuffixes = input.hasSuffixes;
+        hasGathered = input.hasGathered;
+        zeroBytes = input.zeroBytes;
         this.rules = rules;
         roles = input.roles.clone();
         for (int section = 1; section < roles.length; section++) {
@@ -96,24 +116,38 @@ public final class CoffSections implements Sections {
         return header.sectionTable + (section - 1) * Coff.SECTION_SIZE;
     }
 
+    private void readRow(int section) {
+        long place = file.getLong(row(section) + SIZE_OF_RAW_DATA); // and PointerToRawData
+        long tail = file.getLong(row(section) + NUMBER_OF_RELOCATIONS); // to Characteristics
+        int at = (section - 1) * ROW_WORDS;
+        boolean relocated = (short) tail != 0 && (int) place != 0;
+        words[at + SIZE] = (int) place;
+        words[at + OFFSET] = (int) (place >>> Integer.SIZE);
+        words[at + FLAGS] = ((int) (tail >>> Integer.SIZE) & ~HAS_RELOCATIONS) | (relocated ? HAS_RELOCATIONS : 0);
+    }
+
+    private int relocationTable(int section) {
+        return file.getInt(row(section) + POINTER_TO_RELOCATIONS);
+    }
+
     private int word(int section, int field) {
         return words[(section - 1) * ROW_WORDS + field];
     }
 
     int flags(int section) {
-        return word(section, CHARACTERISTICS);
+        return word(section, FLAGS);
     }
 
     private SectionRole classify(int section) {
-        long word = (long) word(section, 1) << Integer.SIZE | Integer.toUnsignedLong(word(section, 0));
+        long word = file.getLong(row(section));
         if ((byte) word == '/') {
             int at = nameAt(section);
             word = at <= file.limit() - Long.BYTES ? file.getLong(at) : 0;
         }
         int flags = flags(section);
         if ((flags & (Coff.SCN_LNK_INFO | Coff.SCN_LNK_REMOVE)) == 0) {
-            if (isOutput(word, TEXT, 5, section)
-                    || isOutput(word, RDATA, 6, section)
+            if (isOutput(word, RDATA, 6, section)
+                    || isOutput(word, TEXT, 5, section)
                     || isOutput(word, DATA, 5, section)
                     || isOutput(word, BSS, 4, section)) {
                 return memoryOf(flags, hasContents(section));
@@ -157,7 +191,7 @@ public final class CoffSections implements Sections {
                 : (flags & Coff.SCN_MEM_WRITE) != 0 ? SectionRole.DATA : SectionRole.CONSTANTS;
     }
 
-    private void check(int section) {
+    private void check(int section, SectionRole role) {
         int flags = flags(section);
         if ((flags >>> Coff.SCN_ALIGN_SHIFT & 15) == 15) {
             throw malformed(section, "the section's alignment is impossible");
@@ -166,22 +200,24 @@ public final class CoffSections implements Sections {
             checkContents(section);
             header.budget.spend(size(section));
         } else if (size(section) > 0
-                && (roles[section].runsAtStartOrExit()
-                        || (flags & Coff.SCN_MEM_EXECUTE) != 0
-                        || hasRelocations(section))) {
+                && (role.runsAtStartOrExit() || (flags & Coff.SCN_MEM_EXECUTE) != 0 || hasRelocations(section))) {
             throw malformed(section, "it has no contents, but is code, has relocations or lists functions");
         }
         checkProtection(section, flags);
-        if (roles[section].runsAtStartOrExit() && size(section) % Long.BYTES != 0) {
+        if (role.runsAtStartOrExit() && size(section) % Long.BYTES != 0) {
             throw malformed(section, "its size is not that of an array of pointers");
         }
-        int table = word(section, POINTER_TO_RELOCATIONS);
-        if (hasRelocations(section)
-                && !(header.holds(table, 1, Coff.RELOCATION_SIZE)
-                        && header.holds(firstRelocation(section), relocationCount(section), Coff.RELOCATION_SIZE))) {
+        if (hasRelocations(section)) {
+            checkRelocations(section);
+        }
+    }
+
+    private void checkRelocations(int section) {
+        if (!header.holds(relocationTable(section), 1, Coff.RELOCATION_SIZE)
+                || !header.holds(firstRelocation(section), relocationCount(section), Coff.RELOCATION_SIZE)) {
             throw malformed(section, "its relocations are past the end of the file, which is truncated or corrupt");
         }
-        header.budget.spend(hasRelocations(section) ? (long) relocationCount(section) * Coff.RELOCATION_SIZE : 0);
+        header.budget.spend((long) relocationCount(section) * Coff.RELOCATION_SIZE);
     }
 
     void checkProtection(int section, int flags) {
@@ -210,6 +246,9 @@ public final class CoffSections implements Sections {
 
     /** The text of all its {@code .drectve} sections. */
     String directives() {
+        if (directives.isEmpty()) {
+            return "";
+        }
         StringBuilder text = new StringBuilder();
         for (int section : directives) {
             ByteBuffer bytes = contents(section);
@@ -238,6 +277,18 @@ public final class CoffSections implements Sections {
         return found;
     }
 
+    boolean hasSuffixes() {
+        return hasSuffixes;
+    }
+
+    boolean hasGathered() {
+        return hasGathered;
+    }
+
+    long zeroBytes() {
+        return zeroBytes;
+    }
+
     boolean hasImportTables() {
         return hasImportTables;
     }
@@ -252,13 +303,14 @@ public final class CoffSections implements Sections {
     /** MinGW's compilers name each of C++'s many COMDATs after its symbol. */
     private boolean isNamedForCxx(int section) {
         int at = nameAt(section);
-        int suffix = NameList.indexOf(file, at, file.limit(), '$') + 1;
-        return header.startsWith(suffix, file.limit() - suffix, "_Z")
-                || header.startsWith(suffix, file.limit() - suffix, ".refptr.");
+        long suffix = NamePrefix.headOf(file, NameList.indexOf(file, at, file.limit(), '$') + 1);
+        return MANGLED.matches(suffix) || PrivateNames.VARIABLE_POINTER.matches(suffix);
     }
 
     void gather(int section) {
+        zeroBytes -= roles[section] == SectionRole.ZEROS ? size(section) : 0;
         roles[section] = SectionRole.ENUMERATED;
+        hasGathered = true;
     }
 
     /** MSVC keeps the descriptions of thrown types among the tables, under global names. */
@@ -294,18 +346,19 @@ public final class CoffSections implements Sections {
 
     /** Where the count does not fit its field, the first row holds it. */
     private boolean hasManyRelocations(int section) {
-        return (short) word(section, NUMBER_OF_RELOCATIONS) == -1 && (flags(section) & Coff.SCN_LNK_NRELOC_OVFL) != 0;
+        return (flags(section) & Coff.SCN_LNK_NRELOC_OVFL) != 0
+                && file.getShort(row(section) + NUMBER_OF_RELOCATIONS) == -1;
     }
 
     /** The position in the file of a loaded section's relocations. */
     public int firstRelocation(int section) {
-        return word(section, POINTER_TO_RELOCATIONS) + (hasManyRelocations(section) ? Coff.RELOCATION_SIZE : 0);
+        return relocationTable(section) + (hasManyRelocations(section) ? Coff.RELOCATION_SIZE : 0);
     }
 
     public int relocationCount(int section) {
         return hasManyRelocations(section)
-                ? file.getInt(word(section, POINTER_TO_RELOCATIONS)) - 1
-                : Short.toUnsignedInt((short) word(section, NUMBER_OF_RELOCATIONS));
+                ? file.getInt(relocationTable(section)) - 1
+                : file.getChar(row(section) + NUMBER_OF_RELOCATIONS);
     }
 
     /** Decodes the row at this position. An addend lies in its field; a distance counts from the instruction's end. */
@@ -346,7 +399,7 @@ public final class CoffSections implements Sections {
 
     @Override
     public long size(int section) {
-        return Integer.toUnsignedLong(word(section, SIZE_OF_RAW_DATA));
+        return Integer.toUnsignedLong(word(section, SIZE));
     }
 
     @Override
@@ -368,7 +421,12 @@ public final class CoffSections implements Sections {
 
     @Override
     public int offset(int section) {
-        return word(section, POINTER_TO_RAW_DATA);
+        return word(section, OFFSET);
+    }
+
+    @Override
+    public boolean hasTies() {
+        return comdats.tiesAny();
     }
 
     @Override
@@ -409,13 +467,14 @@ public final class CoffSections implements Sections {
 
     @Override
     public boolean hasRelocations(int section) {
-        return (short) word(section, NUMBER_OF_RELOCATIONS) != 0 && size(section) > 0;
+        return (flags(section) & HAS_RELOCATIONS) != 0;
     }
 
     @Override
     public List<Relocation> relocations(int section) {
         List<Relocation> all = new ArrayList<>();
-        for (int i = 0; hasRelocations(section) && i < relocationCount(section); i++) {
+        int count = hasRelocations(section) ? relocationCount(section) : 0;
+        for (int i = 0; i < count; i++) {
             all.add(relocationAt(section, firstRelocation(section) + i * Coff.RELOCATION_SIZE));
         }
         return all;

@@ -1,9 +1,12 @@
 package dev.tenon.platform.coff.read;
 
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.Symbols;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An object's table of symbols. Auxiliary records have numbers too, and count as symbols that nothing may use. */
@@ -11,89 +14,122 @@ public final class CoffSymbols implements Symbols {
     /** Above this, a 16-bit section number is one of the negative ones. */
     private static final int LAST_SMALL_SECTION = 0xfeff;
 
+    /** In place of an entry: the symbol is global, and has yet to be declared. */
+    private static final int UNDECLARED = -1;
+
     private final CoffHeader header;
     private final ByteBuffer file;
     private final CoffSections sections;
     private final int[] sectionOf;
     private final int[] values;
+    /** 0 for a local symbol. */
     private final int[] entriesPlusOne;
-    /** The global symbols, in order. */
-    private int[] globals = new int[16];
 
-    private int globalCount;
+    private final int globalCount;
     private int[] symbolsPlusOne = {};
     private long @Nullable [] codePlaces;
     private long @Nullable [] dataPlaces;
 
-    CoffSymbols(CoffHeader header, CoffSections sections, Comdats comdats) {
+    CoffSymbols(CoffHeader header, CoffSections sections) {
         this.header = header;
         this.file = header.file;
         this.sections = sections;
         sectionOf = new int[header.symbolCount];
         values = new int[sectionOf.length];
         entriesPlusOne = new int[sectionOf.length];
-        for (int symbol = 0; symbol < sectionOf.length; symbol++) {
-            int last = lastWord(symbol);
-            int auxiliaries = last >>> 24;
-            if (auxiliaries >= sectionOf.length - symbol) {
+        readRows(sections.comdats);
+        globalCount = keepPublic();
+    }
+
+    /** Makes every external symbol global. */
+    private void readRows(Comdats comdats) {
+        for (int symbol = 0, end = 0; symbol < sectionOf.length; symbol++) {
+            if (symbol < end) {
+                sectionOf[symbol] = INVALID;
+                continue;
+            }
+            long tail = tailOf(symbol);
+            end = symbol + 1 + auxiliariesIn(tail);
+            if (end > sectionOf.length) {
                 throw header.origin.malformed("the last symbol's auxiliary records are past the end of the table");
             }
-            read(symbol, last, comdats);
-            for (; auxiliaries > 0; auxiliaries--) {
-                sectionOf[++symbol] = INVALID;
+            int section = sectionIn(tail);
+            values[symbol] = file.getInt(row(symbol) + 8); // Value
+            if (isExternal(tail)) {
+                entriesPlusOne[symbol] = UNDECLARED;
+            } else if (section == UNDEFINED) {
+                section = INVALID;
+            } else if (section > 0 && isSection(symbol, tail) && sections.isComdat(section)) {
+                comdats.noteDefinition(section, symbol);
             }
+            sectionOf[symbol] = section;
         }
     }
 
-    private void read(int symbol, int last, Comdats comdats) {
-        int storageClass = last >>> 16 & 0xff;
-        int row = row(symbol);
-        long fields = file.getLong(row + 8); // Value, SectionNumber
-        int small = (int) (fields >>> 32) & 0xffff;
-        int section = header.big ? (int) (fields >>> 32) : small > LAST_SMALL_SECTION ? (short) small : small;
-        section = section < ABSOLUTE || section >= sections.count() ? INVALID : section;
-        values[symbol] = (int) fields;
-        boolean external = storageClass == Coff.SYM_CLASS_EXTERNAL || storageClass == Coff.SYM_CLASS_WEAK_EXTERNAL;
-        if (external && !isPrivate(symbol, section)) {
-            globals = globalCount < globals.length ? globals : Arrays.copyOf(globals, 2 * globalCount);
-            globals[globalCount++] = symbol;
-            if (section > 0) {
-                comdats.noteGlobal(section, symbol);
-                sections.noteHasGlobal(section);
+    /** Makes those that are private local, and returns how many globals are left. */
+    private int keepPublic() {
+        int kept = 0;
+        for (int symbol = 0; symbol < sectionOf.length; symbol++) {
+            if (isGlobal(symbol) && isPrivate(symbol)) {
+                entriesPlusOne[symbol] = 0;
+            } else if (isGlobal(symbol)) {
+                kept++;
+                noteGlobal(symbol, sectionOf[symbol]);
             }
-        } else if (section == UNDEFINED) {
-            section = INVALID;
-        } else if (!external && section > 0 && sections.isComdat(section) && isSection(symbol, last)) {
-            comdats.noteDefinition(section, row + header.symbolSize);
         }
-        sectionOf[symbol] = section;
+        return kept;
     }
 
-    /** Only a prefix is looked at, so the name's length is not needed. */
-    private boolean isPrivate(int symbol, int section) {
-        if (section == UNDEFINED || section == INVALID) {
-            return false;
-        }
-        int at = nameAt(symbol);
-        PrivateNames.Kind kind = PrivateNames.kindOf(file, at, file.limit() - at);
-        if (kind == PrivateNames.Kind.CONSTANT && section > 0 && sections.isComdat(section)) {
+    private boolean isPrivate(int symbol) {
+        int section = sectionOf[symbol];
+        long head = section == UNDEFINED || section == INVALID ? 0 : NamePrefix.headOf(file, nameAt(symbol));
+        if (section > 0 && PrivateNames.isConstant(head) && sections.isComdat(section)) {
             sections.noteConstant(section);
         }
         // @feat.00 and the like describe the object.
-        return kind != PrivateNames.Kind.PUBLIC || (section == ABSOLUTE && file.get(at) == '@');
+        return PrivateNames.isPrivate(head) || (section == ABSOLUTE && (byte) head == '@');
+    }
+
+    private void noteGlobal(int symbol, int section) {
+        if (section > 0) {
+            sections.comdats.noteGlobal(section, symbol);
+            sections.noteHasGlobal(section);
+        }
     }
 
     boolean isGlobal(int symbol) {
-        return Arrays.binarySearch(globals, 0, globalCount, symbol) >= 0;
+        return entriesPlusOne[symbol] != 0;
     }
 
     private int row(int symbol) {
         return header.symbolTable + symbol * header.symbolSize;
     }
 
-    /** Type, StorageClass and NumberOfAuxSymbols. */
-    private int lastWord(int symbol) {
-        return file.getInt(row(symbol + 1) - Integer.BYTES);
+    /** The last eight bytes of a row, which end with SectionNumber, Type, StorageClass and NumberOfAuxSymbols. */
+    private long tailOf(int symbol) {
+        return file.getLong(row(symbol + 1) - Long.BYTES);
+    }
+
+    private int sectionIn(long tail) {
+        int small = (int) tail >>> Short.SIZE;
+        int section = header.big ? (int) tail : small > LAST_SMALL_SECTION ? (short) small : small;
+        return section < ABSOLUTE || section > header.sectionCount ? INVALID : section;
+    }
+
+    private static boolean hasFunctionType(long tail) {
+        return (tail >>> 32 & 0xf0) == Coff.SYM_TYPE_FUNCTION;
+    }
+
+    private static int storageClass(long tail) {
+        return (int) (tail >>> 48) & 0xff;
+    }
+
+    private static boolean isExternal(long tail) {
+        return storageClass(tail) == Coff.SYM_CLASS_EXTERNAL || storageClass(tail) == Coff.SYM_CLASS_WEAK_EXTERNAL;
+    }
+
+    private static int auxiliariesIn(long tail) {
+        return (int) (tail >>> 56);
     }
 
     /** The position of a symbol's first auxiliary record, which it must have. */
@@ -102,15 +138,11 @@ public final class CoffSymbols implements Symbols {
     }
 
     int auxiliaryCount(int symbol) {
-        return Byte.toUnsignedInt(file.get(row(symbol + 1) - 1)); // NumberOfAuxSymbols
+        return auxiliariesIn(tailOf(symbol));
     }
 
-    int storageClass(int symbol) {
-        return Byte.toUnsignedInt(file.get(row(symbol + 1) - 2));
-    }
-
-    private boolean hasFunctionType(int symbol) {
-        return (file.getShort(row(symbol + 1) - 4) & 0xf0) == Coff.SYM_TYPE_FUNCTION;
+    boolean isWeak(int symbol) {
+        return storageClass(tailOf(symbol)) == Coff.SYM_CLASS_WEAK_EXTERNAL;
     }
 
     /** The position of a symbol's name in the file. */
@@ -124,17 +156,22 @@ public final class CoffSymbols implements Symbols {
 
     private int findName(int symbol) {
         int row = row(symbol);
-        return file.getInt(row) != 0 || file.getInt(row + 4) == 0
-                ? row
-                : header.longNameAt(Integer.toUnsignedLong(file.getInt(row + 4)));
+        long name = file.getLong(row);
+        return (int) name != 0 || name == 0 ? row : header.longNameAt(name >>> Integer.SIZE);
+    }
+
+    List<Integer> globals() {
+        List<Integer> globals = new ArrayList<>(globalCount);
+        for (int symbol = 0; symbol < count(); symbol++) {
+            if (isGlobal(symbol)) {
+                globals.add(symbol);
+            }
+        }
+        return globals;
     }
 
     int globalCount() {
         return globalCount;
-    }
-
-    int global(int index) {
-        return globals[index];
     }
 
     void move(int symbol, int section, long value) {
@@ -165,8 +202,8 @@ public final class CoffSymbols implements Symbols {
         int found = 0;
         for (int symbol = 0; symbol < count(); symbol++) {
             int section = sectionOf[symbol];
-            if (section > 0
-                    && values[symbol] != 0
+            if (values[symbol] != 0
+                    && section > 0
                     && sections.isCode(section) == code
                     && (!code || kind(symbol) == SymbolList.FUNCTION)) {
                 places = found < places.length ? places : Arrays.copyOf(places, 4 * found);
@@ -225,26 +262,25 @@ public final class CoffSymbols implements Symbols {
         if (section <= 0) {
             return section == COMMON
                     ? SymbolList.DATA
-                    : section == UNDEFINED && hasFunctionType(symbol) ? SymbolList.FUNCTION : 0;
+                    : section == UNDEFINED && hasFunctionType(tailOf(symbol)) ? SymbolList.FUNCTION : 0;
         }
         if (!sections.isCode(section)) {
             return SymbolList.DATA;
         }
-        boolean local =
-                storageClass(symbol) != Coff.SYM_CLASS_EXTERNAL && storageClass(symbol) != Coff.SYM_CLASS_WEAK_EXTERNAL;
-        return local && !hasFunctionType(symbol) ? 0 : SymbolList.FUNCTION;
+        long tail = tailOf(symbol);
+        return isExternal(tail) || hasFunctionType(tail) ? SymbolList.FUNCTION : 0;
     }
 
     @Override
     public boolean isSection(int symbol) {
-        return isSection(symbol, lastWord(symbol));
+        return isSection(symbol, tailOf(symbol));
     }
 
-    private boolean isSection(int symbol, int last) {
-        return (last >>> 16 & 0xff) == Coff.SYM_CLASS_STATIC
-                && last >>> 24 > 0
+    private boolean isSection(int symbol, long tail) {
+        return storageClass(tail) == Coff.SYM_CLASS_STATIC
+                && auxiliariesIn(tail) > 0
                 && values[symbol] == 0
-                && (last & 0xf0) != Coff.SYM_TYPE_FUNCTION;
+                && !hasFunctionType(tail);
     }
 
     @Override

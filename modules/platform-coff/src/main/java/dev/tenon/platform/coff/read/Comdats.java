@@ -9,59 +9,74 @@ import java.nio.ByteBuffer;
  */
 final class Comdats {
     private final CoffHeader header;
-    // By section, and empty if there is no COMDAT.
-    private int[] definitions = {};
+
+    // By section. Each is empty if no section needs it, as those of strings do not.
+    /** The section's own symbol plus one. */
+    private final int[] definitions;
+
     private int[] leaders = {};
     private int[] parents = {};
     private int[] groupsPlusOne = {};
 
-    Comdats(CoffHeader header) {
+    Comdats(CoffHeader header, boolean any) {
         this.header = header;
+        definitions = new int[any ? header.sectionCount + 1 : 0];
     }
 
-    /** Notes where the auxiliary record of a COMDAT section's own symbol lies. */
-    void noteDefinition(int section, int record) {
-        if (definitions.length == 0) {
-            definitions = new int[header.sectionCount + 1];
-            leaders = new int[definitions.length];
-            parents = new int[definitions.length];
-            groupsPlusOne = new int[definitions.length];
-        }
-        definitions[section] = definitions[section] == 0 ? record : definitions[section];
+    void noteDefinition(int section, int symbol) {
+        definitions[section] = definitions[section] == 0 ? symbol + 1 : definitions[section];
     }
 
+    /** Only a symbol that comes after the section's own can lead it. */
     void noteGlobal(int section, int symbol) {
-        if (section < definitions.length && definitions[section] != 0 && leaders[section] == 0) {
-            leaders[section] = symbol;
+        if (section < definitions.length && definitions[section] != 0 && symbol >= definitions[section]) {
+            leaders = allocated(leaders);
+            leaders[section] = leaders[section] == 0 ? symbol : leaders[section];
         }
+    }
+
+    private int[] allocated(int[] bySection) {
+        return bySection.length == 0 ? new int[definitions.length] : bySection;
     }
 
     void declare(SymbolList list, CoffSections sections, CoffSymbols symbols) {
-        ByteBuffer file = header.file;
         for (int section = 1; section < definitions.length; section++) {
-            int record = definitions[section];
-            int selection = record == 0 ? Coff.COMDAT_SELECT_NODUPLICATES : file.get(record + 14);
-            if (selection < Coff.COMDAT_SELECT_NODUPLICATES || selection > Coff.COMDAT_SELECT_NEWEST) {
-                throw sections.malformed(section, "its COMDAT selection, " + selection + ", does not exist");
-            } else if (selection == Coff.COMDAT_SELECT_ASSOCIATIVE) {
-                int high = header.big ? file.getShort(record + 16) << Short.SIZE : 0;
-                parents[section] = high | Short.toUnsignedInt(file.getShort(record + 12)); // Number
-                if (parents[section] <= 0 || parents[section] >= parents.length) {
-                    throw sections.malformed(section, "it is associated with a section that does not exist");
+            if (definitions[section] != 0) {
+                int record = symbols.auxiliaryAt(definitions[section] - 1);
+                int selection = header.file.get(record + 14);
+                boolean hasLeader = section < leaders.length && leaders[section] != 0;
+                if (hasLeader || selection != Coff.COMDAT_SELECT_ANY || sections.isFunctionTable(section)) {
+                    applySelection(section, record, selection, list, sections, symbols);
                 }
-            } else if (record != 0 && sections.isFunctionTable(section)) {
-                parents[section] = firstFunctionIn(section, sections, symbols);
-            } else if (selection != Coff.COMDAT_SELECT_NODUPLICATES && leaders[section] != 0) {
-                int at = symbols.nameAt(leaders[section]);
-                int length = header.nameLength(at);
-                long measure = measure(sections, section, selection);
-                groupsPlusOne[section] = 1 + list.add(at, length, SymbolList.GROUP | flagsOf(selection), measure);
             }
         }
         for (int section = 1; section < parents.length; section++) {
             if (parents[section] != 0) {
                 groupsPlusOne[section] = groupsPlusOne[rootOf(section, sections)];
             }
+        }
+    }
+
+    private void applySelection(
+            int section, int record, int selection, SymbolList list, CoffSections sections, CoffSymbols symbols) {
+        leaders = allocated(leaders);
+        parents = allocated(parents);
+        groupsPlusOne = allocated(groupsPlusOne);
+        if (selection < Coff.COMDAT_SELECT_NODUPLICATES || selection > Coff.COMDAT_SELECT_NEWEST) {
+            throw sections.malformed(section, "its COMDAT selection, " + selection + ", does not exist");
+        } else if (selection == Coff.COMDAT_SELECT_ASSOCIATIVE) {
+            int high = header.big ? header.file.getShort(record + 16) << Short.SIZE : 0;
+            parents[section] = high | Short.toUnsignedInt(header.file.getShort(record + 12)); // Number
+            if (parents[section] <= 0 || parents[section] >= parents.length) {
+                throw sections.malformed(section, "it is associated with a section that does not exist");
+            }
+        } else if (sections.isFunctionTable(section)) {
+            parents[section] = firstFunctionIn(section, sections, symbols);
+        } else if (selection != Coff.COMDAT_SELECT_NODUPLICATES && leaders[section] != 0) {
+            int at = symbols.nameAt(leaders[section]);
+            long measure = measure(sections, section, record, selection);
+            groupsPlusOne[section] =
+                    1 + list.add(at, header.nameLength(at), SymbolList.GROUP | flagsOf(selection), measure);
         }
     }
 
@@ -83,10 +98,10 @@ final class Comdats {
     }
 
     /** What copies are compared by. It is never 0, which would mean that it is not known. */
-    private long measure(CoffSections sections, int section, int selection) {
+    private long measure(CoffSections sections, int section, int record, int selection) {
         return switch (selection) {
             // GNU as pads a section, and keeps its true size in the record.
-            case Coff.COMDAT_SELECT_SAME_SIZE -> 1 + Integer.toUnsignedLong(header.file.getInt(definitions[section]));
+            case Coff.COMDAT_SELECT_SAME_SIZE -> 1 + Integer.toUnsignedLong(header.file.getInt(record));
             case Coff.COMDAT_SELECT_EXACT_MATCH -> hashOf(sections.contents(section), sections.size(section));
             case Coff.COMDAT_SELECT_NEWEST -> 1 + Integer.toUnsignedLong(header.timeStamp);
             default -> 1 + sections.size(section);
@@ -120,6 +135,11 @@ final class Comdats {
 
     int groupOf(int section) {
         return section < groupsPlusOne.length ? groupsPlusOne[section] - 1 : -1;
+    }
+
+    /** Whether some section stands or falls with a group, or with another section. */
+    boolean tiesAny() {
+        return parents.length > 0;
     }
 
     int parentOf(int section) {

@@ -7,6 +7,7 @@ import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.ObjectFile.Bound;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
@@ -20,6 +21,7 @@ final class Declarations {
     private static final String START_PREFIX = "__start_";
     private static final String STOP_PREFIX = "__stop_";
 
+    private static final NamePrefix POINTER = NamePrefix.of(Coff.POINTER_PREFIX);
     private static final int MAX_NATURAL_ALIGNMENT = 5;
 
     final SymbolList list;
@@ -30,17 +32,19 @@ final class Declarations {
     private final Map<Integer, Bound> bounds = new HashMap<>(0);
     long commonBytes;
     boolean hasSubstitutes;
+    boolean refersToReservedNames;
 
-    Declarations(
-            CoffHeader header, CoffSections sections, CoffSymbols symbols, Comdats comdats, LinkerOptions directives) {
+    Declarations(CoffHeader header, CoffSections sections, CoffSymbols symbols, LinkerOptions directives) {
         this.header = header;
         this.sections = sections;
         this.symbols = symbols;
         this.directives = directives;
         list = new SymbolList(header.file, symbols.globalCount());
-        comdats.declare(list, sections, symbols);
-        for (int i = 0; i < symbols.globalCount(); i++) {
-            declare(symbols.global(i));
+        sections.comdats.declare(list, sections, symbols);
+        for (int symbol = 0; symbol < symbols.count(); symbol++) {
+            if (symbols.isGlobal(symbol)) {
+                declare(symbol);
+            }
         }
     }
 
@@ -52,7 +56,7 @@ final class Declarations {
         if (section == Symbols.INVALID || (section > 0 && symbols.value(symbol) > sections.size(section))) {
             throw malformed(symbol, "has an impossible section, or lies outside it");
         }
-        boolean weak = symbols.storageClass(symbol) == Coff.SYM_CLASS_WEAK_EXTERNAL;
+        boolean weak = symbols.isWeak(symbol);
         if (section != Symbols.UNDEFINED) {
             define(symbol, at, length, weak ? SymbolList.WEAK : SymbolList.STRONG);
         } else if (weak) {
@@ -61,13 +65,15 @@ final class Declarations {
             declareCommon(symbol, at, length);
         } else {
             symbols.link(symbol, list.add(at, length, REFERENCE | symbols.kind(symbol), 0));
-            offerPointee(at, length);
+            noteReference(at, length);
         }
     }
 
-    private void offerPointee(int at, int length) {
+    private void noteReference(int at, int length) {
+        long head = NamePrefix.headOf(header.file, at);
+        refersToReservedNames |= (byte) head == '_' || (byte) head == '?';
         int prefix = Coff.POINTER_PREFIX.length();
-        if (length > prefix && header.startsWith(at, length, Coff.POINTER_PREFIX)) {
+        if (length > prefix && POINTER.matches(head)) {
             list.add(at + prefix, length - prefix, WEAK_REFERENCE | SymbolList.POINTEE | IMPLIED, 0);
             hasSubstitutes = true;
         }
@@ -106,10 +112,11 @@ final class Declarations {
         boolean searches = header.file.getInt(record + 4) == Coff.WEAK_EXTERN_SEARCH_LIBRARY; // Characteristics
         if (section == Symbols.ABSOLUTE && symbols.value(other) == 0) {
             symbols.link(symbol, list.add(at, length, WEAK_REFERENCE, 0));
-            offerPointee(at, length);
+            noteReference(at, length);
         } else if (global && (searches || isBoundByName(other, section))) {
             symbols.link(symbol, list.add(at, length, searches ? REFERENCE : WEAK_REFERENCE, 0));
             list.add(otherAt, otherLength, REFERENCE | SymbolList.ALIAS | IMPLIED, 0);
+            refersToReservedNames = true; // Not worth looking: few objects have such aliases.
             hasSubstitutes = true;
         } else if (section > 0 && symbols.value(other) > sections.size(section)) {
             throw malformed(other, "lies outside its section");
@@ -123,7 +130,7 @@ final class Declarations {
     private boolean isBoundByName(int symbol, int section) {
         return section == Symbols.UNDEFINED
                 || section == Symbols.COMMON
-                || symbols.storageClass(symbol) == Coff.SYM_CLASS_WEAK_EXTERNAL
+                || symbols.isWeak(symbol)
                 || (section > 0 && sections.groupOf(section) >= 0);
     }
 

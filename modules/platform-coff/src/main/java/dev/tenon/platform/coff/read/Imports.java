@@ -71,9 +71,9 @@ public final class Imports {
         String dll = "";
         Type type = Type.DATA;
         ByteBuffer row = file.slice(0, 0);
-        for (int i = 0; i < symbols.globalCount(); i++) {
-            int section = symbols.section(symbols.global(i));
-            String name = symbols.name(symbols.global(i));
+        for (int global : symbols.globals()) {
+            int section = symbols.section(global);
+            String name = symbols.name(global);
             if (section > 0
                     && name.startsWith(Coff.POINTER_PREFIX)
                     && sections.name(section).equals(".idata$5")) {
@@ -99,9 +99,8 @@ public final class Imports {
     private static void checkIsOneImport(CoffObject object, String symbol, ByteBuffer row) {
         CoffSymbols symbols = object.table();
         boolean more = row.limit() > Long.BYTES || object.hasInitializer();
-        for (int i = 0; i < symbols.globalCount(); i++) {
-            more |= symbols.section(symbols.global(i)) > 0
-                    && !symbols.name(symbols.global(i)).endsWith(symbol);
+        for (int global : symbols.globals()) {
+            more |= symbols.section(global) > 0 && !symbols.name(global).endsWith(symbol);
         }
         if (more) {
             throw object.sections()
@@ -141,9 +140,9 @@ public final class Imports {
     /** If this member of GNU's spells out a DLL: what stands for that DLL in the others' references, and its name. */
     public static Map<String, String> dllNamedBy(CoffObject object) {
         CoffSymbols symbols = object.table();
-        for (int i = 0; object.sections().hasImportTables() && i < symbols.globalCount(); i++) {
-            String name = symbols.name(symbols.global(i));
-            int section = symbols.section(symbols.global(i));
+        for (int global : object.sections().hasImportTables() ? symbols.globals() : List.<Integer>of()) {
+            String name = symbols.name(global);
+            int section = symbols.section(global);
             if (section > 0 && name.endsWith(NAME_SUFFIX)) {
                 ByteBuffer text = object.sections().contents(section);
                 String head = name.substring(0, name.length() - NAME_SUFFIX.length());

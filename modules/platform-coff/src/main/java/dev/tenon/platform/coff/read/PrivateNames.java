@@ -2,8 +2,8 @@ package dev.tenon.platform.coff.read;
 
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.NameList;
+import dev.tenon.jitlink.object.NamePrefix;
 import java.nio.ByteBuffer;
-import java.util.BitSet;
 import java.util.Set;
 
 /**
@@ -11,59 +11,53 @@ import java.util.Set;
  * which spares a link most of its names, and spares it one object for the sake of another's string.
  */
 public final class PrivateNames {
+    private static final NamePrefix REAL = NamePrefix.of("__real@");
+    private static final NamePrefix XMM = NamePrefix.of("__xmm@");
+    private static final NamePrefix YMM = NamePrefix.of("__ymm@");
+    private static final NamePrefix ZMM = NamePrefix.of("__zmm@");
+    private static final NamePrefix WEAK = NamePrefix.of(".weak.");
+    static final NamePrefix VARIABLE_POINTER = NamePrefix.of(".refptr.");
+
     private PrivateNames() {}
 
-    /** What a name stands for. */
-    enum Kind {
-        PUBLIC,
-        /** MSVC's strings, and its floating-point and vector constants. */
-        CONSTANT,
-        /** MinGW's pointers to variables, and a weak external's own definition. */
-        OTHER
+    /** Whether a name with this {@link NamePrefix#headOf head} is one of MSVC's strings, floats or vectors. */
+    static boolean isConstant(long head) {
+        return NamePrefix.MICROSOFT_STRING.matches(head)
+                || ((byte) head == '_'
+                        && (REAL.matches(head) || XMM.matches(head) || YMM.matches(head) || ZMM.matches(head)));
     }
 
-    /** Nearly every name is settled by its first four letters. */
-    static Kind kindOf(ByteBuffer text, int at, int length) {
-        return switch (length < "??_C@".length() ? 0 : text.getInt(at)) {
-            case 0x435f3f3f -> text.get(at + 4) == '@' ? Kind.CONSTANT : Kind.PUBLIC; // ??_C
-            case 0x65725f5f -> startsWith(text, at, length, "__real@") ? Kind.CONSTANT : Kind.PUBLIC;
-            case 0x6d785f5f, 0x6d795f5f, 0x6d7a5f5f -> // __xm, __ym, __zm
-                startsWith(text, at + 4, length - 4, "m@") ? Kind.CONSTANT : Kind.PUBLIC;
-            case 0x6665722e -> startsWith(text, at, length, ".refptr.") ? Kind.OTHER : Kind.PUBLIC;
-            case 0x6165772e -> startsWith(text, at, length, ".weak.") ? Kind.OTHER : Kind.PUBLIC;
-            default -> Kind.PUBLIC;
-        };
+    /** Whether it is that, one of MinGW's pointers to variables, or a weak external's own definition. */
+    static boolean isPrivate(long head) {
+        return isConstant(head) || VARIABLE_POINTER.matches(head) || WEAK.matches(head);
     }
 
     static boolean isPrivate(NameList names, int index) {
-        return kindOf(names.buffer(index), names.offset(index), names.length(index)) != Kind.PUBLIC;
-    }
-
-    static boolean startsWith(ByteBuffer text, int at, int length, String ascii) {
-        for (int i = 0; i < ascii.length(); i++) {
-            if (i == length || text.get(at + i) != ascii.charAt(i)) {
-                return false;
-            }
-        }
-        return true;
+        return isPrivate(NamePrefix.headOf(names, index));
     }
 
     /** Removes these, and some others. The names of an archive's own index all lie in one table. */
     public static Archive.Index removeFrom(Archive.Index index, Set<String> others) {
         NameList all = index.names();
+        int first = 0;
+        while (first < all.count() && isKept(all, first, others)) {
+            first++;
+        }
+        if (first == all.count()) {
+            return index;
+        }
         ByteBuffer text = all.buffer(0);
-        BitSet kept = new BitSet(all.count());
+        long[] members = new long[all.count()];
+        NameList names = new NameList(text, members.length);
         for (int i = 0; i < all.count(); i++) {
-            if (kindOf(text, all.offset(i), all.length(i)) == Kind.PUBLIC
-                    && (others.isEmpty() || !others.contains(all.get(i)))) {
-                kept.set(i);
+            if (i < first || isKept(all, i, others)) {
+                members[names.add(all.offset(i), all.length(i))] = index.members()[i];
             }
         }
-        long[] members = new long[kept.cardinality()];
-        NameList names = new NameList(text, members.length);
-        for (int i = kept.nextSetBit(0); i >= 0; i = kept.nextSetBit(i + 1)) {
-            members[names.add(all.offset(i), all.length(i))] = index.members()[i];
-        }
         return new Archive.Index(names, members);
+    }
+
+    private static boolean isKept(NameList names, int index, Set<String> others) {
+        return !isPrivate(names, index) && (others.isEmpty() || !others.contains(names.get(index)));
     }
 }

@@ -50,13 +50,11 @@ class AdaptedLinkage extends CoffLinkage {
         if (looksForThreadLocals || object.usesThreadLocals()) {
             object.imply(THREAD_VECTOR);
         }
-        for (int entry = 0, count = object.symbols().count(); entry < count; entry++) {
-            if (!isReference(object, entry) || !object.hasReservedName(entry)) {
-                continue;
-            }
+        int count = object.refersToReservedNames() ? object.symbols().count() : 0;
+        for (int entry = 0; entry < count; entry++) {
             if (mayBeOperator(object, entry)) {
                 Operators.implySimpler(object, entry);
-            } else if (object.nameStartsWith(entry, WindowsNames.STRUCTURED_HANDLER)) {
+            } else if (isReference(object, entry) && object.nameStartsWith(entry, WindowsNames.STRUCTURED_HANDLER)) {
                 object.imply(WindowsNames.STRUCTURED_HANDLER);
             }
         }

@@ -52,13 +52,19 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public void prepare(Definitions input, Origin origin) {
         if (input instanceof CoffObject object) {
-            runtime.noteDlls(Imports.dllNamedBy(object));
             AdaptedLinkage.prepare(object, SegmentLoads.check(object));
         } else if (input instanceof DllExports) {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED,
                     "is a DLL or a Windows program, which only Windows can load",
                     "hint: add the objects or the static library that it was linked from");
+        }
+    }
+
+    @Override
+    public void unitAdded(Library library, BatchUnit unit) {
+        if (unit.definitions() instanceof CoffObject object) {
+            runtime.noteDlls(Imports.dllNamedBy(object));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.link.RelocationContext;
 import dev.tenon.jitlink.link.Relocator;
 import dev.tenon.jitlink.object.FrameRecords;
+import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
 import java.nio.ByteBuffer;
@@ -54,19 +55,21 @@ abstract class ElfRelocator extends Relocator {
             }
         }
         ByteBuffer table = tableOf(placed, section);
+        ByteBuffer file = placed.sections.file(section);
+        Relocation.Types types = placed.object.relocationTypes();
+        int start = placed.sections.offset(section);
+        long end = placed.sections.size(section) - Integer.BYTES;
+        int symbolCount = placed.symbols.count();
         for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
-            long offset = table.getLong(row);
-            int width = placed.object.relocationTypes().width(table.getInt(row + 8));
-            int symbol = table.getInt(row + 12);
-            boolean inside = offset >= 0 && offset <= placed.sections.size(section) - width - Integer.BYTES;
-            if (inside
-                    && width > 0
-                    && functionFields.get((int) offset)
-                    && symbol > 0
-                    && symbol < placed.symbols.count()) {
+            long offset = table.getLong(row); // r_offset
+            long info = table.getLong(row + 8); // r_info
+            int width = types.width((int) info);
+            int symbol = (int) (info >>> 32);
+            boolean inside = offset >= 0 && offset <= end - width && width > 0;
+            if (inside && functionFields.get((int) offset) && symbol > 0 && symbol < symbolCount) {
                 functionFields.clear((int) offset);
                 long S = values.array()[symbol];
-                int size = placed.sections.file(section).getInt(placed.sections.offset(section) + (int) offset + width);
+                int size = file.getInt(start + (int) offset + width);
                 if (BatchUnit.isAddress(S)) {
                     frames.add(
                             placed, S + table.getLong(row + 16), size, section, offset - FrameRecords.FUNCTION_FIELD);

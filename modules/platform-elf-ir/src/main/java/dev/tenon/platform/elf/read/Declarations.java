@@ -65,7 +65,9 @@ final class Declarations {
             int first = symbols.entryOf(symbol);
             joinGroup(list.add(symbols.name(symbol).replace("@@", "@"), list.flags(first), list.size(first)), symbol);
         }
-        declareBoundaries();
+        if (object.hasEnumeratedSections()) {
+            declareBoundaries();
+        }
         if (mentionsThreadLocals || object.hasThreadLocalSections()) {
             tlsHelperEntry = list.add(TLS_HELPER, SymbolList.REFERENCE | SymbolList.IMPLIED, 0);
         }
@@ -188,7 +190,7 @@ final class Declarations {
 
     private void declareBoundaries() {
         Set<String> declared = new HashSet<>(0);
-        for (int section = 1; object.hasEnumeratedSections() && section < sections.count(); section++) {
+        for (int section = 1; section < sections.count(); section++) {
             String name = sections.role(section) == SectionRole.ENUMERATED ? sections.name(section) : null;
             if (name != null && declared.add(name)) {
                 sections.budget.spend(name.length());
