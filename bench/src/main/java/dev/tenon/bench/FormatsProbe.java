@@ -1,7 +1,5 @@
 package dev.tenon.bench;
 
-import dev.tenon.core.Library;
-import dev.tenon.core.Session;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -23,23 +21,17 @@ final class FormatsProbe {
 
     /** Returns the time of one link. */
     public static final class TimedLink implements LongSupplier {
-        private final Session session = Session.open();
-        private final Workload workload;
+        private final LinkBenchmark benchmark = new LinkBenchmark();
 
         public TimedLink(String name) throws Throwable {
-            workload = Workload.valueOf(name);
-            try (Library library = session.newLibrary("check")) {
-                workload.linkInto(library);
-                workload.exercise(library);
-            }
+            benchmark.workload = Workload.valueOf(name);
+            benchmark.check();
         }
 
         @Override
         public long getAsLong() {
             long start = System.nanoTime();
-            try (Library library = session.newLibrary("bench")) {
-                workload.linkInto(library);
-            }
+            benchmark.link();
             return System.nanoTime() - start;
         }
     }

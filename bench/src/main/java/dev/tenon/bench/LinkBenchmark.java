@@ -19,11 +19,15 @@ public class LinkBenchmark {
 
     @Setup
     public void checkAndWarmUp() throws Throwable {
+        check();
+        Warming.untilQuiet(this::link);
+    }
+
+    void check() throws Throwable {
         try (Library library = session.newLibrary("check")) {
             workload.linkInto(library);
             workload.exercise(library);
         }
-        Warming.untilQuiet(this::link);
     }
 
     @TearDown

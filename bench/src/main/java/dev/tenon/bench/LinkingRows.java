@@ -57,6 +57,12 @@ final class LinkingRows {
                 "alone",
                 undisturbed,
                 1.25);
+        table.race(
+                "Lookup beside a thread that shares nothing",
+                pass.get("stranger") / LookupBenchmark.NAMES,
+                "alone",
+                undisturbed,
+                _ -> Target.NONE);
         table.scaling("Lookup during a link", pass.get("links") / LookupBenchmark.NAMES, "alone", undisturbed, 1.25);
         // The profiler also counts JMH's own bookkeeping, which is far less than one object in a hundred lookups.
         String bytes = String.format(Locale.ROOT, "%.2f bytes", alone.bytes());
