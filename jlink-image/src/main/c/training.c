@@ -10,8 +10,17 @@ static void report(void) { fprintf(stdout, "%f\n", root); }
 
 __attribute__((constructor)) static void start(void) { atexit(report); }
 
+/* Each of these is a member of libgcc.a, and together they make a search that is worth a second core. */
+static double use_an_archive(int n) {
+    volatile __int128 wide = n;
+    volatile unsigned __int128 positive = n;
+    volatile double real = n;
+    return (double)(wide / wide + wide % wide) + (double)(positive / positive + positive % positive) + (float)wide +
+           (float)positive + (int)(__int128)real + (int)(unsigned __int128)real + __builtin_powi(real, n);
+}
+
 int main(int argc, char **argv) {
-    root = cbrt(argc);
+    root = cbrt(use_an_archive(argc));
     if (argc > 1) {
         /* The JVM writes down what it has learned only as it halts, which a program's exit does not make it do. */
         void (*halt)(int) = (void (*)(int))dlsym(dlopen("libjvm.so", RTLD_NOW | RTLD_NOLOAD), "JVM_Halt");
