@@ -2,11 +2,11 @@ package dev.tenon.host.linux;
 
 import dev.tenon.host.Alignment;
 import dev.tenon.host.DynamicLoader.Export;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +17,7 @@ final class CarrierImage {
     private static final int PROGRAM_HEADER_SIZE = 56;
     private static final int MAX_PROGRAM_HEADERS = 6;
     private static final int ROW_SIZE = 24; // Of a symbol, and of a relocation.
+    private static final int ROW_WORDS = ROW_SIZE / Long.BYTES;
     private static final int INITIALIZER_AT = HEADER_SIZE + MAX_PROGRAM_HEADERS * PROGRAM_HEADER_SIZE;
     private static final int ANSWERS_AT = INITIALIZER_AT + Long.BYTES;
 
@@ -50,23 +51,21 @@ final class CarrierImage {
     private static final int GLOBAL_TLS = 0x16;
     private static final int SHN_ABS = 0xfff1;
 
-    private final ByteArrayOutputStream strings = new ByteArrayOutputStream();
-    private final List<Symbol> symbols = new ArrayList<>();
     private final List<Long> questions = new ArrayList<>();
     private final List<long[]> stringTags = new ArrayList<>();
+    // A program may export thousands of names in a cold JVM, where an array costs a fraction of a buffer or a list.
+    private byte[] strings = new byte[64];
+    private int stringsSize = 1;
+    private long[] symbols = new long[4 * ROW_WORDS];
+    private int[] hashes = new int[4];
+    private int symbolCount = 1;
+
     private long base;
     private long reserved;
     private long initializer;
     private @Nullable ByteBuffer tlsImage;
     private long tlsSize;
     private long tlsAlignment = 1;
-
-    private record Symbol(int name, int hash, int info, int section, long value, long size) {}
-
-    CarrierImage() {
-        strings.write(0);
-        symbols.add(new Symbol(0, 0, 0, 0, 0, 0));
-    }
 
     /** Reserves a range that follows the first page, and begins with its unwind table. The address is only a hint. */
     void reserve(long address, long size) {
@@ -132,9 +131,10 @@ final class CarrierImage {
     }
 
     private int string(byte[] text) {
-        int offset = strings.size();
-        strings.writeBytes(text);
-        strings.write(0);
+        int offset = stringsSize;
+        stringsSize += text.length + 1;
+        strings = stringsSize <= strings.length ? strings : Arrays.copyOf(strings, 2 * stringsSize);
+        System.arraycopy(text, 0, strings, offset, text.length);
         return offset;
     }
 
@@ -145,17 +145,24 @@ final class CarrierImage {
             hash = (hash << 4) + (letter & 0xff);
             hash = (hash ^ ((hash >>> 24) & 0xf0)) & 0x0fffffff;
         }
-        symbols.add(new Symbol(string(text), hash, info, section, value, size));
-        return symbols.size() - 1;
+        if (symbolCount == hashes.length) {
+            hashes = Arrays.copyOf(hashes, 4 * symbolCount);
+            symbols = Arrays.copyOf(symbols, hashes.length * ROW_WORDS);
+        }
+        hashes[symbolCount] = hash;
+        symbols[symbolCount * ROW_WORDS] = (long) section << 48 | (long) info << 32 | string(text);
+        symbols[symbolCount * ROW_WORDS + 1] = value;
+        symbols[symbolCount * ROW_WORDS + 2] = size;
+        return symbolCount++;
     }
 
     byte[] toBytes() {
         int dynamicAt = ANSWERS_AT + questions.size() * Long.BYTES;
         int symbolsAt = dynamicAt + (stringTags.size() + MAX_FIXED_TAGS) * 2 * Long.BYTES;
-        int relocationsAt = symbolsAt + symbols.size() * ROW_SIZE;
+        int relocationsAt = symbolsAt + symbolCount * ROW_SIZE;
         int hashAt = relocationsAt + questions.size() * ROW_SIZE;
-        int stringsAt = hashAt + (2 + 2 * symbols.size()) * Integer.BYTES;
-        int tlsAt = Math.toIntExact(Alignment.roundUp(stringsAt + strings.size(), tlsAlignment));
+        int stringsAt = hashAt + (2 + 2 * symbolCount) * Integer.BYTES;
+        int tlsAt = Math.toIntExact(Alignment.roundUp(stringsAt + stringsSize, tlsAlignment));
         int size = Math.addExact(tlsAt, tlsImage == null ? 0 : tlsImage.limit());
 
         ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
@@ -175,7 +182,7 @@ final class CarrierImage {
         out.putLong(INITIALIZER_AT, initializer);
         dynamic(out.position(dynamicAt), symbolsAt, relocationsAt, hashAt, stringsAt);
         tables(out.position(symbolsAt), hashAt);
-        return out.put(stringsAt, strings.toByteArray()).array();
+        return out.put(stringsAt, strings, 0, stringsSize).array();
     }
 
     private static void header(ByteBuffer out, int programHeaders) {
@@ -197,7 +204,7 @@ final class CarrierImage {
             out.putLong(tag[0]).putLong(tag[1]);
         }
         out.putLong(DT_HASH).putLong(base + hashAt);
-        out.putLong(DT_STRTAB).putLong(base + stringsAt).putLong(DT_STRSZ).putLong(strings.size());
+        out.putLong(DT_STRTAB).putLong(base + stringsAt).putLong(DT_STRSZ).putLong(stringsSize);
         out.putLong(DT_SYMTAB).putLong(base + symbolsAt).putLong(DT_SYMENT).putLong(ROW_SIZE);
         if (!questions.isEmpty()) {
             out.putLong(DT_RELA)
@@ -217,16 +224,20 @@ final class CarrierImage {
 
     /** The symbols, the relocations, and a hash table with as many buckets as symbols. */
     private void tables(ByteBuffer out, int hashAt) {
-        int count = symbols.size();
-        out.putInt(hashAt, count).putInt(hashAt + Integer.BYTES, count);
-        for (int index = 0; index < count; index++) {
-            Symbol symbol = symbols.get(index);
-            out.putInt(symbol.name()).putShort((short) symbol.info()).putShort((short) symbol.section());
-            out.putLong(symbol.value()).putLong(symbol.size());
-            int bucket = hashAt + (2 + symbol.hash() % count) * Integer.BYTES;
-            out.putInt(hashAt + (2 + count + index) * Integer.BYTES, out.getInt(bucket));
-            out.putInt(bucket, index);
+        int[] table = new int[2 + 2 * symbolCount];
+        table[0] = symbolCount;
+        table[1] = symbolCount;
+        for (int index = 0; index < symbolCount; index++) {
+            int bucket = 2 + hashes[index] % symbolCount;
+            table[2 + symbolCount + index] = table[bucket];
+            table[bucket] = index;
         }
+        out.slice(hashAt, table.length * Integer.BYTES)
+                .order(out.order())
+                .asIntBuffer()
+                .put(table);
+        out.asLongBuffer().put(symbols, 0, symbolCount * ROW_WORDS);
+        out.position(out.position() + symbolCount * ROW_SIZE);
         for (int index = 0; index < questions.size(); index++) {
             out.putLong(base + ANSWERS_AT + (long) index * Long.BYTES)
                     .putLong(questions.get(index))
