@@ -1,9 +1,11 @@
 package dev.tenon.tests.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
 import dev.tenon.core.Session;
 import dev.tenon.tests.support.Calls;
 import java.nio.charset.StandardCharsets;
@@ -89,6 +91,39 @@ class DamageTest extends BadInputFixture {
                 default -> library.add(shop.path(how + ".a"));
             }
             assertThat(Calls.callInt(library, "run")).isEqualTo(7);
+        }
+    }
+
+    @Test
+    void aNumberInAMembersNameCannotWrapAround() {
+        String header = "%-16s%-32d%-10d`\n".formatted("#1/20", 0, 20);
+        Path file = shop.write("wraps.a", "!<arch>\n" + header + "/9223372036854775809");
+        assertThat(refusalOf(file)).contains("wraps.a", "9223372036854775809");
+    }
+
+    @Test
+    void aDamagedNameOfADllFailsOnlyThoseWhoNeedItsMember() {
+        Path member = assemble(COFF, """
+        .section .idata$5,"dr"; .quad 0
+        .section .idata$7,"dr"; .globl some_iname; some_iname: .asciz "some.dll"
+        .text; .globl callee; callee: ret""");
+        patch(member, bytes -> {
+            int row = StandardCharsets.ISO_8859_1
+                    .decode(bytes.duplicate())
+                    .toString()
+                    .indexOf(".idata$7");
+            bytes.putInt(row + 20, 1 << 20); // PointerToRawData
+        });
+        sh("mv input.o member.o; llvm-ar-22 rcs damaged.a member.o");
+        try (Session session = Session.open()) {
+            Library library = session.newLibrary("damaged");
+            library.add(assemble(COFF, ".globl apart; apart: ret"));
+            library.add(assemble(COFF, ".globl caller; caller: jmp callee"));
+            library.add(shop.path("damaged.a"));
+            assertThat(library.find("apart")).isPresent();
+            assertThatThrownBy(() -> library.find("caller"))
+                    .isInstanceOf(LinkException.class)
+                    .hasMessageContainingAll("member.o", "past the end of the file");
         }
     }
 

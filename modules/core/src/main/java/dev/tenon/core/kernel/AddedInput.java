@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that one call added to a library. It opens and closes as a whole, so its addresses share one scope. */
-public final class AddedInput implements Unit {
+public final class AddedInput extends Identity implements Unit {
     final SessionLibrary library;
     final Options.ForInput options;
     /** Its objects. Members that were extracted are in their archive. */
@@ -52,6 +52,7 @@ public final class AddedInput implements Unit {
     volatile boolean closed;
 
     private final String name;
+
     private Hooks.@Nullable Owner supplier;
 
     private record HeldFile(FileInUse file, long clause) {}

@@ -2,10 +2,10 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.Origin;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An archive at its place on a library's link line. */
@@ -61,20 +61,29 @@ final class ArchiveInput {
         this.span = span;
         this.ids = ids;
         members = new int[ids.length];
-        Map<Long, Integer> numbers = new HashMap<>();
-        for (int entry = 0; entry < ids.length; entry++) {
-            if (entry > 0 && keysByEntry[entry] == keysByEntry[entry - 1]) {
-                members[entry] = members[entry - 1];
-            } else {
-                Integer known = numbers.putIfAbsent(keysByEntry[entry], numbers.size());
-                members[entry] = known == null ? numbers.size() - 1 : known;
-            }
-        }
-        keys = new long[numbers.size()];
-        for (int entry = 0; entry < ids.length; entry++) {
-            keys[members[entry]] = keysByEntry[entry];
-        }
+        keys = numberMembers(keysByEntry, members);
         extracted = new LinkUnit[keys.length];
+    }
+
+    /** Gives each entry its member's number, in the order of first mention, and returns the members' keys. */
+    private static long[] numberMembers(long[] keysByEntry, int[] numbers) {
+        long[] keys = new long[16];
+        int[] slots = new int[Integer.highestOneBit(numbers.length + numbers.length / 2 + 1) * 2];
+        int count = 0;
+        for (int entry = 0; entry < numbers.length; entry++) {
+            long key = keysByEntry[entry];
+            int slot = Names.spread(key) & (slots.length - 1);
+            while (slots[slot] != 0 && keys[slots[slot] - 1] != key) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            if (slots[slot] == 0) {
+                keys = count < keys.length ? keys : Arrays.copyOf(keys, 4 * count);
+                keys[count] = key;
+                slots[slot] = ++count;
+            }
+            numbers[entry] = slots[slot] - 1;
+        }
+        return Arrays.copyOf(keys, count);
     }
 
     Input member(int number) {

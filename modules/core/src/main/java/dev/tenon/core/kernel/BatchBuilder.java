@@ -6,6 +6,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,9 @@ final class BatchBuilder {
     /** The replacements, by other threads, of units that the batch needs. */
     final List<Progress.Task> replacements = new ArrayList<>(0);
 
+    /** Of each unit that has been followed. */
+    final List<References> references = new ArrayList<>();
+
     final long visit;
 
     private final LinkSession session;
@@ -34,6 +38,8 @@ final class BatchBuilder {
     private final Laziness laziness;
     private final List<LinkUnit> units = new ArrayList<>();
     private final List<Problem> problems = new ArrayList<>(0);
+    private LinkUnit[] plain = LinkUnit.NO_UNITS;
+    private int[] otherEntries = {};
     private @Nullable Throwable firstCause;
     private long admissionsAtStart;
     private boolean hasUndefined;
@@ -84,6 +90,7 @@ final class BatchBuilder {
     void include(LinkUnit unit) {
         if (unit.visit != visit) {
             unit.visit = visit;
+            unit.tally = -1;
             List<LinkUnit> share = touch(unit.library);
             if (!unit.isLinked()) {
                 share.add(unit);
@@ -137,29 +144,53 @@ final class BatchBuilder {
 
     private void follow(LinkUnit unit) {
         SymbolTable table = unit.library.table;
+        if (otherEntries.length < unit.ids.length) {
+            otherEntries = new int[2 * unit.ids.length];
+            plain = new LinkUnit[otherEntries.length];
+        }
+        int plainCount = 0;
+        int otherCount = 0;
+        // A unit's tally is the number of the last one that was found to need it.
+        int number = references.size();
+        unit.tally = number;
         for (int entry = 0; entry < unit.ids.length; entry++) {
             if (!unit.refers(entry)) {
                 continue;
             }
-            int id = unit.ids[entry];
-            LinkUnit definer = table.definer(id);
-            if (definer == null || definer.isSharedLibrary()) {
-                if (!imports.resolve(unit, entry)) {
-                    hasUndefined |= !(unit.definitions() instanceof Synthetic);
-                    missing.add(new Generation.Missing(unit.library, table.names.get(id)));
-                    for (Substitutes.Substitute other : unit.library.substitutes.of(id)) {
-                        missing.add(new Generation.Missing(unit.library, table.names.get(other.id)));
-                    }
-                }
-            } else {
-                reach(definer, table.definerEntry(id));
-                if (unit.library.format.hasForeignConvention() && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
-                    report(Conventions.check(unit, entry, definer, table.definerEntry(id)));
-                }
-                if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {
-                    problems.add(unit.library.explainer().scattered(unit, id, definer));
+            LinkUnit definer = table.definer(unit.ids[entry]);
+            if (definer == null || !definer.isPlainDefiner()) {
+                otherEntries[otherCount++] = entry;
+                follow(unit, entry, definer);
+            } else if (definer.visit != visit || definer.tally != number) {
+                include(definer);
+                definer.tally = number;
+                plain[plainCount++] = definer;
+            }
+        }
+        LinkUnit[] needed = new LinkUnit[plainCount];
+        System.arraycopy(plain, 0, needed, 0, plainCount);
+        references.add(new References(unit, needed, Arrays.copyOf(otherEntries, otherCount)));
+    }
+
+    private void follow(LinkUnit unit, int entry, @Nullable LinkUnit definer) {
+        SymbolTable table = unit.library.table;
+        int id = unit.ids[entry];
+        if (definer == null || definer.isSharedLibrary()) {
+            if (!imports.resolve(unit, entry)) {
+                hasUndefined |= !(unit.definitions() instanceof Synthetic);
+                missing.add(new Generation.Missing(unit.library, table.names.get(id)));
+                for (Substitutes.Substitute other : unit.library.substitutes.of(id)) {
+                    missing.add(new Generation.Missing(unit.library, table.names.get(other.id)));
                 }
             }
+            return;
+        }
+        reach(definer, table.definerEntry(id));
+        if (unit.library.format.hasForeignConvention() && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
+            report(Conventions.check(unit, entry, definer, table.definerEntry(id)));
+        }
+        if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {
+            problems.add(unit.library.explainer().scattered(unit, id, definer));
         }
     }
 

@@ -28,26 +28,31 @@ final class Dependencies {
     private long needed;
     private long shared;
 
-    void bind(LinkUnit unit) {
+    void bind(References references) {
+        LinkUnit unit = references.unit();
         SymbolTable table = unit.library.table;
         needed = unit.library.session.nextSerial();
         shared = unit.library.session.nextSerial();
         unit.visit = needed;
-        for (int entry = 0; entry < unit.ids.length; entry++) {
-            if (unit.refers(entry)) {
-                LinkUnit definer = table.boundDefiner(unit.ids[entry]);
-                Import binding = table.importOf(unit.ids[entry]);
-                if (definer != null) {
-                    bindToDefiner(unit, entry, definer);
-                } else if (binding != null) {
-                    bindToImport(unit, entry, binding);
-                }
+        for (LinkUnit other : references.plain()) {
+            other.visit = needed;
+        }
+        for (int entry : references.otherEntries()) {
+            LinkUnit definer = table.boundDefiner(unit.ids[entry]);
+            Import binding = table.importOf(unit.ids[entry]);
+            if (definer != null) {
+                bindToDefiner(unit, entry, definer);
+            } else if (binding != null) {
+                bindToImport(unit, entry, binding);
             }
         }
         for (LinkUnit companion : unit.companions()) {
             need(companion);
         }
-        unit.needs = needs.toArray(LinkUnit.NO_UNITS);
+        if (!needs.isEmpty()) {
+            needs.addAll(0, Arrays.asList(references.plain()));
+        }
+        unit.needs = needs.isEmpty() ? references.plain() : needs.toArray(LinkUnit.NO_UNITS);
         unit.shares = shares.toArray(LinkUnit.NO_UNITS);
         unit.imports = imports.toArray(LinkUnit.NO_IMPORTS);
         for (LinkUnit other : unit.needs) {

@@ -2,6 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.MemorySegment;

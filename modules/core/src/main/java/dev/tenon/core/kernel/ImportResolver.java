@@ -6,6 +6,7 @@ import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 import dev.tenon.core.kernel.Substitutes.Substitute;
 import dev.tenon.core.kernel.SymbolTable.Offer;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
 import java.lang.foreign.MemorySegment;

@@ -161,7 +161,7 @@ final class InputReader {
                 return formats.get(i);
             }
         }
-        return formatOf(headOf(input));
+        return formatOf(input.head());
     }
 
     private @Nullable InputFormat formatOf(ByteBuffer head) {
@@ -171,13 +171,6 @@ final class InputReader {
             }
         }
         return null;
-    }
-
-    private static ByteBuffer headOf(Input input) {
-        MemorySegment bytes = input.bytes();
-        return bytes.asSlice(0, Math.min(bytes.byteSize(), InputFormat.HEAD_SIZE))
-                .asByteBuffer()
-                .order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /** The platform's format that a file is for; empty if it has none or cannot be read. */
@@ -267,11 +260,11 @@ final class InputReader {
 
     /** Whether an input that no format recognizes is code all the same, which must not be passed over in silence. */
     private static boolean isForeignCode(Input input) {
-        return ForeignInputs.kindOf(headOf(input)) != null;
+        return ForeignInputs.kindOf(input.head()) != null;
     }
 
     private LinkException unrecognized(Input input) {
-        ForeignInputs.Kind kind = ForeignInputs.kindOf(headOf(input));
+        ForeignInputs.Kind kind = ForeignInputs.kindOf(input.head());
         if (kind != null) {
             String message = "is " + kind.description() + ", and the module that reads it is absent";
             return input.origin().error(Problem.Kind.UNSUPPORTED, message, ForeignInputs.hintFor(kind.format()));

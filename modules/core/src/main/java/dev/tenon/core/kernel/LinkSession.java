@@ -42,7 +42,7 @@ public final class LinkSession implements Session {
     final @Nullable Extensions extensions;
     final Progress progress = new Progress();
     /** Owned by the thread that is linking a new version of a unit that has global variables. */
-    final Progress.Task variablesChanging = new Progress.Task("another replacement");
+    final Progress.Task variablesChanging = new Progress.Task("the replacement of", "another unit");
 
     final Starter starter = new Starter(progress);
     final Unloader unloader;

@@ -50,6 +50,7 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
     private boolean sharedLibrary;
     private boolean bookkeeping;
     private boolean givesAddresses;
+    private boolean plainDefiner;
 
     boolean eager;
     /** A shared library that nothing needed when it was added, and that a native linker would have dropped. */
@@ -160,6 +161,17 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
         bookkeeping = replacement instanceof Synthetic.Requirement
                 || replacement instanceof Synthetic.Alias
                 || replacement instanceof Front;
+        boolean mayGetFronts = input.replaceable != null || input.options.has(Options.InputFlag.LAZY);
+        plainDefiner = !sharedLibrary
+                && !givesAddresses
+                && !bookkeeping
+                && !mayGetFronts
+                && !replacement.symbols().hasJointDefinitions();
+    }
+
+    /** Whether a reference to any of its names needs this unit, and nothing more has to be known about it. */
+    boolean isPlainDefiner() {
+        return plainDefiner;
     }
 
     boolean isLinked() {
@@ -210,7 +222,7 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
     }
 
     Progress.Task productionTask() {
-        Progress.Task task = production == null ? new Progress.Task("producing " + name()) : production;
+        Progress.Task task = production == null ? new Progress.Task("producing", name()) : production;
         production = task;
         return task;
     }

@@ -5,6 +5,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ final class Merges {
 
     Merges(SessionLibrary library) {
         this.library = library;
-        this.task = new Progress.Task("compiling the modules of " + library.name());
+        this.task = new Progress.Task("compiling the modules of", library.name());
     }
 
     /** Whether this unit is compiled with others. Within one module, a name that is wrapped or overridden would be bound without the linker. */

@@ -2,6 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.AddressRange;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.VersionImage;
 import java.util.ArrayList;
 import java.util.Collections;

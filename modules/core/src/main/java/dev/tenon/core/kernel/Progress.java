@@ -13,12 +13,14 @@ final class Progress {
 
     /** Work that one thread does while others may wait for it. */
     static final class Task {
-        private final String description;
+        private final String work;
+        private final String subject;
 
         volatile @Nullable Thread owner;
 
-        Task(String description) {
-            this.description = description;
+        Task(String work, String subject) {
+            this.work = work;
+            this.subject = subject;
         }
     }
 
@@ -60,7 +62,7 @@ final class Progress {
     private void refuseCycle(Task wanted) {
         StringJoiner chain = new StringJoiner(", which waits for ", "this lookup waits for ", "");
         for (Task task = wanted; task != null && task.owner != null; task = waiting.get(task.owner)) {
-            chain.add(task.description);
+            chain.add(task.work + " " + task.subject);
             if (Thread.currentThread().equals(task.owner)) {
                 throw Origin.NONE.error(Problem.Kind.UNIT_FAILED, "deadlock: " + chain + ", which made this lookup");
             }

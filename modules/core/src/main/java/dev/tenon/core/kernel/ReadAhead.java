@@ -3,15 +3,12 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SecondCore;
 import dev.tenon.core.link.SymbolList;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,15 +23,19 @@ final class ReadAhead implements Runnable {
     /** How long the other core waits for more to do, before it has to be asked again. */
     private static final long PATIENCE_NANOS = 100_000;
 
-    private static final Read CLAIMED = new Read(Origin.NONE, Synthetic.addresses(Map.of()), new int[0]);
-
     private final ArchiveInput archive;
     private final SessionLibrary library;
-    /** The entries of units that the search has read itself. */
-    private final Queue<Entries> toFollow = new ConcurrentLinkedQueue<>();
-
     private final AtomicBoolean running = new AtomicBoolean();
-    private @Nullable AtomicReferenceArray<@Nullable Read> reads;
+
+    /** The entries of units that the search has read itself, and how many of those there are. */
+    private Entries[] toFollow = {};
+
+    private volatile int told;
+
+    // By member. They need no ordering: a Read's fields are final, and at worst a member is read by both threads.
+    private @Nullable Read[] reads = {};
+    private boolean[] claimed = {};
+
     private Names.@Nullable View names;
 
     private int taken;
@@ -48,6 +49,7 @@ final class ReadAhead implements Runnable {
     private boolean[] seen = {};
     private int[] stack = {};
     private int depth;
+    private int followed;
 
     /** A member as its library takes it. */
     static final class Read {
@@ -71,32 +73,36 @@ final class ReadAhead implements Runnable {
     }
 
     /** The member, if it has been read by now. */
-    @SuppressWarnings("ReferenceEquality")
     @Nullable
     Read take(int member) {
         if (taken < WORTH_A_THREAD && (++taken == WORTH_A_THREAD || archive.wanted.cardinality() >= MANY_WANTED)) {
             taken = WORTH_A_THREAD;
             prepare();
         }
-        Read read = reads == null ? null : reads.getAndSet(member, CLAIMED);
-        return read == CLAIMED ? null : read;
+        if (names == null || claimed[member]) {
+            return null;
+        }
+        claimed[member] = true;
+        return reads[member];
     }
 
     /** Plugins' transforms must see each member that is extracted, and no other. */
     private void prepare() {
         try (Hooks hooks = library.hooks()) {
             if (hooks.objectTransforms().isEmpty() && hooks.irTransforms().isEmpty()) {
-                names = library.table.names.new View();
-                reads = new AtomicReferenceArray<>(archive.extracted.length);
-                for (int member = 0; member < archive.extracted.length; member++) {
-                    reads.setPlain(member, archive.extracted[member] == null ? null : CLAIMED);
+                names = library.table.names.view();
+                reads = new Read[archive.extracted.length];
+                claimed = new boolean[reads.length];
+                toFollow = new Entries[reads.length + 1];
+                for (int member = 0; member < reads.length; member++) {
+                    claimed[member] = archive.extracted[member] != null;
                 }
                 int[] wanted = new int[archive.wanted.cardinality()];
                 for (int i = 0, entry = -1; i < wanted.length; i++) {
                     entry = archive.wanted.nextSetBit(entry + 1);
                     wanted[i] = archive.ids[entry];
                 }
-                toFollow.add(new Entries(wanted, new int[wanted.length]));
+                tell(new Entries(wanted, new int[wanted.length]));
             }
         }
     }
@@ -108,12 +114,18 @@ final class ReadAhead implements Runnable {
 
     /** Tells of a member that the search has read and declared. */
     void follow(LinkUnit member) {
-        if (reads != null) {
-            toFollow.add(new Entries(member.ids, member.flags));
+        if (told < toFollow.length) {
+            tell(new Entries(member.ids, member.flags));
             if (!running.get() && running.compareAndSet(false, true)) {
                 SecondCore.offer(this);
             }
         }
+    }
+
+    private void tell(Entries entries) {
+        int count = told;
+        toFollow[count] = entries;
+        told = count + 1;
     }
 
     /** Returns once the archive's bytes, which may be the caller's to free, are no longer being read. */
@@ -158,18 +170,17 @@ final class ReadAhead implements Runnable {
     /** Says whether there was anything to do. */
     private boolean readNext() {
         if (depth == 0) {
-            Entries entries = toFollow.poll();
+            Entries entries = followed < told ? toFollow[followed++] : null;
             for (int entry = 0; entries != null && entry < entries.ids().length; entry++) {
                 expect(entries.ids()[entry], entries.flags()[entry]);
             }
             return entries != null;
         }
         int member = stack[--depth];
-        AtomicReferenceArray<@Nullable Read> results = Objects.requireNonNull(reads);
         reading = true;
         try {
-            if (!stopped && results.get(member) == null) {
-                results.compareAndSet(member, null, read(archive.member(member)));
+            if (!stopped && !claimed[member]) {
+                reads[member] = read(archive.member(member));
             }
         } finally {
             reading = false;

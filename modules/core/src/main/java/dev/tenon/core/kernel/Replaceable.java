@@ -41,7 +41,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         this.input = input;
         library = input.library;
         session = library.session;
-        turn = new Progress.Task("the replacement of " + input.name());
+        turn = new Progress.Task("the replacement of", input.name());
         Dispatch dispatch = new Dispatch();
         rows = new StubRows(library, stubs, dispatch);
         old = new OldVersions(library, dispatch);

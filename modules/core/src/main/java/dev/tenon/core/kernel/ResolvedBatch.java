@@ -10,6 +10,7 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ final class ResolvedBatch implements Batch {
     private final List<Share> shares = new ArrayList<>(1);
     private final List<Share> parts = new ArrayList<>(1);
     private final List<LinkUnit> units;
+    private final List<References> references;
     private final Events events;
     private final boolean trial;
     private final boolean hasUndefined;
@@ -89,6 +91,7 @@ final class ResolvedBatch implements Batch {
     ResolvedBatch(BatchBuilder builder, boolean trial, List<Hooks.Pass> passes, Events events) {
         this.events = events;
         this.units = builder.units();
+        this.references = builder.references;
         this.trial = trial;
         this.hasUndefined = builder.hasUndefined();
         for (SessionLibrary library : LibraryOrder.sort(builder.byLibrary.keySet())) {
@@ -132,8 +135,8 @@ final class ResolvedBatch implements Batch {
             }
         }
         Dependencies dependencies = new Dependencies();
-        for (LinkUnit unit : units) {
-            dependencies.bind(unit);
+        for (References found : references) {
+            dependencies.bind(found);
         }
         for (Share share : parts) {
             for (LinkUnit front : share.fronts()) {

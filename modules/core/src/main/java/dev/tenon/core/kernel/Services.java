@@ -13,7 +13,9 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.core.spi.Platform;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ final class Services {
     private final List<Host.Provider> providers = preparedHosts();
     private final List<Linker> linkers = load(Linker.class);
     private final List<Platform> platforms = load(Platform.class);
+    private final Map<String, List<Platform>> byFormat = new HashMap<>();
     private @Nullable Host host;
     private String nativeFormat = "";
 
@@ -106,14 +109,19 @@ final class Services {
         return linkers.getFirst();
     }
 
+    /** Needs the link lock. */
     List<Platform> platformsOf(String format) {
-        List<Platform> serving = new ArrayList<>();
-        for (Platform platform : platforms) {
-            if (platform.format().equals(format)) {
-                serving.add(platform);
+        List<Platform> serving = byFormat.get(format);
+        if (serving == null) {
+            serving = new ArrayList<>();
+            for (Platform platform : platforms) {
+                if (platform.format().equals(format)) {
+                    serving.add(platform);
+                }
             }
+            byFormat.put(format, serving);
         }
-        return List.copyOf(serving);
+        return serving;
     }
 
     boolean hasObjectPlatform(String format) {

@@ -44,7 +44,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** A library: its units, its table of names, and the parts that work on them. */
-public final class SessionLibrary implements Library {
+public final class SessionLibrary extends Identity implements Library {
     final LinkSession session;
     final LibrarySettings settings;
     /** Whether this holds the static part of a C runtime. */
@@ -88,6 +88,7 @@ public final class SessionLibrary implements Library {
     volatile boolean closed;
 
     private final String name;
+
     private final Lookups lookups;
 
     SessionLibrary(LinkSession session, String name, LibrarySettings settings, boolean isRuntime) {

@@ -1,6 +1,7 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Names;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -10,12 +10,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Takes groups from Ready to Initialized: each once, dependencies first, re-entering as class initializers do. */
 final class Starter {
     private final Progress progress;
+    private long walks;
 
     Starter(Progress progress) {
         this.progress = progress;
@@ -86,13 +85,16 @@ final class Starter {
      *
      * @param adopt whether to take along what an earlier lookup of the same libraries linked and left Ready
      */
-    private static Collection<StartGroup> unsettled(Collection<StartGroup> groups, boolean adopt) {
-        Map<Long, StartGroup> found = new TreeMap<>();
+    private Collection<StartGroup> unsettled(Collection<StartGroup> groups, boolean adopt) {
+        long walk = ++walks;
+        List<StartGroup> found = new ArrayList<>(groups.size());
         List<StartGroup> work = new ArrayList<>(groups);
         List<SessionLibrary> adoptedFrom = new ArrayList<>();
         while (!work.isEmpty()) {
             StartGroup group = work.removeLast();
-            if (!group.settled && found.put(group.sequence, group) == null) {
+            if (!group.settled && group.lastWalk != walk) {
+                group.lastWalk = walk;
+                found.add(group);
                 work.addAll(group.needs);
                 if (adopt && !adoptedFrom.contains(group.library)) {
                     adoptedFrom.add(group.library);
@@ -100,7 +102,9 @@ final class Starter {
                 }
             }
         }
-        return found.values();
+
+        Collections.sort(found);
+        return found;
     }
 
     private static void addLeftReady(SessionLibrary library, List<StartGroup> work) {

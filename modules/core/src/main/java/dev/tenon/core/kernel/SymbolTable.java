@@ -2,6 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Names;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,10 @@ final class SymbolTable {
     static final int CANDIDATES = 1;
     /** How many entries make the name hidden. */
     static final int HIDERS = 2;
-    /** How many linked units are bound to a definition that is not their own. */
+    /**
+     * How many linked units are bound to a definition that is not their own. Those that are bound to a {@linkplain
+     * LinkUnit#isPlainDefiner plain definer} of their library are left out: they hold its whole unit.
+     */
     static final int BOUND = 3;
     /** The base-2 logarithm of the strictest alignment among common definitions. */
     static final int COMMON_ALIGNMENT = 4;

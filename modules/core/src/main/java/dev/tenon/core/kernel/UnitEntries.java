@@ -17,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link LinkUnit} that is its names, and what each of them is bound to. */
-abstract sealed class UnitEntries implements BatchUnit permits LinkUnit {
+abstract sealed class UnitEntries extends Identity implements BatchUnit permits LinkUnit {
     /** An entry's flag: it is in a group of which another unit's copy is kept. */
     static final int DISCARDED = SymbolList.FIRST_FREE_BIT;
     /** An entry's flag: it no longer counts in the library's table. */
@@ -37,12 +37,15 @@ abstract sealed class UnitEntries implements BatchUnit permits LinkUnit {
     /** An entry's flag: the table has it for its name. Asking the table would miss the cache. */
     static final int DEFINER = SymbolList.FIRST_FREE_BIT << 6;
 
+    private static final int[] NO_INTS = {};
+    private static final long[] NO_SIZES = {};
+
     final SessionLibrary library;
 
     // By entry.
-    int[] ids = {};
-    int[] flags = {};
-    long[] sizes = {};
+    int[] ids = NO_INTS;
+    int[] flags = NO_INTS;
+    long[] sizes = NO_SIZES;
     int @Nullable [] groups;
     /** Until it is declared, those of its names' numbers that were found as it was read ahead. */
     int @Nullable [] foundIds;
@@ -177,12 +180,10 @@ abstract sealed class UnitEntries implements BatchUnit permits LinkUnit {
     }
 
     @Override
-    public void announceAddresses() {
+    public void announceAddress(int entry, long address) {
         long[] known = library.table.knownAddresses;
-        for (int entry = 0; known.length > 0 && entry < ids.length; entry++) {
-            if (binding(entry) > GROUP && holds(entry)) {
-                known[ids[entry]] = linkedImage().addressOf(entry);
-            }
+        if (known.length > 0 && holds(entry)) {
+            known[ids[entry]] = address;
         }
     }
 

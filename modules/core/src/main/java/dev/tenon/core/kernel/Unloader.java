@@ -282,8 +282,12 @@ final class Unloader {
 
     /** Closes a library whose arena has closed, now or as soon as that is allowed. */
     void abandon(SessionLibrary library) {
-        abandoned.add(library);
-        retryAbandoned();
+        try {
+            library.close();
+        } catch (IllegalStateException stillUsed) {
+            abandoned.add(library);
+        }
+        retryAbandoned(); // The last use may have ended since.
     }
 
     void retryAbandoned() {

@@ -70,8 +70,8 @@ public interface BatchUnit {
 
     void setImage(Image image);
 
-    /** Says that its image's addresses are final. Finding them is then one step, where it was a walk through the unit. */
-    void announceAddresses();
+    /** Tells of a definition's final address. Finding that is then one step, where it was a walk through the unit. */
+    void announceAddress(int entry, long address);
 
     /** The entry of the definition that holds this address, or -1. */
     int entryAt(long address);

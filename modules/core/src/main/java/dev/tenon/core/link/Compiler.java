@@ -28,7 +28,7 @@ public interface Compiler {
         public Module(Input input) {
             origin = input.origin();
             bytes = new byte[input.buffer().limit()];
-            input.buffer().get(bytes);
+            input.buffer().get(0, bytes);
         }
 
         public Origin origin() {

@@ -13,10 +13,31 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes to be read, with their name and, if they are a whole file, its path. */
-public record Input(
-        Origin origin, MemorySegment bytes, @Nullable Path path) {
+public final class Input {
     /** The most that one object, script or shared library may hold. Archives may be larger. */
     public static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+
+    private final Origin origin;
+    private final @Nullable Path path;
+
+    // One of the two is set. Turning one into the other costs a fresh JVM more than reading a small object's header.
+    private final @Nullable MemorySegment bytes;
+    private final @Nullable ByteBuffer buffer;
+
+    public Input(Origin origin, MemorySegment bytes, @Nullable Path path) {
+        this.origin = origin;
+        this.path = path;
+        this.bytes = bytes;
+        buffer = null;
+    }
+
+    /** A part of a file, as a little-endian buffer. */
+    public Input(Origin origin, ByteBuffer buffer) {
+        this.origin = origin;
+        this.buffer = buffer;
+        path = null;
+        bytes = null;
+    }
 
     /** Bytes that nobody will change. */
     public static Input of(Origin origin, byte[] bytes) {
@@ -54,10 +75,34 @@ public record Input(
         };
     }
 
-    /** The bytes as a little-endian buffer, which a fresh JVM reads about twice as fast as a segment. */
+    public Origin origin() {
+        return origin;
+    }
+
+    public @Nullable Path path() {
+        return path;
+    }
+
+    public MemorySegment bytes() {
+        return bytes != null ? bytes : MemorySegment.ofBuffer(buffer());
+    }
+
+    /** The bytes in little-endian order, which a fresh JVM reads twice as fast as a segment. Leave its position alone. */
     public ByteBuffer buffer() {
-        checkSize(origin, bytes.byteSize());
-        return bytes.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        if (buffer != null) {
+            return buffer;
+        }
+        checkSize(origin, bytes().byteSize());
+        return bytes().asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** What formats recognize it by. */
+    public ByteBuffer head() {
+        ByteBuffer head = buffer != null
+                ? buffer.slice(0, Math.min(buffer.limit(), InputFormat.HEAD_SIZE))
+                : bytes().asSlice(0, Math.min(bytes().byteSize(), InputFormat.HEAD_SIZE))
+                        .asByteBuffer();
+        return head.order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private static void checkSize(Origin origin, long size) {

@@ -42,6 +42,19 @@ public final class NameList {
         return -1;
     }
 
+    /** Eight bytes of a little-endian buffer, or as many as it has left. */
+    public static long wordAt(ByteBuffer bytes, int at) {
+        return at <= bytes.limit() - Long.BYTES ? bytes.getLong(at) : lastBytes(bytes, at);
+    }
+
+    private static long lastBytes(ByteBuffer bytes, int at) {
+        long word = 0;
+        for (int i = bytes.limit() - 1; i >= at; i--) {
+            word = word << Byte.SIZE | Byte.toUnsignedLong(bytes.get(i));
+        }
+        return word;
+    }
+
     public static String decode(ByteBuffer bytes, int offset, int length) {
         byte[] text = new byte[length];
         bytes.get(offset, text);

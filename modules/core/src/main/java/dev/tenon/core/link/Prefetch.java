@@ -12,7 +12,7 @@ public final class Prefetch {
 
     private Prefetch() {}
 
-    /** Brings a range into the cache that is about to be read in no order, which would wait for each line in turn. */
+    /** Brings a range into the cache that is about to be read in small steps, which would wait for each line in turn. */
     public static void range(ByteBuffer bytes, int from, int end) {
         int sum = 0;
         for (int line = 0; line < (end - from) / CACHE_LINE; line++) {

@@ -61,6 +61,7 @@ public final class SymbolList {
     private int[] flags;
     private long[] sizes;
     private int @Nullable [] groups;
+    private boolean joint;
 
     public SymbolList(ByteBuffer strings, int expected) {
         names = new NameList(strings, expected);
@@ -106,6 +107,7 @@ public final class SymbolList {
         }
         flags[entry] = entryFlags;
         sizes[entry] = size;
+        joint |= (entryFlags & VAGUE) != 0 || (entryFlags & BINDING) == BOUNDARY;
         return entry;
     }
 
@@ -140,6 +142,11 @@ public final class SymbolList {
     /** By entry, and perhaps longer. Not a copy. */
     public long[] sizes() {
         return sizes;
+    }
+
+    /** Whether it has a definition that several units make together: a vague one, or the bound of a section. */
+    public boolean hasJointDefinitions() {
+        return joint;
     }
 
     public boolean hasGroups() {

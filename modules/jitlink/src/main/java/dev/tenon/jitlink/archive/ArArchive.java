@@ -9,6 +9,7 @@ import dev.tenon.core.link.Origin;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -21,14 +22,19 @@ final class ArArchive implements Archive {
     private static final int NAME_SIZE = 16;
     private static final int SIZE_AT = 48;
     private static final int SIZE_DIGITS = 10;
-    private static final short HEADER_END = 0x0a60; // "`\n"
+    /** So many cannot overflow. */
+    private static final int MAX_DIGITS = 18;
+
     private static final String BSD_LONG_NAME = "#1/";
 
     private final Input input;
     private final MemorySegment file;
+    /** The same, unless it is too large for a buffer. */
+    private final @Nullable ByteBuffer whole;
+
     private final boolean thin;
     private final long firstMember;
-    private @Nullable ByteBuffer longNames;
+    private byte[] longNames = {};
     private @Nullable Index index;
 
     /** The archive that this thin one last took a member of. Its members are listed together, so it is read once. */
@@ -40,6 +46,7 @@ final class ArArchive implements Archive {
     ArArchive(Input input) {
         this.input = input;
         file = input.bytes();
+        whole = file.byteSize() <= Input.MAX_SIZE ? input.buffer() : null;
         thin = bytes(0, Long.BYTES).getLong(0) == ArchiveFormat.THIN_MAGIC;
         long at = Long.BYTES;
         while (at < file.byteSize()) {
@@ -65,7 +72,8 @@ final class ArArchive implements Archive {
         ByteBuffer contents = bytes(header.start(), header.size());
         int wordSize = name.contains("64") ? Long.BYTES : Integer.BYTES;
         if (name.equals("//")) {
-            longNames = contents;
+            longNames = new byte[contents.limit()];
+            contents.get(longNames);
         } else if (index != null) {
             return true;
         } else if (name.equals("/")
@@ -97,23 +105,27 @@ final class ArArchive implements Archive {
     }
 
     private ByteBuffer bytes(long offset, long size) {
-        return file.asSlice(offset, size).asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer part = whole != null
+                ? whole.slice((int) offset, (int) size)
+                : file.asSlice(offset, size).asByteBuffer();
+        return part.order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private Header header(long at) {
         if (at < Long.BYTES || at > file.byteSize() - HEADER_SIZE) {
             throw malformed(at, "is past the end of the file, which is truncated or corrupt");
         }
-        ByteBuffer header = bytes(at, HEADER_SIZE);
-        if (header.getShort(HEADER_SIZE - 2) != HEADER_END) {
+        byte[] header = new byte[HEADER_SIZE];
+        bytes(at, HEADER_SIZE).get(0, header);
+        if (header[HEADER_SIZE - 2] != '`' || header[HEADER_SIZE - 1] != '\n') {
             throw malformed(at, "has a corrupt header");
         }
         int length = NAME_SIZE;
-        while (length > 0 && header.get(length - 1) == ' ') {
+        while (length > 0 && header[length - 1] == ' ') {
             length--;
         }
-        String name = NameList.decode(header, 0, length);
-        long size = number(NameList.decode(header, SIZE_AT, SIZE_DIGITS), 0, at);
+        String name = new String(header, 0, length, StandardCharsets.UTF_8);
+        long size = number(header, SIZE_AT, SIZE_AT + SIZE_DIGITS, at);
         long start = at + HEADER_SIZE;
         boolean stored = !thin || name.equals("/") || name.equals("//") || name.equals("/SYM64/");
         if (stored && size > file.byteSize() - start) {
@@ -121,7 +133,7 @@ final class ArArchive implements Archive {
         }
         long next = stored ? (start + size + 1) & -2 : start;
         if (!thin && name.startsWith(BSD_LONG_NAME)) {
-            long nameSize = number(name, BSD_LONG_NAME.length(), at);
+            long nameSize = number(header, BSD_LONG_NAME.length(), length, at);
             if (nameSize > Math.min(size, Short.MAX_VALUE)) {
                 throw malformed(at, "has a name that is longer than itself");
             }
@@ -134,12 +146,18 @@ final class ArArchive implements Archive {
     }
 
     private long number(String field, int from, long at) {
+        byte[] text = field.getBytes(StandardCharsets.UTF_8);
+        return number(text, from, text.length, at);
+    }
+
+    private long number(byte[] text, int from, int limit, long at) {
         long value = 0;
         int end = from;
-        for (; end < field.length() && field.charAt(end) >= '0' && field.charAt(end) <= '9'; end++) {
-            value = 10 * value + (field.charAt(end) - '0');
+        for (; end < Math.min(limit, from + MAX_DIGITS) && text[end] >= '0' && text[end] <= '9'; end++) {
+            value = 10 * value + (text[end] - '0');
         }
-        if (end == from || (end < field.length() && field.charAt(end) != ' ' && field.charAt(end) != ':')) {
+        if (end == from || (end < limit && text[end] != ' ' && text[end] != ':')) {
+            String field = new String(text, from, limit - from, StandardCharsets.UTF_8);
             throw malformed(at, "has '" + field.strip() + "' where its header needs a number");
         }
         return value;
@@ -147,24 +165,21 @@ final class ArArchive implements Archive {
 
     private String nameOf(Header header, long at) {
         String name = header.name();
-        if (name.startsWith("/")) {
-            long offset = number(name, 1, at);
-            if (longNames == null || offset >= longNames.limit()) {
-                throw malformed(at, "has a name outside the table of names");
-            }
-            int end = endOfLongName(longNames, (int) offset);
-            name = NameList.decode(longNames, (int) offset, end - (int) offset);
+        if (!name.startsWith("/")) {
+            return name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
         }
-        return name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
-    }
-
-    /** GNU ends a name with a line feed, and Microsoft with a zero. */
-    private static int endOfLongName(ByteBuffer names, int start) {
+        long offset = number(name, 1, at);
+        if (offset >= longNames.length) {
+            throw malformed(at, "has a name outside the table of names");
+        }
+        // GNU ends a name with a slash and a line feed, and Microsoft with a zero.
+        int start = (int) offset;
         int end = start;
-        while (end < names.limit() && names.get(end) != '\n' && names.get(end) != 0) {
+        while (end < longNames.length && longNames[end] != '\n' && longNames[end] != 0) {
             end++;
         }
-        return end;
+        end -= end > start && longNames[end - 1] == '/' ? 1 : 0;
+        return new String(longNames, start, end - start, StandardCharsets.UTF_8);
     }
 
     private LinkException malformed(long at, String what) {
@@ -191,8 +206,11 @@ final class ArArchive implements Archive {
     public Input member(long key) {
         Header header = header(key);
         Origin origin = new Origin(input.origin().file(), nameOf(header, key));
-        return thin
-                ? memberOfThin(origin, header)
+        if (thin) {
+            return memberOfThin(origin, header);
+        }
+        return header.size() <= Input.MAX_SIZE
+                ? new Input(origin, bytes(header.start(), header.size()))
                 : new Input(origin, file.asSlice(header.start(), header.size()), null);
     }
 
@@ -218,11 +236,11 @@ final class ArArchive implements Archive {
         }
         ArArchive archive = nested;
         if (archive == null || !path.equals(archive.input.path())) {
-            Input whole = Input.read(origin, path);
-            if (whole.bytes().byteSize() < Long.BYTES || whole.buffer().getLong(0) != ArchiveFormat.MAGIC) {
+            Input named = Input.read(origin, path);
+            if (named.bytes().byteSize() < Long.BYTES || named.buffer().getLong(0) != ArchiveFormat.MAGIC) {
                 throw origin.malformed("is not the archive that it was when the thin archive was made");
             }
-            archive = new ArArchive(whole);
+            archive = new ArArchive(named);
             nested = archive;
         }
         return archive.member(number(header.name(), colon + 1, 0));

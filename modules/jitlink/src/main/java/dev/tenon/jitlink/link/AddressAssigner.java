@@ -89,14 +89,15 @@ final class AddressAssigner extends SecondCore.Loop {
             int flags = list.flags(entry);
             if (!SymbolList.isDefinition(flags)) {
                 image.addresses[entry] = BatchUnit.UNDEFINED;
+                continue;
             } else if ((flags & SymbolList.BINDING) == SymbolList.BOUNDARY) {
                 ObjectFile.Bound bound = placed.object.boundOf(entry);
                 image.addresses[entry] = link.boundOf(bound.output(), bound.start());
             } else {
                 assignDefinition(placed, entry, placed.symbols.symbolOf(entry));
             }
+            placed.unit.announceAddress(entry, image.addresses[entry]);
         }
-        placed.unit.announceAddresses();
     }
 
     private void assignDefinition(PlacedObject placed, int entry, int symbol) {

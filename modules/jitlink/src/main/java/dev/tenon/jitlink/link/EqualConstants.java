@@ -1,10 +1,12 @@
 package dev.tenon.jitlink.link;
 
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Names;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Sections;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives equal strings and constants in mergeable sections one address, as a native linker does. Every section is still
@@ -12,8 +14,24 @@ import java.util.Map;
  * done only for a program that owns the process, whose units never close.
  */
 final class EqualConstants {
-    /** For each alignment that a piece can count on, the address of each piece's first copy. */
-    private final Map<Long, Map<ByteBuffer, Long>> byAlignment = new HashMap<>();
+    /** By the base-2 logarithm of the alignment that a piece can count on. */
+    private final @Nullable Copies[] byAlignment = new Copies[Long.SIZE];
+
+    /** The address of each piece's first copy. */
+    private static final class Copies {
+        private final Names pieces = new Names();
+        private long[] addresses = new long[16];
+
+        long first(ByteBuffer file, int at, int length, long own) {
+            int known = pieces.limit();
+            int piece = pieces.intern(file, at, length);
+            if (piece == known) {
+                addresses = piece < addresses.length ? addresses : Arrays.copyOf(addresses, 4 * piece);
+                addresses[piece] = own;
+            }
+            return addresses[piece];
+        }
+    }
 
     static boolean isMergeable(PlacedObject placed, int section) {
         Sections sections = placed.sections;
@@ -32,27 +50,37 @@ final class EqualConstants {
         if (offset < 0 || offset >= size) {
             return placed.address(section) + offset;
         }
+        ByteBuffer file = sections.file(section);
         int width = (int) sections.constantWidth(section);
         int base = sections.offset(section);
         int start = (int) offset / width * width;
         int end = start + width;
         if (sections.holdsStrings(section)) {
-            while (start > 0 && !isZero(sections.file(section), base + start - width, width)) {
+            end = endOfString(file, base + start, base + (int) size, width) - base;
+            while (start > 0 && !isZero(file, base + start - width, width)) {
                 start -= width;
             }
-            while (end < size && !isZero(sections.file(section), base + end - width, width)) {
-                end += width;
-            }
         }
-        long alignment = Long.lowestOneBit(start | sections.alignment(section));
-        Map<ByteBuffer, Long> firstCopies = byAlignment.get(alignment);
-        if (firstCopies == null) {
-            firstCopies = new HashMap<>();
-            byAlignment.put(alignment, firstCopies);
+        int alignment = Long.numberOfTrailingZeros(start | sections.alignment(section));
+        Copies copies = byAlignment[alignment];
+        if (copies == null) {
+            copies = new Copies();
+            byAlignment[alignment] = copies;
         }
-        long own = placed.address(section) + start;
-        Long first = firstCopies.putIfAbsent(sections.file(section).slice(base + start, end - start), own);
-        return (first == null ? own : first) + offset - start;
+        return copies.first(file, base + start, end - start, placed.address(section) + start) + offset - start;
+    }
+
+    /** Just past the zero that ends it, or else the limit. */
+    private static int endOfString(ByteBuffer file, int at, int limit, int width) {
+        if (width == 1) {
+            int zero = NameList.indexOf(file, at, limit, 0);
+            return zero < 0 ? limit : zero + 1;
+        }
+        int end = at + width;
+        while (end < limit && !isZero(file, end - width, width)) {
+            end += width;
+        }
+        return end;
     }
 
     private static boolean isZero(ByteBuffer file, int at, int width) {

@@ -9,6 +9,7 @@ import java.util.Map;
 public final class FrameIndex {
     private final PartMemory memory;
 
+    private final long code;
     private final Frames own = new Frames();
     private final Frames common = new Frames();
     /** The sizes of the functions in {@link #own}, until that is sorted. */
@@ -17,15 +18,19 @@ public final class FrameIndex {
     private static final class Frames {
         long[] rows = new long[4];
         int count;
+        boolean sorted = true;
 
         void add(long function, long description) {
             rows = count < rows.length ? rows : Arrays.copyOf(rows, 4 * count);
-            rows[count++] = function << 32 | description;
+            rows[count] = function << 32 | description;
+            sorted &= count == 0 || rows[count - 1] <= rows[count];
+            count++;
         }
     }
 
     FrameIndex(PartMemory memory) {
         this.memory = memory;
+        code = memory.start(Layout.CODE);
     }
 
     /** Notes a function, and the offset of its description in a section. */
@@ -35,18 +40,18 @@ public final class FrameIndex {
         }
         long description = placed.offsets[section] + offset;
         if (memory.contains(placed.run, Layout.CODE, function)) {
-            own.add(function - memory.start(Layout.CODE), description);
+            own.add(function - code, description);
             sizes = sizes.length < own.count ? Arrays.copyOf(sizes, own.rows.length) : sizes;
             sizes[own.count - 1] = size;
         } else if (placed.object.isEager() && memory.contains(memory.commonRun(), Layout.CODE, function)) {
-            common.add(function - memory.start(Layout.CODE), description);
+            common.add(function - code, description);
         }
     }
 
     /** The functions that the object being written describes, by address. */
     void addFunctionsTo(Map<Long, Long> sizeByAddress) {
         for (int i = 0; i < own.count; i++) {
-            sizeByAddress.putIfAbsent(memory.start(Layout.CODE) + (own.rows[i] >>> 32), (long) sizes[i]);
+            sizeByAddress.putIfAbsent(code + (own.rows[i] >>> 32), (long) sizes[i]);
         }
     }
 
@@ -60,9 +65,12 @@ public final class FrameIndex {
 
     private void describe(int run, Frames frames) {
         if (frames.count > 0) {
-            Arrays.sort(frames.rows, 0, frames.count);
+            if (!frames.sorted) {
+                Arrays.sort(frames.rows, 0, frames.count);
+            }
             memory.describeFrames(run, frames.rows, frames.count);
             frames.count = 0;
+            frames.sorted = true;
         }
     }
 }

@@ -11,6 +11,7 @@ import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.memory.PartIslands;
 import dev.tenon.jitlink.memory.PartMemory;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the steps of one part's link share, once its sections have their offsets. */
 public final class PartLink {
@@ -28,7 +29,8 @@ public final class PartLink {
     public final ThreadLocalBlock threadLocals;
 
     final FormatRules rules;
-    final EqualConstants equalConstants = new EqualConstants();
+
+    private @Nullable EqualConstants equalConstants;
 
     /** Lays the live sections out, and allocates their memory. */
     public PartLink(
@@ -48,6 +50,11 @@ public final class PartLink {
         islands = new PartIslands(memory);
         stubs = context.machine().newStubs(islands);
         threadLocals = new ThreadLocalBlock(this);
+    }
+
+    EqualConstants equalConstants() {
+        equalConstants = equalConstants == null ? new EqualConstants() : equalConstants;
+        return equalConstants;
     }
 
     /** Whether a second core would save more than it takes to wake. */

@@ -3,6 +3,7 @@ package dev.tenon.jitlink.link;
 import dev.tenon.jitlink.link.Drafts.Draft;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.object.Sections;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -60,7 +61,7 @@ final class SectionWriter {
         values.load(placed);
         for (int section = 1; section < placed.streams.length; section++) {
             if (isCopied(placed, section)) {
-                copyAndRelocate(placed, section, streams[placed.streams[section]]);
+                section = copyAndRelocate(placed, section, streams[placed.streams[section]]);
             }
         }
         List<Site> left = relocator.takeLeft();
@@ -80,17 +81,38 @@ final class SectionWriter {
         return stream >= 0 && stream < streams.length && placed.sections.hasContents(section);
     }
 
-    private void copyAndRelocate(PlacedObject placed, int section, ByteBuffer out) {
+    /** Takes along the plain sections that follow it both in the file and in memory, and returns the last. */
+    private int copyAndRelocate(PlacedObject placed, int section, ByteBuffer out) {
+        Sections sections = placed.sections;
         int at = (int) placed.offsets[section];
-        int size = (int) placed.sections.size(section);
-        out.put(at, placed.sections.file(section), placed.sections.offset(section), size);
-        if (placed.sections.hasRelocations(section)) {
+        int size = (int) sections.size(section);
+        int last = section;
+        while (last + 1 < placed.streams.length && continues(placed, section, last + 1, size)) {
+            size += (int) sections.size(++last);
+        }
+        if (size > 0) {
+            out.put(at, sections.file(section), sections.offset(section), size);
+        }
+        if (sections.hasRelocations(section)) {
             relocator.relocate(placed, section, out);
         }
-        SectionRole role = placed.sections.role(section);
+        SectionRole role = sections.role(section);
         if (role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT) {
             link.context.machine().wrapAsFunction(out, at, at + size);
         }
+        return last;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean continues(PlacedObject placed, int first, int next, int distance) {
+        Sections sections = placed.sections;
+        return placed.streams[next] == Layout.CONSTANTS
+                && placed.streams[first] == Layout.CONSTANTS
+                && placed.offsets[next] == placed.offsets[first] + distance
+                && sections.offset(next) == sections.offset(first) + distance
+                && sections.file(next) == sections.file(first)
+                && sections.hasContents(next)
+                && !sections.hasRelocations(next);
     }
 
     @SuppressWarnings("ReferenceEquality")

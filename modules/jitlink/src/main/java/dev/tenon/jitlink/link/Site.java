@@ -60,8 +60,13 @@ public record Site(PlacedObject placed, int section, Relocation relocation, Byte
             reportOverflow(errors, value);
             return;
         }
-        for (int i = 0; i < bits / Byte.SIZE; i++) {
-            out.put(at() + i, (byte) (value >>> (i * Byte.SIZE)));
+        switch (bits) {
+            case Long.SIZE -> out.putLong(at(), value);
+            case Integer.SIZE -> out.putInt(at(), (int) value);
+            case Short.SIZE -> out.putShort(at(), (short) value);
+            case Byte.SIZE -> out.put(at(), (byte) value);
+            case 0 -> {}
+            default -> throw new IllegalStateException("a field of " + bits + " bits");
         }
     }
 

@@ -85,7 +85,7 @@ public final class SymbolValues {
             if (isMergeable(placed, symbol)) {
                 values[symbol] = symbols.isSection(symbol)
                         ? BY_ADDEND
-                        : link.equalConstants.addressOf(placed, symbols.section(symbol), symbols.value(symbol));
+                        : link.equalConstants().addressOf(placed, symbols.section(symbol), symbols.value(symbol));
             }
         }
     }
@@ -111,7 +111,8 @@ public final class SymbolValues {
         int section = site.section();
         int symbol = site.symbol();
         if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
-            return link.equalConstants.addressOf(placed, placed.symbols.section(symbol), site.addend()) - site.addend();
+            return link.equalConstants().addressOf(placed, placed.symbols.section(symbol), site.addend())
+                    - site.addend();
         } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
             values[symbol] = link.rules.perUnitValue(link, placed, placed.entryOf(symbol));
         }

@@ -1,7 +1,6 @@
 package dev.tenon.jitlink.object;
 
 import dev.tenon.core.link.NameList;
-import java.nio.ByteBuffer;
 
 /** Up to eight letters that a name may begin with, which are tested in one step. */
 public record NamePrefix(long letters, long mask) {
@@ -20,23 +19,17 @@ public record NamePrefix(long letters, long mask) {
         return length >= Long.BYTES ? -1 : (1L << (length * Byte.SIZE)) - 1;
     }
 
-    /** The first eight bytes of a name that ends with a zero, or as many as its little-endian buffer has. */
-    public static long headOf(ByteBuffer text, int at) {
-        if (at <= text.limit() - Long.BYTES) {
-            return text.getLong(at);
-        }
-        long head = 0;
-        for (int i = text.limit() - 1; i >= at; i--) {
-            head = head << Byte.SIZE | Byte.toUnsignedLong(text.get(i));
-        }
-        return head;
-    }
-
+    /** The first eight bytes of a name, or all of a shorter one. */
     public static long headOf(NameList names, int index) {
-        return headOf(names.buffer(index), names.offset(index)) & maskOf(names.length(index));
+        return NameList.wordAt(names.buffer(index), names.offset(index)) & maskOf(names.length(index));
     }
 
     public boolean matches(long head) {
         return (head & mask) == letters;
+    }
+
+    /** What follows a prefix of at most seven letters. */
+    public int letterAfter(long head) {
+        return (int) (head >>> Long.bitCount(mask)) & 0xff;
     }
 }

@@ -28,6 +28,7 @@ public final class CoffObject implements ObjectFile, Directed {
     private final CoffSymbols symbols;
     private final LinkerOptions directives;
     private final Declarations declarations;
+    private final Map<String, String> namedDll;
     /** The input, which for an import or a module definition is not the object that stands for it. */
     private final ByteBuffer input;
 
@@ -53,6 +54,7 @@ public final class CoffObject implements ObjectFile, Directed {
         if (sections.hasGathered()) {
             surveyGathered();
         }
+        namedDll = sections.hasImportTables() ? Imports.dllNamedBy(sections, symbols) : Map.of();
     }
 
     static CoffObject read(ByteBuffer file, Origin origin) {
@@ -124,6 +126,11 @@ public final class CoffObject implements ObjectFile, Directed {
     /** The entry that {@link #imply} added for a name, or -1. */
     public int impliedEntry(String name) {
         return implied.isEmpty() ? -1 : implied.getOrDefault(name, -1);
+    }
+
+    /** If this member of GNU's spells out a DLL: what stands for that DLL in the others' references, and its name. */
+    public Map<String, String> namedDll() {
+        return namedDll;
     }
 
     public boolean hasImplied() {

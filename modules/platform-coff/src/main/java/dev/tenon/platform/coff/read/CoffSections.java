@@ -13,14 +13,14 @@ import java.util.List;
 
 /** An object's table of sections. */
 public final class CoffSections implements Sections {
-    // The first six bytes of the names that nearly all sections have.
-    private static final long TEXT = 0x747865742eL;
-    private static final long DATA = 0x617461642eL;
-    private static final long BSS = 0x7373622eL;
-    private static final long RDATA = 0x61746164722eL;
-    private static final long XDATA = 0x61746164782eL;
-    private static final long PDATA = 0x61746164702eL;
-    private static final long DEBUG = 0x67756265642eL;
+    // The outputs of nearly all sections.
+    private static final NamePrefix TEXT = NamePrefix.of(".text");
+    private static final NamePrefix DATA = NamePrefix.of(".data");
+    private static final NamePrefix BSS = NamePrefix.of(".bss");
+    private static final NamePrefix RDATA = NamePrefix.of(".rdata");
+    private static final NamePrefix XDATA = NamePrefix.of(".xdata");
+    private static final NamePrefix PDATA = NamePrefix.of(".pdata");
+    private static final NamePrefix DEBUG = NamePrefix.of(".debug");
     private static final NamePrefix MANGLED = NamePrefix.of("_Z");
     private static final int DEFAULT_ALIGNMENT = 16;
     private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -146,17 +146,17 @@ public final class CoffSections implements Sections {
         }
         int flags = flags(section);
         if ((flags & (Coff.SCN_LNK_INFO | Coff.SCN_LNK_REMOVE)) == 0) {
-            if (isOutput(word, RDATA, 6, section)
-                    || isOutput(word, TEXT, 5, section)
-                    || isOutput(word, DATA, 5, section)
-                    || isOutput(word, BSS, 4, section)) {
+            if (isOutput(word, RDATA, section)
+                    || isOutput(word, TEXT, section)
+                    || isOutput(word, DATA, section)
+                    || isOutput(word, BSS, section)) {
                 return memoryOf(flags, hasContents(section));
-            } else if (isOutput(word, XDATA, 6, section) || isOutput(word, PDATA, 6, section)) {
-                traits[section] = (byte) (isOutput(word, PDATA, 6, section) ? FUNCTION_TABLE : UNWIND_TABLE);
+            } else if (isOutput(word, XDATA, section) || isOutput(word, PDATA, section)) {
+                traits[section] = (byte) (isOutput(word, PDATA, section) ? FUNCTION_TABLE : UNWIND_TABLE);
                 return SectionRole.CONSTANTS;
             }
         }
-        if (isOutput(word, DEBUG, 6, section)) {
+        if (isOutput(word, DEBUG, section)) {
             return SectionRole.NONE;
         }
         String name = name(section);
@@ -173,9 +173,9 @@ public final class CoffSections implements Sections {
                 : SectionRoles.ofSpecial(name);
     }
 
-    private boolean isOutput(long word, long output, int length, int section) {
-        int next = (int) (word >>> (length * Byte.SIZE)) & 0xff;
-        if ((word & ((1L << (length * Byte.SIZE)) - 1)) != output || (next != 0 && next != '$' && next != '.')) {
+    private boolean isOutput(long word, NamePrefix output, int section) {
+        int next = output.letterAfter(word);
+        if (!output.matches(word) || (next != 0 && next != '$' && next != '.')) {
             return false;
         }
         traits[section] = (byte) (next == '$' ? HAS_SUFFIX : 0);
@@ -303,7 +303,7 @@ public final class CoffSections implements Sections {
     /** MinGW's compilers name each of C++'s many COMDATs after its symbol. */
     private boolean isNamedForCxx(int section) {
         int at = nameAt(section);
-        long suffix = NamePrefix.headOf(file, NameList.indexOf(file, at, file.limit(), '$') + 1);
+        long suffix = NameList.wordAt(file, NameList.indexOf(file, at, file.limit(), '$') + 1);
         return MANGLED.matches(suffix) || PrivateNames.VARIABLE_POINTER.matches(suffix);
     }
 

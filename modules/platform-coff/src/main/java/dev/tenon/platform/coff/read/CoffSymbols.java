@@ -1,12 +1,10 @@
 package dev.tenon.platform.coff.read;
 
+import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.Symbols;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An object's table of symbols. Auxiliary records have numbers too, and count as symbols that nothing may use. */
@@ -25,7 +23,14 @@ public final class CoffSymbols implements Symbols {
     /** 0 for a local symbol. */
     private final int[] entriesPlusOne;
 
-    private final int globalCount;
+    /** The global symbols, in order; the first {@link #globalCount} count. */
+    private final int[] globals;
+
+    private int globalCount;
+    /** The symbols that are not at the start of their sections, which in an object of strings are few. */
+    private int[] inner = {};
+
+    private int innerCount;
     private int[] symbolsPlusOne = {};
     private long @Nullable [] codePlaces;
     private long @Nullable [] dataPlaces;
@@ -37,52 +42,41 @@ public final class CoffSymbols implements Symbols {
         sectionOf = new int[header.symbolCount];
         values = new int[sectionOf.length];
         entriesPlusOne = new int[sectionOf.length];
-        readRows(sections.comdats);
-        globalCount = keepPublic();
-    }
-
-    /** Makes every external symbol global. */
-    private void readRows(Comdats comdats) {
-        for (int symbol = 0, end = 0; symbol < sectionOf.length; symbol++) {
-            if (symbol < end) {
-                sectionOf[symbol] = INVALID;
-                continue;
-            }
+        Arrays.fill(sectionOf, INVALID);
+        int[] found = new int[Math.min(sectionOf.length, 64)];
+        for (int symbol = 0; symbol < sectionOf.length; ) {
             long tail = tailOf(symbol);
-            end = symbol + 1 + auxiliariesIn(tail);
-            if (end > sectionOf.length) {
-                throw header.origin.malformed("the last symbol's auxiliary records are past the end of the table");
+            if (readRow(symbol, tail)) {
+                found = globalCount < found.length ? found : Arrays.copyOf(found, sectionOf.length);
+                found[globalCount++] = symbol;
             }
-            int section = sectionIn(tail);
-            values[symbol] = file.getInt(row(symbol) + 8); // Value
-            if (isExternal(tail)) {
-                entriesPlusOne[symbol] = UNDECLARED;
-            } else if (section == UNDEFINED) {
-                section = INVALID;
-            } else if (section > 0 && isSection(symbol, tail) && sections.isComdat(section)) {
-                comdats.noteDefinition(section, symbol);
-            }
-            sectionOf[symbol] = section;
+            symbol += 1 + auxiliariesIn(tail);
         }
+        globals = found;
     }
 
-    /** Makes those that are private local, and returns how many globals are left. */
-    private int keepPublic() {
-        int kept = 0;
-        for (int symbol = 0; symbol < sectionOf.length; symbol++) {
-            if (isGlobal(symbol) && isPrivate(symbol)) {
-                entriesPlusOne[symbol] = 0;
-            } else if (isGlobal(symbol)) {
-                kept++;
-                noteGlobal(symbol, sectionOf[symbol]);
-            }
+    /** Says whether the symbol is global: external, and not private. */
+    private boolean readRow(int symbol, long tail) {
+        if (symbol + auxiliariesIn(tail) >= sectionOf.length) {
+            throw header.origin.malformed("the last symbol's auxiliary records are past the end of the table");
         }
-        return kept;
+        int section = sectionIn(tail);
+        place(symbol, section, file.getInt(row(symbol) + 8)); // Value
+        if (isExternal(tail) && !isPrivate(symbol)) {
+            entriesPlusOne[symbol] = UNDECLARED;
+            noteGlobal(symbol, section);
+            return true;
+        } else if (section == UNDEFINED) {
+            sectionOf[symbol] = INVALID;
+        } else if (section > 0 && isSection(symbol, tail) && sections.isComdat(section)) {
+            sections.comdats.noteDefinition(section, symbol);
+        }
+        return false;
     }
 
     private boolean isPrivate(int symbol) {
         int section = sectionOf[symbol];
-        long head = section == UNDEFINED || section == INVALID ? 0 : NamePrefix.headOf(file, nameAt(symbol));
+        long head = section == UNDEFINED || section == INVALID ? 0 : NameList.wordAt(file, nameAt(symbol));
         if (section > 0 && PrivateNames.isConstant(head) && sections.isComdat(section)) {
             sections.noteConstant(section);
         }
@@ -160,23 +154,22 @@ public final class CoffSymbols implements Symbols {
         return (int) name != 0 || name == 0 ? row : header.longNameAt(name >>> Integer.SIZE);
     }
 
-    List<Integer> globals() {
-        List<Integer> globals = new ArrayList<>(globalCount);
-        for (int symbol = 0; symbol < count(); symbol++) {
-            if (isGlobal(symbol)) {
-                globals.add(symbol);
-            }
-        }
-        return globals;
+    /** The global symbol of this rank. */
+    int global(int rank) {
+        return globals[rank];
     }
 
     int globalCount() {
         return globalCount;
     }
 
-    void move(int symbol, int section, long value) {
+    void place(int symbol, int section, long value) {
         sectionOf[symbol] = section;
         values[symbol] = (int) value;
+        if (value != 0) {
+            inner = innerCount < inner.length ? inner : Arrays.copyOf(inner, 4 * innerCount + 16);
+            inner[innerCount++] = symbol;
+        }
     }
 
     void link(int symbol, int entry) {
@@ -198,15 +191,12 @@ public final class CoffSymbols implements Symbols {
 
     /** Each function's, or each variable's, section and offset in one sorted number. A label does not end a function. */
     private long[] placesOf(boolean code) {
-        long[] places = new long[16];
+        long[] places = new long[innerCount];
         int found = 0;
-        for (int symbol = 0; symbol < count(); symbol++) {
+        for (int i = 0; i < innerCount; i++) {
+            int symbol = inner[i];
             int section = sectionOf[symbol];
-            if (values[symbol] != 0
-                    && section > 0
-                    && sections.isCode(section) == code
-                    && (!code || kind(symbol) == SymbolList.FUNCTION)) {
-                places = found < places.length ? places : Arrays.copyOf(places, 4 * found);
+            if (section > 0 && sections.isCode(section) == code && (!code || kind(symbol) == SymbolList.FUNCTION)) {
                 places[found++] = (long) section << Integer.SIZE | value(symbol);
             }
         }

@@ -6,6 +6,7 @@ import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.ObjectFile.Bound;
@@ -41,10 +42,8 @@ final class Declarations {
         this.directives = directives;
         list = new SymbolList(header.file, symbols.globalCount());
         sections.comdats.declare(list, sections, symbols);
-        for (int symbol = 0; symbol < symbols.count(); symbol++) {
-            if (symbols.isGlobal(symbol)) {
-                declare(symbol);
-            }
+        for (int rank = 0; rank < symbols.globalCount(); rank++) {
+            declare(symbols.global(rank));
         }
     }
 
@@ -70,7 +69,7 @@ final class Declarations {
     }
 
     private void noteReference(int at, int length) {
-        long head = NamePrefix.headOf(header.file, at);
+        long head = NameList.wordAt(header.file, at);
         refersToReservedNames |= (byte) head == '_' || (byte) head == '?';
         int prefix = Coff.POINTER_PREFIX.length();
         if (length > prefix && POINTER.matches(head)) {
@@ -121,7 +120,7 @@ final class Declarations {
         } else if (section > 0 && symbols.value(other) > sections.size(section)) {
             throw malformed(other, "lies outside its section");
         } else {
-            symbols.move(symbol, section, symbols.value(other));
+            symbols.place(symbol, section, symbols.value(other));
             define(symbol, at, length, SymbolList.WEAK);
         }
     }
@@ -146,7 +145,7 @@ final class Declarations {
         long size = symbols.value(symbol);
         int natural = Math.min(Long.SIZE - Long.numberOfLeadingZeros(size - 1), MAX_NATURAL_ALIGNMENT);
         int alignment = Math.max(natural, directives.commonAlignments.getOrDefault(name, 0));
-        symbols.move(symbol, Symbols.COMMON, size);
+        symbols.place(symbol, Symbols.COMMON, size);
         symbols.link(
                 symbol,
                 list.add(

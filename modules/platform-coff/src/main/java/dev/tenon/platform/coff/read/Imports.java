@@ -71,7 +71,8 @@ public final class Imports {
         String dll = "";
         Type type = Type.DATA;
         ByteBuffer row = file.slice(0, 0);
-        for (int global : symbols.globals()) {
+        for (int rank = 0; rank < symbols.globalCount(); rank++) {
+            int global = symbols.global(rank);
             int section = symbols.section(global);
             String name = symbols.name(global);
             if (section > 0
@@ -99,7 +100,8 @@ public final class Imports {
     private static void checkIsOneImport(CoffObject object, String symbol, ByteBuffer row) {
         CoffSymbols symbols = object.table();
         boolean more = row.limit() > Long.BYTES || object.hasInitializer();
-        for (int global : symbols.globals()) {
+        for (int rank = 0; rank < symbols.globalCount(); rank++) {
+            int global = symbols.global(rank);
             more |= symbols.section(global) > 0 && !symbols.name(global).endsWith(symbol);
         }
         if (more) {
@@ -122,7 +124,7 @@ public final class Imports {
         return object.describe().kind().equals(KIND) ? symbols.name(symbols.count() - 1) : null;
     }
 
-    /** The DLL in a reference to {@code DLL!NAME}, given those that {@link #dllNamedBy} has found. */
+    /** The DLL in a reference to {@code DLL!NAME}, given those that {@link CoffObject#namedDll} has found. */
     public static String dllOf(String reference, Map<String, String> spelledOut) {
         int end = reference.indexOf(Coff.DLL_SEPARATOR);
         int ordinal = reference.lastIndexOf(Coff.ORDINAL_MARK, end);
@@ -137,14 +139,13 @@ public final class Imports {
         return ordinal < 0 ? reference.substring(end + 1) : reference.substring(ordinal, end);
     }
 
-    /** If this member of GNU's spells out a DLL: what stands for that DLL in the others' references, and its name. */
-    public static Map<String, String> dllNamedBy(CoffObject object) {
-        CoffSymbols symbols = object.table();
-        for (int global : object.sections().hasImportTables() ? symbols.globals() : List.<Integer>of()) {
+    static Map<String, String> dllNamedBy(CoffSections sections, CoffSymbols symbols) {
+        for (int rank = 0; rank < symbols.globalCount(); rank++) {
+            int global = symbols.global(rank);
             String name = symbols.name(global);
             int section = symbols.section(global);
             if (section > 0 && name.endsWith(NAME_SUFFIX)) {
-                ByteBuffer text = object.sections().contents(section);
+                ByteBuffer text = sections.contents(section);
                 String head = name.substring(0, name.length() - NAME_SUFFIX.length());
                 return Map.of(
                         head.startsWith("__") ? head.substring(2) : head,

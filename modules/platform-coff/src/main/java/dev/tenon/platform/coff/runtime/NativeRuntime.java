@@ -66,7 +66,7 @@ final class NativeRuntime implements CRuntime {
     }
 
     synchronized void add(CoffObject object) {
-        dllNames.putAll(Imports.dllNamedBy(object));
+        dllNames.putAll(object.namedDll());
         String reference = Imports.referenceOf(object);
         if (reference != null) {
             importedFrom.add(Imports.dllOf(reference, Map.of()));

@@ -14,7 +14,6 @@ import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
-import dev.tenon.platform.coff.read.Imports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +63,7 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public void unitAdded(Library library, BatchUnit unit) {
         if (unit.definitions() instanceof CoffObject object) {
-            runtime.noteDlls(Imports.dllNamedBy(object));
+            runtime.noteDlls(object.namedDll());
         }
     }
 

@@ -11,7 +11,7 @@ import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
-import java.util.BitSet;
+import java.util.Arrays;
 
 /** Walks the tables of relocations, which are the same for every machine. */
 abstract class ElfRelocator extends Relocator {
@@ -20,7 +20,9 @@ abstract class ElfRelocator extends Relocator {
     private static final int MAX_WORDS = 512 * ROW_WORDS;
 
     final ThreadLocals threadLocals;
-    private final BitSet functionFields = new BitSet();
+    /** Twice the offset of each, and one more once a relocation has been found for it. */
+    private long[] functionFields = {};
+
     private long[] rows = {};
 
     ElfRelocator(RelocationContext context, ThreadLocals threadLocals) {
@@ -48,12 +50,8 @@ abstract class ElfRelocator extends Relocator {
 
     @Override
     protected final void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
-        functionFields.clear();
-        for (FrameRecords records = new FrameRecords(placed.sections, section); records.advance(); ) {
-            if (records.isDescription()) {
-                functionFields.set(records.offset() + FrameRecords.FUNCTION_FIELD);
-            }
-        }
+        int fields = findFunctionFields(placed, section);
+        int next = 0;
         ByteBuffer table = tableOf(placed, section);
         ByteBuffer file = placed.sections.file(section);
         Relocation.Types types = placed.object.relocationTypes();
@@ -66,8 +64,12 @@ abstract class ElfRelocator extends Relocator {
             int width = types.width((int) info);
             int symbol = (int) (info >>> 32);
             boolean inside = offset >= 0 && offset <= end - width && width > 0;
-            if (inside && functionFields.get((int) offset) && symbol > 0 && symbol < symbolCount) {
-                functionFields.clear((int) offset);
+            int field = next < fields && functionFields[next] == 2 * offset
+                    ? next
+                    : Arrays.binarySearch(functionFields, 0, fields, 2 * offset);
+            if (inside && field >= 0 && symbol > 0 && symbol < symbolCount) {
+                functionFields[field]++;
+                next = field + 1;
                 long S = values.array()[symbol];
                 int size = file.getInt(start + (int) offset + width);
                 if (BatchUnit.isAddress(S)) {
@@ -76,5 +78,18 @@ abstract class ElfRelocator extends Relocator {
                 }
             }
         }
+    }
+
+    /** Lists where each description names its function, in order, and returns how many there are. */
+    private int findFunctionFields(PlacedObject placed, int section) {
+        int count = 0;
+        for (FrameRecords records = new FrameRecords(placed.sections, section); records.advance(); ) {
+            if (records.isDescription()) {
+                functionFields =
+                        count < functionFields.length ? functionFields : Arrays.copyOf(functionFields, 4 * count + 2);
+                functionFields[count++] = 2L * (records.offset() + FrameRecords.FUNCTION_FIELD);
+            }
+        }
+        return count;
     }
 }

@@ -144,7 +144,7 @@ final class Interposition {
                     link.linked.steps.addFirst(
                             new StartStep(StartStep.Action.COPY, image, address, theirs.address(), size));
                     image.addresses[own.entry()] = theirs.address();
-                    own.unit().announceAddresses();
+                    own.unit().announceAddress(own.entry(), theirs.address());
                 }
             }
         }

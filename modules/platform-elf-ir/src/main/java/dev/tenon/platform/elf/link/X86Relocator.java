@@ -74,7 +74,7 @@ final class X86Relocator extends ElfRelocator {
                 long distance = S + A - (address + offset);
                 int at = start + (int) offset;
                 boolean near = distance == (int) distance && BatchUnit.isAddress(S);
-                if (near && (type == R_X86_64_PLT32 || type == R_X86_64_PC32)) {
+                if (near && isRelative(type)) {
                     out.putInt(at, (int) distance);
                     continue;
                 } else if (type == R_X86_64_64 && offset <= size - Long.BYTES && BatchUnit.isAddress(S)) {
@@ -88,6 +88,11 @@ final class X86Relocator extends ElfRelocator {
 
             leave(new Site(placed, section, new Relocation(offset, type, symbol, A), out));
         }
+    }
+
+    /** PC32 or PLT32, in one test: code mixes them in a way that no processor predicts. */
+    private static boolean isRelative(int type) {
+        return ((type - R_X86_64_PC32) & ~(R_X86_64_PLT32 - R_X86_64_PC32)) == 0;
     }
 
     private static boolean isRelaxable(int type) {

@@ -120,9 +120,7 @@ public final class ElfObject implements ObjectFile {
             } else if (sections.size(section) % Elf.RELA_SIZE != 0) {
                 throw sections.malformed(section, "its size is not that of a table of relocations");
             }
-            frames += roles[target] == SectionRole.EH_FRAME
-                    ? sections.relocationTable(target).limit() / Elf.RELA_SIZE
-                    : 0;
+            frames += roles[target] == SectionRole.EH_FRAME ? sections.relocationCount(target) : 0;
         }
     }
 

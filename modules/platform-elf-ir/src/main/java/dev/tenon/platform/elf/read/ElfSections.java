@@ -55,7 +55,7 @@ public final class ElfSections implements Sections {
             throw origin.malformed("is truncated or corrupt: its " + rows + " section headers do not fit in it");
         }
         count = (int) rows;
-        words = Words.of(file, table, count * WORDS);
+        words = Words.of(file.slice(table, count * ROW).order(ByteOrder.LITTLE_ENDIAN), count * WORDS);
         if (nameTable <= 0 || nameTable >= count || !isInFile(nameTable) || !endsWithZero(nameTable)) {
             throw origin.malformed("its table of section names is corrupt");
         }
@@ -242,6 +242,11 @@ public final class ElfSections implements Sections {
     void setDecodedRelocations(int section, ByteBuffer table) {
         decodedRelocations = decodedRelocations == null ? new ByteBuffer[count] : decodedRelocations;
         decodedRelocations[section] = table;
+    }
+
+    int relocationCount(int section) {
+        ByteBuffer decoded = decodedRelocations == null ? null : decodedRelocations[section];
+        return (decoded != null ? decoded.limit() : (int) size(relocationSections[section])) / Elf.RELA_SIZE;
     }
 
     /** A loaded section's relocations, as a table of {@code Elf64_Rela}. */

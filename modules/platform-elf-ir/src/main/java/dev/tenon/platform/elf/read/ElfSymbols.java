@@ -26,7 +26,7 @@ final class ElfSymbols implements Symbols {
 
     /** The strings must end with a zero. */
     ElfSymbols(ByteBuffer rows, ByteBuffer strings, @Nullable ByteBuffer extendedIndexes, int sectionCount) {
-        this.words = Words.of(rows, 0, rows.limit() / ROW * WORDS);
+        this.words = Words.of(rows, rows.limit() / ROW * WORDS);
         this.strings = strings;
         this.extendedIndexes = extendedIndexes;
         this.sectionCount = sectionCount;

@@ -27,9 +27,11 @@ final class TextInputs {
         while (at < head.limit() && Character.isWhitespace(head.get(at))) {
             at++;
         }
-        String start = NameList.decode(head, at, Math.min(head.limit() - at, 2 * Long.BYTES));
+        int first = at < head.limit() ? head.get(at) : -1;
         for (String opening : openings) {
-            if (start.startsWith(opening)) {
+            if (first == opening.charAt(0)
+                    && NameList.decode(head, at, Math.min(head.limit() - at, opening.length()))
+                            .equals(opening)) {
                 return true;
             }
         }

@@ -150,7 +150,7 @@ final class SymbolRows {
     }
 
     boolean startsWith(int symbol, NamePrefix prefix) {
-        return nameAt(symbol) >= 0 && prefix.matches(NamePrefix.headOf(strings, nameAt(symbol)));
+        return nameAt(symbol) >= 0 && prefix.matches(NameList.wordAt(strings, nameAt(symbol)));
     }
 
     /** Not checked. */

@@ -1,17 +1,16 @@
-package dev.tenon.core.kernel;
+package dev.tenon.core.link;
 
-import dev.tenon.core.link.NameList;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /**
- * Gives each distinct name a small number. Names are kept as zero-padded 8-byte words, and are hashed and compared a
+ * Gives each distinct name, or other string of bytes, a small number. Names are kept as zero-padded 8-byte words, and are hashed and compared a
  * word at a time. A name is counted each time it is interned, and its number and bytes go back with its last user.
  */
-final class Names {
-    static final int ABSENT = -1;
+public final class Names {
+    public static final int ABSENT = -1;
 
     // Differs between runs, so that no input can be made to collide. Nothing that is seen depends on it.
     private static final long SEED = System.nanoTime() * 0x9e3779b97f4a7c15L;
@@ -29,6 +28,9 @@ final class Names {
     /** Apart from the rows, which another core may be reading. */
     private int[] users = new int[8];
 
+    /** A bit for how each name begins. In a small table it answers most searches for a name that is not there. */
+    private long beginnings;
+
     private int releases;
     private int limit;
     private int live;
@@ -36,12 +38,14 @@ final class Names {
     /** Open addressing: a name's number plus one, or 0. */
     private int[] slots = new int[16];
 
+    public Names() {}
+
     /** Every number is below this. */
-    int limit() {
+    public int limit() {
         return limit;
     }
 
-    int users(int id) {
+    public int users(int id) {
         return users[id];
     }
 
@@ -50,7 +54,7 @@ final class Names {
     }
 
     /** Makes room for this many more names of this many bytes in all. */
-    void reserve(int names, long bytes) {
+    public void reserve(int names, long bytes) {
         if (live + names > users.length) {
             growTo(Math.max(live + names + names / 8, users.length * 2));
         }
@@ -60,12 +64,12 @@ final class Names {
         reserveWords(Math.toIntExact(bytes / Long.BYTES + names + names / 8));
     }
 
-    int intern(String name) {
+    public int intern(String name) {
         ByteBuffer bytes = encode(name);
         return intern(bytes, 0, bytes.limit());
     }
 
-    int intern(ByteBuffer bytes, int offset, int length) {
+    public int intern(ByteBuffer bytes, int offset, int length) {
         int count = wordCount(length);
         reserveWords(count);
         int hash = load(bytes, offset, length, words, wordsUsed);
@@ -80,6 +84,7 @@ final class Names {
         rows[id * ROW + LENGTH] = length;
         rows[id * ROW + HASH] = hash;
         users[id] = 1;
+        beginnings |= length < 2 ? 0 : beginning((int) words[wordsUsed], (int) words[wordsUsed] >>> Byte.SIZE);
         wordsUsed += count;
         slots[slot] = id + 1;
         if (2 * ++live > slots.length) {
@@ -89,13 +94,18 @@ final class Names {
     }
 
     /** Counts one more use of a name that a {@link View} has found. */
-    void use(int id) {
+    public void use(int id) {
         users[id]++;
     }
 
     /** Finds a name without changing anything. */
-    int find(String name) {
+    public int find(String name) {
         int length = name.length();
+        if (length >= 2
+                && (name.charAt(0) | name.charAt(1)) < 0x80
+                && (beginnings & beginning(name.charAt(0), name.charAt(1))) == 0) {
+            return ABSENT;
+        }
         long[] key = new long[wordCount(length)];
         long hash = SEED + length;
         int letters = 0;
@@ -117,13 +127,13 @@ final class Names {
     }
 
     /** Finds a name of another table in this one. */
-    int find(Names other, int otherId) {
+    public int find(Names other, int otherId) {
         int row = otherId * ROW;
         return slots[probe(other.words, other.rows[row + START], other.rows[row + LENGTH], other.rows[row + HASH])] - 1;
     }
 
     /** Drops one use of a name, and says whether that was the last. */
-    boolean release(int id) {
+    public boolean release(int id) {
         if (--users[id] > 0) {
             return false;
         }
@@ -139,7 +149,7 @@ final class Names {
         return true;
     }
 
-    String get(int id) {
+    public String get(int id) {
         byte[] bytes = new byte[rows[id * ROW + LENGTH]];
         int start = rows[id * ROW + START];
         for (int i = 0; i < bytes.length; i++) {
@@ -152,6 +162,10 @@ final class Names {
         return ByteBuffer.wrap(name.getBytes(StandardCharsets.UTF_8)).order(ByteOrder.LITTLE_ENDIAN);
     }
 
+    private static long beginning(int first, int second) {
+        return 1L << (5 * first + second);
+    }
+
     private static int wordCount(int length) {
         return (length + 7) >>> 3;
     }
@@ -159,19 +173,18 @@ final class Names {
     /** Copies a name into words and returns its hash. */
     private static int load(ByteBuffer bytes, int offset, int length, long[] into, int at) {
         long hash = SEED + length;
-        int whole = length >>> 3;
-        for (int i = 0; i < whole; i++) {
-            long word = bytes.getLong(offset + (i << 3));
-            into[at + i] = word;
-            hash = mix(hash, word);
-        }
-        int rest = length & 7;
-        if (rest != 0) {
-            long word = tail(bytes, offset + length - rest, rest);
-            into[at + whole] = word;
+        for (int left = length; left > 0; left -= Long.BYTES) {
+            long word = NameList.wordAt(bytes, offset + length - left);
+            word &= -1L >>> (Math.max(0, Long.BYTES - left) * Byte.SIZE);
+            into[at++] = word;
             hash = mix(hash, word);
         }
         return finish(hash);
+    }
+
+    /** A hash of a number from an input. */
+    public static int spread(long number) {
+        return finish(mix(SEED, number));
     }
 
     private static int finish(long hash) {
@@ -181,17 +194,6 @@ final class Names {
     private static long mix(long hash, long word) {
         long product = (hash ^ word) * MIXER;
         return product ^ (product >>> 29);
-    }
-
-    private static long tail(ByteBuffer bytes, int offset, int length) {
-        if (offset <= bytes.limit() - Long.BYTES) {
-            return bytes.getLong(offset) & ~(-1L << (length << 3));
-        }
-        long word = 0;
-        for (int i = 0; i < length; i++) {
-            word |= (bytes.get(offset + i) & 0xffL) << (i << 3);
-        }
-        return word;
     }
 
     /** The slot that has this name, or the empty one where it belongs. */
@@ -286,26 +288,32 @@ final class Names {
         wordsWasted = 0;
     }
 
+    public View view() {
+        return new View();
+    }
+
     /**
      * The names that are here now, for one other thread to search while more are interned. A name's row and words do not
      * change until some name goes, so its answers hold for as long as it {@link #isCurrent}.
      */
-    final class View {
+    public final class View {
         private final int[] slots = Names.this.slots;
         private final int[] rows = Names.this.rows;
         private final long[] words = Names.this.words;
         private final int releasesBefore = releases;
         /** A number that is free may be filled in at any moment, so with one of those the view shows nothing. */
-        final int limit = firstFree == ABSENT ? Names.this.limit : 0;
+        public final int limit = firstFree == ABSENT ? Names.this.limit : 0;
 
         private long[] key = new long[16];
 
+        private View() {}
+
         /** For the thread that owns the names. */
-        boolean isCurrent() {
+        public boolean isCurrent() {
             return releases == releasesBefore;
         }
 
-        int[] find(NameList list) {
+        public int[] find(NameList list) {
             int[] ids = new int[list.count()];
             for (int i = 0; i < ids.length; i++) {
                 int length = list.length(i);
