@@ -49,7 +49,7 @@ record CompileCommand(Path input, Path output, IrSettings settings) {
     /** The output is not touched unless the input compiles. */
     void run(PluginOptions plugins) {
         byte[] ir = readInput();
-        try (Session session = plugins.open(settings.newSession())) {
+        try (Session session = plugins.open(settings.applyTo(Session.builder()))) {
             if (Files.exists(output) && Files.isSameFile(input, output)) {
                 throw new CommandException(output + " is both the input and the output");
             }

@@ -23,9 +23,8 @@ record IrSettings(
     private static final long CACHE_BYTES = 1L << 30;
 
     /** Touches no file: most runs have no IR. */
-    Session.Builder newSession() {
-        Session.Builder builder =
-                Session.builder().optimization(optimization).cpu(cpu).optimizeTogether(together);
+    Session.Builder applyTo(Session.Builder builder) {
+        builder.optimization(optimization).cpu(cpu).optimizeTogether(together);
         Path cache = cached ? cacheFolder(System.getenv()) : null;
         if (cache != null) {
             builder.cache(cache, CACHE_BYTES);

@@ -44,6 +44,7 @@ public final class Main {
         switch (subcommand) {
             case "run" ->
                 run(
+                        Session.builder(), // First, since the host gets ready meanwhile.
                         DriverParser.parse(plugins.otherWords()),
                         plugins,
                         fromSeparator.subList(Math.min(1, fromSeparator.size()), fromSeparator.size()));
@@ -55,7 +56,7 @@ public final class Main {
         return 0;
     }
 
-    private static void run(LinkLine line, PluginOptions plugins, List<String> arguments) {
+    private static void run(Session.Builder builder, LinkLine line, PluginOptions plugins, List<String> arguments) {
         if (line.report().isWanted()) {
             throw new CommandException("a map (--map, -M, -Map) and --why come from 'tenon link', not 'tenon run'");
         }
@@ -65,7 +66,7 @@ public final class Main {
         List<byte[]> argv = new ArrayList<>();
         argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
         argv.addAll(Invocation.lastArguments(arguments));
-        Session.Builder builder = line.ir().newSession().ownProcess(argv, Invocation.environment());
+        line.ir().applyTo(builder).ownProcess(argv, Invocation.environment());
         try (Session session = plugins.open(line.stats() ? builder.plugin(PluginSource.of(stats)) : builder)) {
             stats.endStep("open a session");
             Library program = linking.addTo(session);
@@ -83,7 +84,7 @@ public final class Main {
         refuseIf(line.stats(), "--stats");
         refuseIf(hasArguments, "--");
         Linking linking = new Linking(line);
-        try (Session session = plugins.open(line.ir().newSession())) {
+        try (Session session = plugins.open(line.ir().applyTo(Session.builder()))) {
             line.report().write(linking.addTo(session).check(), System.out);
         }
     }

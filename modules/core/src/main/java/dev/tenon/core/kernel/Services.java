@@ -22,18 +22,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's services: fresh instances, from Tenon's own class loader. */
 final class Services {
-    private final List<Host.Provider> providers = preparedHosts();
+    private final List<Host.Provider> providers;
     private final List<Linker> linkers = load(Linker.class);
     private final List<Platform> platforms = load(Platform.class);
     private final Map<String, List<Platform>> byFormat = new HashMap<>();
     private @Nullable Host host;
     private String nativeFormat = "";
 
-    Services(List<Platform> byHand) {
+    Services(List<Host.Provider> providers, List<Platform> byHand) {
+        this.providers = providers;
         platforms.addAll(byHand);
     }
 
-    private static List<Host.Provider> preparedHosts() {
+    static List<Host.Provider> preparedHosts() {
         List<Host.Provider> found = load(Host.Provider.class);
         for (Host.Provider provider : found) {
             provider.prepare();

@@ -3,6 +3,7 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Host;
 import dev.tenon.core.link.PrivateSessions;
 import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.spi.LazyFailureHandler;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
 public final class SessionBuilder implements Session.Builder, PrivateSessions {
+    private final List<Host.Provider> hosts = Services.preparedHosts();
     private final List<Platform> platforms = new ArrayList<>();
     private final List<Path> passPlugins = new ArrayList<>();
     private final List<String> llvmOptions = new ArrayList<>();
@@ -132,7 +134,7 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
         return withPlugins(
-                new LinkSession(new Services(platforms), Services.newReader(compiler), program, lazyFailures));
+                new LinkSession(new Services(hosts, platforms), Services.newReader(compiler), program, lazyFailures));
     }
 
     @Override

@@ -69,7 +69,7 @@ public interface Host extends AutoCloseable {
 
     /** The service that opens a host for each session. */
     interface Provider {
-        /** Says that a session is being opened, so that slow work can begin on another core. */
+        /** Says that a session is about to be opened, so that slow work can begin on another core. */
         default void prepare() {}
 
         /** Returns null if this provider is for another system. */

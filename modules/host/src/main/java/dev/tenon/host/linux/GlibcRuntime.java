@@ -32,6 +32,10 @@ public final class GlibcRuntime extends HostRuntime {
     private static final long DL_INFO_SIZE = 4L * Long.BYTES;
     private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
+
+    /** It is in neither archive, and every program would open both for it, since Tenon's helpers have cleanups. */
+    private static final String C_PERSONALITY = "__gcc_personality_v0";
+
     /** The functions that must not show a program how its crash would be reported, nor stand in the way of that. */
     private static final Map<String, String> STAND_INS = Map.of(
             "sigaction", "__tenon_program_sigaction",
@@ -135,7 +139,7 @@ public final class GlibcRuntime extends HostRuntime {
             boolean isHelperName = part == Part.UNWINDER && !name.startsWith("_Unwind_");
             if (isHelperName && weak) {
                 return null;
-            } else if (isHelperName && session.offers(archives(), name)) {
+            } else if (isHelperName && !name.equals(C_PERSONALITY) && session.offers(archives(), name)) {
                 return new Supply(0, archives());
             }
             long address = use == RuntimeUse.FULL || part.option.isEmpty() ? addressIn(part, name) : 0;

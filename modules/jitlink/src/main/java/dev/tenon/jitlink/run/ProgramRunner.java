@@ -68,6 +68,7 @@ public final class ProgramRunner {
     public void run(Library library, Entry entry) {
         library.alias(MAIN, entry.name(), 0);
         context.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
+        var _ = context.runtime().helpers(); // Reading them makes no downcall, and the first may not be ready yet.
         long stack = Math.min(Math.max(context.runtime().mainStackSize(), entry.stackSize()), MAX_STACK);
         CrashReport crash = new CrashReport(context);
         MainThread thread = new MainThread(library, entry, crash, stack + JVM_STACK_SHARE);
