@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-// Prints the median time of one operation, over about three seconds. One call of `work` does `operations` of them.
+// Prints the median time of one operation, over about a second. One call of `work` does `operations` of them.
 // `undo` follows each call, and is not timed.
 template <class Work, class Undo> void printMedian(size_t operations, Work work, Undo undo) {
   using clock = std::chrono::steady_clock;
   std::vector<double> samples;
-  for (auto end = clock::now() + std::chrono::seconds(3); clock::now() < end || samples.size() < 5;) {
+  for (auto end = clock::now() + std::chrono::seconds(1); clock::now() < end || samples.size() < 5;) {
     auto start = clock::now();
     work();
     samples.push_back(std::chrono::duration<double, std::nano>(clock::now() - start).count());

@@ -30,16 +30,15 @@ final class Figures {
         command.add(Warming.option());
         command.addAll(List.of(jvmOptions));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), probe.getName()));
+        return ofCommand(command);
+    }
+
+    static Figures ofCommand(List<String> command) throws IOException, InterruptedException {
         return new Figures(outputOf(command.toArray(String[]::new)));
     }
 
-    /** Runs one of the peers' harnesses, and returns its median. */
-    static double ofPeer(String... command) throws IOException, InterruptedException {
-        return new Figures(outputOf(command)).get("median");
-    }
-
     /** Runs a whole program several times after a first run that is not timed, and returns the median of its time. */
-    static double ofCommand(int runs, String... command) throws IOException, InterruptedException {
+    static double medianTime(int runs, String... command) throws IOException, InterruptedException {
         outputOf(command);
         long[] nanos = new long[runs];
         for (int i = 0; i < runs; i++) {

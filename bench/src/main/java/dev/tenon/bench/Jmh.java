@@ -1,8 +1,10 @@
 package dev.tenon.bench;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
@@ -11,11 +13,12 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.util.Statistics;
 
 /** Runs one JMH benchmark at a time. It samples single operations, since the peers report medians and not means. */
 final class Jmh {
-    /** The median time of an operation, and the mean of what it allocates. */
-    record Result(double nanos, double bytes) {}
+    /** Median times of an operation, Tenon's and then the peers', and the mean of what Tenon allocates if that was asked. */
+    record Result(double nanos, List<Double> peers, double bytes) {}
 
     private final boolean quick;
 
@@ -24,19 +27,23 @@ final class Jmh {
     }
 
     /** Returns the figures for one lookup, not for the pass. */
-    Result lookup(String method) throws RunnerException {
-        RunResult result = run(options(LookupBenchmark.class, method, "lookup").addProfiler(GCProfiler.class));
-        double bytes = Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
-                .getScore();
-        return new Result(median(result) / LookupBenchmark.NAMES, bytes / LookupBenchmark.NAMES);
+    Result lookup(String method, Peer... peers) throws RunnerException {
+        // Profilers stop in reverse order, so what starting a peer allocates is not counted.
+        RunResult result = run(options(LookupBenchmark.class, method, "lookup")
+                .addProfiler(PeerTurn.class, PeerTurn.describe(peers))
+                .addProfiler(GCProfiler.class));
+        double bytes = secondary(result, "gc.alloc.rate.norm").getMean();
+        return new Result(
+                median(result) / LookupBenchmark.NAMES, mediansOf(result, peers), bytes / LookupBenchmark.NAMES);
     }
 
-    /** Returns the median nanoseconds of one link. */
-    double link(Workload workload) throws RunnerException {
-        return median(run(options(LinkBenchmark.class, "link", workload.name())
+    Result link(Workload workload, Peer... peers) throws RunnerException {
+        RunResult result = run(options(LinkBenchmark.class, "link", workload.name())
+                .addProfiler(PeerTurn.class, PeerTurn.describe(peers))
                 .param("workload", workload.name())
                 .warmupIterations(1)
-                .warmupTime(TimeValue.seconds(1))));
+                .warmupTime(TimeValue.seconds(1)));
+        return new Result(median(result), mediansOf(result, peers), Double.NaN);
     }
 
     /** Returns the median nanoseconds of one listing. */
@@ -55,7 +62,18 @@ final class Jmh {
                 .output("../jmh-" + label + "-" + method + ".log");
         return quick
                 ? options.forks(1).warmupIterations(2).measurementIterations(1)
-                : options.forks(1).measurementIterations(4);
+                : options.forks(1).measurementIterations(Turns.COUNT);
+    }
+
+    private static List<Double> mediansOf(RunResult result, Peer... peers) {
+        return Stream.of(peers)
+                .map(peer -> secondary(result, PeerTurn.labelOf(peer)).getPercentile(50))
+                .toList();
+    }
+
+    private static Statistics secondary(RunResult result, String label) {
+        return Objects.requireNonNull(result.getSecondaryResults().get(label), label)
+                .getStatistics();
     }
 
     private static RunResult run(ChainedOptionsBuilder options) throws RunnerException {

@@ -6,12 +6,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.DoubleFunction;
-import java.util.stream.Stream;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** The rows for linking and lookup themselves. */
 final class LinkingRows {
-    private static final int FRESH_JVMS = 7;
 
     /** What the JIT makes of the same code differs by a tenth from one JVM to the next. */
     private static final int WARM_JVMS = 3;
@@ -42,11 +40,14 @@ final class LinkingRows {
     }
 
     private void lookup() throws IOException, InterruptedException, RunnerException {
-        Jmh.Result alone = jmh.lookup("equalStrings");
-        double dlsym = Figures.ofPeer("./loader_bench", "lookup", "./many.so");
+        Jmh.Result alone = jmh.lookup(
+                "equalStrings",
+                Peer.of("./loader_bench", "lookup", "./many.so"),
+                Peer.of("./orc_bench", "lookup", "many.o"));
+        double dlsym = alone.peers().get(0);
         String work = "Lookup among 10,000 names";
         table.race(work, alone.nanos(), "dlsym", dlsym, faster(3));
-        table.race(work, alone.nanos(), "ORC", Figures.ofPeer("./orc_bench", "lookup", "many.o"), _ -> Target.NONE);
+        table.race(work, alone.nanos(), "ORC", alone.peers().get(1), _ -> Target.NONE);
         table.race(
                 "Lookup, freshly built strings", jmh.lookup("freshStrings").nanos(), "dlsym", dlsym, _ -> Target.NONE);
         Figures pass = Figures.ofProbe(LookupCompanyProbe.class);
@@ -71,18 +72,18 @@ final class LinkingRows {
 
     private void tiny() throws IOException, InterruptedException {
         Figures tenon = Figures.ofProbe(TinyProbe.class);
-        double orc = orc("memory", Workload.TINY);
-        double dlopen = dlopen("link", Workload.TINY);
+        double orc = tenon.get("orc");
+        double dlopen = tenon.get("dlopen");
         againstBoth("Tiny object: add, link, find, unload", tenon.get("plain"), orc, dlopen, faster(2));
+        table.figure("Of that, the JVM's closing of a shared arena", Table.time(tenon.get("arena")), Target.NONE);
         againstBoth("Tiny object, tied to a confined arena", tenon.get("confined"), orc, dlopen, faster(10));
         againstBoth(
                 "Tiny object, without the unload",
                 tenon.get("kept"),
-                orc("keep", Workload.TINY),
-                dlopen("keep", Workload.TINY),
+                tenon.get("orc.kept"),
+                tenon.get("dlopen.kept"),
                 faster(10));
-        againstBoth(
-                "Tiny object, from a file", tenon.get("file"), orc("link", Workload.TINY), dlopen, _ -> Target.NONE);
+        againstBoth("Tiny object, from a file", tenon.get("file"), tenon.get("orc.file"), dlopen, _ -> Target.NONE);
         table.race("Tiny object, 200 idle threads", tenon.get("plain.threads"), "ORC", orc, _ -> Target.NONE);
         table.race(
                 "Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, _ -> Target.NONE);
@@ -93,23 +94,26 @@ final class LinkingRows {
         table.race(work, tenon, "dlopen", dlopen, target);
     }
 
-    private void sqlite() throws IOException, InterruptedException, RunnerException {
-        double tenon = jmh.link(Workload.SQLITE);
+    private void sqlite() throws RunnerException {
+        Workload sqlite = Workload.SQLITE;
+        Jmh.Result link = jmh.link(sqlite, Peer.orc("link", sqlite), Peer.dlopen("link", sqlite));
         String work = "libsqlite3.a from sqlite3_open";
-        table.race(work, tenon, "ORC", orc("link", Workload.SQLITE), faster(15));
-        table.race(work, tenon, "dlopen", dlopen("link", Workload.SQLITE), _ -> Target.NONE);
+        table.race(work, link.nanos(), "ORC", link.peers().get(0), faster(15));
+        table.race(work, link.nanos(), "dlopen", link.peers().get(1), _ -> Target.NONE);
     }
 
-    private void crypto() throws IOException, InterruptedException, RunnerException {
-        double tenon = jmh.link(Workload.CRYPTO);
+    private void crypto() throws RunnerException {
+        Workload crypto = Workload.CRYPTO;
+        Jmh.Result link = jmh.link(crypto, Peer.orc("link", crypto), Peer.mold(crypto), Peer.dlopen("link", crypto));
         String work = "libcrypto.a from EVP_DigestInit_ex";
-        table.race(work, tenon, "ORC", orc("link", Workload.CRYPTO), faster(40));
-        table.race(work, tenon, "mold", mold(Workload.CRYPTO), faster(4));
-        table.race(work, tenon, "dlopen", dlopen("link", Workload.CRYPTO), _ -> Target.NONE);
+        table.race(work, link.nanos(), "ORC", link.peers().get(0), faster(40));
+        table.race(work, link.nanos(), "mold", link.peers().get(1), faster(4));
+        table.race(work, link.nanos(), "dlopen", link.peers().get(2), _ -> Target.NONE);
     }
 
-    private void againstMold(String work, Workload workload) throws IOException, InterruptedException, RunnerException {
-        table.race(work, jmh.link(workload), "mold", mold(workload), faster(2.5));
+    private void againstMold(String work, Workload workload) throws RunnerException {
+        Jmh.Result link = jmh.link(workload, Peer.mold(workload));
+        table.race(work, link.nanos(), "mold", link.peers().getFirst(), faster(2.5));
     }
 
     private void formats() throws IOException, InterruptedException {
@@ -154,33 +158,27 @@ final class LinkingRows {
     }
 
     private void firstLink() throws IOException, InterruptedException {
-        List<Figures> runs = new ArrayList<>();
-        for (int i = 0; i < FRESH_JVMS; i++) {
-            runs.add(Figures.ofProbe(FirstLinkProbe.class));
-        }
-        long first = Figures.median(
-                runs.stream().mapToLong(run -> (long) run.get("first")).toArray());
+        double[] first =
+                Turns.take(() -> Figures.ofProbe(FirstLinkProbe.class).get("first"), Peer.orc("link", Workload.CRYPTO));
         table.race(
                 "First link of libcrypto.a in a fresh JVM",
-                (double) first,
+                first[0],
                 "ORC, warm",
-                orc("link", Workload.CRYPTO),
+                first[1],
                 ratio -> Target.of("faster", ratio > 1));
-        table.sizes(
-                "Heap kept after linking libcrypto.a",
-                runs.getFirst().get("heap"),
-                "its code",
-                runs.getFirst().get("code"),
-                1);
+        Figures kept = Figures.ofProbe(FirstLinkProbe.class);
+        table.sizes("Heap kept after linking libcrypto.a", kept.get("heap"), "its code", kept.get("code"), 1);
     }
 
     private void wholeProcess() throws IOException, InterruptedException {
-        double hello = command(List.of(Suite.TENON, "run", "hello.o"));
-        double empty = command(List.of(Suite.IMAGE + "/bin/java", "-cp", "../classes", EmptyProbe.class.getName()));
-        table.scaling("tenon run hello.o", hello, "an empty JVM", empty, 3);
-        double digest = command(List.of(Suite.TENON, "run", "digest.o", "libcrypto.a"));
-        double jitlink = command(List.of("llvm-jitlink-22", "digest.o", "atexit.o", "libcrypto.a"));
-        table.race("tenon run, a program over libcrypto.a", digest, "llvm-jitlink", jitlink, faster(2));
+        double[] hello = Turns.take(
+                Peer.process(Suite.TENON, "run", "hello.o"),
+                Peer.process(Suite.IMAGE + "/bin/java", "-cp", "../classes", EmptyProbe.class.getName()));
+        table.scaling("tenon run hello.o", hello[0], "an empty JVM", hello[1], 3);
+        double[] digest = Turns.take(
+                Peer.process(Suite.TENON, "run", "digest.o", "libcrypto.a"),
+                Peer.process("llvm-jitlink-22", "digest.o", "atexit.o", "libcrypto.a"));
+        table.race("tenon run, a program over libcrypto.a", digest[0], "llvm-jitlink", digest[1], faster(2));
     }
 
     private void running() throws IOException, InterruptedException {
@@ -197,24 +195,5 @@ final class LinkingRows {
 
     private static DoubleFunction<Target> faster(double least) {
         return ratio -> Target.atLeast(ratio, least);
-    }
-
-    private static double orc(String mode, Workload workload) throws IOException, InterruptedException {
-        return Figures.ofPeer("./orc_bench", mode, workload.file().toString(), workload.entry());
-    }
-
-    private static double dlopen(String mode, Workload workload) throws IOException, InterruptedException {
-        return Figures.ofPeer("./loader_bench", mode, workload.sharedLibrary(), workload.entry());
-    }
-
-    private static double mold(Workload workload) throws IOException, InterruptedException {
-        List<String> line = new ArrayList<>(List.of("mold", "-o", "relinked.so"));
-        line.addAll(workload.linkLine());
-        return command(line);
-    }
-
-    private static double command(List<String> words) throws IOException, InterruptedException {
-        return Figures.ofPeer(Stream.concat(Stream.of("./loader_bench", "spawn"), words.stream())
-                .toArray(String[]::new));
     }
 }

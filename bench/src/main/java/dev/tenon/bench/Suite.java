@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.SequencedMap;
 import org.openjdk.jmh.runner.RunnerException;
 
-/** The rows of the table, with their targets. A peer runs right after Tenon, so that both meet the same machine. */
+/** The rows of the table, with their targets.  */
 final class Suite {
     /** Linux's default for vm.max_map_count. */
     private static final int MAPPING_LIMIT = 65_530;
@@ -48,8 +48,8 @@ final class Suite {
 
     private void bitcode() throws IOException, InterruptedException, RunnerException {
         double tenon = jmh.listBitcode();
-        double full = Figures.ofPeer("./lto_bench", "full", BitcodeBenchmark.FILE);
-        double lazy = Figures.ofPeer("./lto_bench", "lazy", BitcodeBenchmark.FILE);
+        double full = Peer.of("./lto_bench", "full", BitcodeBenchmark.FILE).measure();
+        double lazy = Peer.of("./lto_bench", "lazy", BitcodeBenchmark.FILE).measure();
 
         String work = "Listing a large bitcode module";
         table.race(work, tenon, "libLTO", full, ratio -> Target.of("faster", ratio > 1));
@@ -57,8 +57,8 @@ final class Suite {
     }
 
     private void cachedRun() throws IOException, InterruptedException {
-        double tenon = Figures.ofCommand(9, "env", "TENON_CACHE=cache", TENON, "run", "program.bc", "-lstdc++", "-lm");
-        double lli = Figures.ofCommand(3, "lli-22", "program.bc");
+        double tenon = Figures.medianTime(9, "env", "TENON_CACHE=cache", TENON, "run", "program.bc", "-lstdc++", "-lm");
+        double lli = Figures.medianTime(3, "lli-22", "program.bc");
         table.race("Running a large module, warm cache", tenon, "lli", lli, ratio -> Target.atLeast(ratio, 5));
     }
 
@@ -97,7 +97,8 @@ final class Suite {
 
     private void replacing() throws IOException, InterruptedException {
         Figures tenon = Figures.ofProbe(ReplaceProbe.class);
-        double mold = Figures.ofPeer("./loader_bench", "relink", "tiny.o", UnitTemplate.NAME);
+        double mold =
+                Peer.of("./loader_bench", "relink", "tiny.o", UnitTemplate.NAME).measure();
         table.race(
                 "From new bytes to their first call",
                 tenon.get("replace"),

@@ -8,15 +8,16 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
 
 /** Links one tiny object into a new library, over and over, in each of the ways that a caller can choose. */
 final class TinyProbe {
     private static final int IDLE_THREADS = 200;
-    private static final int SAMPLES = 20_000;
+    private static final int SAMPLES = 5_000;
     private static final int KEPT_AT_MOST = 100;
 
     private final Session session;
@@ -28,7 +29,7 @@ final class TinyProbe {
         object = Files.readAllBytes(Workload.TINY.file());
     }
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         try (Session session = Session.open()) {
             TinyProbe probe = new TinyProbe(session);
             try (Library library = session.newLibrary("check")) {
@@ -42,15 +43,31 @@ final class TinyProbe {
                 probe.fromFile();
                 probe.kept();
             });
-            print("plain", probe::plain);
-            print("file", probe::fromFile);
-            print("confined", probe::confined);
-            print("kept", probe::kept);
+            printInTurns(Map.of(
+                    "plain",
+                    side(probe::plain),
+                    "arena",
+                    side(TinyProbe::emptyArena),
+                    "file",
+                    side(probe::fromFile),
+                    "confined",
+                    side(probe::confined),
+                    "kept",
+                    side(probe::kept),
+                    "orc",
+                    Peer.orc("memory", Workload.TINY),
+                    "orc.file",
+                    Peer.orc("link", Workload.TINY),
+                    "orc.kept",
+                    Peer.orc("keep", Workload.TINY),
+                    "dlopen",
+                    Peer.dlopen("link", Workload.TINY),
+                    "dlopen.kept",
+                    Peer.dlopen("keep", Workload.TINY)));
             for (int i = 0; i < IDLE_THREADS; i++) {
                 Thread.ofPlatform().daemon().start(TinyProbe::idle);
             }
-            print("plain.threads", probe::plain);
-            print("confined.threads", probe::confined);
+            printInTurns(Map.of("plain.threads", side(probe::plain), "confined.threads", side(probe::confined)));
         }
     }
 
@@ -60,10 +77,23 @@ final class TinyProbe {
         }
     }
 
-    private static void print(String name, LongSupplier sample) {
-        long[] nanos = new long[SAMPLES];
-        Arrays.setAll(nanos, _ -> sample.getAsLong());
-        Figures.print(name, Figures.median(nanos));
+    private static void printInTurns(Map<String, Turns.Side> sides) throws IOException, InterruptedException {
+        List<String> names = sides.keySet().stream().sorted().toList();
+        double[] nanos = Turns.take(names.stream().map(sides::get).toArray(Turns.Side[]::new));
+        for (int side = 0; side < nanos.length; side++) {
+            Figures.print(names.get(side), Math.round(nanos[side]));
+        }
+    }
+
+    private static Turns.Side side(LongSupplier sample) {
+        return () -> (double)
+                Figures.median(LongStream.generate(sample).limit(SAMPLES).toArray());
+    }
+
+    private static long emptyArena() {
+        long start = System.nanoTime();
+        Arena.ofShared().close();
+        return System.nanoTime() - start;
     }
 
     private MemorySegment link(Library library) {
