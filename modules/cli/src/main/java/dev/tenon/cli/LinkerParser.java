@@ -140,7 +140,7 @@ final class LinkerParser {
                 String framework = longValue(option, rest);
                 addLibrary(":" + framework + ".framework/" + framework);
             }
-            case "rpath" -> addRunPath(longValue(option, rest));
+            case "arch" -> checkMachine("-arch", longValue(option, rest), "x86_64", "arm64"); case "rpath" -> addRunPath(longValue(option, rest));
             case "undefined" -> required.add(longValue(option, rest));
             case "wrap" -> wrapped.add(longValue(option, rest));
             case "defsym" -> inputs.add(Defsym.parse(longValue(option, rest)));
@@ -194,7 +194,7 @@ final class LinkerParser {
             case "R" -> addRunPath(shortValue(option, rest));
             case "u" -> required.add(shortValue(option, rest));
             case "z" -> readKeyword(shortValue(option, rest));
-            case "m" -> checkEmulation(shortValue(option, rest));
+            case "m" -> checkMachine("-m", shortValue(option, rest), "elf_x86_64", "aarch64linux");
             case "o", "O" -> shortValue(option, rest);
             default -> {
                 if (letter.equals("T")) {
@@ -215,10 +215,7 @@ final class LinkerParser {
         }
     }
 
-    private static void checkEmulation(String emulation) {
-        boolean arm = System.getProperty("os.arch").equals("aarch64");
-        if (!emulation.equals(arm ? "aarch64linux" : "elf_x86_64")) {
-            throw CommandException.unsupported("-m " + emulation, "code is linked for this process");
+    private static void checkMachine(String option, String named, String x86, String arm) { if (!named.equals(System.getProperty("os.arch").equals("aarch64") ? arm : x86)) { throw CommandException.unsupported(option + " " + named, "code is linked for this process");
         }
     }
 

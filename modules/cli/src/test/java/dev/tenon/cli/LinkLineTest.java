@@ -156,7 +156,7 @@ class LinkLineTest {
             strings = {
                 "-rdynamic", "-z now", "-Wl,-z,max-page-size=4096", "-Wl,--build-id=sha1", "-Wl,--build-id", "-s",
                 "-o main.c", "-pie", "-Wl,-E", "-Wl,-soname,x", "-Wl,--hash-style=gnu", "-Wl,-m,elf_x86_64",
-                "-Wl,-rpath-link,x", "-static-libgcc", "-MD -MF main.d", "-Wl,-O,2"
+                "-Wl,-rpath-link,x", "-static-libgcc", "-MD -MF main.d", "-Wl,-O,2", "-arch x86_64"
             })
     void optionsWithNoMeaningChangeNothing(String option) {
         assertThat(parse(option + " main.o")).isEqualTo(parse("main.o"));
@@ -168,6 +168,8 @@ class LinkLineTest {
                     -                    | unknown option '-'
                     -z sideways          | unknown option '-z sideways'
                     -shared              | unsupported option '-shared'
+                    -arch arm64          | unsupported option '-arch arm64'
+                    -Wl,--stack,8388608  | unsupported option '--stack'
                     -Wl,-Tlayout.ld      | unsupported option '-Tlayout.ld'
                     -e start             | unsupported option '-e'
                     -fsanitize=address   | unsupported option '-fsanitize=address'
