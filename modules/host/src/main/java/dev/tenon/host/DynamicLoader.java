@@ -13,6 +13,11 @@ public interface DynamicLoader {
     @Nullable
     SharedLibrary open(String name);
 
+    /** What to ask for to get the file that is at this path now. A library's {@code $ORIGIN} comes from it, so links stay. */
+    default String nameOf(Path file) {
+        return file.toAbsolutePath().toString();
+    }
+
     /** Opens a library only if the process has it loaded already. */
     @Nullable
     SharedLibrary openIfLoaded(String name);

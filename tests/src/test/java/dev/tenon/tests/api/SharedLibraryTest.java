@@ -61,6 +61,37 @@ class SharedLibraryTest extends SessionFixture {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRebuiltFileIsLoadedBesideTheOldOne(boolean importsAName) {
+        Path program = c("program", "int base = 100;");
+        for (int version = 1; version <= 3; version++) {
+            String source = (importsAName ? "extern int base;" : "static int base = 100;")
+                    + "static int calls; int f(void) { return base + 10 * V + ++calls; }";
+            Path file = shared("librebuilt.so", c("rebuilt", source, "-fPIC", "-DV=" + version));
+            // The same file is one library, whoever adds it.
+            for (int user = 1; user <= (importsAName ? 1 : 2); user++) {
+                Library linked = newLibrary("version " + version + " for " + user);
+                linked.add(program);
+                linked.add(file);
+                assertThat(callInt(linked, "f")).isEqualTo(100 + 10 * version + user);
+            }
+        }
+    }
+
+    @Test
+    void aRebuiltFileIsLoadedThoughTheSystemHasKeptTheOldOne() {
+        for (int version = 1; version <= 2; version++) {
+            Path object = c("kept", "int f(void) { return V; }", "-fPIC", "-DV=" + version);
+            try (Library linked = newLibrary("kept")) {
+                shop.shell("gcc -shared -Wl,-z,nodelete -o libkept.so " + object)
+                        .output();
+                linked.add(shop.path("libkept.so"));
+                assertThat(callInt(linked, "f")).isEqualTo(version);
+            }
+        }
+    }
+
     @Test
     void ownNamesAreFoundAndDieWithIt() {
         Unit unit = library.add(

@@ -5,9 +5,14 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** glibc's dynamic loader. */
@@ -31,6 +36,31 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public @Nullable SharedLibrary openIfLoaded(String name) {
         return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
+    }
+
+    /** The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since. */
+    @Override
+    public String nameOf(Path file) {
+        String plain = file.toAbsolutePath().toString();
+        try (SharedLibrary byName = openIfLoaded(plain)) {
+            if (byName == null) {
+                return plain;
+            }
+            String particular = spellingOfThisVeryFile(file.toAbsolutePath());
+            try (SharedLibrary byFile = openIfLoaded(particular)) {
+                return byFile != null && byFile.handle() == byName.handle() ? plain : particular;
+            }
+        } catch (IOException deleted) {
+            return plain;
+        }
+    }
+
+    /** The same path, with a bit of the file's identity in each of some steps that lead nowhere. */
+    private static String spellingOfThisVeryFile(Path file) throws IOException {
+        int identity = Objects.hashCode(
+                Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+        String steps = Integer.toBinaryString(identity).replace("0", "/").replace("1", "./");
+        return file.getParent() + "/" + steps + file.getFileName();
     }
 
     @Override

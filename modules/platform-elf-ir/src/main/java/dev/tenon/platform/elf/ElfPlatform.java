@@ -5,6 +5,7 @@ import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.linux.GlibcRuntime;
 import dev.tenon.jitlink.Linkage;
@@ -13,7 +14,6 @@ import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.runtime.UnitNames;
 import dev.tenon.platform.elf.link.ElfLinkage;
 import dev.tenon.platform.elf.link.LinkerDefinedNames;
-import dev.tenon.platform.elf.link.SharedImage;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.IrDefinitions;
@@ -73,8 +73,8 @@ public final class ElfPlatform extends LinkingPlatform {
         if (GlibcRuntime.isSystemLibrary(library.soname()) && !ownCxxLibrary) {
             return library.with(SharedObject.Binding.SYSTEM);
         }
-        try (SharedLibrary loaded =
-                file == null ? null : context().host().loader().openIfLoaded(SharedImage.pathOf(file))) {
+        DynamicLoader loader = context().host().loader();
+        try (SharedLibrary loaded = file == null ? null : loader.openIfLoaded(loader.nameOf(file))) {
             return loaded == null
                     ? IndirectLibraries.addTo(library, context().host(), settings.runPath())
                     : library.with(SharedObject.Binding.LOADED);

@@ -12,7 +12,9 @@ import dev.tenon.jitlink.link.LibraryState;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** An ELF shared library of a link. */
 public final class SharedImage implements LibraryImage {
 
-    /** The paths of libraries in this process that are bound to names of linked code, and so serve no one else. */
-    private static final Set<String> BOUND_TO_PROGRAMS = ConcurrentHashMap.newKeySet();
+    /** The files of libraries in this process that are bound to names of linked code, and so serve no one else. */
+    private static final Set<Object> BOUND_TO_PROGRAMS = ConcurrentHashMap.newKeySet();
 
     final BatchUnit unit;
     final SharedObject.Binding binding;
@@ -38,6 +40,9 @@ public final class SharedImage implements LibraryImage {
 
     private volatile @Nullable SharedLibrary own;
     private volatile boolean callsProgram;
+    /** Its key among those that are bound. The path may lead to another file by the time that it leaves. */
+    private volatile Object boundAs = this;
+
     private volatile long clause = Estate.NO_CLAUSE;
 
     SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
@@ -53,12 +58,7 @@ public final class SharedImage implements LibraryImage {
         }
         Path onDisk = object.input().path();
         file = onDisk == null ? loader.memoryFile(object.input().bytes()) : null;
-        path = file != null ? file.path() : pathOf(Objects.requireNonNull(onDisk));
-    }
-
-    /** The name by which the loader is asked for a file. A library's {@code $ORIGIN} comes from it, so links stay. */
-    public static String pathOf(Path file) {
-        return file.toAbsolutePath().toString();
+        path = file != null ? file.path() : loader.nameOf(Objects.requireNonNull(onDisk));
     }
 
     @Override
@@ -70,9 +70,12 @@ public final class SharedImage implements LibraryImage {
         return !BOUND_TO_PROGRAMS.isEmpty() && BOUND_TO_PROGRAMS.contains(identityOfFile());
     }
 
-    private String identityOfFile() {
+    private Object identityOfFile() {
         try {
-            return file != null ? path : Path.of(path).toRealPath().toString();
+            return file != null
+                    ? path
+                    : Files.readAttributes(Path.of(path), BasicFileAttributes.class)
+                            .fileKey();
         } catch (IOException _) {
             return path;
         }
@@ -96,7 +99,8 @@ public final class SharedImage implements LibraryImage {
         scope = own;
         library.loaded.add(this);
         if (callsProgram) {
-            BOUND_TO_PROGRAMS.add(identityOfFile());
+            boundAs = identityOfFile();
+            BOUND_TO_PROGRAMS.add(boundAs);
             clause = loader.bequeathMemoryTo(path);
         }
     }
@@ -161,7 +165,7 @@ public final class SharedImage implements LibraryImage {
             }
             callsProgram = false;
             Estate.revoke(clause);
-            BOUND_TO_PROGRAMS.remove(identityOfFile());
+            BOUND_TO_PROGRAMS.remove(boundAs);
             if (file != null) {
                 file.close();
             }
