@@ -43,7 +43,8 @@ final class CommandException extends RuntimeException {
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";
             case FileSystemException other -> String.valueOf(other.getReason());
-            default -> String.valueOf(cause.getMessage());
+            // After a failed spawn, the JDK goes on with a page of guesses.
+            default -> String.valueOf(cause.getMessage()).split("\n", 2)[0];
         };
     }
 }

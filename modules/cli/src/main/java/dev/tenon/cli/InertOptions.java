@@ -53,7 +53,8 @@ final class InertOptions {
             case "e", "entry", "init", "fini" -> "the program is started at main, after its usual initializers";
             case "unresolved-symbols", "warn-unresolved-symbols", "noinhibit-exec" ->
                 "every name that is referred to must be defined";
-            case "stack", "stack_size" -> "the size of main's stack comes from ulimit -s, or from a /STACK directive"; case "version-script" -> "linked code has no symbol versions of its own";
+            case "stack", "stack_size" -> "the size of main's stack comes from ulimit -s, or from a /STACK directive";
+            case "version-script" -> "linked code has no symbol versions of its own";
             case "b", "format" -> "inputs are recognized by their contents";
             case "copy-dt-needed-entries" -> "name each shared library that the program uses";
             default -> null;

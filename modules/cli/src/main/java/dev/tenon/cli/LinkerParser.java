@@ -140,7 +140,8 @@ final class LinkerParser {
                 String framework = longValue(option, rest);
                 addLibrary(":" + framework + ".framework/" + framework);
             }
-            case "arch" -> checkMachine("-arch", longValue(option, rest), "x86_64", "arm64"); case "rpath" -> addRunPath(longValue(option, rest));
+            case "arch" -> checkMachine("-arch", longValue(option, rest), "x86_64", "arm64");
+            case "rpath" -> addRunPath(longValue(option, rest));
             case "undefined" -> required.add(longValue(option, rest));
             case "wrap" -> wrapped.add(longValue(option, rest));
             case "defsym" -> inputs.add(Defsym.parse(longValue(option, rest)));
@@ -215,7 +216,9 @@ final class LinkerParser {
         }
     }
 
-    private static void checkMachine(String option, String named, String x86, String arm) { if (!named.equals(System.getProperty("os.arch").equals("aarch64") ? arm : x86)) { throw CommandException.unsupported(option + " " + named, "code is linked for this process");
+    private static void checkMachine(String option, String named, String x86, String arm) {
+        if (!named.equals(System.getProperty("os.arch").equals("aarch64") ? arm : x86)) {
+            throw CommandException.unsupported(option + " " + named, "code is linked for this process");
         }
     }
 

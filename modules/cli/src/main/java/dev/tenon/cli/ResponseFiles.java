@@ -100,6 +100,8 @@ final class ResponseFiles {
                 inWord = false;
                 lineIsBlank |= c == '\n';
                 continue;
+            } else if (quote == NO_QUOTE && continuesLine(text, i)) {
+                continue;
             } else if (c == '#' && lineIsBlank) {
                 int end = text.indexOf('\n', i);
                 i = end < 0 ? text.length() : end;
@@ -124,6 +126,11 @@ final class ResponseFiles {
             words.add(word.toString());
         }
         return words;
+    }
+
+    /** A line may end with a backslash, as in a script. */
+    private static boolean continuesLine(String text, int at) {
+        return isEscaped('\n') && (text.startsWith("\\\n", at) || text.startsWith("\\\r\n", at));
     }
 
     /** On Windows a backslash also parts a path. */

@@ -54,6 +54,11 @@ class ResponseFilesTest {
     }
 
     @Test
+    void aLineMayEndWithABackslash() {
+        assertThat(ResponseFiles.split("@f", "a.o \\\n b.o\\\r\nc.o")).containsExactly("a.o", "b.o", "c.o");
+    }
+
+    @Test
     void filesNest64Deep() throws IOException {
         String word = "a.o";
         for (int i = 0; i < 64; i++) {

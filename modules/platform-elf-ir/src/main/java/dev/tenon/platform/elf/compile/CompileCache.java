@@ -11,6 +11,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
@@ -98,6 +99,7 @@ final class CompileCache {
         if (!hasWarned.getAndSet(true)) {
             String why = switch (failure) {
                 case AccessDeniedException _ -> "Permission denied";
+                case NoSuchFileException _ -> "No such file or directory";
                 case FileAlreadyExistsException _ -> "Not a directory";
                 case FileSystemException other when other.getReason() != null -> other.getReason();
                 default -> failure.getMessage();
