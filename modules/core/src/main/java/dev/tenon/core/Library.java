@@ -26,14 +26,14 @@ import java.util.function.Consumer;
  * Names are those of C on every format, and the first input fixes the library's format.
  *
  * <p>Any thread may call any method, unless the library is {@linkplain LibraryOption#tiedTo tied to} a confined arena:
- * a lookup on another thread, or by {@link #findAsync}, then gets {@link WrongThreadException}. Threads that ask for one
- * name share one link.
+ * a name's first lookup on another thread, or by {@link #findAsync}, then gets {@link WrongThreadException}, as does any
+ * use of its segment there. Threads that ask for one name share one link.
  *
  * <p>A method that adds throws {@link LinkException} if the input cannot be read, defines a name a second time, or would
  * change what linked code is bound to. One that links throws it for undefined names and for code that cannot work in
  * this process. Both leave the library as it was, except that an initializer which throws leaves its units linked and
- * {@link SymbolState#FAILED} until they are closed. Once the library is closed, its methods throw {@link
- * IllegalStateException}.
+ * {@link SymbolState#FAILED} until they are closed. Once the library is closed, adding and looking up throw
+ * {@link IllegalStateException}.
  */
 public sealed interface Library extends SymbolLookup, AutoCloseable permits SessionLibrary {
     /** The name that the library was created with. */
@@ -99,7 +99,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     /**
      * Returns the address of one of this library's exported names, once all that it needs is linked and its
      * initializers have run. The result is empty only if the library has no such name. A variable's segment has the
-     * variable's size. The segment is alive until its unit closes.
+     * variable's size. The segment is alive until its unit closes, or the old version that has the variable is
+     * {@linkplain ReplaceableUnit#discardOldVersions discarded}.
      *
      * <p>A name that has been found before costs one read of a hash table, with no lock and no allocation.
      *
@@ -204,7 +205,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     /**
      * Runs the destructors and frees the code. A later call through one of its symbols throws {@link
      * IllegalStateException}. Closing again does nothing. A library that is {@linkplain #exportTo exported} stays as
-     * it is until its class loaders have gone.
+     * it is until its class loaders have gone. Units of other libraries that need it, and that it needs in turn, close
+     * with it.
      *
      * <p>If the close is refused, no destructor has run and every name can still be found. Only a refusal for a call
      * under way has a cost: segments of other units in the library may have died, and must be looked up again.

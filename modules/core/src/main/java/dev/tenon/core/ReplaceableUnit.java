@@ -6,7 +6,8 @@ import java.nio.file.Path;
 /**
  * An object or module whose global functions keep their addresses from one version to the next. Method handles,
  * function pointers and linked callers reach the newest version; a call that is under way, with the calls that it makes
- * within the unit, finishes in the version in which it began. Closing the unit closes every version.
+ * within the unit, finishes in the version in which it began. Closing the unit closes every version. A
+ * variable's segment stays with the variable: look it up again after a replacement that does not keep it.
  *
  * <p>Any thread may call any method, also while others are running the code.
  */
@@ -45,9 +46,10 @@ public sealed interface ReplaceableUnit extends Unit permits Replaceable {
     /**
      * Runs the old versions' destructors and frees them, on the caller's word that no thread is in them and that no
      * pointer into them will be used again. Returns what they still occupy: a version stays while the current one or
-     * another unit uses a variable of it.
+     * another unit uses a variable of it. The segments of the variables that are freed die, unless the library is
+     * {@linkplain LibraryOption#tiedTo tied to} an arena.
      *
-     * @throws IllegalStateException if the unit is leased
+     * @throws IllegalStateException if the unit is leased, or a call under way was given such a segment
      */
     MemoryUse discardOldVersions();
 }

@@ -19,6 +19,7 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -309,5 +310,41 @@ class ReplaceTest extends SessionFixture {
         assertThat((int) f.invokeExact(3)).isEqualTo(131);
         unit.replace(shop.compile("clang-22", "b.c", source, "--target=" + target, "-DN=200"), KEPT);
         assertThat((int) f.invokeExact(4)).isEqualTo(242);
+    }
+
+    @Test
+    void aVariablesSegmentDiesWithTheVersionInWhichItLies() {
+        Path version = c("version", "int count = 1; const int limit = 9; int next(void) { return ++count; }");
+        ReplaceableUnit unit = library.addReplaceable(version);
+        MemorySegment next = library.findOrThrow("next");
+        MemorySegment first = library.findOrThrow("count");
+        unit.replace(version, KEPT);
+        MemorySegment kept = library.findOrThrow("count");
+        MemorySegment limit = library.findOrThrow("limit");
+        unit.replace(version, KEPT);
+        unit.discardOldVersions();
+        assertThat(callInt(next, 0)).isEqualTo(2);
+        assertThat(List.of(first, kept)).allMatch(count -> count.get(ValueLayout.JAVA_INT, 0) == 2);
+        assertThat(limit.scope().isAlive()).isFalse();
+
+        unit.replace(version, FRESH);
+        MemorySegment fresh = library.findOrThrow("count");
+        assertThat(first.get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
+        assertThat(unit.discardOldVersions()).isEqualTo(MemoryUse.NONE);
+        assertThat(List.of(first, kept)).noneMatch(count -> count.scope().isAlive());
+        assertThat(fresh.get(ValueLayout.JAVA_INT, 0)).isEqualTo(1);
+        assertThat(callInt(next, 0)).isEqualTo(2);
+
+        unit.close();
+        assertThat(fresh.scope().isAlive()).isFalse();
+    }
+
+    @Test
+    void aFunctionCannotBecomeAVariable() {
+        ReplaceableUnit unit = library.addReplaceable(c("one", "int f(void) { return 1; }"));
+        assertThat(callInt(library, "f")).isEqualTo(1);
+        Path variable = c("two", "int f = 3;");
+        assertThat(assertFails(Problem.Kind.DUPLICATE_SYMBOL, () -> unit.replace(variable, FRESH)))
+                .hasMessageContaining("it was a function");
     }
 }

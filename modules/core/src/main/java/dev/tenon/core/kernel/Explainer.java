@@ -43,6 +43,9 @@ final class Explainer {
                 ? holder.origin().place()
                 : holder.definitions().placeOf(table.definerEntry(unit.ids[entry]), holder.origin());
         notes.add("first defined in " + first);
+        if (holder.standsFor != null && holder.standsFor == unit.fronts) {
+            notes.add("it was a function, and a later version cannot make it a variable");
+        }
         addReasons(unit, notes);
         addReasons(holder, notes);
         Problem.Place place = unit.definitions().placeOf(entry, unit.origin());

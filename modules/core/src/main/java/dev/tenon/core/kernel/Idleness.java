@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Whether code is out of use, so that it may close; and waiting until it is. */
 final class Idleness {
@@ -45,6 +46,7 @@ final class Idleness {
     static void claim(List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
         check(libraries, closing, stopper);
         closeScopes(closing.inputs);
+        closeDataScopes(closing.units);
     }
 
     private static void check(List<SessionLibrary> libraries, ClosingSet closing, Stopper stopper) {
@@ -78,18 +80,30 @@ final class Idleness {
     /** Later inputs first, since they are the likelier callers. A call under way makes its scope refuse. */
     private static void closeScopes(Set<AddedInput> inputs) {
         for (AddedInput input : new ArrayList<>(inputs).reversed()) {
-            for (String name : input.cachedNames) {
-                input.library.found.remove(name);
+            close(input, input.scope);
+            input.scope = null;
+        }
+    }
+
+    private static void closeDataScopes(List<LinkUnit> units) {
+        for (LinkUnit unit : units) {
+            if (unit.dataScope != null) {
+                close(unit.input, unit.dataScope);
+                unit.dataScope = null;
             }
-            input.cachedNames.clear();
-            Arena scope = input.scope;
-            if (scope != null) {
-                try {
-                    scope.close();
-                } catch (IllegalStateException e) {
-                    throw new InUse("cannot close " + input + ": a call into it is under way");
-                }
-                input.scope = null;
+        }
+    }
+
+    private static void close(AddedInput input, @Nullable Arena scope) {
+        for (String name : input.cachedNames) {
+            input.library.found.remove(name);
+        }
+        input.cachedNames.clear();
+        if (scope != null) {
+            try {
+                scope.close();
+            } catch (IllegalStateException e) {
+                throw new InUse("cannot close " + input + ": a call into it is under way");
             }
         }
     }

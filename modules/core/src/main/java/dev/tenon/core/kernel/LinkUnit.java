@@ -13,6 +13,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform;
+import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -82,6 +83,10 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
     /** For a front, the entries whose address a lookup has returned. Guarded by the session's Progress. */
     @Nullable
     BitSet handedOut;
+
+    /** For a version, what the segments of its variables belong to. Guarded by the session's Progress. */
+    @Nullable
+    Arena dataScope;
 
     /** Set for a member of an archive that was not added whole. */
     @Nullable

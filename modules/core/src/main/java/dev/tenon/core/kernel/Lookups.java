@@ -7,6 +7,8 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Hooks;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.link.VersionImage;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -174,7 +176,10 @@ final class Lookups {
                 unit.handedOut = unit.handedOut == null ? new BitSet() : unit.handedOut;
                 unit.handedOut.set(sighting.entry());
             }
-            MemorySegment segment = session.host.segment(address, sizeOf(unit, sighting.entry()), input.openScope());
+            MemorySegment segment = session.host.segment(
+                    address,
+                    sizeOf(unit, sighting.entry()),
+                    owner == unit ? scopeOf(unit, sighting.entry()) : input.openScope());
             input.handedOut = true;
             if (owner.extraction != null) {
                 owner.extraction.pinned = true;
@@ -188,6 +193,18 @@ final class Lookups {
             }
             return segment;
         }
+    }
+
+    /** A replaceable unit's variable goes with the version in which it lies. Needs the session's Progress. */
+    @SuppressWarnings("MustBeClosedChecker") // The unloader closes it.
+    private Arena scopeOf(LinkUnit unit, int entry) {
+        VersionImage version = entry == INITIALIZER ? null : unit.linkedImage().version();
+        if (version == null || library.settings.arena() != null) {
+            return unit.input.openScope();
+        }
+        LinkUnit holder = (LinkUnit) version.holderOf(entry);
+        holder.dataScope = holder.dataScope == null ? Arena.ofShared() : holder.dataScope;
+        return holder.dataScope;
     }
 
     private @Nullable Lease leaseIfOpen(LinkUnit unit) {
