@@ -6,6 +6,7 @@ import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.object.FrameRecords;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.jitlink.object.Sections;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -25,7 +26,7 @@ public final class LiveSections {
         /** For a section: the symbols that its unwind data needs, and the sections that describe it. */
         final Map<Integer, List<Integer>> symbolsWith = new HashMap<>();
 
-        final Map<Integer, List<Integer>> sectionsWith = new HashMap<>();
+        final Map<Integer, List<Reached>> sectionsWith = new HashMap<>();
 
         Marks(PlacedObject placed) {
             this.placed = placed;
@@ -71,11 +72,34 @@ public final class LiveSections {
             marks.reached.set(section);
             readFrames(marks, section);
         } else if (placed.sections.described(section) > 0) {
-            marks.sectionsWith
-                    .computeIfAbsent(placed.sections.described(section), _ -> new ArrayList<>())
-                    .add(section);
+            keepWith(marks, placed.sections.described(section), new Reached(marks, section));
         } else if (role.runsAtStartOrExit() || placed.sections.isRetained(section)) {
             reach(marks, section);
+        } else if (placed.sections.keeperOf(section) == Sections.Keeper.TARGETS) {
+            for (Relocation relocation : placed.sections.relocations(section)) {
+                keepWithSymbol(marks, relocation.symbol(), new Reached(marks, section));
+            }
+        }
+    }
+
+    private static void keepWith(Marks marks, int section, Reached follower) {
+        marks.sectionsWith.computeIfAbsent(section, _ -> new ArrayList<>()).add(follower);
+    }
+
+    private void keepWithSymbol(Marks marks, int symbol, Reached follower) {
+        PlacedObject placed = marks.placed;
+        if (!placed.hasSymbol(symbol)) {
+            return;
+        }
+        if (!placed.isGlobal(symbol)) {
+            keepWith(marks, placed.symbols.section(symbol), follower);
+            return;
+        }
+        Batch.Definition target = placed.unit.targetOf(placed.entryOf(symbol));
+        Marks theirs = target == null ? null : byUnit.get(target.unit());
+        int their = target == null || theirs == null ? -1 : theirs.placed.symbols.symbolOf(target.entry());
+        if (theirs != null && their >= 0) {
+            keepWith(theirs, theirs.placed.symbols.section(their), follower);
         }
     }
 
@@ -117,8 +141,8 @@ public final class LiveSections {
         for (int symbol : marks.symbolsWith.getOrDefault(reached.section(), List.of())) {
             reachSymbol(marks, symbol);
         }
-        for (int section : marks.sectionsWith.getOrDefault(reached.section(), List.of())) {
-            reach(marks, section);
+        for (Reached follower : marks.sectionsWith.getOrDefault(reached.section(), List.of())) {
+            reach(follower.marks(), follower.section());
         }
     }
 
@@ -150,11 +174,12 @@ public final class LiveSections {
         }
     }
 
-    /** A reference to one end of a gathered section keeps all its pieces. */
+    /** A reference to one end of a gathered section may keep all its pieces. */
     private void reachEnumerated(String name) {
         for (Marks marks : all) {
             for (int section = 1; marks.placed.object.isEager() && section < marks.placed.streams.length; section++) {
                 if (marks.placed.sections.role(section) == SectionRole.ENUMERATED
+                        && marks.placed.sections.keeperOf(section) == Sections.Keeper.BOUNDS
                         && marks.placed.sections.gathering(section).output().equals(name)) {
                     reach(marks, section);
                 }

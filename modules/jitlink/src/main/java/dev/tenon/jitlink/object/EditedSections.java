@@ -126,6 +126,11 @@ public final class EditedSections implements Sections {
     }
 
     @Override
+    public Keeper keeperOf(int section) {
+        return isInput(section) ? input.keeperOf(section) : Keeper.BOUNDS;
+    }
+
+    @Override
     public boolean isUnwindData(int section) {
         return isInput(section) && input.isUnwindData(section);
     }

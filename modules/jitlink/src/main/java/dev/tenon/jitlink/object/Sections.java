@@ -37,7 +37,7 @@ public interface Sections {
         return true;
     }
 
-    /** The entry of the group that the section belongs to, or -1. */
+    /** The entry of the group or the definition without which the section is left out, or -1. */
     int groupOf(int section);
 
     /** The section that this one only says something about, and so stands or falls with; or 0. */
@@ -45,6 +45,19 @@ public interface Sections {
 
     /** Whether it stays even if nothing refers to it. */
     boolean isRetained(int section);
+
+    /** What else, beside a reference to the section, makes it stay. */
+    default Keeper keeperOf(int section) {
+        return Keeper.BOUNDS;
+    }
+
+    enum Keeper {
+        NONE,
+        /** A reference to an end of the section that it is gathered into. */
+        BOUNDS,
+        /** Anything that it refers to. */
+        TARGETS
+    }
 
     /** Whether it describes every function of its object to the unwinder, also those that were left out. */
     boolean isUnwindData(int section);

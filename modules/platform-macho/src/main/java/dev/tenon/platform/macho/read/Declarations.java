@@ -19,7 +19,7 @@ final class Declarations {
     private static final NamePrefix TYPE_NAME = NamePrefix.of("__ZTS");
 
     final SymbolList list;
-    /** By symbol, by entry and by piece: its entry, its symbol and its group's entry. Each is plus 1, and 0 for none. */
+    /** By symbol, by entry and by piece: its entry, its symbol, and the entry that must win for it to be linked. Each is plus 1, and 0 for none. */
     final int[] entries;
 
     final int[] symbols;
@@ -78,13 +78,16 @@ final class Declarations {
     private void declare(int symbol, int section) {
         int piece = pieces.ofSymbol[symbol];
         boolean leads = pieces.leaders[piece] == symbol + 1;
-        if (leads) {
+        boolean grouped = leads && rows.isVague(symbol);
+        if (grouped) {
             groups[piece] = add(symbol, rows.nameAt(symbol), SymbolList.GROUP, 0) + 1;
         }
         int entry = add(symbol, rows.nameAt(symbol), flagsOf(symbol, section), rows.sizes[symbol]);
         entries[symbol] = entry + 1;
-        if (leads) {
+        if (grouped) {
             list.setGroup(entry, groups[piece] - 1);
+        } else if (leads) {
+            groups[piece] = entry + 1;
         } else if ((rows.type(symbol) & MachO.N_TYPE) == MachO.N_INDR) {
             add(symbol, rows.values[symbol], SymbolList.REFERENCE | SymbolList.ALIAS, 0);
         }

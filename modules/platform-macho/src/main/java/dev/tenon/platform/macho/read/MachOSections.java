@@ -15,7 +15,7 @@ public final class MachOSections implements Sections {
     private final SectionHeaders headers;
     private final Subsections pieces;
     private final Relocations relocations;
-    /** By piece: the entry of its group, plus 1; or 0. */
+    /** By piece: the entry of its group or its weak definition, plus 1; or 0. */
     private final int[] groups;
 
     private final List<DecodedSection> madeUp = new ArrayList<>(0);
@@ -147,8 +147,14 @@ public final class MachOSections implements Sections {
     public boolean isRetained(int section) {
         return !isPiece(section)
                 || pieces.retained.get(section)
-                || (headers.flags[pieces.sections[section]] & (MachO.S_ATTR_NO_DEAD_STRIP | MachO.S_ATTR_LIVE_SUPPORT))
-                        != 0;
+                || (headers.flags[pieces.sections[section]] & MachO.S_ATTR_NO_DEAD_STRIP) != 0;
+    }
+
+    @Override
+    public Keeper keeperOf(int section) {
+        return isPiece(section) && (headers.flags[pieces.sections[section]] & MachO.S_ATTR_LIVE_SUPPORT) != 0
+                ? Keeper.TARGETS
+                : Keeper.NONE;
     }
 
     @Override

@@ -50,7 +50,7 @@ final class Subsections {
 
     private void cut(int section, int from, int to, boolean atEverySymbol) {
         int[] inOrder = symbols.inOrder;
-        boolean mayCut = mayCut(section);
+        boolean mayCut = mayCut(section) && !(headers.roles[section].runsAtStartOrExit() && splitsAPointer(from, to));
         begin(section, 0);
         for (int i = from; i < to; i++) {
             int symbol = inOrder[i];
@@ -59,7 +59,7 @@ final class Subsections {
             if (mayCut && firstHere && symbols.startsAtom(symbol)) {
                 boolean alone =
                         i + 1 == to || (symbols.startsAtom(inOrder[i + 1]) && symbols.place(inOrder[i + 1]) > place);
-                boolean leads = alone && symbols.isVague(symbol);
+                boolean leads = alone && symbols.isWeak(symbol);
                 if (place > 0 && (atEverySymbol || leads || leaders[count - 1] != 0)) {
                     begin(section, place);
                 }
@@ -76,9 +76,17 @@ final class Subsections {
         SectionRole role = headers.roles[section];
         return headers.commands.hasSubsections()
                 && role != SectionRole.EH_FRAME
-                && !role.runsAtStartOrExit()
                 && !role.isThreadLocal()
                 && SectionRoles.constantWidth(headers.type(section)) == 0;
+    }
+
+    private boolean splitsAPointer(int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (symbols.place(symbols.inOrder[i]) % Long.BYTES != 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void begin(int section, long start) {

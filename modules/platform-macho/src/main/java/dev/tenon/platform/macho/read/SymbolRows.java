@@ -141,12 +141,13 @@ final class SymbolRows {
         return (type(symbol) & (MachO.N_STAB | MachO.N_EXT)) == MachO.N_EXT;
     }
 
+    boolean isWeak(int symbol) {
+        return (description(symbol) & MachO.N_WEAK_DEF) != 0 && isExternal(symbol);
+    }
+
     /** Whether it is a weak definition of which all copies mean the same: one of C++, or one that may be hidden. */
     boolean isVague(int symbol) {
-        if ((description(symbol) & MachO.N_WEAK_DEF) == 0 || !isExternal(symbol)) {
-            return false;
-        }
-        return startsWith(symbol, MANGLED) || (description(symbol) & MachO.N_WEAK_REF) != 0;
+        return isWeak(symbol) && (startsWith(symbol, MANGLED) || (description(symbol) & MachO.N_WEAK_REF) != 0);
     }
 
     boolean startsWith(int symbol, NamePrefix prefix) {
