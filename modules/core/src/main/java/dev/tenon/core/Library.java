@@ -86,7 +86,10 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     /** Defines a name as the address of another plus an offset, as {@code --defsym} does. It overrides any object. */
     Unit alias(String name, String target, long offset);
 
-    /** Refers to a name at this point of the link line, as {@code -u} does: a later archive's member is linked in. */
+    /**
+     * Refers to a name at this point of the link line, as {@code -u} does: a later archive's member is linked in. On
+     * Mach-O something must define the name.
+     */
     Unit require(String name);
 
     /**

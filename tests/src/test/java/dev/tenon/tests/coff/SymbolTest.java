@@ -3,6 +3,7 @@ package dev.tenon.tests.coff;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import java.nio.file.Path;
@@ -133,5 +134,19 @@ class SymbolTest extends CoffFixture {
                 shop.compile(gxx, "a.cpp", inline + "extern \"C\" int a(int n) { return pick(n, 20); }"),
                 shop.compile(gxx, "b.cpp", inline + "extern \"C\" int b(int n) { return pick(n, 30); }"));
         assertThat(call(library, "b", 1)).isEqualTo(90);
+    }
+
+    @Test
+    void anArchiveThatIsAddedWholeTwiceGivesEachMemberOnceUnlessItHasChanged() {
+        Library library = library(coff("first.c", ""));
+        coff("member.c", "ANNOUNCE(1)");
+        Path archive = lib("whole.lib", "member.o");
+        library.add(archive, InputOption.WHOLE_ARCHIVE);
+        library.add(archive, InputOption.WHOLE_ARCHIVE);
+        library.initialize();
+        coff("member.c", "ANNOUNCE(2)");
+        library.add(lib("whole.lib", "member.o"), InputOption.WHOLE_ARCHIVE);
+        library.initialize();
+        assertThat(notes).containsExactly(1, 2);
     }
 }

@@ -29,6 +29,42 @@ class LinkLineTest extends MachOFixture {
     }
 
     @Test
+    void anArchiveThatIsNamedTwiceGivesEachMemberOnce() {
+        buildTwoArchives();
+        assertThat(run("main.o -L. -lone libtwo.a ./libone.a -ltwo -all_load")).isEqualTo("idle\nused\nother\n");
+        assertThat(run("main.o -force_load libone.a libone.a -force_load libone.a"))
+                .isEqualTo("idle\nused\n");
+        machO("class.m", "@interface Thing @end\n@implementation Thing @end");
+        archive("libmore.a", "class.o");
+        assertThat(errorsOf("link -ObjC libmore.a libmore.a"))
+                .contains("Objective-C")
+                .doesNotContain("duplicate");
+        assertThat(errorsOf("link main.o libone.a -force_load libone.a")).contains("libone.a", "first mention");
+    }
+
+    @Test
+    void aRequiredNameMustBeDefined() {
+        buildTwoArchives();
+        assertThat(run("-u used libone.a main.o")).isEqualTo("used\n");
+        assertThat(errorsOf("run -u _used libone.a main.o")).contains("undefined symbol '_used'");
+    }
+
+    @Test
+    void requestsAreSearchedAsTheyAreWritten() {
+        buildTwoArchives();
+        machO("rival.c", "ANNOUNCE(\"rival\") int used(void) { return 0; }");
+        sh("mkdir Kit.framework");
+        archive("Kit.framework/Kit", "rival.o");
+        machO("asks.S", ".linker_option \"-lone\"\n.linker_option \"-framework\", \"Kit\"");
+        assertThat(
+                        sh(
+                                "ld64.lld-22 -arch x86_64 -platform_version macos 11 11 -undefined dynamic_lookup main.o asks.o -L. -F. -why_load"))
+                .contains("libone.a")
+                .doesNotContain("Kit");
+        assertThat(run("main.o asks.o -L. -F.")).isEqualTo("used\n");
+    }
+
+    @Test
     void librariesMayComeBeforeTheFirstObject() {
         buildTwoArchives();
         assertThat(run("-lm -lSystem -lpthread -lstdc++ -L. -lone main.o")).isEqualTo("used\n");

@@ -48,6 +48,10 @@ final class InputExpander {
 
     final List<FileInUse> files = new ArrayList<>(0);
 
+    /** Set if the input is an archive in a file. See {@link RepeatedArchives#identityOf}. */
+    @Nullable
+    Object archiveFile;
+
     /** An object, or an archive with its index, ready to be declared. */
     record Piece(Origin origin, String format, Contents contents, Archive.@Nullable Index index, ForInput options) {
         static Piece of(Origin origin, Definitions definitions, ForInput options) {
@@ -83,6 +87,7 @@ final class InputExpander {
             if (contents instanceof Definitions definitions) {
                 object(input, library.format.adapt(definitions, input.origin()), options);
             } else if (contents instanceof Archive archive) {
+                archiveFile = depth == 0 ? RepeatedArchives.identityOf(input) : null;
                 archive(input.origin(), archive, options);
             } else {
                 script(input, (Script) contents, options);

@@ -228,7 +228,7 @@ final class ResolvedBatch implements Batch {
                     unit.setImage(synthetic.imageFor(unit));
                 }
             }
-            checkAliases(false);
+            checkSynthetic(false);
             for (Share share : parts) {
                 // Worth its clearing only for a batch that is a good part of the library.
                 int names = share.owner().table.names.limit();
@@ -248,11 +248,19 @@ final class ResolvedBatch implements Batch {
                 forgetImages();
             }
         }
-        checkAliases(true);
+        checkSynthetic(true);
     }
 
-    /** An alias has no relocation that would report its target. */
-    private void checkAliases(boolean placed) {
+    private static boolean isUnmetRequirement(LinkUnit unit) {
+        return unit.definitions() instanceof Synthetic.Requirement
+                && unit.targetOf(0) == null
+                && unit.addressOf(0) == BatchUnit.UNDEFINED
+                && unit.library.format.hasPlatform()
+                && !unit.library.format.platform().mayStayUndefined(unit.nameOf(0));
+    }
+
+    /** An alias or a requirement has no relocation that would report its target. */
+    private void checkSynthetic(boolean placed) {
         List<Problem> problems = new ArrayList<>(0);
         for (LinkUnit unit : units) {
             if (unit.definitions() instanceof Synthetic.Alias) {
@@ -263,6 +271,8 @@ final class ResolvedBatch implements Batch {
                 if (undefined) {
                     problems.add(undefined(unit, target, List.of(unit.origin().place()), 1));
                 }
+            } else if (!placed && isUnmetRequirement(unit)) {
+                problems.add(undefined(unit, 0, List.of(unit.origin().place()), 1));
             }
         }
         if (!problems.isEmpty()) {

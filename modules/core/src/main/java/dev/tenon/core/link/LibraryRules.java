@@ -37,6 +37,11 @@ public interface LibraryRules {
         return false;
     }
 
+    /** Whether the link goes on if nothing defines a name that {@code -u} gives. */
+    default boolean mayStayUndefined(String required) {
+        return true;
+    }
+
     default MemberOrder memberOrder() {
         return MemberOrder.SWEEP;
     }

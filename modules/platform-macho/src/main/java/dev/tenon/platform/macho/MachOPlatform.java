@@ -120,6 +120,12 @@ public final class MachOPlatform extends LinkingPlatform {
         return true;
     }
 
+    /** A library needs no {@code main}, and a program is told when it is run. */
+    @Override
+    public boolean mayStayUndefined(String required) {
+        return required.equals("main");
+    }
+
     @Override
     public MemberOrder memberOrder() {
         return MemberOrder.DEPTH_FIRST;

@@ -7,19 +7,19 @@ import java.util.List;
 record LinkerOptions(List<String> libraries, List<String> others) {
     private static final LinkerOptions NONE = new LinkerOptions(List.of(), List.of());
 
-    /** Frameworks come first, as they do in lld. Each is a file in a folder of its own. */
+    /** A framework is a file in a folder of its own. */
     static LinkerOptions parse(List<String> words) {
         if (words.isEmpty()) {
             return NONE;
         }
-        List<String> frameworks = new ArrayList<>();
+
         List<String> libraries = new ArrayList<>();
         List<String> others = new ArrayList<>();
         for (int i = 0; i < words.size(); i++) {
             String word = words.get(i);
             if (word.equals("-framework") && i + 1 < words.size()) {
                 String name = words.get(++i);
-                frameworks.add(name + ".framework/" + name);
+                libraries.add(name + ".framework/" + name);
             } else if (word.equals("-l") && i + 1 < words.size()) {
                 libraries.add(words.get(++i));
             } else if (word.startsWith("-l") && word.length() > 2) {
@@ -28,7 +28,7 @@ record LinkerOptions(List<String> libraries, List<String> others) {
                 others.add(word);
             }
         }
-        frameworks.addAll(libraries);
-        return new LinkerOptions(List.copyOf(frameworks), List.copyOf(others));
+
+        return new LinkerOptions(List.copyOf(libraries), List.copyOf(others));
     }
 }
