@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem.Kind;
 import dev.tenon.core.Unit;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -90,6 +91,36 @@ class SharedLibraryTest extends SessionFixture {
                 assertThat(callInt(linked, "f")).isEqualTo(version);
             }
         }
+    }
+
+    @Test
+    void eachBuildMayCloseAfterTheNextIsLinked() {
+        Path program = c("program", "int base = 100;");
+        Library previous = newLibrary("none");
+        for (int version = 1; version <= 5; version++) {
+            Library linked = newLibrary("version " + version);
+            linked.add(program);
+            linked.add(shared(
+                    "libloop.so",
+                    c("loop", "extern int base; int f(void) { return base + V; }", "-fPIC", "-DV=" + version)));
+            assertThat(callInt(linked, "f")).isEqualTo(100 + version);
+            previous.close();
+            previous = linked;
+        }
+    }
+
+    @Test
+    void aRebuiltFileThatWouldGetTheOldOnesVariablesIsRefused() {
+        String source =
+                "#include <memory>\ninline int rebuiltLimit = V; API int f() { return *std::make_shared<int>(rebuiltLimit); }";
+        library.add(shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=1")));
+        assertThat(callInt(library, "f")).isEqualTo(1);
+        Library next = newLibrary("next");
+        Path rebuilt = shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=2"));
+        assertThat(assertFails(Kind.UNSUPPORTED, () -> next.add(rebuilt)))
+                .hasMessageContainingAll("libunique.so", "'rebuiltLimit'", "-fno-gnu-unique");
+        next.add(shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=3", "-fno-gnu-unique")));
+        assertThat(callInt(next, "f")).isEqualTo(3);
     }
 
     @Test

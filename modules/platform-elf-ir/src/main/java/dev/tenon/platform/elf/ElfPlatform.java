@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.LibrarySettings;
@@ -74,10 +75,29 @@ public final class ElfPlatform extends LinkingPlatform {
             return library.with(SharedObject.Binding.SYSTEM);
         }
         DynamicLoader loader = context().host().loader();
-        try (SharedLibrary loaded = file == null ? null : loader.openIfLoaded(loader.nameOf(file))) {
+        String name = file == null ? null : loader.nameOf(file);
+        try (SharedLibrary loaded = name == null ? null : loader.openIfLoaded(name)) {
+            if (file != null
+                    && loaded == null
+                    && !file.toAbsolutePath().toString().equals(name)) {
+                checkIsApartFromPredecessor(library);
+            }
             return loaded == null
                     ? IndirectLibraries.addTo(library, context().host(), settings.runPath())
                     : library.with(SharedObject.Binding.LOADED);
+        }
+    }
+
+    private void checkIsApartFromPredecessor(SharedObject rebuilt) {
+        String unique = rebuilt.uniqueVariable();
+        if (unique != null) {
+            throw rebuilt.input()
+                    .origin()
+                    .error(
+                            Problem.Kind.UNSUPPORTED,
+                            "has been rebuilt, and the system would bind its '"
+                                    + context().host().demangle(unique) + "' to the earlier build's",
+                            "hint: compile it with -fno-gnu-unique, or add its objects instead");
         }
     }
 

@@ -39,6 +39,7 @@ public final class SharedImage implements LibraryImage {
     private volatile @Nullable SharedLibrary scope;
 
     private volatile @Nullable SharedLibrary own;
+    private volatile long handle;
     private volatile boolean callsProgram;
     /** Its key among those that are bound. The path may lead to another file by the time that it leaves. */
     private volatile Object boundAs = this;
@@ -99,6 +100,7 @@ public final class SharedImage implements LibraryImage {
         scope = own;
         library.loaded.add(this);
         if (callsProgram) {
+            handle = own == null ? 0 : own.handle();
             boundAs = identityOfFile();
             BOUND_TO_PROGRAMS.add(boundAs);
             clause = loader.bequeathMemoryTo(path);
@@ -158,10 +160,11 @@ public final class SharedImage implements LibraryImage {
     @Override
     public synchronized boolean isAwaited() {
         if (callsProgram) {
-            SharedLibrary resident = loader.openIfLoaded(path);
-            if (resident != null) {
-                resident.close();
-                return true;
+            try (SharedLibrary resident = loader.openIfLoaded(path)) {
+                // By now the path may lead to a rebuilt file.
+                if (resident != null && resident.handle() == handle) {
+                    return true;
+                }
             }
             callsProgram = false;
             Estate.revoke(clause);

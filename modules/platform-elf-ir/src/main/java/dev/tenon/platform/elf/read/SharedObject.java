@@ -15,9 +15,12 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A shared library's names. The system's loader does the rest, when a batch needs it. */
 public final class SharedObject implements Definitions {
+    private static final String OF_THE_CXX_LIBRARY = "_Z(GV|GR|TH)?Z?N?K?(St|Ss|9__gnu_cxx|8__pstl).*";
+
     private final Input input;
     private final Machine machine;
     private final DynamicTables tables;
@@ -159,6 +162,18 @@ public final class SharedObject implements Definitions {
     /** The references that only the link, or the system's libraries, can satisfy. */
     public List<Integer> looseReferences() {
         return loose;
+    }
+
+    /** A variable, not the C++ library's, of which the system's loader keeps one copy for the whole process; or null. */
+    public @Nullable String uniqueVariable() {
+        ElfSymbols table = tables.symbols;
+        for (int symbol = 1; symbol < table.count(); symbol++) {
+            if (table.binding(symbol) == Elf.STB_GNU_UNIQUE
+                    && !table.name(symbol).matches(OF_THE_CXX_LIBRARY)) {
+                return table.name(symbol);
+            }
+        }
+        return null;
     }
 
     public String runPath() {
