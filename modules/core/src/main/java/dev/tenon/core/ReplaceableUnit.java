@@ -49,7 +49,7 @@ public sealed interface ReplaceableUnit extends Unit permits Replaceable {
      * another unit uses a variable of it. The segments of the variables that are freed die, unless the library is
      * {@linkplain LibraryOption#tiedTo tied to} an arena.
      *
-     * @throws IllegalStateException if the unit is leased, or a call under way was given such a segment
+     * @throws IllegalStateException if the unit or its library is leased, or a call under way was given such a segment
      */
     MemoryUse discardOldVersions();
 }

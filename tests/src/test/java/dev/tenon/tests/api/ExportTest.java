@@ -94,6 +94,21 @@ class ExportTest extends SessionFixture {
                 .hasMessageContainingAll("'secret': the library hides it", "'absent': the library has no such name");
     }
 
+    @Test
+    void anExportedVariableCannotBeReplacedByAFreshOne() {
+        Path version = c("version", "int count = 4; int next(void) { return ++count; }");
+        ReplaceableUnit unit = library.addReplaceable(version);
+        library.exportTo(app.lookup());
+        assertThatThrownBy(() -> unit.replace(version, ReplaceableUnit.StaticData.FRESH))
+                .isInstanceOf(LinkException.class)
+                .hasMessageContaining("'count'");
+        unit.replace(version, ReplaceableUnit.StaticData.KEPT);
+        unit.discardOldVersions();
+        assertThat(callInt(app.names(), "next")).isEqualTo(5);
+        assertThat(app.names().findOrThrow("count").reinterpret(4).get(ValueLayout.JAVA_INT, 0))
+                .isEqualTo(5);
+    }
+
     private void exportNames(String... names) {
         library.exportTo(app.lookup(), ExportOption.names(List.of(names)));
     }

@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.InputOption;
+import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.SymbolState;
+import dev.tenon.core.Unit;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -346,5 +348,46 @@ class ReplaceTest extends SessionFixture {
         Path variable = c("two", "int f = 3;");
         assertThat(assertFails(Problem.Kind.DUPLICATE_SYMBOL, () -> unit.replace(variable, FRESH)))
                 .hasMessageContaining("it was a function");
+    }
+
+    @Test
+    void anInheritedVariableOutlastsReclaimingAndDiesWithItsLastUser() {
+        Unit first = library.add(cxx("first", "inline int shared = 9; API int first() { return shared; }"));
+        ReplaceableUnit unit = library.addReplaceable(cxx(
+                "user", "inline int shared = 9; API int get() { return shared; }", "-fno-asynchronous-unwind-tables"));
+        assertThat(callInt(library, "first") + callInt(library, "get")).isEqualTo(18);
+        first.close();
+        MemorySegment shared = library.findOrThrow("shared");
+        unit.replace(cxx("stranger", "API int get() { return 0; }"), KEPT);
+        unit.reclaim();
+        assertThat(shared.get(ValueLayout.JAVA_INT, 0)).isEqualTo(9);
+        unit.discardOldVersions();
+        assertThat(shared.scope().isAlive()).isFalse();
+        assertThat(library.find("shared")).isEmpty();
+    }
+
+    @Test
+    void aSharedVariableIsFoundAfterTheVersionsThatHadItHaveClosed() {
+        Path version = cxx("version", "inline int shared = 9; API int get() { return ++shared; }");
+        ReplaceableUnit unit = library.addReplaceable(version);
+        library.add(cxx("other", "inline int shared = 9; API int other() { return ++shared; }"));
+        assertThat(callInt(library, "get") + callInt(library, "other")).isEqualTo(21);
+        unit.replace(version, KEPT);
+        unit.close();
+        assertThat(library.findOrThrow("shared").get(ValueLayout.JAVA_INT, 0)).isEqualTo(11);
+    }
+
+    @Test
+    void aLeaseOnTheLibraryKeepsOldVersions() {
+        Path version = c("version", "int count = 1;");
+        ReplaceableUnit unit = library.addReplaceable(version);
+        MemorySegment count = library.findOrThrow("count");
+        unit.replace(version, FRESH);
+        try (Lease _ = library.lease()) {
+            assertThatThrownBy(unit::discardOldVersions)
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("leased");
+        }
+        assertThat(count.get(ValueLayout.JAVA_INT, 0)).isEqualTo(1);
     }
 }

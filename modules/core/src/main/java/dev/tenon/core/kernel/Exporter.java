@@ -57,6 +57,16 @@ final class Exporter {
         return !exports.isEmpty();
     }
 
+    /** Whether a class loader has the address of this name. */
+    boolean shows(String name) {
+        for (Export export : exports) {
+            if (export.names.contains(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Says whether a close must wait for class loaders. It is then made up for. */
     boolean putsOffClose() {
         synchronized (session.progress) {

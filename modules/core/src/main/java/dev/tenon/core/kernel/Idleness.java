@@ -71,7 +71,7 @@ final class Idleness {
         for (LinkUnit unit : closing.units) {
             if (unit.stopper != null && unit.stopper != stopper) {
                 throw new InUse("cannot close " + unit.name() + ": it is still running its destructors");
-            } else if (unit.busyThread() != null || unit.input.leases.any()) {
+            } else if (unit.busyThread() != null || unit.input.leases.any() || unit.library.leases.any()) {
                 throw new InUse("cannot close " + unit.name() + ": it is being produced or started, or is leased");
             }
         }

@@ -48,7 +48,12 @@ final class IncomingVersion implements Succession {
 
     @Override
     public boolean isUsedByOthers(int entry) {
-        return table.get(unit.ids[entry], SymbolTable.BOUND) > 0;
+        return isUsed(unit.ids[entry]);
+    }
+
+    private boolean isUsed(int id) {
+        return table.get(id, SymbolTable.BOUND) > 0
+                || (unit.input.exports > 0 && unit.library.exporter.shows(table.names.get(id)));
     }
 
     @Override
@@ -89,7 +94,7 @@ final class IncomingVersion implements Succession {
                 continue;
             }
             boolean visible = before.holds(entry) || table.definer(id) == unit || stubs.containsKey(id);
-            boolean used = before.isLinked() && visible && table.get(id, SymbolTable.BOUND) > 0;
+            boolean used = before.isLinked() && visible && isUsed(id);
             if (used || (referenced.get(id) && before.holds(entry))) {
                 String kind = before.isFunction(entry) ? "function" : "variable";
                 problems.add(gone(id, kind, used ? "linked code refers to it" : null));

@@ -177,9 +177,7 @@ final class Lookups {
                 unit.handedOut.set(sighting.entry());
             }
             MemorySegment segment = session.host.segment(
-                    address,
-                    sizeOf(unit, sighting.entry()),
-                    owner == unit ? scopeOf(unit, sighting.entry()) : input.openScope());
+                    address, sizeOf(unit, sighting.entry()), scopeOf(unit, sighting.entry(), owner));
             input.handedOut = true;
             if (owner.extraction != null) {
                 owner.extraction.pinned = true;
@@ -195,14 +193,14 @@ final class Lookups {
         }
     }
 
-    /** A replaceable unit's variable goes with the version in which it lies. Needs the session's Progress. */
+    /** A variable goes with the version in which it lies, or that has inherited it. Needs the session's Progress. */
     @SuppressWarnings("MustBeClosedChecker") // The unloader closes it.
-    private Arena scopeOf(LinkUnit unit, int entry) {
-        VersionImage version = entry == INITIALIZER ? null : unit.linkedImage().version();
+    private Arena scopeOf(LinkUnit unit, int entry, LinkUnit owner) {
+        VersionImage version = entry == INITIALIZER ? null : owner.linkedImage().version();
         if (version == null || library.settings.arena() != null) {
-            return unit.input.openScope();
+            return owner.input.openScope();
         }
-        LinkUnit holder = (LinkUnit) version.holderOf(entry);
+        LinkUnit holder = owner == unit ? (LinkUnit) version.holderOf(entry) : owner;
         holder.dataScope = holder.dataScope == null ? Arena.ofShared() : holder.dataScope;
         return holder.dataScope;
     }
@@ -221,7 +219,7 @@ final class Lookups {
                 return null;
             }
             for (LinkUnit unit : library.units.all) {
-                if (!unit.closed && List.of(unit.shares).contains(closed)) {
+                if (!unit.closed && (List.of(unit.shares).contains(closed) || isBoundTo(unit, closed.ids[entry]))) {
                     return unit;
                 }
             }
@@ -229,6 +227,16 @@ final class Lookups {
         } finally {
             session.unlock();
         }
+    }
+
+    /** It may share an earlier version than the one that has the name. */
+    private static boolean isBoundTo(LinkUnit unit, int id) {
+        for (int entry = 0; unit.isLinked() && entry < unit.ids.length; entry++) {
+            if (unit.ids[entry] == id && (unit.flags[entry] & UnitEntries.BOUND) != 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static long addressOf(String name, LinkUnit unit, int entry) {

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The versions of one unit that have been replaced, until they are freed. Only the thread whose turn it is uses it. */
 final class OldVersions {
@@ -110,7 +111,10 @@ final class OldVersions {
                 }
             }
             for (Old version : unused) {
-                if (!version.image.hasData() && !version.image.hasExitWork() && !isUsedByOthers(version)) {
+                if (!version.image.hasData()
+                        && !hasInheritedData(version)
+                        && !version.image.hasExitWork()
+                        && !isUsedByOthers(version)) {
                     whole.add(version);
                 } else if (!version.image.hasExitWork()) {
                     version.image.releaseCode();
@@ -126,6 +130,11 @@ final class OldVersions {
             // They stay for the next time.
         }
         return memory();
+    }
+
+    /** A closed unit's shared variable lasts only while its users do. */
+    private static boolean hasInheritedData(Old version) {
+        return Stream.of(version.unit.shares).anyMatch(shared -> shared.closed);
     }
 
     private static boolean isUsedByOthers(Old version) {
