@@ -92,7 +92,9 @@ final class TinyProbe {
 
     private static long emptyArena() {
         long start = System.nanoTime();
-        Arena.ofShared().close();
+        try (Arena _ = Arena.ofShared()) {
+            // Only the close is of interest.
+        }
         return System.nanoTime() - start;
     }
 
