@@ -7,10 +7,7 @@ import dev.tenon.core.kernel.Options;
  * does not apply.
  */
 public sealed interface InputOption permits Options.InputFlag, Options.Group {
-    /**
-     * Every member of an archive counts as an object, as with {@code --whole-archive} or {@code -force_load}. On Mach-O
-     * and COFF, a file that the library has whole already adds nothing.
-     */
+    /** Every member of an archive counts as an object, as with {@code --whole-archive} or {@code -force_load}. */
     InputOption WHOLE_ARCHIVE = Options.InputFlag.WHOLE_ARCHIVE;
 
     /** An archive's members that define an Objective-C class or category count as objects, as with {@code -ObjC}. */

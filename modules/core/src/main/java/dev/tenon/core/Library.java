@@ -39,7 +39,10 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     /** The name that the library was created with. */
     String name();
 
-    /** Adds an object, an archive, a shared library, a linker script or LLVM IR. An archive must not change while in use. */
+    /**
+     * Adds an object, an archive, a shared library, a linker script or LLVM IR. An archive must not change while in use.
+     * Where the format's native linker takes a file once, adding it again while it is open gives an empty unit.
+     */
     Unit add(Path file, InputOption... options);
 
     /** Adds an input from a URL, such as a resource in a jar. No temporary file is written. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
+import dev.tenon.core.Unit;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -148,5 +149,19 @@ class SymbolTest extends CoffFixture {
         library.add(lib("whole.lib", "member.o"), InputOption.WHOLE_ARCHIVE);
         library.initialize();
         assertThat(notes).containsExactly(1, 2);
+    }
+
+    @Test
+    void anObjectThatIsAddedTwiceIsLinkedOnceWhileItIsOpen() {
+        Path object = coff("twice.c", "ANNOUNCE(1) int strong = 1;");
+        Library library = library(coff("first.c", ""));
+        Unit first = library.add(object);
+        library.add(object);
+        library.initialize();
+        assertThat(notes).containsExactly(1);
+        first.close();
+        library.add(object);
+        library.initialize();
+        assertThat(notes).containsExactly(1, 1);
     }
 }

@@ -68,14 +68,15 @@ class SectionTest extends MachOFixture {
 
     @Test
     void anEntryThatSupportsADefinitionStaysWithIt() {
-        machO("main.c", PRINTS_LIST + "extern char live[]; int main(void) { return *live != 'l'; }");
-        machO("texts.c", "char live[] = \"live\", dead[] = \"dead\";");
+        machO("main.c", PRINTS_LIST + "extern char live[], common[]; int main(void) { *common = *live; }");
+        machO("texts.c", "char live[] = \"live\", dead[] = \"dead\"; __attribute__((common)) char common[2];");
         machO("list.S", """
             .section __DATA,__list,regular,live_support
             .p2align 3
             _of_dead: .quad _dead
             _of_live: .quad _live
+                _of_common: .quad _common
             .subsections_via_symbols""");
-        assertThat(run("main.o texts.o list.o -dead_strip")).isEqualTo("live\n");
+        assertThat(run("main.o texts.o list.o -dead_strip")).isEqualTo("live\nl\n");
     }
 }

@@ -26,9 +26,9 @@ public final class AddedInput extends Identity implements Unit {
     /** The turn of the link lock in which its files were last found unchanged. */
     private long checkedIn;
 
-    /** See {@link RepeatedArchives#identityOf}. */
+    /** See {@link RepeatedFiles#identityOf}. */
     @Nullable
-    Object archiveFile;
+    Object file;
 
     /** For a library that inputs ask for themselves: how many units do. */
     int namers;

@@ -43,7 +43,7 @@ final class Explainer {
                 ? holder.origin().place()
                 : holder.definitions().placeOf(table.definerEntry(unit.ids[entry]), holder.origin());
         notes.add("first defined in " + first);
-        if (holder.standsFor != null && holder.standsFor == unit.fronts) {
+        if (holder.standsFor != null && holder.standsFor.equals(unit.fronts)) {
             notes.add("it was a function, and a later version cannot make it a variable");
         }
         addReasons(unit, notes);

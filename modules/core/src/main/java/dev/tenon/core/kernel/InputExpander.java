@@ -48,9 +48,9 @@ final class InputExpander {
 
     final List<FileInUse> files = new ArrayList<>(0);
 
-    /** Set if the input is an archive in a file. See {@link RepeatedArchives#identityOf}. */
+    /** See {@link RepeatedFiles#identityOf}. */
     @Nullable
-    Object archiveFile;
+    Object identity;
 
     /** An object, or an archive with its index, ready to be declared. */
     record Piece(Origin origin, String format, Contents contents, Archive.@Nullable Index index, ForInput options) {
@@ -87,10 +87,15 @@ final class InputExpander {
             if (contents instanceof Definitions definitions) {
                 object(input, library.format.adapt(definitions, input.origin()), options);
             } else if (contents instanceof Archive archive) {
-                archiveFile = depth == 0 ? RepeatedArchives.identityOf(input) : null;
+
                 archive(input.origin(), archive, options);
             } else {
                 script(input, (Script) contents, options);
+                return;
+            }
+            if (depth == 0 && !pieces.isEmpty()) {
+                identity = RepeatedFiles.identityOf(
+                        library, input, pieces.getLast().format(), contents instanceof Archive);
             }
         } catch (LinkException e) {
             record(e);

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends inputs to one library's link line: all the pieces of an input, or none. */
 final class LinkLine {
+    final RepeatedFiles repeated = new RepeatedFiles();
+
     private final SessionLibrary library;
     private Span span = new Span(0);
     private Options.@Nullable Group openGroup;
@@ -30,7 +32,8 @@ final class LinkLine {
     }
 
     /** Needs the link lock. */
-    void append(AddedInput input, List<Piece> pieces) {
+    void append(AddedInput input, List<Piece> read) {
+        List<Piece> pieces = repeated.addsNothing(input, read) ? List.of() : read;
         if (!pieces.isEmpty() && pieces.getFirst().options().group() != openGroup) {
             library.archives.groupEnded();
         }
@@ -56,6 +59,7 @@ final class LinkLine {
             }
         }
         library.inputs.add(input);
+        repeated.added(input);
     }
 
     private void advance(Options.@Nullable Group group) {

@@ -155,7 +155,7 @@ public final class SessionLibrary extends Identity implements Library {
     private Unit append(String inputName, InputExpander read, ForInput options) {
         AddedInput input = new AddedInput(this, inputName, options);
         input.adopt(read.files);
-        input.archiveFile = read.archiveFile;
+        input.file = read.identity;
         boolean appended = false;
         try {
             append(input, read.pieces());
@@ -186,7 +186,7 @@ public final class SessionLibrary extends Identity implements Library {
             if (input.options.has(Options.InputFlag.LAZY)) {
                 Laziness.review(this);
             }
-            line.append(input, RepeatedArchives.addsNothing(input) ? List.of() : pieces);
+            line.append(input, pieces);
             session.inputsChanged();
             return input;
         } finally {

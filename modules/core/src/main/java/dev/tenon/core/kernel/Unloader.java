@@ -205,6 +205,7 @@ final class Unloader {
         for (AddedInput input : closing.inputs) {
             input.closed = true;
             input.library.inputs.remove(input);
+            input.library.line.repeated.closed(input);
         }
         for (LinkUnit unit : closing.units) {
             unit.closed = true;

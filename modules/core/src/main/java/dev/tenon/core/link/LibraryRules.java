@@ -56,6 +56,18 @@ public interface LibraryRules {
         return Map.of();
     }
 
+    default Repeats repeats() {
+        return Repeats.COUNT;
+    }
+
+    /** What naming a file again on the line does. */
+    enum Repeats {
+        COUNT,
+        /** An archive gives each member once. */
+        COUNT_FOR_OBJECTS,
+        IGNORED
+    }
+
     /** Which archive supplies a name, and where its members stand in the order of initializers. */
     enum MemberOrder {
         /** GNU ld: the first archive at or after the referrer. Members stand at their archive, as they are extracted. */

@@ -86,20 +86,19 @@ public final class LiveSections {
         marks.sectionsWith.computeIfAbsent(section, _ -> new ArrayList<>()).add(follower);
     }
 
+    /** A target that is in no section, such as an import or a common symbol, is never left out. */
     private void keepWithSymbol(Marks marks, int symbol, Reached follower) {
-        PlacedObject placed = marks.placed;
-        if (!placed.hasSymbol(symbol)) {
-            return;
+        Marks owner = marks.placed.hasSymbol(symbol) ? marks : null;
+        int defining = symbol;
+        if (owner != null && marks.placed.isGlobal(symbol)) {
+            Batch.Definition target = marks.placed.unit.targetOf(marks.placed.entryOf(symbol));
+            owner = target == null ? null : byUnit.get(target.unit());
+            defining = target == null || owner == null ? -1 : owner.placed.symbols.symbolOf(target.entry());
         }
-        if (!placed.isGlobal(symbol)) {
-            keepWith(marks, placed.symbols.section(symbol), follower);
-            return;
-        }
-        Batch.Definition target = placed.unit.targetOf(placed.entryOf(symbol));
-        Marks theirs = target == null ? null : byUnit.get(target.unit());
-        int their = target == null || theirs == null ? -1 : theirs.placed.symbols.symbolOf(target.entry());
-        if (theirs != null && their >= 0) {
-            keepWith(theirs, theirs.placed.symbols.section(their), follower);
+        if (owner != null && defining >= 0 && owner.placed.symbols.section(defining) > 0) {
+            keepWith(owner, owner.placed.symbols.section(defining), follower);
+        } else {
+            reach(follower.marks(), follower.section());
         }
     }
 

@@ -194,6 +194,11 @@ public final class CoffPlatform extends LinkingPlatform {
     }
 
     @Override
+    public Repeats repeats() {
+        return Repeats.IGNORED;
+    }
+
+    @Override
     public MemberOrder memberOrder() {
         return MemberOrder.BREADTH_FIRST;
     }

@@ -127,6 +127,11 @@ public final class MachOPlatform extends LinkingPlatform {
     }
 
     @Override
+    public Repeats repeats() {
+        return Repeats.COUNT_FOR_OBJECTS;
+    }
+
+    @Override
     public MemberOrder memberOrder() {
         return MemberOrder.DEPTH_FIRST;
     }
