@@ -87,7 +87,6 @@ final class InputExpander {
             if (contents instanceof Definitions definitions) {
                 object(input, library.format.adapt(definitions, input.origin()), options);
             } else if (contents instanceof Archive archive) {
-
                 archive(input.origin(), archive, options);
             } else {
                 script(input, (Script) contents, options);

@@ -75,7 +75,7 @@ abstract class Synthetic implements Definitions {
         }
     }
 
-    /** A reference, and nothing else.  As with {@code -u}, the format says whether the name may stay undefined. */
+    /** A reference, and nothing else. As with {@code -u}, the format says whether the name may stay undefined. */
     static final class Requirement extends Synthetic implements Image {
         Requirement(String name) {
             symbols.add(name, REFERENCE, 0);
