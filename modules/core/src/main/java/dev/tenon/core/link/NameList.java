@@ -28,8 +28,7 @@ public final class NameList {
         long pattern = value * ONES;
         int at = from;
         for (; at <= end - Long.BYTES; at += Long.BYTES) {
-            long word = bytes.getLong(at) ^ pattern;
-            long zeros = (word - ONES) & ~word & HIGH_BITS;
+            long zeros = zerosIn(bytes.getLong(at) ^ pattern);
             if (zeros != 0) {
                 return at + (Long.numberOfTrailingZeros(zeros) >>> 3);
             }
@@ -40,6 +39,27 @@ public final class NameList {
             }
         }
         return -1;
+    }
+
+    /** The same, for a byte that is likely to be far away. */
+    public static int indexOfRare(ByteBuffer bytes, int from, int end, int value) {
+        long pattern = value * ONES;
+        int at = from;
+        for (; at <= end - 4 * Long.BYTES; at += 4 * Long.BYTES) {
+            long zeros = zerosIn(bytes.getLong(at) ^ pattern)
+                    | zerosIn(bytes.getLong(at + Long.BYTES) ^ pattern)
+                    | zerosIn(bytes.getLong(at + 2 * Long.BYTES) ^ pattern)
+                    | zerosIn(bytes.getLong(at + 3 * Long.BYTES) ^ pattern);
+            if (zeros != 0) {
+                break;
+            }
+        }
+        return indexOf(bytes, at, end, value);
+    }
+
+    /** The lowest bit that is set lies in the first byte that is zero. */
+    private static long zerosIn(long word) {
+        return (word - ONES) & ~word & HIGH_BITS;
     }
 
     /** Eight bytes of a little-endian buffer, or as many as it has left. */

@@ -5,7 +5,6 @@ import dev.tenon.core.link.Archive.Index;
 import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
-import dev.tenon.core.link.Prefetch;
 import dev.tenon.jitlink.object.NamePrefix;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -63,7 +62,6 @@ final class SymbolIndexes {
         }
         int stringsAt = (int) (numbersAt + count * Short.BYTES);
         ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
-        Prefetch.range(strings, 0, strings.limit());
         NameList names = new NameList(strings, (int) count / 4);
         long[] members = new long[(int) count / 4 + 1];
         for (int i = 0, at = 0; i < count; i++) {

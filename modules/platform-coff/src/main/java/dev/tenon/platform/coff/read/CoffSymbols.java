@@ -15,6 +15,11 @@ public final class CoffSymbols implements Symbols {
     /** In place of an entry: the symbol is global, and has yet to be declared. */
     private static final int UNDECLARED = -1;
 
+    // Type, StorageClass and NumberOfAuxSymbols of the two symbols that compilers write for a constant.
+    private static final int PLAIN_SECTION = 1 << 24 | Coff.SYM_CLASS_STATIC << 16;
+    private static final int PLAIN_EXTERNAL = Coff.SYM_CLASS_EXTERNAL << 16;
+    private static final int ROWS_OF_CONSTANT = 3;
+
     private final CoffHeader header;
     private final ByteBuffer file;
     private final CoffSections sections;
@@ -46,6 +51,10 @@ public final class CoffSymbols implements Symbols {
         int[] found = new int[Math.min(sectionOf.length, 64)];
         for (int symbol = 0; symbol < sectionOf.length; ) {
             long tail = tailOf(symbol);
+            if (readConstant(symbol, tail)) {
+                symbol += ROWS_OF_CONSTANT;
+                continue;
+            }
             if (readRow(symbol, tail)) {
                 found = globalCount < found.length ? found : Arrays.copyOf(found, sectionOf.length);
                 found[globalCount++] = symbol;
@@ -55,13 +64,36 @@ public final class CoffSymbols implements Symbols {
         globals = found;
     }
 
+    /** Most rows are a string's COMDAT and then its name. Does for such a pair, in one step, what {@link #readRow} would. */
+    private boolean readConstant(int symbol, long tail) {
+        int named = symbol + ROWS_OF_CONSTANT - 1;
+        if (tail >>> Integer.SIZE != PLAIN_SECTION || named >= sectionOf.length) {
+            return false;
+        }
+        int section = sectionIn(tail);
+        long namedTail = tailOf(named);
+        if (section <= 0
+                || namedTail >>> Integer.SIZE != PLAIN_EXTERNAL
+                || sectionIn(namedTail) != section
+                || !sections.isComdat(section)
+                || (valueInRow(symbol) | valueInRow(named)) != 0
+                || !PrivateNames.isConstant(NameList.wordAt(file, nameAt(named)))) {
+            return false;
+        }
+        sectionOf[symbol] = section;
+        sectionOf[named] = section;
+        sections.comdats.noteDefinition(section, symbol);
+        sections.noteConstant(section);
+        return true;
+    }
+
     /** Says whether the symbol is global: external, and not private. */
     private boolean readRow(int symbol, long tail) {
         if (symbol + auxiliariesIn(tail) >= sectionOf.length) {
             throw header.origin.malformed("the last symbol's auxiliary records are past the end of the table");
         }
         int section = sectionIn(tail);
-        place(symbol, section, file.getInt(row(symbol) + 8)); // Value
+        place(symbol, section, valueInRow(symbol));
         if (isExternal(tail) && !isPrivate(symbol)) {
             entriesPlusOne[symbol] = UNDECLARED;
             noteGlobal(symbol, section);
@@ -97,6 +129,10 @@ public final class CoffSymbols implements Symbols {
 
     private int row(int symbol) {
         return header.symbolTable + symbol * header.symbolSize;
+    }
+
+    private int valueInRow(int symbol) {
+        return file.getInt(row(symbol) + Coff.SHORT_NAME_SIZE);
     }
 
     /** The last eight bytes of a row, which end with SectionNumber, Type, StorageClass and NumberOfAuxSymbols. */

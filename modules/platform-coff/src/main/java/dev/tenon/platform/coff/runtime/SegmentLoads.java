@@ -5,7 +5,6 @@ import static dev.tenon.jitlink.x86_64.SegmentUses.GS;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
-import dev.tenon.core.link.Prefetch;
 import dev.tenon.jitlink.link.PartLink;
 import dev.tenon.jitlink.link.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
@@ -64,8 +63,7 @@ final class SegmentLoads {
             ByteBuffer code = sections.file(section);
             int start = sections.offset(section);
             int end = start + (int) sections.size(section);
-            Prefetch.range(code, start, end);
-            for (int at = start; (at = NameList.indexOf(code, at, end, GS)) >= 0; at++) {
+            for (int at = start; (at = NameList.indexOfRare(code, at, end, GS)) >= 0; at++) {
                 int field = fieldAt(code, at, end);
                 if (field >= 0 && findsThreadLocals(code, at, field)) {
                     found = true;
@@ -97,7 +95,7 @@ final class SegmentLoads {
             ByteBuffer code = placed.sections.file(section);
             int start = placed.sections.offset(section);
             int end = start + (int) placed.sections.size(section);
-            for (int at = start; (at = NameList.indexOf(code, at, end, GS)) >= 0; at++) {
+            for (int at = start; (at = NameList.indexOfRare(code, at, end, GS)) >= 0; at++) {
                 int field = fieldAt(code, at, end);
                 if (field >= 0 && findsThreadLocals(code, at, field)) {
                     int register = (code.get(at + 1) & 4) << 1 | (code.get(at + 3) >> 3 & 7);
