@@ -58,6 +58,7 @@ static void block_signals_on_return(__attribute__((unused)) int signal, __attrib
 static void deafen_jvm_threads(void) {
     struct sigaction block = {.sa_sigaction = block_signals_on_return, .sa_flags = SA_SIGINFO | SA_RESTART}, before;
     struct timespec deadline = {.tv_sec = time(NULL) + ANSWER_SECONDS};
+    sigfillset(&block.sa_mask); /* a thread may be held up between its answer and the handler's return */
     sem_init(&deafened, 0, 0);
     real_sigaction(SIGRTMAX, &block, &before);
     list_other_threads(&jvm_threads);

@@ -101,6 +101,27 @@ class FreshProcessTest extends Toolbox {
         assertPrints("main.o", "1 2 3 10 12 13 15 17 64 ");
     }
 
+    /** Many run at once, so that some of their threads have to wait for a core. */
+    @Test
+    void noOtherThreadTakesSignalsOnABusyMachine() {
+        c("main", """
+                #include <glob.h>
+                int main(void) {
+                    glob_t threads;
+                    char line[256];
+                    unsigned long blocked;
+                    int open = 0;
+                    glob("/proc/self/task/*/status", 0, NULL, &threads);
+                    for (char **path = threads.gl_pathv; *path; path++)
+                        for (FILE *status = fopen(*path, "r"); status && fgets(line, sizeof line, status);)
+                            open += sscanf(line, "SigBlk: %lx", &blocked) == 1 && !(blocked >> (SIGHUP - 1) & 1);
+                    printf("%d", open);
+                }""");
+        String runs =
+                "for job in 1 2 3 4; do for run in $(seq 10); do '%s' run main.o; done & done; wait".formatted(TENON);
+        assertThat(sh(runs)).isEqualTo("1".repeat(40));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             kill(getpid(), SIGTERM); pause()   | 143
