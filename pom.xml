@@ -45,7 +45,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>24</maven.compiler.release>
     <!-- The commit whose public API must still hold, such as a release's tag. PublicApiTest checks it, if one is named. -->
-    <api.baseline/>
+    <api.baseline>ed489fc</api.baseline>
     <!-- A page that says that there is no public API. The profile public-api replaces it. -->
     <javadoc.folder>${maven.multiModuleProjectDirectory}/src/javadoc</javadoc.folder>
     <jmh.version>1.37</jmh.version>

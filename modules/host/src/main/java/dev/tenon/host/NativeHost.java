@@ -1,8 +1,8 @@
 package dev.tenon.host;
 
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,13 +52,13 @@ public interface NativeHost extends Host {
     }
 
     /** Adds a clause to Tenon's estate: a call with no arguments. Unless that returns zero, nothing more is freed. */
-    default long bequeathCall(Estate.Stage stage, long function) {
-        return Estate.NO_CLAUSE;
+    default long bequeathCall(UnloadCleanups.Stage stage, long function) {
+        return UnloadCleanups.NONE;
     }
 
     /** Adds a clause to Tenon's estate: the C library runs and forgets what was registered for this {@code __dso_handle}. */
     default long bequeathRegistrations(long owner) {
-        return Estate.NO_CLAUSE;
+        return UnloadCleanups.NONE;
     }
 
     /** Whether an address lies in executable memory. Slow. */

@@ -3,7 +3,7 @@ package dev.tenon.jitlink;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Front;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.spi.LinkPass;
 import dev.tenon.jitlink.graph.PassRunner;
@@ -69,9 +69,10 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
 
     @Override
     public final void layOut() {
-        for (BatchUnit front : part.fronts()) {
-            fronts.add(new FrontImage(context.host().memory(), context.machine().frontStubs(), library.reach, (Front)
-                    front.definitions()));
+        for (BatchUnit front : part.stubUnits()) {
+            fronts.add(new FrontImage(
+                    context.host().memory(), context.machine().frontStubs(), library.reach, (StubDefinitions)
+                            front.definitions()));
             front.setImage(fronts.getLast());
         }
         for (BatchUnit unit : part.units()) {

@@ -3,8 +3,8 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Unit;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Hooks;
+import dev.tenon.core.link.UnloadCleanups;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -125,7 +125,10 @@ public final class AddedInput extends Identity implements Unit {
         for (FileInUse file : opened) {
             Arena mapping = file.mapping;
             files.add(new HeldFile(
-                    file, mapping == null ? Estate.NO_CLAUSE : Estate.addClose(Estate.Stage.FILES, mapping)));
+                    file,
+                    mapping == null
+                            ? UnloadCleanups.NONE
+                            : UnloadCleanups.registerClose(UnloadCleanups.Stage.FILES, mapping)));
         }
     }
 
@@ -146,7 +149,7 @@ public final class AddedInput extends Identity implements Unit {
 
     void unmap() {
         for (HeldFile held : files) {
-            Estate.revoke(held.clause());
+            UnloadCleanups.cancel(held.clause());
             held.file().close();
         }
         files.clear();

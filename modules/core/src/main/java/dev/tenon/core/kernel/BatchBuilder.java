@@ -1,6 +1,6 @@
 package dev.tenon.core.kernel;
 
-import static dev.tenon.core.link.SymbolList.BOUNDARY;
+import static dev.tenon.core.link.SymbolList.START_STOP;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
@@ -189,7 +189,7 @@ final class BatchBuilder {
         if (unit.library.format.hasForeignConvention() && (unit.flags[entry] & SymbolList.SUBSTITUTE) == 0) {
             report(Conventions.check(unit, entry, definer, table.definerEntry(id)));
         }
-        if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == BOUNDARY) {
+        if (table.get(id, SymbolTable.SCATTERED) != 0 && definer.binding(table.definerEntry(id)) == START_STOP) {
             problems.add(unit.library.explainer().scattered(unit, id, definer));
         }
     }

@@ -69,7 +69,7 @@ final class Compilation extends Producer {
                     if (seen.add(definer)) {
                         reached.add(definer);
                     }
-                } else if (unit.binding(entry) < SymbolList.GROUP) {
+                } else if (unit.binding(entry) < SymbolList.COMDAT) {
                     boundElsewhere.add(unit.nameOf(entry));
                 }
             }
@@ -88,7 +88,7 @@ final class Compilation extends Producer {
     /** An inlined body's references are resolved in the caller's library, and must find there what the helper's do. */
     private static boolean bindsAlike(LinkUnit helper, SessionLibrary caller) {
         for (int entry = 0; helper.library != caller && entry < helper.ids.length; entry++) {
-            boolean ownCopy = helper.binding(entry) == SymbolList.GROUP
+            boolean ownCopy = helper.binding(entry) == SymbolList.COMDAT
                     || (helper.flags[entry] & (SymbolList.VAGUE | SymbolList.IMPLIED)) != 0;
             if (!ownCopy && !bindsAlike(helper, entry, caller)) {
                 return false;

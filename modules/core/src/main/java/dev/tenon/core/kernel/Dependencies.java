@@ -1,7 +1,7 @@
 package dev.tenon.core.kernel;
 
-import static dev.tenon.core.link.SymbolList.BOUNDARY;
 import static dev.tenon.core.link.SymbolList.REFERENCE;
+import static dev.tenon.core.link.SymbolList.START_STOP;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 
 import dev.tenon.core.link.Batch;
@@ -78,7 +78,7 @@ final class Dependencies {
         unit.flags[entry] |= UnitEntries.BOUND;
         int theirs = table.definerEntry(id);
         int theirFlags = table.definerFlags(id);
-        if ((theirFlags & SymbolList.BINDING) == BOUNDARY) {
+        if ((theirFlags & SymbolList.BINDING) == START_STOP) {
             needContributors(unit, new Batch.Definition(definer, theirs));
         } else if ((unit.flags[entry] & theirFlags & VAGUE) != 0 || definer.closed) {
             // The unit brought its own copy, so the definition is the library's, and not its first owner's.
@@ -121,7 +121,7 @@ final class Dependencies {
         List<LinkUnit> contributors = new ArrayList<>();
         for (LinkUnit unit : library.units.all) {
             for (int entry = 0; unit.startGroup != null && !unit.closed && entry < unit.ids.length; entry++) {
-                if (unit.ids[entry] == boundary && unit.binding(entry) == BOUNDARY) {
+                if (unit.ids[entry] == boundary && unit.binding(entry) == START_STOP) {
                     contributors.add(unit);
                 }
             }

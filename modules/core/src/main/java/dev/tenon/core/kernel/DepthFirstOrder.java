@@ -75,7 +75,7 @@ final class DepthFirstOrder extends LldOrder {
             Offer offer = null;
             while (offer == null && !unit.closed && visit.nextEntry < unit.ids.length) {
                 int entry = visit.nextEntry++;
-                if (unit.binding(entry) < SymbolList.GROUP && table.definer(unit.ids[entry]) == null) {
+                if (unit.binding(entry) < SymbolList.COMDAT && table.definer(unit.ids[entry]) == null) {
                     offer = firstOffer(unit.ids[entry]);
                 }
             }

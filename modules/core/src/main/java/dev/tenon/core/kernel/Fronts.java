@@ -2,7 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Front;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.SymbolList;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ abstract class Fronts {
     final Map<Integer, Batch.Definition> stubs = new HashMap<>();
 
     /** How the stubs of a new front, with this many entries, find their functions. */
-    abstract Front.Route route(int entries);
+    abstract StubDefinitions.Route route(int entries);
 
     /** The body has been linked, and no other thread can know that yet. */
     abstract void bodyLinked(LinkUnit body);
@@ -30,9 +30,9 @@ abstract class Fronts {
     abstract @Nullable LinkUnit neededBody();
 
     /** A front that was never linked has left. */
-    void frontLeft(LinkUnit front, Front.Route route) {}
+    void frontLeft(LinkUnit front, StubDefinitions.Route route) {}
 
-    private record Stubs(String format, SymbolList symbols, Front.Route route) implements Front {}
+    private record Stubs(String format, SymbolList symbols, StubDefinitions.Route route) implements StubDefinitions {}
 
     /** Gives a new front the functions that the body still holds itself, hidden or not, if there are any. */
     final void extend(LinkUnit body) {
@@ -67,20 +67,20 @@ abstract class Fronts {
         }
         for (LinkUnit body : front.library.units.pending) {
             for (int entry = 0; equals(body.fronts) && entry < body.ids.length; entry++) {
-                if (body.isBehindFront(entry) && !stubs.containsKey(body.ids[entry])) {
+                if (body.hasStub(entry) && !stubs.containsKey(body.ids[entry])) {
                     body.flags[entry] &= ~UnitEntries.BEHIND;
                     body.library.shadows.putUnder(body, entry); // It comes up when the front is withdrawn.
                 }
             }
         }
-        frontLeft(front, ((Front) front.definitions()).route());
+        frontLeft(front, ((StubDefinitions) front.definitions()).route());
     }
 
     /** The address of each function that a linked body has behind a stub, by name. */
     static Map<Integer, Long> functionsOf(LinkUnit body) {
         Map<Integer, Long> addresses = new HashMap<>();
         for (int entry = 0; entry < body.ids.length; entry++) {
-            long address = body.isBehindFront(entry) ? body.linkedImage().addressOf(entry) : BatchUnit.UNDEFINED;
+            long address = body.hasStub(entry) ? body.linkedImage().addressOf(entry) : BatchUnit.UNDEFINED;
             if (BatchUnit.isAddress(address)) {
                 addresses.put(body.ids[entry], address);
             }

@@ -1,7 +1,7 @@
 package dev.tenon.core.kernel;
 
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Loaders;
+import dev.tenon.core.link.UnloadCleanups;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ final class HookRegistration {
     private final LinkSession session;
     private final ExitHook task;
     private @Nullable Thread hook;
-    private long clause = Estate.NO_CLAUSE;
+    private long clause = UnloadCleanups.NONE;
     private boolean wanted;
     private boolean exported;
     private Need need = Need.NOTHING;
@@ -73,9 +73,9 @@ final class HookRegistration {
             return; // Then only closing the session runs its destructors.
         }
         hook = thread;
-        if (exported && Estate.isKept()) {
-            clause = Estate.add(
-                    Estate.Stage.HOOKS,
+        if (exported && UnloadCleanups.isEnabled()) {
+            clause = UnloadCleanups.register(
+                    UnloadCleanups.Stage.HOOKS,
                     Loaders.method(Runtime.class, "removeShutdownHook", Thread.class),
                     Runtime.getRuntime(),
                     thread);
@@ -87,7 +87,7 @@ final class HookRegistration {
         try {
             if (hook != null) {
                 Runtime.getRuntime().removeShutdownHook(hook);
-                Estate.revoke(clause);
+                UnloadCleanups.cancel(clause);
                 hook = null;
             }
             return true;

@@ -3,6 +3,7 @@ package dev.tenon.core.kernel;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Host;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -27,7 +28,7 @@ final class HostConvention implements CallingConvention {
     }
 
     @Override
-    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor) {
+    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
         return host.upcall(target, descriptor);
     }
 

@@ -67,9 +67,9 @@ final class IncomingVersion implements Succession {
         BitSet variables = new BitSet();
         BitSet referenced = new BitSet();
         for (int entry = 0; entry < unit.ids.length; entry++) {
-            if (unit.binding(entry) > SymbolList.BOUNDARY && unit.wins(entry)) {
+            if (unit.binding(entry) > SymbolList.START_STOP && unit.wins(entry)) {
                 (unit.isFunction(entry) ? functions : variables).set(unit.ids[entry]);
-            } else if (unit.binding(entry) < SymbolList.GROUP) {
+            } else if (unit.binding(entry) < SymbolList.COMDAT) {
                 referenced.set(unit.ids[entry]);
             }
         }
@@ -87,8 +87,7 @@ final class IncomingVersion implements Succession {
         }
         for (int entry = 0; entry < before.ids.length; entry++) {
             int id = before.ids[entry];
-            boolean own =
-                    before.binding(entry) > SymbolList.BOUNDARY && before.wins(entry) && !before.isBehindFront(entry);
+            boolean own = before.binding(entry) > SymbolList.START_STOP && before.wins(entry) && !before.hasStub(entry);
             boolean staysForSharers = isVague(before, entry) && !functions.get(id);
             if (!own || variables.get(id) || staysForSharers) {
                 continue;

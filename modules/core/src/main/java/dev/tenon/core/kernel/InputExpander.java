@@ -207,7 +207,7 @@ final class InputExpander {
             format = format.isEmpty() ? object.format() : format;
             SymbolList symbols = object.symbols();
             for (int entry = 0; entry < symbols.count(); entry++) {
-                if ((symbols.flags(entry) & SymbolList.BINDING) > SymbolList.BOUNDARY) {
+                if ((symbols.flags(entry) & SymbolList.BINDING) > SymbolList.START_STOP) {
                     members = names.count() < members.length ? members : Arrays.copyOf(members, 2 * members.length);
                     members[names.add(symbols.names(), entry)] = all.keys[member];
                 }

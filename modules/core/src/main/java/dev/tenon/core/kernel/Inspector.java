@@ -88,7 +88,7 @@ public final class Inspector {
         for (int entry = 0; entry < list.count(); entry++) {
             int flags = list.flags(entry);
             int binding = flags & SymbolList.BINDING;
-            if (binding != SymbolList.GROUP && binding != SymbolList.BOUNDARY && (flags & SymbolList.IMPLIED) == 0) {
+            if (binding != SymbolList.COMDAT && binding != SymbolList.START_STOP && (flags & SymbolList.IMPLIED) == 0) {
                 symbols.add(new Inspection.Name(
                         reader.nameIn(definitions, entry),
                         SymbolList.kindOf(flags),

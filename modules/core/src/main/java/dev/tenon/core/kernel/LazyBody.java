@@ -1,7 +1,7 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Definitions;
-import dev.tenon.core.link.Front;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.SymbolList;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +32,10 @@ final class LazyBody extends Fronts {
         }
         for (int entry = 0; entry < unit.ids.length; entry++) {
             int visibleData = unit.flags[entry] & (SymbolList.DATA | SymbolList.HIDDEN | SymbolList.VAGUE);
-            if (unit.binding(entry) == SymbolList.BOUNDARY
+            if (unit.binding(entry) == SymbolList.START_STOP
                     || (library.session.program() != null
                             && visibleData == SymbolList.DATA
-                            && unit.binding(entry) > SymbolList.BOUNDARY
+                            && unit.binding(entry) > SymbolList.START_STOP
                             && library.format.runtime().mayUse(unit.nameOf(entry)))) {
                 return false;
             }
@@ -44,7 +44,7 @@ final class LazyBody extends Fronts {
     }
 
     @Override
-    Front.Route route(int entries) {
+    StubDefinitions.Route route(int entries) {
         body.library.units.awaitingCalls.add(body);
         if (body.extraction != null) {
             body.extraction.pinned = true;
@@ -53,8 +53,8 @@ final class LazyBody extends Fronts {
     }
 
     @Override
-    void frontLeft(LinkUnit front, Front.Route route) {
-        body.library.session.lazyCalls.forget(((Front.OnFirstCall) route).key());
+    void frontLeft(LinkUnit front, StubDefinitions.Route route) {
+        body.library.session.lazyCalls.forget(((StubDefinitions.OnFirstCall) route).key());
         if (units.isEmpty()) {
             body.library.units.awaitingCalls.remove(body);
             if (body.extraction != null) {
@@ -94,7 +94,7 @@ final class LazyBody extends Fronts {
             for (int entry = 0; !front.closed && entry < front.ids.length; entry++) {
                 Long address = known.get(front.ids[entry]);
                 if (address != null) {
-                    ((Front.Slots) front.linkedImage()).bind(entry, address);
+                    ((StubDefinitions.Slots) front.linkedImage()).bind(entry, address);
                 }
             }
         }

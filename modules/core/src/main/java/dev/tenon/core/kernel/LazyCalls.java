@@ -2,7 +2,7 @@ package dev.tenon.core.kernel;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Front;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.spi.LazyFailureHandler;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
@@ -48,11 +48,11 @@ final class LazyCalls {
     }
 
     /** Needs the link lock. */
-    Front.Route routeTo(LazyBody lazy, int front) {
+    StubDefinitions.Route routeTo(LazyBody lazy, int front) {
         long key = session.nextSerial();
         targets.put(key, new Target(lazy, front));
         lazy.body.input.lazyKeys.add(key);
-        return new Front.OnFirstCall(entry, binder, key);
+        return new StubDefinitions.OnFirstCall(entry, binder, key);
     }
 
     void forget(long key) {

@@ -5,11 +5,11 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
-import dev.tenon.core.link.Front;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform;
@@ -165,7 +165,7 @@ final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
         givesAddresses = replacement instanceof Synthetic.Addresses;
         bookkeeping = replacement instanceof Synthetic.Requirement
                 || replacement instanceof Synthetic.Alias
-                || replacement instanceof Front;
+                || replacement instanceof StubDefinitions;
         boolean mayGetFronts = input.replaceable != null || input.options.has(Options.InputFlag.LAZY);
         plainDefiner = !sharedLibrary
                 && !givesAddresses

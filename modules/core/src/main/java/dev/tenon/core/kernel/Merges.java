@@ -62,7 +62,7 @@ final class Merges {
             modules.add(((Intermediate) unit.definitions()).module());
             overridden.add(new TreeSet<>());
             for (int entry = 0; entry < unit.ids.length; entry++) {
-                if (unit.binding(entry) > SymbolList.BOUNDARY && !unit.wins(entry)) {
+                if (unit.binding(entry) > SymbolList.START_STOP && !unit.wins(entry)) {
                     overridden.getLast().add(unit.nameOf(entry));
                 }
             }
@@ -93,7 +93,7 @@ final class Merges {
         for (LinkUnit unit : units) {
             for (int entry = 0; entry < unit.ids.length; entry++) {
                 int id = unit.ids[entry];
-                if (unit.binding(entry) > SymbolList.BOUNDARY
+                if (unit.binding(entry) > SymbolList.START_STOP
                         && ((mayBeUsedLater || (mayBeLookedUp && !table.isHidden(id)))
                                 || table.mentions(id) > ownMentions.getOrDefault(id, 0)
                                 || library.format.runtime().mayUse(unit.nameOf(entry)))) {

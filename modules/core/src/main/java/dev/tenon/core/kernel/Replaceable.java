@@ -8,10 +8,10 @@ import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
-import dev.tenon.core.link.Front;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Relocatable;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.SymbolList;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -102,12 +102,12 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
     }
 
     @Override
-    Front.Route route(int entries) {
+    StubDefinitions.Route route(int entries) {
         return rows.allocate(entries);
     }
 
     @Override
-    void frontLeft(LinkUnit front, Front.Route route) {
+    void frontLeft(LinkUnit front, StubDefinitions.Route route) {
         rows.giveBack(route, front.ids.length);
     }
 
@@ -174,7 +174,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         SymbolList symbols = version.symbols();
         for (int entry = 0; entry < symbols.count(); entry++) {
             int flags = symbols.flags(entry);
-            if ((flags & SymbolList.BINDING) > SymbolList.BOUNDARY && (flags & SymbolList.FUNCTION) == 0) {
+            if ((flags & SymbolList.BINDING) > SymbolList.START_STOP && (flags & SymbolList.FUNCTION) == 0) {
                 boolean outermost = !Thread.currentThread().equals(session.variablesChanging.owner);
                 if (outermost) {
                     session.progress.claim(session.variablesChanging);
@@ -299,7 +299,7 @@ public final class Replaceable extends Fronts implements ReplaceableUnit {
         Dependencies.unbind(version);
         synchronized (library.table) {
             for (int entry = 0; entry < version.ids.length; entry++) {
-                if (version.binding(entry) > SymbolList.BOUNDARY && version.holds(entry)) {
+                if (version.binding(entry) > SymbolList.START_STOP && version.holds(entry)) {
                     library.shadows.forgetAnswers(version.ids[entry]);
                 }
             }

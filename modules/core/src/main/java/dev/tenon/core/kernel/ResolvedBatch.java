@@ -38,7 +38,7 @@ final class ResolvedBatch implements Batch {
             SessionLibrary owner,
             List<LinkUnit> all,
             List<LinkUnit> units,
-            List<LinkUnit> fronts,
+            List<LinkUnit> stubUnits,
             List<Hooks.Pass> passes)
             implements Part {
         @Override
@@ -69,7 +69,7 @@ final class ResolvedBatch implements Batch {
                 for (int entry = 0; unit.fronts != null && entry < unit.ids.length; entry++) {
                     // Any of them may be looked up, or needed by a later version.
                     roots.add(
-                            unit.binding(entry) > SymbolList.BOUNDARY && unit.wins(entry)
+                            unit.binding(entry) > SymbolList.START_STOP && unit.wins(entry)
                                     ? new Definition(unit, entry)
                                     : null);
                 }
@@ -139,7 +139,7 @@ final class ResolvedBatch implements Batch {
             dependencies.bind(found);
         }
         for (Share share : parts) {
-            for (LinkUnit front : share.fronts()) {
+            for (LinkUnit front : share.stubUnits()) {
                 if (front.standsFor instanceof Replaceable replaceable) {
                     replaceable.rows.frontLinked(front);
                 }

@@ -3,12 +3,12 @@ package dev.tenon.core.kernel;
 import static dev.tenon.core.kernel.UnitEntries.DISCARDED;
 import static dev.tenon.core.kernel.UnitEntries.WITHDRAWN;
 import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
-import static dev.tenon.core.link.SymbolList.BOUNDARY;
+import static dev.tenon.core.link.SymbolList.COMDAT;
 import static dev.tenon.core.link.SymbolList.COMMON;
-import static dev.tenon.core.link.SymbolList.GROUP;
 import static dev.tenon.core.link.SymbolList.HIDDEN;
 import static dev.tenon.core.link.SymbolList.REFERENCE;
 import static dev.tenon.core.link.SymbolList.SHARED;
+import static dev.tenon.core.link.SymbolList.START_STOP;
 import static dev.tenon.core.link.SymbolList.STRONG;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 import static dev.tenon.core.link.SymbolList.WEAK;
@@ -67,7 +67,7 @@ final class Resolver {
                     unit.flags[entry] |= WEAK_REFERENCE;
                 }
                 count(unit, entry, 1);
-                if (unit.binding(entry) >= GROUP) {
+                if (unit.binding(entry) >= COMDAT) {
                     compete(unit, entry);
                 }
             }
@@ -102,10 +102,10 @@ final class Resolver {
         unit.flags = symbols.copyFlags();
         unit.sizes = symbols.sizes();
         int[] groups = null;
-        for (int entry = 0; symbols.hasGroups() && entry < count; entry++) {
-            if (symbols.group(entry) >= 0) {
+        for (int entry = 0; symbols.hasComdats() && entry < count; entry++) {
+            if (symbols.comdat(entry) >= 0) {
                 groups = groups == null ? new int[count] : groups;
-                groups[entry] = symbols.group(entry) + 1;
+                groups[entry] = symbols.comdat(entry) + 1;
             }
         }
         unit.groups = groups;
@@ -139,7 +139,7 @@ final class Resolver {
 
     private void wrapReferences(LinkUnit unit) {
         for (int entry = 0; entry < unit.ids.length; entry++) {
-            String replacement = unit.binding(entry) < GROUP ? wrapped.get(unit.ids[entry]) : null;
+            String replacement = unit.binding(entry) < COMDAT ? wrapped.get(unit.ids[entry]) : null;
             if (replacement != null) {
                 table.release(unit.ids[entry]);
                 unit.ids[entry] = table.intern(replacement);
@@ -164,7 +164,7 @@ final class Resolver {
         int binding = unit.binding(entry);
         if (library.archives.isAskedBy(binding)) {
             table.add(id, SymbolTable.STRONG_REFERENCES, change);
-        } else if (binding >= GROUP) {
+        } else if (binding >= COMDAT) {
             table.add(id, SymbolTable.CANDIDATES, change);
         }
         if ((unit.flags[entry] & HIDDEN) != 0) {
@@ -179,7 +179,7 @@ final class Resolver {
         int id = unit.ids[entry];
         int group = unit.groups == null ? -1 : unit.groups[entry] - 1;
         unit.flags[entry] &= ~DISCARDED;
-        if (unit.binding(entry) == GROUP) {
+        if (unit.binding(entry) == COMDAT) {
             LinkUnit owner = table.groupOwner(id);
             if (owner == null || unit.supersedes(owner) || displacesGroup(unit, entry, owner)) {
                 table.setGroupOwner(id, unit);
@@ -255,7 +255,7 @@ final class Resolver {
                 return false;
             }
             library.shadows.forgetAnswers(id); // It hides what the name was imported from.
-        } else if (unit.binding(entry) == BOUNDARY) {
+        } else if (unit.binding(entry) == START_STOP) {
             return false;
         } else if (library.shadows.hides(unit, entry, holder, table.definerEntry(id))) {
             library.shadows.cover(id, unit);
@@ -301,7 +301,7 @@ final class Resolver {
         } else if (binding == COMMON && heldBinding == COMMON) {
             boolean stricter = alignmentOf(unit.flags[entry]) > table.get(id, SymbolTable.COMMON_ALIGNMENT);
             beats = unit.sizes[entry] > holder.sizes[held] || (stricter && holder.isLinked());
-        } else if (binding == BOUNDARY && heldBinding == BOUNDARY && holder.isLinked()) {
+        } else if (binding == START_STOP && heldBinding == START_STOP && holder.isLinked()) {
             if (table.get(id, SymbolTable.BOUND) > 0) {
                 problems.add(library.explainer().alreadyBound(unit.origin(), id, holder.name()));
             } else {
@@ -387,7 +387,7 @@ final class Resolver {
         LinkUnit current = unit.fronts instanceof Replaceable replaceable ? replaceable.current() : unit;
         for (int entry = 0; current != unit && !current.closed && entry < current.ids.length; entry++) {
             if (current.ids[entry] == group
-                    && (current.flags[entry] & (SymbolList.BINDING | DISCARDED | WITHDRAWN)) == GROUP) {
+                    && (current.flags[entry] & (SymbolList.BINDING | DISCARDED | WITHDRAWN)) == COMDAT) {
                 return current;
             }
         }
@@ -400,14 +400,14 @@ final class Resolver {
         }
         int id = unit.ids[entry];
         int binding = unit.binding(entry);
-        boolean won = binding >= GROUP && unit.holds(entry);
+        boolean won = binding >= COMDAT && unit.holds(entry);
         if ((unit.flags[entry] & UnitEntries.COVERED) != 0) {
             library.shadows.forget(unit, entry);
         }
         unit.flags[entry] &= ~UnitEntries.BEHIND;
         count(unit, entry, -1);
         unit.flags[entry] |= WITHDRAWN;
-        if (won && binding == GROUP) {
+        if (won && binding == COMDAT) {
             table.setGroupOwner(id, formerOwner(unit, id));
             won = table.groupOwner(id) == null;
         } else if (won) {
@@ -417,13 +417,13 @@ final class Resolver {
         boolean contested = table.get(id, SymbolTable.CANDIDATES) > 0;
         if (won && contested) {
             orphans.add(id);
-            orphansAreAllWeak &= (binding == GROUP && unit.sizes[entry] == 0) || binding == WEAK;
+            orphansAreAllWeak &= (binding == COMDAT && unit.sizes[entry] == 0) || binding == WEAK;
         }
-        if (binding == BOUNDARY && !contested) {
+        if (binding == START_STOP && !contested) {
             table.set(id, SymbolTable.SCATTERED, 0);
-        } else if (binding == BOUNDARY && (unit.flags[entry] & UnitEntries.LATE) != 0) {
+        } else if (binding == START_STOP && (unit.flags[entry] & UnitEntries.LATE) != 0) {
             table.add(id, SymbolTable.SCATTERED, -1);
-        } else if (binding == BOUNDARY && unit.isLinked()) {
+        } else if (binding == START_STOP && unit.isLinked()) {
             table.add(id, SymbolTable.SCATTERED, 1);
         }
         table.release(id);
@@ -455,7 +455,7 @@ final class Resolver {
         List<Integer> taken = new ArrayList<>();
         for (int entry = 0; entry < unit.ids.length; entry++) {
             boolean inKeptGroup = unit.groups != null && unit.groups[entry] > 0 && unit.wins(unit.groups[entry] - 1);
-            boolean candidate = unit.binding(entry) >= GROUP && !unit.wins(entry);
+            boolean candidate = unit.binding(entry) >= COMDAT && !unit.wins(entry);
             if (candidate
                     && (unit.flags[entry] & WITHDRAWN) == 0
                     && (inKeptGroup || orphans.contains(unit.ids[entry]))) {

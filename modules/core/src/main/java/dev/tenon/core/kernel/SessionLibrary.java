@@ -123,7 +123,7 @@ public final class SessionLibrary extends Identity implements Library {
             return false;
         }
         LinkUnit definer = table.definer(id);
-        return definer == null || definer.binding(table.definerEntry(id)) != SymbolList.BOUNDARY;
+        return definer == null || definer.binding(table.definerEntry(id)) != SymbolList.START_STOP;
     }
 
     /** Whether a unit defines this name, hidden or not, or an archive offers it. */
@@ -349,7 +349,12 @@ public final class SessionLibrary extends Identity implements Library {
     public MemorySegment upcall(
             MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler) {
         checkOpen();
-        return format.conventionForUpcall().upcall(this, session.upcalls.add(target, descriptor, handler), descriptor);
+        return format.conventionForUpcall()
+                .upcall(
+                        this,
+                        session.upcalls.add(target, descriptor, handler),
+                        descriptor,
+                        java.lang.foreign.Arena.global());
     }
 
     @Override

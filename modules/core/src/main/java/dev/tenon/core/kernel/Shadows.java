@@ -32,7 +32,7 @@ final class Shadows {
                 && isLater(unit, holder)
                 && unit.binding(entry) >= SymbolList.COMMON
                 && ((unit.flags[entry] & holder.flags[held]) & SymbolList.VAGUE) == 0
-                && holder.binding(held) != SymbolList.BOUNDARY;
+                && holder.binding(held) != SymbolList.START_STOP;
     }
 
     /** Stubs and later versions stand where their input was added, whenever they were made. */

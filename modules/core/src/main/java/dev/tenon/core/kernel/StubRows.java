@@ -1,7 +1,7 @@
 package dev.tenon.core.kernel;
 
 import dev.tenon.core.link.Batch;
-import dev.tenon.core.link.Front;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.VersionImage;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -32,19 +32,20 @@ final class StubRows {
         this.dispatch = dispatch;
     }
 
-    Front.Route allocate(int entries) {
+    StubDefinitions.Route allocate(int entries) {
         count += entries;
-        return new Front.ThroughTable(dispatch.pointer(), count - entries);
+        return new StubDefinitions.ThroughTable(dispatch.pointer(), count - entries);
     }
 
-    void giveBack(Front.Route route, int entries) {
-        int first = ((Front.ThroughTable) route).firstSlot();
+    void giveBack(StubDefinitions.Route route, int entries) {
+        int first = ((StubDefinitions.ThroughTable) route).firstSlot();
         count = first + entries == count ? first : count;
     }
 
     /** Notes where a front's rows begin, while its definitions can still be asked. */
     void frontLinked(LinkUnit front) {
-        firstRows.put(front, ((Front.ThroughTable) ((Front) front.definitions()).route()).firstSlot());
+        firstRows.put(
+                front, ((StubDefinitions.ThroughTable) ((StubDefinitions) front.definitions()).route()).firstSlot());
     }
 
     private int rowOf(Batch.Definition stub) {
@@ -67,7 +68,7 @@ final class StubRows {
         }
         VersionImage image = Objects.requireNonNull(version.linkedImage().version());
         for (int entry = 0; entry < version.ids.length; entry++) {
-            if (version.isBehindFront(entry)) {
+            if (version.hasStub(entry)) {
                 int row = rowOf(Objects.requireNonNull(stubs.get(version.ids[entry])));
                 pointedTo.set(row, pointedTo.get(row) || image.takesAddressOf(entry));
                 calledByOldCode.set(row, calledByOldCode.get(row) || image.callsStubOf(entry));

@@ -2,8 +2,8 @@ package dev.tenon.core.kernel;
 
 import static dev.tenon.core.link.SymbolList.ALIGNMENT_SHIFT;
 import static dev.tenon.core.link.SymbolList.BINDING;
+import static dev.tenon.core.link.SymbolList.COMDAT;
 import static dev.tenon.core.link.SymbolList.COMMON;
-import static dev.tenon.core.link.SymbolList.GROUP;
 import static dev.tenon.core.link.SymbolList.HIDDEN;
 import static dev.tenon.core.link.SymbolList.WEAK_REFERENCE;
 
@@ -69,7 +69,7 @@ abstract sealed class UnitEntries extends Identity implements BatchUnit permits 
     List<Integer> wonIds() {
         List<Integer> won = new ArrayList<>();
         for (int entry = 0; entry < ids.length; entry++) {
-            if (binding(entry) > GROUP && holds(entry)) {
+            if (binding(entry) > COMDAT && holds(entry)) {
                 won.add(ids[entry]);
             }
         }
@@ -105,11 +105,11 @@ abstract sealed class UnitEntries extends Identity implements BatchUnit permits 
     }
 
     boolean isFunction(int entry) {
-        return binding(entry) > SymbolList.BOUNDARY && (flags[entry] & SymbolList.FUNCTION) != 0;
+        return binding(entry) > SymbolList.START_STOP && (flags[entry] & SymbolList.FUNCTION) != 0;
     }
 
     @Override
-    public boolean isBehindFront(int entry) {
+    public boolean hasStub(int entry) {
         return (flags[entry] & BEHIND) != 0;
     }
 
@@ -124,7 +124,7 @@ abstract sealed class UnitEntries extends Identity implements BatchUnit permits 
 
     /** For an entry that it wins and does not hold, what its own references get. */
     private Batch.Definition ownDefinition(int entry) {
-        return isBehindFront(entry)
+        return hasStub(entry)
                 ? Objects.requireNonNull(Objects.requireNonNull(fronts).stubs.get(ids[entry]))
                 : new Batch.Definition(this, entry);
     }
@@ -137,7 +137,7 @@ abstract sealed class UnitEntries extends Identity implements BatchUnit permits 
     /** Whether this entry is what the library's table has for its name. */
     boolean holds(int entry) {
         int own = flags[entry];
-        return (own & BINDING) == GROUP
+        return (own & BINDING) == COMDAT
                 ? (own & (WITHDRAWN | DISCARDED)) == 0 && library.table.groupOwner(ids[entry]) == this
                 : (own & (WITHDRAWN | DEFINER)) == DEFINER;
     }
@@ -213,16 +213,16 @@ abstract sealed class UnitEntries extends Identity implements BatchUnit permits 
 
     /** Whether this entry of a shared library could be bound to a definition outside it. */
     boolean refersAsSharedLibrary(int entry) {
-        boolean open = binding(entry) < GROUP || (flags[entry] & SymbolList.INTERPOSABLE) != 0;
+        boolean open = binding(entry) < COMDAT || (flags[entry] & SymbolList.INTERPOSABLE) != 0;
         return open && !library.table.isHidden(ids[entry]);
     }
 
     /** Whether this entry takes its address from elsewhere. */
     boolean refers(int entry) {
         int binding = binding(entry);
-        return binding != GROUP
-                && binding != SymbolList.BOUNDARY
-                && (binding < GROUP || !wins(entry))
+        return binding != COMDAT
+                && binding != SymbolList.START_STOP
+                && (binding < COMDAT || !wins(entry))
                 && (!isSharedLibrary() || refersAsSharedLibrary(entry));
     }
 
@@ -239,7 +239,7 @@ abstract sealed class UnitEntries extends Identity implements BatchUnit permits 
         }
         int best = -1;
         for (int entry = 0; entry < ids.length; entry++) {
-            boolean placed = binding(entry) > SymbolList.BOUNDARY && (flags[entry] & SymbolList.THREAD_LOCAL) == 0;
+            boolean placed = binding(entry) > SymbolList.START_STOP && (flags[entry] & SymbolList.THREAD_LOCAL) == 0;
             if (placed && wins(entry) && (best < 0 || sizes[best] == 0)) {
                 long offset = address - linked.addressOf(entry);
                 if (offset == 0 || (offset > 0 && offset < sizes[entry])) {

@@ -37,8 +37,8 @@ public interface Batch {
         /** Objects and shared libraries, in link order. */
         List<? extends BatchUnit> units();
 
-        /** The units whose definitions are a {@link Front}. */
-        List<? extends BatchUnit> fronts();
+        /** The units whose definitions are a {@link StubDefinitions}. */
+        List<? extends BatchUnit> stubUnits();
 
         /** The definitions that are wanted whatever refers to them, if unused sections are to be left out. */
         List<Definition> roots();

@@ -65,8 +65,8 @@ public interface BatchUnit {
     @Nullable
     Succession succession();
 
-    /** Whether the name of a function that it wins belongs to a {@link Front}, which its own references get too. */
-    boolean isBehindFront(int entry);
+    /** Whether the name of a function that it wins belongs to a {@link StubDefinitions}, which its own references get too. */
+    boolean hasStub(int entry);
 
     void setImage(Image image);
 

@@ -1,6 +1,7 @@
 package dev.tenon.core.link;
 
 import dev.tenon.core.Library;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker.Option;
 import java.lang.foreign.MemorySegment;
@@ -12,8 +13,8 @@ public interface CallingConvention {
 
     MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Option... options);
 
-    /** A function pointer that lives at least as long as the library. The target throws nothing. */
-    MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor);
+    /** A function pointer that lives until the arena is closed. The target throws nothing. */
+    MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena);
 
     /** Whether an address that came from outside the session's objects is code of some other convention. */
     boolean isOtherCode(long address);

@@ -38,6 +38,15 @@ public interface Image {
         return false;
     }
 
+    /**
+     * Whether another unit's copy of one of its variables may differ in a way that only an edit explains: the variable
+     * is read-only, and the copy has other bytes, or has relocations, as a virtual table does. False for writable data,
+     * whose state must be shared, and for a copy that is not an object yet.
+     */
+    default boolean isOutdatedBy(int entry, Definitions newer, int newerEntry) {
+        return false;
+    }
+
     /** Null unless the unit is replaceable. */
     default @Nullable VersionImage version() {
         return null;

@@ -14,6 +14,9 @@ public interface Linker {
     /** Sets whether the C library's {@code exit} is to run the session's destructors however the JVM ends. */
     void leaveExitToProcess(boolean leave);
 
+    /** Keeps the C library's {@code exit} from running the destructors that are left, since their code is in use. */
+    default void abandonDestructors() {}
+
     /** The code that takes a lazy function's first call to its binder. No lock may be held. */
     long lazyEntry();
 

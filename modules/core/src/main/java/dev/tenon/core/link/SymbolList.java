@@ -13,11 +13,11 @@ public final class SymbolList {
     // An entry's binding. Among definitions, a higher one beats a lower.
     public static final int REFERENCE = 0;
     public static final int WEAK_REFERENCE = 1;
-    public static final int GROUP = 2;
+    public static final int COMDAT = 2;
     /** Defined by a shared library. */
     public static final int SHARED = 3;
     /** The start or end of a section that several units add to. */
-    public static final int BOUNDARY = 4;
+    public static final int START_STOP = 4;
 
     public static final int WEAK = 5;
     /** A vague variable of a shared library that is loaded already, and so cannot be told to use another copy. */
@@ -40,9 +40,9 @@ public final class SymbolList {
     public static final int ALIGNMENT_SHIFT = 10;
     /** The input does not have this name; its format adds it. */
     public static final int IMPLIED = 1 << 16;
-    /** A group whose copies are duplicates unless they have the same size, which may be a hash of their contents. */
+    /** A COMDAT whose copies are duplicates unless they have the same size, which may be a hash of their contents. */
     public static final int SAME_SIZE = 1 << 17;
-    /** A group of which the largest copy is kept, and not the first. */
+    /** A COMDAT of which the largest copy is kept, and not the first. */
     public static final int LARGEST = 1 << 18;
 
     /** The bits that make a reference stand in for the entry before it, if nothing defines that entry's name. */
@@ -60,7 +60,7 @@ public final class SymbolList {
     private final NameList names;
     private int[] flags;
     private long[] sizes;
-    private int @Nullable [] groups;
+    private int @Nullable [] comdats;
     private boolean joint;
 
     public SymbolList(ByteBuffer strings, int expected) {
@@ -107,16 +107,16 @@ public final class SymbolList {
         }
         flags[entry] = entryFlags;
         sizes[entry] = size;
-        joint |= (entryFlags & VAGUE) != 0 || (entryFlags & BINDING) == BOUNDARY;
+        joint |= (entryFlags & VAGUE) != 0 || (entryFlags & BINDING) == START_STOP;
         return entry;
     }
 
-    /** Records that a definition stands or falls with a group. */
-    public void setGroup(int entry, int groupEntry) {
-        if (groups == null || groups.length <= entry) {
-            groups = groups == null ? new int[flags.length] : Arrays.copyOf(groups, flags.length);
+    /** Records that a definition stands or falls with a COMDAT. */
+    public void setComdat(int entry, int comdatEntry) {
+        if (comdats == null || comdats.length <= entry) {
+            comdats = comdats == null ? new int[flags.length] : Arrays.copyOf(comdats, flags.length);
         }
-        groups[entry] = groupEntry + 1;
+        comdats[entry] = comdatEntry + 1;
     }
 
     public int count() {
@@ -149,12 +149,12 @@ public final class SymbolList {
         return joint;
     }
 
-    public boolean hasGroups() {
-        return groups != null;
+    public boolean hasComdats() {
+        return comdats != null;
     }
 
-    /** The entry of the group that holds this definition, or -1. */
-    public int group(int entry) {
-        return groups == null || entry >= groups.length ? -1 : groups[entry] - 1;
+    /** The entry of the COMDAT that holds this definition, or -1. */
+    public int comdat(int entry) {
+        return comdats == null || entry >= comdats.length ? -1 : comdats[entry] - 1;
     }
 }

@@ -1,9 +1,9 @@
 package dev.tenon.host.common;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.NativeHost;
 import dev.tenon.stubs.Helpers;
 import dev.tenon.stubs.Words;
@@ -25,7 +25,7 @@ public abstract class ProcessHost implements NativeHost {
     private final List<MethodHandle> upcallTargets = new ArrayList<>(0);
 
     private @Nullable Arena upcalls;
-    private long upcallsClause = Estate.NO_CLAUSE;
+    private long upcallsClause = UnloadCleanups.NONE;
 
     protected ProcessHost() {
         PendingReleases.runThoseIdle();
@@ -62,11 +62,12 @@ public abstract class ProcessHost implements NativeHost {
     public synchronized MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
         if (upcalls == null) {
             upcalls = Arena.ofShared();
-            upcallsClause = Estate.addClose(Estate.Stage.MEMORY, upcalls);
+            upcallsClause = UnloadCleanups.registerClose(UnloadCleanups.Stage.MEMORY, upcalls);
         }
         upcallTargets.add(target);
         return Linker.nativeLinker()
-                .upcallStub(Estate.isKept() ? Loaders.weakly(target, descriptor) : target, descriptor, upcalls);
+                .upcallStub(
+                        UnloadCleanups.isEnabled() ? Loaders.weakly(target, descriptor) : target, descriptor, upcalls);
     }
 
     @Override
@@ -126,7 +127,7 @@ public abstract class ProcessHost implements NativeHost {
         if (stubs != null) {
             // A destructor that has yet to run may make an upcall.
             releaseWhen(stubs, () -> !PendingReleases.anyOf(this), () -> {
-                Estate.revoke(upcallsClause);
+                UnloadCleanups.cancel(upcallsClause);
                 stubs.close();
             });
         }

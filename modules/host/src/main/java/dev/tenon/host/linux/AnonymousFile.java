@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.MemoryFile;
 import dev.tenon.stubs.libc.LibC;
 import java.io.IOException;
@@ -49,7 +49,7 @@ record AnonymousFile(int descriptor, String path, long clause) implements Memory
 
     @Override
     public void close() {
-        Estate.revoke(clause);
+        UnloadCleanups.cancel(clause);
         LibC.close(descriptor);
     }
 }

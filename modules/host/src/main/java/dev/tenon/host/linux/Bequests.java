@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Estate;
-import dev.tenon.core.link.Estate.Stage;
 import dev.tenon.core.link.Loaders;
+import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.core.link.UnloadCleanups.Stage;
 import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
@@ -12,7 +12,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.Consumer;
 
-/** The clauses of the {@link Estate} that call the C library. Each method returns its clause's number. */
+/** The clauses of the {@link UnloadCleanups} that call the C library. Each method returns its clause's number. */
 final class Bequests {
     private static final long MAX_PAUSE_MILLIS = 1000;
 
@@ -21,7 +21,7 @@ final class Bequests {
         static final Arena ARENA = Arena.ofAuto();
 
         static {
-            onCollection(ARENA, Estate.executor());
+            onCollection(ARENA, UnloadCleanups.runner());
         }
 
         static void begin() {}
@@ -31,7 +31,7 @@ final class Bequests {
 
     /** Has the estate executed when Tenon goes. Until this is called, only a session that is open holds anything. */
     static void arm() {
-        if (Estate.isKept()) {
+        if (UnloadCleanups.isEnabled()) {
             Lifetime.begin();
         }
     }
@@ -39,7 +39,7 @@ final class Bequests {
     /** Runs an action when an automatic arena is collected, and adds nothing that would hold Tenon meanwhile. */
     @SuppressWarnings("unchecked")
     static void onCollection(Arena arena, Runnable action) {
-        Consumer<MemorySegment> cleanup = Estate.isKept()
+        Consumer<MemorySegment> cleanup = UnloadCleanups.isEnabled()
                 ? Loaders.implement(
                         Consumer.class,
                         MethodHandles.dropArguments(
@@ -49,39 +49,49 @@ final class Bequests {
     }
 
     static long close(int descriptor) {
-        return Estate.isKept() ? Estate.add(Stage.FILES, LibC.close$handle(), descriptor) : Estate.NO_CLAUSE;
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.FILES, LibC.close$handle(), descriptor)
+                : UnloadCleanups.NONE;
     }
 
     static long unmap(long address, long size) {
-        return Estate.isKept() ? Estate.add(Stage.MEMORY, LibC.munmap$handle(), address, size) : Estate.NO_CLAUSE;
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.MEMORY, LibC.munmap$handle(), address, size)
+                : UnloadCleanups.NONE;
     }
 
     static long unload(Stage stage, long library) {
-        return Estate.isKept() ? Estate.add(stage, LibC.dlclose$handle(), library) : Estate.NO_CLAUSE;
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(stage, LibC.dlclose$handle(), library)
+                : UnloadCleanups.NONE;
     }
 
     static long unregister(long owner) {
-        return Estate.isKept()
-                ? Estate.add(Stage.REGISTRATIONS, LibC.__cxa_finalize$handle(), owner)
-                : Estate.NO_CLAUSE;
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.REGISTRATIONS, LibC.__cxa_finalize$handle(), owner)
+                : UnloadCleanups.NONE;
     }
 
     /** Calls a function that takes no arguments. If that returns anything but zero, nothing more is freed. */
     static long call(Stage stage, long function) {
-        if (!Estate.isKept()) {
-            return Estate.NO_CLAUSE;
+        if (!UnloadCleanups.isEnabled()) {
+            return UnloadCleanups.NONE;
         }
         MethodHandle call =
                 Linker.nativeLinker().downcallHandle(MemorySegment.ofAddress(function), LibC.dlerror$descriptor());
-        return Estate.addCheck(stage, MethodHandles.filterReturnValue(call, isNotZero()));
+        return UnloadCleanups.registerCheck(stage, MethodHandles.filterReturnValue(call, isNotZero()));
     }
 
     static long keepMemoryIfLoaded(String path) {
-        return Estate.isKept() ? Estate.addCheck(Stage.UNLOADED, isLoaded(path)) : Estate.NO_CLAUSE;
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.registerCheck(Stage.UNLOADED, isLoaded(path))
+                : UnloadCleanups.NONE;
     }
 
     static long awaitExport(String path) {
-        return Estate.isKept() ? Estate.add(Stage.EXPORTS, untilUnloaded(path)) : Estate.NO_CLAUSE;
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.EXPORTS, untilUnloaded(path))
+                : UnloadCleanups.NONE;
     }
 
     /** Polls ever less often: the system's loader can announce an unload only under its own lock. */

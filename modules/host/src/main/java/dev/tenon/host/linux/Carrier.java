@@ -1,6 +1,6 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Estate.Stage;
+import dev.tenon.core.link.UnloadCleanups.Stage;
 import dev.tenon.host.NativeMemory;
 import java.lang.foreign.MemorySegment;
 

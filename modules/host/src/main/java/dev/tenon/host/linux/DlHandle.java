@@ -1,6 +1,6 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.libc.LibC;
@@ -16,7 +16,7 @@ record DlHandle(long handle, long clause) implements SharedLibrary {
     static final int RTLD_GLOBAL = 0x100;
 
     /** The process's global scope. It must not be closed. */
-    static final DlHandle DEFAULT = new DlHandle(0, Estate.NO_CLAUSE);
+    static final DlHandle DEFAULT = new DlHandle(0, UnloadCleanups.NONE);
 
     private static final int RTLD_DI_LINKMAP = 2;
 
@@ -46,11 +46,11 @@ record DlHandle(long handle, long clause) implements SharedLibrary {
     }
 
     static DlHandle open(String name, int flags) throws Refusal {
-        return open(name, flags, Estate.Stage.LIBRARIES);
+        return open(name, flags, UnloadCleanups.Stage.LIBRARIES);
     }
 
     /** The stage is when to close it, should Tenon go first. */
-    static DlHandle open(String name, int flags, Estate.Stage stage) throws Refusal {
+    static DlHandle open(String name, int flags, UnloadCleanups.Stage stage) throws Refusal {
         LibC.dlerror(); // Its first call makes the JVM look symbols up, which would wipe the message.
         try (Arena arena = Arena.ofConfined()) {
             long handle = LibC.dlopen(arena.allocateFrom(name).address(), RTLD_NOW | flags);
@@ -107,7 +107,7 @@ record DlHandle(long handle, long clause) implements SharedLibrary {
 
     @Override
     public void close() {
-        Estate.revoke(clause);
+        UnloadCleanups.cancel(clause);
         LibC.dlclose(handle);
     }
 }

@@ -1,9 +1,9 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Loaders;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -119,7 +119,7 @@ final class ExportCarrier implements Runnable {
         } catch (Throwable e) {
             throw new IllegalStateException("stopped waiting for the JVM to unload " + file.path(), e);
         }
-        Estate.revoke(clause);
+        UnloadCleanups.cancel(clause);
         file.close();
         LOADED.remove(this);
         whenUnloaded.run();

@@ -1,6 +1,6 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.stubs.libc.LibC;
@@ -33,7 +33,7 @@ final class FarBlock implements CodeMemory.FarMemory {
 
     @Override
     public void free() {
-        Estate.revoke(clause);
+        UnloadCleanups.cancel(clause);
         LibC.munmap(mapping, mappingSize);
     }
 }

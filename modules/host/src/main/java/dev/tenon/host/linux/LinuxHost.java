@@ -1,9 +1,9 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
@@ -71,7 +71,7 @@ final class LinuxHost extends ProcessHost {
     }
 
     @Override
-    public long bequeathCall(Estate.Stage stage, long function) {
+    public long bequeathCall(UnloadCleanups.Stage stage, long function) {
         return Bequests.call(stage, function);
     }
 

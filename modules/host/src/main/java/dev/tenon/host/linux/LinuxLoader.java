@@ -2,8 +2,8 @@ package dev.tenon.host.linux;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -23,7 +23,7 @@ final class LinuxLoader implements DynamicLoader {
     public @Nullable SharedLibrary open(String name) {
         try {
             DlHandle library = DlHandle.open(name, 0);
-            Estate.revoke(library.clause());
+            UnloadCleanups.cancel(library.clause());
             return library;
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForShortage()) {

@@ -2,7 +2,7 @@ package dev.tenon.host.linux;
 
 import static dev.tenon.host.linux.Syscalls.PAGE;
 
-import dev.tenon.core.link.Estate;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.NativeMemory;
@@ -107,7 +107,7 @@ final class Slab {
 
     void close() {
         for (long clause : clauses) {
-            Estate.revoke(clause);
+            UnloadCleanups.cancel(clause);
         }
         LibC.__cxa_finalize(forkCount);
         LibC.munmap(writeAddress, sizes.code() + sizes.constants());

@@ -36,8 +36,7 @@ final class CodeReferences {
         for (int symbol = 0; symbol < placed.symbols.count(); symbol++) {
             int entry = placed.entryOf(symbol);
             // A label that is not marked as a function gets no stub, and anyone can ask for its address.
-            exposesCode |=
-                    entry >= 0 && isInCode(symbol) && placed.unit.wins(entry) && !placed.unit.isBehindFront(entry);
+            exposesCode |= entry >= 0 && isInCode(symbol) && placed.unit.wins(entry) && !placed.unit.hasStub(entry);
         }
         for (int section = 1; section < placed.streams.length; section++) {
             if (placed.isLive(section)
@@ -71,7 +70,7 @@ final class CodeReferences {
             if (!isInCode(symbol) || (entry >= 0 && !placed.unit.wins(entry))) {
                 continue;
             }
-            boolean stub = entry >= 0 && placed.unit.isBehindFront(entry) && !placed.symbols.isIndirect(symbol);
+            boolean stub = entry >= 0 && placed.unit.hasStub(entry) && !placed.symbols.isIndirect(symbol);
             if (inCode && isBranch(section, relocation)) {
                 if (stub && switchesOwnCalls) {
                     called.set(entry);

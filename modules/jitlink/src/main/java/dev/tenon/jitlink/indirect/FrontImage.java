@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.indirect;
 
 import dev.tenon.core.MemoryUse;
-import dev.tenon.core.link.Front;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /** A front's stubs in memory. They refer to nothing that a link supplies, and so are written as they are allocated. */
-public final class FrontImage implements Front.Slots {
+public final class FrontImage implements StubDefinitions.Slots {
     /** A {@code struct front} in lazy.c, which the slots follow. */
     private static final int RECORD_SIZE = 3 * Long.BYTES;
 
@@ -21,9 +21,9 @@ public final class FrontImage implements Front.Slots {
     private final Block data;
     private final int stubSize;
 
-    public FrontImage(CodeMemory memory, FrontStubs stubs, CodeMemory.Reach reach, Front front) {
+    public FrontImage(CodeMemory memory, FrontStubs stubs, CodeMemory.Reach reach, StubDefinitions front) {
         int count = front.symbols().count();
-        boolean lazy = front.route() instanceof Front.OnFirstCall;
+        boolean lazy = front.route() instanceof StubDefinitions.OnFirstCall;
         stubSize = lazy ? stubs.lazySize() : stubs.tableSize();
         List<Block> blocks = memory.allocate(
                 reach,
@@ -32,9 +32,9 @@ public final class FrontImage implements Front.Slots {
                         new Need(Pool.DATA, lazy ? RECORD_SIZE + (long) count * Long.BYTES : 0, Long.BYTES)));
         code = blocks.getFirst();
         data = blocks.getLast();
-        if (front.route() instanceof Front.OnFirstCall route) {
+        if (front.route() instanceof StubDefinitions.OnFirstCall route) {
             writeLazy(stubs, route, count);
-        } else if (front.route() instanceof Front.ThroughTable route) {
+        } else if (front.route() instanceof StubDefinitions.ThroughTable route) {
             ByteBuffer out = code.bytes();
             for (int entry = 0; entry < count; entry++) {
                 stubs.putThroughTable(out, route.pointer(), route.firstSlot() + entry);
@@ -43,7 +43,7 @@ public final class FrontImage implements Front.Slots {
         memory.makeRunnable(List.of(code));
     }
 
-    private void writeLazy(FrontStubs stubs, Front.OnFirstCall route, int count) {
+    private void writeLazy(FrontStubs stubs, StubDefinitions.OnFirstCall route, int count) {
         ByteBuffer out = code.bytes();
         ByteBuffer slots =
                 data.bytes().putLong(route.entry()).putLong(route.binder()).putLong(route.key());

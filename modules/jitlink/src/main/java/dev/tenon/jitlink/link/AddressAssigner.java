@@ -90,7 +90,7 @@ final class AddressAssigner extends SecondCore.Loop {
             if (!SymbolList.isDefinition(flags)) {
                 image.addresses[entry] = BatchUnit.UNDEFINED;
                 continue;
-            } else if ((flags & SymbolList.BINDING) == SymbolList.BOUNDARY) {
+            } else if ((flags & SymbolList.BINDING) == SymbolList.START_STOP) {
                 ObjectFile.Bound bound = placed.object.boundOf(entry);
                 image.addresses[entry] = link.boundOf(bound.output(), bound.start());
             } else {

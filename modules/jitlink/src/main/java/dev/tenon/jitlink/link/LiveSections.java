@@ -168,7 +168,7 @@ public final class LiveSections {
         int symbol = marks.placed.symbols.symbolOf(definition.entry());
         if (symbol >= 0) {
             reach(marks, marks.placed.symbols.section(symbol));
-        } else if ((definition.unit().flagsOf(definition.entry()) & SymbolList.BINDING) == SymbolList.BOUNDARY) {
+        } else if ((definition.unit().flagsOf(definition.entry()) & SymbolList.BINDING) == SymbolList.START_STOP) {
             reachEnumerated(marks.placed.object.boundOf(definition.entry()).output());
         }
     }

@@ -4,8 +4,8 @@ import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.Image;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.core.link.VersionImage;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
@@ -97,7 +97,7 @@ public final class ObjectImage implements Image {
 
     /** Takes charge of a clause in Tenon's estate that points into this unit. */
     public synchronized void revokeOnRelease(long clause) {
-        if (clause != Estate.NO_CLAUSE) {
+        if (clause != UnloadCleanups.NONE) {
             clauses = Arrays.copyOf(clauses, clauses.length + 1);
             clauses[clauses.length - 1] = clause;
         }
@@ -118,8 +118,9 @@ public final class ObjectImage implements Image {
 
     /** Keeps the memory, and all that it refers to, after the unit has closed: something will always point into it. */
     public synchronized void keepForGood() {
-        if (!keptForGood && Estate.isKept()) {
-            var _ = Estate.addCheck(Estate.Stage.DESTROYED, MethodHandles.constant(boolean.class, true));
+        if (!keptForGood && UnloadCleanups.isEnabled()) {
+            var _ = UnloadCleanups.registerCheck(
+                    UnloadCleanups.Stage.DESTROYED, MethodHandles.constant(boolean.class, true));
         }
         keptForGood = true;
     }
@@ -213,7 +214,7 @@ public final class ObjectImage implements Image {
             part.context.programObjects().remove(this);
         }
         for (long clause : clauses) {
-            Estate.revoke(clause);
+            UnloadCleanups.cancel(clause);
         }
         if (record != null) {
             part.context.libraryByRecord().remove(record.address());

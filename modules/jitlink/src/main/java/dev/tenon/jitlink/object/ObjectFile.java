@@ -30,7 +30,7 @@ public interface ObjectFile extends Relocatable {
         return false;
     }
 
-    /** What an entry that is a {@link SymbolList#BOUNDARY} bounds. */
+    /** What an entry that is a {@link SymbolList#START_STOP} bounds. */
     Bound boundOf(int entry);
 
     /** One end of a {@linkplain Sections.Gathering#output gathered section}. */

@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.run;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Estate.Stage;
+import dev.tenon.core.link.UnloadCleanups.Stage;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.NativeHost;
 import dev.tenon.host.NativeMemory;

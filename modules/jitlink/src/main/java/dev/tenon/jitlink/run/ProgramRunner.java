@@ -210,8 +210,8 @@ public final class ProgramRunner {
     private static void addExports(BatchUnit unit, List<Export> exports) {
         for (int entry = 0; unit.image() instanceof ObjectImage image && entry < unit.entries(); entry++) {
             int flags = unit.flagsOf(entry);
-            long address = unit.isBehindFront(entry) ? unit.addressOf(entry) : image.addressOf(entry);
-            boolean visible = (flags & SymbolList.HIDDEN) == 0 && (flags & SymbolList.BINDING) > SymbolList.BOUNDARY;
+            long address = unit.hasStub(entry) ? unit.addressOf(entry) : image.addressOf(entry);
+            boolean visible = (flags & SymbolList.HIDDEN) == 0 && (flags & SymbolList.BINDING) > SymbolList.START_STOP;
             if (visible && BatchUnit.isAddress(address) && unit.wins(entry)) {
                 exports.add(new Export(
                         unit.nameOf(entry), address, unit.sizeOf(entry), (flags & SymbolList.FUNCTION) != 0));

@@ -76,7 +76,7 @@ final class Comdats {
             int at = symbols.nameAt(leaders[section]);
             long measure = measure(sections, section, record, selection);
             groupsPlusOne[section] =
-                    1 + list.add(at, header.nameLength(at), SymbolList.GROUP | flagsOf(selection), measure);
+                    1 + list.add(at, header.nameLength(at), SymbolList.COMDAT | flagsOf(selection), measure);
         }
     }
 

@@ -89,7 +89,7 @@ final class Declarations {
         int entry = list.add(at, length, binding | kind | (group < 0 ? 0 : SymbolList.VAGUE), size);
         symbols.link(symbol, entry);
         if (group >= 0) {
-            list.setGroup(entry, group);
+            list.setComdat(entry, group);
         }
     }
 
@@ -183,7 +183,7 @@ final class Declarations {
     }
 
     private void addBound(String name, Bound bound) {
-        bounds.put(list.add(name, SymbolList.BOUNDARY, 0), bound);
+        bounds.put(list.add(name, SymbolList.START_STOP, 0), bound);
     }
 
     Bound boundOf(int entry) {

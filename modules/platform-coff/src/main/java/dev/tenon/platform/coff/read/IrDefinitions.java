@@ -32,17 +32,17 @@ public final class IrDefinitions extends AdaptedModule implements Directed {
     private void copyWithPointees(SymbolList own) {
         int[] entries = new int[own.count()];
         for (int entry = 0; entry < entries.length; entry++) {
-            if ((own.flags(entry) & SymbolList.BINDING) >= SymbolList.GROUP
+            if ((own.flags(entry) & SymbolList.BINDING) >= SymbolList.COMDAT
                     && PrivateNames.isPrivate(own.names(), entry)) {
                 entries[entry] = -1;
                 continue;
             }
             String name = own.names().get(entry);
             entries[entry] = symbols.add(name, own.flags(entry), own.size(entry));
-            if (own.group(entry) >= 0 && entries[own.group(entry)] >= 0) {
-                symbols.setGroup(entries[entry], entries[own.group(entry)]);
+            if (own.comdat(entry) >= 0 && entries[own.comdat(entry)] >= 0) {
+                symbols.setComdat(entries[entry], entries[own.comdat(entry)]);
             }
-            if ((own.flags(entry) & SymbolList.BINDING) < SymbolList.GROUP && name.startsWith(Coff.POINTER_PREFIX)) {
+            if ((own.flags(entry) & SymbolList.BINDING) < SymbolList.COMDAT && name.startsWith(Coff.POINTER_PREFIX)) {
                 int flags = SymbolList.WEAK_REFERENCE | SymbolList.POINTEE | SymbolList.IMPLIED;
                 symbols.add(name.substring(Coff.POINTER_PREFIX.length()), flags, 0);
             }

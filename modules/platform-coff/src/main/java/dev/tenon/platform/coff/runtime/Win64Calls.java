@@ -9,6 +9,7 @@ import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.link.ObjectImage;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -51,7 +52,7 @@ final class Win64Calls implements CallingConvention {
     }
 
     @Override
-    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor) {
+    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
         long leave = runtime.helper("win64_leave");
         MemorySegment stub = context.host().upcall(Win64Upcall.lower(target, descriptor), Win64Upcall.DESCRIPTOR);
         CodeMemory.Need need = new CodeMemory.Need(CodeMemory.Pool.CODE, Win64Stubs.UPCALL_SIZE, 1);

@@ -4,9 +4,9 @@ import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Front;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.link.LinkContext;
@@ -79,7 +79,7 @@ final class Interposition {
             return null;
         }
         if (!(bound.unit().image() instanceof SharedImage library)) {
-            return bound.unit().image() instanceof ObjectImage || bound.unit().image() instanceof Front.Slots
+            return bound.unit().image() instanceof ObjectImage || bound.unit().image() instanceof StubDefinitions.Slots
                     ? bound
                     : null;
         }

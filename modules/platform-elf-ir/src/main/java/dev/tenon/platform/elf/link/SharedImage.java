@@ -1,8 +1,8 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.Estate;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.MemoryFile;
@@ -44,7 +44,7 @@ public final class SharedImage implements LibraryImage {
     /** Its key among those that are bound. The path may lead to another file by the time that it leaves. */
     private volatile Object boundAs = this;
 
-    private volatile long clause = Estate.NO_CLAUSE;
+    private volatile long clause = UnloadCleanups.NONE;
 
     SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
         SharedObject object = (SharedObject) unit.definitions();
@@ -167,7 +167,7 @@ public final class SharedImage implements LibraryImage {
                 }
             }
             callsProgram = false;
-            Estate.revoke(clause);
+            UnloadCleanups.cancel(clause);
             BOUND_TO_PROGRAMS.remove(boundAs);
             if (file != null) {
                 file.close();

@@ -81,12 +81,12 @@ final class Declarations {
 
     private void declareGroups() {
         for (int section = 1; section < sections.count(); section++) {
-            if (object.hasGroups() && sections.type(section) == Elf.SHT_GROUP) {
+            if (object.hasComdats() && sections.type(section) == Elf.SHT_GROUP) {
                 declareGroup(section);
             } else if (sections.role(section) != SectionRole.NONE
                     && sections.groupOf(section) < 0
                     && sections.nameStartsWith(section, LINK_ONCE)) {
-                sections.join(section, list.add(sections.name(section), SymbolList.GROUP, 0));
+                sections.join(section, list.add(sections.name(section), SymbolList.COMDAT, 0));
             }
         }
     }
@@ -102,8 +102,8 @@ final class Declarations {
         }
         int nameAt = symbols.nameAt(signature);
         int entry = symbols.type(signature) == Elf.STT_SECTION && symbols.section(signature) > 0
-                ? list.add(sections.name(symbols.section(signature)), SymbolList.GROUP, 0)
-                : list.add(checked(nameAt, signature), symbols.nameLength(nameAt), SymbolList.GROUP, 0);
+                ? list.add(sections.name(symbols.section(signature)), SymbolList.COMDAT, 0)
+                : list.add(checked(nameAt, signature), symbols.nameLength(nameAt), SymbolList.COMDAT, 0);
         sections.budget.spend((long) list.names().length(entry) + words.limit());
         for (int at = Integer.BYTES; at <= words.limit() - Integer.BYTES; at += Integer.BYTES) {
             int member = words.getInt(at);
@@ -144,7 +144,7 @@ final class Declarations {
     private void joinGroup(int entry, int symbol) {
         int section = firstSymbolEntry == 0 ? 0 : symbols.section(symbol);
         if (section > 0 && sections.groupOf(section) >= 0) {
-            list.setGroup(entry, sections.groupOf(section));
+            list.setComdat(entry, sections.groupOf(section));
         }
     }
 
@@ -194,8 +194,8 @@ final class Declarations {
             String name = sections.role(section) == SectionRole.ENUMERATED ? sections.name(section) : null;
             if (name != null && declared.add(name)) {
                 sections.budget.spend(name.length());
-                list.add(START_PREFIX + name, SymbolList.BOUNDARY, 0);
-                list.add(STOP_PREFIX + name, SymbolList.BOUNDARY, 0);
+                list.add(START_PREFIX + name, SymbolList.START_STOP, 0);
+                list.add(STOP_PREFIX + name, SymbolList.START_STOP, 0);
             }
         }
     }

@@ -196,7 +196,7 @@ public final class ElfObject implements ObjectFile {
         return hasThreadLocals;
     }
 
-    boolean hasGroups() {
+    boolean hasComdats() {
         return hasGroups;
     }
 

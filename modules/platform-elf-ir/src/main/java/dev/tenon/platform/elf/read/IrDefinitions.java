@@ -48,7 +48,7 @@ public final class IrDefinitions implements Intermediate {
                 symbol.undefined() ? null : symbol.comdat().orElse(null);
         boolean grouped = comdat != null && comdat.selectionKind() != BitcodeSymbol.SelectionKind.NO_DEDUPLICATE;
         if (comdat != null && grouped && !groups.containsKey(comdat.name())) {
-            groups.put(comdat.name(), symbols.add(comdat.name(), SymbolList.GROUP, 0));
+            groups.put(comdat.name(), symbols.add(comdat.name(), SymbolList.COMDAT, 0));
         }
         int flags = bindingOf(symbol) | kindOf(symbol) | (grouped ? SymbolList.VAGUE : 0);
         flags |= symbol.visibility() == BitcodeSymbol.Visibility.HIDDEN ? SymbolList.HIDDEN : 0;
@@ -56,7 +56,7 @@ public final class IrDefinitions implements Intermediate {
         for (String name : versioned ? Elf.spellingsOf(symbol.name()) : List.of(symbol.name())) {
             int entry = symbols.add(name, flags, Math.max(0, symbol.commonSize()));
             if (comdat != null && grouped) {
-                symbols.setGroup(entry, groups.getOrDefault(comdat.name(), 0));
+                symbols.setComdat(entry, groups.getOrDefault(comdat.name(), 0));
             }
         }
     }
@@ -84,8 +84,8 @@ public final class IrDefinitions implements Intermediate {
             initializers.add(section);
         } else if (SectionRoles.isIdentifier(section)) {
             hasEnumerated = true;
-            symbols.add(Declarations.START_PREFIX + section, SymbolList.BOUNDARY, 0);
-            symbols.add(Declarations.STOP_PREFIX + section, SymbolList.BOUNDARY, 0);
+            symbols.add(Declarations.START_PREFIX + section, SymbolList.START_STOP, 0);
+            symbols.add(Declarations.STOP_PREFIX + section, SymbolList.START_STOP, 0);
         }
     }
 

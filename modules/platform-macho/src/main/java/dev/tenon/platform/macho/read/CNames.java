@@ -48,7 +48,7 @@ public final class CNames {
     }
 
     static void declareBounds(SymbolList list, String section) {
-        list.add(ofBound(section, true), SymbolList.BOUNDARY, 0);
-        list.add(ofBound(section, false), SymbolList.BOUNDARY, 0);
+        list.add(ofBound(section, true), SymbolList.START_STOP, 0);
+        list.add(ofBound(section, false), SymbolList.START_STOP, 0);
     }
 }

@@ -80,12 +80,12 @@ final class Declarations {
         boolean leads = pieces.leaders[piece] == symbol + 1;
         boolean grouped = leads && rows.isVague(symbol);
         if (grouped) {
-            groups[piece] = add(symbol, rows.nameAt(symbol), SymbolList.GROUP, 0) + 1;
+            groups[piece] = add(symbol, rows.nameAt(symbol), SymbolList.COMDAT, 0) + 1;
         }
         int entry = add(symbol, rows.nameAt(symbol), flagsOf(symbol, section), rows.sizes[symbol]);
         entries[symbol] = entry + 1;
         if (grouped) {
-            list.setGroup(entry, groups[piece] - 1);
+            list.setComdat(entry, groups[piece] - 1);
         } else if (leads) {
             groups[piece] = entry + 1;
         } else if ((rows.type(symbol) & MachO.N_TYPE) == MachO.N_INDR) {

@@ -6,6 +6,7 @@ import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Image;
 import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.macho.read.MachO;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -79,7 +80,7 @@ public final class ArmCalls implements CallingConvention {
     }
 
     @Override
-    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor) {
+    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
         check(descriptor);
         MemorySegment stub = context.host().upcall(target, descriptor);
         upcalls.add(stub.address());

@@ -1,7 +1,7 @@
 package dev.tenon.core.link;
 
 /** Stubs that hold the names of another unit's functions, one for each entry. They have no input. */
-public interface Front extends Definitions {
+public interface StubDefinitions extends Definitions {
     Route route();
 
     /** How the stubs find their functions. */
@@ -23,7 +23,7 @@ public interface Front extends Definitions {
      */
     record ThroughTable(long pointer, int firstSlot) implements Route {}
 
-    /** The image of a front. */
+    /** The stubs in memory. */
     interface Slots extends Image {
         void bind(int entry, long address);
     }
