@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.ExportRequest;
+import dev.tenon.core.jvm.ExportRequest;
 import java.util.Collection;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.Options;
+import dev.tenon.core.support.Options;
 
 /**
  * How one input is added to a {@link Library}. An option is immutable, and has no effect on an input to whose kind it

@@ -1,7 +1,7 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.Inspector;
-import dev.tenon.core.kernel.LinkSession;
+import dev.tenon.core.session.Inspector;
+import dev.tenon.core.session.LinkSession;
 import java.nio.file.Path;
 import java.util.List;
 

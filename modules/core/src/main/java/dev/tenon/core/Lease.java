@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.Leases;
+import dev.tenon.core.lifetime.Leases;
 
 /**
  * Keeps a {@link Unit} or a {@link Library} loaded while it is open. Any thread may close it. One that is never closed

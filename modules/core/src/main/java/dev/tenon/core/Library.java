@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.SessionLibrary;
+import dev.tenon.core.session.SessionLibrary;
 import dev.tenon.core.spi.UnitSource;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

@@ -1,7 +1,7 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.Options;
 import dev.tenon.core.spi.DependentLibraries;
+import dev.tenon.core.support.Options;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.Replaceable;
+import dev.tenon.core.session.SessionReplaceableUnit;
 import java.nio.file.Path;
 
 /**
@@ -11,7 +11,7 @@ import java.nio.file.Path;
  *
  * <p>Any thread may call any method, also while others are running the code.
  */
-public sealed interface ReplaceableUnit extends Unit permits Replaceable {
+public sealed interface ReplaceableUnit extends Unit permits SessionReplaceableUnit {
     /** What becomes of a unit's variables, global and static, when it is replaced. */
     enum StaticData {
         /** One that both versions have stays where it is, with its value. Initializers that have run do not run again. */

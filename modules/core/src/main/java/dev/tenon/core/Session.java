@@ -1,7 +1,7 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.LinkSession;
-import dev.tenon.core.kernel.SessionBuilder;
+import dev.tenon.core.session.LinkSession;
+import dev.tenon.core.session.SessionBuilder;
 import dev.tenon.core.spi.LazyFailureHandler;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.core.spi.Plugin;

@@ -1,6 +1,6 @@
 package dev.tenon.core;
 
-import dev.tenon.core.kernel.AddedInput;
+import dev.tenon.core.session.SessionUnit;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -11,7 +11,7 @@ import java.util.Optional;
  * <p>It stays until it, its library or the session is closed: dropping the reference unloads nothing. Any thread may call
  * any method, as far as its library allows.
  */
-public sealed interface Unit extends AutoCloseable permits AddedInput, ReplaceableUnit {
+public sealed interface Unit extends AutoCloseable permits SessionUnit, ReplaceableUnit {
     /** The name of the input, as it appears in messages. */
     String name();
 

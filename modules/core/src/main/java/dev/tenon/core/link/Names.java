@@ -79,6 +79,10 @@ public final class Names {
             users[id]++;
             return id;
         }
+        if (2 * (live + 1) > slots.length) {
+            rehash(slots.length * 2);
+            slot = probe(words, wordsUsed, length, hash);
+        }
         id = newId();
         rows[id * ROW + START] = wordsUsed;
         rows[id * ROW + LENGTH] = length;
@@ -87,9 +91,7 @@ public final class Names {
         beginnings |= length < 2 ? 0 : beginning((int) words[wordsUsed], (int) words[wordsUsed] >>> Byte.SIZE);
         wordsUsed += count;
         slots[slot] = id + 1;
-        if (2 * ++live > slots.length) {
-            rehash(slots.length * 2);
-        }
+        live++;
         return id;
     }
 
@@ -144,7 +146,11 @@ public final class Names {
         firstFree = id;
         live--;
         if (wordsWasted > wordsUsed / 2 + limit) {
-            compact();
+            try {
+                compact();
+            } catch (OutOfMemoryError _) {
+                // Names are released to undo what ran out of memory. The waste can wait for the next release.
+            }
         }
         return true;
     }

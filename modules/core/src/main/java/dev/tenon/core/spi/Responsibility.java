@@ -1,6 +1,6 @@
 package dev.tenon.core.spi;
 
-import dev.tenon.core.kernel.Production;
+import dev.tenon.core.batch.Production;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Set;

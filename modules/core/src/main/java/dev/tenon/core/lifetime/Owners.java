@@ -1,0 +1,84 @@
+package dev.tenon.core.lifetime;
+
+import dev.tenon.core.symbols.LinkUnit;
+import dev.tenon.core.symbols.Namespace;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose the addresses are that Tenon has handed out, in all sessions. Such an address can come back by way of any lookup
+ * or {@code define}, and its owner must then stay for as long as the new user does.
+ */
+final class Owners {
+    private static final TreeMap<Long, Entry> BY_ADDRESS = new TreeMap<>();
+
+    /** One segment that was handed out. Others at the same address are chained to it. */
+    static final class Entry {
+        final Namespace library;
+        /** Null for an upcall, which belongs to the library as a whole. */
+        final @Nullable LinkUnit unit;
+
+        private final MemorySegment segment;
+        private @Nullable Entry next;
+
+        Entry(MemorySegment segment, Namespace library, @Nullable LinkUnit unit) {
+            this.segment = segment;
+            this.library = library;
+            this.unit = unit;
+        }
+
+        /** A shared library's memory, or a caller's, may be reached in other ways too, and outlast this owner. */
+        private boolean isSoleOwner() {
+            return unit == null
+                    || unit.standsFor() != null
+                    || !(unit.isSharedLibrary() || unit.isBookkeeping() || unit.givenAddresses() != null);
+        }
+    }
+
+    private Owners() {}
+
+    /** Returns false if it is known already. */
+    static synchronized boolean add(Entry entry) {
+        Entry first = BY_ADDRESS.get(entry.segment.address());
+        for (Entry known = first; known != null; known = known.next) {
+            if (known.unit == entry.unit
+                    && known.library == entry.library
+                    && known.segment.scope().equals(entry.segment.scope())) {
+                return false;
+            }
+        }
+        entry.next = first;
+        BY_ADDRESS.put(entry.segment.address(), entry);
+        return true;
+    }
+
+    static synchronized void remove(Entry entry) {
+        Long address = entry.segment.address();
+        Entry first = BY_ADDRESS.get(address);
+        if (first == entry && entry.next == null) {
+            BY_ADDRESS.remove(address);
+        } else if (first == entry) {
+            BY_ADDRESS.put(address, entry.next);
+        }
+        for (Entry known = first; known != null; known = known.next) {
+            known.next = known.next == entry ? entry.next : known.next;
+        }
+    }
+
+    /** The owner of a segment, a slice of one, or its bare address; or null. */
+    static synchronized @Nullable Entry of(MemorySegment segment) {
+        Map.Entry<Long, Entry> below = BY_ADDRESS.floorEntry(segment.address());
+        Entry byAddressAlone = null;
+        for (Entry known = below == null ? null : below.getValue(); known != null; known = known.next) {
+            if (segment.address() - known.segment.address() < Math.max(1, known.segment.byteSize())) {
+                if (known.segment.scope().equals(segment.scope())) {
+                    return known;
+                }
+                byAddressAlone = known.isSoleOwner() ? known : byAddressAlone;
+            }
+        }
+        return byAddressAlone;
+    }
+}

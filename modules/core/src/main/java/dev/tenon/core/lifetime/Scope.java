@@ -1,0 +1,68 @@
+package dev.tenon.core.lifetime;
+
+import dev.tenon.core.support.Progress;
+import dev.tenon.core.symbols.LinkUnit;
+import dev.tenon.core.symbols.Namespace;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the segments of one input's addresses belong to. Closing it is what keeps Java from calling code that has gone, and
+ * it refuses while a call is under way. Guarded by the session's {@link Progress}.
+ */
+final class Scope {
+    /** The names whose segments the library's table of found names has. */
+    private final Set<String> cachedNames = new HashSet<>(0);
+
+    private final List<Owners.Entry> registered = new ArrayList<>(1);
+    private @Nullable Arena arena;
+
+    @SuppressWarnings("MustBeClosedChecker") // See tryClose.
+    Arena arena() {
+        arena = arena == null ? Arena.ofShared() : arena;
+        return arena;
+    }
+
+    void noteCached(String name) {
+        cachedNames.add(name);
+    }
+
+    /** Makes it known to every session whose address this is. */
+    void register(MemorySegment segment, LinkUnit owner) {
+        Owners.Entry entry = new Owners.Entry(segment, owner.library, owner);
+        registered.add(entry);
+        if (!Owners.add(entry)) {
+            registered.removeLast();
+        }
+    }
+
+    /** Kills the segments, unless a call is under way. A later lookup gets new ones. */
+    boolean tryClose(Namespace library) {
+        for (String name : cachedNames) {
+            library.found.remove(name);
+        }
+        cachedNames.clear();
+        try {
+            if (arena != null && arena.scope().isAlive()) {
+                arena.close();
+            }
+        } catch (IllegalStateException inUse) {
+            return false;
+        }
+        arena = null;
+        return true;
+    }
+
+    /** Its units have closed. */
+    void forget() {
+        while (!registered.isEmpty()) {
+            Owners.remove(registered.getLast());
+            registered.removeLast();
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package dev.tenon.core.session;
+
+import dev.tenon.core.PluginSource;
+import dev.tenon.core.Session;
+import dev.tenon.core.input.InputReader;
+import dev.tenon.core.input.Platforms;
+import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Host;
+import dev.tenon.core.link.PrivateSessions;
+import dev.tenon.core.link.SessionContext.Program;
+import dev.tenon.core.spi.LazyFailureHandler;
+import dev.tenon.core.spi.Platform;
+import dev.tenon.core.support.Pinning;
+import dev.tenon.core.support.Providers;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers a session's settings. */
+public final class SessionBuilder implements Session.Builder, PrivateSessions {
+    private final List<Host.Provider> hosts = preparedHosts();
+    private final List<Platform> platforms = new ArrayList<>();
+    private final List<Path> passPlugins = new ArrayList<>();
+    private final List<String> llvmOptions = new ArrayList<>();
+    private final List<PluginSource> plugins = new ArrayList<>();
+    private boolean automaticPlugins = true;
+    private @Nullable LazyFailureHandler lazyFailures;
+
+    private @Nullable Program program;
+    private int optimization = Compiler.Settings.DEFAULT.optimization();
+    private String cpu = Compiler.Settings.DEFAULT.cpu();
+    private boolean together;
+    private boolean inProcess;
+    private @Nullable Path cacheFolder;
+    private long cacheLimit;
+    private @Nullable Path llvmLibrary;
+
+    /** A host may begin slow work on another core while the settings are gathered. */
+    private static List<Host.Provider> preparedHosts() {
+        List<Host.Provider> found = Providers.load(Host.Provider.class);
+        for (Host.Provider provider : found) {
+            provider.prepare();
+        }
+        return found;
+    }
+
+    @Override
+    public Session.Builder platform(Platform platform) {
+        platforms.add(Objects.requireNonNull(platform));
+        return this;
+    }
+
+    @Override
+    public Session.Builder plugin(PluginSource source) {
+        plugins.add(Objects.requireNonNull(source));
+        return this;
+    }
+
+    @Override
+    public Session.Builder automaticPlugins(boolean chosen) {
+        automaticPlugins = chosen;
+        return this;
+    }
+
+    @Override
+    public Session.Builder onLazyFailure(LazyFailureHandler handler) {
+        lazyFailures = Objects.requireNonNull(handler);
+        return this;
+    }
+
+    @Override
+    public Session.Builder optimization(int level) {
+        if (level < 0 || level > 3) {
+            throw new IllegalArgumentException("the optimization level must be from 0 to 3, not " + level);
+        }
+        optimization = level;
+        return this;
+    }
+
+    @Override
+    public Session.Builder cpu(String name) {
+        cpu = Objects.requireNonNull(name);
+        return this;
+    }
+
+    @Override
+    public Session.Builder optimizeTogether(boolean chosen) {
+        together = chosen;
+        return this;
+    }
+
+    @Override
+    public Session.Builder compileInProcess(boolean chosen) {
+        inProcess = chosen;
+        return this;
+    }
+
+    @Override
+    public Session.Builder cache(Path folder, long maxBytes) {
+        if (maxBytes <= 0) {
+            throw new IllegalArgumentException("a cache needs a size above 0, not " + maxBytes);
+        }
+        cacheFolder = Objects.requireNonNull(folder);
+        cacheLimit = maxBytes;
+        return this;
+    }
+
+    @Override
+    public Session.Builder llvm(Path library) {
+        llvmLibrary = Objects.requireNonNull(library);
+        return this;
+    }
+
+    @Override
+    public Session.Builder passPlugin(Path library) {
+        passPlugins.add(Objects.requireNonNull(library));
+        return this;
+    }
+
+    @Override
+    public Session.Builder llvmOption(String option) {
+        llvmOptions.add(Objects.requireNonNull(option));
+        return this;
+    }
+
+    @Override
+    public Session.Builder ownProcess(List<byte[]> arguments, List<byte[]> environment) {
+        if (arguments.isEmpty()) {
+            throw new IllegalArgumentException("a program's arguments begin with its name");
+        }
+        program = new Program(List.copyOf(arguments), List.copyOf(environment));
+        return this;
+    }
+
+    @Override
+    public Session open() {
+        return Pinning.isNeeded() ? Pinning.call(this::create) : create();
+    }
+
+    private Session create() {
+        Compiler.Settings compiler = new Compiler.Settings(
+                optimization,
+                cpu,
+                together,
+                inProcess,
+                cacheFolder,
+                cacheLimit,
+                llvmLibrary,
+                List.copyOf(passPlugins),
+                List.copyOf(llvmOptions));
+        InputReader reader = new InputReader(compiler);
+        return withPlugins(new LinkSession(new Platforms(hosts, platforms), reader, program, lazyFailures));
+    }
+
+    @Override
+    public Session openPrivate() {
+        LinkSession session = (LinkSession) automaticPlugins(false).open();
+        session.exitHook.remove();
+        session.core.platforms.linker().leaveExitToProcess(true);
+        return session;
+    }
+
+    private Session withPlugins(LinkSession session) {
+        PluginSource[] sources = plugins.toArray(new PluginSource[0]);
+        try {
+            if (automaticPlugins && session.core.plugins != null) {
+                session.core.plugins.loadWithAutomatic(sources);
+            } else {
+                session.plugins().load(sources);
+            }
+            return session;
+        } catch (RuntimeException | Error e) {
+            session.close();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** The implementations of the public types, which wire the layers together. */
+package dev.tenon.core.session;
