@@ -140,9 +140,10 @@ class ExtensionPointsTest extends PluginFixture {
         load("events", context -> context.addListener(new Recorder()));
         Unit unit = library.add(c("a", "ANNOUNCE(\"a\") int member(void); int f(void) { return member(); }"));
         assertFails(Problem.Kind.UNDEFINED_SYMBOL, () -> library.find("f"));
-        library.add(shop.archive("lib.a", c("m", "int member(void) { return 4; }")));
+        Unit archive = library.add(shop.archive("lib.a", c("m", "int member(void) { return 4; }")));
         callInt(library, "f");
         unit.close();
+        archive.close();
         assertThat(notes)
                 .containsExactly(
                         "failed [a.o]",
@@ -150,7 +151,8 @@ class ExtensionPointsTest extends PluginFixture {
                         "+a",
                         "initialized [a.o, lib.a(m.o)]",
                         "-a",
-                        "unloaded [a.o, lib.a(m.o)]");
+                        "unloaded [a.o]",
+                        "unloaded [lib.a(m.o)]");
     }
 
     @ParameterizedTest

@@ -15,6 +15,7 @@ import dev.tenon.core.MemoryUse;
 import dev.tenon.core.NativeException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Symbol;
+import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import java.nio.file.Path;
 import java.util.List;
@@ -158,5 +159,16 @@ class FailureTest extends SessionFixture {
                 c("m", "int twice = 2, helper(void), getpid(void); int run(void) { return helper() + getpid(); }"),
                 c("helper", "int helper(void) { return 3; }")));
         assertThat(assertFails(DUPLICATE_SYMBOL, () -> library.find("run"))).hasMessageContaining("'twice'");
+    }
+
+    @Test
+    void failureOfANamelessInputIsNotBlamedOnTheOthers() {
+        library.add(bytes(c("sound", "int sound(void) { return 1; }")));
+        library.add(
+                bytes(c("broken", "int sound(void), missing(void); int broken(void) { return sound() + missing(); }")));
+        assertFails(Problem.Kind.UNDEFINED_SYMBOL, () -> library.find("broken"));
+        assertThat(library.state("broken")).contains(SymbolState.FAILED);
+        assertThat(library.state("sound")).contains(SymbolState.NEVER_SEARCHED);
+        assertThat(callInt(library, "sound")).isEqualTo(1);
     }
 }

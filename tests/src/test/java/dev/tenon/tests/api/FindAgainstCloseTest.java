@@ -56,6 +56,7 @@ class FindAgainstCloseTest {
         private final Set<Integer> results = Collections.synchronizedSet(new TreeSet<>());
         private volatile Library current;
         private volatile boolean over;
+        private Unit archive;
 
         public static void main(String[] arguments) throws InterruptedException {
             new Race().run(arguments[0]);
@@ -73,7 +74,11 @@ class FindAgainstCloseTest {
                 LockSupport.parkNanos(random.nextInt(600_000));
                 Duration patience = Duration.ofMinutes(1);
                 switch (closed) {
-                    case "unit" -> assertThat(unit.closeWhenIdle(patience)).isTrue();
+                    case "unit" -> {
+                        assertThat(unit.closeWhenIdle(patience)).isTrue();
+                        assertThat(archive.closeWhenIdle(patience)).isTrue();
+                        archive = current.add(Path.of("lib.a"));
+                    }
                     case "library" -> {
                         assertThat(current.closeWhenIdle(patience)).isTrue();
                         current = newLibrary(session);
@@ -97,7 +102,7 @@ class FindAgainstCloseTest {
         private Library newLibrary(Session session) {
             Library library = session.newLibrary("raced");
             library.define("balance", balance);
-            library.add(Path.of("lib.a"));
+            archive = library.add(Path.of("lib.a"));
             return library;
         }
 

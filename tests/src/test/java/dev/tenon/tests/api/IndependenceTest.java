@@ -29,7 +29,7 @@ class IndependenceTest extends SessionFixture {
     }
 
     @Test
-    void memberThatWasCollectedReturnsForAUnitThatStillRefersToIt() {
+    void memberWhoseFirstUserClosedStillWinsForAnother() {
         Unit first = library.add(c("first", "int f(void); int first(void) { return f(); }"));
         library.add(c("second", "int f(void); int second(void) { return f(); }"));
         library.add(archiveWithF());

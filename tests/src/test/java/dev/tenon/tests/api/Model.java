@@ -4,7 +4,6 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -45,11 +44,6 @@ final class Model {
             this.references = references;
         }
 
-        /** Whether it stays linked with nothing referring to it. */
-        boolean isRoot() {
-            return linked && (form != Form.MEMBER || found);
-        }
-
         @Override
         public String toString() {
             return "#" + id + " " + form + " " + name + " -> " + references;
@@ -84,25 +78,26 @@ final class Model {
                 .toList();
     }
 
-    /** Closes a node and its cycle, and returns them; or changes nothing, if that is refused. */
+    /**
+     * Closes a node and its cycle, and returns them; or changes nothing, if that is refused. Nothing else goes. The
+     * archive of a member in the cycle stays open, unless it was asked to close or the member was found.
+     */
     Optional<Set<Node>> close(Node asked) {
         Set<Node> closing = new LinkedHashSet<>(List.of(asked));
         reachedFrom(asked).stream()
-                .filter(node -> node.isRoot() && reachedFrom(node).contains(asked))
+                .filter(node -> reachedFrom(node).contains(asked))
                 .forEach(closing::add);
         for (Node node : nodes.values()) {
-            if (closing.contains(node)
-                    ? node.leased
-                    : node.isRoot() && !Collections.disjoint(reachedFrom(node), closing)) {
+            if (closing.contains(node) ? node.leased : !Collections.disjoint(reachedFrom(node), closing)) {
                 return Optional.empty();
             }
         }
-        nodes.values().removeAll(closing);
-        Set<Node> alive = new HashSet<>();
-        nodes.values().stream().filter(Node::isRoot).forEach(root -> alive.addAll(reachedFrom(root)));
-        for (Node node : nodes.values()) {
-            node.linked = alive.contains(node);
-            node.calls = node.linked ? node.calls : 0;
+        for (Node node : closing) {
+            node.linked = false;
+            node.calls = 0;
+            if (node.equals(asked) || node.form != Form.MEMBER || node.found) {
+                nodes.remove(node.name);
+            }
         }
         return Optional.of(closing);
     }

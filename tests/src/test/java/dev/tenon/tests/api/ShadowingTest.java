@@ -156,4 +156,19 @@ class ShadowingTest extends SessionFixture {
         assertThat(callInt(replaceable, 0)).isEqualTo(4);
         assertThat(callInt(lazy, 0)).isEqualTo(1);
     }
+
+    @Test
+    void renamedExportFollowsTheNameThatItStandsFor() throws Throwable {
+        String target = "--target=x86_64-pc-windows-msvc";
+        String exporting = "#pragma comment(linker, \"/export:outer=inner\")\nint inner(int x) { return 1; }";
+        Library windows = session.newLibrary("windows", LibraryOption.SHADOWING);
+        windows.add(shop.compile("clang-22", "first.c", exporting, target));
+        MemorySegment first = windows.findOrThrow("outer");
+        Unit second = windows.add(shop.compile("clang-22", "second.c", "int inner(int x) { return 2; }", target));
+        assertThat((int) windows.downcall(windows.findOrThrow("outer"), Upcalls.INT_OF_INT)
+                        .invokeExact(0))
+                .isEqualTo(2);
+        second.close();
+        assertThat(windows.findOrThrow("outer").address()).isEqualTo(first.address());
+    }
 }

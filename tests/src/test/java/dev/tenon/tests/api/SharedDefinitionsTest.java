@@ -4,8 +4,12 @@ import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Lease;
+import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -17,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Archive members and COMDAT winners belong to the library, and live while something refers to them. */
+/** An archive's members stay for as long as it does. COMDAT winners live while something refers to them. */
 class SharedDefinitionsTest extends SessionFixture {
     private static final String REGISTRY = """
             struct Registry {
@@ -44,8 +48,8 @@ class SharedDefinitionsTest extends SessionFixture {
     }
 
     @Test
-    void memberLivesUntilItsLastUserClosesAndCanBePulledAgain() {
-        addCounterArchive();
+    void memberKeepsItsStateUntilItsArchiveCloses() {
+        Unit archive = addCounterArchive();
         Unit a = addUser("a");
         Unit b = addUser("b");
         assertThat(callInt(library, "a")).isEqualTo(1);
@@ -53,10 +57,90 @@ class SharedDefinitionsTest extends SessionFixture {
         a.close();
         assertThat(callInt(library, "b")).isEqualTo(3);
         b.close();
+        assertThat(library.state("next")).contains(SymbolState.INITIALIZED);
+        try (Unit _ = addUser("a")) {
+            assertThat(callInt(library, "a")).isEqualTo(4);
+        }
+        assertThat(notes).containsExactly("+member");
+        archive.close();
         assertThat(notes).containsExactly("+member", "-member");
         assertThat(library.memory()).isEqualTo(MemoryUse.NONE);
+        addCounterArchive();
         addUser("a");
         assertThat(callInt(library, "a")).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"archive", "lazy archive", "object as member"})
+    void runtimeKeepsItsStateFromOneQueryToTheNext(String form) {
+        Path member = c("member", "ANNOUNCE(\"member\") static int count; int next(void) { return ++count; }");
+        switch (form) {
+            case "archive" -> library.add(shop.archive("lib.a", member));
+            case "lazy archive" -> library.add(shop.archive("lib.a", member), InputOption.LAZY);
+            default -> library.add(member, InputOption.AS_MEMBER);
+        }
+        Path object = c("query", "int next(void); int query(void) { return next(); }");
+        for (int expected = 1; expected <= 3; expected++) {
+            try (Library query = newLibrary("query")) {
+                query.linkAgainst(library);
+                query.add(object);
+                assertThat(callInt(query, "query")).isEqualTo(expected);
+            }
+        }
+        library.close();
+        assertThat(notes).containsExactly("+member", "-member");
+    }
+
+    @Test
+    void memberOfADependentLibraryStaysUntilTheLibraryCloses() {
+        shop.archive("libcounter.a", c("member", "ANNOUNCE(\"member\") int next(void) { static int n; return ++n; }"));
+        Path namer = shop.compile(
+                "clang-22",
+                "namer.c",
+                "#pragma comment(lib, \"counter\")\nint next(void); int a(void) { return next(); }");
+        try (Library searching = newLibrary("searching", LibraryOption.searchPath(List.of(shop.path(""))))) {
+            for (int expected = 1; expected <= 2; expected++) {
+                try (Unit _ = searching.add(namer)) {
+                    assertThat(callInt(searching, "a")).isEqualTo(expected);
+                }
+            }
+            assertThat(notes).containsExactly("+member");
+        }
+        assertThat(notes).containsExactly("+member", "-member");
+    }
+
+    @Test
+    void memberThatStaysKeepsTheObjectThatItNeeds() {
+        Unit base = library.add(c("base", "ANNOUNCE(\"base\") int base(void) { return 5; }"));
+        Unit archive =
+                library.add(shop.archive("lib.a", c("member", "int base(void); int next(void) { return base(); }")));
+        try (Unit _ = addUser("a")) {
+            assertThat(callInt(library, "a")).isEqualTo(5);
+        }
+        assertThatIllegalStateException().isThrownBy(base::close).withMessageContaining("member.o");
+        archive.close();
+        base.close();
+        assertThat(notes).containsExactly("+base", "-base");
+    }
+
+    @Test
+    void objectTakesAlongOnlyTheMembersOfItsCycle() {
+        library.add(shop.archive(
+                "lib.a",
+                c("counter", "ANNOUNCE(\"counter\") int next(void) { static int n; return ++n; }"),
+                c(
+                        "caller",
+                        "ANNOUNCE(\"caller\") int back(void); int call(void) { static int n; return ++n * back(); }")));
+        Path object = c(
+                "a",
+                "int next(void), call(void); int back(void) { return 10; } int a(void) { return call() + next(); }");
+        for (int round = 1; round <= 2; round++) {
+            try (Unit _ = library.add(object)) {
+                assertThat(callInt(library, "a")).isEqualTo(10 + round);
+            }
+            assertThat(library.state("call")).contains(SymbolState.NEVER_SEARCHED);
+        }
+        assertThat(notes).containsExactlyInAnyOrder("+counter", "+caller", "-caller", "+caller", "-caller");
     }
 
     @Test
@@ -74,27 +158,30 @@ class SharedDefinitionsTest extends SessionFixture {
     }
 
     @Test
-    void memberThatALeaseKeptGoesOnceNothingHoldsIt() {
+    void leaseOnAnArchiveKeepsItsMembersButNotTheirUsers() {
         Unit archive = addCounterArchive();
         Unit user = addUser("a");
         library.initialize();
         try (Lease _ = archive.lease()) {
             user.close();
-            assertThat(notes).containsExactly("+member");
+            assertThatIllegalStateException().isThrownBy(archive::close);
         }
+        assertThat(notes).containsExactly("+member");
         archive.close();
         assertThat(notes).containsExactly("+member", "-member");
     }
 
     @Test
-    void membersInACycleGoWithTheirUser() {
-        library.add(shop.archive(
+    void membersInACycleGoWithTheirArchive() {
+        Unit archive = library.add(shop.archive(
                 "lib.a",
                 c("even", "ANNOUNCE(\"even\") int odd(int); int next(int n) { return n ? odd(n - 1) : 1; }"),
                 c("odd", "ANNOUNCE(\"odd\") int next(int); int odd(int n) { return n ? next(n - 1) : 0; }")));
         try (Unit _ = addUser("a")) {
             library.initialize();
         }
+        assertThat(notes).containsExactly("+even", "+odd");
+        archive.close();
         assertThat(notes).containsExactly("+even", "+odd", "-odd", "-even");
     }
 

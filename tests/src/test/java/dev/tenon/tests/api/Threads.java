@@ -29,7 +29,9 @@ final class Threads {
     static <T> Future<T> startAndLetBlock(Callable<T> work) throws InterruptedException {
         FutureTask<T> task = new FutureTask<>(work);
         Thread thread = Thread.ofPlatform().daemon().start(task);
-        while (thread.getState() != Thread.State.WAITING && !task.isDone()) {
+        while (thread.getState() != Thread.State.WAITING
+                && thread.getState() != Thread.State.TIMED_WAITING
+                && !task.isDone()) {
             Thread.sleep(1);
         }
         return task;

@@ -3,8 +3,11 @@ package dev.tenon.tests.api;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.tenon.core.Library;
 import dev.tenon.core.Session;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -16,15 +19,29 @@ import java.util.function.Supplier;
 
 /** Turns lambdas into native function pointers. */
 final class Upcalls {
+    static final FunctionDescriptor INT_OF_INT = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
+
     private static final int MAX_TEXT = 4096;
 
     private Upcalls() {}
 
     /** An {@code int f(int)}. */
     static MemorySegment ofInt(Session session, IntUnaryOperator body, Consumer<Throwable> handler) {
-        FunctionDescriptor descriptor = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
-        return session.upcall(
-                bind(IntUnaryOperator.class, "applyAsInt", descriptor.toMethodType(), body), descriptor, handler);
+        return session.upcall(handleOf(body), INT_OF_INT, handler);
+    }
+
+    /** An {@code int f(int)} that belongs to a library. */
+    static MemorySegment ofInt(Library library, IntUnaryOperator body) {
+        return library.upcall(handleOf(body), INT_OF_INT, Throwable::printStackTrace);
+    }
+
+    /** An {@code int f(int)} that is the JDK's own stub, of which Tenon knows nothing. */
+    static MemorySegment unguarded(IntUnaryOperator body) {
+        return Linker.nativeLinker().upcallStub(handleOf(body), INT_OF_INT, Arena.global());
+    }
+
+    private static MethodHandle handleOf(IntUnaryOperator body) {
+        return bind(IntUnaryOperator.class, "applyAsInt", INT_OF_INT.toMethodType(), body);
     }
 
     /** A {@code void f(const char *)}. */
