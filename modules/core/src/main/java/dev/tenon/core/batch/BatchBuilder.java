@@ -239,7 +239,7 @@ final class BatchBuilder implements ImportResolver.Batching {
         Runnable change = stubs == null ? null : stubs.beforeLinking(unit, problems);
         wait = wait == null ? change : wait;
         NamedLibraries named = LinkLine.of(unit.library).named;
-        named.reportAwaited(unit, problems);
+        named.reportMissing(unit, problems);
         List<LinkUnit> companions = companionsOf(unit, named.by(unit));
         follow(unit, companions);
         for (int i = 0; i < companions.size(); i++) {

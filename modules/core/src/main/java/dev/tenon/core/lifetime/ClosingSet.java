@@ -177,7 +177,7 @@ final class ClosingSet {
     }
 
     /** Edges have no way back, so the dependents are sought: first where they are likely, and only until all are found. */
-    private Refusal neededByOthers() {
+    private List<LinkUnit> dependents() {
         List<LinkUnit> dependents = new ArrayList<>();
         Set<Namespace> searched = new HashSet<>();
         Set<Namespace> own = ownLibraries();
@@ -186,6 +186,18 @@ final class ClosingSet {
             missing = findDependents(library.linkOrder.dependents(), searched, missing, dependents);
         }
         findDependents(session.libraries, searched, missing, dependents);
+        return dependents;
+    }
+
+    /** Users know their objects better than an archive's members, so it names what needs those members too. */
+    private Refusal neededByOthers() {
+        List<LinkUnit> dependents = new ArrayList<>();
+        for (List<LinkUnit> more = dependents(); !more.isEmpty(); ) {
+            dependents.addAll(more);
+            boolean onlyMembers = more.stream().allMatch(LinkUnit::isMember);
+            more.forEach(this::add);
+            more = onlyMembers && dependents.size() < MAX_NAMED ? dependents() : List.of();
+        }
 
         Set<String> names = new LinkedHashSet<>();
         Namespace blocker = null;

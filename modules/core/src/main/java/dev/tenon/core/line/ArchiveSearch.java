@@ -251,9 +251,8 @@ public final class ArchiveSearch implements Archives {
 
     void attachNamedLibraries(List<LinkUnit> members) {
         for (LinkUnit member : members) {
-            List<Problem> problems = member.defect() == null ? line.named.attach(member) : List.of();
-            if (!problems.isEmpty()) {
-                member.setDefect(new LinkUnit.Defect(new LinkException(problems, null), LinkUnit.Defect.ALWAYS));
+            if (member.defect() == null) {
+                line.named.attachForLater(member);
             }
         }
     }

@@ -38,7 +38,13 @@ public final class NamedLibraries {
     /** The requests that no folder could satisfy, and that a later input still may. */
     private final Map<LinkUnit, List<Awaited>> awaited = new HashMap<>(0);
 
+    /** The members whose requests have failed. */
+    private final Map<LinkUnit, Unmet> unmet = new HashMap<>(0);
+
     private int depth;
+
+    /** What went wrong, and in which turn of the link lock. */
+    private record Unmet(List<Problem> problems, long turn) {}
 
     private record Awaited(String request, LinkException failure) {}
 
@@ -89,6 +95,14 @@ public final class NamedLibraries {
             return refusal.problems();
         } finally {
             depth--;
+        }
+    }
+
+    /** The same for a member, whose problems are only those of a link that needs it. That link asks again. */
+    void attachForLater(LinkUnit member) {
+        List<Problem> problems = attach(member);
+        if (!problems.isEmpty()) {
+            unmet.put(member, new Unmet(problems, library.lock.turn()));
         }
     }
 
@@ -195,7 +209,18 @@ public final class NamedLibraries {
     }
 
     /** Adds the problems of what a unit asks for and is still without, now that it is to be linked. */
-    public void reportAwaited(LinkUnit unit, List<Problem> problems) {
+    public void reportMissing(LinkUnit unit, List<Problem> problems) {
+        Unmet failed = unmet.isEmpty() ? null : unmet.get(unit);
+        if (failed != null && failed.turn() != library.lock.turn()) {
+            detach(unit);
+            unmet.put(unit, failed); // In case asking again throws.
+            attachForLater(unit);
+            unmet.remove(unit, failed);
+            failed = unmet.get(unit);
+        }
+        if (failed != null) {
+            problems.addAll(failed.problems());
+        }
         List<Awaited> requests = awaited.isEmpty() ? null : awaited.get(unit);
         for (int i = 0; requests != null && i < requests.size(); i++) {
             String request = requests.get(i).request();
@@ -228,8 +253,9 @@ public final class NamedLibraries {
 
     /** Forgets what a unit has asked for. */
     public void detach(LinkUnit unit) {
-        if (!byNamer.isEmpty()) {
+        if (!byNamer.isEmpty() || !unmet.isEmpty()) {
             awaited.remove(unit);
+            unmet.remove(unit);
             List<AddedInput> named = byNamer.remove(unit);
             for (int i = 0; named != null && i < named.size(); i++) {
                 namersOf(named.get(i)).count--;

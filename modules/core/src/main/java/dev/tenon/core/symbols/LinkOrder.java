@@ -1,34 +1,70 @@
 package dev.tenon.core.symbols;
 
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a library links against, in the order of searching. It is changed under the link lock, and read with none. */
 public final class LinkOrder {
+    private static final SymbolLookup NOTHING = new SymbolLookup() {
+        @Override
+        public Optional<MemorySegment> find(String name) {
+            return Optional.empty();
+        }
+    };
+
     private final Namespace owner;
     private final Set<Namespace> dependents = new LinkedHashSet<>(0);
+    /** The entries for this library in other sessions' orders. Guarded by itself. */
+    private final Set<Entry> foreignEntries = new HashSet<>(0);
+
     private volatile List<Entry> entries = List.of();
     private int nextRank;
 
-    /**
-     * One lookup to search.
-     *
-     * @param rank later entries have higher ones, whichever entries have gone since
-     * @param library the lookup's library, of any session, if it is one
-     * @param local that library, if it is of the same session
-     */
-    public record Entry(
-            int rank,
-            SymbolLookup lookup,
-            @Nullable Namespace library,
-            @Nullable Namespace local) {
+    /** One lookup to search. */
+    public static final class Entry {
+        private final int rank;
+        private final @Nullable Namespace local;
+        // Both are dropped when a library of another session closes, since nothing else would let go of that.
+        private volatile SymbolLookup lookup;
+        private volatile @Nullable Namespace library;
+
+        private Entry(int rank, SymbolLookup lookup, @Nullable Namespace library, @Nullable Namespace local) {
+            this.rank = rank;
+            this.lookup = lookup;
+            this.library = library;
+            this.local = local;
+        }
+
+        /** Later entries have higher ranks, whichever entries have gone since. */
+        public int rank() {
+            return rank;
+        }
+
+        public SymbolLookup lookup() {
+            return lookup;
+        }
+
+        /** The lookup's library, if it is one of the same session. */
+        public @Nullable Namespace local() {
+            return local;
+        }
+
         /** Whether it is a library that users can no longer search. */
         public boolean isGone() {
-            return library != null && !library.isOpen();
+            Namespace known = library;
+            return known == null ? lookup == NOTHING : !known.isOpen();
+        }
+
+        private boolean isClosed() {
+            Namespace known = library;
+            return known == null ? lookup == NOTHING : known.isClosed();
         }
     }
 
@@ -48,19 +84,25 @@ public final class LinkOrder {
     /** -1 if the lookup is not here. */
     public int rankOf(SymbolLookup lookup) {
         for (Entry entry : entries) {
-            if (entry.lookup().equals(lookup)) {
-                return entry.rank();
+            if (entry.lookup.equals(lookup)) {
+                return entry.rank;
             }
         }
         return -1;
     }
 
+    /** @param library the lookup's library, of any session, if it is one */
     public void add(SymbolLookup lookup, @Nullable Namespace library) {
         Namespace local = library != null && library.session == owner.session ? library : null;
+        Entry entry = new Entry(nextRank++, lookup, library, local);
         List<Entry> longer = withoutClosed();
-        longer.add(new Entry(nextRank++, lookup, library, local));
+        longer.add(entry);
         if (local != null) {
             local.linkOrder.dependents.add(owner);
+        } else if (library != null) {
+            synchronized (library.linkOrder.foreignEntries) {
+                library.linkOrder.foreignEntries.add(entry);
+            }
         }
         entries = longer;
     }
@@ -70,19 +112,31 @@ public final class LinkOrder {
         for (Namespace dependent : dependents) {
             dependent.linkOrder.entries = dependent.linkOrder.withoutClosed();
         }
+        dependents.clear();
+        synchronized (foreignEntries) {
+            for (Entry entry : foreignEntries) {
+                entry.lookup = NOTHING;
+                entry.library = null;
+            }
+            foreignEntries.clear();
+        }
         for (Entry entry : entries) {
-            if (entry.local() != null) {
-                entry.local().linkOrder.dependents.remove(owner);
+            Namespace other = entry.library;
+            if (entry.local != null) {
+                entry.local.linkOrder.dependents.remove(owner);
+            } else if (other != null) {
+                synchronized (other.linkOrder.foreignEntries) {
+                    other.linkOrder.foreignEntries.remove(entry);
+                }
             }
         }
-        dependents.clear();
         entries = List.of();
     }
 
     private List<Entry> withoutClosed() {
         List<Entry> open = new ArrayList<>(entries.size() + 1);
         for (Entry entry : entries) {
-            if (entry.library() == null || !entry.library().isClosed()) {
+            if (!entry.isClosed()) {
                 open.add(entry);
             }
         }
