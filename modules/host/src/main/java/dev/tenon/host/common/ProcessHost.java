@@ -1,7 +1,6 @@
 package dev.tenon.host.common;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.NativeHost;
@@ -12,20 +11,20 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the JDK does for a host in the same way on every system. */
 public abstract class ProcessHost implements NativeHost {
 
-    /** Stubs hold these weakly where they could otherwise pin Tenon's class loader. */
-    private final List<MethodHandle> upcallTargets = new ArrayList<>(0);
+    private @Nullable GatedUpcalls upcalls;
+    /** The arena of the upcalls that live as long as this host. */
+    private @Nullable Arena ownArena;
 
-    private @Nullable Arena upcalls;
-    private long upcallsClause = UnloadCleanups.NONE;
+    private long ownArenaCleanup = UnloadCleanups.NONE;
+    private boolean closed;
 
     protected ProcessHost() {
         PendingReleases.runThoseIdle();
@@ -58,16 +57,53 @@ public abstract class ProcessHost implements NativeHost {
     }
 
     @Override
+    public MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
+        return upcall(target, descriptor, ownArena());
+    }
+
+    @Override
+    public MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
+        return upcalls().add(target, descriptor, arena);
+    }
+
     @SuppressWarnings("MustBeClosedChecker") // Closed with the host.
-    public synchronized MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
-        if (upcalls == null) {
-            upcalls = Arena.ofShared();
-            upcallsClause = UnloadCleanups.registerClose(UnloadCleanups.Stage.MEMORY, upcalls);
+    private synchronized Arena ownArena() {
+        if (ownArena == null) {
+            checkOpen();
+            ownArena = Arena.ofShared();
+            ownArenaCleanup = UnloadCleanups.registerClose(UnloadCleanups.Stage.MEMORY, ownArena);
         }
-        upcallTargets.add(target);
-        return Linker.nativeLinker()
-                .upcallStub(
-                        UnloadCleanups.isEnabled() ? Loaders.weakly(target, descriptor) : target, descriptor, upcalls);
+        return ownArena;
+    }
+
+    private synchronized GatedUpcalls upcalls() {
+        checkOpen();
+        if (upcalls == null) {
+            upcalls = new GatedUpcalls(this);
+        }
+        return upcalls;
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("the session is closed");
+        }
+    }
+
+    @Override
+    public void afterShutdownHooks(Runnable action) {
+        synchronized (this) {
+            // Installing takes code memory, which a closed host no longer has.
+            if (!closed && LastHook.installed() == null) {
+                LastHook.install(this);
+            }
+        }
+        Executor hook = LastHook.installed();
+        if (hook != null) {
+            hook.execute(action);
+        } else {
+            LastHook.runReporting(action);
+        }
     }
 
     @Override
@@ -120,16 +156,26 @@ public abstract class ProcessHost implements NativeHost {
 
     @Override
     public void close() {
-        Arena stubs;
+        Arena arena;
+        GatedUpcalls gated;
         synchronized (this) {
-            stubs = upcalls;
+            if (closed) {
+                return;
+            }
+            closed = true;
+            arena = ownArena;
+            gated = upcalls;
         }
-        if (stubs != null) {
+        if (arena != null) {
             // A destructor that has yet to run may make an upcall.
-            releaseWhen(stubs, () -> !PendingReleases.anyOf(this), () -> {
-                UnloadCleanups.cancel(upcallsClause);
-                stubs.close();
+            releaseWhen(arena, () -> !PendingReleases.anyOf(this), () -> {
+                UnloadCleanups.cancel(ownArenaCleanup);
+                arena.close();
             });
+        }
+        if (gated != null) {
+            gated.retire();
+            releaseWhen(gated, gated::isIdle, gated::free);
         }
     }
 }
