@@ -35,6 +35,9 @@ public sealed interface InputOption permits Options.InputFlag, Options.Group {
      * Each object, member or module is linked, and compiled, when one of its functions is first called or one of its
      * variables is needed. Its initializers run then, or with {@link Library#initialize}, whichever comes first.
      *
+     * <p>A first call runs Java, so a {@linkplain java.lang.foreign.Linker.Option#critical critical} handle for code that may
+     * make one must come from {@link Library#downcall}. An interrupt does not cancel a first call, and stays pending.
+     *
      * @see Session.Builder#onLazyFailure
      */
     InputOption LAZY = Options.InputFlag.LAZY;

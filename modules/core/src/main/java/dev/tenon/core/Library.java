@@ -27,7 +27,8 @@ import java.util.function.Consumer;
  *
  * <p>Any thread may call any method, unless the library is {@linkplain LibraryOption#tiedTo tied to} a confined arena:
  * a name's first lookup on another thread, or by {@link #findAsync}, then gets {@link WrongThreadException}, as does any
- * use of its segment there. Threads that ask for one name share one link.
+ * use of its segment there. Threads that ask for one name share one link. A virtual thread keeps its carrier while it
+ * links, produces or starts code, as in a class initializer, and gives it up while it only waits for another thread's work.
  *
  * <p>A method that adds throws {@link LinkException} if the input cannot be read, defines a name a second time, or would
  * change what linked code is bound to. One that links throws it for undefined names and for code that cannot work in
@@ -80,7 +81,9 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     Unit addLibrary(String name, InputOption... options);
 
     /**
-     * Gives a name to an address that the caller supplies, and keeps valid while the unit is open.
+     * Gives a name to an address. If that came from {@link #find} or {@link #upcall}, of any library in any session, its
+     * owner cannot close from the time the name is linked until the returned unit closes. Any other address is the caller's
+     * to keep valid while the unit is open. Linking the name fails if the segment's scope has ended by then.
      *
      * @throws IllegalArgumentException if the segment is on the Java heap
      */
@@ -97,8 +100,12 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /**
      * Lets references that this library cannot satisfy search another library or any other lookup, after those that
-     * were given earlier. The search does not go on to what the other library links against. A library of this session
-     * cannot close under the code that uses it; the addresses of any other lookup are the caller's to keep valid.
+     * were given earlier. The search does not go on to what the other library links against, and passes over a library
+     * that has closed.
+     *
+     * <p>A library of any session cannot close under the code that is linked against it, also if it is reached through a
+     * lookup that wraps it. Addresses that do not come from Tenon are the caller's to keep valid. A lookup may be called on a
+     * virtual thread that keeps its carrier, and so should not wait for other virtual threads.
      */
     void linkAgainst(SymbolLookup other);
 
@@ -106,7 +113,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      * Returns the address of one of this library's exported names, once all that it needs is linked and its
      * initializers have run. The result is empty only if the library has no such name. A variable's segment has the
      * variable's size. The segment is alive until its unit closes, or the old version that has the variable is
-     * {@linkplain ReplaceableUnit#discardOldVersions discarded}.
+     * {@linkplain ReplaceableUnit#discardOldVersions discarded}. Once other code is linked against the address, in any
+     * session, the unit cannot close before that code. The names of a unit that is closing are not found.
      *
      * <p>A name that has been found before costs one read of a hash table, with no lock and no allocation.
      *
@@ -130,20 +138,28 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
      */
     Map<String, MemorySegment> findAll(Collection<String> names, SymbolState state);
 
-    /** Does {@link #find(String)} on a thread of its own. The future fails with what that throws. */
+    /** Does {@link #find(String)} on a platform thread of its own. The future fails with what that throws. */
     CompletableFuture<Optional<MemorySegment>> findAsync(String name);
 
     /**
      * Returns a downcall handle for a function of this library, found by name or returned by its code, in the calling
      * convention of the library's format. The JDK's own linker knows only the host's, and so cannot call COFF code on
      * Linux.
+     *
+     * <p>A {@linkplain Linker.Option#critical critical} call must not enter Java, as the first call of a {@linkplain
+     * InputOption#LAZY lazy} function does. With that option, this method therefore links and starts the lazy code that has
+     * been looked up or referred to, in this library and in those that link with it, and nothing there is lazy afterwards.
+     * The JDK's linker cannot do that, so critical handles for lazy code must come from here.
+     *
+     * @throws LinkException if the handle is critical, and lazy code cannot be linked or started
      */
     MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
 
     /**
      * Like {@link Session#upcall}, but in the calling convention of the library's format, which its first input fixes.
      * Before that it is the host's, and an input of another convention is then refused. The result is for {@link
-     * #define}, or to be passed to the library's code, and is valid until the library closes.
+     * #define}, or to be passed to the library's code, and is freed when the library closes, which also lets go of the
+     * target. The library cannot close while another library's code is linked against the pointer.
      *
      * @throws IllegalArgumentException if the method's type is not the descriptor's
      */
@@ -210,14 +226,16 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
 
     /**
      * Runs the destructors and frees the code. A later call through one of its symbols throws {@link
-     * IllegalStateException}. Closing again does nothing. A library that is {@linkplain #exportTo exported} stays as
-     * it is until its class loaders have gone. Units of other libraries that need it, and that it needs in turn, close
-     * with it.
+     * IllegalStateException}. Closing again does nothing, but waits for a close that another thread has under way. A
+     * library that is {@linkplain #exportTo exported} stays as it is until its class loaders have gone. Units of other
+     * libraries that need it, and that it needs in turn, close with it.
      *
-     * <p>If the close is refused, no destructor has run and every name can still be found. Only a refusal for a call
-     * under way has a cost: segments of other units in the library may have died, and must be looked up again.
+     * <p>A close is either refused or runs to its end; one that runs out of memory is finished by the next. If it is
+     * refused, no destructor has run and every name can still be found. Only a refusal for a call under way has a cost:
+     * segments of other units in the library may have died, and must be looked up again.
      *
-     * @throws IllegalStateException if its code is being called or started, is leased, or another library needs it
+     * @throws IllegalStateException if its code is being called or started, is leased, or a library of any session needs it
+     * @throws LinkException if a platform or a listener threw. The library has closed all the same.
      */
     @Override
     void close();

@@ -53,7 +53,10 @@ public sealed interface LibraryOption permits Options.Setting {
         return new Options.GcSections(List.copyOf(roots));
     }
 
-    /** Vetoes or redirects the libraries that inputs ask for themselves. By default each is linked as it is named. */
+    /**
+     * Vetoes or redirects the libraries that inputs ask for themselves. By default each is linked as it is named. What is
+     * linked of them stays until this library closes.
+     */
     static LibraryOption dependentLibraries(DependentLibraries policy) {
         return new Options.AutoLink(Objects.requireNonNull(policy));
     }

@@ -44,9 +44,9 @@ public sealed interface ReplaceableUnit extends Unit permits SessionReplaceableU
     MemoryUse reclaim();
 
     /**
-     * Runs the old versions' destructors and frees them, on the caller's word that no thread is in them and that no
-     * pointer into them will be used again. Returns what they still occupy: a version stays while the current one or
-     * another unit uses a variable of it. The segments of the variables that are freed die, unless the library is
+     * Runs the old versions' destructors and frees them, on the caller's word that no thread is in them and that no pointer
+     * into them will be used again. Returns what they still occupy: a version stays while the current one or another unit,
+     * of any session, uses a variable of it. The segments of the variables that are freed die, unless the library is
      * {@linkplain LibraryOption#tiedTo tied to} an arena.
      *
      * @throws IllegalStateException if the unit or its library is leased, or a call under way was given such a segment

@@ -26,8 +26,13 @@ import java.util.function.Consumer;
  *
  * <p>Every method of a session, its libraries and their units may be called from any thread, unless a library is
  * {@linkplain LibraryOption#tiedTo tied to} a confined arena. Once the session is closed, methods that would make
- * something throw {@link IllegalStateException}. A session that is still open when the JVM shuts down
- * has its destructors run from a shutdown hook.
+ * something throw {@link IllegalStateException}.
+ *
+ * <p>If a session is still open when the JVM shuts down, its destructors run after the application's shutdown hooks have
+ * returned, and can still make upcalls. A library that is leased or has a call under way at that point runs none, nor do
+ * those that it needs. Calls into the other libraries then throw {@link IllegalStateException} on any other thread. Tenon
+ * cannot see calls through JNI, or into a library that is tied to an arena. A session that has {@linkplain Library#exportTo
+ * exported} a library, and has no upcall or lazy input, leaves its destructors to the process's exit.
  *
  * <p>The JVM needs {@code --enable-native-access=dev.tenon.host,dev.tenon.stubs}, or on the class path {@code
  * --enable-native-access=ALL-UNNAMED}.
@@ -56,7 +61,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
 
     /**
      * Makes a native function pointer for a Java method, valid until the session has closed. If the method throws, the
-     * handler gets the exception and the native caller gets zero, where a plain upcall stub would end the JVM.
+     * handler gets the exception and the native caller gets zero, where a plain upcall stub would end the JVM. A call that
+     * is made after the JVM has stopped, as from a shared library's exit handler, gets zero too.
      *
      * @throws IllegalArgumentException if the method's type is not the descriptor's
      */
@@ -80,10 +86,13 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     Plugins plugins();
 
     /**
-     * Closes every library, dependents first. Closing again does nothing. What is {@linkplain Library#exportTo
+     * Closes every library, dependents first, and waits for a {@link ReplaceableUnit#reclaim} that is under way. Closing
+     * again does nothing, but waits for a close that another thread has under way. What is {@linkplain Library#exportTo
      * exported} stays until its class loaders have gone, and the close is finished then.
      *
-     * @throws IllegalStateException if some of the code is being called or started, or is leased
+     * @throws IllegalStateException if some of the code is being called or started, is leased, or is needed by another
+     *     session. No destructor has run then.
+     * @throws LinkException if a platform or a listener threw. The session has closed all the same.
      */
     @Override
     void close();
@@ -91,6 +100,7 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
     /**
      * Closes the session once none of its code is in use. Returns false if it is still in use after the timeout.
      *
+     * @throws IllegalStateException if another session needs some of the code
      * @throws InterruptedException if the thread is interrupted while it waits
      */
     boolean closeWhenIdle(Duration timeout) throws InterruptedException;
@@ -135,7 +145,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
 
         /**
          * Runs LLVM in this JVM, which is quicker for IR that the caller generates. By default it runs in a child process,
-         * since corrupt bitcode can crash it; interrupting the thread that waits then cancels the compilation.
+         * since corrupt bitcode can crash it; interrupting the thread that waits then cancels the compilation,
+         * unless that is for a lazy function's first call or for {@code dlsym}.
          */
         Builder compileInProcess(boolean inProcess);
 

@@ -22,20 +22,30 @@ public sealed interface Unit extends AutoCloseable permits SessionUnit, Replacea
     Optional<String> initializerSymbol();
 
     /**
-     * Keeps the unit from closing until the lease is closed. Take one while native code holds a pointer into the unit,
-     * or runs it on a thread of its own: Tenon sees only the calls that Java makes.
+     * Keeps the unit from closing until the lease is closed. Take one while native code holds a pointer into the unit
+     * that it has stored or got from {@code dlsym}, or runs it on a thread of its own: Tenon sees only the calls that Java
+     * makes, and what code is linked against.
      *
-     * @throws IllegalStateException if the unit is closed
+     * @throws IllegalStateException if the unit is closed or closing
      */
     Lease lease();
 
     /**
      * Runs the unit's destructors and gives back its memory and names, which may then be defined again. Units that it
-     * needs and that need it in turn close with it, as do archive members that nothing else uses. Closing again does
-     * nothing.
+     * needs and that need it in turn close with it. Closing again does nothing, but waits for a close that another
+     * thread has under way.
+     *
+     * <p>The archive members that it pulled in stay, with their variables, until their archive closes, so a unit that a
+     * member needs cannot close before the archive. The exceptions are members that are in a cycle with this unit, which go
+     * with it (and so does their whole archive, if one of its addresses has been found), and members of {@linkplain
+     * LibraryOption#dependentLibraries dependent libraries} that need it.
+     *
+     * <p>A close is either refused, with no destructor run, or runs to its end. One that runs out of memory is finished by
+     * the next.
      *
      * @throws IllegalStateException if the code is being called or started, is leased or exported, or another
-     *     linked unit needs it
+     *     linked unit, of any session, needs it
+     * @throws LinkException if a platform or a listener threw. The unit has closed all the same.
      */
     @Override
     void close();

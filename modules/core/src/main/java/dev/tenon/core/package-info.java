@@ -15,6 +15,7 @@
  *
  * <ul>
  *   <li>A failure to read, link or start code is a {@link dev.tenon.core.LinkException}, and leaves the session usable.
+ *       So does any other failure, such as an {@link OutOfMemoryError} or a callback that throws.
  *   <li>Using what has been closed throws {@link IllegalStateException}.
  *   <li>No argument or result is null unless it is marked so. A null argument throws {@link NullPointerException}.
  *   <li>Records and options are immutable, and keep copies of the collections that they are given.

@@ -9,7 +9,8 @@ import java.util.Optional;
  * weakly, and is neither there, nor in what the library links against, nor in the C runtime.
  *
  * <p>It is called on the thread that needs the name, and several threads may call it at once. If it throws, that lookup
- * fails with a {@link dev.tenon.core.LinkException} that names the plugin.
+ * fails with a {@link dev.tenon.core.LinkException} that names the plugin. On a virtual thread it keeps the carrier, and
+ * so should not wait for other virtual threads.
  */
 @FunctionalInterface
 public interface DefinitionGenerator {

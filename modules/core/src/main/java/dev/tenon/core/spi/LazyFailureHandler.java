@@ -13,7 +13,8 @@ public interface LazyFailureHandler {
      * with no lock held: it may add what was missing and return the function's own address, to try again.
      *
      * <p>If it returns empty or throws, the call has nowhere to go. The cause is then written to standard error and the
-     * process ends with status 125, as the system's loader ends it when lazy binding fails.
+     * process ends with status 125, as the system's loader ends it when lazy binding fails. A first call that has run
+     * out of Java heap is not brought here: it tries again for five seconds, and then ends the process in the same way.
      */
     Optional<MemorySegment> handle(Library library, String function, LinkException cause);
 }

@@ -18,7 +18,10 @@ public sealed interface Responsibility permits Production {
     /** Supplies an object file or LLVM IR, which is copied. It may define further names, and refer to any. */
     void supplyObject(byte[] object);
 
-    /** Supplies an address for each name. They must stay valid while the unit is open. */
+    /**
+     * Supplies an address for each name. One that came from Tenon keeps its owner from closing, as with {@link
+     * dev.tenon.core.Library#define}. The others must stay valid while the unit is open.
+     */
     void supplyAddresses(Map<String, MemorySegment> addresses);
 
     /** Fails the unit. Every lookup that needs it gets a {@code LinkException} with this cause. */

@@ -34,6 +34,9 @@ public interface UnitSource {
      * Produces the unit, on the thread that first needs it and with no lock held, so it may look up other names. Before
      * it returns it must call one method of the responsibility that settles it. Throwing counts as failing. After a
      * success it is never called again; after a failure, only once the session's inputs have changed.
+     *
+     * <p>A virtual thread keeps its carrier during this call, which therefore should not wait for other virtual threads.
+     * {@link dev.tenon.core.Library#findAsync} makes the call on a platform thread.
      */
     void produce(Responsibility responsibility) throws Exception;
 }

@@ -11,5 +11,8 @@
  * held then. A callback under that lock holds up every other link of the session, and gets a {@link
  * dev.tenon.core.LinkException} if it adds, links or closes. Methods that are added later to an interface that users
  * implement have defaults.
+ *
+ * <p>A callback that runs on a virtual thread keeps that thread's carrier, as a class initializer does. It should not wait
+ * for other virtual threads, since they may find no free carrier.
  */
 package dev.tenon.core.spi;
