@@ -7,16 +7,19 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LINK_FAILED = 125 };
+enum { LINK_FAILED = 125, SECONDS_TO_EXIT = 5 };
 
-/* FrontImage.java writes it. */
-struct front {
+/* LazyCalls.java answers so when the call has nowhere to go. */
+#define GIVE_UP ((void *)1)
+
+/* The linker writes it in front of the stubs' slots. */
+struct lazy_stubs {
     void *entry;
     void *(*bind)(uint64_t key, uint64_t function);
     uint64_t key;
 };
 
-void *__tenon_lazy_bind(const struct front *front, uint64_t function) {
+void *__tenon_lazy_bind(const struct lazy_stubs *stubs, uint64_t function) {
     int error = errno, cancellation;
     sigset_t mask;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
@@ -29,8 +32,10 @@ void *__tenon_lazy_bind(const struct front *front, uint64_t function) {
     pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
     /* Java code expects the default rounding, and no traps. The caller restores the modes. */
     reset_float_modes();
-    void *target = front->bind(front->key, function);
-    if (!target) {
+    void *target = stubs->bind(stubs->key, function);
+    /* No answer means that the JVM has stopped. The process is about to end, with a status of its own. */
+    if (!target) sleep(SECONDS_TO_EXIT);
+    if (!target || target == GIVE_UP) {
         /* As the system's loader does. Exit handlers may be lazy too. */
         fflush(NULL);
         _exit(LINK_FAILED);

@@ -2,26 +2,13 @@ package dev.tenon.tests.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
-import java.lang.classfile.Attributes;
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassModel;
-import java.lang.classfile.constantpool.PoolEntry;
-import java.lang.classfile.constantpool.Utf8Entry;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -30,7 +17,7 @@ import org.junit.jupiter.api.Test;
  * type names what implements it, as {@code Inspection}'s factories name what does their work.
  */
 class PackageCyclesTest {
-    private static final Pattern CLASS_NAME = Pattern.compile("dev/tenon/([a-z0-9_/]+)/[A-Z]");
+
     private static final String API = "core";
 
     /** For each package, those that it uses, each with a class that does so. */
@@ -38,17 +25,8 @@ class PackageCyclesTest {
 
     @Test
     void thereIsNoCycleAmongTenonsPackages() throws IOException {
-        try (DirectoryStream<Path> jars = Files.newDirectoryStream(Workshop.IMAGE.resolveSibling("jars"), "tenon-*")) {
-            for (Path path : jars) {
-                try (JarFile jar = new JarFile(path.toFile())) {
-                    for (JarEntry entry : jar.stream()
-                            .filter(entry -> entry.getName().matches("dev/.*\\.class"))
-                            .toList()) {
-                        note(ClassFile.of().parse(jar.getInputStream(entry).readAllBytes()));
-                    }
-                }
-            }
-        }
+        ClassGraph.ofTheJars().uses().forEach(this::note);
+
         assertThat(uses.get("platform/elf/link")).containsKeys("platform/elf/read", "jitlink/link", API);
         assertThat(usesOnCycles()).isEmpty();
     }
@@ -59,26 +37,16 @@ class PackageCyclesTest {
         assertThat(usesOnCycles()).containsExactly("A uses b", "B uses c", "C uses a");
     }
 
-    private void note(ClassModel type) {
-        String name = type.thisClass().asInternalName();
-        String own = packageOf(name.substring("dev/tenon/".length(), name.lastIndexOf('/')));
-        boolean namesItsImplementation =
-                type.findAttribute(Attributes.permittedSubclasses()).isPresent() || name.endsWith("/Inspection");
-        if (own.equals(API) && namesItsImplementation) {
-            return;
-        }
-        for (PoolEntry constant : type.constantPool()) {
-            Matcher used = CLASS_NAME.matcher(constant instanceof Utf8Entry text ? text.stringValue() : "");
-            while (used.find()) {
-                if (!packageOf(used.group(1)).equals(own)) {
-                    uses.computeIfAbsent(own, _ -> new TreeMap<>()).put(packageOf(used.group(1)), name);
-                }
+    private void note(String type, Set<String> used) {
+        for (String other : used) {
+            if (!packageOf(other).equals(packageOf(type))) {
+                uses.computeIfAbsent(packageOf(type), _ -> new TreeMap<>()).put(packageOf(other), type);
             }
         }
     }
 
-    private static String packageOf(String folder) {
-        return folder.equals("core/spi") ? API : folder;
+    private static String packageOf(String type) {
+        return ClassGraph.packageOf(type).equals("core/spi") ? API : ClassGraph.packageOf(type);
     }
 
     private List<String> usesOnCycles() {

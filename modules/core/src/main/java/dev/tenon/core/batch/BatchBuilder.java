@@ -217,7 +217,7 @@ final class BatchBuilder implements ImportResolver.Batching {
         LinkUnit called = request.fromNativeCode() ? request.unit() : null;
         Indirection stubs = called == null ? null : called.indirection();
         return close.isOnThisThread()
-                || (called != null && called.closeUnderWay() == close)
+                || (called != null && close.equals(called.closeUnderWay()))
                 || (stubs != null && close.mayCall(stubs.stubUnits()));
     }
 

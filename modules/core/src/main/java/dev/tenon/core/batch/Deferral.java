@@ -13,7 +13,7 @@ public interface Deferral {
 
     /** Makes the deferral of each link, once a session has anything to defer. */
     interface Source {
-        /** @param allowed false for a link that must include everything */
+        /** Deferring is not allowed for a link that must include everything. */
         Deferral forLink(boolean allowed);
     }
 

@@ -39,7 +39,7 @@ public final class Linkings {
     /** Asked under the link lock, since the session's first lazy input may come while a link waits. */
     private final class Deferrals implements Supplier<Deferral> {
         private final boolean allowed;
-        private Deferral chosen = Deferral.NONE;
+        private @Nullable Deferral chosen;
 
         Deferrals(boolean allowed) {
             this.allowed = allowed;
@@ -48,8 +48,8 @@ public final class Linkings {
         @Override
         public Deferral get() {
             Deferral.Source source = deferrals;
-            chosen = chosen == Deferral.NONE && source != null ? source.forLink(allowed) : chosen;
-            return chosen;
+            chosen = chosen == null && source != null ? source.forLink(allowed) : chosen;
+            return chosen == null ? Deferral.NONE : chosen;
         }
     }
 }

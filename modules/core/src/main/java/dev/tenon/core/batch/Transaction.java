@@ -85,13 +85,7 @@ public final class Transaction extends LinkLock.Step {
         if (suspended) {
             suspended = false;
             keepsArrivals = false;
-            library.lock.postpone(this);
-            library.lock.lock();
-            try {
-                library.lock.complete(this);
-            } finally {
-                library.lock.unlock();
-            }
+            library.lock.lockAndComplete(this);
         }
     }
 
@@ -144,7 +138,8 @@ public final class Transaction extends LinkLock.Step {
         for (; !arrived.isEmpty(); arrived.removeLast()) {
             LinkUnit unit = arrived.getLast();
 
-            if (unit.life() == null && !unit.library.isClosed()) {
+            // Another thread's link may have taken it, or its stubs, between two turns.
+            if (unit.life() == null && !unit.hasStubUnits() && !unit.library.isClosed()) {
                 changed.add(unit.library);
                 LinkLine.of(unit.library).roster.expel(unit);
             }

@@ -14,8 +14,9 @@ final class Claim {
     private Claim() {}
 
     /**
+     * Returns once the set is the caller's to close, or throws a {@link Refusal}.
+     *
      * @param helpers the inputs of the C runtime's libraries, if those are to close next
-     * @throws Refusal
      */
     static void take(ClosingSet set, List<AddedInput> helpers) {
         for (Namespace library : set.libraries) {

@@ -26,7 +26,7 @@ final class ClosingSet {
     private final Set<AddedInput> inputSet = new HashSet<>();
     private final long visit;
 
-    /** @throws Refusal if a unit that stays needs one that goes */
+    /** Throws a {@link Refusal} if a unit that stays needs one that goes. */
     ClosingSet(SessionCore session, CloseRequest request) {
         this.session = session;
         this.visit = session.lock.nextSerial();

@@ -153,7 +153,7 @@ public final class Dependencies {
     private void shareClosing(LinkUnit unit) {
         for (Iterator<LinkUnit> all = needs.iterator(); all.hasNext(); ) {
             LinkUnit other = all.next();
-            if (other.closeUnderWay() != null && other.closeUnderWay() != unit.closeUnderWay()) {
+            if (other.closeUnderWay() != null && !Objects.equals(other.closeUnderWay(), unit.closeUnderWay())) {
                 shares.add(other);
                 all.remove();
             }

@@ -43,7 +43,10 @@ public final class LibraryOrder {
                 Visit visit = path.getFirst();
                 if (!visit.rest.hasNext()) {
                     order.add(path.pop().library);
-                } else if (visit.rest.next().local() instanceof Namespace next && seen.add(next)) {
+                    continue;
+                }
+                Namespace next = visit.rest.next().local();
+                if (next != null && seen.add(next)) {
                     path.push(new Visit(next));
                 }
             }

@@ -71,7 +71,7 @@ public final class Unloader {
      * Closes what is asked for, and what is in a cycle with it.
      *
      * @param patient whether to wait if another thread is closing the same thing, and not to refuse
-     * @throws Refusal
+     * @throws Refusal if it is needed or in use
      */
     public void close(CloseRequest request, boolean patient) {
         while (true) {
@@ -162,7 +162,7 @@ public final class Unloader {
      * Closes the users' libraries, and then the C runtime's, which their destructors may still need.
      *
      * @param patient see {@link #close}
-     * @throws Refusal
+     * @throws Refusal if it is needed or in use
      */
     public void closeSession(boolean patient) {
         session.lock.refuseReentry();

@@ -5,6 +5,7 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Names;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.symbols.AddedInput;
+import dev.tenon.core.symbols.LinkUnit;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ final class ArchiveInput {
 
     // By member.
     private final long[] keys;
-    final @Nullable Member[] extracted;
+    final @Nullable LinkUnit[] extracted;
 
     /** The entries whose name has been referred to since the archive was last searched. */
     final BitSet wanted = new BitSet();
@@ -66,7 +67,7 @@ final class ArchiveInput {
         this.ids = ids;
         members = new int[ids.length];
         keys = numberMembers(keysByEntry, members);
-        extracted = new Member[keys.length];
+        extracted = new LinkUnit[keys.length];
     }
 
     /** Gives each entry its member's number, in the order of first mention, and returns the members' keys. */

@@ -259,7 +259,7 @@ public final class ArchiveSearch implements Archives {
 
     /** Reads and declares the member that an entry of the index leads to. Null if it has been extracted before. */
     @Nullable
-    Member extract(ArchiveInput archive, int entry, long position, long searchesFrom) {
+    LinkUnit extract(ArchiveInput archive, int entry, long position, long searchesFrom) {
         int number = archive.members[entry];
         if (archive.extracted[number] != null) {
             return null;
@@ -284,7 +284,8 @@ public final class ArchiveSearch implements Archives {
             defect = unreadable instanceof LinkException known ? known : FileInUse.truncated(origin);
             definitions = Synthetic.standIn(table.names.get(archive.ids[entry]));
         }
-        Member member = new Member(archive, entry, origin, definitions, position, searchesFrom);
+        LinkUnit member = new LinkUnit(archive.input, origin, definitions, position, searchesFrom);
+        member.setExtraction(new Member(archive, entry));
         List<Problem> conflicts =
                 line.roster.admit(member, false, read == null || defect != null ? null : ahead.idsOf(read));
         defect = conflicts.isEmpty() ? defect : new LinkException(conflicts, null);
@@ -301,7 +302,7 @@ public final class ArchiveSearch implements Archives {
     public void restore(LinkUnit closed, List<Integer> wonIds) {
         for (int id : wonIds) {
             for (ArchiveSymbol offer = firstOffer(id); offer != null; offer = offer.next) {
-                if (offer.archive == ((Member) closed).archive && isWanted(id)) {
+                if (offer.archive == Member.of(closed).archive && isWanted(id)) {
                     order.take(offer, closed.position);
                 }
             }

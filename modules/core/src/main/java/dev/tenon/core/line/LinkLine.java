@@ -69,7 +69,7 @@ public final class LinkLine {
     public List<LinkUnit> unitsOf(AddedInput input) {
         List<LinkUnit> all = new ArrayList<>(input.units);
         for (ArchiveInput archive : archives.archivesOf(input)) {
-            for (Member member : archive.extracted) {
+            for (LinkUnit member : archive.extracted) {
                 if (member != null) {
                     all.add(member);
                 }

@@ -54,8 +54,8 @@ public final class Roster {
      */
     public List<Problem> admit(LinkUnit unit, boolean asNeeded, int @Nullable [] knownIds) {
         enter(unit);
-        if (unit instanceof Member member) {
-            member.archive.extracted[member.number] = member;
+        if (unit.extraction() instanceof Member member) {
+            member.archive.extracted[member.number] = unit;
             unlinkedMembers++;
         }
         if (unit.isEager()) {
@@ -122,7 +122,7 @@ public final class Roster {
         unit.markClosed();
         units.retire(unit);
         line.named.detach(unit);
-        if (unit instanceof Member member && member.archive.extracted[member.number] == member) {
+        if (unit.extraction() instanceof Member member && member.archive.extracted[member.number] == unit) {
             member.archive.extracted[member.number] = null;
         }
         Indirection stubs = unit.standsFor() != null ? unit.standsFor() : unit.indirection();
@@ -159,10 +159,7 @@ public final class Roster {
         List<LinkUnit> members = new ArrayList<>();
         List<LinkUnit> work = library.session.arrivals.allSuspended();
         for (LinkUnit unit : units.pending) {
-            Indirection stubs = unit.indirection();
-            boolean isRoot =
-                    !unit.isMember() || (stubs != null && !stubs.stubUnits().isEmpty());
-            (isRoot ? work : members).add(unit);
+            (unit.isMember() && !unit.hasStubUnits() ? members : work).add(unit);
         }
         long reached = members.isEmpty() ? 0 : markReached(work);
         for (LinkUnit member : members) {

@@ -81,7 +81,7 @@ final class SweepOrder implements SearchOrder {
         if (!search.hasArchives()) {
             return;
         }
-        ArchiveInput own = unit instanceof Member member ? member.archive : null;
+        ArchiveInput own = unit.extraction() instanceof Member member ? member.archive : null;
         for (int entry = 0; entry < unit.ids().length; entry++) {
             int binding = unit.binding(entry);
             if ((binding == REFERENCE || binding == COMMON) && search.isWanted(unit.ids()[entry])) {
@@ -152,7 +152,7 @@ final class SweepOrder implements SearchOrder {
     @Override
     public void noteTurnedCommon(int id, LinkUnit formerDefiner) {
         Sweep current = sweep;
-        Sweep.Moment swept = formerDefiner instanceof Member member ? member.sweptAt : null;
+        Sweep.Moment swept = formerDefiner.extraction() instanceof Member member ? member.sweptAt : null;
         for (ArchiveSymbol offer = search.firstOffer(id); current != null && offer != null; offer = offer.next) {
             if (offer.archive == current.archive) {
                 current.strikeIfSeenSince(offer.entry, swept);
@@ -214,9 +214,9 @@ final class SweepOrder implements SearchOrder {
     }
 
     private void extract(ArchiveInput archive, int entry, long position, long searchesFrom, List<LinkUnit> members) {
-        Member member = search.extract(archive, entry, Math.max(position, earliestPosition), searchesFrom);
+        LinkUnit member = search.extract(archive, entry, Math.max(position, earliestPosition), searchesFrom);
         if (member != null) {
-            member.sweptAt = sweep == null ? null : sweep.moment();
+            Member.of(member).sweptAt = sweep == null ? null : sweep.moment();
             members.add(member);
         }
     }

@@ -41,17 +41,13 @@ public interface Host extends AutoCloseable {
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor);
 
     /** A function pointer that lives, and keeps its target reachable, until the arena is closed. */
-    default MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
-        return upcall(target, descriptor);
-    }
+    MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena);
 
     /**
      * Runs an action once every shutdown hook has returned, while Java code can still run. The JVM must be shutting
      * down. Actions run one after another, in the order given.
      */
-    default void afterShutdownHooks(Runnable action) {
-        action.run();
-    }
+    void afterShutdownHooks(Runnable action);
 
     /** Runs the release now if the condition holds, and otherwise once it is seen to hold, even after closing. */
     void releaseWhen(BooleanSupplier idle, Runnable release);

@@ -11,7 +11,7 @@ public interface StubDefinitions extends Definitions {
      * Each through a slot of its own, which leads to a binder until it is {@linkplain Slots#bind bound}.
      *
      * @param entry from {@link Linker#lazyEntry}
-     * @param binder takes the key and a stub's entry, and returns where that call goes; 0 ends the process
+     * @param binder takes the key and a stub's entry, and returns where that call goes; 1 ends the process
      */
     record OnFirstCall(long entry, long binder, long key) implements Route {}
 

@@ -95,8 +95,8 @@ final class LazyBody extends Stubs {
 
     @Override
     public void closed(LinkUnit unit) {
-        if (unit instanceof StubUnit stubs) {
-            router.disconnect(stubs);
+        if (unit != body) {
+            router.disconnect(StubUnit.of(unit));
         } else {
             LazyLibrary.of(body.library).awaitingCalls.remove(body);
         }

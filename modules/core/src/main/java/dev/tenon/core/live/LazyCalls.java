@@ -28,6 +28,9 @@ final class LazyCalls implements LazyBody.Router {
 
     private static final long PAUSE_NANOS = 50_000_000;
 
+    /** The answer that makes lazy.c end the process. Zero is what any upcall returns once the JVM has stopped. */
+    private static final long GIVE_UP = 1;
+
     private final SessionCore session;
     private final Linkings linkings;
     private final @Nullable LazyFailureHandler handler;
@@ -99,12 +102,12 @@ final class LazyCalls implements LazyBody.Router {
             return giveUp("a lazy function was called after it had closed");
         }
         LinkUnit body = target.lazy().body;
-        String name = target.stubs().nameOf(stub);
+        String name = target.stubs().unit.nameOf(stub);
         try {
             return Interrupts.outlast(new Supplier<Long>() {
                 @Override
                 public Long get() {
-                    return target.lazy().link(linkings, target.stubs().ids()[stub], name);
+                    return target.lazy().link(linkings, target.stubs().unit.ids()[stub], name);
                 }
             });
         } catch (LinkException failure) {
@@ -139,6 +142,6 @@ final class LazyCalls implements LazyBody.Router {
 
     private static long giveUp(String message) {
         System.err.println("tenon: error: " + message);
-        return 0;
+        return GIVE_UP;
     }
 }

@@ -91,10 +91,7 @@ public final class Replaceable {
                 linkings.starter.start(link(read(library, bytes), data));
                 ending.started = true;
             } finally {
-                // It is postponed first, so that it is not lost if even taking the lock fails.
-                session.lock.postpone(ending);
-                session.lock.lock();
-                session.lock.unlock();
+                session.lock.lockAndComplete(ending);
             }
             if (!ending.switched) {
                 input.checkOpen();

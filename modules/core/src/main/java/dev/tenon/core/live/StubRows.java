@@ -48,7 +48,7 @@ final class StubRows {
 
     /** Notes where a linked stub unit's rows begin. */
     void stubsLinked(LinkUnit stubUnit) {
-        firstRows.put(stubUnit, ((StubDefinitions.ThroughTable) ((StubUnit) stubUnit).route).firstSlot());
+        firstRows.put(stubUnit, ((StubDefinitions.ThroughTable) StubUnit.of(stubUnit).route).firstSlot());
     }
 
     private int rowOf(Batch.Definition stub) {
@@ -154,7 +154,7 @@ final class StubRows {
     }
 
     private static boolean isHandedOut(LinkUnit stubUnit, int entry) {
-        return ((StubUnit) stubUnit).wasLookedUp(entry);
+        return StubUnit.of(stubUnit).wasLookedUp(entry);
     }
 
     /** The versions in which the functions lie that have outlived their names. */

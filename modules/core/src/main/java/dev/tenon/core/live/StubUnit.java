@@ -5,12 +5,13 @@ import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.symbols.Indirection;
 import dev.tenon.core.symbols.LinkUnit;
 import java.util.BitSet;
+import java.util.Objects;
 
-/** The stubs that were made for a body at one time. They hold the names of its functions. */
-final class StubUnit extends LinkUnit {
+/** The stubs that were made for a body at one time. They hold the names of its functions. It is attached to their unit. */
+final class StubUnit {
+    final LinkUnit unit;
     final StubDefinitions.Route route;
 
-    private final Indirection owner;
     /** The entries whose address a lookup has returned. Guarded by the session's Progress. */
     private final BitSet lookedUp = new BitSet(0);
 
@@ -18,28 +19,23 @@ final class StubUnit extends LinkUnit {
             implements StubDefinitions {}
 
     StubUnit(Indirection owner, LinkUnit body, SymbolList names, StubDefinitions.Route route) {
-        super(
-                body.input,
-                body.origin(),
-                new Declared(body.definitions().format(), names, route),
-                body.position,
-                body.searchesFrom);
-        this.owner = owner;
         this.route = route;
+        Declared definitions = new Declared(body.definitions().format(), names, route);
+        unit = new LinkUnit(body.input, body.origin(), definitions, body.position, body.searchesFrom);
+        unit.setStandsFor(owner);
+        unit.attach(this);
     }
 
-    @Override
-    public Indirection standsFor() {
-        return owner;
+    static StubUnit of(LinkUnit unit) {
+        return Objects.requireNonNull(unit.attached(StubUnit.class));
     }
 
-    @Override
-    public void noteLookedUp(int entry) {
+    void noteLookedUp(int entry) {
         lookedUp.set(entry);
     }
 
     boolean wasLookedUp(int entry) {
-        synchronized (library.session.progress) {
+        synchronized (unit.library.session.progress) {
             return lookedUp.get(entry);
         }
     }

@@ -26,7 +26,7 @@ abstract class Stubs implements Indirection {
     /** How the stubs of a new stub unit, with this many entries, find their functions. */
     abstract StubDefinitions.Route route(int entries);
 
-    /** A stub unit has been made, and is about to be declared. */
+    /** A stub unit has been declared. */
     void created(StubUnit stubs) {}
 
     /** A stub unit that was never linked has left. */
@@ -56,13 +56,19 @@ abstract class Stubs implements Indirection {
         if (entries.isEmpty()) {
             return;
         }
-        StubUnit stubs = new StubUnit(this, body, names, route(entries.size()));
+        StubUnit made = new StubUnit(this, body, names, route(entries.size()));
+        LinkUnit stubs = made.unit;
         LinkLine.of(body.library).roster.admitStubs(stubs, body, entries);
         units.add(stubs);
-        created(stubs);
+        created(made);
         for (int entry = 0; entry < stubs.entries(); entry++) {
             byName.put(stubs.ids()[entry], new Batch.Definition(stubs, entry));
         }
+    }
+
+    @Override
+    public final void noteLookedUp(LinkUnit stubs, int entry) {
+        StubUnit.of(stubs).noteLookedUp(entry);
     }
 
     @Override
@@ -78,7 +84,7 @@ abstract class Stubs implements Indirection {
             }
         }
         if (units.remove(stubs)) {
-            dissolved((StubUnit) stubs);
+            dissolved(StubUnit.of(stubs));
         }
     }
 

@@ -117,13 +117,13 @@ final class Versions extends Stubs implements AddedInput.Observer {
 
     @Override
     void dissolved(StubUnit stubs) {
-        rows.giveBack(stubs.route, stubs.entries());
+        rows.giveBack(stubs.route, stubs.unit.entries());
     }
 
     @Override
     List<LinkUnit> unlinkedBodies() {
         List<LinkUnit> bodies = new ArrayList<>(current().input.units);
-        bodies.removeIf(unit -> unit.indirection() != this || unit.isLinked() || unit.isClosed());
+        bodies.removeIf(unit -> !equals(unit.indirection()) || unit.isLinked() || unit.isClosed());
         return bodies;
     }
 
@@ -196,7 +196,7 @@ final class Versions extends Stubs implements AddedInput.Observer {
             rows.withdrawFunctionsOf(version);
             // What was made for it has failed with it, and nothing may wait for that.
             StartGroup group = Node.of(version).group();
-            for (LinkUnit stubs : units) {
+            for (LinkUnit stubs : List.copyOf(units)) {
                 if (Node.of(stubs).group() == group) {
                     Dependencies.redirect(stubs, List.of(), List.of());
                     units.remove(stubs);

@@ -230,8 +230,9 @@ final class Lookups {
                         address,
                         sizeOf(unit, entry),
                         cached ? name : null);
-                if (entry != INITIALIZER) {
-                    unit.noteLookedUp(entry);
+                Indirection stubs = unit.standsFor();
+                if (stubs != null && entry != INITIALIZER) {
+                    stubs.noteLookedUp(unit, entry);
                 }
                 if (cached) {
                     library.found.putIfAbsent(name, Optional.of(segment));

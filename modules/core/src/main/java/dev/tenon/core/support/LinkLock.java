@@ -97,10 +97,25 @@ public final class LinkLock extends ReentrantLock {
         }
     }
 
-    /** Leaves a step to the lock's next holder. Needs no lock, and allocates nothing. */
-    public synchronized void postpone(Step step) {
+    /** The same for a thread that does not hold the lock. The step is not lost even if taking that fails. */
+    public void lockAndComplete(Step step) {
+        try {
+            lock();
+        } catch (VirtualMachineError shortage) {
+            postpone(step);
+            throw shortage;
+        }
+        try {
+            complete(step);
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Leaves a step to the lock's next holder. Allocates nothing. */
+    private synchronized void postpone(Step step) {
         for (Step known = unfinished; known != null; known = known.next) {
-            if (known == step) {
+            if (known.equals(step)) {
                 return;
             }
         }

@@ -43,11 +43,15 @@ public final class Explainer {
                 ? holder.origin().place()
                 : holder.definitions().placeOf(table.definerEntry(unit.ids[entry]), holder.origin());
         notes.add("first defined in " + first);
-        if (holder.standsFor() != null && holder.standsFor() == unit.indirection()) {
+        if (holder.standsFor() != null && Objects.equals(holder.standsFor(), unit.indirection())) {
             notes.add("it was a function, and a later version cannot make it a variable");
         }
         addReasons(unit, notes);
-        addReasons(holder, notes);
+        if (holder.isMember() && holder.isLinked()) {
+            notes.add("hint: a member that has been linked stays until " + holder.input + " is closed");
+        } else {
+            addReasons(holder, notes);
+        }
         Problem.Place place = unit.definitions().placeOf(entry, unit.origin());
         return new Problem(Kind.DUPLICATE_SYMBOL, place, name, "duplicate symbol " + quoted(name), notes);
     }
@@ -128,11 +132,12 @@ public final class Explainer {
 
     /** Why a member is in the library; empty for any other unit. */
     public String reasonFor(LinkUnit unit) {
-        if (!unit.isMember()) {
+        Extraction extraction = unit.extraction();
+        if (extraction == null) {
             return "";
         }
         LinkUnit referrer = referrerOf(unit);
-        return quoted(table.names.get(unit.extractedFor()))
+        return quoted(table.names.get(extraction.wantedId))
                 + (referrer == null ? ", wanted from outside the library" : ", referenced by " + referrer.name());
     }
 
@@ -155,7 +160,7 @@ public final class Explainer {
                 }
             }
         }
-        LinkUnit referrer = firstReferrers.get(member.extractedFor());
+        LinkUnit referrer = firstReferrers.get(Objects.requireNonNull(member.extraction()).wantedId);
         return referrer != null && referrer.serial < member.serial ? referrer : null;
     }
 

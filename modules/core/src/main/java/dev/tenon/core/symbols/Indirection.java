@@ -64,6 +64,9 @@ public interface Indirection {
     /** The same for a body, after the stub units of its batch. */
     void bodyLinked(LinkUnit body);
 
+    /** A lookup is returning the address of one of the stubs. Needs the session's Progress instead. */
+    void noteLookedUp(LinkUnit stubs, int entry);
+
     /** Code that no longer counts as a user of this name may still call its stub. */
     default void keepCallable(int id) {}
 

@@ -59,12 +59,12 @@ public final class LinkOrder {
         /** Whether it is a library that users can no longer search. */
         public boolean isGone() {
             Namespace known = library;
-            return known == null ? lookup == NOTHING : !known.isOpen();
+            return known == null ? NOTHING.equals(lookup) : !known.isOpen();
         }
 
         private boolean isClosed() {
             Namespace known = library;
-            return known == null ? lookup == NOTHING : known.isClosed();
+            return known == null ? NOTHING.equals(lookup) : known.isClosed();
         }
     }
 
@@ -91,7 +91,7 @@ public final class LinkOrder {
         return -1;
     }
 
-    /** @param library the lookup's library, of any session, if it is one */
+    /** Appends a lookup. The library is the lookup's, of any session, if it is one. */
     public void add(SymbolLookup lookup, @Nullable Namespace library) {
         Namespace local = library != null && library.session == owner.session ? library : null;
         Entry entry = new Entry(nextRank++, lookup, library, local);

@@ -22,10 +22,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One object, archive member, shared library or set of addresses, from being declared to being freed. */
-public non-sealed class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
+public final class LinkUnit extends UnitEntries implements Platform.PlatformUnit {
     public static final LinkUnit[] NONE = {};
-    /** In place of a name's number: the unit is no archive member. */
-    public static final int NOT_EXTRACTED = -1;
 
     public static final Comparator<LinkUnit> LINK_ORDER = new Comparator<>() {
         @Override
@@ -55,6 +53,8 @@ public non-sealed class LinkUnit extends UnitEntries implements Platform.Platfor
     private volatile @Nullable Definitions definitions;
     private @Nullable Image image;
     private long turn;
+    private @Nullable Extraction extraction;
+    private @Nullable Indirection standsFor;
 
     // What is known of the definitions, which are dropped once the unit is linked.
     private boolean eager;
@@ -91,7 +91,6 @@ public non-sealed class LinkUnit extends UnitEntries implements Platform.Platfor
      */
     public record Partner(LinkUnit unit, Origin origin) {}
 
-    @SuppressWarnings("this-escape") // redefine is final.
     public LinkUnit(AddedInput input, Origin origin, Definitions definitions, long position, long searchesFrom) {
         super(input.library);
         this.input = input;
@@ -103,7 +102,7 @@ public non-sealed class LinkUnit extends UnitEntries implements Platform.Platfor
         redefine(definitions);
     }
 
-    final void redefine(Definitions replacement) {
+    void redefine(Definitions replacement) {
         definitions = replacement;
         hasInitializer |= replacement.hasInitializer();
         eager |= replacement.isEager();
@@ -144,18 +143,26 @@ public non-sealed class LinkUnit extends UnitEntries implements Platform.Platfor
         return expected.equals(definitions);
     }
 
-    /** For an archive member, the number of the name that it was extracted for. */
-    public int extractedFor() {
-        return NOT_EXTRACTED;
+    /** Set for an archive's member, unless the archive was added whole. */
+    public @Nullable Extraction extraction() {
+        return extraction;
     }
 
-    public final boolean isMember() {
-        return extractedFor() != NOT_EXTRACTED;
+    public void setExtraction(Extraction how) {
+        extraction = how;
+    }
+
+    public boolean isMember() {
+        return extraction != null;
     }
 
     /** For a stub unit, the stubs that it is one of. */
     public @Nullable Indirection standsFor() {
-        return null;
+        return standsFor;
+    }
+
+    public void setStandsFor(Indirection stubs) {
+        standsFor = stubs;
     }
 
     @Override
@@ -327,9 +334,6 @@ public non-sealed class LinkUnit extends UnitEntries implements Platform.Platfor
         boolean failed = reached == SymbolState.NEVER_SEARCHED && failedIn == library.session.inputsVersion();
         return failed ? SymbolState.FAILED : reached;
     }
-
-    /** A lookup is returning this entry's address. Needs the session's Progress. */
-    public void noteLookedUp(int entry) {}
 
     // On the way out.
 

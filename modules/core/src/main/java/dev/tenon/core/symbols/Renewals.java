@@ -36,12 +36,11 @@ final class Renewals {
         BitSet keptComdats = new BitSet();
         for (int entry = 0; entry < unit.ids.length; entry++) {
             int comdat = unit.comdatOf(entry);
-            if (!unit.defines(entry) || table.definer(unit.ids[entry]) == null) {
-                continue;
-            } else if (isNewer(unit, entry)) {
+            boolean contested = unit.defines(entry) && table.definer(unit.ids[entry]) != null;
+            if (contested && isNewer(unit, entry)) {
                 renewed.set(entry);
                 renewed.set(comdat < 0 ? entry : comdat);
-            } else if (comdat >= 0) {
+            } else if (contested && comdat >= 0) {
                 keptComdats.set(comdat);
             }
         }

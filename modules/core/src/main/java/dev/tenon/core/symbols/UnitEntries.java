@@ -68,6 +68,11 @@ public abstract sealed class UnitEntries extends Attachable implements BatchUnit
         return indirection;
     }
 
+    /** Whether any stub leads to it. It must then stay, even if nothing refers to it. */
+    public boolean hasStubUnits() {
+        return indirection != null && !indirection.stubUnits().isEmpty();
+    }
+
     public void setIndirection(Indirection stubs) {
         indirection = stubs;
     }

@@ -126,7 +126,7 @@ public final class ToyLibrary {
     public String winnerOf(String name) {
         return settled(() -> {
             int id = library.table.names.find(name);
-            return library.table.has(id) && library.table.definer(id) != null
+            return id >= 0 && library.table.definer(id) != null
                     ? library.table.definer(id).name()
                     : "";
         });
