@@ -221,7 +221,7 @@ class DependentLibraryTest extends IrFixture {
 
     @ParameterizedTest
     @EnumSource
-    void closingTheLastNamerUnloadsTheLibrary(Form form) {
+    void linkedMemberOutlastsItsNamersAndStopsWithTheLibrary(Form form) {
         archive("a", naming(form, "a", """
                 void note(int);
                 __attribute__((destructor)) static void down(void) { note(-1); }
@@ -231,10 +231,11 @@ class DependentLibraryTest extends IrFixture {
         Unit second = library.add(naming(form, "second", "int pick(void); int again(void) { return pick(); }", "a"));
         assertThat(callInt(library, "run") + callInt(library, "again")).isEqualTo(2);
         first.close();
-        assertThat(notes).isEmpty();
         second.close();
+        assertThat(notes).isEmpty();
+        assertThat(callInt(library, "pick")).isEqualTo(1);
+        library.close();
         assertThat(notes).containsExactly(-1);
-        assertThat(library.find("pick")).isEmpty();
     }
 
     @Test

@@ -37,8 +37,6 @@ final class ExitHook implements Runnable {
             sessions = List.copyOf(EXITING);
             EXITING.clear();
         }
-        Thread self = Thread.currentThread();
-        Pinning.run(() -> ExitStop.stop(
-                sessions, failure -> self.getUncaughtExceptionHandler().uncaughtException(self, failure)));
+        Pinning.run(() -> ExitStop.stop(sessions));
     }
 }

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -28,49 +27,28 @@ public final class ExitStop {
 
     private final Map<Namespace, Set<Namespace>> needs = new HashMap<>();
     private final Set<Namespace> inUse = new HashSet<>();
+    /** The sessions that keep some of their destructors. */
     private final Set<SessionCore> unfinished = new HashSet<>();
+    /** Those whose link lock could not be taken. */
+    private final Set<SessionCore> stuck = new HashSet<>();
 
     private ExitStop(List<SessionCore> sessions) {
         this.sessions = sessions;
     }
 
-    /** Stops these sessions, later ones first unless they are needed. One that fails does not hold up the rest. */
-    public static void stop(List<Unloader> unloaders, Consumer<Throwable> onFailure) {
+    /** Stops these sessions together, since one's code may need another's. One that fails does not hold up the rest. */
+    public static void stop(List<Unloader> unloaders) {
         unloaders.forEach(Unloader::keepMemory);
-        List<SessionCore> sessions = unloaders.stream().map(Unloader::session).toList();
-        ExitStop exit = new ExitStop(sessions);
-        sessions.forEach(exit::survey);
+        ExitStop exit = new ExitStop(unloaders.stream().map(Unloader::session).toList());
+        exit.sessions.forEach(exit::survey);
         exit.keepWhatIsNeeded();
-        List<SessionCore> left = new ArrayList<>(sessions);
-        while (!left.isEmpty()) {
-            SessionCore next = left.reversed().stream()
-                    .filter(session -> !exit.lendsToAny(session, left))
-                    .findFirst()
-                    .orElse(left.getLast());
-            left.remove(next);
-            try {
-                exit.stop(next);
-            } catch (RuntimeException | Error failure) {
-                onFailure.accept(failure);
-            }
-        }
+        exit.unfinished.forEach(session -> session.platforms.linker().abandonDestructors());
+        exit.stopTheRest();
     }
 
     /** Finds the libraries that are in use, and keeps any use of the others from beginning. */
     private void survey(SessionCore session) {
-        if (!tryLock(session)) {
-            unfinished.add(session);
-            return;
-        }
-        try {
-            synchronized (session.progress) {
-                for (Namespace library : session.libraries) {
-                    survey(library);
-                }
-            }
-        } finally {
-            session.lock.unlock();
-        }
+        locked(session, () -> session.libraries.forEach(this::survey));
     }
 
     private void survey(Namespace library) {
@@ -119,34 +97,44 @@ public final class ExitStop {
         }
     }
 
-    private boolean lendsToAny(SessionCore lender, List<SessionCore> borrowers) {
-        return needs.entrySet().stream()
-                .filter(user -> user.getKey().session != lender && borrowers.contains(user.getKey().session))
-                .anyMatch(user -> user.getValue().stream().anyMatch(needed -> needed.session == lender));
-    }
-
-    private void stop(SessionCore session) {
-        if (unfinished.contains(session)) {
-            session.platforms.linker().abandonDestructors();
-        }
+    private void stopTheRest() {
         Stopper stopper = new Stopper();
-        List<LinkUnit> units = List.of();
+        List<LinkUnit> units = new ArrayList<>();
         // A destructor's first call may start more.
-        for (boolean more = true; more && tryLock(session); stopper.stop()) {
-            try {
-                synchronized (session.progress) {
-                    units = unitsToStop(session);
-                    stopper.take(units.stream()
-                            .filter(unit -> Node.of(unit).stage == Node.Stage.STARTED)
-                            .toList());
-                }
-                more = stopper.hasWork();
-            } finally {
-                session.lock.unlock();
+        for (boolean more = true; more; ) {
+            more = false;
+            units.clear();
+            sessions.forEach(session -> locked(session, () -> units.addAll(unitsToStop(session))));
+            for (List<LinkUnit> share : LibraryOrder.dependentsFirst(units)) {
+                locked(share.getFirst().library.session, () -> stopper.take(started(share)));
+                more |= stopper.hasWork();
+                stopper.stop();
             }
         }
         stopper.finish(units, true);
         stopper.throwIfFailed();
+    }
+
+    private static List<LinkUnit> started(List<LinkUnit> units) {
+        return units.stream()
+                .filter(unit -> Node.of(unit).stage == Node.Stage.STARTED)
+                .toList();
+    }
+
+    /** Runs an action under a session's link lock and Progress, unless the lock is not to be had. */
+    private void locked(SessionCore session, Runnable action) {
+        if (stuck.contains(session) || !tryLock(session)) {
+            stuck.add(session);
+            unfinished.add(session);
+            return;
+        }
+        try {
+            synchronized (session.progress) {
+                action.run();
+            }
+        } finally {
+            session.lock.unlock();
+        }
     }
 
     private List<LinkUnit> unitsToStop(SessionCore session) {

@@ -75,9 +75,7 @@ final class StopOrder implements Comparator<Namespace> {
         }
         for (LinkUnit unit : stopping.getOrDefault(library, List.of())) {
             for (Loan loan : Node.of(unit).loans) {
-                if (loan.isEdge()) {
-                    needed.add(loan.library);
-                }
+                needed.add(loan.library);
             }
         }
         needed.sort(this);

@@ -35,6 +35,7 @@ final class Withdrawal extends LinkLock.Step {
 
     private @Nullable List<LinkUnit> dying;
     private int announced;
+    private boolean mayStrandMembers;
     private boolean done;
 
     Withdrawal(SessionCore session, CloseRequest taken, List<LinkUnit> suspects, Stopper stopper) {
@@ -103,10 +104,8 @@ final class Withdrawal extends LinkLock.Step {
 
     /** A library that has closed drops its table whole, so only the others' are kept in order. */
     private void withdrawNames(List<LinkUnit> freed) {
-        boolean unlinkedLeft = false;
         for (LinkUnit unit : closing) {
             retire(unit);
-            unlinkedLeft |= !unit.isLinked();
         }
         for (LinkUnit unit : freed) {
             if (!unit.library.isClosed()) {
@@ -129,7 +128,7 @@ final class Withdrawal extends LinkLock.Step {
         for (Namespace library : changed) {
             Roster roster = LinkLine.of(library).roster;
             roster.recover();
-            if (unlinkedLeft) {
+            if (mayStrandMembers) {
                 roster.dropUnreachedMembers();
             }
         }
@@ -153,6 +152,7 @@ final class Withdrawal extends LinkLock.Step {
         changed.add(library);
         line.resolver.noteClosing(unit);
         if (!unit.isLinked()) {
+            mayStrandMembers |= line.roster.mayStrandMembers(unit);
             line.resolver.withdraw(unit);
         } else if (unit.isMember() && unit.input.isOpen() && !library.units.pending.isEmpty()) {
             members.putIfAbsent(unit, unit.wonIds());

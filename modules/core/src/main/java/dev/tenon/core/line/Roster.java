@@ -9,6 +9,7 @@ import dev.tenon.core.symbols.Indirection;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.Resolver;
+import dev.tenon.core.symbols.SymbolTable;
 import dev.tenon.core.symbols.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -149,6 +150,24 @@ public final class Roster {
     public void recover() {
         line.named.sweep();
         resolver.reelect();
+    }
+
+    /**
+     * Whether an unlinked unit that is about to leave may be the last reason for a member. It is not if a name has more
+     * referrers than there are such members, and knowing that spares a close the search of the whole library.
+     */
+    public boolean mayStrandMembers(LinkUnit leaving) {
+        int[] ids = leaving.ids();
+        for (int entry = 0; unlinkedMembers > 0 && entry < ids.length; entry++) {
+            LinkUnit definer = library.table.definer(ids[entry]);
+            if (definer != null
+                    && definer.isMember()
+                    && !definer.isLinked()
+                    && library.table.get(ids[entry], SymbolTable.STRONG_REFERENCES) <= unlinkedMembers + 1) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Takes back the members that are not linked, and that neither a unit nor a lookup under way still reaches. */
