@@ -8,7 +8,7 @@ module dev.tenon.platform.elf {
     requires dev.tenon.lto;
 
     provides dev.tenon.core.link.Compiler with
-            dev.tenon.platform.elf.LlvmCompiler;
+            dev.tenon.platform.ir.LlvmCompiler;
     provides dev.tenon.core.link.InputFormat with
             dev.tenon.platform.elf.read.ElfFormat,
             dev.tenon.platform.elf.read.BitcodeFormat,

@@ -1,5 +1,0 @@
-/**
- * Compiles LLVM IR to object bytes: from the cache if it can, else in a child process, or in this one on request. Start
- * at {@link dev.tenon.platform.elf.compile.IrCompiler}.
- */
-package dev.tenon.platform.elf.compile;

@@ -1,0 +1,134 @@
+package dev.tenon.platform.ir;
+
+import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.llvm.LlvmInstallation;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles IR. It is thread-safe, and looks for LLVM only when it is first asked to compile. Every failure is a
+ * {@link dev.tenon.core.LinkException}. Interrupting a caller cancels its work in a child, and leaves the flag set.
+ */
+public final class IrCompiler implements AutoCloseable {
+    private final Compiler.Settings settings;
+    private final @Nullable CompileCache cache;
+    private @Nullable File library;
+    private @Nullable Passes passes;
+    private @Nullable WorkerPool workers;
+    private boolean isClosed;
+
+    public IrCompiler(Compiler.Settings settings) {
+        Path folder = settings.cacheFolder();
+        this.settings = settings;
+        this.cache =
+                folder == null ? null : new CompileCache(folder.toAbsolutePath().toFile(), settings.cacheLimit());
+        // The JVM copies the environment once, on first use. Children get that copy, whatever linked code sets later.
+        var _ = System.getenv();
+    }
+
+    /** Turns text into verified bitcode with a symbol table. It gets the host's triple if it has none. */
+    public byte[] assemble(Compiler.Module text) {
+        Request request = new Request(
+                Request.Product.BITCODE, 0, "", Passes.STANDARD, List.of(text.bytes()), List.of(), null, List.of());
+        return serve(request, List.of(text.origin()));
+    }
+
+    /** Makes one position-independent relocatable object, for the first module's triple. */
+    public byte[] compile(Compiler.Job job) {
+        List<Origin> origins = new ArrayList<>();
+        List<byte[]> modules = contents(job.modules(), origins);
+        // A lent body would escape what a plugin did to the helper's own.
+        boolean inlines = settings.optimization() > 0 && settings.passPlugins().isEmpty();
+        List<byte[]> helpers = inlines ? contents(job.inlinable(), origins) : List.of();
+        Request request = new Request(
+                Request.Product.OBJECT,
+                settings.optimization(),
+                settings.cpu(),
+                passes(origins.getFirst()),
+                modules,
+                helpers,
+                job.keep(),
+                job.overridden());
+        return serve(request, origins);
+    }
+
+    private static List<byte[]> contents(List<Compiler.Module> modules, List<Origin> origins) {
+        List<byte[]> contents = new ArrayList<>();
+        for (Compiler.Module module : modules) {
+            contents.add(module.bytes());
+            origins.add(module.origin());
+        }
+        return contents;
+    }
+
+    private byte[] serve(Request request, List<Origin> origins) {
+        File llvm = library(origins.getFirst());
+        if (cache == null) {
+            return runLlvm(llvm, request, origins);
+        }
+        byte[] key = CacheKey.of(request, llvm);
+        byte[] result = cache.find(key);
+        if (result == null) {
+            result = runLlvm(llvm, request, origins);
+            cache.store(key, result);
+        }
+        return result;
+    }
+
+    private byte[] runLlvm(File llvm, Request request, List<Origin> origins) {
+        try {
+            if (Thread.currentThread().isInterrupted()) {
+                throw CompileFailure.cancelled();
+            }
+            return settings.inProcess()
+                    ? InProcess.run(llvm, request)
+                    : workers(llvm).run(request);
+        } catch (CompileFailure failure) {
+            throw failure.naming(origins);
+        }
+    }
+
+    private synchronized File library(Origin neededBy) {
+        if (library == null) {
+            library = LlvmInstallation.find(settings.llvmLibrary(), neededBy);
+        }
+        return library;
+    }
+
+    private synchronized Passes passes(Origin neededBy) {
+        if (passes == null) {
+            List<Path> names = settings.passPlugins();
+            passes = new Passes(
+                    names.isEmpty() ? List.of() : PluginReader.readAll(names, library(neededBy)),
+                    settings.llvmOptions());
+        }
+        return passes;
+    }
+
+    private synchronized WorkerPool workers(File llvm) throws CompileFailure {
+        if (isClosed) {
+            throw CompileFailure.cancelled();
+        }
+        if (workers == null) {
+            workers = new WorkerPool(
+                    llvm,
+                    Runtime.getRuntime().availableProcessors(),
+                    WorkerPool.IDLE_TIME,
+                    WorkerPool.LEAST_TIME_LIMIT);
+        }
+        return workers;
+    }
+
+    /** Ends and reaps every child, and closes its pipes. What children are compiling, or are asked to later, fails. */
+    @Override
+    public synchronized void close() {
+        isClosed = true;
+        if (workers != null) {
+            workers.close();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.tenon.platform.ir;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.llvm.LlvmInstallation;
+import dev.tenon.host.llvm.LlvmPlugin;
+import dev.tenon.platform.elf.read.ElfFormat;
+import dev.tenon.platform.elf.read.SharedObject;
+import java.io.File;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds and reads pass plugins. Loading one runs its constructors, so all that can be told from the file is told here. */
+final class PluginReader {
+    private PluginReader() {}
+
+    /** A plugin that is named again, by whatever path, keeps its first place. */
+    static List<PluginFile> readAll(List<Path> names, File llvm) {
+        List<PluginFile> plugins = new ArrayList<>();
+        Set<String> digests = new HashSet<>();
+        for (Path name : names) {
+            PluginFile plugin = read(locate(name, llvm));
+            if (digests.add(plugin.digest())) {
+                plugins.add(plugin);
+            }
+        }
+        return plugins;
+    }
+
+    /** As with clang, a bare name can be that of a plugin that came with LLVM. */
+    private static Path locate(Path name, File llvm) {
+        File installed = name.getParent() == null && !name.toFile().exists()
+                ? LlvmInstallation.findBeside(llvm, name.toString())
+                : null;
+        return installed == null ? name : installed.toPath();
+    }
+
+    private static PluginFile read(Path file) {
+        Input input = Input.read(Origin.of(file.toString()), file);
+        ElfFormat format = new ElfFormat();
+        if (!format.recognizes(input.buffer()) || !(format.read(input) instanceof SharedObject library)) {
+            throw notAPlugin(input, "it is not a shared library");
+        }
+        if (!defines(library, LlvmPlugin.ENTRY_POINT)) {
+            throw notAPlugin(input, "it does not export " + LlvmPlugin.ENTRY_POINT);
+        }
+        return new PluginFile(
+                file.toAbsolutePath().toString(),
+                PluginFile.digestOf(input.bytes().toArray(ValueLayout.JAVA_BYTE)),
+                defines(library, LlvmPlugin.POLLY_ENTRY_POINT),
+                library.dependentLibraries());
+    }
+
+    private static boolean defines(SharedObject library, String name) {
+        SymbolList symbols = library.symbols();
+        for (int entry = 0; entry < symbols.count(); entry++) {
+            if (SymbolList.isDefinition(symbols.flags(entry))
+                    && symbols.names().get(entry).equals(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static LinkException notAPlugin(Input input, String reason) {
+        return input.origin().error(Problem.Kind.PLUGIN_FAILED, "is not a pass plugin: " + reason);
+    }
+}
