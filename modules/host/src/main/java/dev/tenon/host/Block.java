@@ -24,5 +24,6 @@ public interface Block {
      */
     void describeFrames(long offset, long length, long[] frames, int count, Block descriptions);
 
-    void free(long offset, long length);
+    /** Never throws, not even with a full heap. */
+void free(long offset, long length);
 }

@@ -23,12 +23,17 @@ record AnonymousFile(int descriptor, String path, long clause) implements Memory
             throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
         }
         int descriptor = Syscalls.memoryFile("tenon", contents);
+try {
         // The loader knows a library by its path, and one that it kept may have had this descriptor's number.
         StringBuilder path = new StringBuilder(folder).append(descriptor);
         while (DlHandle.isLoaded(path.toString())) {
             path.insert(folder.length(), '/');
         }
         return new AnonymousFile(descriptor, path.toString(), Bequests.close(descriptor));
+} catch (RuntimeException | Error e) {
+LibC.close(descriptor);
+throw e;
+}
     }
 
     /** For the JDK, which would take extra slashes out of a path. */

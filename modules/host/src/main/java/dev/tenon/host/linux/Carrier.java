@@ -14,15 +14,20 @@ record Carrier(AnonymousFile file, DlHandle library, long address) {
         AnonymousFile file = write(image);
         try {
             return open(file, image, 0);
-        } catch (DlHandle.Refusal refusal) {
-            file.close();
-            throw refusal;
+        } catch (DlHandle.Refusal | RuntimeException | Error e) {
+file.close();
+throw e;
         }
     }
 
     static Carrier open(AnonymousFile file, CarrierImage image, int flags) throws DlHandle.Refusal {
         DlHandle library = DlHandle.open(file.path(), flags, image.reserves() ? Stage.MEMORY : Stage.LIBRARIES);
-        return new Carrier(file, library, image.base() + library.bias());
+        try {
+return new Carrier(file, library, image.base() + library.bias());
+} catch (RuntimeException | Error e) {
+library.close();
+throw e;
+}
     }
 
     /** The result of a relocation that the image asked for. */

@@ -59,7 +59,7 @@ enum CodeMapping {
             Syscalls.alias(writable, code, address, PROT_READ | PROT_EXEC);
             Syscalls.alias(writable + code, constants, address + code, PROT_READ);
             return writable;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LibC.munmap(writable, code + constants);
             throw e;
         }

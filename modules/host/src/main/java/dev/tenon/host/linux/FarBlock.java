@@ -18,7 +18,12 @@ final class FarBlock implements CodeMemory.FarMemory {
         mappingSize = size + alignment;
         mapping = Syscalls.mapZeros(0, mappingSize);
         address = Alignment.roundUp(mapping, alignment);
-        clause = Bequests.unmap(mapping, mappingSize);
+        try {
+clause = Bequests.unmap(mapping, mappingSize);
+} catch (RuntimeException | Error e) {
+LibC.munmap(mapping, mappingSize);
+throw e;
+}
     }
 
     @Override

@@ -62,7 +62,7 @@ final class LibraryGroup implements LoadedGroup {
             if (callbackFailure instanceof RuntimeException unchecked) {
                 throw unchecked;
             }
-            throw new IllegalStateException(callbackFailure);
+            throw callbackFailure instanceof Error error ? error : new LinkageError("onLoaded", callbackFailure);
         }
     }
 

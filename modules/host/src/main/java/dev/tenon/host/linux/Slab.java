@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.common.BlockPool;
 import static dev.tenon.host.linux.Syscalls.PAGE;
 
 import dev.tenon.core.link.UnloadCleanups;
@@ -15,7 +16,7 @@ import java.util.Objects;
  * A range that a carrier reserves, so that the unwinder finds it: the carrier's page, the unwind table, code, constants
  * and data. Code and constants are mapped a second time, elsewhere, to be written.
  */
-final class Slab {
+final class Slab implements BlockPool.Backing {
     final Reach reach;
     final CodeMapping mapping;
     final UnwindTable unwindTable;
@@ -28,9 +29,9 @@ final class Slab {
     private final Carrier carrier;
     private final Sizes sizes;
     private final long writeAddress;
-    private final Map<Pool, SlabPool> pools = new EnumMap<>(Pool.class);
+    private final Map<Pool, BlockPool> pools = new EnumMap<>(Pool.class);
     private final long forkCount;
-    private final long[] clauses;
+    private final long[] clauses = {UnloadCleanups.NONE, UnloadCleanups.NONE};
 
     /** The sizes of the pools, in whole pages. */
     record Sizes(long code, long constants, long data) {
@@ -62,21 +63,27 @@ final class Slab {
         Syscalls.mapZeros(table, code - table);
         Syscalls.mapZeros(data, sizes.data());
         writeAddress = mapping.map(code, sizes.code(), sizes.constants());
+try {
         LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
         unwindTable = new UnwindTable(table, code, sizes.code());
-        pools.put(Pool.CODE, new SlabPool(Pool.CODE, code, writeAddress, sizes.code()));
+        pools.put(Pool.CODE, new BlockPool(this, Pool.CODE, code, writeAddress, sizes.code()));
         pools.put(
                 Pool.CONSTANTS,
-                new SlabPool(Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()));
-        pools.put(Pool.DATA, new SlabPool(Pool.DATA, data, data, sizes.data()));
+                new BlockPool(this, Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()));
+        pools.put(Pool.DATA, new BlockPool(this, Pool.DATA, data, data, sizes.data()));
         forkCount = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
-        countForks();
-        clauses = new long[] {Bequests.unregister(forkCount), Bequests.unmap(writeAddress, data - code)};
+clauses[0] = Bequests.unregister(forkCount);
+clauses[1] = Bequests.unmap(writeAddress, data - code);
+countForks(); // Last, since only close() takes that back.
+} catch (RuntimeException | Error e) {
+unmapWritable();
+throw e;
+}
     }
 
     /** A forked child shares the code's file with its parent, so the parent must know of it. */
     private void countForks() {
-        SlabPool code = pool(Pool.CODE);
+        BlockPool code = pool(Pool.CODE);
         int offset = code.allocate(Pool.CODE.granule(), 1);
         long counter = code.address + offset;
         LinuxMachine.OWN.putIncrement(code.bytes(offset, Pool.CODE.granule()), counter, forkCount);
@@ -93,7 +100,7 @@ final class Slab {
         return NativeMemory.getLong(forkCount);
     }
 
-    SlabPool pool(Pool kind) {
+    BlockPool pool(Pool kind) {
         return Objects.requireNonNull(pools.get(kind));
     }
 
@@ -105,12 +112,28 @@ final class Slab {
         return carrier.address() + sizes.total();
     }
 
-    void close() {
-        for (long clause : clauses) {
-            UnloadCleanups.cancel(clause);
-        }
-        LibC.__cxa_finalize(forkCount);
-        LibC.munmap(writeAddress, sizes.code() + sizes.constants());
-        carrier.close();
-    }
+void close() {
+    LibC.__cxa_finalize(forkCount);
+    unmapWritable();
+    carrier.close();
+}
+
+private void unmapWritable() {
+    for (long clause : clauses) { UnloadCleanups.cancel(clause); }
+    LibC.munmap(writeAddress, sizes.code() + sizes.constants());
+}
+
+@Override
+public long pageSize() { return PAGE; }
+
+/** Linux supplies a page when it is first touched. */
+@Override
+public long commit(BlockPool pool, long from, long to) { return pool.size; }
+
+/** The mapping stays in one piece. */
+@Override
+public boolean discard(BlockPool pool, long offset, long length) {
+    int advice = pool.kind == Pool.DATA ? Syscalls.MADV_DONTNEED : Syscalls.MADV_REMOVE;
+    return (int) LibC.madvise(pool.writeAddress + offset, length, advice) == 0;
+}
 }

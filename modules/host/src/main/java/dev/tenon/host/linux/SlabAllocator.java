@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.common.BlockPool;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
@@ -96,10 +97,16 @@ final class SlabAllocator implements CodeMemory {
             }
         }
         Slab slab = newSlab(reach, mapping, needs);
-        synchronized (this) {
-            slabs.add(slab);
-            return Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
-        }
+        try {
+    synchronized (this) {
+        List<Block> blocks = Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
+        slabs.add(slab);
+        return blocks;
+    }
+} catch (RuntimeException | Error e) {
+    slab.close();
+    throw e;
+}
     }
 
     @Override
@@ -140,28 +147,25 @@ final class SlabAllocator implements CodeMemory {
         return left >= POOL_SIZE / 16;
     }
 
-    private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
-        List<Block> blocks = new ArrayList<>(needs.size());
-        long forks = slab.forks();
+/** All or none, whatever is thrown. Null if the slab has no room. */
+private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
+    List<Block> blocks = new ArrayList<>(needs.size());
+    long forks = slab.forks();
+    boolean complete = false;
+    try {
         for (Need need : needs) {
-            SlabPool pool = slab.pool(need.pool());
-            long size = Alignment.roundUp(need.size(), need.pool().granule());
-            long alignment = Math.max(need.alignment(), need.pool() == Pool.CODE ? slab.mapping.alignment() : 1);
-            int offset = size == 0 ? 0 : pool.allocate(size, alignment);
-            if (offset == FreeList.NO_ROOM) {
-                for (Block block : blocks) {
-                    ((SlabBlock) block).undo();
-                }
-                return null;
-            }
-            if (need.pool() == Pool.CODE) {
-                slab.unwindTable.cover(offset + (int) size);
-            }
-            slab.used += size;
-            blocks.add(new SlabBlock(slab, pool, offset, (int) size, forks));
+            SlabBlock block = new SlabBlock(slab, slab.pool(need.pool()), forks);
+            blocks.add(block);
+            if (!block.take(need)) { return null; }
         }
+        complete = true;
         return blocks;
+    } finally {
+        for (int i = 0; !complete && i < blocks.size(); i++) {
+            ((SlabBlock) blocks.get(i)).undo();
+        }
     }
+}
 
     private Slab newSlab(Reach reach, CodeMapping mapping, List<Need> needs) {
         Slab.Sizes pools = new Slab.Sizes(
@@ -177,8 +181,8 @@ final class SlabAllocator implements CodeMemory {
         Carrier carrier = place(reach, pools);
         try {
             return new Slab(carrier, pools, reach, mapping);
-        } catch (RuntimeException e) {
-            carrier.close();
+        } catch (RuntimeException | Error e) {
+carrier.close();
             throw e;
         }
     }
@@ -246,21 +250,43 @@ final class SlabAllocator implements CodeMemory {
         return !wanted && slabs.remove(slab);
     }
 
+private void closeIfUnwanted(Slab slab) {
+    try {
+        synchronized (this) {
+            if (!removeIfUnwanted(slab)) { return; }
+        }
+        slab.close();
+    } catch (OutOfMemoryError _) {
+        // Freeing a block must not fail. The slab stays mapped, and if it is still listed it is used again.
+    }
+}
+
     private final class SlabBlock implements Block {
         final Slab slab;
 
-        private final SlabPool pool;
-        private final int offset;
-        private final int size;
+        private final BlockPool pool;
         private final long forksBefore;
+private int offset;
+private int size;
 
-        SlabBlock(Slab slab, SlabPool pool, int offset, int size, long forksBefore) {
-            this.slab = slab;
-            this.pool = pool;
-            this.offset = offset;
-            this.size = size;
-            this.forksBefore = forksBefore;
-        }
+/** An empty block. It is made before it takes memory, so that nothing can fail afterwards. */
+SlabBlock(Slab slab, BlockPool pool, long forksBefore) {
+    this.slab = slab;
+    this.pool = pool;
+    this.forksBefore = forksBefore;
+}
+
+boolean take(Need need) {
+    long length = Alignment.roundUp(need.size(), pool.kind.granule());
+    long alignment = Math.max(need.alignment(), pool.kind == Pool.CODE ? slab.mapping.alignment() : 1);
+    int found = length == 0 ? 0 : pool.allocate(length, alignment);
+    if (found == FreeList.NO_ROOM) { return false; }
+    offset = found;
+    size = (int) length;
+    slab.used += length;
+    if (pool.kind == Pool.CODE) { slab.unwindTable.cover(offset + size); }
+    return true;
+}
 
         void undo() {
             if (size > 0) {
@@ -316,11 +342,9 @@ final class SlabAllocator implements CodeMemory {
                     slab.spoiled = true;
                 }
                 slab.used -= length;
-                if (!removeIfUnwanted(slab)) {
-                    return;
-                }
-            }
-            slab.close();
-        }
+                if (slab.used != 0) { return; }
+}
+closeIfUnwanted(slab);
+}
     }
 }

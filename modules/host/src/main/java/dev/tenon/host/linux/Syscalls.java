@@ -134,7 +134,7 @@ final class Syscalls {
             NativeMemory.segment(address, contents.byteSize()).copyFrom(contents);
             LibC.munmap(address, contents.byteSize());
             return descriptor;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LibC.close(descriptor);
             throw e;
         }

@@ -1,6 +1,6 @@
 package dev.tenon.host.windows;
 
-import dev.tenon.core.LinkException;
+import dev.tenon.host.common.BlockPool;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
@@ -20,10 +20,10 @@ final class CodeRegion implements CodeMemory {
     private static @Nullable CodeRegion current;
 
     private final Views views = Views.map();
-    private final RegionPool code = new RegionPool(Pool.CODE, views.code(), views.writable(), Views.CODE_SIZE);
-    private final RegionPool constants =
-            new RegionPool(Pool.CONSTANTS, views.constants(), views.writable() + Views.CODE_SIZE, Views.CONSTANTS_SIZE);
-    private final RegionPool data = new RegionPool(Pool.DATA, views.data(), views.data(), Views.DATA_SIZE);
+    private final BlockPool code = new BlockPool(views, Pool.CODE, views.code(), views.writable(), Views.CODE_SIZE);
+    private final BlockPool constants =
+            new BlockPool(views, Pool.CONSTANTS, views.constants(), views.writable() + Views.CODE_SIZE, Views.CONSTANTS_SIZE);
+    private final BlockPool data = new BlockPool(views, Pool.DATA, views.data(), views.data(), Views.DATA_SIZE);
     private final FunctionTable functions = new FunctionTable(code, constants);
     private int sessions;
     private long used;
@@ -66,10 +66,8 @@ final class CodeRegion implements CodeMemory {
                 blocks.add(allocate(need));
             }
             return blocks;
-        } catch (LinkException e) {
-            for (Block block : blocks) {
-                block.free(0, block.size());
-            }
+        } catch (RuntimeException | Error e) {
+for (int i = 0; i < blocks.size(); i++) { blocks.get(i).free(0, blocks.get(i).size()); }
             throw e;
         }
     }
@@ -88,21 +86,27 @@ final class CodeRegion implements CodeMemory {
     }
 
     private Block allocate(Need need) {
-        RegionPool pool = need.pool() == Pool.CODE ? code : need.pool() == Pool.DATA ? data : constants;
+        BlockPool pool = need.pool() == Pool.CODE ? code : need.pool() == Pool.DATA ? data : constants;
         long size = Alignment.roundUp(need.size(), need.pool().granule());
-        synchronized (LOCK) {
-            int offset = size == 0 ? 0 : pool.allocate(size, need.alignment());
-            used += size;
-            return new RegionBlock(pool, offset, (int) size);
-        }
+        RegionBlock block = new RegionBlock(pool, (int) size); // First, so that nothing can fail afterwards.
+synchronized (LOCK) {
+    block.offset = size == 0 ? 0 : Views.allocate(pool, size, need.alignment());
+    used += size;
+}
+return block;
     }
 
     /** COFF has no sections that only 64-bit addresses reach, so this is in reach too. */
     @Override
     public FarMemory allocateFar(long size, long alignment) {
         Block block = allocate(new Need(Pool.DATA, size, alignment));
-        block.zero(0, size);
-        return new FarData(block);
+        try {
+block.zero(0, size);
+return new FarData(block);
+} catch (RuntimeException | Error e) {
+block.free(0, block.size());
+throw e;
+}
     }
 
     private record FarData(Block block) implements FarMemory {
@@ -123,13 +127,13 @@ final class CodeRegion implements CodeMemory {
     }
 
     private final class RegionBlock implements Block {
-        private final RegionPool pool;
-        private final int offset;
+        private final BlockPool pool;
         private final int size;
+int offset;
 
-        RegionBlock(RegionPool pool, int offset, int size) {
+        RegionBlock(BlockPool pool, int size) {
             this.pool = pool;
-            this.offset = offset;
+            
             this.size = size;
         }
 
@@ -171,12 +175,14 @@ final class CodeRegion implements CodeMemory {
                 return;
             }
             synchronized (LOCK) {
-                if (pool.kind == Pool.CODE) {
-                    functions.clear(offset + (int) from, (int) length);
-                }
-                pool.free(offset + (int) from, (int) length);
                 used -= length;
-                closeIfUnwanted();
+try {
+    if (pool.kind == Pool.CODE) { functions.clear(offset + (int) from, (int) length); }
+    pool.free(offset + (int) from, (int) length);
+    closeIfUnwanted();
+} catch (OutOfMemoryError _) {
+    // Freeing a block must not fail. Code that the unwinder may still know of is never used again.
+}
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.tenon.host.windows;
 
+import dev.tenon.host.common.BlockPool;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
@@ -36,7 +37,7 @@ final class FunctionTable {
             + "31c0c3"; // 2: xor %eax,%eax; ret
 
     private final long base;
-    private final RegionPool constants;
+    private final BlockPool constants;
     /** How many granules the index has, and then the index. */
     private final long memory;
 
@@ -46,7 +47,7 @@ final class FunctionTable {
     private record Run(int length, int rows, int rowsSize) {}
 
     /** The code begins at the image base, and none of it is allocated yet. */
-    FunctionTable(RegionPool code, RegionPool constants) {
+    FunctionTable(BlockPool code, BlockPool constants) {
         this.constants = constants;
         base = code.address;
         long size = (Views.CODE_SIZE / GRANULE + 1L) * Integer.BYTES;
@@ -56,7 +57,7 @@ final class FunctionTable {
         }
         Pages.commit(memory, Pages.SIZE, Pages.READ_WRITE);
         index = NativeMemory.buffer(memory, size);
-        int callback = code.allocate(2L * GRANULE, 1) + GRANULE; // A relative address of 0 means none.
+        int callback = Views.allocate(code, 2L * GRANULE, 1) + GRANULE; // A relative address of 0 means none.
         HexFormat hex = HexFormat.of();
         code.bytes(callback, GRANULE)
                 .put(hex.parseHex(BEFORE_BASE))
@@ -83,8 +84,15 @@ final class FunctionTable {
             index.putInt(0, (int) (size / Integer.BYTES - 1));
         }
         int size = (int) Alignment.roundUp((count + 1L) * ROW_SIZE, Pool.CONSTANTS.granule());
-        int offset = constants.allocate(size, 1);
-        ByteBuffer rows = constants.bytes(offset, size);
+        int offset = Views.allocate(constants, size, 1);
+ByteBuffer rows;
+try {
+    rows = constants.bytes(offset, size);
+    runs.put(start, new Run(length, offset, size));
+} catch (RuntimeException | Error e) {
+    constants.free(offset, size);
+    throw e;
+}
         for (int i = 0; i < count; i++) {
             rows.put(i * ROW_SIZE, descriptions, (int) frames[i], ROW_SIZE);
         }
@@ -97,21 +105,20 @@ final class FunctionTable {
             }
             index.putInt(slotOf(granule), (int) (constants.address - base) + offset + row);
         }
-        runs.put(start, new Run(length, offset, size));
     }
 
     /** Forgets the runs in a range of code. */
-    void clear(int start, int length) {
-        Map<Integer, Run> leaving = runs.subMap(start, start + length);
-        for (Map.Entry<Integer, Run> entry : leaving.entrySet()) {
-            Run run = entry.getValue();
-            for (int granule = 0; granule < run.length(); granule += GRANULE) {
-                index.putInt(slotOf(entry.getKey() + granule), 0);
-            }
-            constants.free(run.rows(), run.rowsSize());
+void clear(int start, int length) {
+    // Each is forgotten whole before the next is looked for, which allocates.
+    for (Map.Entry<Integer, Run> next; (next = runs.ceilingEntry(start)) != null && next.getKey() < start + length; ) {
+        Run run = next.getValue();
+        runs.remove(next.getKey());
+        for (int granule = 0; granule < run.length(); granule += GRANULE) {
+            index.putInt(slotOf(next.getKey() + granule), 0);
         }
-        leaving.clear();
+        constants.free(run.rows(), run.rowsSize());
     }
+}
 
     void close() {
         Kernel32.RtlDeleteFunctionTable(base | IS_CALLBACK);
