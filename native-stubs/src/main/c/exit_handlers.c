@@ -9,8 +9,6 @@
 #include "machine.h"
 #include <limits.h>
 #include <pthread.h>
-#include <string.h>
-#include <sys/prctl.h>
 
 int real_cxa_atexit(void (*)(void *, int), void *, void *) REAL(__cxa_atexit);
 int real_key_create(pthread_key_t *, void (*)(void *)) REAL(pthread_key_create);
@@ -50,13 +48,18 @@ static void run_matching(void *handle, int status) {
     release(&lock);
 }
 
-/* When HotSpot itself exits, as for Runtime.halt, it does so on this thread, and an upcall would abort it. */
 static void run_at_exit(__attribute__((unused)) void *nothing, int status) {
-    char thread[16] = "";
-    prctl(PR_GET_NAME, thread);
-    /* With no handler left, this may also be the unloading of this very helper. */
-    if (__tenon_hookless && newest) __tenon_jvm_gone = 1;
-    if (__tenon_hookless || strcmp(thread, "VM Thread") != 0) run_matching(NULL, status);
+    switch (__tenon_exit_policy) {
+    case SHUTDOWN_HOOK_RUNS_HANDLERS:
+        if (!is_vm_thread()) run_matching(NULL, status);
+        break;
+    case EXIT_RUNS_HANDLERS:
+        /* With no handler left, this may also be the unloading of this very helper. */
+        if (newest) __tenon_jvm_gone = 1;
+        run_matching(NULL, status);
+        break;
+    case HANDLERS_ARE_ABANDONED: break;
+    }
 }
 
 static int add(enum kind kind, void *function, void *argument, void *handle, struct unit *unit) {
@@ -71,7 +74,7 @@ static int add(enum kind kind, void *function, void *argument, void *handle, str
     return handler ? 0 : -1;
 }
 
-/* Stops all of the session's units, for Afterlife.java. */
+/* Stops all of the session's units, for HelperSetup.java. */
 long __tenon_run_handlers(void) {
     run_matching(NULL, 0);
     run_all();

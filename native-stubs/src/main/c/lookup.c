@@ -14,15 +14,26 @@ uintptr_t (*__tenon_lookup_hook)(uintptr_t question, const void *subject, void *
 
 static pid_t process;
 static void *main_program;
+static int (*get_created_jvms)(void **jvms, int capacity, int *count);
 
 __attribute__((constructor)) static void remember_process(void) {
     process = getpid();
     main_program = dlopen(NULL, RTLD_LAZY);
+    get_created_jvms = real_dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
+    if (!get_created_jvms) dlerror(); /* Linked code must not find an error that is not its own. */
+}
+
+/* When main returns, the launcher destroys the JVM before it calls exit. */
+static int is_jvm_destroyed(void) {
+    void *jvm;
+    int count = 1;
+    if (get_created_jvms) get_created_jvms(&jvm, 1, &count);
+    return count == 0;
 }
 
 /* In a forked child, and as the process exits, there is no JVM to answer. */
 static uintptr_t ask(enum question question, const void *subject, void *detail) {
-    int has_jvm = !__tenon_jvm_gone && getpid() == process;
+    int has_jvm = !__tenon_jvm_gone && getpid() == process && !is_vm_thread() && !is_jvm_destroyed();
     return __tenon_lookup_hook && has_jvm ? __tenon_lookup_hook(question, subject, detail) : 0;
 }
 

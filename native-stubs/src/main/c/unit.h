@@ -17,6 +17,15 @@ typedef struct {
 static inline void sem_post(sem_t *semaphore) { __atomic_add_fetch(&semaphore->count, 1, __ATOMIC_SEQ_CST); }
 #else
 #include <semaphore.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+/* When HotSpot itself calls exit, as for System.exit and Runtime.halt, it does so on this thread. An upcall would abort. */
+static inline int is_vm_thread(void) {
+    char name[16] = "";
+    prctl(PR_GET_NAME, name);
+    return strcmp(name, "VM Thread") == 0;
+}
 #endif
 
 /* Declares the C library's own function, where a plain reference would reach the helper that stands in for it. */
@@ -44,9 +53,16 @@ struct unit {
 
 _Static_assert(sizeof(struct unit) == 80, "UnitRecord.java allocates 80 bytes");
 
-/* Set by Java if the session has no shutdown hook, so that the process's exit must run the handlers. */
-extern uint64_t __tenon_hookless;
-/* Set once that has begun. An upcall is fatal from then on. */
+/* What the C library's exit does about the session's handlers. HelperSetup.java has the same numbers. */
+enum exit_policy {
+    SHUTDOWN_HOOK_RUNS_HANDLERS, /* so exit runs them only if native code has called it, with the JVM still there */
+    EXIT_RUNS_HANDLERS,          /* however the JVM ends, since the session has no shutdown hook */
+    HANDLERS_ARE_ABANDONED,      /* their code is still in use, so they never run */
+};
+
+/* One of those, set by Java. */
+extern uint64_t __tenon_exit_policy;
+/* Set once exit has begun with no JVM left to call. An upcall is fatal from then on. */
 extern int __tenon_jvm_gone;
 
 /* A library may register on its caller's behalf, passing on the caller's handle. */

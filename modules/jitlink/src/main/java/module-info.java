@@ -13,7 +13,15 @@ module dev.tenon.jitlink {
     exports dev.tenon.jitlink.aarch64 to
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.exec to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
     exports dev.tenon.jitlink.graph to
+            dev.tenon.platform.coff,
+            dev.tenon.platform.elf,
+            dev.tenon.platform.macho;
+    exports dev.tenon.jitlink.layout to
             dev.tenon.platform.coff,
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;
@@ -33,11 +41,7 @@ module dev.tenon.jitlink {
             dev.tenon.platform.coff,
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;
-    exports dev.tenon.jitlink.run to
-            dev.tenon.platform.coff,
-            dev.tenon.platform.elf,
-            dev.tenon.platform.macho;
-    exports dev.tenon.jitlink.runtime to
+    exports dev.tenon.jitlink.relocate to
             dev.tenon.platform.coff,
             dev.tenon.platform.elf,
             dev.tenon.platform.macho;

@@ -22,8 +22,8 @@ public interface DynamicLoader {
     @Nullable
     SharedLibrary openIfLoaded(String name);
 
-    /** Adds a clause to Tenon's estate: linked code stays if this library, which calls it, will not unload. */
-    long bequeathMemoryTo(String path);
+/** Registers an unload cleanup, and returns its number: linked code stays if this library, which calls it, does. */
+long keepMemoryIfLoaded(String path);
 
     /** The process's own definition of a name, which is a preloaded library's if one has it; or 0. */
     long globalAddress(String name);
@@ -41,16 +41,15 @@ public interface DynamicLoader {
     /** Loads libraries together, so that each sees the exports first, and then the others in order. */
     LoadedGroup load(Request request);
 
-    /**
-     * Makes a block of which every thread, old or new, has a copy.
-     *
-     * @param initial the first bytes; the rest are zero
-     * @param fixed whether it must lie at a fixed offset from the thread pointer, where room is scarce
-     * @param names what libraries that need the block may bind to; an address is an offset in the block
-     * @return null if there is no such room left
-     */
-    @Nullable
-    TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
+/** See {@link Target#threadLocalBlock}. */
+@Nullable
+TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
+
+/**
+ * Runs a library's destructors without unloading it, for a JVM that is about to exit: other threads may still be in
+ * its code, and by the time the system's loader got to the destructors they could no longer call Java.
+ */
+void runDestructors(SharedLibrary library);
 
     /**
      * What to load.

@@ -1,8 +1,13 @@
 package dev.tenon.host;
 
+import dev.tenon.core.link.SecondCore;
+import java.util.Objects;
+import dev.tenon.core.link.SessionContext.Program;
+import java.lang.foreign.Arena;
+import java.util.Map;
+import java.nio.file.Path;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
-import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.Export;
@@ -10,29 +15,89 @@ import java.lang.foreign.FunctionDescriptor;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The C library that the process runs on, and Tenon's helpers for it. Starting, calling and stopping code is the same
  * on every system but for what a subclass answers, and for what the helpers of the same name do there.
  */
-public abstract class HostRuntime implements CRuntime {
+public abstract class HostRuntime implements RuntimeSymbols {
     public static final String HELPER_PREFIX = "__tenon_";
     /** How a helper names the C library's function that it stands in for. */
     protected static final String REAL_PREFIX = "__tenon_real_";
 
     protected final SessionContext session;
     protected final NativeHost host;
+protected final StartPolicy policy;
     private final Set<Library> libraries = ConcurrentHashMap.newKeySet();
-    private @Nullable Library helpers;
+    @SuppressWarnings("this-escape") // It only keeps the reference.
+private final RuntimeArchive helpers = new RuntimeArchive(this, "<tenon's helpers>", "helpers");
+
+private long argumentVector;
+
+/** The {@code argv} of every embedded session. */
+private static final class ProcessName {
+    static final long VECTOR = NativeMemory.stringArray(Arena.global(), List.of(new byte[] {'j', 'a', 'v', 'a'}));
+}
 
     protected HostRuntime(SessionContext session, NativeHost host) {
         this.session = session;
         this.host = host;
+policy = StartPolicy.of(session);
     }
 
     /** The names of the shared libraries that have been opened. Needs the link lock. */
     public abstract List<String> openedLibraries();
+
+/** The {@code argc} of constructors and {@code main}. An embedded session's code gets the process's name alone. */
+public int argumentCount() {
+    Program program = session.program();
+    return program == null ? 1 : program.arguments().size();
+}
+
+/** Their {@code argv}. */
+public synchronized long argumentVector() {
+    if (argumentVector == 0) {
+        Program program = session.program();
+        argumentVector = program == null ? ProcessName.VECTOR : NativeMemory.stringArray(Arena.global(), program.arguments());
+    }
+    return argumentVector;
+}
+
+/** Calls the helper that makes the process look as if it had just been started for the session's program. */
+public void prepareProgram(long jvmFaultHandler) {
+    long prepare = helper("__tenon_program_prepare");
+    long environment = NativeMemory.stringArray(Arena.global(), Objects.requireNonNull(session.program()).environment());
+    SecondCore.fixThreads();
+    host.call(prepare, argumentVector(), environment, signalsToIgnore(), jvmFaultHandler);
+}
+
+/** As a mask, the signals that were ignored when the process began, and that the JVM has taken over since. */
+protected long signalsToIgnore() { return 0; }
+
+/** Whether the program's objects have been linked against one of the {@link #loaderFunctions}. */
+public boolean programUsesLoader() { return false; }
+
+/**
+ * Shows a program's names to the system's loader, as {@code -rdynamic} does.
+ *
+ * @param sharedLibraries the paths of the program's libraries, in link order
+ * @param threadLocalBlocks the paths of the blocks that hold the program's thread-locals
+ */
+public void exportProgram(List<Export> names, List<String> sharedLibraries, List<String> threadLocalBlocks, List<Path> runPath) {
+    throw host.lacks("exporting a program's names");
+}
+
+/** The C library's names whose value is made for each unit, each with the helper that serves it, or else "". */
+public Map<String, String> perUnitNames() { return Map.of(); }
+
+/** Whether a shared library is part of this runtime. */
+public boolean isSystemLibrary(String soname) { return false; }
+
+/** Whether the session must use the copy of this shared library that the whole process shares. */
+public boolean isSharedWithProcess(String soname) { return false; }
+
+/** The variables that a program may define for the C library to read or write, each with its size. */
+public Map<String, Integer> replaceableVariables() { return Map.of(); }
 
     /** The array of variables that a constructor is passed. */
     public abstract long environment();
@@ -49,10 +114,6 @@ public abstract class HostRuntime implements CRuntime {
     /** Lets the JVM see its own faults again, whatever the program has done about them. */
     public abstract void shareFaults();
 
-    /** Whether it has this name, and as a thread-local. Needs the link lock. */
-    public boolean hasThreadLocal(String name) {
-        return false;
-    }
 
     /** False if no shared C++ runtime is in the process. */
     public boolean mayHaveLoadedCxx() {
@@ -102,26 +163,14 @@ public abstract class HostRuntime implements CRuntime {
     }
 
     /** The library of Tenon's own helpers. */
-    public Library helpers() {
-        session.linkLock().lock();
-        try {
-            if (helpers == null) {
-                Library library = newLibrary();
-                library.add("<tenon's helpers>", host.helpers());
-                helpers = library;
-            }
-            return helpers;
-        } finally {
-            session.linkLock().unlock();
-        }
-    }
+public Library helpers() { return helpers.library(); }
 
     /** Whether this is the library of Tenon's helpers. */
     public boolean isHelpers(Library library) {
-        return library.equals(helpers);
+        return helpers.isIn(library);
     }
 
-    /** Whether this library is one of the runtime's own. */
+    @Override
     public boolean owns(Library library) {
         return libraries.contains(library);
     }

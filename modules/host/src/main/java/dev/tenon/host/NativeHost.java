@@ -1,19 +1,22 @@
 package dev.tenon.host;
 
+import java.lang.foreign.ValueLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.invoke.MethodHandle;
+import dev.tenon.host.DynamicLoader.TlsBlock;
+import java.nio.ByteBuffer;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.core.link.UnloadCleanups;
-import dev.tenon.host.DynamicLoader.SharedLibrary;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host as the linker and the platforms see it. A refusal by the system is a {@code LinkException}, and so is the use
- * of a feature that the host has left at its default.
+ * The JVM's own process, which is both the {@link Target} of a session's links and the {@link Executor} of its code. A
+ * refusal by the system is a {@code LinkException}, and so is the use of a feature that the host has left at its default.
  */
-public interface NativeHost extends Host {
-    CodeMemory memory();
+public interface NativeHost extends Host, Target, Executor {
 
     /** Until the result is closed, {@link #memory} hands out code that this kind of tool can work with. */
     default AutoCloseable openCodeTo(Tool tool) {
@@ -23,16 +26,12 @@ public interface NativeHost extends Host {
     /** The C library that the process runs on, as one session links against it. */
     HostRuntime newRuntime(SessionContext session);
 
-    /** Opens a shared library by its path or its name; null if it cannot be. */
-    @Nullable
-    SharedLibrary openLibrary(String name);
 
-    default DynamicLoader loader() {
+    @Override
+default DynamicLoader loader() {
         throw lacks("ELF's dynamic loader");
     }
 
-    /** The folders in which the system's compiler has its linker look for libraries. */
-    List<Path> libraryFolders();
 
     /** An archive of Tenon's helpers for this host, to be linked like any other. */
     byte[] helpers();
@@ -40,34 +39,46 @@ public interface NativeHost extends Host {
     /** An archive of the adapters through which a foreign C runtime, named as its folder is, runs on this host. */
     byte[] adapters(String runtime);
 
-    /** Calls a function whose parameters, if it has any, and result are integers or pointers. */
-    long call(long function, long first, long second, long third, long fourth);
 
-    /** The same with up to six arguments. */
-    long call(long function, long[] arguments);
 
-    /** Calls an indirect function's resolver, with the arguments that the system's loader gives one. */
-    default long callResolver(long resolver) {
-        return call(resolver, 0, 0, 0, 0);
-    }
 
-    /** Adds a clause to Tenon's estate: a call with no arguments. Unless that returns zero, nothing more is freed. */
-    default long bequeathCall(UnloadCleanups.Stage stage, long function) {
-        return UnloadCleanups.NONE;
-    }
 
-    /** Adds a clause to Tenon's estate: the C library runs and forgets what was registered for this {@code __dso_handle}. */
-    default long bequeathRegistrations(long owner) {
-        return UnloadCleanups.NONE;
-    }
 
-    /** Whether an address lies in executable memory. Slow. */
-    boolean isCode(long address);
 
-    /** Starts this process again with at least this much static thread-local storage, or returns if it has that. */
-    default void restartWithStaticTls(long bytes) {
-        throw lacks("static thread-local storage");
-    }
+
+@Override
+default @Nullable TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<DynamicLoader.Export> names) {
+    return loader().threadLocalBlock(initial, size, alignment, fixed, names);
+}
+
+@Override
+default void restartWithStaticTls(long bytes) { throw lacks("static thread-local storage"); }
+
+@Override
+default MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
+    return Host.super.upcall(target, descriptor, arena);
+}
+
+@Override
+default long getLong(long address) { return NativeMemory.getLong(address); }
+
+@Override
+default void putLong(long address, long value) { NativeMemory.putLong(address, value); }
+
+@Override
+default String getString(long address) { return NativeMemory.getString(address); }
+
+@Override
+default byte[] read(long address, int size) { return NativeMemory.segment(address, size).toArray(ValueLayout.JAVA_BYTE); }
+
+@Override
+default void write(long address, byte[] bytes) { NativeMemory.buffer(address, bytes.length).put(bytes); }
+
+@Override
+default Arena confinedArena() { return Arena.ofConfined(); }
+
+@Override
+default Arena autoArena() { return Arena.ofAuto(); }
 
     /** Who looks at linked code from outside the process. If both do, the debugger is served. */
     enum Tool {

@@ -1,5 +1,12 @@
 package dev.tenon.jitlink;
 
+import dev.tenon.jitlink.aarch64.AArch64;
+import dev.tenon.jitlink.x86_64.X86;
+import dev.tenon.host.StartPolicy;
+import dev.tenon.host.HostRuntime;
+import dev.tenon.host.NativeHost;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.AddressRange;
@@ -7,18 +14,21 @@ import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.StartOver;
-import dev.tenon.jitlink.run.Execution;
-import dev.tenon.jitlink.run.ThreadScan;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.relocate.StartOver;
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.jitlink.exec.ThreadScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Links a batch as one program: one layout for each library's part, then every section copied and patched once. */
+/**
+ * Links a batch as one program: one layout for each library's part, then every section copied and patched once. It is
+ * also where a session's {@link Target} and {@link Executor} are chosen.
+ */
 public final class BatchLinker implements Linker {
     private @Nullable Execution execution;
 
@@ -26,46 +36,62 @@ public final class BatchLinker implements Linker {
     public BatchLinker() {}
 
     /** What the platforms of this linker's session share. */
-    Execution execution(SessionContext session) {
-        execution = execution == null ? Execution.of(session) : execution;
-        return execution;
+Execution execution(SessionContext session) {
+    if (execution == null) {
+        NativeHost host = (NativeHost) session.host();
+        HostRuntime runtime = host.newRuntime(session);
+        LinkContext linking = new LinkContext(host, machineOf(host.triple()), runtime, StartPolicy.of(session));
+        execution = new Execution(session, host, runtime, linking);
     }
+    return execution;
+}
 
-    private LinkContext context() {
-        return Objects.requireNonNull(execution).context();
-    }
+private static Machine machineOf(String triple) {
+    return switch (triple.substring(0, triple.indexOf('-'))) {
+        case "x86_64" -> X86.MACHINE;
+        case "aarch64" -> AArch64.MACHINE;
+        default -> throw new IllegalStateException("jitlink has no package for " + triple);
+    };
+}
+
+private Execution execution() { return Objects.requireNonNull(execution); }
 
     @Override
     public long lazyEntry() {
-        return context().runtime().helper("__tenon_lazy_entry");
+        return execution().runtime().helper("__tenon_lazy_entry");
     }
 
     @Override
     public List<String> hazardsToLaziness() {
-        return context().runtime().hazardsToLaziness();
+        return execution().runtime().hazardsToLaziness();
     }
 
     @Override
     public List<String> hazardsToScanning() {
-        return context().runtime().hazardsToScanning();
+        return execution().runtime().hazardsToScanning();
     }
 
     @Override
     public Set<AddressRange> rangesInUse(Set<AddressRange> ranges) {
-        return ThreadScan.rangesInUse(context(), ranges);
+        return ThreadScan.rangesInUse(execution(), ranges);
     }
 
     @Override
     public void shareProcess() {
-        Objects.requireNonNull(execution).program().shareFaults();
+        execution().program().shareFaults();
     }
 
     @Override
     public void leaveExitToProcess(boolean leave) {
         if (execution != null) {
-            execution.afterlife().leaveExitToProcess(leave);
+            execution.helpers().leaveExitToProcess(leave);
         }
     }
+
+@Override
+public void abandonDestructors() {
+if (execution != null) { execution.helpers().abandonDestructors(); }
+}
 
     @Override
     public void link(Batch batch) {
@@ -89,12 +115,22 @@ public final class BatchLinker implements Linker {
         }
     }
 
-    /** Code that has run may have left pointers to itself anywhere, and has had no orderly start to undo; it stays. */
-    private static void abandon(List<Linkage> parts) {
-        if (parts.stream().noneMatch(Linkage::mayHaveRun)) {
-            parts.forEach(Linkage::abandon);
+/**
+ * Undoes a link that failed, perhaps because the heap is full, and so with no iterator. Code that has run may have left
+ * pointers to itself anywhere, and has had no orderly start to undo; it stays.
+ */
+private static void abandon(List<Linkage> parts) {
+    for (int i = 0; i < parts.size(); i++) {
+        if (parts.get(i).mayHaveRun()) { return; }
+    }
+    for (int i = 0; i < parts.size(); i++) {
+        try {
+            parts.get(i).abandon();
+        } catch (OutOfMemoryError _) {
+            // The rest of this part stays allocated. The caller is to hear of the first failure.
         }
     }
+}
 
     private static void link(Batch batch, List<Linkage> parts) {
         for (Linkage part : parts) {

@@ -1,14 +1,14 @@
 package dev.tenon.jitlink;
 
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.run.Execution;
-import dev.tenon.jitlink.run.ProgramRunner;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.jitlink.exec.ProgramRunner;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -47,9 +47,6 @@ public abstract class LinkingPlatform implements ObjectPlatform {
         return Objects.requireNonNull(execution);
     }
 
-    protected final LinkContext context() {
-        return execution().context();
-    }
 
     private LibraryState stateOf(Library library) {
         return Objects.requireNonNull(libraries.get(library));
@@ -57,9 +54,10 @@ public abstract class LinkingPlatform implements ObjectPlatform {
 
     @Override
     public void setUp(Library library, StandardNames names) {
-        libraries.put(library, new LibraryState(library));
+        
         perUnitNames = perUnitNames == null ? perUnitNames() : perUnitNames;
         ((PerUnitNames) names).definePerUnit(perUnitNames);
+libraries.put(library, new LibraryState(library)); // Last, so that a failure leaves nothing to tear down.
     }
 
     @Override
@@ -70,11 +68,10 @@ public abstract class LinkingPlatform implements ObjectPlatform {
     @Override
     public void initialize(List<? extends PlatformUnit> units) {
         Library library = units.getFirst().library();
-        if (context().runtime().isHelpers(library)) {
-            execution().lookups().install(units);
-            execution().afterlife().install(units);
-        } else if (context().ownsProcess() && !context().runtime().owns(library)) {
-            List<Path> runPath = context().session().settingsOf(library).runPath();
+        if (execution().runtime().isHelpers(library)) {
+            execution().helpers().install(units);
+        } else if (execution().policy().actsAsExecutable() && !execution().runtime().owns(library)) {
+            List<Path> runPath = execution().session().settingsOf(library).runPath();
             execution().program().exportNames(units, stateOf(library).loadedPaths(), runPath);
         }
         execution().lifecycle().start(units);

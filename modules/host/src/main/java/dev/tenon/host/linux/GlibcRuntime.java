@@ -1,5 +1,8 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.DynamicLoader.Request;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
 import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
@@ -26,9 +29,14 @@ import org.jspecify.annotations.Nullable;
  * found, and is opened only when a name may be in it. They stay open for good, as libstdc++ would in any case: a
  * thread-local's destructor may need them after the session has closed. All of this happens under the link lock.
  */
-public final class GlibcRuntime extends HostRuntime {
+final class GlibcRuntime extends HostRuntime {
 
     private static final int RLIMIT_STACK = 3;
+private static final long SIGPIPE_AND_SIGXFSZ = 1L << (13 - 1) | 1L << (25 - 1);
+
+/** The variable of program_lookup.c through which a program's dlopen and dlsym find its names. */
+private static final String SCOPE = "__tenon_program_scope";
+
     private static final long DL_INFO_SIZE = 4L * Long.BYTES;
     private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
@@ -96,19 +104,63 @@ public final class GlibcRuntime extends HostRuntime {
                 || name.equals("__once_proxy");
     }
 
-    /** Whether a shared library is one that the whole process shares, whoever else is running in it. */
-    public static boolean isSystemLibrary(String soname) {
-        for (Part part : Part.values()) {
-            if (part.soname.equals(soname)) {
-                return true;
-            }
-        }
-        return soname.startsWith("ld-linux") || soname.equals("libmvec.so.1") || soname.equals("librt.so.1");
+@Override
+public boolean isSystemLibrary(String soname) {
+    for (Part part : Part.values()) {
+        if (part.soname.equals(soname)) { return true; }
     }
+    return soname.startsWith("ld-linux") || soname.equals("libmvec.so.1") || soname.equals("librt.so.1");
+}
 
-    public static boolean isCxxLibrary(String soname) {
-        return soname.equals(Part.CXX.soname);
+/** A program gets a C++ library of its own, which is bound to the program's operators. */
+@Override
+public boolean isSharedWithProcess(String soname) {
+    return isSystemLibrary(soname) && !(policy.actsAsExecutable() && soname.equals(Part.CXX.soname));
+}
+
+@Override
+public Map<String, String> perUnitNames() { return policy.unloadsUnits() ? UnitNames.EMBEDDED : UnitNames.PROGRAM; }
+
+@Override
+public Map<String, Integer> replaceableVariables() {
+    Map<String, Integer> sizes = new LinkedHashMap<>();
+    for (String number : List.of("opterr", "optind", "optopt", "argp_err_exit_status", "error_one_per_line", "obstack_exit_failure")) {
+        sizes.put(number, Integer.BYTES);
     }
+    for (String pointer : List.of("optarg", "argp_program_bug_address", "argp_program_version", "argp_program_version_hook", "error_print_progname", "obstack_alloc_failed_handler")) {
+        sizes.put(pointer, Long.BYTES);
+    }
+    return sizes;
+}
+
+@Override
+protected long signalsToIgnore() {
+    return Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16) & SIGPIPE_AND_SIGXFSZ;
+}
+
+@Override
+public boolean programUsesLoader() { return helpers().state(SCOPE).orElse(null) == SymbolState.INITIALIZED; }
+
+/** Fills in the scope's words: a handle for all names, one for RTLD_NEXT, the run path and the program's name. */
+@Override
+public void exportProgram(List<Export> names, List<String> sharedLibraries, List<String> threadLocalBlocks, List<Path> runPath) {
+    List<String> libraries = new ArrayList<>(sharedLibraries);
+    libraries.add(Part.C.soname);
+    List<byte[]> folders = new ArrayList<>();
+    for (Path folder : runPath) {
+        folders.add(folder.toString().getBytes(StandardCharsets.UTF_8));
+    }
+    long scope = helper(SCOPE);
+    host.putLong(scope + 8, loadGlobally(libraries, List.of()));
+    host.putLong(scope + 16, NativeMemory.stringArray(Arena.global(), folders));
+    host.putLong(scope + 24, host.getLong(argumentVector()));
+    libraries.addAll(0, threadLocalBlocks);
+    host.putLong(scope, loadGlobally(libraries, names));
+}
+
+private long loadGlobally(List<String> libraries, List<Export> exports) {
+    return host.loader().load(new Request(libraries, exports, List.of(), List.of(), true, null)).handle();
+}
 
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
@@ -120,7 +172,7 @@ public final class GlibcRuntime extends HostRuntime {
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
             }
-            if (session.program() != null && STAND_INS.containsKey(name)) {
+            if (policy.actsAsExecutable() && STAND_INS.containsKey(name)) {
                 return new Supply(0, helpers(), STAND_INS.get(name));
             }
             return search(name.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : name, use, weak);
@@ -173,7 +225,7 @@ public final class GlibcRuntime extends HostRuntime {
         if (known == null) {
             return false;
         }
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = host.confinedArena()) {
             long info = arena.allocate(DL_INFO_SIZE, Long.BYTES).address();
             return (int) host.call(function("dladdr"), addressIn(known.part(), name), info, 0, 0) == 0;
         }
@@ -231,10 +283,10 @@ public final class GlibcRuntime extends HostRuntime {
 
     @Override
     public long mainStackSize() {
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = host.confinedArena()) {
             long limit = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
             host.call(function("getrlimit"), RLIMIT_STACK, limit, 0, 0);
-            long soft = NativeMemory.getLong(limit);
+            long soft = host.getLong(limit);
             return soft == 0 ? DEFAULT_STACK : soft < 0 ? Long.MAX_VALUE : soft;
         }
     }
@@ -263,7 +315,7 @@ public final class GlibcRuntime extends HostRuntime {
     public List<Export> standIns() {
         List<Export> exports = new ArrayList<>();
         for (Map.Entry<String, String> standIn :
-                session.program() == null ? Set.<Map.Entry<String, String>>of() : STAND_INS.entrySet()) {
+                policy.actsAsExecutable() ? STAND_INS.entrySet() : Set.<Map.Entry<String, String>>of()) {
             if (helpers().state(standIn.getValue()).orElse(null) == SymbolState.INITIALIZED) {
                 exports.add(new Export(standIn.getKey(), helper(standIn.getValue()), 0, true));
             }
@@ -273,7 +325,7 @@ public final class GlibcRuntime extends HostRuntime {
 
     @Override
     public long environment() {
-        return NativeMemory.getLong(function("environ"));
+        return host.getLong(function("environ"));
     }
 
     @Override
@@ -288,7 +340,7 @@ public final class GlibcRuntime extends HostRuntime {
 
     @Override
     public List<String> hazardsToLaziness() {
-        return Hazards.toLaziness(session.program() != null);
+        return Hazards.toLaziness(policy);
     }
 
     @Override

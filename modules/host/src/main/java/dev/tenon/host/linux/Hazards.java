@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.StartPolicy;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -47,9 +48,9 @@ final class Hazards {
 
     private Hazards() {}
 
-    static List<String> toLaziness(boolean ownsProcess) {
+    static List<String> toLaziness(StartPolicy policy) {
         List<String> all = new ArrayList<>(HAZARDS);
-        all.addAll(ownsProcess ? PROGRAM_HAZARDS : EMBEDDED_HAZARDS);
+        all.addAll(policy.unloadsUnits() ? EMBEDDED_HAZARDS : PROGRAM_HAZARDS);
         return all;
     }
 }

@@ -71,12 +71,12 @@ final class LinuxHost extends ProcessHost {
     }
 
     @Override
-    public long bequeathCall(UnloadCleanups.Stage stage, long function) {
+    public long callOnUnload(UnloadCleanups.Stage stage, long function) {
         return Bequests.call(stage, function);
     }
 
     @Override
-    public long bequeathRegistrations(long owner) {
+    public long finalizeOnUnload(long owner) {
         return Bequests.unregister(owner);
     }
 

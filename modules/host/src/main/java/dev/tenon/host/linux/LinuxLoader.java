@@ -64,7 +64,7 @@ final class LinuxLoader implements DynamicLoader {
     }
 
     @Override
-    public long bequeathMemoryTo(String path) {
+    public long keepMemoryIfLoaded(String path) {
         return Bequests.keepMemoryIfLoaded(path);
     }
 
@@ -72,6 +72,9 @@ final class LinuxLoader implements DynamicLoader {
     public long globalAddress(String name) {
         return DlHandle.DEFAULT.find(name);
     }
+
+@Override
+public void runDestructors(SharedLibrary library) { LibraryDestructors.run(library.handle()); }
 
     @Override
     public MemoryFile memoryFile(MemorySegment bytes) {

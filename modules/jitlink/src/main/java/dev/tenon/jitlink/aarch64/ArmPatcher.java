@@ -5,11 +5,11 @@ import static dev.tenon.jitlink.aarch64.Encodings.LINK;
 import static dev.tenon.jitlink.aarch64.Encodings.SP;
 
 import dev.tenon.core.Problem;
-import dev.tenon.jitlink.link.FarTargets;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.relocate.FarTargets;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.memory.Islands.Island;
 import dev.tenon.jitlink.memory.Layout;

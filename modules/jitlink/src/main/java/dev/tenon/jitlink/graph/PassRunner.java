@@ -10,9 +10,9 @@ import dev.tenon.core.spi.GraphObject;
 import dev.tenon.core.spi.LinkGraph;
 import dev.tenon.core.spi.LinkPass;
 import dev.tenon.core.spi.LinkPass.Stage;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.StartStep;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.layout.StartStep;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -91,7 +91,9 @@ public final class PassRunner implements LinkGraph {
             Origin library = Origin.of(part.library().name());
             if (owner != null) {
                 throw owner.failure(library, thrown);
-            }
+} else if (thrown instanceof VirtualMachineError notTheInputsFault) {
+throw notTheInputsFault;
+}
             throw thrown instanceof LinkException known
                     ? known
                     : library.error(Problem.Kind.UNIT_FAILED, "could not be linked: " + thrown, thrown);
@@ -114,9 +116,7 @@ public final class PassRunner implements LinkGraph {
 
     /** The link has failed. */
     public void abandon() {
-        for (ObjectView view : views) {
-            view.abandon();
-        }
+        for (int i = 0; i < views.size(); i++) { views.get(i).abandon(); }
     }
 
     /** The plugin whose pass is running; null for a platform's. */

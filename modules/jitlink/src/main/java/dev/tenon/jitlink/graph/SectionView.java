@@ -4,7 +4,7 @@ import dev.tenon.core.spi.GraphRelocation;
 import dev.tenon.core.spi.GraphSection;
 import dev.tenon.core.spi.GraphSymbol;
 import dev.tenon.core.spi.LinkPass.Stage;
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Overlay;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;

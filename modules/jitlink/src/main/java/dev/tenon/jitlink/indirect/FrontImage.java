@@ -6,7 +6,6 @@ import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
 import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.host.NativeMemory;
 import dev.tenon.jitlink.machine.FrontStubs;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -19,7 +18,9 @@ public final class FrontImage implements StubDefinitions.Slots {
 
     private final Block code;
     private final Block data;
-    private final int stubSize;
+    private final ByteBuffer slots;
+private final int stubSize;
+private boolean released;
 
     public FrontImage(CodeMemory memory, FrontStubs stubs, CodeMemory.Reach reach, StubDefinitions front) {
         int count = front.symbols().count();
@@ -32,6 +33,8 @@ public final class FrontImage implements StubDefinitions.Slots {
                         new Need(Pool.DATA, lazy ? RECORD_SIZE + (long) count * Long.BYTES : 0, Long.BYTES)));
         code = blocks.getFirst();
         data = blocks.getLast();
+try {
+slots = data.bytes();
         if (front.route() instanceof StubDefinitions.OnFirstCall route) {
             writeLazy(stubs, route, count);
         } else if (front.route() instanceof StubDefinitions.ThroughTable route) {
@@ -41,12 +44,15 @@ public final class FrontImage implements StubDefinitions.Slots {
             }
         }
         memory.makeRunnable(List.of(code));
+} catch (RuntimeException | Error e) {
+release();
+throw e;
+}
     }
 
     private void writeLazy(FrontStubs stubs, StubDefinitions.OnFirstCall route, int count) {
         ByteBuffer out = code.bytes();
-        ByteBuffer slots =
-                data.bytes().putLong(route.entry()).putLong(route.binder()).putLong(route.key());
+        slots.putLong(route.entry()).putLong(route.binder()).putLong(route.key());
         for (int entry = 0; entry < count; entry++) {
             stubs.putLazy(out, code.address(), slotOf(entry), entry, addressOf(count));
             slots.putLong(addressOf(entry) + stubs.unboundOffset());
@@ -61,7 +67,7 @@ public final class FrontImage implements StubDefinitions.Slots {
     @Override
     public void bind(int entry, long address) {
         VarHandle.releaseFence();
-        NativeMemory.putLong(slotOf(entry), address);
+        slots.putLong(RECORD_SIZE + entry * Long.BYTES, address); // Aligned, so one store.
     }
 
     @Override
@@ -80,8 +86,11 @@ public final class FrontImage implements StubDefinitions.Slots {
     }
 
     @Override
-    public void release() {
-        data.free(0, data.size());
-        code.free(0, code.size());
-    }
+public void release() {
+if (!released) {
+released = true;
+data.free(0, data.size());
+code.free(0, code.size());
+}
+}
 }

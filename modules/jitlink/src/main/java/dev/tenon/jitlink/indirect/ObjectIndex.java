@@ -1,6 +1,6 @@
 package dev.tenon.jitlink.indirect;
 
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.Symbols;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.indirect;
 
 import dev.tenon.jitlink.indirect.Variables.Found;
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import java.util.ArrayList;

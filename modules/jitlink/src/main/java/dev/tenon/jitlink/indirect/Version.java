@@ -1,14 +1,14 @@
 package dev.tenon.jitlink.indirect;
 
+import dev.tenon.host.UnitRecord;
 import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.VersionImage;
 import dev.tenon.jitlink.indirect.Fingerprints.Print;
-import dev.tenon.jitlink.link.LinkedPart;
-import dev.tenon.jitlink.link.ObjectImage;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.UnitRecord;
+import dev.tenon.jitlink.layout.LinkedPart;
+import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
 import java.util.BitSet;

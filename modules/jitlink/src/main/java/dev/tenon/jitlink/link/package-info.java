@@ -1,2 +1,2 @@
-/** The steps that put one library's objects in memory, whatever their format. */
+/** The steps of linking one library's part of a batch, in order. Each format adds its own to them. */
 package dev.tenon.jitlink.link;

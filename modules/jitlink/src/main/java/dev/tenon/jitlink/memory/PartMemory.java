@@ -31,7 +31,7 @@ public final class PartMemory {
     /** Where each stream begins in its block. Data and zeros share one, as they do natively. */
     private final long[] origins = new long[STREAMS];
 
-    private final List<Block> additions = new ArrayList<>(0);
+    private final ArrayList<Block> additions = new ArrayList<>(0);
     private final List<Runnable> companions = new ArrayList<>(0);
     private final List<Block> addedCode = new ArrayList<>(0);
 
@@ -57,9 +57,12 @@ public final class PartMemory {
         for (int stream = 0; stream < STREAMS; stream++) {
             blocks[stream] = allocated.get(Math.min(stream, DATA));
         }
-        if (layout.size(ZEROS) > 0) {
-            zero(ZEROS, 0, layout.size(ZEROS));
-        }
+        try {
+    if (layout.size(ZEROS) > 0) { zero(ZEROS, 0, layout.size(ZEROS)); }
+} catch (RuntimeException | Error e) {
+    freeBlocks();
+    throw e;
+}
         live = layout.runs() - 1;
     }
 
@@ -115,6 +118,16 @@ public final class PartMemory {
         return start(stream) + layout.start(run, stream);
     }
 
+/** The constants from an address to the end of this run, or of the common one; null if it is in neither. */
+public @Nullable ByteBuffer constantsFrom(int run, long address) {
+    int holder = contains(run, CONSTANTS, address) ? run : commonRun();
+    if (!contains(holder, CONSTANTS, address)) {
+        return null;
+    }
+    int offset = (int) (address - start(CONSTANTS));
+    return bytes(CONSTANTS).slice(offset, (int) layout.start(holder + 1, CONSTANTS) - offset);
+}
+
     private long length(int run, int stream) {
         BitSet freed = stream == CODE ? withoutCode : null;
         return freed != null && freed.get(run) ? 0 : layout.start(run + 1, stream) - layout.start(run, stream);
@@ -136,7 +149,8 @@ public final class PartMemory {
 
     /** Allocates a block within reach, which goes with the last unit. */
     Block addBlock(Pool pool, long size) {
-        additions.add(allocateNear(pool, size));
+        additions.ensureCapacity(additions.size() + 1);
+additions.add(allocateNear(pool, size));
         if (pool == Pool.CODE) {
             addedCode.add(additions.getLast());
         }
@@ -184,13 +198,13 @@ public final class PartMemory {
         return ranges;
     }
 
-    public synchronized void freeCode(int run) {
-        whole = false;
-        blocks[CODE].free(layout.start(run, CODE), length(run, CODE));
-        BitSet freed = withoutCode == null ? new BitSet() : (BitSet) withoutCode.clone();
-        freed.set(run);
-        withoutCode = freed;
-    }
+public synchronized void freeCode(int run) {
+    BitSet freed = withoutCode == null ? new BitSet() : (BitSet) withoutCode.clone();
+    freed.set(run);
+    whole = false;
+    blocks[CODE].free(layout.start(run, CODE), length(run, CODE));
+    withoutCode = freed;
+}
 
     /** Frees everything, for a link that failed. */
     public synchronized void abandon() {
@@ -204,9 +218,15 @@ public final class PartMemory {
     }
 
     private void freeRest() {
-        for (Runnable close : companions) {
-            close.run();
-        }
+    try {
+        for (int i = 0; i < companions.size(); i++) { companions.get(i).run(); }
+    } finally {
+        freeBlocks();
+    }
+}
+
+/** Allocates nothing, since the heap may be full. */
+private void freeBlocks() {
         if (whole) {
             for (int stream = CODE; stream <= DATA; stream++) {
                 blocks[stream].free(0, blocks[stream].size());
@@ -215,8 +235,6 @@ public final class PartMemory {
             freeRun(commonRun());
             blocks[DATA].free(layout.size(DATA), origins[ZEROS] - layout.size(DATA));
         }
-        for (Block block : additions) {
-            block.free(0, block.size());
-        }
+        for (int i = 0; i < additions.size(); i++) { additions.get(i).free(0, additions.get(i).size()); }
     }
 }

@@ -1,19 +1,19 @@
 package dev.tenon.platform.coff;
 
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.host.Executor;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.host.NativeHost;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.run.ProgramRunner;
+import dev.tenon.jitlink.exec.ProgramRunner;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.read.LinkerOptions;
 import dev.tenon.platform.coff.runtime.CoffSystem;
 import java.util.Map;
 
 /** Where a COFF program is entered, and with how much stack, as its names and directives say. */
-record CoffMain(NativeHost host, CoffSystem system, boolean wide, long stackSize) implements ProgramRunner.Entry {
-    static CoffMain of(Library library, CoffLibrary image, LinkContext context, CoffSystem system) {
+record CoffMain(Executor executor, CoffSystem system, boolean wide, long stackSize) implements ProgramRunner.Entry {
+    static CoffMain of(Library library, CoffLibrary image, Execution execution, CoffSystem system) {
         long stackSize = 0;
         for (Map.Entry<BatchUnit, LinkerOptions> unit : image.directives().entrySet()) {
             String entry = unit.getValue().entry();
@@ -27,8 +27,8 @@ record CoffMain(NativeHost host, CoffSystem system, boolean wide, long stackSize
             stackSize = Math.max(stackSize, unit.getValue().stackSize());
         }
         boolean wide =
-                !context.session().offers(library, "main") && context.session().offers(library, "wmain");
-        return new CoffMain(context.host(), system, wide, stackSize);
+                !execution.session().offers(library, "main") && execution.session().offers(library, "wmain");
+        return new CoffMain(execution.executor(), system, wide, stackSize);
     }
 
     @Override
@@ -38,6 +38,6 @@ record CoffMain(NativeHost host, CoffSystem system, boolean wide, long stackSize
 
     @Override
     public long callable(long function) {
-        return host.call(system.helper("win64_adapt_main"), function, wide ? 1 : 0, 0, 0);
+        return executor.call(system.helper("win64_adapt_main"), function, wide ? 1 : 0, 0, 0);
     }
 }

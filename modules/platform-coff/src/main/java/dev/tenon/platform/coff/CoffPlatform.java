@@ -9,9 +9,9 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.Linkage;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
-import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.LinkerDefinedNames;
@@ -42,7 +42,7 @@ public final class CoffPlatform extends LinkingPlatform {
     public CoffPlatform() {}
 
     private synchronized CoffSystem system() {
-        system = system == null ? CoffSystem.of(context(), libraries.keySet()) : system;
+        system = system == null ? CoffSystem.of(execution(), libraries.keySet()) : system;
         return system;
     }
 
@@ -58,7 +58,12 @@ public final class CoffPlatform extends LinkingPlatform {
     @Override
     public void setUp(Library library, StandardNames names) {
         libraries.put(library, new CoffLibrary());
-        super.setUp(library, names);
+try {
+    super.setUp(library, names);
+} catch (RuntimeException | Error e) {
+    libraries.remove(library);
+    throw e;
+}
     }
 
     @Override
@@ -93,7 +98,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
-        context().machine().checkCanRun(X86.MACHINE, origin);
+        execution().machine().checkCanRun(X86.MACHINE, origin);
         system().prepare(read, origin);
         return read instanceof Intermediate module ? new IrDefinitions(module, origin) : read;
     }
@@ -143,7 +148,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public void runMain(Library library) {
-        execution().program().run(library, CoffMain.of(library, imageOf(library), context(), system()));
+        execution().program().run(library, CoffMain.of(library, imageOf(library), execution(), system()));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.tenon.platform.elf;
 
+import dev.tenon.platform.elf.runtime.IndirectLibraries;
+import dev.tenon.platform.elf.runtime.DynamicLinkage;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -8,12 +10,9 @@ import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.host.linux.GlibcRuntime;
-import dev.tenon.jitlink.Linkage;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.runtime.UnitNames;
-import dev.tenon.platform.elf.link.ElfLinkage;
+import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.platform.elf.link.LinkerDefinedNames;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
@@ -38,12 +37,12 @@ public final class ElfPlatform extends LinkingPlatform {
 
     @Override
     protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
-        return new ElfLinkage(context(), part, library, trial);
+        return new DynamicLinkage(execution(), part, library, trial);
     }
 
     @Override
     protected Map<String, String> perUnitNames() {
-        Map<String, String> names = new HashMap<>(context().ownsProcess() ? UnitNames.PROGRAM : UnitNames.EMBEDDED);
+        Map<String, String> names = new HashMap<>(execution().runtime().perUnitNames());
         for (String name : LinkerDefinedNames.ALL) {
             names.put(name, "");
         }
@@ -58,11 +57,11 @@ public final class ElfPlatform extends LinkingPlatform {
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
         if (read instanceof IrDefinitions module) {
-            module.checkCanRunOn(context().machine(), origin);
+            module.checkCanRunOn(execution().machine(), origin);
         } else if (read instanceof ElfObject object) {
-            context().machine().checkCanRun(object.machine(), origin);
+            execution().machine().checkCanRun(object.machine(), origin);
         } else if (read instanceof SharedObject library) {
-            context().machine().checkCanRun(library.machine(), origin);
+            execution().machine().checkCanRun(library.machine(), origin);
             return adapt(library, settings);
         }
         return read;
@@ -70,11 +69,10 @@ public final class ElfPlatform extends LinkingPlatform {
 
     private SharedObject adapt(SharedObject library, LibrarySettings settings) {
         Path file = library.input().path();
-        boolean ownCxxLibrary = context().ownsProcess() && GlibcRuntime.isCxxLibrary(library.soname());
-        if (GlibcRuntime.isSystemLibrary(library.soname()) && !ownCxxLibrary) {
+        if (execution().runtime().isSharedWithProcess(library.soname())) {
             return library.with(SharedObject.Binding.SYSTEM);
         }
-        DynamicLoader loader = context().host().loader();
+        DynamicLoader loader = execution().executor().loader();
         String name = file == null ? null : loader.nameOf(file);
         try (SharedLibrary loaded = name == null ? null : loader.openIfLoaded(name)) {
             if (file != null
@@ -83,7 +81,7 @@ public final class ElfPlatform extends LinkingPlatform {
                 checkIsApartFromPredecessor(library);
             }
             return loaded == null
-                    ? IndirectLibraries.addTo(library, context().host(), settings.runPath())
+                    ? IndirectLibraries.addTo(library, execution(), settings.runPath())
                     : library.with(SharedObject.Binding.LOADED);
         }
     }
@@ -96,19 +94,19 @@ public final class ElfPlatform extends LinkingPlatform {
                     .error(
                             Problem.Kind.UNSUPPORTED,
                             "has been rebuilt, and the system would bind its '"
-                                    + context().host().demangle(unique) + "' to the earlier build's",
+                                    + execution().executor().demangle(unique) + "' to the earlier build's",
                             "hint: compile it with -fno-gnu-unique, or add its objects instead");
         }
     }
 
     @Override
     public CRuntime runtimeOf(Library library) {
-        return context().runtime();
+        return execution().runtime();
     }
 
     @Override
     public List<Path> systemFolders() {
-        return context().host().libraryFolders();
+        return execution().executor().libraryFolders();
     }
 
     @Override

@@ -1,2 +1,2 @@
-/** The ELF platform. Its packages read objects, supply the C runtime, link, and run. */
+/** The ELF platform. Its packages read objects, link them, and load the shared libraries that they need. */
 package dev.tenon.platform.elf;

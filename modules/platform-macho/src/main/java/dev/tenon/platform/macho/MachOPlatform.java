@@ -1,5 +1,6 @@
 package dev.tenon.platform.macho;
 
+import dev.tenon.platform.macho.runtime.DarwinLinkage;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
@@ -8,12 +9,11 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.Linkage;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
-import dev.tenon.jitlink.link.LibraryState;
+import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.platform.macho.link.LinkerDefinedNames;
 import dev.tenon.platform.macho.link.LocalTypes;
-import dev.tenon.platform.macho.link.MachOLinkage;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.IrDefinitions;
 import dev.tenon.platform.macho.read.MachO;
@@ -53,17 +53,17 @@ public final class MachOPlatform extends LinkingPlatform {
 
     @Override
     protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
-        return new MachOLinkage(context(), part, library, trial, localTypes);
+        return new DarwinLinkage(execution(), part, library, trial, localTypes);
     }
 
     @Override
     public Definitions adapt(Definitions read, Origin origin, LibrarySettings settings) {
         Definitions adapted = read;
         if (read instanceof MachOObject object) {
-            context().machine().checkCanRun(object.machine(), origin);
+            execution().machine().checkCanRun(object.machine(), origin);
             adapted = object.forLink(settings.gcRoots() != null);
         } else if (read instanceof Intermediate module) {
-            adapted = new IrDefinitions(module, context().machine(), origin);
+            adapted = new IrDefinitions(module, execution().machine(), origin);
         }
         if (!adapted.linkerOptions().isEmpty()) {
             String option = adapted.linkerOptions().getFirst();
@@ -80,7 +80,7 @@ public final class MachOPlatform extends LinkingPlatform {
     }
 
     private synchronized DarwinRuntime runtime() {
-        runtime = runtime == null ? new DarwinRuntime(context()) : runtime;
+        runtime = runtime == null ? new DarwinRuntime(execution()) : runtime;
         return runtime;
     }
 

@@ -3,17 +3,16 @@ package dev.tenon.platform.coff.link;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.ObjectLinkage;
+import dev.tenon.jitlink.link.ObjectLinkage;
 import dev.tenon.jitlink.graph.PassRunner;
-import dev.tenon.jitlink.link.FrameIndex;
-import dev.tenon.jitlink.link.GatheredSection;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.layout.GatheredSection;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.OutputRules;
 import java.util.List;
@@ -53,8 +52,8 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** The value of a name that the runtime makes for each unit. */
     protected abstract long runtimeValue(PartLink link, PlacedObject placed, int entry);
 
-    /** Shows the unwinder the functions that a relocated {@code .pdata} lists, if the system's can read that. */
-    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {}
+/** Whether the system's unwinder reads {@code .pdata}. */
+protected boolean hasUnwinder() { return false; }
 
     protected final long imageBase() {
         return imageBase;

@@ -1,15 +1,12 @@
 package dev.tenon.platform.coff.link;
 
-import dev.tenon.core.LinkException;
-import dev.tenon.core.Problem;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.host.NativeMemory;
-import dev.tenon.jitlink.link.GatheredSection;
-import dev.tenon.jitlink.link.GatheredSection.Piece;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.StartStep;
-import dev.tenon.jitlink.link.StartStep.Action;
+import dev.tenon.jitlink.layout.GatheredSection;
+import dev.tenon.jitlink.layout.GatheredSection.Piece;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.StartStep;
+import dev.tenon.jitlink.layout.StartStep.Action;
 import dev.tenon.platform.coff.read.SectionRoles;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +16,6 @@ import java.util.List;
  * runtime walks its tables, and then MinGW's walks its own. Exit functions run last registered, first run.
  */
 final class StartOrder {
-    private static final int STATUS_OF_FAILED_START = 255;
 
     private final PartLink link;
     private final CoffLinkage linkage;
@@ -102,23 +98,10 @@ final class StartOrder {
     }
 
     /** An initializer of C's returns 0, or else the program does not start. */
-    private void planChecked(Slot slot) {
-        long result = link.islands.allocate(Pool.DATA, Long.BYTES).address();
-        LinkContext context = link.context;
-        Problem.Place place = slot.piece().owner().place(slot.piece().section(), 0);
-        plan(slot, Action.CALL, result);
-        link.linked.steps.add(StartStep.running(slot.piece().owner().image(), new Runnable() {
-            @Override
-            public void run() {
-                int status = (int) NativeMemory.getLong(result);
-                if (status != 0 && context.ownsProcess()) {
-                    context.host().call(context.runtime().function("exit"), STATUS_OF_FAILED_START, 0, 0, 0);
-                } else if (status != 0) {
-                    String message = "an initializer failed with " + status;
-                    throw new LinkException(
-                            List.of(new Problem(Problem.Kind.UNIT_FAILED, place, "", message, List.of())), null);
-                }
-            }
-        }));
-    }
+private void planChecked(Slot slot) {
+    long result = link.islands.allocate(Pool.DATA, Long.BYTES).address();
+    PlacedObject owner = slot.piece().owner();
+    plan(slot, Action.CALL, result);
+    link.linked.steps.add(StartStep.checking(owner.image(), result, owner.place(slot.piece().section(), 0)));
+}
 }

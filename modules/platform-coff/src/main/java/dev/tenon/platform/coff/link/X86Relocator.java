@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.link;
 
+import dev.tenon.jitlink.object.Relocation;
 import static dev.tenon.platform.coff.read.X86Types.ABSOLUTE;
 import static dev.tenon.platform.coff.read.X86Types.ADDR32;
 import static dev.tenon.platform.coff.read.X86Types.ADDR32NB;
@@ -13,12 +14,12 @@ import static dev.tenon.platform.coff.read.X86Types.SECTION;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.link.FrameIndex;
-import dev.tenon.jitlink.link.LibraryImage;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.relocate.FrameIndex;
+import dev.tenon.jitlink.layout.LibraryImage;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.coff.read.Coff;
@@ -37,7 +38,10 @@ final class X86Relocator extends Relocator {
     /** The two bytes of a conditional jump, less its condition. */
     private static final int JUMP_IF = 0x800f;
 
-    private final CoffLinkage linkage;
+    /** A {@code RUNTIME_FUNCTION}: where a function begins, where it ends, and where its unwind information is. */
+private static final int PDATA_ROW_SIZE = 12;
+
+private final CoffLinkage linkage;
 
     X86Relocator(RelocationContext context, CoffLinkage linkage) {
         super(context);
@@ -118,7 +122,7 @@ final class X86Relocator extends Relocator {
     /** Unwind information names its handler, which may be in a DLL, by a relative address. */
     private long inImage(long S) {
         boolean far = (S - linkage.imageBase()) >>> 31 != 0;
-        return far && (LibraryImage.isPlaceholder(S) || link.context.host().isCode(S)) ? link.stubs.jumpTo(S) : S;
+        return far && (LibraryImage.isPlaceholder(S) || link.context.target().isCode(S)) ? link.stubs.jumpTo(S) : S;
     }
 
     private void applyRelative(Site site, long S, long rest) {
@@ -194,11 +198,26 @@ final class X86Relocator extends Relocator {
 
     @Override
     protected boolean describesFrames(PlacedObject placed, int section) {
-        return ((CoffObject) placed.object).sections().isFunctionTable(section);
+        return linkage.hasUnwinder() && ((CoffObject) placed.object).sections().isFunctionTable(section);
     }
 
-    @Override
-    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
-        linkage.describeFrames(placed, section, frames);
+/** An object may have rows for functions that were left out. */
+@Override
+protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
+    ByteBuffer out = link.memory.bytes(placed.streams[section]);
+    long lastRow = placed.sections.size(section) - PDATA_ROW_SIZE;
+    for (Relocation relocation : placed.sections.relocations(section)) {
+        int row = (int) relocation.offset();
+        if (row % PDATA_ROW_SIZE == 0 && row >= 0 && row <= lastRow && isLinked(placed, relocation)) {
+            int at = (int) placed.offsets[section] + row;
+            int begin = out.getInt(at);
+            frames.add(placed, linkage.imageBase() + begin, out.getInt(at + Integer.BYTES) - begin, section, row);
+        }
     }
+}
+
+private static boolean isLinked(PlacedObject placed, Relocation relocation) {
+    int section = placed.hasSymbol(relocation.symbol()) ? placed.symbols.section(relocation.symbol()) : 0;
+    return section > 0 && placed.isLive(section);
+}
 }

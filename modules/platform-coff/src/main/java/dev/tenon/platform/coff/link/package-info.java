@@ -1,2 +1,2 @@
-/** Lays out, relocates and starts COFF objects as a native linker does. Nothing here depends on the host. */
+/** Lays out and relocates COFF objects as a native linker does, and plans their start. */
 package dev.tenon.platform.coff.link;

@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -8,9 +9,8 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.windows.WindowsDlls;
-import dev.tenon.jitlink.Linkage;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 /** What one session's COFF code runs on: Windows, or the adapters that stand in for it. */
 public interface CoffSystem extends Win64Helpers {
     /** The set holds the session's COFF libraries, at any time. */
-    static CoffSystem of(LinkContext context, Set<Library> libraries) {
-        return context.runtime() instanceof WindowsDlls dlls
-                ? new WindowsItself(context, dlls)
-                : new WindowsOnLinux(context, libraries);
+    static CoffSystem of(Execution execution, Set<Library> libraries) {
+        return execution.runtime() instanceof WindowsDlls dlls
+                ? new WindowsItself(execution, dlls)
+                : new WindowsOnLinux(execution, libraries);
     }
 
     CRuntime runtimeOf(Library library);
@@ -66,5 +66,5 @@ public interface CoffSystem extends Win64Helpers {
 
     void finish(List<? extends BatchUnit> units);
 
-    void tearDown(Library library);
+    default void tearDown(Library library) {}
 }

@@ -2,8 +2,7 @@ package dev.tenon.platform.coff.runtime;
 
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.jitlink.link.LibraryImage;
-import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.layout.LibraryImage;
 import org.jspecify.annotations.Nullable;
 
 /** A DLL that is an input of a link. In a trial it is not loaded. */
@@ -32,7 +31,7 @@ final class DllImage implements LibraryImage {
 
     /** Windows runs them as the process ends. */
     @Override
-    public void runDestructors(LinkContext context) {}
+    public void runDestructors() {}
 
     /** Waits for {@link #release}, until which a thread's destructor may call it. */
     @Override

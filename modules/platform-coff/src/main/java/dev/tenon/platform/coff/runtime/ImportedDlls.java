@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.jitlink.link.LinkContext;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The DLLs that one library's import libraries name. Each is loaded for its first name, and stays with the library. */
 final class ImportedDlls {
-    private final LinkContext context;
+    private final Execution execution;
     private final Library library;
     private final Map<String, SharedLibrary> loaded = new LinkedHashMap<>(0);
 
-    ImportedDlls(LinkContext context, Library library) {
-        this.context = context;
+    ImportedDlls(Execution execution, Library library) {
+        this.execution = execution;
         this.library = library;
     }
 
@@ -29,7 +29,7 @@ final class ImportedDlls {
         String key = dll.toLowerCase(Locale.ROOT);
         SharedLibrary known = loaded.get(key);
         if (known == null) {
-            known = context.host().openLibrary(locate(dll));
+            known = execution.executor().openLibrary(locate(dll));
             if (known != null) {
                 loaded.put(key, known);
             }
@@ -38,7 +38,7 @@ final class ImportedDlls {
     }
 
     private String locate(String dll) {
-        LibrarySettings settings = context.session().settingsOf(library);
+        LibrarySettings settings = execution.session().settingsOf(library);
         for (List<Path> folders : List.of(settings.runPath(), settings.searchPath())) {
             for (Path folder : folders) {
                 File file = new File(folder.toString(), dll);
@@ -54,7 +54,7 @@ final class ImportedDlls {
     synchronized void closeAfter(List<Image> awaited) {
         List<SharedLibrary> all = List.copyOf(loaded.values());
         if (!all.isEmpty()) {
-            context.host()
+            execution.executor()
                     .releaseWhen(
                             () -> awaited.stream().noneMatch(Image::isAwaited),
                             () -> all.reversed().forEach(SharedLibrary::close));

@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
@@ -7,7 +8,6 @@ import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.windows.WindowsDlls;
-import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.Imports;
@@ -44,7 +44,7 @@ final class NativeRuntime implements CRuntime {
 
     final ImportedDlls imported;
 
-    private final LinkContext context;
+    private final Execution execution;
     private final WindowsDlls dlls;
     private final MingwArchives archives;
     private final Library library;
@@ -55,12 +55,12 @@ final class NativeRuntime implements CRuntime {
     private Toolchain toolchain;
     private boolean settled;
 
-    NativeRuntime(LinkContext context, WindowsDlls dlls, MingwArchives archives, Library library) {
-        this.context = context;
+    NativeRuntime(Execution execution, WindowsDlls dlls, MingwArchives archives, Library library) {
+        this.execution = execution;
         this.dlls = dlls;
         this.archives = archives;
         this.library = library;
-        imported = new ImportedDlls(context, library);
+        imported = new ImportedDlls(execution, library);
         toolchain = archives.servedBy(library);
         settled = toolchain != Toolchain.UNKNOWN;
     }
@@ -93,7 +93,7 @@ final class NativeRuntime implements CRuntime {
 
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
-        context.session().linkLock().lock();
+        execution.session().linkLock().lock();
         try {
             int separator = name.indexOf(Coff.DLL_SEPARATOR);
             if (name.startsWith(HostRuntime.HELPER_PREFIX) || dlls.isHelpers(library)) {
@@ -101,7 +101,7 @@ final class NativeRuntime implements CRuntime {
             }
             return separator < 0 ? findPlain(name) : findImport(name, name.substring(separator + 1));
         } finally {
-            context.session().linkLock().unlock();
+            execution.session().linkLock().unlock();
         }
     }
 
@@ -145,7 +145,7 @@ final class NativeRuntime implements CRuntime {
     }
 
     private boolean hasPointerTo(String name) {
-        return context.session().offers(library, Coff.POINTER_PREFIX.concat(name));
+        return execution.session().offers(library, Coff.POINTER_PREFIX.concat(name));
     }
 
     /** Some of Tenon's own serve any runtime, and some one DLL. */
@@ -158,12 +158,12 @@ final class NativeRuntime implements CRuntime {
 
     private @Nullable Supply inHelpers(String prefix, String name) {
         String label = prefix.concat(name.replace('?', '$').replace('@', '.'));
-        return context.session().offers(dlls.helpers(), label) ? new Supply(0, dlls.helpers(), label) : null;
+        return execution.session().offers(dlls.helpers(), label) ? new Supply(0, dlls.helpers(), label) : null;
     }
 
     private @Nullable Supply inArchives(Toolchain chosen, String name) {
         Library mingw = archives.areInstalled() ? archives.of(chosen) : library;
-        return !mingw.equals(library) && context.session().offers(mingw, name) ? new Supply(0, mingw, name) : null;
+        return !mingw.equals(library) && execution.session().offers(mingw, name) ? new Supply(0, mingw, name) : null;
     }
 
     /** What is not found here is sought in the libraries that this one links against. */

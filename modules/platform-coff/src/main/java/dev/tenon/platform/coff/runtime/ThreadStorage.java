@@ -1,14 +1,17 @@
 package dev.tenon.platform.coff.runtime;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+import dev.tenon.host.Executor;
+import dev.tenon.platform.coff.link.ThreadLocalRegion;
+import java.util.Iterator;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
-import dev.tenon.host.NativeHost;
-import dev.tenon.jitlink.link.LinkedPart;
-import dev.tenon.jitlink.link.ObjectImage;
-import java.util.ArrayList;
+import dev.tenon.jitlink.layout.LinkedPart;
+import dev.tenon.jitlink.layout.ObjectImage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,20 +22,21 @@ import org.jspecify.annotations.Nullable;
  * Gives each part's thread-locals a place in the region that thread_locals.c reserves for each thread. There is one
  * region for the whole session, so one batch's or library's code reaches another's variables as it does its own.
  */
-final class ThreadStorage {
-    /** The C runtime's own thread-locals, which lie before every block. Each one's "address" is its offset. */
-    static final Map<String, Long> RUNTIME_VARIABLES = Map.of("__tls_guard", 4L, "_Init_thread_epoch", 8L);
+final class ThreadStorage implements ThreadLocalRegion {
 
     private static final long FIRST_OFFSET = 64;
     private static final long REGION_SIZE = 256 << 20;
 
-    private final NativeHost host;
+    private final Executor executor;
     private final Win64Helpers runtime;
     private final Map<LinkedPart, Block> byPart = new HashMap<>();
     private final TreeMap<Long, Block> byAddress = new TreeMap<>();
     private final TreeMap<Long, Block> byOffset = new TreeMap<>();
     /** Those that are written, and that threads do not know of yet. */
-    private final List<Block> unannounced = new ArrayList<>();
+    private final Set<Block> unannounced = new LinkedHashSet<>();
+
+/** The closed units that a thread may yet run a destructor of. Until it has, their blocks keep their offsets. */
+private final Map<Image, Block> awaited = new HashMap<>();
 
     private long removeFunction;
 
@@ -40,8 +44,9 @@ final class ThreadStorage {
         final long address;
         final long size;
         final long offset;
-        final List<Image> finished = new ArrayList<>();
+        
         int openUnits;
+int awaitedUnits;
         long handle;
 
         Block(long address, long size, long offset) {
@@ -51,19 +56,16 @@ final class ThreadStorage {
         }
     }
 
-    ThreadStorage(NativeHost host, Win64Helpers runtime) {
-        this.host = host;
+    ThreadStorage(Executor executor, Win64Helpers runtime) {
+        this.executor = executor;
         this.runtime = runtime;
     }
 
-    /** Every part that looks for thread-locals needs a block, even an empty one, to keep the region there. */
-    synchronized void reserve(LinkedPart part, int units, long address, long size, long alignment, Origin origin) {
+    
+    @Override
+public synchronized void reserve(LinkedPart part, int units, long address, long size, long alignment, Origin origin) {
         long offset = Alignment.roundUp(FIRST_OFFSET, alignment);
-        for (Block other : List.copyOf(byOffset.values())) {
-            if (other.openUnits == 0 && !isAwaited(other)) {
-                byOffset.remove(other.offset);
-            }
-        }
+dropFinishedDestructors();
         for (Block other : byOffset.values()) {
             if (offset + size >= other.offset) {
                 offset = Math.max(offset, Alignment.roundUp(other.offset + other.size + 1, alignment));
@@ -82,27 +84,31 @@ final class ThreadStorage {
         }
     }
 
-    /** A thread that has yet to destroy a variable needs its place. */
-    private static boolean isAwaited(Block block) {
-        for (Image image : block.finished) {
-            if (image.isAwaited()) {
-                return true;
-            }
+private void dropFinishedDestructors() {
+    for (Iterator<Map.Entry<Image, Block>> all = awaited.entrySet().iterator(); all.hasNext(); ) {
+        Map.Entry<Image, Block> unit = all.next();
+        if (!unit.getKey().isAwaited()) {
+            Block block = unit.getValue();
+            all.remove();
+            block.awaitedUnits--;
+            freeOffsetIfUnused(block);
         }
-        return false;
     }
+}
+
+private void freeOffsetIfUnused(Block block) {
+    if (block.openUnits == 0 && block.awaitedUnits == 0) { byOffset.remove(block.offset, block); }
+}
 
     /** The closed units that a thread may yet run a destructor of. */
-    synchronized List<Image> awaited() {
-        List<Image> images = new ArrayList<>(0);
-        for (Block block : byOffset.values()) {
-            images.addAll(isAwaited(block) ? block.finished : List.of());
-        }
-        return images;
-    }
+synchronized List<Image> awaited() {
+dropFinishedDestructors();
+return List.copyOf(awaited.keySet());
+}
 
-    /** Null if the address is no thread-local's initial value. */
-    synchronized @Nullable Long offsetOf(long address) {
+    
+    @Override
+public synchronized @Nullable Long offsetOf(long address) {
         if (address > 0 && address < FIRST_OFFSET) {
             return address;
         }
@@ -111,9 +117,10 @@ final class ThreadStorage {
         return block == null || address > block.address + block.size ? null : block.offset + (address - block.address);
     }
 
-    synchronized void noteWritten(LinkedPart part) {
+    @Override
+public synchronized void noteWritten(LinkedPart part) {
         Block block = byPart.get(part);
-        if (block != null && block.handle == 0 && !unannounced.contains(block)) {
+        if (block != null && block.handle == 0 ) {
             unannounced.add(block);
         }
     }
@@ -130,7 +137,9 @@ final class ThreadStorage {
         synchronized (this) {
             removeFunction = remove;
             for (Block block : unannounced) {
-                block.handle = host.call(add, block.address, block.offset, block.size, 0);
+                if (block.handle == 0) { // An earlier call may have failed halfway.
+block.handle = executor.call(add, block.address, block.offset, block.size, 0);
+}
             }
             unannounced.clear();
         }
@@ -141,7 +150,7 @@ final class ThreadStorage {
             ObjectImage image = units.get(i).image() instanceof ObjectImage object ? object : null;
             Block block = image == null ? null : byPart.get(image.part());
             if (image != null && block != null) {
-                block.finished.add(image);
+                if (image.isAwaited() && awaited.put(image, block) == null) { block.awaitedUnits++; }
                 if (--block.openUnits == 0) {
                     remove(image.part());
                 }
@@ -149,15 +158,25 @@ final class ThreadStorage {
         }
     }
 
-    synchronized void remove(LinkedPart part) {
+@Override
+public Runnable startTask(String function, long... arguments) {
+    return new Runnable() {
+        @Override
+        public void run() { executor.call(runtime.helper(function), arguments); }
+    };
+}
+
+    @Override
+public synchronized void remove(LinkedPart part) {
         Block block = byPart.remove(part);
         if (block != null) {
             block.openUnits = 0;
             byAddress.remove(block.address, block);
             unannounced.remove(block);
             if (block.handle != 0) {
-                host.call(removeFunction, block.handle, 0, 0, 0);
-            }
+                executor.call(removeFunction, block.handle, 0, 0, 0);
+}
+freeOffsetIfUnused(block);
         }
     }
 }

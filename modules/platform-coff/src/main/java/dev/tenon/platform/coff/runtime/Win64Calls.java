@@ -1,5 +1,12 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.platform.coff.link.Win64Stubs;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.CodeMemory.Need;
+import dev.tenon.host.CodeMemory.Reach;
+import dev.tenon.host.Executor;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.CallingConvention;
@@ -7,33 +14,29 @@ import dev.tenon.core.link.Image;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.link.ObjectImage;
+import dev.tenon.jitlink.layout.ObjectImage;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Calls between Java and Win64 code, through the two functions of crossings.S. */
 final class Win64Calls implements CallingConvention {
-    private final LinkContext context;
+    private final Execution execution;
     private final WindowsRuntime runtime;
     /** The session's libraries of this convention. */
     private final Set<Library> libraries;
 
-    private final Map<Long, Upcall> upcalls = new HashMap<>();
+/** The upcalls that are live, which count as code of this convention. */
+private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
 
-    private record Upcall(Library library, Block code) {}
 
-    Win64Calls(LinkContext context, WindowsRuntime runtime, Set<Library> libraries) {
+    Win64Calls(Execution execution, WindowsRuntime runtime, Set<Library> libraries) {
         this.libraries = libraries;
-        this.context = context;
+        this.execution = execution;
         this.runtime = runtime;
     }
 
@@ -48,55 +51,41 @@ final class Win64Calls implements CallingConvention {
             throw new IllegalArgumentException("not the address of a function: " + function);
         }
         MemorySegment enter = MemorySegment.ofAddress(runtime.helper("win64_enter"));
-        return Win64Downcall.of(context.host(), enter, function, descriptor, options);
+        return Win64Downcall.of(execution.executor(), enter, function, descriptor, options);
     }
 
     @Override
-    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
-        long leave = runtime.helper("win64_leave");
-        MemorySegment stub = context.host().upcall(Win64Upcall.lower(target, descriptor), Win64Upcall.DESCRIPTOR);
-        CodeMemory.Need need = new CodeMemory.Need(CodeMemory.Pool.CODE, Win64Stubs.UPCALL_SIZE, 1);
-        Block code = context.host()
-                .memory()
-                .allocate(CodeMemory.Reach.NEAR_C_LIBRARY, List.of(need))
-                .getFirst();
-        Win64Stubs.writeUpcall(code.bytes(), leave, stub.address());
-        synchronized (upcalls) {
-            upcalls.put(code.address(), new Upcall(library, code));
-        }
-        return MemorySegment.ofAddress(code.address());
+public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
+    Executor executor = execution.executor();
+    long leave = runtime.helper("win64_leave");
+    MethodHandle lowered = new Win64Upcall(executor).lower(target, descriptor);
+    long stub = executor.upcall(lowered, Win64Upcall.DESCRIPTOR, arena).address();
+    CodeMemory memory = execution.linking().target().memory();
+    List<Block> blocks = memory.allocate(Reach.NEAR_C_LIBRARY, List.of(new Need(Pool.CODE, Win64Stubs.UPCALL_SIZE, 1)));
+    Block code = blocks.getFirst();
+    try {
+        Long address = code.address();
+        executor.onClose(arena, () -> {
+            upcalls.remove(address);
+            code.free(0, code.size());
+        });
+    } catch (RuntimeException | Error e) {
+        code.free(0, code.size());
+        throw e;
     }
+    Win64Stubs.writeUpcall(code.bytes(), leave, stub);
+    memory.makeRunnable(blocks);
+    upcalls.add(code.address());
+    return executor.segment(code.address(), 0, arena);
+}
 
-    /** A thread's destructor may yet make an upcall, so the code stays while one of the library's is awaited. */
-    void release(Library library, List<Image> awaited) {
-        List<Block> blocks = new ArrayList<>(0);
-        synchronized (upcalls) {
-            for (Upcall upcall : List.copyOf(upcalls.values())) {
-                if (upcall.library().equals(library)) {
-                    upcalls.remove(upcall.code().address());
-                    blocks.add(upcall.code());
-                }
-            }
-        }
-        if (!blocks.isEmpty()) {
-            context.host()
-                    .releaseWhen(
-                            () -> awaited.stream().noneMatch(Image::isAwaited),
-                            () -> blocks.forEach(block -> block.free(0, block.size())));
-        }
-    }
 
     @Override
     public boolean isOtherCode(long address) {
-        synchronized (upcalls) {
-            if (upcalls.containsKey(address)) {
-                return false;
-            }
-        }
-        if (!context.host().isCode(address)) {
+        if (upcalls.contains(address) || !execution.executor().isCode(address)) {
             return false;
         }
-        for (BatchUnit unit : context.session().linkedUnits()) {
+        for (BatchUnit unit : execution.session().linkedUnits()) {
             Image image = unit.image();
             if (image instanceof ObjectImage && image.contains(address)) {
                 return !libraries.contains(((PlatformUnit) unit).library());

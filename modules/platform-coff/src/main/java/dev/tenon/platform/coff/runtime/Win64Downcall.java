@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.host.Executor;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.tenon.core.link.Host;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
@@ -33,7 +33,7 @@ final class Win64Downcall {
     private Win64Downcall() {}
 
     static MethodHandle of(
-            Host host,
+            Executor executor,
             MemorySegment enter,
             MemorySegment function,
             FunctionDescriptor descriptor,
@@ -50,7 +50,7 @@ final class Win64Downcall {
         lowered.addAll(Collections.nCopies(UNUSED_REGISTERS, JAVA_LONG));
         lowered.addAll(slots);
         lowered.addAll(Collections.nCopies(padding, JAVA_LONG));
-        MethodHandle call = host.downcall(
+        MethodHandle call = executor.downcall(
                 enter, describe(descriptor, hiddenResult, lowered), withoutVariadic(options, arguments.size()));
         int leading = call.type().parameterCount() - lowered.size();
         call = MethodHandles.insertArguments(

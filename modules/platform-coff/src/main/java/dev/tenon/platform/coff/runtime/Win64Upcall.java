@@ -1,8 +1,9 @@
 package dev.tenon.platform.coff.runtime;
 
+import java.lang.foreign.Arena;
+import dev.tenon.host.Executor;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.tenon.host.NativeMemory;
 import java.lang.foreign.AddressLayout;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
@@ -15,13 +16,12 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 
 /** Turns a method into one that {@code win64_leave} can call: it reads its arguments from their slots. */
-final class Win64Upcall {
+record Win64Upcall(Executor executor) {
     /** The address of the slots, and that of the four floating-point registers. The result is the bits of any type. */
     static final FunctionDescriptor DESCRIPTOR = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
-    private Win64Upcall() {}
 
-    static MethodHandle lower(MethodHandle target, FunctionDescriptor descriptor) {
+    MethodHandle lower(MethodHandle target, FunctionDescriptor descriptor) {
         Win64Slots.check(descriptor);
         List<MemoryLayout> arguments = descriptor.argumentLayouts();
         int firstSlot = Win64Slots.returnsByAddress(descriptor) ? 1 : 0;
@@ -37,12 +37,12 @@ final class Win64Upcall {
                     call, bitsOf(result, target.type().returnType()));
         }
         MethodHandle store = MethodHandles.insertArguments(
-                own("store", long.class, long.class, MemorySegment.class, long.class), 0, result.byteSize());
+                bound("store", long.class, long.class, MemorySegment.class, long.class), 0, result.byteSize());
         return MethodHandles.foldArguments(MethodHandles.dropArguments(store, 2, long.class), call);
     }
 
     /** Takes the two addresses. */
-    private static MethodHandle reader(MemoryLayout layout, int slot) {
+    private MethodHandle reader(MemoryLayout layout, int slot) {
         boolean floating = layout instanceof ValueLayout.OfFloat || layout instanceof ValueLayout.OfDouble;
         MethodHandle where = MethodHandles.insertArguments(
                 own("addressOf", long.class, int.class, boolean.class, long.class, long.class),
@@ -51,13 +51,13 @@ final class Win64Upcall {
                 floating && slot < Win64Slots.IN_REGISTERS);
         MethodHandle read = switch (layout) {
             case GroupLayout _, AddressLayout _ ->
-                own("segmentAt", MemorySegment.class, MemoryLayout.class, long.class)
+                bound("segmentAt", MemorySegment.class, MemoryLayout.class, long.class)
                         .bindTo(layout);
-            case ValueLayout.OfFloat _ -> own("floatAt", float.class, long.class);
-            case ValueLayout.OfDouble _ -> own("doubleAt", double.class, long.class);
+            case ValueLayout.OfFloat _ -> bound("floatAt", float.class, long.class);
+            case ValueLayout.OfDouble _ -> bound("doubleAt", double.class, long.class);
             default ->
                 MethodHandles.explicitCastArguments(
-                        own("longAt", long.class, long.class),
+                        bound("longAt", long.class, long.class),
                         MethodType.methodType(((ValueLayout) layout).carrier(), long.class));
         };
         return MethodHandles.filterReturnValue(where, read);
@@ -81,36 +81,46 @@ final class Win64Upcall {
         return Win64Slots.method(MethodHandles.lookup(), Win64Upcall.class, name, result, parameters);
     }
 
+private MethodHandle bound(String name, Class<?> result, Class<?>... parameters) {
+    try {
+        return MethodHandles.lookup().bind(this, name, MethodType.methodType(result, parameters));
+    } catch (ReflectiveOperationException e) {
+        throw new LinkageError(name, e);
+    }
+}
+
+private MemorySegment segment(long address, long size) { return executor.segment(address, size, Arena.global()); }
+
     @SuppressWarnings("unused")
     private static long addressOf(int slot, boolean inFloatRegister, long slots, long floats) {
         return (inFloatRegister ? floats : slots) + (long) slot * Long.BYTES;
     }
 
-    private static long longAt(long slot) {
-        return NativeMemory.getLong(slot);
+    private long longAt(long slot) {
+        return executor.getLong(slot);
     }
 
     @SuppressWarnings("unused")
-    private static float floatAt(long slot) {
+    private float floatAt(long slot) {
         return Float.intBitsToFloat((int) longAt(slot));
     }
 
     @SuppressWarnings("unused")
-    private static double doubleAt(long slot) {
+    private double doubleAt(long slot) {
         return Double.longBitsToDouble(longAt(slot));
     }
 
     @SuppressWarnings("unused")
-    private static MemorySegment segmentAt(MemoryLayout layout, long slot) {
+    private MemorySegment segmentAt(MemoryLayout layout, long slot) {
         if (layout instanceof AddressLayout pointer) {
             long address = longAt(slot);
             long size = pointer.targetLayout().map(MemoryLayout::byteSize).orElse(0L);
             // Native code may pass any number as a pointer, and nothing may be thrown here.
             return address <= 0
                     ? MemorySegment.ofAddress(address)
-                    : NativeMemory.segment(address, Math.min(size, Long.MAX_VALUE - address));
+                    : segment(address, Math.min(size, Long.MAX_VALUE - address));
         }
-        return NativeMemory.segment(Win64Slots.goesByAddress(layout) ? longAt(slot) : slot, layout.byteSize());
+        return segment(Win64Slots.goesByAddress(layout) ? longAt(slot) : slot, layout.byteSize());
     }
 
     @SuppressWarnings("unused")
@@ -125,8 +135,8 @@ final class Win64Upcall {
     }
 
     @SuppressWarnings("unused")
-    private static long store(long size, MemorySegment result, long slots) {
-        return NativeMemory.segment(longAt(slots), size)
+    private long store(long size, MemorySegment result, long slots) {
+        return segment(longAt(slots), size)
                 .copyFrom(result.asSlice(0, size))
                 .address();
     }

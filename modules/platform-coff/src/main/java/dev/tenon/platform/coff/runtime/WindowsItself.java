@@ -1,5 +1,8 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.platform.coff.link.AdaptedLinkage;
+import dev.tenon.platform.coff.link.SegmentLoads;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -10,9 +13,8 @@ import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.windows.WindowsDlls;
-import dev.tenon.jitlink.Linkage;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.CoffObject;
@@ -46,18 +48,18 @@ final class WindowsItself implements CoffSystem {
     private static final Set<String> START_UP_LIBRARIES = Set.of(
             "cmt", "cpmt", "legacy_stdio_definitions", "mingw32", "msvcprt", "msvcrt", "oldnames", "ucrt", "vcruntime");
 
-    private final LinkContext context;
+    private final Execution execution;
     private final WindowsDlls dlls;
     private final ThreadStorage storage;
     private final MingwArchives archives;
     private final Map<Library, NativeRuntime> runtimes = new ConcurrentHashMap<>();
-    private final Set<String> startedRuntimes = ConcurrentHashMap.newKeySet();
+    private final Set<String> startedRuntimes = new HashSet<>();
 
-    WindowsItself(LinkContext context, WindowsDlls dlls) {
-        this.context = context;
+    WindowsItself(Execution execution, WindowsDlls dlls) {
+        this.execution = execution;
         this.dlls = dlls;
-        storage = new ThreadStorage(context.host(), this);
-        archives = new MingwArchives(context);
+        storage = new ThreadStorage(execution.executor(), this);
+        archives = new MingwArchives(execution);
     }
 
     @Override
@@ -69,7 +71,7 @@ final class WindowsItself implements CoffSystem {
     public NativeRuntime runtimeOf(Library library) {
         NativeRuntime runtime = runtimes.get(library);
         if (runtime == null) {
-            runtimes.putIfAbsent(library, new NativeRuntime(context, dlls, archives, library));
+            runtimes.putIfAbsent(library, new NativeRuntime(execution, dlls, archives, library));
             runtime = Objects.requireNonNull(runtimes.get(library));
         }
         return runtime;
@@ -93,7 +95,7 @@ final class WindowsItself implements CoffSystem {
         if (input instanceof Intermediate) {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED,
-                    "LLVM IR is not available on " + context.host().classifier(),
+                    "LLVM IR is not available on " + execution.session().host().classifier(),
                     "hint: compile it to an object first");
         } else if (input instanceof DllExports dll) {
             dll.symbols();
@@ -141,7 +143,7 @@ final class WindowsItself implements CoffSystem {
     @Override
     public List<Path> systemFolders() {
         List<Path> folders = new ArrayList<>(CoffSystem.super.systemFolders());
-        folders.addAll(context.host().libraryFolders());
+        folders.addAll(execution.executor().libraryFolders());
         return folders;
     }
 
@@ -165,7 +167,7 @@ final class WindowsItself implements CoffSystem {
 
     @Override
     public Linkage begin(Batch.Part part, LibraryState state, CoffLibrary library, boolean trial) {
-        return new NativeLinkage(context, part, state, library, trial, this, storage);
+        return new NativeLinkage(execution, part, state, library, trial, storage);
     }
 
     @Override
@@ -174,14 +176,17 @@ final class WindowsItself implements CoffSystem {
             return;
         }
         storage.announce();
-        if (context.ownsProcess() && !dlls.owns(library)) {
+        if (execution.policy().actsAsExecutable() && !dlls.owns(library)) {
             Toolchain toolchain = runtimeOf(library).toolchain();
             String dll = NativeRuntime.dllOf(toolchain);
-            if (startedRuntimes.add(dll)) {
-                long handle = Objects.requireNonNull(dlls.open(dll)).handle();
-                int isMingw = toolchain == Toolchain.MICROSOFT ? 0 : 1;
-                context.host().call(helper("__tenon_program_use_runtime"), handle, isMingw, 0, 0);
-            }
+long handle = Objects.requireNonNull(dlls.open(dll)).handle();
+long start = helper("__tenon_program_use_runtime");
+synchronized (startedRuntimes) {
+    if (!startedRuntimes.contains(dll)) {
+        execution.executor().call(start, handle, toolchain == Toolchain.MICROSOFT ? 0 : 1, 0, 0);
+        startedRuntimes.add(dll);
+    }
+}
         }
     }
 

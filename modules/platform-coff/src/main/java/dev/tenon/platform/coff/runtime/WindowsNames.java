@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.platform.coff.link.AdaptedLinkage;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -7,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the names of Windows' libraries, and of the functions that are not adapted, stand for. */
 public final class WindowsNames {
-    /** The handler of {@code __try}, which faults as well as exceptions lead to. */
-    static final String STRUCTURED_HANDLER = "__C_specific_handler";
 
     private static final String LISTED = "hint: docs/coff.md lists what is adapted";
 
@@ -22,7 +21,7 @@ public final class WindowsNames {
             List.of("kernel32", "kernelbase", "msvcr", "ucrt", "vcruntime", "api-ms-win-c", "libwinpthread");
 
     private static final Set<String> EXCEPTIONS = Set.of(
-            STRUCTURED_HANDLER,
+            AdaptedLinkage.STRUCTURED_HANDLER,
             "_CxxThrowException",
             "__cxa_allocate_exception",
             "__cxa_free_exception",

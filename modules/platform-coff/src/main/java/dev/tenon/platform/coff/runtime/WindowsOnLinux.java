@@ -1,5 +1,8 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.platform.coff.link.SegmentLoads;
+import dev.tenon.platform.coff.link.AdaptedLinkage;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -8,9 +11,8 @@ import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.Linkage;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
@@ -21,16 +23,16 @@ import java.util.Set;
 
 /** All that one session's COFF code needs because its host is not Windows. */
 final class WindowsOnLinux implements CoffSystem {
-    private final LinkContext context;
+    private final Execution execution;
     private final WindowsRuntime runtime;
     private final ThreadStorage storage;
     private final Win64Calls calls;
 
-    WindowsOnLinux(LinkContext context, Set<Library> libraries) {
-        this.context = context;
-        runtime = new WindowsRuntime(context);
-        storage = new ThreadStorage(context.host(), runtime);
-        calls = new Win64Calls(context, runtime, libraries);
+    WindowsOnLinux(Execution execution, Set<Library> libraries) {
+        this.execution = execution;
+        runtime = new WindowsRuntime(execution);
+        storage = new ThreadStorage(execution.executor(), runtime);
+        calls = new Win64Calls(execution, runtime, libraries);
     }
 
     @Override
@@ -82,7 +84,7 @@ final class WindowsOnLinux implements CoffSystem {
 
     @Override
     public Linkage begin(Batch.Part part, LibraryState state, CoffLibrary library, boolean trial) {
-        return new AdaptedLinkage(context, part, state, library, trial, runtime, storage);
+        return new AdaptedLinkage(execution.linking(), part, state, library, trial, storage);
     }
 
     @Override
@@ -95,8 +97,4 @@ final class WindowsOnLinux implements CoffSystem {
         storage.finish(units);
     }
 
-    @Override
-    public void tearDown(Library library) {
-        calls.release(library, storage.awaited());
-    }
 }

@@ -1,10 +1,11 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.platform.coff.link.ThreadLocalRegion;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.host.Adapters;
-import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.host.RuntimeArchive;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.Imports;
 import java.util.HashMap;
@@ -27,13 +28,13 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
             "__tlregdtor",
             "pthread_key_create");
 
-    private final LinkContext context;
+    private final Execution execution;
     private final Map<String, String> dlls = new ConcurrentHashMap<>();
-    private final Adapters adapters;
+    private final RuntimeArchive adapters;
 
-    public WindowsRuntime(LinkContext context) {
-        this.context = context;
-        adapters = new Adapters(context.runtime(), "Windows", "win64");
+    public WindowsRuntime(Execution execution) {
+        this.execution = execution;
+        adapters = new RuntimeArchive(execution.runtime(), "<tenon's adapters for Windows>", "win64");
     }
 
     /** The names whose value is made for each unit, each with the adapter that serves it. */
@@ -42,7 +43,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
         for (String name : SERVED_FOR_EACH_UNIT) {
             names.put(name, name);
         }
-        for (String name : ThreadStorage.RUNTIME_VARIABLES.keySet()) {
+        for (String name : ThreadLocalRegion.RUNTIME_VARIABLES.keySet()) {
             names.put(name, "");
         }
         names.put("__dso_handle", "");
@@ -58,7 +59,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
         }
         String plain = name.substring(separator + 1);
         if (WindowsNames.isPortableTypeInformation(plain) || WindowsNames.describesProcessor(plain)) {
-            return context.runtime().find(plain, RuntimeUse.FULL, weak);
+            return execution.runtime().find(plain, RuntimeUse.FULL, weak);
         }
         return adapters.find(ADAPTER_PREFIX.concat(plain.replace('?', '$').replace('@', '.')));
     }
@@ -89,7 +90,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
         }
         boolean pointer = name.startsWith(Coff.POINTER_PREFIX);
         String plain = name.substring(pointer ? Coff.POINTER_PREFIX.length() : separator + 1);
-        boolean onLinux = context.runtime().find(plain, RuntimeUse.FULL, true) != null;
+        boolean onLinux = execution.runtime().find(plain, RuntimeUse.FULL, true) != null;
         return WindowsNames.whyMissing(plain, onLinux, pointer || separator >= 0);
     }
 }

@@ -1,2 +1,2 @@
-/** What stands in for Windows on a Linux host: the C runtime, the calling convention and thread-locals. */
+/** What COFF code runs on: the C runtime of Windows, or on Linux the adapters for it and for the calling convention. */
 package dev.tenon.platform.coff.runtime;

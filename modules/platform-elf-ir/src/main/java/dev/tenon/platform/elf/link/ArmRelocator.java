@@ -2,9 +2,9 @@ package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.aarch64.ArmPatcher;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.ArmType;
 import dev.tenon.platform.elf.read.ArmType.Operand;

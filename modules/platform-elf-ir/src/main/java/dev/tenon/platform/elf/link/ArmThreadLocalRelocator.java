@@ -3,9 +3,9 @@ package dev.tenon.platform.elf.link;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.aarch64.Field;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.elf.read.ArmType;
 import dev.tenon.platform.elf.read.ArmType.Operand;
 

@@ -1,10 +1,10 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.link.FrameIndex;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.relocate.FrameIndex;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.object.FrameRecords;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.Elf;

@@ -1,8 +1,8 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.elf.read.SectionRoles;
 import java.util.List;

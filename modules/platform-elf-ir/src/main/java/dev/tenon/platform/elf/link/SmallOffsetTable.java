@@ -2,8 +2,8 @@ package dev.tenon.platform.elf.link;
 
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.jitlink.aarch64.Field;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Islands.Island;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.ArmType;

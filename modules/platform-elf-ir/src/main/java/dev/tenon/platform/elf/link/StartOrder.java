@@ -1,9 +1,9 @@
 package dev.tenon.platform.elf.link;
 
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.StartStep;
-import dev.tenon.jitlink.link.StartStep.Action;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.layout.StartStep;
+import dev.tenon.jitlink.layout.StartStep.Action;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.platform.elf.read.SectionRoles;
 import java.util.List;

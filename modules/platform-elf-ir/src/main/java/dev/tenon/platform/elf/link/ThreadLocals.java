@@ -1,19 +1,19 @@
 package dev.tenon.platform.elf.link;
 
+import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsQuery;
-import dev.tenon.jitlink.link.LentThreadLocal;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.LinkedPart;
-import dev.tenon.jitlink.link.ObjectImage;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.layout.LentThreadLocal;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.LinkedPart;
+import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfMachine;
@@ -29,7 +29,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the thread-locals that a part's code uses: its own, those of other parts, and those of shared libraries. */
-final class ThreadLocals {
+public final class ThreadLocals {
 
     private static final TlsAddress NOWHERE = new TlsAddress(0, 0, 0);
 
@@ -37,7 +37,7 @@ final class ThreadLocals {
     /** Variables of shared libraries, and whether each should have a fixed offset. */
     private final Map<String, Boolean> foreign = new LinkedHashMap<>(0);
 
-    private final Set<SharedImage> foreignOwners = new LinkedHashSet<>(0);
+    private final Set<LibraryImage> foreignOwners = new LinkedHashSet<>(0);
     private final Map<String, TlsAddress> located = new HashMap<>(0);
     private final Map<TlsAddress, Long> pairs = new HashMap<>(0);
 
@@ -96,7 +96,7 @@ final class ThreadLocals {
         } else if (target == null ? isInRuntime(object.unit, entry) : isInSharedLibrary(target)) {
             String name = object.unit.nameOf(entry);
             foreign.put(name, fixed || foreign.getOrDefault(name, false));
-            if (target != null && target.unit().image() instanceof SharedImage owner) {
+            if (target != null && target.unit().image() instanceof LibraryImage owner) {
                 foreignOwners.add(owner);
             }
         }
@@ -123,11 +123,11 @@ final class ThreadLocals {
     }
 
     private static boolean isInSharedLibrary(Batch.Definition target) {
-        return target.unit().image() instanceof SharedImage
+        return target.unit().image() instanceof LibraryImage
                 && (target.unit().flagsOf(target.entry()) & SymbolList.THREAD_LOCAL) != 0;
     }
 
-    List<TlsQuery> queries() {
+    public List<TlsQuery> queries() {
         List<TlsQuery> queries = new ArrayList<>(foreign.size());
         for (Map.Entry<String, Boolean> variable : foreign.entrySet()) {
             queries.add(new TlsQuery(variable.getKey(), variable.getValue()));
@@ -135,16 +135,17 @@ final class ThreadLocals {
         return queries;
     }
 
-    Set<SharedImage> foreignOwners() {
+    public Set<LibraryImage> foreignOwners() {
         return foreignOwners;
     }
 
-    void takeAnswers(LoadedGroup group) {
-        int query = 0;
-        for (String name : foreign.keySet()) {
-            located.put(name, group.threadLocal(query++));
-        }
+/** Notes where the loader has put the variables of {@link #queries}, in their order. */
+public void takeAnswers(List<TlsAddress> answers) {
+    int query = 0;
+    for (String name : foreign.keySet()) {
+        located.put(name, answers.get(query++));
     }
+}
 
     boolean lacksAddresses() {
         return located.size() < foreign.size();

@@ -9,9 +9,9 @@ import static dev.tenon.platform.elf.read.X86Types.R_X86_64_TLSGD;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_TLSLD;
 
 import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.x86_64.X86Stubs;
 
 /** Applies the relocations of the four TLS models and of TLS descriptors. Each model stays as it was compiled. */

@@ -1,2 +1,2 @@
-/** Lays out, copies and relocates ELF objects, and loads the shared libraries that they need. */
+/** Lays out and relocates ELF objects. */
 package dev.tenon.platform.elf.link;

@@ -13,9 +13,9 @@ import static dev.tenon.platform.macho.read.MachOMachine.UNSIGNED_32;
 
 import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.aarch64.Field;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Site;
 import java.nio.ByteBuffer;
 
 /** Applies arm64 relocations. S is the symbol's address, A the addend, and P the address being patched. */

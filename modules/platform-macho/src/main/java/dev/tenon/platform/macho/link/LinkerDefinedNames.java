@@ -1,7 +1,7 @@
 package dev.tenon.platform.macho.link;
 
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.SectionRoles;

@@ -2,21 +2,21 @@ package dev.tenon.platform.macho.link;
 
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.spi.LinkPass;
-import dev.tenon.jitlink.ObjectLinkage;
+import dev.tenon.jitlink.link.ObjectLinkage;
 import dev.tenon.jitlink.graph.PassRunner;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.read.MachOObject;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What Mach-O adds to the link of a library's part: the passes that gather what it does at start. */
-public final class MachOLinkage extends ObjectLinkage {
+public class MachOLinkage extends ObjectLinkage {
     private final StartOrder startOrder = new StartOrder();
     private final LocalTypes localTypes;
 
@@ -36,13 +36,16 @@ public final class MachOLinkage extends ObjectLinkage {
         }
         List<PassRunner.BuiltIn> passes = new ArrayList<>(0);
         if (registers) {
-            passes.add(new PassRunner.BuiltIn(LinkPass.Stage.AFTER_FIX_UP, new ObjCPass(context.host(), objects)));
+            addObjectiveCPass(objects, passes);
         }
         if (starts) {
             passes.add(new PassRunner.BuiltIn(LinkPass.Stage.AFTER_FIX_UP, startOrder));
         }
         return passes;
     }
+
+/** Adds the pass that has Objective-C metadata registered at start, if there is a runtime to register it with. */
+protected void addObjectiveCPass(List<PlacedObject> objects, List<PassRunner.BuiltIn> passes) {}
 
     @Override
     protected void planStart(PartLink link) {

@@ -7,11 +7,11 @@ import static dev.tenon.platform.macho.read.MachOMachine.UNSIGNED;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.link.FrameIndex;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.relocate.FrameIndex;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.object.FrameRecords;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.macho.read.DecodedSection;

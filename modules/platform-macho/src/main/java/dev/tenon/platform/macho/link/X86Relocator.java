@@ -15,9 +15,9 @@ import static dev.tenon.platform.macho.read.X86Types.SIGNED_4;
 import static dev.tenon.platform.macho.read.X86Types.TLV;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.macho.read.Relocations;

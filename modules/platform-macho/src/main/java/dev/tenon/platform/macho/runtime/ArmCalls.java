@@ -1,10 +1,10 @@
 package dev.tenon.platform.macho.runtime;
 
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Image;
-import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.platform.macho.read.MachO;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -27,11 +27,13 @@ public final class ArmCalls implements CallingConvention {
             "strtold strtold_l wcstold lgammal_r nexttoward nexttowardf __fpclassifyl __isfinitel __isinfl __isnanl __isnormall __signbitl"
                     .split(" ", -1));
 
-    private final LinkContext context;
-    private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
+    private final Execution execution;
+    
+/** The upcalls that are live, which count as code of this convention. */
+private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
 
-    ArmCalls(LinkContext context) {
-        this.context = context;
+    ArmCalls(Execution execution) {
+        this.execution = execution;
     }
 
     /** Why a function of the C runtime cannot be called; null if it can. */
@@ -67,7 +69,7 @@ public final class ArmCalls implements CallingConvention {
                 throw new IllegalArgumentException("Darwin and Linux pass variadic arguments differently on arm64");
             }
         }
-        if (context.machine().firstOnStack(descriptor, new long[0]).index() < count) {
+        if (execution.machine().firstOnStack(descriptor, new long[0]).index() < count) {
             throw new IllegalArgumentException(
                     descriptor + " has arguments on the stack, which Darwin and Linux lay out differently on arm64");
         }
@@ -76,23 +78,25 @@ public final class ArmCalls implements CallingConvention {
     @Override
     public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         check(descriptor, options);
-        return context.host().downcall(function, descriptor, options);
+        return execution.executor().downcall(function, descriptor, options);
     }
 
     @Override
     public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
         check(descriptor);
-        MemorySegment stub = context.host().upcall(target, descriptor);
-        upcalls.add(stub.address());
-        return stub;
+        Long stub = execution.executor().upcall(target, descriptor, arena).address();
+// Added after the stub, and so run before another upcall can get its address.
+execution.executor().onClose(arena, () -> upcalls.remove(stub));
+upcalls.add(stub);
+return execution.executor().segment(stub, 0, arena);
     }
 
     @Override
     public boolean isOtherCode(long address) {
-        if (upcalls.contains(address) || !context.host().isCode(address)) {
+        if (upcalls.contains(address) || !execution.executor().isCode(address)) {
             return false;
         }
-        for (BatchUnit unit : context.session().linkedUnits()) {
+        for (BatchUnit unit : execution.session().linkedUnits()) {
             Image image = unit.image();
             if (image != null && image.contains(address)) {
                 return !unit.definitions().format().equals(MachO.FORMAT);

@@ -1,13 +1,12 @@
 package dev.tenon.platform.macho.runtime;
 
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.host.Adapters;
+import dev.tenon.host.RuntimeArchive;
 import dev.tenon.host.HostRuntime;
-import dev.tenon.jitlink.link.LinkContext;
 import dev.tenon.jitlink.object.ObjectFile;
-import dev.tenon.jitlink.runtime.UnitNames;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.SectionRoles;
@@ -61,16 +60,16 @@ public final class DarwinRuntime implements CRuntime {
             "pthread_",
             "__isPlatformVersion");
 
-    private final LinkContext context;
+    private final Execution execution;
     private final HostRuntime glibc;
     private final @Nullable ArmCalls armCalls;
-    private final Adapters adapters;
+    private final RuntimeArchive adapters;
 
-    public DarwinRuntime(LinkContext context) {
-        this.context = context;
-        armCalls = context.machine().equals(X86.MACHINE) ? null : new ArmCalls(context);
-        this.glibc = context.runtime();
-        adapters = new Adapters(glibc, "Darwin", "darwin");
+    public DarwinRuntime(Execution execution) {
+        this.execution = execution;
+        armCalls = execution.machine().equals(X86.MACHINE) ? null : new ArmCalls(execution);
+        this.glibc = execution.runtime();
+        adapters = new RuntimeArchive(glibc, "<tenon's adapters for Darwin>", "darwin");
     }
 
     /** Null on x86-64, where Darwin calls as Linux does. */
@@ -84,11 +83,11 @@ public final class DarwinRuntime implements CRuntime {
 
     /** The names whose value is made for each unit, each with the helper that serves it. */
     public Map<String, String> perUnitNames() {
-        Map<String, String> names = new HashMap<>(context.ownsProcess() ? UnitNames.PROGRAM : UnitNames.EMBEDDED);
+        Map<String, String> names = new HashMap<>(glibc.perUnitNames());
         for (String name : OTHER_UNIT_NAMES) {
             names.remove(name);
         }
-        if (!context.ownsProcess()) {
+        if (execution.policy().unloadsUnits()) {
             names.put("pthread_key_create", "unit_key_create");
             names.put("_tlv_atexit", "unit_tlv_atexit");
         }

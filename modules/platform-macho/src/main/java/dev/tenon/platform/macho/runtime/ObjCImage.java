@@ -1,10 +1,9 @@
 package dev.tenon.platform.macho.runtime;
 
+import dev.tenon.host.Executor;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
-import dev.tenon.host.NativeHost;
-import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.macho.read.ObjCFunction;
 
 /**
@@ -13,15 +12,15 @@ import dev.tenon.platform.macho.read.ObjCFunction;
  * @param functions the address of the object's table of the runtime's functions
  * @param info the address of its {@code objc_image_info}
  */
-public record ObjCImage(NativeHost host, Origin origin, long functions, long info) {
+record ObjCImage(Executor executor, ObjCTables tables, Origin origin, long functions, long info) {
     private static final long HAS_CATEGORY_CLASS_PROPERTIES = 1L << (32 + 6);
 
     long call(ObjCFunction function, long... arguments) {
-        long address = NativeMemory.getLong(functions + function.offsetInTable());
+        long address = executor.getLong(functions + function.offsetInTable());
         if (address == 0) {
             throw failure("needs " + function.symbol + ", which its Objective-C runtime does not have");
         }
-        return host.call(address, arguments);
+        return executor.call(address, arguments);
     }
 
     long selector(long name) {
@@ -29,7 +28,7 @@ public record ObjCImage(NativeHost host, Origin origin, long functions, long inf
     }
 
     boolean categoriesHaveClassProperties() {
-        return (NativeMemory.getLong(info) & HAS_CATEGORY_CLASS_PROPERTIES) != 0;
+        return (executor.getLong(info) & HAS_CATEGORY_CLASS_PROPERTIES) != 0;
     }
 
     LinkException failure(String message) {

@@ -1,8 +1,6 @@
 package dev.tenon.platform.macho.runtime;
 
-import static dev.tenon.platform.macho.runtime.ObjCTables.field;
 
-import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.macho.read.ObjCFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,26 +11,26 @@ final class ObjCProtocols {
 
     /** Returns the runtime's protocol of the same name. */
     static long register(ObjCImage image, long compiled) {
-        long name = field(compiled, ObjCTables.PROTOCOL_NAME);
+        long name = image.tables().field(compiled, ObjCTables.PROTOCOL_NAME);
         long known = image.call(ObjCFunction.GET_PROTOCOL, name);
         if (known != 0) {
             return known;
         }
-        long[] parents = ObjCTables.protocolsIn(field(compiled, ObjCTables.PROTOCOL_PARENTS));
+        long[] parents = image.tables().protocolsIn(image.tables().field(compiled, ObjCTables.PROTOCOL_PARENTS));
         for (int i = 0; i < parents.length; i++) {
             parents[i] = register(image, parents[i]);
         }
         long protocol = image.call(ObjCFunction.ALLOCATE_PROTOCOL, name);
         if (protocol == 0) {
-            throw image.failure("the Objective-C runtime has refused its protocol " + NativeMemory.getString(name));
+            throw image.failure("the Objective-C runtime has refused its protocol " + image.executor().getString(name));
         }
         for (long parent : parents) {
             image.call(ObjCFunction.INHERIT_PROTOCOL, protocol, parent);
         }
         describeMethods(image, protocol, compiled);
-        describeProperties(image, protocol, field(compiled, ObjCTables.PROTOCOL_PROPERTIES), true);
-        if ((int) field(compiled, ObjCTables.PROTOCOL_SIZE) > ObjCTables.PROTOCOL_CLASS_PROPERTIES * Long.BYTES) {
-            describeProperties(image, protocol, field(compiled, ObjCTables.PROTOCOL_CLASS_PROPERTIES), false);
+        describeProperties(image, protocol, image.tables().field(compiled, ObjCTables.PROTOCOL_PROPERTIES), true);
+        if ((int) image.tables().field(compiled, ObjCTables.PROTOCOL_SIZE) > ObjCTables.PROTOCOL_CLASS_PROPERTIES * Long.BYTES) {
+            describeProperties(image, protocol, image.tables().field(compiled, ObjCTables.PROTOCOL_CLASS_PROPERTIES), false);
         }
         image.call(ObjCFunction.REGISTER_PROTOCOL, protocol);
         return protocol;
@@ -42,13 +40,13 @@ final class ObjCProtocols {
         for (int list = 0; list < 4; list++) {
             long required = list < 2 ? 1 : 0;
             long ofInstances = list % 2 == 0 ? 1 : 0;
-            for (long method : ObjCTables.entriesOf(field(compiled, ObjCTables.PROTOCOL_METHODS + list))) {
-                long selector = image.selector(field(method, ObjCTables.NAME));
+            for (long method : image.tables().entriesOf(image.tables().field(compiled, ObjCTables.PROTOCOL_METHODS + list))) {
+                long selector = image.selector(image.tables().field(method, ObjCTables.NAME));
                 image.call(
                         ObjCFunction.DESCRIBE_METHOD,
                         protocol,
                         selector,
-                        field(method, ObjCTables.METHOD_TYPES),
+                        image.tables().field(method, ObjCTables.METHOD_TYPES),
                         required,
                         ofInstances);
             }
@@ -56,10 +54,10 @@ final class ObjCProtocols {
     }
 
     private static void describeProperties(ObjCImage image, long protocol, long list, boolean ofInstances) {
-        for (long property : ObjCTables.entriesOf(list)) {
-            try (Arena arena = Arena.ofConfined()) {
-                MemorySegment attributes = ObjCTables.attributesOf(property, arena);
-                long name = field(property, ObjCTables.NAME);
+        for (long property : image.tables().entriesOf(list)) {
+            try (Arena arena = image.executor().confinedArena()) {
+                MemorySegment attributes = image.tables().attributesOf(property, arena);
+                long name = image.tables().field(property, ObjCTables.NAME);
                 image.call(
                         ObjCFunction.DESCRIBE_PROPERTY,
                         protocol,

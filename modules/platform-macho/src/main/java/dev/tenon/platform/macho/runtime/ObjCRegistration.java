@@ -1,8 +1,7 @@
 package dev.tenon.platform.macho.runtime;
 
-import static dev.tenon.platform.macho.runtime.ObjCTables.field;
+import org.jspecify.annotations.Nullable;
 
-import dev.tenon.host.NativeMemory;
 import dev.tenon.platform.macho.read.ObjCFunction;
 import dev.tenon.platform.macho.read.ObjCList;
 import java.lang.foreign.Arena;
@@ -14,21 +13,19 @@ import java.util.Map;
 import java.util.Set;
 
 /** Registers the Objective-C metadata of the objects that were linked together, one entry of a list at a time. */
-public final class ObjCRegistration {
+final class ObjCRegistration {
     /** The classes of this link that have yet to be registered, and the object of each. */
     private final Map<Long, ObjCImage> unregistered = new HashMap<>();
 
     private final Set<Long> loadedAtStart = new HashSet<>();
     /** The +load methods of classes that have yet to be called. They are found before the runtime takes a class over. */
-    private final Map<Long, Long> loadMethods = new HashMap<>();
+    private final Map<Long, ObjCTables.@Nullable LoadMethod> loadMethods = new HashMap<>();
     /** The superclass of each class that has been registered. */
     private final Map<Long, Long> superclasses = new HashMap<>();
 
-    /** For the pass that gathers the lists. */
-    public ObjCRegistration() {}
 
     /** Notes what a list holds, before anything is registered. */
-    public void expect(ObjCList list, ObjCImage image, LongBuffer entries) {
+    void expect(ObjCList list, ObjCImage image, LongBuffer entries) {
         while (entries.hasRemaining()) {
             long entry = entries.get();
             if (list == ObjCList.CLASSES) {
@@ -40,20 +37,20 @@ public final class ObjCRegistration {
     }
 
     /** Deals with the entry of a list that lies at this address. */
-    public void register(ObjCList list, ObjCImage image, long entry) {
-        long subject = NativeMemory.getLong(entry);
+    void register(ObjCList list, ObjCImage image, long entry) {
+        long subject = image.executor().getLong(entry);
         switch (list) {
-            case SELECTOR_REFERENCES -> NativeMemory.putLong(entry, image.selector(subject));
+            case SELECTOR_REFERENCES -> image.executor().putLong(entry, image.selector(subject));
             case PROTOCOLS -> ObjCProtocols.register(image, subject);
-            case PROTOCOL_REFERENCES -> NativeMemory.putLong(entry, ObjCProtocols.register(image, subject));
+            case PROTOCOL_REFERENCES -> image.executor().putLong(entry, ObjCProtocols.register(image, subject));
             case CLASSES -> registerClass(subject);
             case CATEGORIES -> attachCategory(image, subject);
             case CLASSES_TO_LOAD -> loadClass(image, subject);
             case CATEGORIES_TO_LOAD ->
                 callLoad(
                         image,
-                        field(subject, ObjCTables.CATEGORY_CLASS),
-                        ObjCTables.loadMethodIn(field(subject, ObjCTables.CATEGORY_CLASS_METHODS)));
+                        image.tables().field(subject, ObjCTables.CATEGORY_CLASS),
+                        image.tables().loadMethodIn(image.tables().field(subject, ObjCTables.CATEGORY_CLASS_METHODS)));
         }
     }
 
@@ -62,55 +59,55 @@ public final class ObjCRegistration {
         if (image == null) {
             return;
         }
-        long superclass = field(type, ObjCTables.CLASS_SUPER);
+        long superclass = image.tables().field(type, ObjCTables.CLASS_SUPER);
         superclasses.put(type, superclass);
         registerClass(superclass);
         if (loadedAtStart.contains(type)) {
-            loadMethods.put(type, ObjCTables.loadMethodIn(ObjCTables.classMethodsOf(type)));
+            loadMethods.put(type, image.tables().loadMethodIn(image.tables().classMethodsOf(type)));
         }
-        String name = ObjCTables.nameOf(type);
+        String name = image.tables().nameOf(type);
         if (image.call(ObjCFunction.READ_CLASS, type, image.info()) != type) {
             throw image.failure("the Objective-C runtime has refused its class " + name);
         }
     }
 
     private static void attachCategory(ObjCImage image, long category) {
-        long type = field(category, ObjCTables.CATEGORY_CLASS);
+        long type = image.tables().field(category, ObjCTables.CATEGORY_CLASS);
         if (type == 0) {
             return; // The class is a weak import, and absent.
         }
-        long metaclass = field(type, ObjCTables.CLASS_META);
-        replaceMethods(image, type, field(category, ObjCTables.CATEGORY_METHODS));
-        replaceMethods(image, metaclass, field(category, ObjCTables.CATEGORY_CLASS_METHODS));
-        for (long protocol : ObjCTables.protocolsIn(field(category, ObjCTables.CATEGORY_PROTOCOLS))) {
+        long metaclass = image.tables().field(type, ObjCTables.CLASS_META);
+        replaceMethods(image, type, image.tables().field(category, ObjCTables.CATEGORY_METHODS));
+        replaceMethods(image, metaclass, image.tables().field(category, ObjCTables.CATEGORY_CLASS_METHODS));
+        for (long protocol : image.tables().protocolsIn(image.tables().field(category, ObjCTables.CATEGORY_PROTOCOLS))) {
             image.call(ObjCFunction.ADOPT_PROTOCOL, type, ObjCProtocols.register(image, protocol));
         }
-        replaceProperties(image, type, field(category, ObjCTables.CATEGORY_PROPERTIES));
+        replaceProperties(image, type, image.tables().field(category, ObjCTables.CATEGORY_PROPERTIES));
         if (image.categoriesHaveClassProperties()) {
-            replaceProperties(image, metaclass, field(category, ObjCTables.CATEGORY_CLASS_PROPERTIES));
+            replaceProperties(image, metaclass, image.tables().field(category, ObjCTables.CATEGORY_CLASS_PROPERTIES));
         }
     }
 
     private static void replaceMethods(ObjCImage image, long type, long list) {
-        for (long method : ObjCTables.entriesOf(list)) {
-            long selector = image.selector(field(method, ObjCTables.NAME));
+        for (long method : image.tables().entriesOf(list)) {
+            long selector = image.selector(image.tables().field(method, ObjCTables.NAME));
             image.call(
                     ObjCFunction.REPLACE_METHOD,
                     type,
                     selector,
-                    field(method, ObjCTables.METHOD_CODE),
-                    field(method, ObjCTables.METHOD_TYPES));
+                    image.tables().field(method, ObjCTables.METHOD_CODE),
+                    image.tables().field(method, ObjCTables.METHOD_TYPES));
         }
     }
 
     private static void replaceProperties(ObjCImage image, long type, long list) {
-        for (long property : ObjCTables.entriesOf(list)) {
-            try (Arena arena = Arena.ofConfined()) {
-                MemorySegment attributes = ObjCTables.attributesOf(property, arena);
+        for (long property : image.tables().entriesOf(list)) {
+            try (Arena arena = image.executor().confinedArena()) {
+                MemorySegment attributes = image.tables().attributesOf(property, arena);
                 image.call(
                         ObjCFunction.REPLACE_PROPERTY,
                         type,
-                        field(property, ObjCTables.NAME),
+                        image.tables().field(property, ObjCTables.NAME),
                         attributes.address(),
                         ObjCTables.countOf(attributes));
             }
@@ -121,19 +118,15 @@ public final class ObjCRegistration {
         Long superclass = superclasses.remove(type);
         if (superclass != null) {
             loadClass(image, superclass);
-            callLoad(image, type, loadMethods.getOrDefault(type, 0L));
+            callLoad(image, type, loadMethods.get(type));
         }
     }
 
     /** It is called directly, as the runtime calls it, so that a category's does not hide its class's. */
-    private static void callLoad(ObjCImage image, long type, long code) {
-        if (type != 0 && code != 0) {
-            image.host().call(code, type, image.selector(LoadSelector.NAME.address()), 0, 0);
-        }
+private static void callLoad(ObjCImage image, long type, ObjCTables.@Nullable LoadMethod load) {
+    if (type != 0 && load != null && load.code() != 0) {
+        image.executor().call(load.code(), type, image.selector(load.name()), 0, 0);
     }
+}
 
-    /** A runtime may keep the name that it is given. */
-    private static final class LoadSelector {
-        static final MemorySegment NAME = Arena.global().allocateFrom("load");
-    }
 }

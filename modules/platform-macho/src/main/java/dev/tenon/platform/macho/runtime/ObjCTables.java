@@ -1,6 +1,7 @@
 package dev.tenon.platform.macho.runtime;
 
-import dev.tenon.host.NativeMemory;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.host.Executor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -37,27 +38,29 @@ final class ObjCTables {
     private static final int DATA_METHODS = 4;
     private static final int PROPERTY_ATTRIBUTES = 1;
 
-    private ObjCTables() {}
+    private final Executor executor;
 
-    static long field(long structure, int index) {
-        return NativeMemory.getLong(structure + (long) index * Long.BYTES);
+ObjCTables(Executor executor) { this.executor = executor; }
+
+    long field(long structure, int index) {
+        return executor.getLong(structure + (long) index * Long.BYTES);
     }
 
     /** Only until the class is registered: the runtime then puts its own data there. */
-    private static long dataOf(long type) {
+    private long dataOf(long type) {
         return field(type, CLASS_DATA) & -Long.BYTES;
     }
 
-    static String nameOf(long type) {
-        return NativeMemory.getString(field(dataOf(type), DATA_NAME));
+    String nameOf(long type) {
+        return executor.getString(field(dataOf(type), DATA_NAME));
     }
 
-    static long classMethodsOf(long type) {
+    long classMethodsOf(long type) {
         return field(dataOf(field(type, CLASS_META)), DATA_METHODS);
     }
 
     /** The addresses of the entries in a list of methods or properties, which starts with their size and count. */
-    static long[] entriesOf(long list) {
+    long[] entriesOf(long list) {
         long header = list == 0 ? 0 : field(list, 0);
         long[] entries = new long[(int) (header >>> 32)];
         for (int i = 0; i < entries.length; i++) {
@@ -66,7 +69,7 @@ final class ObjCTables {
         return entries;
     }
 
-    static long[] protocolsIn(long list) {
+    long[] protocolsIn(long list) {
         long[] protocols = new long[list == 0 ? 0 : (int) field(list, 0)];
         for (int i = 0; i < protocols.length; i++) {
             protocols[i] = field(list, i + 1);
@@ -74,19 +77,22 @@ final class ObjCTables {
         return protocols;
     }
 
-    /** The code of {@code load} in a list of class methods, or 0. */
-    static long loadMethodIn(long list) {
-        for (long method : entriesOf(list)) {
-            if (NativeMemory.getString(field(method, NAME)).equals("load")) {
-                return field(method, METHOD_CODE);
-            }
+/** A {@code +load} method. Its name lies in linked memory that stays, as it must: a runtime may keep the string. */
+record LoadMethod(long code, long name) {}
+
+/** The {@code load} in a list of class methods, if it has one. */
+@Nullable LoadMethod loadMethodIn(long list) {
+    for (long method : entriesOf(list)) {
+        if (executor.getString(field(method, NAME)).equals("load")) {
+            return new LoadMethod(field(method, METHOD_CODE), field(method, NAME));
         }
-        return 0;
     }
+    return null;
+}
 
     /** A property's attributes, such as {@code Ti,R,N}, as the array of names and values that the runtime takes. */
-    static MemorySegment attributesOf(long property, Arena arena) {
-        String text = NativeMemory.getString(field(property, PROPERTY_ATTRIBUTES));
+    MemorySegment attributesOf(long property, Arena arena) {
+        String text = executor.getString(field(property, PROPERTY_ATTRIBUTES));
         List<String> parts = new ArrayList<>();
         for (int start = 0, end; start < text.length(); start = end + 1) {
             end = text.indexOf(',', start);

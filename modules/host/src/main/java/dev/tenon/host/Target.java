@@ -1,0 +1,44 @@
+package dev.tenon.host;
+
+import dev.tenon.core.link.UnloadCleanups;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.host.DynamicLoader.TlsBlock;
+import dev.tenon.host.DynamicLoader.Export;
+import java.util.List;
+import java.nio.ByteBuffer;
+/**
+ * The address space that a link writes into, which is all that layout and relocation see of a process. Nothing here
+ * runs linked code.
+ */
+public interface Target {
+    /** Allocates the blocks that sections are written to, and makes them runnable. */
+    CodeMemory memory();
+
+    /**
+     * Makes a block of which every thread, old or new, has a copy.
+     *
+     * @param initial the first bytes; the rest are zero
+     * @param fixed whether it must be in static TLS, at a fixed offset from the thread pointer, where space is scarce
+     * @param names what shared libraries may bind to; an address is an offset in the block
+     * @return null if static TLS is full
+     */
+    @Nullable
+    TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
+
+    /** Starts the process again with at least this much static TLS, or returns if it has that. */
+    void restartWithStaticTls(long bytes);
+
+    /** Copies bytes that are there already, such as a shared library's. */
+    byte[] read(long address, int size);
+
+    /** Whether an address lies in executable memory. Slow. */
+    boolean isCode(long address);
+
+    /**
+     * Registers the {@linkplain UnloadCleanups unload cleanup} of a new {@code __dso_handle}: the C library runs and
+     * forgets what was registered under it. Returns the cleanup's number.
+     */
+    default long finalizeOnUnload(long dsoHandle) {
+        return UnloadCleanups.NONE;
+    }
+}

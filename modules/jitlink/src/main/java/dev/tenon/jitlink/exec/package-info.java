@@ -1,0 +1,2 @@
+/** Starts, calls and stops linked code. */
+package dev.tenon.jitlink.exec;

@@ -1,0 +1,134 @@
+package dev.tenon.jitlink.layout;
+
+import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.machine.Stubs;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.memory.PartIslands;
+import dev.tenon.jitlink.memory.PartMemory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the steps of one part's link share, once its sections have their offsets. */
+public final class PartLink {
+    private static final int WORTH_TWO_CORES = 128 << 10;
+
+    public final LinkContext context;
+    public final LibraryState library;
+    public final List<PlacedObject> objects;
+    public final SectionPlacer placer;
+    public final boolean trial;
+    public final PartMemory memory;
+    public final LinkedPart linked;
+    public final PartIslands islands;
+    public final Stubs stubs;
+    public final ThreadLocalBlock threadLocals;
+
+
+    private @Nullable EqualConstants equalConstants;
+
+    /** Lays the live sections out, and allocates their memory. */
+    public PartLink(
+            LinkContext context, LibraryState library, List<PlacedObject> objects,  boolean trial) {
+        this.context = context;
+        this.library = library;
+        this.objects = objects;
+        
+        this.trial = trial;
+        placer = new SectionPlacer(objects, context.machine());
+        try {
+            memory = new PartMemory(context.target().memory(), library.reach, placer.layout);
+        } catch (LinkException noRoom) {
+            throw Oversize.blame(noRoom, objects);
+        }
+try {
+        linked = new LinkedPart(context, library.owner, memory);
+        islands = new PartIslands(memory);
+        stubs = context.machine().newStubs(islands);
+        threadLocals = new ThreadLocalBlock(this);
+} catch (RuntimeException | Error e) {
+memory.abandon(); // The caller has no link to abandon.
+throw e;
+}
+    }
+
+    public EqualConstants equalConstants() {
+        equalConstants = equalConstants == null ? new EqualConstants() : equalConstants;
+        return equalConstants;
+    }
+
+    /** Whether a second core would save more than it takes to wake. */
+    public boolean isLarge() {
+        return objects.size() > 1 && memory.end(Layout.CODE) - memory.start(Layout.CODE) >= WORTH_TWO_CORES;
+    }
+
+    /** Gives each object its image, and each definition its address. */
+    public void assignAddresses() {
+        new AddressAssigner(this).assign();
+    }
+
+
+    /** One end of a gathered section. Both ends of one that nothing adds to are the same address. */
+    public long boundOf(String output, boolean start) {
+        GatheredSection section = placer.gathered.get(output);
+        if (section == null) {
+            return memory.end(Layout.CONSTANTS);
+        }
+        return memory.start(section.stream) + (start ? section.start : section.end);
+    }
+
+    /** A stub for the helper that serves a unit's name, which passes it the unit's record. */
+    public long helperFor(PlacedObject placed, int entry) {
+        return stubs.withFourthArgument(
+                placed.unit.helperOf(entry), placed.image().needRecord().address());
+    }
+
+    /** Adds a step for each object's piece of a gathered array of functions. */
+    public void planArray(String output, StartStep.Action action) {
+        GatheredSection array = placer.gathered.get(output);
+        for (GatheredSection.Piece piece : array == null ? List.<GatheredSection.Piece>of() : array.pieces) {
+            PlacedObject owner = piece.owner();
+            plan(action, owner, owner.address(piece.section()), owner.sections.size(piece.section()));
+        }
+    }
+
+    /** Adds a step for a function of an object, or for an array of them. */
+    public void plan(StartStep.Action action, PlacedObject owner, long address, long size) {
+        linked.steps.add(new StartStep(action, owner.image(), address, 0, size));
+        guardConstructorsOf(owner);
+    }
+
+    /** Has an exception that leaves one of an object's constructors fail the link, and not end the JVM. */
+    public void guardConstructorsOf(PlacedObject owner) {
+        owner.image().mayThrow = context.policy().survivesFailedStart()
+                && !context.runtime().owns(library.owner)
+                && (owner.image().mayThrow || reachesBeyondTheCLibrary(owner.unit));
+    }
+
+    /** Code that calls only itself and the C library cannot meet an exception, and so is spared linking the guard. */
+    private boolean reachesBeyondTheCLibrary(BatchUnit unit) {
+        for (int entry = 0; entry < unit.entries(); entry++) {
+            Batch.Definition target = unit.targetOf(entry);
+            if (target != null
+                    ? !target.unit().equals(unit)
+                    : !SymbolList.isDefinition(unit.flagsOf(entry)) && !isInCLibrary(unit, entry)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isInCLibrary(BatchUnit unit, int entry) {
+        String name = unit.nameOf(entry);
+        long address = unit.addressOf(entry);
+        if (context.runtime().loaderFunctions().contains(name)) {
+            return false;
+        }
+        Supply supply = BatchUnit.isAddress(address) ? context.runtime().find(name, RuntimeUse.MINIMAL, true) : null;
+        return !BatchUnit.isAddress(address) || (supply != null && supply.address() == address);
+    }
+}

@@ -1,0 +1,12 @@
+package dev.tenon.jitlink.relocate;
+
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.layout.PartLink;
+/** What the shared steps of a link ask of a format. */
+public interface FormatRules {
+    /** A relocator for one thread. */
+    Relocator newRelocator(RelocationContext context);
+
+    /** The value of a name that is {@linkplain BatchUnit#PER_UNIT made for each unit}. */
+    long perUnitValue(PartLink link, PlacedObject placed, int entry);
+}

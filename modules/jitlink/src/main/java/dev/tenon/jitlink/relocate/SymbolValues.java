@@ -1,0 +1,162 @@
+package dev.tenon.jitlink.relocate;
+
+import dev.tenon.jitlink.layout.EqualConstants;
+import dev.tenon.jitlink.layout.LibraryImage;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.object.Symbols;
+import java.util.Map;
+
+/** The S of each symbol of the object that is being relocated, so that a relocation needs one array load for it. */
+public final class SymbolValues {
+    /** The value of a mergeable section's symbol. */
+    private static final long BY_ADDEND = BatchUnit.PER_UNIT;
+
+    private final PartLink link;
+private final FormatRules rules;
+    private final LinkErrors errors;
+    private long[] values = new long[0];
+    private long[] sectionAddresses = new long[0];
+    private boolean incomplete;
+    private boolean usedPlaceholders;
+
+    SymbolValues(PartLink link, FormatRules rules, LinkErrors errors) {
+        this.link = link;
+this.rules = rules;
+        this.errors = errors;
+    }
+
+    /** By symbol. One that is not {@link BatchUnit#isAddress} must go through {@link #settle}. */
+    public long[] array() {
+        return values;
+    }
+
+    void load(PlacedObject placed) {
+        Symbols symbols = placed.symbols;
+        int count = symbols.count();
+        if (values.length < count) {
+            values = new long[Math.max(count, 2 * values.length)];
+        }
+        loadSections(placed);
+        incomplete = false;
+        boolean threadLocals = placed.object.usesThreadLocals();
+        for (int symbol = 0; symbol < count; symbol++) {
+            int entry = symbols.entryOf(symbol);
+            if (entry < 0) {
+                int section = symbols.section(symbol);
+                long base =
+                        section > 0 ? sectionAddresses[section] : section < Symbols.ABSOLUTE ? BatchUnit.LEFT_OUT : 0;
+                values[symbol] = BatchUnit.isAddress(base) ? base + symbols.value(symbol) : base;
+            } else if (threadLocals && symbols.kind(symbol) == SymbolList.THREAD_LOCAL) {
+                values[symbol] = BatchUnit.THREAD_LOCAL;
+            } else {
+                values[symbol] = placed.unit.addressAtHand(entry);
+                incomplete |= values[symbol] == BatchUnit.NOT_AT_HAND;
+            }
+        }
+        if (link.context.policy().mergesConstants()) {
+            mergeConstants(placed);
+        }
+        if (!placed.redirections().isEmpty()) {
+            for (Map.Entry<Integer, Long> redirection : placed.redirections().entrySet()) {
+                values[redirection.getKey()] = redirection.getValue();
+            }
+        }
+    }
+
+    /** Whether {@link #complete} has anything to add. */
+    boolean isIncomplete() {
+        return incomplete;
+    }
+
+    /** Takes over what was loaded for an object, here or by another thread, and adds what was not at hand. */
+    void complete(PlacedObject placed, long[] loaded) {
+        values = loaded;
+        for (int symbol = 0, count = placed.symbols.count(); symbol < count; symbol++) {
+            if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
+                values[symbol] = placed.unit.addressOf(placed.entryOf(symbol));
+                usedPlaceholders |= LibraryImage.isPlaceholder(values[symbol]);
+            }
+        }
+    }
+
+    /** With a section's own symbol it is the addend that picks the constant, so each relocation must be looked at. */
+    private void mergeConstants(PlacedObject placed) {
+        Symbols symbols = placed.symbols;
+        for (int symbol = 0; symbol < symbols.count(); symbol++) {
+            if (isMergeable(placed, symbol)) {
+                values[symbol] = symbols.isSection(symbol)
+                        ? BY_ADDEND
+                        : link.equalConstants().addressOf(placed, symbols.section(symbol), symbols.value(symbol));
+            }
+        }
+    }
+
+    private void loadSections(PlacedObject placed) {
+        if (sectionAddresses.length < placed.streams.length) {
+            sectionAddresses = new long[Math.max(placed.streams.length, 2 * sectionAddresses.length)];
+        }
+        for (int section = 1; section < placed.streams.length; section++) {
+            int stream = placed.streams[section];
+            if (stream == PlacedObject.NOWHERE || stream == PlacedObject.THREAD_LOCAL) {
+                sectionAddresses[section] =
+                        stream == PlacedObject.NOWHERE ? BatchUnit.LEFT_OUT : BatchUnit.THREAD_LOCAL;
+            } else {
+                sectionAddresses[section] = placed.address(section);
+            }
+        }
+    }
+
+    /** Returns the symbol's address after all, or else no address, having reported why if that is an error. */
+    public long settle(Site site) {
+        PlacedObject placed = site.placed();
+        int section = site.section();
+        int symbol = site.symbol();
+        if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
+            return link.equalConstants().addressOf(placed, placed.symbols.section(symbol), site.addend())
+                    - site.addend();
+        } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
+            values[symbol] = rules.perUnitValue(link, placed, placed.entryOf(symbol));
+        }
+        long value = values[symbol];
+        if (BatchUnit.isAddress(value) || isTolerated(placed, section, symbol, value)) {
+            return value;
+        }
+        Problem.Place place = placed.place(section, site.offset());
+        String name = placed.nameOf(symbol);
+        if (value == BatchUnit.UNDEFINED && placed.isGlobal(symbol)) {
+            errors.undefined(placed.unit, placed.entryOf(symbol), place);
+        } else if (value == BatchUnit.THREAD_LOCAL) {
+            errors.add(
+                    Problem.Kind.MALFORMED_INPUT,
+                    place,
+                    name,
+                    "'" + name + "' is thread-local, but is not used as such");
+        } else {
+            errors.add(Problem.Kind.MALFORMED_INPUT, place, name, "'" + name + "' is in a section that is not linked");
+        }
+        return value;
+    }
+
+    private static boolean isMergeable(PlacedObject placed, int symbol) {
+        int section = placed.isGlobal(symbol) ? 0 : placed.symbols.section(symbol);
+        return section > 0
+                && placed.streams[section] == Layout.CONSTANTS
+                && EqualConstants.isMergeable(placed, section);
+    }
+
+    /** Unwind data describes every function of its object, also those that were left out. */
+    private static boolean isTolerated(PlacedObject placed, int section, int symbol, long value) {
+        boolean leftOut = value == BatchUnit.LEFT_OUT
+                || (value == BatchUnit.UNDEFINED && placed.symbols.section(symbol) != Symbols.UNDEFINED);
+        return leftOut && placed.sections.isUnwindData(section);
+    }
+
+    boolean usedPlaceholders() {
+        return usedPlaceholders;
+    }
+}

@@ -1,2 +1,0 @@
-/** Starts, calls and stops linked code. */
-package dev.tenon.jitlink.run;

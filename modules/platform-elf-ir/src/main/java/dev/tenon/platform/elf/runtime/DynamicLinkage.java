@@ -1,0 +1,73 @@
+package dev.tenon.platform.elf.runtime;
+
+import org.jspecify.annotations.Nullable;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.core.link.Batch;
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.platform.elf.link.ElfLinkage;
+/** An ELF link that also loads shared libraries. It decides whether that comes before relocation or after. */
+public final class DynamicLinkage extends ElfLinkage {
+    private final Execution execution;
+    private final SharedLibraries sharedLibraries;
+
+    /** Whether the part must be ready to run before its shared libraries are started. */
+    private boolean callsBack;
+
+    public DynamicLinkage(Execution execution, Batch.Part part, LibraryState library, boolean trial) {
+        super(execution.linking(), part, library, trial);
+        this.execution = execution;
+        sharedLibraries = new SharedLibraries(execution, part, library);
+    }
+
+    @Override
+    protected void addOther(BatchUnit unit) { sharedLibraries.add(unit); }
+
+    @Override
+    protected void planStart(PartLink link) {
+        if (context.policy().actsAsExecutable()) {
+            new Interposition(execution, part).shareLibcVariables(link);
+        }
+        super.planStart(link);
+    }
+
+    @Override
+    protected boolean surveyFormat() {
+        new Interposition(execution, part).check();
+        boolean hasUndefined = sharedLibraries.findUndefined();
+        callsBack = sharedLibraries.findExports();
+        super.surveyFormat();
+        PartLink link = link();
+        if (link == null || !sharedLibraries.haveConstructors()) {
+            return callsBack || hasUndefined;
+        }
+        callsBack |= context.policy().actsAsExecutable() && link.linked.hasEarlySteps();
+        // Running out of static TLS starts the process again, and constructors must not have run before that.
+        return callsBack || hasUndefined || (context.policy().mayRestartProcess() && link.linked.needsFixedTls);
+    }
+
+    @Override
+    public void loadLibraries(@Nullable Runnable relocateAgain) {
+        sharedLibraries.load(link(), threadLocals(), callsBack, relocateAgain);
+    }
+
+    @Override
+    public void copyAndRelocate(LinkErrors errors) {
+        sharedLibraries.reportUndefined(errors);
+        super.copyAndRelocate(errors);
+    }
+
+    @Override
+    public boolean mayHaveRun() { return sharedLibraries.mayHaveCalledProgram(); }
+
+    @Override
+    public void abandon() {
+        try {
+            sharedLibraries.abandon();
+        } finally {
+            super.abandon();
+        }
+    }
+}

@@ -1,0 +1,277 @@
+package dev.tenon.platform.elf.runtime;
+
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.platform.elf.link.ThreadLocals;
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.DynamicLoader;
+import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.LoadedGroup;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.DynamicLoader.TlsQuery;
+import dev.tenon.jitlink.layout.LibraryImage;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.platform.elf.read.SharedObject;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Loads a part's shared libraries, so that they bind to the program's names as they would natively. */
+final class SharedLibraries {
+    private final Execution execution;
+    private final Batch.Part part;
+    private final LibraryState library;
+    private final ArrayList<SharedImage> images = new ArrayList<>(0);
+    private final List<Batch.Definition> undefined = new ArrayList<>(0);
+    private final Map<String, Batch.Definition> imports = new LinkedHashMap<>(0);
+    private boolean mayHaveCalledProgram;
+
+    SharedLibraries(Execution execution, Batch.Part part, LibraryState library) {
+        this.execution = execution;
+        this.part = part;
+        this.library = library;
+    }
+
+    void add(BatchUnit unit) {
+        images.ensureCapacity(images.size() + 1);
+images.add(new SharedImage(unit, execution.executor().loader(), library));
+        unit.setImage(images.getLast());
+    }
+
+    boolean haveConstructors() {
+        for (SharedImage image : images) {
+            if (image.binding == SharedObject.Binding.OPEN) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Finds the program's names that the libraries use, and says whether there are any. */
+    boolean findExports() {
+        for (SharedImage image : images) {
+            if (library.loadedPaths().contains(image.path())) {
+                continue; // Named twice.
+            }
+            if (image.isBoundToAnotherProgram()) {
+                throw alreadyLoaded(image, "", "is loaded already, and bound to the names of other linked code");
+            }
+            for (int entry = 0; image.binding != SharedObject.Binding.SYSTEM && entry < image.unit.entries(); entry++) {
+                if (image.unit.needsExport(entry)) {
+                    imports.putIfAbsent(image.unit.nameOf(entry), new Batch.Definition(image.unit, entry));
+                    checkCanBind(image, entry);
+                }
+            }
+        }
+        return !imports.isEmpty();
+    }
+
+    private void checkCanBind(SharedImage image, int entry) {
+        if (image.callsProgram()) {
+            return;
+        }
+        try (SharedLibrary resident = execution.executor().loader().openIfLoaded(image.path())) {
+            if (resident != null) {
+                String name = image.unit.nameOf(entry);
+                String shown = execution.executor().demangle(name);
+                throw alreadyLoaded(
+                        image, name, "is loaded already, so it cannot be bound to this library's '" + shown + "'");
+            }
+        }
+        image.markCallsProgram();
+    }
+
+    private static LinkException alreadyLoaded(SharedImage image, String name, String message) {
+        String hint = "hint: add it as bytes, which loads a copy of its own";
+        return new LinkException(
+                List.of(image.unit.origin().problem(Problem.Kind.ALREADY_BOUND, name, message, hint)), null);
+    }
+
+    /** Finds the names that the libraries need and nothing has, and says whether there are any. */
+    boolean findUndefined() {
+        for (SharedImage image : images) {
+            BatchUnit unit = image.unit;
+            List<Integer> loose = ((SharedObject) unit.definitions()).looseReferences();
+            for (int entry : image.binding == SharedObject.Binding.OPEN ? loose : List.<Integer>of()) {
+                String name = unit.nameOf(entry);
+                boolean inLink = unit.needsExport(entry)
+                        || (unit.targetOf(entry) != null && (unit.flagsOf(entry) & SymbolList.HIDDEN) == 0);
+                if (!inLink
+                        && execution.executor().loader().globalAddress(name) == 0
+                        && execution.runtime().find(name, RuntimeUse.FULL, true) == null) {
+                    undefined.add(new Batch.Definition(unit, entry));
+                }
+            }
+        }
+        return !undefined.isEmpty();
+    }
+
+    void reportUndefined(LinkErrors errors) {
+        for (Batch.Definition reference : undefined) {
+            errors.undefined(
+                    reference.unit(),
+                    reference.entry(),
+                    reference.unit().origin().place());
+        }
+    }
+
+    void load(
+            @Nullable PartLink link,
+            @Nullable ThreadLocals threadLocals,
+            boolean callsBack,
+            @Nullable Runnable relocateAgain) {
+        List<TlsQuery> queries = threadLocals == null ? List.of() : threadLocals.queries();
+        if (images.isEmpty() && queries.isEmpty()) {
+            return;
+        }
+        Set<String> paths = new LinkedHashSet<>();
+        List<Export> exports = exports(paths, link);
+        addStandIns(exports);
+        addEarlierSuppliers(paths);
+        for (SharedImage image : images) {
+            paths.add(image.path());
+        }
+        if (threadLocals != null && !queries.isEmpty()) {
+            for (LibraryImage owner : threadLocals.foreignOwners()) {
+                paths.add(owner.path());
+            }
+            paths.addAll(execution.runtime().openedLibraries());
+        }
+        Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
+        LoadedGroup group = execution.executor()
+                .loader()
+                .load(new DynamicLoader.Request(
+                        List.copyOf(paths),
+                        exports,
+                        queries,
+                        part.settings().runPath(),
+                        false,
+                        callsBack ? binder : null));
+        try {
+            if (!callsBack) {
+                binder.accept(group);
+            }
+        } finally {
+            try (group) { // Each library is then held by itself, and so can go by itself.
+for (SharedImage image : images) { image.loaded(); }
+}
+        }
+    }
+
+    private void addStandIns(List<Export> exports) {
+        for (Export standIn : haveConstructors() ? execution.runtime().standIns() : List.<Export>of()) {
+            Batch.Definition own = part.bindingOf(standIn.name());
+            if (own == null
+                    || execution.runtime().isHelpers(((PlatformUnit) own.unit()).library())
+                    || (own.unit().image() instanceof SharedImage image
+                            && image.binding == SharedObject.Binding.SYSTEM)) {
+                exports.add(standIn);
+            }
+        }
+    }
+
+    /** Libraries of earlier batches that these are bound to. Listing any other would keep it from being unloaded. */
+    private void addEarlierSuppliers(Set<String> paths) {
+        Set<@Nullable Image> suppliers = new HashSet<>();
+        for (SharedImage image : library.loaded.isEmpty() ? List.<SharedImage>of() : images) {
+            for (int entry = 0; entry < image.unit.entries(); entry++) {
+                Batch.Definition target = image.unit.targetOf(entry);
+                if (target != null) {
+                    suppliers.add(target.unit().image());
+                }
+            }
+        }
+        for (LibraryImage earlier : library.loaded) {
+            if (suppliers.contains(earlier)) {
+                paths.add(earlier.path());
+            }
+        }
+    }
+
+    /** A thread-local has no address; the block that holds it has the name, and joins the libraries. */
+    private List<Export> exports(Set<String> paths, @Nullable PartLink link) {
+        List<Export> exports = new ArrayList<>();
+        for (Map.Entry<String, Batch.Definition> wanted : imports.entrySet()) {
+            BatchUnit unit = wanted.getValue().unit();
+            int entry = wanted.getValue().entry();
+            long address = unit.addressOf(entry);
+            Batch.Definition target = unit.targetOf(entry);
+            if (BatchUnit.isAddress(address)) {
+                boolean function = (unit.flagsOf(entry) & SymbolList.FUNCTION) != 0;
+                long size = target == null ? 0 : target.unit().sizeOf(target.entry());
+                exports.add(new Export(wanted.getKey(), address, size, function));
+            } else if (target != null
+                    && target.unit().image() instanceof ObjectImage image
+                    && image.part().threadLocals != null) {
+                paths.add(image.part().threadLocals.path());
+                if (link != null) {
+                    link.threadLocals.markExported();
+                }
+            }
+        }
+        return exports;
+    }
+
+    private final class Binder implements Consumer<LoadedGroup> {
+        private final @Nullable PartLink link;
+        private final @Nullable ThreadLocals threadLocals;
+        private final boolean beforeConstructors;
+        private final @Nullable Runnable relocateAgain;
+
+        Binder(
+                @Nullable PartLink link,
+                @Nullable ThreadLocals threadLocals,
+                boolean beforeConstructors,
+                @Nullable Runnable relocateAgain) {
+            this.threadLocals = threadLocals;
+            this.link = link;
+            this.beforeConstructors = beforeConstructors;
+            this.relocateAgain = relocateAgain;
+        }
+
+        @Override
+        public void accept(LoadedGroup loaded) {
+            mayHaveCalledProgram |= beforeConstructors;
+            for (SharedImage image : images) {
+                image.bind(loaded);
+            }
+            if (threadLocals != null) {
+                List<TlsAddress> answers = new ArrayList<>();
+for (int query = 0, count = threadLocals.queries().size(); query < count; query++) {
+    answers.add(loaded.threadLocal(query));
+}
+threadLocals.takeAnswers(answers);
+            }
+            if (relocateAgain != null) {
+                relocateAgain.run();
+            }
+            if (link != null && beforeConstructors) {
+                execution.lifecycle().takeEarlySteps(link.linked);
+            }
+        }
+    }
+
+    boolean mayHaveCalledProgram() {
+        return mayHaveCalledProgram;
+    }
+
+void abandon() {
+for (int i = 0; i < images.size(); i++) { images.get(i).unload(); }
+}
+}
