@@ -25,5 +25,5 @@ public interface Block {
     void describeFrames(long offset, long length, long[] frames, int count, Block descriptions);
 
     /** Never throws, not even with a full heap. */
-void free(long offset, long length);
+    void free(long offset, long length);
 }

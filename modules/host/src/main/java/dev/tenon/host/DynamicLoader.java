@@ -22,8 +22,8 @@ public interface DynamicLoader {
     @Nullable
     SharedLibrary openIfLoaded(String name);
 
-/** Registers an unload cleanup, and returns its number: linked code stays if this library, which calls it, does. */
-long keepMemoryIfLoaded(String path);
+    /** Registers an unload cleanup, and returns its number: linked code stays if this library, which calls it, does. */
+    long keepMemoryIfLoaded(String path);
 
     /** The process's own definition of a name, which is a preloaded library's if one has it; or 0. */
     long globalAddress(String name);
@@ -41,15 +41,15 @@ long keepMemoryIfLoaded(String path);
     /** Loads libraries together, so that each sees the exports first, and then the others in order. */
     LoadedGroup load(Request request);
 
-/** See {@link Target#threadLocalBlock}. */
-@Nullable
-TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
+    /** See {@link Target#threadLocalBlock}. */
+    @Nullable
+    TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
 
-/**
- * Runs a library's destructors without unloading it, for a JVM that is about to exit: other threads may still be in
- * its code, and by the time the system's loader got to the destructors they could no longer call Java.
- */
-void runDestructors(SharedLibrary library);
+    /**
+     * Runs a library's destructors without unloading it, for a JVM that is about to exit: other threads may still be in
+     * its code, and by the time the system's loader got to the destructors they could no longer call Java.
+     */
+    void runDestructors(SharedLibrary library);
 
     /**
      * What to load.

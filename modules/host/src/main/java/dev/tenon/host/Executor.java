@@ -1,16 +1,17 @@
 package dev.tenon.host;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.BooleanSupplier;
-import java.nio.file.Path;
-import java.util.List;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import java.lang.foreign.Arena;
-import java.lang.invoke.MethodHandle;
-import java.lang.foreign.Linker;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import dev.tenon.core.link.UnloadCleanups;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The process in which linked code runs, as the code that starts, calls and stops it sees that process. Every address
  * is one of that process. Layout and relocation see a {@link Target} instead.

@@ -1,18 +1,18 @@
 package dev.tenon.host;
 
-import dev.tenon.core.link.SecondCore;
-import java.util.Objects;
-import dev.tenon.core.link.SessionContext.Program;
-import java.lang.foreign.Arena;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.SecondCore;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.host.DynamicLoader.Export;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -27,77 +27,94 @@ public abstract class HostRuntime implements RuntimeSymbols {
 
     protected final SessionContext session;
     protected final NativeHost host;
-protected final StartPolicy policy;
+    protected final StartPolicy policy;
     private final Set<Library> libraries = ConcurrentHashMap.newKeySet();
+
     @SuppressWarnings("this-escape") // It only keeps the reference.
-private final RuntimeArchive helpers = new RuntimeArchive(this, "<tenon's helpers>", "helpers");
+    private final RuntimeArchive helpers = new RuntimeArchive(this, "<tenon's helpers>", "helpers");
 
-private long argumentVector;
+    private long argumentVector;
 
-/** The {@code argv} of every embedded session. */
-private static final class ProcessName {
-    static final long VECTOR = NativeMemory.stringArray(Arena.global(), List.of(new byte[] {'j', 'a', 'v', 'a'}));
-}
+    /** The {@code argv} of every embedded session. */
+    private static final class ProcessName {
+        static final long VECTOR = NativeMemory.stringArray(Arena.global(), List.of(new byte[] {'j', 'a', 'v', 'a'}));
+    }
 
     protected HostRuntime(SessionContext session, NativeHost host) {
         this.session = session;
         this.host = host;
-policy = StartPolicy.of(session);
+        policy = StartPolicy.of(session);
     }
 
     /** The names of the shared libraries that have been opened. Needs the link lock. */
     public abstract List<String> openedLibraries();
 
-/** The {@code argc} of constructors and {@code main}. An embedded session's code gets the process's name alone. */
-public int argumentCount() {
-    Program program = session.program();
-    return program == null ? 1 : program.arguments().size();
-}
-
-/** Their {@code argv}. */
-public synchronized long argumentVector() {
-    if (argumentVector == 0) {
+    /** The {@code argc} of constructors and {@code main}. An embedded session's code gets the process's name alone. */
+    public int argumentCount() {
         Program program = session.program();
-        argumentVector = program == null ? ProcessName.VECTOR : NativeMemory.stringArray(Arena.global(), program.arguments());
+        return program == null ? 1 : program.arguments().size();
     }
-    return argumentVector;
-}
 
-/** Calls the helper that makes the process look as if it had just been started for the session's program. */
-public void prepareProgram(long jvmFaultHandler) {
-    long prepare = helper("__tenon_program_prepare");
-    long environment = NativeMemory.stringArray(Arena.global(), Objects.requireNonNull(session.program()).environment());
-    SecondCore.fixThreads();
-    host.call(prepare, argumentVector(), environment, signalsToIgnore(), jvmFaultHandler);
-}
+    /** Their {@code argv}. */
+    public synchronized long argumentVector() {
+        if (argumentVector == 0) {
+            Program program = session.program();
+            argumentVector = program == null
+                    ? ProcessName.VECTOR
+                    : NativeMemory.stringArray(Arena.global(), program.arguments());
+        }
+        return argumentVector;
+    }
 
-/** As a mask, the signals that were ignored when the process began, and that the JVM has taken over since. */
-protected long signalsToIgnore() { return 0; }
+    /** Calls the helper that makes the process look as if it had just been started for the session's program. */
+    public void prepareProgram(long jvmFaultHandler) {
+        long prepare = helper("__tenon_program_prepare");
+        long environment = NativeMemory.stringArray(
+                Arena.global(), Objects.requireNonNull(session.program()).environment());
+        SecondCore.fixThreads();
+        host.call(prepare, argumentVector(), environment, signalsToIgnore(), jvmFaultHandler);
+    }
 
-/** Whether the program's objects have been linked against one of the {@link #loaderFunctions}. */
-public boolean programUsesLoader() { return false; }
+    /** As a mask, the signals that were ignored when the process began, and that the JVM has taken over since. */
+    protected long signalsToIgnore() {
+        return 0;
+    }
 
-/**
- * Shows a program's names to the system's loader, as {@code -rdynamic} does.
- *
- * @param sharedLibraries the paths of the program's libraries, in link order
- * @param threadLocalBlocks the paths of the blocks that hold the program's thread-locals
- */
-public void exportProgram(List<Export> names, List<String> sharedLibraries, List<String> threadLocalBlocks, List<Path> runPath) {
-    throw host.lacks("exporting a program's names");
-}
+    /** Whether the program's objects have been linked against one of the {@link #loaderFunctions}. */
+    public boolean programUsesLoader() {
+        return false;
+    }
 
-/** The C library's names whose value is made for each unit, each with the helper that serves it, or else "". */
-public Map<String, String> perUnitNames() { return Map.of(); }
+    /**
+     * Shows a program's names to the system's loader, as {@code -rdynamic} does.
+     *
+     * @param sharedLibraries the paths of the program's libraries, in link order
+     * @param threadLocalBlocks the paths of the blocks that hold the program's thread-locals
+     */
+    public void exportProgram(
+            List<Export> names, List<String> sharedLibraries, List<String> threadLocalBlocks, List<Path> runPath) {
+        throw host.lacks("exporting a program's names");
+    }
 
-/** Whether a shared library is part of this runtime. */
-public boolean isSystemLibrary(String soname) { return false; }
+    /** The C library's names whose value is made for each unit, each with the helper that serves it, or else "". */
+    public Map<String, String> perUnitNames() {
+        return Map.of();
+    }
 
-/** Whether the session must use the copy of this shared library that the whole process shares. */
-public boolean isSharedWithProcess(String soname) { return false; }
+    /** Whether a shared library is part of this runtime. */
+    public boolean isSystemLibrary(String soname) {
+        return false;
+    }
 
-/** The variables that a program may define for the C library to read or write, each with its size. */
-public Map<String, Integer> replaceableVariables() { return Map.of(); }
+    /** Whether the session must use the copy of this shared library that the whole process shares. */
+    public boolean isSharedWithProcess(String soname) {
+        return false;
+    }
+
+    /** The variables that a program may define for the C library to read or write, each with its size. */
+    public Map<String, Integer> replaceableVariables() {
+        return Map.of();
+    }
 
     /** The array of variables that a constructor is passed. */
     public abstract long environment();
@@ -114,7 +131,6 @@ public Map<String, Integer> replaceableVariables() { return Map.of(); }
     /** Lets the JVM see its own faults again, whatever the program has done about them. */
     public abstract void shareFaults();
 
-
     /** False if no shared C++ runtime is in the process. */
     public boolean mayHaveLoadedCxx() {
         return true;
@@ -125,8 +141,8 @@ public Map<String, Integer> replaceableVariables() { return Map.of(); }
         return 0;
     }
 
-    /** The helpers that a running program's shared libraries are to call in place of the C library. Links nothing. */
-    public List<Export> standIns() {
+    /** The helpers that interpose on the C library's functions for a program's shared libraries. Links nothing. */
+    public List<Export> interposers() {
         return List.of();
     }
 
@@ -163,7 +179,9 @@ public Map<String, Integer> replaceableVariables() { return Map.of(); }
     }
 
     /** The library of Tenon's own helpers. */
-public Library helpers() { return helpers.library(); }
+    public Library helpers() {
+        return helpers.library();
+    }
 
     /** Whether this is the library of Tenon's helpers. */
     public boolean isHelpers(Library library) {

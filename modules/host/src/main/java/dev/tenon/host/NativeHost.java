@@ -1,14 +1,14 @@
 package dev.tenon.host;
 
-import java.lang.foreign.ValueLayout;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.invoke.MethodHandle;
-import dev.tenon.host.DynamicLoader.TlsBlock;
-import java.nio.ByteBuffer;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.DynamicLoader.TlsBlock;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +26,10 @@ public interface NativeHost extends Host, Target, Executor {
     /** The C library that the process runs on, as one session links against it. */
     HostRuntime newRuntime(SessionContext session);
 
-
     @Override
-default DynamicLoader loader() {
+    default DynamicLoader loader() {
         throw lacks("ELF's dynamic loader");
     }
-
 
     /** An archive of Tenon's helpers for this host, to be linked like any other. */
     byte[] helpers();
@@ -39,46 +37,56 @@ default DynamicLoader loader() {
     /** An archive of the adapters through which a foreign C runtime, named as its folder is, runs on this host. */
     byte[] adapters(String runtime);
 
+    @Override
+    default @Nullable TlsBlock threadLocalBlock(
+            ByteBuffer initial, long size, long alignment, boolean fixed, List<DynamicLoader.Export> names) {
+        return loader().threadLocalBlock(initial, size, alignment, fixed, names);
+    }
 
+    @Override
+    default void restartWithStaticTls(long bytes) {
+        throw lacks("static thread-local storage");
+    }
 
+    @Override
+    default MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
+        return Host.super.upcall(target, descriptor, arena);
+    }
 
+    @Override
+    default long getLong(long address) {
+        return NativeMemory.getLong(address);
+    }
 
+    @Override
+    default void putLong(long address, long value) {
+        NativeMemory.putLong(address, value);
+    }
 
+    @Override
+    default String getString(long address) {
+        return NativeMemory.getString(address);
+    }
 
+    @Override
+    default byte[] read(long address, int size) {
+        return NativeMemory.segment(address, size).toArray(ValueLayout.JAVA_BYTE);
+    }
 
-@Override
-default @Nullable TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<DynamicLoader.Export> names) {
-    return loader().threadLocalBlock(initial, size, alignment, fixed, names);
-}
+    @Override
+    default void write(long address, byte[] bytes) {
+        NativeMemory.buffer(address, bytes.length).put(bytes);
+    }
 
-@Override
-default void restartWithStaticTls(long bytes) { throw lacks("static thread-local storage"); }
+    @Override
+    default Arena confinedArena() {
+        return Arena.ofConfined();
+    }
 
-@Override
-default MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
-    return Host.super.upcall(target, descriptor, arena);
-}
-
-@Override
-default long getLong(long address) { return NativeMemory.getLong(address); }
-
-@Override
-default void putLong(long address, long value) { NativeMemory.putLong(address, value); }
-
-@Override
-default String getString(long address) { return NativeMemory.getString(address); }
-
-@Override
-default byte[] read(long address, int size) { return NativeMemory.segment(address, size).toArray(ValueLayout.JAVA_BYTE); }
-
-@Override
-default void write(long address, byte[] bytes) { NativeMemory.buffer(address, bytes.length).put(bytes); }
-
-@Override
-default Arena confinedArena() { return Arena.ofConfined(); }
-
-@Override
-default Arena autoArena() { return Arena.ofAuto(); }
+    @Override
+    default Arena autoArena() {
+        return Arena.ofAuto();
+    }
 
     /** Who looks at linked code from outside the process. If both do, the debugger is served. */
     enum Tool {

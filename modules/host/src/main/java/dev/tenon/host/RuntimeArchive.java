@@ -10,10 +10,10 @@ public final class RuntimeArchive {
     private final String name;
     private final String archive;
     private @Nullable Library library;
-private volatile boolean filled;
+    private volatile boolean filled;
 
     /** The name is what messages call the archive. */
-public RuntimeArchive(HostRuntime runtime, String name, String archive) {
+    public RuntimeArchive(HostRuntime runtime, String name, String archive) {
         this.runtime = runtime;
         this.name = name;
         this.archive = archive;
@@ -29,20 +29,22 @@ public RuntimeArchive(HostRuntime runtime, String name, String archive) {
         }
     }
 
-/** The library that holds the archive. If setting it up fails, the next call goes on where this one stopped. */
-public Library library() {
-    runtime.session.linkLock().lock();
-    try {
-        library = library == null ? runtime.newLibrary() : library;
-        if (!filled) {
-            library.add(name, runtime.host.adapters(archive));
-            filled = true;
+    /** The library that holds the archive. If setting it up fails, the next call goes on where this one stopped. */
+    public Library library() {
+        runtime.session.linkLock().lock();
+        try {
+            library = library == null ? runtime.newLibrary() : library;
+            if (!filled) {
+                library.add(name, runtime.host.adapters(archive));
+                filled = true;
+            }
+            return library;
+        } finally {
+            runtime.session.linkLock().unlock();
         }
-        return library;
-    } finally {
-        runtime.session.linkLock().unlock();
     }
-}
 
-boolean isIn(Library candidate) { return filled && candidate.equals(library); }
+    boolean isIn(Library candidate) {
+        return filled && candidate.equals(library);
+    }
 }

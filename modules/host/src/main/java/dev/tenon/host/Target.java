@@ -1,11 +1,12 @@
 package dev.tenon.host;
 
 import dev.tenon.core.link.UnloadCleanups;
-import org.jspecify.annotations.Nullable;
-import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.host.DynamicLoader.Export;
-import java.util.List;
+import dev.tenon.host.DynamicLoader.TlsBlock;
 import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The address space that a link writes into, which is all that layout and relocation see of a process. Nothing here
  * runs linked code.

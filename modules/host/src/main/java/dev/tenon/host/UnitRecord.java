@@ -1,6 +1,7 @@
 package dev.tenon.host;
 
 import java.nio.ByteBuffer;
+
 /**
  * A unit's {@code __dso_handle}, where Tenon's helpers note what the unit has registered: {@code struct unit} in unit.h.
  * It is read through its block, so asking needs no {@link Executor}.
@@ -24,23 +25,35 @@ public final class UnitRecord {
         fields = block.bytes().put(0, new byte[SIZE]).putLong(block.address()).putLong(MAGIC);
     }
 
-    public long address() { return block.address(); }
+    public long address() {
+        return block.address();
+    }
 
     /** The address of the unit's newest {@code struct handler}, or 0. */
-    public long newestHandler() { return fields.getLong(HANDLERS); }
+    public long newestHandler() {
+        return fields.getLong(HANDLERS);
+    }
 
-    public boolean hasHandlers() { return newestHandler() != 0; }
+    public boolean hasHandlers() {
+        return newestHandler() != 0;
+    }
 
     /** The address of the helpers' {@code struct registry}, if the unit has handlers. */
-    public long registry() { return fields.getLong(REGISTRY); }
+    public long registry() {
+        return fields.getLong(REGISTRY);
+    }
 
     /** Whether {@code __cxa_finalize} has something to forget. */
-    public boolean isKnownToLibc() { return fields.getLong(KNOWN_TO_LIBC) != 0; }
+    public boolean isKnownToLibc() {
+        return fields.getLong(KNOWN_TO_LIBC) != 0;
+    }
 
     /** The second count is a semaphore, whose value glibc keeps in the low half of its first word. */
     public boolean awaitsThreadDestructors() {
         return fields.getInt(THREAD_DESTRUCTORS_DONE) != fields.getInt(THREAD_DESTRUCTORS);
     }
 
-    public void free() { block.free(0, block.size()); }
+    public void free() {
+        block.free(0, block.size());
+    }
 }

@@ -1,12 +1,5 @@
 package dev.tenon.jitlink;
 
-import dev.tenon.jitlink.aarch64.AArch64;
-import dev.tenon.jitlink.x86_64.X86;
-import dev.tenon.host.StartPolicy;
-import dev.tenon.host.HostRuntime;
-import dev.tenon.host.NativeHost;
-import dev.tenon.jitlink.link.Linkage;
-import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.core.Problem;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.AddressRange;
@@ -14,11 +7,18 @@ import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.jitlink.layout.LinkContext;
-import dev.tenon.jitlink.relocate.LinkErrors;
-import dev.tenon.jitlink.relocate.StartOver;
+import dev.tenon.host.HostRuntime;
+import dev.tenon.host.NativeHost;
+import dev.tenon.host.StartPolicy;
+import dev.tenon.jitlink.aarch64.AArch64;
 import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.exec.ThreadScan;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.machine.Machine;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.relocate.RestartLayout;
+import dev.tenon.jitlink.x86_64.X86;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,25 +36,27 @@ public final class BatchLinker implements Linker {
     public BatchLinker() {}
 
     /** What the platforms of this linker's session share. */
-Execution execution(SessionContext session) {
-    if (execution == null) {
-        NativeHost host = (NativeHost) session.host();
-        HostRuntime runtime = host.newRuntime(session);
-        LinkContext linking = new LinkContext(host, machineOf(host.triple()), runtime, StartPolicy.of(session));
-        execution = new Execution(session, host, runtime, linking);
+    Execution execution(SessionContext session) {
+        if (execution == null) {
+            NativeHost host = (NativeHost) session.host();
+            HostRuntime runtime = host.newRuntime(session);
+            LinkContext linking = new LinkContext(host, machineOf(host.triple()), runtime, StartPolicy.of(session));
+            execution = new Execution(session, host, runtime, linking);
+        }
+        return execution;
     }
-    return execution;
-}
 
-private static Machine machineOf(String triple) {
-    return switch (triple.substring(0, triple.indexOf('-'))) {
-        case "x86_64" -> X86.MACHINE;
-        case "aarch64" -> AArch64.MACHINE;
-        default -> throw new IllegalStateException("jitlink has no package for " + triple);
-    };
-}
+    private static Machine machineOf(String triple) {
+        return switch (triple.substring(0, triple.indexOf('-'))) {
+            case "x86_64" -> X86.MACHINE;
+            case "aarch64" -> AArch64.MACHINE;
+            default -> throw new IllegalStateException("jitlink has no package for " + triple);
+        };
+    }
 
-private Execution execution() { return Objects.requireNonNull(execution); }
+    private Execution execution() {
+        return Objects.requireNonNull(execution);
+    }
 
     @Override
     public long lazyEntry() {
@@ -88,10 +90,12 @@ private Execution execution() { return Objects.requireNonNull(execution); }
         }
     }
 
-@Override
-public void abandonDestructors() {
-if (execution != null) { execution.helpers().abandonDestructors(); }
-}
+    @Override
+    public void abandonDestructors() {
+        if (execution != null) {
+            execution.helpers().abandonDestructors();
+        }
+    }
 
     @Override
     public void link(Batch batch) {
@@ -105,7 +109,7 @@ if (execution != null) { execution.helpers().abandonDestructors(); }
                 link(batch, parts);
                 linked = true;
                 return;
-            } catch (StartOver _) {
+            } catch (RestartLayout _) {
                 // A part has learned where it must lie. That is rare, and cheaper than scanning every link for it.
             } finally {
                 if (!linked) {
@@ -115,22 +119,24 @@ if (execution != null) { execution.helpers().abandonDestructors(); }
         }
     }
 
-/**
- * Undoes a link that failed, perhaps because the heap is full, and so with no iterator. Code that has run may have left
- * pointers to itself anywhere, and has had no orderly start to undo; it stays.
- */
-private static void abandon(List<Linkage> parts) {
-    for (int i = 0; i < parts.size(); i++) {
-        if (parts.get(i).mayHaveRun()) { return; }
-    }
-    for (int i = 0; i < parts.size(); i++) {
-        try {
-            parts.get(i).abandon();
-        } catch (OutOfMemoryError _) {
-            // The rest of this part stays allocated. The caller is to hear of the first failure.
+    /**
+     * Undoes a link that failed, perhaps because the heap is full, and so with no iterator. Code that has run may have left
+     * pointers to itself anywhere, and has had no orderly start to undo; it stays.
+     */
+    private static void abandon(List<Linkage> parts) {
+        for (int i = 0; i < parts.size(); i++) {
+            if (parts.get(i).mayHaveRun()) {
+                return;
+            }
+        }
+        for (int i = 0; i < parts.size(); i++) {
+            try {
+                parts.get(i).abandon();
+            } catch (OutOfMemoryError _) {
+                // The rest of this part stays allocated. The caller is to hear of the first failure.
+            }
         }
     }
-}
 
     private static void link(Batch batch, List<Linkage> parts) {
         for (Linkage part : parts) {

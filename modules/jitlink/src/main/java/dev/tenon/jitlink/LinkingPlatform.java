@@ -1,14 +1,14 @@
 package dev.tenon.jitlink;
 
-import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.exec.ProgramRunner;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -47,17 +47,16 @@ public abstract class LinkingPlatform implements ObjectPlatform {
         return Objects.requireNonNull(execution);
     }
 
-
     private LibraryState stateOf(Library library) {
         return Objects.requireNonNull(libraries.get(library));
     }
 
     @Override
     public void setUp(Library library, StandardNames names) {
-        
+
         perUnitNames = perUnitNames == null ? perUnitNames() : perUnitNames;
         ((PerUnitNames) names).definePerUnit(perUnitNames);
-libraries.put(library, new LibraryState(library)); // Last, so that a failure leaves nothing to tear down.
+        libraries.put(library, new LibraryState(library)); // Last, so that a failure leaves nothing to tear down.
     }
 
     @Override
@@ -70,7 +69,8 @@ libraries.put(library, new LibraryState(library)); // Last, so that a failure le
         Library library = units.getFirst().library();
         if (execution().runtime().isHelpers(library)) {
             execution().helpers().install(units);
-        } else if (execution().policy().actsAsExecutable() && !execution().runtime().owns(library)) {
+        } else if (execution().policy().actsAsExecutable()
+                && !execution().runtime().owns(library)) {
             List<Path> runPath = execution().session().settingsOf(library).runPath();
             execution().program().exportNames(units, stateOf(library).loadedPaths(), runPath);
         }

@@ -1,11 +1,12 @@
 package dev.tenon.host.common;
 
 import dev.tenon.host.Alignment;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteOrder;
-import dev.tenon.host.NativeMemory;
-import java.nio.ByteBuffer;
 import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.NativeMemory;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
 /** One kind of code memory within a reserved range. Guarded by its allocator's lock, but for writing to a block. */
 public final class BlockPool {
     /** Freed pages are kept up to this much, since reusing a page costs a tenth of faulting in a new one. */
@@ -55,7 +56,9 @@ public final class BlockPool {
     /** Returns an offset or {@link FreeList#NO_ROOM}, or throws having changed nothing. The length is whole granules. */
     public int allocate(long length, long alignment) {
         int offset = length > size ? FreeList.NO_ROOM : free.allocate((int) length, alignment);
-        if (offset == FreeList.NO_ROOM) { return offset; }
+        if (offset == FreeList.NO_ROOM) {
+            return offset;
+        }
         try {
             committed = offset + length > committed ? backing.commit(this, committed, offset + length) : committed;
         } catch (RuntimeException | Error e) {
@@ -67,7 +70,9 @@ public final class BlockPool {
         return offset;
     }
 
-    public long available() { return size - used; }
+    public long available() {
+        return size - used;
+    }
 
     /** Works with a full heap too. */
     public void free(int offset, int length) {
@@ -87,7 +92,9 @@ public final class BlockPool {
         }
     }
 
-    public ByteBuffer bytes(int offset, int length) { return bytes.slice(offset, length).order(ByteOrder.LITTLE_ENDIAN); }
+    public ByteBuffer bytes(int offset, int length) {
+        return bytes.slice(offset, length).order(ByteOrder.LITTLE_ENDIAN);
+    }
 
     /** Large zero-fill stays untouched, and so takes no memory until it is used. */
     public void zero(long offset, long length) {

@@ -1,9 +1,10 @@
 package dev.tenon.host.common;
 
-import java.util.ArrayList;
 import dev.tenon.host.Alignment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+
 /**
  * The free ranges of a pool of under 2 GiB. The smallest hole that fits is used, and neighbours are joined. A full heap
  * leaves it consistent: allocating then throws having changed nothing, and freeing is put off.
@@ -38,13 +39,21 @@ public final class FreeList {
         capacity = size;
     }
 
-    private static long range(int start, int end) { return end > start ? (long) (end - start) << 32 | start : NO_RANGE; }
+    private static long range(int start, int end) {
+        return end > start ? (long) (end - start) << 32 | start : NO_RANGE;
+    }
 
-    private static int start(long range) { return (int) range; }
+    private static int start(long range) {
+        return (int) range;
+    }
 
-    private static int end(long range) { return (int) range + (int) (range >>> 32); }
+    private static int end(long range) {
+        return (int) range + (int) (range >>> 32);
+    }
 
-    private static long swapped(long range) { return Long.rotateLeft(range, 32); }
+    private static long swapped(long range) {
+        return Long.rotateLeft(range, 32);
+    }
 
     public int allocate(int size, long alignment) {
         for (; putOffCount > 0; putOffCount--) {
@@ -67,13 +76,17 @@ public final class FreeList {
         return offset;
     }
 
-    private int align(int offset, long alignment) { return (int) (Alignment.roundUp(base + offset, alignment) - base); }
+    private int align(int offset, long alignment) {
+        return (int) (Alignment.roundUp(base + offset, alignment) - base);
+    }
 
     public void free(int offset, int size) {
         try {
             join(offset, offset + size);
         } catch (OutOfMemoryError _) {
-            if (putOffCount < putOff.length) { putOff[putOffCount++] = range(offset, offset + size); }
+            if (putOffCount < putOff.length) {
+                putOff[putOffCount++] = range(offset, offset + size);
+            }
         }
     }
 
@@ -82,7 +95,9 @@ public final class FreeList {
         long below = lower != null && end(swapped(lower)) == start ? swapped(lower) : NO_RANGE;
         int joinedStart = below == NO_RANGE ? start : start(below);
         if (end == top) {
-            if (below != NO_RANGE) { replace(below, NO_RANGE, NO_RANGE, NO_RANGE); }
+            if (below != NO_RANGE) {
+                replace(below, NO_RANGE, NO_RANGE, NO_RANGE);
+            }
             top = joinedStart;
             return;
         }
@@ -109,7 +124,9 @@ public final class FreeList {
         remove(old);
     }
 
-    private static Long[] keysOf(long first, long second) { return new Long[] {first, swapped(first), second, swapped(second)}; }
+    private static Long[] keysOf(long first, long second) {
+        return new Long[] {first, swapped(first), second, swapped(second)};
+    }
 
     private void remove(Long[] keys) {
         for (int i = 0; i < keys.length; i += 2) {

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A file in memory, with a path that no loaded library has. */
-record AnonymousFile(int descriptor, String path, long clause) implements MemoryFile {
+record AnonymousFile(int descriptor, String path, long cleanup) implements MemoryFile {
     static AnonymousFile of(MemorySegment contents) {
         // A debugger opens the path too, and to it "self" is the debugger.
         String folder;
@@ -23,17 +23,17 @@ record AnonymousFile(int descriptor, String path, long clause) implements Memory
             throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
         }
         int descriptor = Syscalls.memoryFile("tenon", contents);
-try {
-        // The loader knows a library by its path, and one that it kept may have had this descriptor's number.
-        StringBuilder path = new StringBuilder(folder).append(descriptor);
-        while (DlHandle.isLoaded(path.toString())) {
-            path.insert(folder.length(), '/');
+        try {
+            // The loader knows a library by its path, and one that it kept may have had this descriptor's number.
+            StringBuilder path = new StringBuilder(folder).append(descriptor);
+            while (DlHandle.isLoaded(path.toString())) {
+                path.insert(folder.length(), '/');
+            }
+            return new AnonymousFile(descriptor, path.toString(), LibcCleanups.close(descriptor));
+        } catch (RuntimeException | Error e) {
+            LibC.close(descriptor);
+            throw e;
         }
-        return new AnonymousFile(descriptor, path.toString(), Bequests.close(descriptor));
-} catch (RuntimeException | Error e) {
-LibC.close(descriptor);
-throw e;
-}
     }
 
     /** For the JDK, which would take extra slashes out of a path. */
@@ -54,7 +54,7 @@ throw e;
 
     @Override
     public void close() {
-        UnloadCleanups.cancel(clause);
+        UnloadCleanups.cancel(cleanup);
         LibC.close(descriptor);
     }
 }

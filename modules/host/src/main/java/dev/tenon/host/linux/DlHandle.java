@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** One reference to a library that {@code dlopen} returned. */
-record DlHandle(long handle, long clause) implements SharedLibrary {
+record DlHandle(long handle, long cleanup) implements SharedLibrary {
     static final int RTLD_NOW = 2;
     static final int RTLD_NOLOAD = 4;
     static final int RTLD_DEEPBIND = 8;
@@ -57,7 +57,7 @@ record DlHandle(long handle, long clause) implements SharedLibrary {
             if (handle == 0) {
                 throw new Refusal(NativeMemory.getString(LibC.dlerror()));
             }
-            return new DlHandle(handle, Bequests.unload(stage, handle));
+            return new DlHandle(handle, LibcCleanups.unload(stage, handle));
         }
     }
 
@@ -107,7 +107,7 @@ record DlHandle(long handle, long clause) implements SharedLibrary {
 
     @Override
     public void close() {
-        UnloadCleanups.cancel(clause);
+        UnloadCleanups.cancel(cleanup);
         LibC.dlclose(handle);
     }
 }

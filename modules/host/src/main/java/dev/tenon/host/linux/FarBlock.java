@@ -11,7 +11,7 @@ final class FarBlock implements CodeMemory.FarMemory {
     private final long mappingSize;
     private final long address;
     private final long size;
-    private final long clause;
+    private final long cleanup;
 
     FarBlock(long size, long alignment) {
         this.size = size;
@@ -19,11 +19,11 @@ final class FarBlock implements CodeMemory.FarMemory {
         mapping = Syscalls.mapZeros(0, mappingSize);
         address = Alignment.roundUp(mapping, alignment);
         try {
-clause = Bequests.unmap(mapping, mappingSize);
-} catch (RuntimeException | Error e) {
-LibC.munmap(mapping, mappingSize);
-throw e;
-}
+            cleanup = LibcCleanups.unmap(mapping, mappingSize);
+        } catch (RuntimeException | Error e) {
+            LibC.munmap(mapping, mappingSize);
+            throw e;
+        }
     }
 
     @Override
@@ -38,7 +38,7 @@ throw e;
 
     @Override
     public void free() {
-        UnloadCleanups.cancel(clause);
+        UnloadCleanups.cancel(cleanup);
         LibC.munmap(mapping, mappingSize);
     }
 }

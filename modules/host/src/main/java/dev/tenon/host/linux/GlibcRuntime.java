@@ -1,24 +1,24 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.host.DynamicLoader.Request;
-import java.nio.charset.StandardCharsets;
-import java.util.LinkedHashMap;
 import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
 import dev.tenon.host.NativeMemory;
 import java.lang.foreign.Arena;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,10 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class GlibcRuntime extends HostRuntime {
 
     private static final int RLIMIT_STACK = 3;
-private static final long SIGPIPE_AND_SIGXFSZ = 1L << (13 - 1) | 1L << (25 - 1);
+    private static final long SIGPIPE_AND_SIGXFSZ = 1L << (13 - 1) | 1L << (25 - 1);
 
-/** The variable of program_lookup.c through which a program's dlopen and dlsym find its names. */
-private static final String SCOPE = "__tenon_program_scope";
+    /** The variable of program_lookup.c through which a program's dlopen and dlsym find its names. */
+    private static final String SCOPE = "__tenon_program_scope";
 
     private static final long DL_INFO_SIZE = 4L * Long.BYTES;
     private static final long DEFAULT_STACK = 8L << 20;
@@ -45,7 +45,7 @@ private static final String SCOPE = "__tenon_program_scope";
     private static final String C_PERSONALITY = "__gcc_personality_v0";
 
     /** The functions that must not show a program how its crash would be reported, nor stand in the way of that. */
-    private static final Map<String, String> STAND_INS = Map.of(
+    private static final Map<String, String> INTERPOSERS = Map.of(
             "sigaction", "__tenon_program_sigaction",
             "signal", "__tenon_program_signal",
             "bsd_signal", "__tenon_program_signal",
@@ -104,63 +104,79 @@ private static final String SCOPE = "__tenon_program_scope";
                 || name.equals("__once_proxy");
     }
 
-@Override
-public boolean isSystemLibrary(String soname) {
-    for (Part part : Part.values()) {
-        if (part.soname.equals(soname)) { return true; }
+    @Override
+    public boolean isSystemLibrary(String soname) {
+        for (Part part : Part.values()) {
+            if (part.soname.equals(soname)) {
+                return true;
+            }
+        }
+        return soname.startsWith("ld-linux") || soname.equals("libmvec.so.1") || soname.equals("librt.so.1");
     }
-    return soname.startsWith("ld-linux") || soname.equals("libmvec.so.1") || soname.equals("librt.so.1");
-}
 
-/** A program gets a C++ library of its own, which is bound to the program's operators. */
-@Override
-public boolean isSharedWithProcess(String soname) {
-    return isSystemLibrary(soname) && !(policy.actsAsExecutable() && soname.equals(Part.CXX.soname));
-}
-
-@Override
-public Map<String, String> perUnitNames() { return policy.unloadsUnits() ? UnitNames.EMBEDDED : UnitNames.PROGRAM; }
-
-@Override
-public Map<String, Integer> replaceableVariables() {
-    Map<String, Integer> sizes = new LinkedHashMap<>();
-    for (String number : List.of("opterr", "optind", "optopt", "argp_err_exit_status", "error_one_per_line", "obstack_exit_failure")) {
-        sizes.put(number, Integer.BYTES);
+    /** A program gets a C++ library of its own, which is bound to the program's operators. */
+    @Override
+    public boolean isSharedWithProcess(String soname) {
+        return isSystemLibrary(soname) && !(policy.actsAsExecutable() && soname.equals(Part.CXX.soname));
     }
-    for (String pointer : List.of("optarg", "argp_program_bug_address", "argp_program_version", "argp_program_version_hook", "error_print_progname", "obstack_alloc_failed_handler")) {
-        sizes.put(pointer, Long.BYTES);
+
+    @Override
+    public Map<String, String> perUnitNames() {
+        return policy.unloadsUnits() ? UnitNames.EMBEDDED : UnitNames.PROGRAM;
     }
-    return sizes;
-}
 
-@Override
-protected long signalsToIgnore() {
-    return Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16) & SIGPIPE_AND_SIGXFSZ;
-}
-
-@Override
-public boolean programUsesLoader() { return helpers().state(SCOPE).orElse(null) == SymbolState.INITIALIZED; }
-
-/** Fills in the scope's words: a handle for all names, one for RTLD_NEXT, the run path and the program's name. */
-@Override
-public void exportProgram(List<Export> names, List<String> sharedLibraries, List<String> threadLocalBlocks, List<Path> runPath) {
-    List<String> libraries = new ArrayList<>(sharedLibraries);
-    libraries.add(Part.C.soname);
-    List<byte[]> folders = new ArrayList<>();
-    for (Path folder : runPath) {
-        folders.add(folder.toString().getBytes(StandardCharsets.UTF_8));
+    @Override
+    public Map<String, Integer> replaceableVariables() {
+        Map<String, Integer> sizes = new LinkedHashMap<>();
+        for (String number : List.of(
+                "opterr", "optind", "optopt", "argp_err_exit_status", "error_one_per_line", "obstack_exit_failure")) {
+            sizes.put(number, Integer.BYTES);
+        }
+        for (String pointer : List.of(
+                "optarg",
+                "argp_program_bug_address",
+                "argp_program_version",
+                "argp_program_version_hook",
+                "error_print_progname",
+                "obstack_alloc_failed_handler")) {
+            sizes.put(pointer, Long.BYTES);
+        }
+        return sizes;
     }
-    long scope = helper(SCOPE);
-    host.putLong(scope + 8, loadGlobally(libraries, List.of()));
-    host.putLong(scope + 16, NativeMemory.stringArray(Arena.global(), folders));
-    host.putLong(scope + 24, host.getLong(argumentVector()));
-    libraries.addAll(0, threadLocalBlocks);
-    host.putLong(scope, loadGlobally(libraries, names));
-}
 
-private long loadGlobally(List<String> libraries, List<Export> exports) {
-    return host.loader().load(new Request(libraries, exports, List.of(), List.of(), true, null)).handle();
-}
+    @Override
+    protected long signalsToIgnore() {
+        return Long.parseUnsignedLong(System.getProperty("tenon.ignoredSignals", "0"), 16) & SIGPIPE_AND_SIGXFSZ;
+    }
+
+    @Override
+    public boolean programUsesLoader() {
+        return helpers().state(SCOPE).orElse(null) == SymbolState.INITIALIZED;
+    }
+
+    /** Fills in the scope's words: a handle for all names, one for RTLD_NEXT, the run path and the program's name. */
+    @Override
+    public void exportProgram(
+            List<Export> names, List<String> sharedLibraries, List<String> threadLocalBlocks, List<Path> runPath) {
+        List<String> libraries = new ArrayList<>(sharedLibraries);
+        libraries.add(Part.C.soname);
+        List<byte[]> folders = new ArrayList<>();
+        for (Path folder : runPath) {
+            folders.add(folder.toString().getBytes(StandardCharsets.UTF_8));
+        }
+        long scope = helper(SCOPE);
+        host.putLong(scope + 8, loadGlobally(libraries, List.of()));
+        host.putLong(scope + 16, NativeMemory.stringArray(Arena.global(), folders));
+        host.putLong(scope + 24, host.getLong(argumentVector()));
+        libraries.addAll(0, threadLocalBlocks);
+        host.putLong(scope, loadGlobally(libraries, names));
+    }
+
+    private long loadGlobally(List<String> libraries, List<Export> exports) {
+        return host.loader()
+                .load(new Request(libraries, exports, List.of(), List.of(), true, null))
+                .handle();
+    }
 
     @Override
     public @Nullable Supply find(String name, RuntimeUse use, boolean weak) {
@@ -172,8 +188,8 @@ private long loadGlobally(List<String> libraries, List<Export> exports) {
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
             }
-            if (policy.actsAsExecutable() && STAND_INS.containsKey(name)) {
-                return new Supply(0, helpers(), STAND_INS.get(name));
+            if (policy.actsAsExecutable() && INTERPOSERS.containsKey(name)) {
+                return new Supply(0, helpers(), INTERPOSERS.get(name));
             }
             return search(name.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : name, use, weak);
         } finally {
@@ -312,12 +328,12 @@ private long loadGlobally(List<String> libraries, List<Export> exports) {
     }
 
     @Override
-    public List<Export> standIns() {
+    public List<Export> interposers() {
         List<Export> exports = new ArrayList<>();
-        for (Map.Entry<String, String> standIn :
-                policy.actsAsExecutable() ? STAND_INS.entrySet() : Set.<Map.Entry<String, String>>of()) {
-            if (helpers().state(standIn.getValue()).orElse(null) == SymbolState.INITIALIZED) {
-                exports.add(new Export(standIn.getKey(), helper(standIn.getValue()), 0, true));
+        for (Map.Entry<String, String> interposer :
+                policy.actsAsExecutable() ? INTERPOSERS.entrySet() : Set.<Map.Entry<String, String>>of()) {
+            if (helpers().state(interposer.getValue()).orElse(null) == SymbolState.INITIALIZED) {
+                exports.add(new Export(interposer.getKey(), helper(interposer.getValue()), 0, true));
             }
         }
         return exports;

@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.ProcessHost;
 import dev.tenon.stubs.libc.LibC;
-import dev.tenon.host.NativeMemory;
 
 /** Runs a loaded library's {@code DT_FINI_ARRAY} ahead of glibc's loader. */
 final class LibraryDestructors {
@@ -25,7 +25,9 @@ final class LibraryDestructors {
             }
         }
         int writable = Syscalls.PROT_READ | Syscalls.PROT_WRITE;
-if (array == 0 || sizeField == 0 || (int) LibC.mprotect(sizeField & -Syscalls.PAGE, Syscalls.PAGE, writable) != 0) {
+        if (array == 0
+                || sizeField == 0
+                || (int) LibC.mprotect(sizeField & -Syscalls.PAGE, Syscalls.PAGE, writable) != 0) {
             return;
         }
         long size = NativeMemory.getLong(sizeField);

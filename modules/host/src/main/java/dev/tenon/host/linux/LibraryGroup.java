@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shared libraries that are loaded as the dependencies of one carrier. The carrier stands where the executable does in
+ * Shared libraries that are loaded as the dependencies of one synthetic DSO. The synthetic DSO stands where the executable does in
  * a native program: its exports come first in the libraries' scope.
  */
 final class LibraryGroup implements LoadedGroup {
@@ -32,11 +32,11 @@ final class LibraryGroup implements LoadedGroup {
 
     private static final @Nullable DlHandle C_LIBRARY = DlHandle.tryOpen("libc.so.6", DlHandle.RTLD_NOLOAD);
 
-    private final CarrierImage image = new CarrierImage();
+    private final SyntheticDsoWriter writer = new SyntheticDsoWriter();
     private final int[][] answers;
     private final AnonymousFile file;
     private final @Nullable Consumer<LoadedGroup> beforeConstructors;
-    private @Nullable Carrier carrier;
+    private @Nullable SyntheticDso dso;
     private @Nullable Throwable callbackFailure;
 
     /** Loads the group. If {@code fix} is false, no thread-local is asked to have a fixed offset. */
@@ -47,11 +47,11 @@ final class LibraryGroup implements LoadedGroup {
         int flags = request.global() ? DlHandle.RTLD_GLOBAL : DlHandle.RTLD_DEEPBIND;
         try (Arena arena = Arena.ofConfined()) {
             if (beforeConstructors != null) {
-                image.callFirst(callback(arena));
+                writer.callFirst(callback(arena));
             }
-            file = Carrier.write(image);
+            file = SyntheticDso.write(writer);
             try {
-                carrier = Carrier.open(file, image, flags);
+                dso = SyntheticDso.open(file, writer, flags);
             } catch (DlHandle.Refusal refusal) {
                 file.close();
                 throw refusal;
@@ -70,35 +70,35 @@ final class LibraryGroup implements LoadedGroup {
         // The group's scope is searched before the process's, so what natively comes first must be put there too.
         for (String preloaded : request.global() ? new String[0] : PRELOADED) {
             if (!preloaded.isEmpty() && DlHandle.isLoaded(preloaded)) {
-                image.need(preloaded);
+                writer.need(preloaded);
             }
         }
         for (String library : request.libraries()) {
-            image.need(library);
+            writer.need(library);
         }
         if (!request.runPath().isEmpty()) {
             StringJoiner folders = new StringJoiner(":");
             for (Path folder : request.runPath()) {
                 folders.add(folder.toAbsolutePath().toString());
             }
-            image.runPath(folders.toString());
+            writer.runPath(folders.toString());
         }
         for (Export export : request.exports()) {
-            image.export(export);
+            writer.export(export);
         }
         for (int i = 0; !request.global() && i < ALLOCATOR.size(); i++) {
             long used = DlHandle.DEFAULT.find(ALLOCATOR.get(i));
             if (C_LIBRARY == null || used != C_LIBRARY.find(ALLOCATOR.get(i))) {
-                image.export(new Export(ALLOCATOR.get(i), used, 0, true));
+                writer.export(new Export(ALLOCATOR.get(i), used, 0, true));
             }
         }
         for (int i = 0; i < answers.length; i++) {
             TlsQuery query = request.threadLocals().get(i);
-            int symbol = image.importThreadLocal(query.name());
+            int symbol = writer.importThreadLocal(query.name());
             answers[i] = new int[] {
-                image.ask(LinuxMachine.OWN.tlsModule, symbol),
-                image.ask(LinuxMachine.OWN.tlsOffset, symbol),
-                fix && query.fixed() ? image.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0
+                writer.ask(LinuxMachine.OWN.tlsModule, symbol),
+                writer.ask(LinuxMachine.OWN.tlsOffset, symbol),
+                fix && query.fixed() ? writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0
             };
         }
     }
@@ -118,8 +118,8 @@ final class LibraryGroup implements LoadedGroup {
     @SuppressWarnings("unused")
     private void onLoaded() {
         try {
-            Carrier early = Carrier.open(Objects.requireNonNull(file), image, DlHandle.RTLD_NOLOAD);
-            carrier = early;
+            SyntheticDso early = SyntheticDso.open(Objects.requireNonNull(file), writer, DlHandle.RTLD_NOLOAD);
+            dso = early;
             try {
                 Objects.requireNonNull(beforeConstructors).accept(this);
             } finally {
@@ -130,29 +130,29 @@ final class LibraryGroup implements LoadedGroup {
         }
     }
 
-    private Carrier carrier() {
-        return Objects.requireNonNull(carrier);
+    private SyntheticDso dso() {
+        return Objects.requireNonNull(dso);
     }
 
     @Override
     public long find(String name) {
-        return carrier().library().find(name);
+        return dso().library().find(name);
     }
 
     @Override
     public long handle() {
-        return carrier().library().handle();
+        return dso().library().handle();
     }
 
     @Override
     public TlsAddress threadLocal(int query) {
         int[] at = answers[query];
-        long fromThreadPointer = at[2] == 0 ? TlsAddress.NOT_FIXED : carrier().answer(at[2]);
-        return new TlsAddress(carrier().answer(at[0]), carrier().answer(at[1]), fromThreadPointer);
+        long fromThreadPointer = at[2] == 0 ? TlsAddress.NOT_FIXED : dso().answer(at[2]);
+        return new TlsAddress(dso().answer(at[0]), dso().answer(at[1]), fromThreadPointer);
     }
 
     @Override
     public void close() {
-        carrier().close();
+        dso().close();
     }
 }

@@ -67,22 +67,22 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public void export(Export export) {
-        ExportCarrier.load(export);
+        ExportDso.load(export);
     }
 
     @Override
     public long callOnUnload(UnloadCleanups.Stage stage, long function) {
-        return Bequests.call(stage, function);
+        return LibcCleanups.call(stage, function);
     }
 
     @Override
     public long finalizeOnUnload(long owner) {
-        return Bequests.unregister(owner);
+        return LibcCleanups.unregister(owner);
     }
 
     @Override
     protected void keepEstate() {
-        Bequests.arm();
+        LibcCleanups.arm();
     }
 
     @Override

@@ -17,7 +17,7 @@ public final class LinuxHostProvider implements Host.Provider {
     @Override
     public void prepare() {
         if (fits()) {
-            HeadStart.takeOnce();
+            WarmUp.takeOnce();
         }
     }
 

@@ -23,7 +23,7 @@ final class LinuxLoader implements DynamicLoader {
     public @Nullable SharedLibrary open(String name) {
         try {
             DlHandle library = DlHandle.open(name, 0);
-            UnloadCleanups.cancel(library.clause());
+            UnloadCleanups.cancel(library.cleanup());
             return library;
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForShortage()) {
@@ -65,7 +65,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public long keepMemoryIfLoaded(String path) {
-        return Bequests.keepMemoryIfLoaded(path);
+        return LibcCleanups.keepMemoryIfLoaded(path);
     }
 
     @Override
@@ -73,8 +73,10 @@ final class LinuxLoader implements DynamicLoader {
         return DlHandle.DEFAULT.find(name);
     }
 
-@Override
-public void runDestructors(SharedLibrary library) { LibraryDestructors.run(library.handle()); }
+    @Override
+    public void runDestructors(SharedLibrary library) {
+        LibraryDestructors.run(library.handle());
+    }
 
     @Override
     public MemoryFile memoryFile(MemorySegment bytes) {
@@ -100,17 +102,17 @@ public void runDestructors(SharedLibrary library) { LibraryDestructors.run(libra
     @Override
     public @Nullable TlsBlock threadLocalBlock(
             ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
-        CarrierImage image = new CarrierImage();
-        int symbol = image.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
+        SyntheticDsoWriter writer = new SyntheticDsoWriter();
+        int symbol = writer.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
         for (Export name : names) {
-            image.exportThreadLocal(name);
+            writer.exportThreadLocal(name);
         }
-        int module = image.ask(LinuxMachine.OWN.tlsModule, symbol);
-        int offset = fixed ? image.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
+        int module = writer.ask(LinuxMachine.OWN.tlsModule, symbol);
+        int offset = fixed ? writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
         try {
-            Carrier carrier = Carrier.load(image);
-            long fromThreadPointer = fixed ? carrier.answer(offset) : TlsAddress.NOT_FIXED;
-            return new CarriedBlock(carrier, new TlsAddress(carrier.answer(module), 0, fromThreadPointer));
+            SyntheticDso dso = SyntheticDso.load(writer);
+            long fromThreadPointer = fixed ? dso.answer(offset) : TlsAddress.NOT_FIXED;
+            return new DsoTlsBlock(dso, new TlsAddress(dso.answer(module), 0, fromThreadPointer));
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForLackOfStaticTls()) {
                 return null;
@@ -134,12 +136,12 @@ public void runDestructors(SharedLibrary library) { LibraryDestructors.run(libra
                 : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
     }
 
-    private final class CarriedBlock implements TlsBlock {
-        private final Carrier carrier;
+    private final class DsoTlsBlock implements TlsBlock {
+        private final SyntheticDso dso;
         private volatile TlsAddress start;
 
-        CarriedBlock(Carrier carrier, TlsAddress start) {
-            this.carrier = carrier;
+        DsoTlsBlock(SyntheticDso dso, TlsAddress start) {
+            this.dso = dso;
             this.start = start;
         }
 
@@ -150,7 +152,7 @@ public void runDestructors(SharedLibrary library) { LibraryDestructors.run(libra
 
         @Override
         public String path() {
-            return carrier.file().path();
+            return dso.file().path();
         }
 
         @Override
@@ -165,7 +167,7 @@ public void runDestructors(SharedLibrary library) { LibraryDestructors.run(libra
 
         @Override
         public void close() {
-            carrier.close();
+            dso.close();
         }
     }
 }

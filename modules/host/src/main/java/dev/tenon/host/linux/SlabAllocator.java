@@ -1,11 +1,11 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.host.common.BlockPool;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
+import dev.tenon.host.common.BlockPool;
 import dev.tenon.host.common.FreeList;
 import dev.tenon.stubs.libc.LibC;
 import java.nio.ByteBuffer;
@@ -16,9 +16,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Code memory for every session in the process, since room near the C library is too scarce to divide among them.
+ * Code memory for every session in the process, since address space near the C library is too scarce to divide among them.
  *
- * <p>Slabs are opened and closed outside its lock: that takes the dynamic loader's, under which others allocate.
+ * <p>Slabs are opened and closed outside this object's lock. Both take the dynamic loader's lock, and a thread that holds
+ * that one may be linking, and so waiting for this one.
  */
 final class SlabAllocator implements CodeMemory {
     static final SlabAllocator SHARED = new SlabAllocator();
@@ -98,15 +99,15 @@ final class SlabAllocator implements CodeMemory {
         }
         Slab slab = newSlab(reach, mapping, needs);
         try {
-    synchronized (this) {
-        List<Block> blocks = Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
-        slabs.add(slab);
-        return blocks;
-    }
-} catch (RuntimeException | Error e) {
-    slab.close();
-    throw e;
-}
+            synchronized (this) {
+                List<Block> blocks = Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
+                slabs.add(slab);
+                return blocks;
+            }
+        } catch (RuntimeException | Error e) {
+            slab.close();
+            throw e;
+        }
     }
 
     @Override
@@ -147,25 +148,27 @@ final class SlabAllocator implements CodeMemory {
         return left >= POOL_SIZE / 16;
     }
 
-/** All or none, whatever is thrown. Null if the slab has no room. */
-private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
-    List<Block> blocks = new ArrayList<>(needs.size());
-    long forks = slab.forks();
-    boolean complete = false;
-    try {
-        for (Need need : needs) {
-            SlabBlock block = new SlabBlock(slab, slab.pool(need.pool()), forks);
-            blocks.add(block);
-            if (!block.take(need)) { return null; }
-        }
-        complete = true;
-        return blocks;
-    } finally {
-        for (int i = 0; !complete && i < blocks.size(); i++) {
-            ((SlabBlock) blocks.get(i)).undo();
+    /** All or none, whatever is thrown. Null if the slab has no room. */
+    private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
+        List<Block> blocks = new ArrayList<>(needs.size());
+        long forks = slab.forks();
+        boolean complete = false;
+        try {
+            for (Need need : needs) {
+                SlabBlock block = new SlabBlock(slab, slab.pool(need.pool()), forks);
+                blocks.add(block);
+                if (!block.take(need)) {
+                    return null;
+                }
+            }
+            complete = true;
+            return blocks;
+        } finally {
+            for (int i = 0; !complete && i < blocks.size(); i++) {
+                ((SlabBlock) blocks.get(i)).undo();
+            }
         }
     }
-}
 
     private Slab newSlab(Reach reach, CodeMapping mapping, List<Need> needs) {
         Slab.Sizes pools = new Slab.Sizes(
@@ -178,11 +181,11 @@ private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
                     "code and data that must reach each other need more than 2 GiB",
                     "hint: compile large arrays with -mcmodel=medium");
         }
-        Carrier carrier = place(reach, pools);
+        SyntheticDso dso = place(reach, pools);
         try {
-            return new Slab(carrier, pools, reach, mapping);
+            return new Slab(dso, pools, reach, mapping);
         } catch (RuntimeException | Error e) {
-carrier.close();
+            dso.close();
             throw e;
         }
     }
@@ -197,17 +200,17 @@ carrier.close();
     }
 
     /** Another thread may take a gap before the loader maps it. */
-    private Carrier place(Reach reach, Slab.Sizes sizes) {
+    private SyntheticDso place(Reach reach, Slab.Sizes sizes) {
         for (int attempt = 0; attempt < PLACEMENT_TRIES; attempt++) {
             long address = findGap(reach, sizes.total());
             if (address == 0) {
                 break;
             }
-            Carrier carrier = Slab.reserve(address, sizes);
-            if (carrier.address() == address) {
-                return carrier;
+            SyntheticDso dso = Slab.reserve(address, sizes);
+            if (dso.address() == address) {
+                return dso;
             }
-            carrier.close();
+            dso.close();
         }
         if (reach == Reach.LOW) {
             throw Origin.NONE.error(
@@ -243,50 +246,56 @@ carrier.close();
         if (slab.used != 0) {
             return false;
         }
-        boolean wanted = sessions > 0 && !slab.spoiled && slab.end() - slab.start() < 5 * POOL_SIZE;
+        boolean wanted = sessions > 0 && !slab.retired && slab.end() - slab.start() < 5 * POOL_SIZE;
         for (Slab other : slabs) {
             wanted &= other == slab || !other.serves(slab.reach, slab.mapping) || other.used != 0;
         }
         return !wanted && slabs.remove(slab);
     }
 
-private void closeIfUnwanted(Slab slab) {
-    try {
-        synchronized (this) {
-            if (!removeIfUnwanted(slab)) { return; }
+    private void closeIfUnwanted(Slab slab) {
+        try {
+            synchronized (this) {
+                if (!removeIfUnwanted(slab)) {
+                    return;
+                }
+            }
+            slab.close();
+        } catch (OutOfMemoryError _) {
+            // Freeing a block must not fail. The slab stays mapped, and if it is still listed it is used again.
         }
-        slab.close();
-    } catch (OutOfMemoryError _) {
-        // Freeing a block must not fail. The slab stays mapped, and if it is still listed it is used again.
     }
-}
 
     private final class SlabBlock implements Block {
         final Slab slab;
 
         private final BlockPool pool;
         private final long forksBefore;
-private int offset;
-private int size;
+        private int offset;
+        private int size;
 
-/** An empty block. It is made before it takes memory, so that nothing can fail afterwards. */
-SlabBlock(Slab slab, BlockPool pool, long forksBefore) {
-    this.slab = slab;
-    this.pool = pool;
-    this.forksBefore = forksBefore;
-}
+        /** An empty block. It is made before it takes memory, so that nothing can fail afterwards. */
+        SlabBlock(Slab slab, BlockPool pool, long forksBefore) {
+            this.slab = slab;
+            this.pool = pool;
+            this.forksBefore = forksBefore;
+        }
 
-boolean take(Need need) {
-    long length = Alignment.roundUp(need.size(), pool.kind.granule());
-    long alignment = Math.max(need.alignment(), pool.kind == Pool.CODE ? slab.mapping.alignment() : 1);
-    int found = length == 0 ? 0 : pool.allocate(length, alignment);
-    if (found == FreeList.NO_ROOM) { return false; }
-    offset = found;
-    size = (int) length;
-    slab.used += length;
-    if (pool.kind == Pool.CODE) { slab.unwindTable.cover(offset + size); }
-    return true;
-}
+        boolean take(Need need) {
+            long length = Alignment.roundUp(need.size(), pool.kind.granule());
+            long alignment = Math.max(need.alignment(), pool.kind == Pool.CODE ? slab.mapping.alignment() : 1);
+            int found = length == 0 ? 0 : pool.allocate(length, alignment);
+            if (found == FreeList.NO_ROOM) {
+                return false;
+            }
+            offset = found;
+            size = (int) length;
+            slab.used += length;
+            if (pool.kind == Pool.CODE) {
+                slab.unwindTable.cover(offset + size);
+            }
+            return true;
+        }
 
         void undo() {
             if (size > 0) {
@@ -335,16 +344,18 @@ boolean take(Need need) {
                     slab.unwindTable.clear(offset + (int) from, (int) length);
                 }
                 if (pool.kind == Pool.CODE && !slab.mapping.reusesAddresses()) {
-                    slab.spoiled |= offset + from + length > pool.size / 2;
+                    slab.retired |= offset + from + length > pool.size / 2;
                 } else if (pool.kind == Pool.DATA || slab.forks() == forksBefore) {
                     pool.free(offset + (int) from, (int) length);
                 } else {
-                    slab.spoiled = true;
+                    slab.retired = true;
                 }
                 slab.used -= length;
-                if (slab.used != 0) { return; }
-}
-closeIfUnwanted(slab);
-}
+                if (slab.used != 0) {
+                    return;
+                }
+            }
+            closeIfUnwanted(slab);
+        }
     }
 }

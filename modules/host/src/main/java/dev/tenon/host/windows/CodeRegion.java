@@ -1,11 +1,11 @@
 package dev.tenon.host.windows;
 
-import dev.tenon.host.common.BlockPool;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
+import dev.tenon.host.common.BlockPool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,8 +21,8 @@ final class CodeRegion implements CodeMemory {
 
     private final Views views = Views.map();
     private final BlockPool code = new BlockPool(views, Pool.CODE, views.code(), views.writable(), Views.CODE_SIZE);
-    private final BlockPool constants =
-            new BlockPool(views, Pool.CONSTANTS, views.constants(), views.writable() + Views.CODE_SIZE, Views.CONSTANTS_SIZE);
+    private final BlockPool constants = new BlockPool(
+            views, Pool.CONSTANTS, views.constants(), views.writable() + Views.CODE_SIZE, Views.CONSTANTS_SIZE);
     private final BlockPool data = new BlockPool(views, Pool.DATA, views.data(), views.data(), Views.DATA_SIZE);
     private final FunctionTable functions = new FunctionTable(code, constants);
     private int sessions;
@@ -67,7 +67,9 @@ final class CodeRegion implements CodeMemory {
             }
             return blocks;
         } catch (RuntimeException | Error e) {
-for (int i = 0; i < blocks.size(); i++) { blocks.get(i).free(0, blocks.get(i).size()); }
+            for (int i = 0; i < blocks.size(); i++) {
+                blocks.get(i).free(0, blocks.get(i).size());
+            }
             throw e;
         }
     }
@@ -89,11 +91,11 @@ for (int i = 0; i < blocks.size(); i++) { blocks.get(i).free(0, blocks.get(i).si
         BlockPool pool = need.pool() == Pool.CODE ? code : need.pool() == Pool.DATA ? data : constants;
         long size = Alignment.roundUp(need.size(), need.pool().granule());
         RegionBlock block = new RegionBlock(pool, (int) size); // First, so that nothing can fail afterwards.
-synchronized (LOCK) {
-    block.offset = size == 0 ? 0 : Views.allocate(pool, size, need.alignment());
-    used += size;
-}
-return block;
+        synchronized (LOCK) {
+            block.offset = size == 0 ? 0 : Views.allocate(pool, size, need.alignment());
+            used += size;
+        }
+        return block;
     }
 
     /** COFF has no sections that only 64-bit addresses reach, so this is in reach too. */
@@ -101,12 +103,12 @@ return block;
     public FarMemory allocateFar(long size, long alignment) {
         Block block = allocate(new Need(Pool.DATA, size, alignment));
         try {
-block.zero(0, size);
-return new FarData(block);
-} catch (RuntimeException | Error e) {
-block.free(0, block.size());
-throw e;
-}
+            block.zero(0, size);
+            return new FarData(block);
+        } catch (RuntimeException | Error e) {
+            block.free(0, block.size());
+            throw e;
+        }
     }
 
     private record FarData(Block block) implements FarMemory {
@@ -129,11 +131,11 @@ throw e;
     private final class RegionBlock implements Block {
         private final BlockPool pool;
         private final int size;
-int offset;
+        int offset;
 
         RegionBlock(BlockPool pool, int size) {
             this.pool = pool;
-            
+
             this.size = size;
         }
 
@@ -176,13 +178,15 @@ int offset;
             }
             synchronized (LOCK) {
                 used -= length;
-try {
-    if (pool.kind == Pool.CODE) { functions.clear(offset + (int) from, (int) length); }
-    pool.free(offset + (int) from, (int) length);
-    closeIfUnwanted();
-} catch (OutOfMemoryError _) {
-    // Freeing a block must not fail. Code that the unwinder may still know of is never used again.
-}
+                try {
+                    if (pool.kind == Pool.CODE) {
+                        functions.clear(offset + (int) from, (int) length);
+                    }
+                    pool.free(offset + (int) from, (int) length);
+                    closeIfUnwanted();
+                } catch (OutOfMemoryError _) {
+                    // Freeing a block must not fail. Code that the unwinder may still know of is never used again.
+                }
             }
         }
     }

@@ -1,11 +1,11 @@
 package dev.tenon.host.windows;
 
-import dev.tenon.host.common.BlockPool;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.BlockPool;
 import dev.tenon.stubs.kernel32.Kernel32;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -85,14 +85,14 @@ final class FunctionTable {
         }
         int size = (int) Alignment.roundUp((count + 1L) * ROW_SIZE, Pool.CONSTANTS.granule());
         int offset = Views.allocate(constants, size, 1);
-ByteBuffer rows;
-try {
-    rows = constants.bytes(offset, size);
-    runs.put(start, new Run(length, offset, size));
-} catch (RuntimeException | Error e) {
-    constants.free(offset, size);
-    throw e;
-}
+        ByteBuffer rows;
+        try {
+            rows = constants.bytes(offset, size);
+            runs.put(start, new Run(length, offset, size));
+        } catch (RuntimeException | Error e) {
+            constants.free(offset, size);
+            throw e;
+        }
         for (int i = 0; i < count; i++) {
             rows.put(i * ROW_SIZE, descriptions, (int) frames[i], ROW_SIZE);
         }
@@ -108,17 +108,18 @@ try {
     }
 
     /** Forgets the runs in a range of code. */
-void clear(int start, int length) {
-    // Each is forgotten whole before the next is looked for, which allocates.
-    for (Map.Entry<Integer, Run> next; (next = runs.ceilingEntry(start)) != null && next.getKey() < start + length; ) {
-        Run run = next.getValue();
-        runs.remove(next.getKey());
-        for (int granule = 0; granule < run.length(); granule += GRANULE) {
-            index.putInt(slotOf(next.getKey() + granule), 0);
+    void clear(int start, int length) {
+        // Each is forgotten whole before the next is looked for, which allocates.
+        for (Map.Entry<Integer, Run> next;
+                (next = runs.ceilingEntry(start)) != null && next.getKey() < start + length; ) {
+            Run run = next.getValue();
+            runs.remove(next.getKey());
+            for (int granule = 0; granule < run.length(); granule += GRANULE) {
+                index.putInt(slotOf(next.getKey() + granule), 0);
+            }
+            constants.free(run.rows(), run.rowsSize());
         }
-        constants.free(run.rows(), run.rowsSize());
     }
-}
 
     void close() {
         Kernel32.RtlDeleteFunctionTable(base | IS_CALLBACK);

@@ -43,7 +43,7 @@ final class Pages {
     /** Gives whole pages of private memory back, and leaves zeros in their place. */
     static void clear(long address, long size) {
         Kernel32.VirtualFree(address, size, MEM_DECOMMIT);
-commit(address, size, READ_WRITE);
+        commit(address, size, READ_WRITE);
     }
 
     static void release(long address) {

@@ -1,13 +1,13 @@
 package dev.tenon.host.windows;
 
-import dev.tenon.host.common.FreeList;
-import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.host.Alignment;
-import dev.tenon.host.common.BlockPool;
-import java.util.Locale;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Alignment;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.common.BlockPool;
+import dev.tenon.host.common.FreeList;
 import dev.tenon.stubs.kernel32.Kernel32;
+import java.util.Locale;
 
 /**
  * Code, constants and data, one after the other. The first two are views of one section, which has a third view,
@@ -20,7 +20,7 @@ record Views(long code, long writable) implements BlockPool.Backing {
 
     private static final long SECTION_SIZE = (long) CODE_SIZE + CONSTANTS_SIZE;
     private static final long COMMIT_STEP = 256 << 10;
-private static final int PLACEMENT_TRIES = 16;
+    private static final int PLACEMENT_TRIES = 16;
 
     private static final long PAGING_FILE = -1;
     /** What the section's views may ask for between them. */
@@ -86,36 +86,42 @@ private static final int PLACEMENT_TRIES = 16;
         return code + SECTION_SIZE;
     }
 
-@Override
-public long pageSize() { return Pages.SIZE; }
-
-@Override
-public long commit(BlockPool pool, long from, long to) {
-    long end = Alignment.roundUp(to, COMMIT_STEP);
-    Pages.commit(pool.writeAddress + from, end - from, Pages.READ_WRITE);
-    if (pool.kind != Pool.DATA) {
-        Pages.commit(pool.address + from, end - from, pool.kind == Pool.CODE ? Pages.EXECUTE_READ : Pages.READ_ONLY);
+    @Override
+    public long pageSize() {
+        return Pages.SIZE;
     }
-    return end;
-}
 
-/** The pages of a section cannot be given back. */
-@Override
-public boolean discard(BlockPool pool, long offset, long length) {
-    if (pool.kind == Pool.DATA) { Pages.clear(pool.address + offset, length); }
-    return pool.kind == Pool.DATA;
-}
-
-/** Allocates from one of the pools, which cannot grow. */
-static int allocate(BlockPool pool, long length, long alignment) {
-    int offset = pool.allocate(length, alignment);
-    if (offset == FreeList.NO_ROOM) {
-        throw Origin.NONE.error(Problem.Kind.OUT_OF_RANGE,
-                "on Windows a process has room for " + (pool.size >> 20) + " MiB of linked "
-                        + pool.kind.name().toLowerCase(Locale.ROOT) + ", and " + length + " more bytes do not fit");
+    @Override
+    public long commit(BlockPool pool, long from, long to) {
+        long end = Alignment.roundUp(to, COMMIT_STEP);
+        Pages.commit(pool.writeAddress + from, end - from, Pages.READ_WRITE);
+        if (pool.kind != Pool.DATA) {
+            Pages.commit(
+                    pool.address + from, end - from, pool.kind == Pool.CODE ? Pages.EXECUTE_READ : Pages.READ_ONLY);
+        }
+        return end;
     }
-    return offset;
-}
+
+    /** The pages of a section cannot be given back. */
+    @Override
+    public boolean discard(BlockPool pool, long offset, long length) {
+        if (pool.kind == Pool.DATA) {
+            Pages.clear(pool.address + offset, length);
+        }
+        return pool.kind == Pool.DATA;
+    }
+
+    /** Allocates from one of the pools, which cannot grow. */
+    static int allocate(BlockPool pool, long length, long alignment) {
+        int offset = pool.allocate(length, alignment);
+        if (offset == FreeList.NO_ROOM) {
+            throw Origin.NONE.error(
+                    Problem.Kind.OUT_OF_RANGE,
+                    "on Windows a process has room for " + (pool.size >> 20) + " MiB of linked "
+                            + pool.kind.name().toLowerCase(Locale.ROOT) + ", and " + length + " more bytes do not fit");
+        }
+        return offset;
+    }
 
     void close() {
         unmap(writable);

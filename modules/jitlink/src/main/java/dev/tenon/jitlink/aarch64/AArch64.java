@@ -1,10 +1,10 @@
 package dev.tenon.jitlink.aarch64;
 
 import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.machine.FrontStubs;
+import dev.tenon.jitlink.machine.IndirectStubs;
 import dev.tenon.jitlink.machine.Machine;
-import dev.tenon.jitlink.machine.Stubs;
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.machine.Plt;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.lang.foreign.FunctionDescriptor;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -36,13 +36,13 @@ public final class AArch64 implements Machine {
     }
 
     @Override
-    public Stubs newStubs(Islands islands) {
-        return new ArmStubs(islands);
+    public Plt newPlt(SyntheticSections synthetic) {
+        return new ArmPlt(synthetic);
     }
 
     @Override
-    public FrontStubs frontStubs() {
-        return new ArmFrontStubs();
+    public IndirectStubs indirectStubs() {
+        return new ArmIndirectStubs();
     }
 
     @Override
@@ -106,7 +106,11 @@ public final class AArch64 implements Machine {
     /** No instruction has a field of 32 bits. {@link ArmPatcher} sees to those that there are. */
     @Override
     public List<FarField> rewriteFar(
-            ByteBuffer original, ByteBuffer relocated, long address, List<FarField> fields, Islands islands) {
+            ByteBuffer original,
+            ByteBuffer relocated,
+            long address,
+            List<FarField> fields,
+            SyntheticSections synthetic) {
         return fields;
     }
 

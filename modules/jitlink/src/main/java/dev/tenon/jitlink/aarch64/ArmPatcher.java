@@ -5,14 +5,14 @@ import static dev.tenon.jitlink.aarch64.Encodings.LINK;
 import static dev.tenon.jitlink.aarch64.Encodings.SP;
 
 import dev.tenon.core.Problem;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.machine.FarField;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import dev.tenon.jitlink.relocate.FarTargets;
 import dev.tenon.jitlink.relocate.LinkErrors;
-import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Site;
-import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.memory.Islands.Island;
-import dev.tenon.jitlink.memory.Layout;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public final class ArmPatcher {
         errors = context.errors();
     }
 
-    /** Makes the site refer to X, which is the address S of its symbol, or of a slot, plus an addend. */
+    /** Makes the site refer to X, which is the address S of its symbol, or of a GOT entry, plus an addend. */
     public void put(Site site, Field field, long S, long X) {
         long P = site.address();
         if (field.form() == Field.Form.CALL && S == 0) {
@@ -71,10 +71,10 @@ public final class ArmPatcher {
     }
 
     private boolean call(Site site, long target) {
-        if (Field.CALL.put(site.out(), site.at(), link.stubs.jumpTo(target), site.address())) {
+        if (Field.CALL.put(site.out(), site.at(), link.plt.stubFor(target), site.address())) {
             return true;
         }
-        Island stub = islandFor(site, THUNK_SIZE);
+        Chunk stub = thunkFor(site, THUNK_SIZE);
         if (stub != null) {
             stub.bytes().putInt(Encodings.ldrLiteral(IP0, 8)).putInt(Encodings.br(IP0));
             stub.bytes().putLong(target);
@@ -83,7 +83,7 @@ public final class ArmPatcher {
     }
 
     private boolean loadConstant(Site site, long value) {
-        Island thunk = islandFor(site, THUNK_SIZE);
+        Chunk thunk = thunkFor(site, THUNK_SIZE);
         if (thunk != null) {
             thunk.bytes().putInt(Encodings.ldrLiteral(registerOf(site), 8));
             divert(site, thunk, value);
@@ -101,7 +101,7 @@ public final class ArmPatcher {
             case 0x98 -> 0xb9800000; // ldrsw
             default -> 0;
         };
-        Island thunk = load == 0 || register == SP ? null : islandFor(site, THUNK_SIZE + Long.BYTES);
+        Chunk thunk = load == 0 || register == SP ? null : thunkFor(site, THUNK_SIZE + Long.BYTES);
         if (thunk != null) {
             thunk.bytes().putInt(Encodings.ldrLiteral(register, THUNK_SIZE)).putInt(load | register << 5 | register);
             divert(site, thunk, address);
@@ -112,7 +112,7 @@ public final class ArmPatcher {
     /** Replaces the load of a thread-local's offset by a thunk that asks a descriptor, or returns false. */
     public boolean offsetFromDescriptor(Site site, long descriptor) {
         int size = 40;
-        Island thunk = islandFor(site, size);
+        Chunk thunk = thunkFor(site, size);
         if (thunk != null) {
             int register = registerOf(site);
             ByteBuffer code = thunk.bytes();
@@ -130,7 +130,7 @@ public final class ArmPatcher {
     public void divertCall(Site site, long from, long to) {
         int instruction = site.out().getInt(site.at());
         int register = RegisterCalls.registerOf(instruction);
-        Island thunk = register < 0 ? null : islandFor(site, 56);
+        Chunk thunk = register < 0 ? null : thunkFor(site, 56);
         if (thunk == null) {
             site.report(
                     errors,
@@ -158,15 +158,15 @@ public final class ArmPatcher {
     }
 
     /** Ends a thunk with the way back and its constant, and sends the site there. */
-    private static void divert(Site site, Island thunk, long constant) {
+    private static void divert(Site site, Chunk thunk, long constant) {
         ByteBuffer code = thunk.bytes();
         code.putInt(Encodings.b(site.address() + Integer.BYTES - (thunk.address() + code.position())));
         code.putLong(code.limit() - Long.BYTES, constant);
         site.out().putInt(site.at(), Encodings.b(thunk.address() - site.address()));
     }
 
-    private @Nullable Island islandFor(Site site, int size) {
-        boolean inCode = site.placed().streams[site.section()] == Layout.CODE && site.address() % Integer.BYTES == 0;
-        return inCode ? link.islands.codeWithin(AArch64.MACHINE.callReach(), site.address(), size) : null;
+    private @Nullable Chunk thunkFor(Site site, int size) {
+        boolean inCode = site.placed().segments[site.section()] == Layout.CODE && site.address() % Integer.BYTES == 0;
+        return inCode ? link.synthetic.codeWithin(AArch64.MACHINE.callReach(), site.address(), size) : null;
     }
 }

@@ -11,7 +11,7 @@ record CodePlace(PlacedObject object, String function, long offset) {
     static @Nullable CodePlace of(long address, Collection<PlacedObject> objects) {
         for (PlacedObject placed : objects) {
             boolean isNear = placed.image().contains(address);
-            for (int section = 1; isNear && section < placed.streams.length; section++) {
+            for (int section = 1; isNear && section < placed.segments.length; section++) {
                 long offset = placed.isLive(section) ? address - placed.address(section) : -1;
                 if (offset >= 0 && offset < placed.sections.size(section)) {
                     return in(placed, section, offset);

@@ -1,13 +1,13 @@
 package dev.tenon.jitlink.exec;
 
+import dev.tenon.core.Problem;
+import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.Executor;
+import dev.tenon.jitlink.layout.PlacedObject;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.tenon.host.Executor;
-import dev.tenon.core.Problem;
-import dev.tenon.core.spi.Platform.PlatformUnit;
-import dev.tenon.jitlink.layout.PlacedObject;
-import java.nio.charset.StandardCharsets;
 
 /** Java's part in crash_report.c: a thread that has nothing else to do waits for a crash, and names its frames. */
 final class CrashReport {
@@ -48,23 +48,25 @@ final class CrashReport {
     }
 
     /** Takes no lock of the session's, which the thread that crashed may hold. */
-private void name(long backtrace) {
-    Executor executor = execution.executor();
-    Map<Long, CodePlace> places = new LinkedHashMap<>();
-    for (int i = 0; i < executor.getLong(backtrace + Long.BYTES); i++) {
-        long frame = backtrace + 2L * Long.BYTES + (long) i * FRAME_SIZE;
-        CodePlace place = CodePlace.of(executor.getLong(frame), execution.linking().objectsForCrashReports().values());
-        if (place != null) {
-            executor.putLong(frame + IS_TENONS, isTenons(place.object()) ? 1 : 0);
-            write(frame, place.function(), place);
-            places.put(frame, place);
+    private void name(long backtrace) {
+        Executor executor = execution.executor();
+        Map<Long, CodePlace> places = new LinkedHashMap<>();
+        for (int i = 0; i < executor.getLong(backtrace + Long.BYTES); i++) {
+            long frame = backtrace + 2L * Long.BYTES + (long) i * FRAME_SIZE;
+            CodePlace place = CodePlace.of(
+                    executor.getLong(frame),
+                    execution.linking().objectsForCrashReports().values());
+            if (place != null) {
+                executor.putLong(frame + IS_TENONS, isTenons(place.object()) ? 1 : 0);
+                write(frame, place.function(), place);
+                places.put(frame, place);
+            }
+        }
+        // Last, since the demangler needs the system's loader and the heap, and may wait for them in vain.
+        for (Map.Entry<Long, CodePlace> frame : places.entrySet()) {
+            write(frame.getKey(), executor.demangle(frame.getValue().function()), frame.getValue());
         }
     }
-    // Last, since the demangler needs the system's loader and the heap, and may wait for them in vain.
-    for (Map.Entry<Long, CodePlace> frame : places.entrySet()) {
-        write(frame.getKey(), executor.demangle(frame.getValue().function()), frame.getValue());
-    }
-}
 
     private boolean isTenons(PlacedObject object) {
         return execution.runtime().isHelpers(((PlatformUnit) object.unit).library());
@@ -76,7 +78,7 @@ private void name(long backtrace) {
         byte[] bytes = Problem.printable(text).getBytes(StandardCharsets.UTF_8);
         int length = Math.min(bytes.length, FRAME_SIZE - TEXT - 1);
         byte[] terminated = Arrays.copyOf(bytes, length + 1);
-terminated[length] = 0;
-execution.executor().write(frame + TEXT, terminated);
+        terminated[length] = 0;
+        execution.executor().write(frame + TEXT, terminated);
     }
 }

@@ -1,7 +1,5 @@
 package dev.tenon.jitlink.exec;
 
-import java.util.WeakHashMap;
-import java.lang.foreign.MemorySegment;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.link.BatchUnit;
@@ -9,11 +7,13 @@ import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.layout.ObjectImage;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.WeakHashMap;
 
 /** Answers {@code dlsym} and {@code dladdr} for linked code, through the hook in lookup.c. */
 final class EmbeddedLookups {
@@ -21,25 +21,26 @@ final class EmbeddedLookups {
     private static final long ADDRESS = 2;
 
     private final Execution execution;
-/** The names that {@code dladdr} has handed out, which the caller may keep for as long as their unit is there. */
-private final Map<ObjectImage, Map<String, MemorySegment>> strings = new WeakHashMap<>();
+    /** The names that {@code dladdr} has handed out, which the caller may keep for as long as their unit is there. */
+    private final Map<ObjectImage, Map<String, MemorySegment>> strings = new WeakHashMap<>();
 
-private long hook;
+    private long hook;
 
     EmbeddedLookups(Execution execution) {
         this.execution = execution;
     }
 
-
     /** The function that lookup.c is to call. */
-synchronized long hook() {
-if (hook != 0) { return hook; }
+    synchronized long hook() {
+        if (hook != 0) {
+            return hook;
+        }
         FunctionDescriptor descriptor = FunctionDescriptor.of(
                 ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
         try {
             MethodHandle answer = MethodHandles.lookup().bind(this, "answer", descriptor.toMethodType());
             hook = execution.executor().upcall(answer, descriptor).address();
-return hook;
+            return hook;
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("answer", e);
         }
@@ -100,7 +101,9 @@ return hook;
         return 0;
     }
 
-private synchronized long string(ObjectImage owner, String text) {
-    return strings.computeIfAbsent(owner, _ -> new HashMap<>()).computeIfAbsent(text, _ -> execution.executor().autoArena().allocateFrom(text)).address();
-}
+    private synchronized long string(ObjectImage owner, String text) {
+        return strings.computeIfAbsent(owner, _ -> new HashMap<>())
+                .computeIfAbsent(text, _ -> execution.executor().autoArena().allocateFrom(text))
+                .address();
+    }
 }

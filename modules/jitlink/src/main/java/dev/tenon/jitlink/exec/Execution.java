@@ -1,12 +1,13 @@
 package dev.tenon.jitlink.exec;
 
-import org.jspecify.annotations.Nullable;
-import dev.tenon.host.StartPolicy;
-import dev.tenon.jitlink.machine.Machine;
-import dev.tenon.jitlink.layout.LinkContext;
-import dev.tenon.host.HostRuntime;
-import dev.tenon.host.Executor;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.Executor;
+import dev.tenon.host.HostRuntime;
+import dev.tenon.host.StartPolicy;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.machine.Machine;
+import org.jspecify.annotations.Nullable;
+
 /**
  * All that starts, calls and stops one session's code, whatever its format. The parts that a small link does not need
  * are made on first use, which spares a fresh JVM their classes.
@@ -30,22 +31,38 @@ public final class Execution {
         helpers = new HelperSetup(this);
     }
 
-    public SessionContext session() { return session; }
+    public SessionContext session() {
+        return session;
+    }
 
-    public Executor executor() { return executor; }
+    public Executor executor() {
+        return executor;
+    }
 
-    public HostRuntime runtime() { return runtime; }
+    public HostRuntime runtime() {
+        return runtime;
+    }
 
     /** What the session's links have in common. */
-    public LinkContext linking() { return linking; }
+    public LinkContext linking() {
+        return linking;
+    }
 
-    public Machine machine() { return linking.machine(); }
+    public Machine machine() {
+        return linking.machine();
+    }
 
-    public StartPolicy policy() { return linking.policy(); }
+    public StartPolicy policy() {
+        return linking.policy();
+    }
 
-    public Lifecycle lifecycle() { return lifecycle; }
+    public Lifecycle lifecycle() {
+        return lifecycle;
+    }
 
-    public HelperSetup helpers() { return helpers; }
+    public HelperSetup helpers() {
+        return helpers;
+    }
 
     public synchronized GuardedCalls guards() {
         guards = guards == null ? new GuardedCalls(this) : guards;

@@ -1,9 +1,10 @@
 package dev.tenon.jitlink.exec;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.tenon.host.Executor;
 import dev.tenon.host.UnitRecord;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A {@code struct handler} of handler_list.h: a function that a unit has registered, and its argument. */
 record ExitHandler(long address, long function, long argument) {
     private static final int FUNCTION = 8;
@@ -18,5 +19,7 @@ record ExitHandler(long address, long function, long argument) {
         return handlers;
     }
 
-    void replaceFunction(long replacement, Executor executor) { executor.putLong(address + FUNCTION, replacement); }
+    void replaceFunction(long replacement, Executor executor) {
+        executor.putLong(address + FUNCTION, replacement);
+    }
 }

@@ -1,13 +1,13 @@
 package dev.tenon.jitlink.exec;
 
-import dev.tenon.host.HostRuntime;
-import dev.tenon.host.Executor;
-import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.core.Library;
 import dev.tenon.core.NativeException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
+import dev.tenon.host.Executor;
+import dev.tenon.host.HostRuntime;
+import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.machine.Machine.Insertion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -98,7 +98,8 @@ public final class GuardedCalls {
             MethodType type = MethodType.methodType(void.class, GuardedCalls.class, long.class, long.class, long.class);
             FunctionDescriptor descriptor =
                     FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
-            reporter = execution.executor()
+            reporter = execution
+                    .executor()
                     .upcall(method("report", type).bindTo(this), descriptor)
                     .address();
         }
@@ -126,36 +127,37 @@ public final class GuardedCalls {
         String shown = execution.executor().demangle("_ZTS" + mangled);
         String prefix = "typeinfo name for ";
         return new NativeException(
-                shown.startsWith(prefix) ? shown.substring(prefix.length()) : mangled, execution.executor().getString(what));
+                shown.startsWith(prefix) ? shown.substring(prefix.length()) : mangled,
+                execution.executor().getString(what));
     }
 
-/**
- * Calls a constructor, and moves its part's start past it. Natively an exception that leaves a constructor ends the
- * process, which here is not the code's to end.
- */
-void callInitializer(Library library, Origin unit, long function, LinkedPart part) {
-    Executor executor = execution.executor();
-    HostRuntime runtime = execution.runtime();
-    long helper = runtime.helper("__tenon_guard_initializer");
-    try (Arena arena = executor.confinedArena()) {
-        long thrown = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
-        // The constructor may be C, for whose sake no C++ runtime is to be loaded.
-        boolean hasCxx = execution.session().offers(library, BEGIN_CATCH) || runtime.mayHaveLoadedCxx();
-        long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown, hasCxx);
-        long address = arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address();
-        executor.call(helper, address, runtime.argumentCount(), runtime.argumentVector(), runtime.environment());
-        part.nextElement += Long.BYTES;
-        long type = executor.getLong(thrown);
-        long what = executor.getLong(thrown + Long.BYTES);
-        if (type != 0) {
-            part.constructorThrew = true;
-            NativeException cause = exceptionOf(type, what);
-            executor.call(runtime.function("free"), type, 0, 0, 0);
-            executor.call(runtime.function("free"), what, 0, 0, 0);
-            throw unit.error(Problem.Kind.UNIT_FAILED, "a constructor threw " + cause.getMessage(), cause);
+    /**
+     * Calls a constructor, and moves its part's start past it. Natively an exception that leaves a constructor ends the
+     * process, which here is not the code's to end.
+     */
+    void callInitializer(Library library, Origin unit, long function, LinkedPart part) {
+        Executor executor = execution.executor();
+        HostRuntime runtime = execution.runtime();
+        long helper = runtime.helper("__tenon_guard_initializer");
+        try (Arena arena = executor.confinedArena()) {
+            long thrown = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
+            // The constructor may be C, for whose sake no C++ runtime is to be loaded.
+            boolean hasCxx = execution.session().offers(library, BEGIN_CATCH) || runtime.mayHaveLoadedCxx();
+            long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown, hasCxx);
+            long address = arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address();
+            executor.call(helper, address, runtime.argumentCount(), runtime.argumentVector(), runtime.environment());
+            part.nextElement += Long.BYTES;
+            long type = executor.getLong(thrown);
+            long what = executor.getLong(thrown + Long.BYTES);
+            if (type != 0) {
+                part.constructorThrew = true;
+                NativeException cause = exceptionOf(type, what);
+                executor.call(runtime.function("free"), type, 0, 0, 0);
+                executor.call(runtime.function("free"), what, 0, 0, 0);
+                throw unit.error(Problem.Kind.UNIT_FAILED, "a constructor threw " + cause.getMessage(), cause);
+            }
         }
     }
-}
 
     private static MethodHandle method(String name, MethodType type) {
         try {

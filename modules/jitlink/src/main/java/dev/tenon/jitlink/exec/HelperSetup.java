@@ -1,13 +1,13 @@
 package dev.tenon.jitlink.exec;
 
-import dev.tenon.core.spi.Platform.PlatformUnit;
-
 import dev.tenon.core.link.BatchUnit;
-import org.jspecify.annotations.Nullable;
+import dev.tenon.core.link.UnloadCleanups.Stage;
+import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.Executor;
 import dev.tenon.jitlink.layout.ObjectImage;
 import java.util.List;
-import dev.tenon.core.link.UnloadCleanups.Stage;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Connects Tenon's helpers in C to their session as they are linked: the hook of {@code dlsym}, what the C library's
  * {@code exit} is to do, and the cleanups that stop the session's code if Tenon's class loader goes first.
@@ -29,7 +29,9 @@ public final class HelperSetup {
     private final class ForgetAddress implements Runnable {
         private final long address;
 
-        ForgetAddress(long address) { this.address = address; }
+        ForgetAddress(long address) {
+            this.address = address;
+        }
 
         @Override
         public void run() {
@@ -41,10 +43,14 @@ public final class HelperSetup {
 
     private record Call(Executor executor, long function) implements Runnable {
         @Override
-        public void run() { executor.call(function, 0, 0, 0, 0); }
+        public void run() {
+            executor.call(function, 0, 0, 0, 0);
+        }
     }
 
-    HelperSetup(Execution execution) { this.execution = execution; }
+    HelperSetup(Execution execution) {
+        this.execution = execution;
+    }
 
     /** Sets up these units of Tenon's helpers, which are about to start. May be repeated. */
     public void install(List<? extends PlatformUnit> units) {
@@ -79,7 +85,7 @@ public final class HelperSetup {
 
     private void callOnUnload(Stage stage, ObjectImage image, long function) {
         image.reserveCleanup();
-        image.revokeOnRelease(execution.executor().callOnUnload(stage, function));
+        image.cancelOnRelease(execution.executor().callOnUnload(stage, function));
     }
 
     /** See {@link dev.tenon.core.link.Linker#leaveExitToProcess}. It cannot take {@link #abandonDestructors} back. */
@@ -90,7 +96,9 @@ public final class HelperSetup {
     }
 
     /** See {@link dev.tenon.core.link.Linker#abandonDestructors}. */
-    public synchronized void abandonDestructors() { setExitPolicy(HANDLERS_ARE_ABANDONED); }
+    public synchronized void abandonDestructors() {
+        setExitPolicy(HANDLERS_ARE_ABANDONED);
+    }
 
     private void setExitPolicy(long policy) {
         exitPolicy = policy;

@@ -50,7 +50,6 @@ public final class ProgramRunner {
 
     ProgramRunner(Execution execution) {
         this.execution = execution;
-        
     }
 
     /** Constructors and {@code main} share one thread, with a stack of the size that the process's first would have. */
@@ -102,7 +101,14 @@ public final class ProgramRunner {
                 }
                 library.initialize();
                 long main = entry.callable(library.findOrThrow(MAIN).address());
-                execution.executor().call(run, main, execution.runtime().argumentCount(), execution.runtime().argumentVector(), 0);
+                execution
+                        .executor()
+                        .call(
+                                run,
+                                main,
+                                execution.runtime().argumentCount(),
+                                execution.runtime().argumentVector(),
+                                0);
             } catch (RuntimeException e) {
                 abandon();
                 failure.complete(e);
@@ -136,8 +142,7 @@ public final class ProgramRunner {
 
     /** If the program uses the dynamic loader, shows the loader its names, as if it had been linked with {@code -rdynamic}. */
     public void exportNames(List<? extends PlatformUnit> units, List<String> sharedLibraries, List<Path> runPath) {
-        if (!execution.runtime().programUsesLoader()
-                && !librariesUseLoader(units)) {
+        if (!execution.runtime().programUsesLoader() && !librariesUseLoader(units)) {
             return;
         }
         List<Export> exports = new ArrayList<>();
@@ -166,7 +171,6 @@ public final class ProgramRunner {
         }
         return false;
     }
-
 
     private static void addExports(BatchUnit unit, List<Export> exports) {
         for (int entry = 0; unit.image() instanceof ObjectImage image && entry < unit.entries(); entry++) {

@@ -91,9 +91,9 @@ public final class PassRunner implements LinkGraph {
             Origin library = Origin.of(part.library().name());
             if (owner != null) {
                 throw owner.failure(library, thrown);
-} else if (thrown instanceof VirtualMachineError notTheInputsFault) {
-throw notTheInputsFault;
-}
+            } else if (thrown instanceof VirtualMachineError notTheInputsFault) {
+                throw notTheInputsFault;
+            }
             throw thrown instanceof LinkException known
                     ? known
                     : library.error(Problem.Kind.UNIT_FAILED, "could not be linked: " + thrown, thrown);
@@ -116,7 +116,9 @@ throw notTheInputsFault;
 
     /** The link has failed. */
     public void abandon() {
-        for (int i = 0; i < views.size(); i++) { views.get(i).abandon(); }
+        for (int i = 0; i < views.size(); i++) {
+            views.get(i).abandon();
+        }
     }
 
     /** The plugin whose pass is running; null for a platform's. */

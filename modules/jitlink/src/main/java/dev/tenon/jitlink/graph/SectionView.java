@@ -53,7 +53,7 @@ final class SectionView implements GraphSection {
     @Override
     public Kind kind() {
         SectionRole role = sections().role(index);
-        return switch (role.isGathered() ? sections().gathering(index).memory() : role) {
+        return switch (role.joinsOutputSection() ? sections().placement(index).memory() : role) {
             case NONE -> Kind.NOT_LOADED;
             case CODE, INIT_FRAGMENT, FINI_FRAGMENT -> Kind.CODE;
             case DATA -> sections().hasContents(index) ? Kind.DATA : Kind.ZEROS;
@@ -82,7 +82,7 @@ final class SectionView implements GraphSection {
     public OptionalLong address() {
         boolean placedInMemory = object.graph.hasReached(Stage.AFTER_ALLOCATION)
                 && isLive()
-                && placed.streams[index] != PlacedObject.THREAD_LOCAL;
+                && placed.segments[index] != PlacedObject.THREAD_LOCAL;
         return placedInMemory ? OptionalLong.of(placed.address(index)) : OptionalLong.empty();
     }
 
@@ -91,7 +91,8 @@ final class SectionView implements GraphSection {
     }
 
     private ByteBuffer memory() {
-        return object.graph.link().memory.bytes(placed.streams[index]).slice((int) placed.offsets[index], (int) size());
+        return object.graph.link().memory.bytes(placed.segments[index]).slice((int) placed.offsets[index], (int)
+                size());
     }
 
     @Override
@@ -113,9 +114,9 @@ final class SectionView implements GraphSection {
     @Override
     public void discard() {
         object.change(Stage.AFTER_ALLOCATION, "discard a section");
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (section == index || placed.sections.described(section) == index) {
-                placed.streams[section] = PlacedObject.NOWHERE;
+                placed.segments[section] = PlacedObject.NOWHERE;
             }
         }
     }

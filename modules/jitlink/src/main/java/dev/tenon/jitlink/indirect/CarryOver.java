@@ -90,8 +90,8 @@ final class CarryOver {
     }
 
     private void inherit(List<Variable> before, List<Found> namesakes) {
-        boolean hidden = placed.object.machine().hasSectionAnchors() && Namesakes.lackUsers(before, namesakes);
-        List<@Nullable Variable> partners = hidden ? null : Namesakes.pair(before, namesakes);
+        boolean hidden = placed.object.machine().hasSectionAnchors() && SameNamedStatics.lackUsers(before, namesakes);
+        List<@Nullable Variable> partners = hidden ? null : SameNamedStatics.pair(before, namesakes);
         if (partners == null && succession.keepsData()) {
             refuse(
                     namesakes.getFirst(),
@@ -182,7 +182,7 @@ final class CarryOver {
             variables.set(variable.symbol());
         }
         BitSet reached = new BitSet();
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             for (Relocation relocation : placed.isLive(section) ? index.relocations(section) : List.<Relocation>of()) {
                 int symbol = relocation.symbol();
                 if (!variables.get(symbol) && !placed.isGlobal(symbol) && placed.symbols.section(symbol) > 0) {
@@ -227,7 +227,7 @@ final class CarryOver {
                     "hint: compile with -fdata-sections");
         }
         if (allKept) {
-            placed.streams[section] = PlacedObject.NOWHERE;
+            placed.segments[section] = PlacedObject.NOWHERE;
         }
     }
 
@@ -256,9 +256,9 @@ final class CarryOver {
         }
         version.started = true;
         version.startFunctions = before.startFunctions;
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (placed.sections.role(section).runsAtStartOrExit()) {
-                placed.streams[section] = PlacedObject.NOWHERE;
+                placed.segments[section] = PlacedObject.NOWHERE;
             }
         }
     }

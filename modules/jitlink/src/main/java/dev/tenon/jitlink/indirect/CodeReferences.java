@@ -38,7 +38,7 @@ final class CodeReferences {
             // A label that is not marked as a function gets no stub, and anyone can ask for its address.
             exposesCode |= entry >= 0 && isInCode(symbol) && placed.unit.wins(entry) && !placed.unit.hasStub(entry);
         }
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (placed.isLive(section)
                     && placed.sections.hasContents(section)
                     && !placed.sections.isUnwindData(section)) {
@@ -103,7 +103,7 @@ final class CodeReferences {
                                 relocated);
     }
 
-    /** Some machines cannot call through a slot, and load the pointer first. It stays the stub's, for any other use. */
+    /** Some machines cannot call through the GOT, and load the pointer first. It stays the stub's, for any other use. */
     private void findCallsThrough(int section, Relocation load, Map<Long, Relocation> calls) {
         int type = placed.object.relocationTypes().divertedCall();
         int caller = type == Relocation.Types.UNSUPPORTED ? ObjectIndex.NONE : index.symbolAt(section, load.offset());

@@ -23,9 +23,9 @@ final class SkippedInitializers {
     static Set<String> namedIn(ObjectIndex index) {
         PlacedObject placed = index.placed;
         Set<String> names = new HashSet<>(0);
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             SectionRole role = placed.sections.role(section);
-            boolean listsFunctions = placed.isLive(section) && role.runsAtStartOrExit() && role.isGathered();
+            boolean listsFunctions = placed.isLive(section) && role.runsAtStartOrExit() && role.joinsOutputSection();
             for (Relocation row : listsFunctions ? index.relocations(section) : List.<Relocation>of()) {
                 int symbol = row.symbol();
                 int function = placed.isGlobal(symbol)
@@ -49,7 +49,7 @@ final class SkippedInitializers {
             bySection.put(variable.section(), variable);
         }
         List<Found> constructed = new ArrayList<>();
-        for (int section = 1; !added.isEmpty() && section < placed.streams.length; section++) {
+        for (int section = 1; !added.isEmpty() && section < placed.segments.length; section++) {
             boolean code = placed.isLive(section) && placed.sections.role(section) == SectionRole.CODE;
             for (Relocation relocation : code ? index.relocations(section) : List.<Relocation>of()) {
                 int symbol = relocation.symbol();

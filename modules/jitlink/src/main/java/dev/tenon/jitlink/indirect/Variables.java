@@ -52,7 +52,7 @@ final class Variables {
                 }
             }
         }
-        for (int section = 1; !numbered.isEmpty() && section < placed.streams.length; section++) {
+        for (int section = 1; !numbered.isEmpty() && section < placed.segments.length; section++) {
             if (placed.isLive(section) && placed.sections.role(section) == SectionRole.CODE) {
                 noteUsers(index, section, numbered);
             }
@@ -96,8 +96,8 @@ final class Variables {
         return switch (placed.sections.role(section)) {
             case DATA, ZEROS, LARGE_ZEROS, TLS_DATA, TLS_ZEROS -> true;
             case ENUMERATED ->
-                placed.sections.gathering(section).memory() == SectionRole.DATA
-                        || placed.sections.gathering(section).output().equals(COFF_THREAD_LOCALS);
+                placed.sections.placement(section).memory() == SectionRole.DATA
+                        || placed.sections.placement(section).output().equals(COFF_THREAD_LOCALS);
             default -> false;
         };
     }

@@ -1,10 +1,10 @@
 package dev.tenon.jitlink.indirect;
 
-import dev.tenon.host.UnitRecord;
 import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.VersionImage;
+import dev.tenon.host.UnitRecord;
 import dev.tenon.jitlink.indirect.Fingerprints.Print;
 import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.layout.ObjectImage;
@@ -66,7 +66,7 @@ public final class Version implements VersionImage {
         pointedTo = references.pointedTo;
         exposesCode = references.exposesCode;
         boolean data = placed.object.hasCommons();
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             data |= placed.isLive(section) && mayBePointedTo(placed, section);
             hasStartSteps |=
                     placed.isLive(section) && placed.sections.role(section).runsAtStartOrExit();

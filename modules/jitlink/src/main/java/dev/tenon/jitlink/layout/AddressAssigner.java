@@ -28,8 +28,14 @@ final class AddressAssigner extends SecondCore.Loop {
 
     void assign() {
         for (PlacedObject placed : link.objects) {
-            placed.setImage(new ObjectImage(link.linked, placed.run, placed.unit.entries(), placed.object.symbols().sizes()));
-if (placed.farSize > 0) { placed.image().far = allocateFar(placed); }
+            placed.setImage(new ObjectImage(
+                    link.linked,
+                    placed.slice,
+                    placed.unit.entries(),
+                    placed.object.symbols().sizes()));
+            if (placed.farSize > 0) {
+                placed.image().far = allocateFar(placed);
+            }
             if (placed.object.hasIndirectFunctions()) {
                 makeIndirectStubs(placed);
             }
@@ -74,8 +80,8 @@ if (placed.farSize > 0) { placed.image().far = allocateFar(placed); }
                     && section > 0
                     && placed.isLive(section)
                     && (!placed.isGlobal(symbol) || placed.unit.wins(placed.entryOf(symbol)))) {
-                long slot = link.islands.allocate(Pool.DATA, Long.BYTES).address();
-                placed.redirect(symbol, link.stubs.jumpThrough(slot));
+                long slot = link.synthetic.allocate(Pool.DATA, Long.BYTES).address();
+                placed.redirect(symbol, link.plt.stubThrough(slot));
                 long resolver = placed.address(section) + placed.symbols.value(symbol);
                 link.linked.steps.add(new StartStep(Action.RESOLVE, placed.image(), resolver, slot, 0));
             }
@@ -104,21 +110,21 @@ if (placed.farSize > 0) { placed.image().far = allocateFar(placed); }
         ObjectImage image = placed.image();
         int section = placed.symbols.section(symbol);
         long value = placed.symbols.value(symbol);
-        int stream = PlacedObject.NOWHERE;
+        int segment = PlacedObject.NOWHERE;
         PlacedObject.Spot spot = section > 0 ? null : placed.commons.get(symbol);
         if (section > 0) {
-            stream = placed.streams[section];
+            segment = placed.segments[section];
             value += placed.offsets[section];
         } else if (spot != null) {
-            stream = spot.stream();
+            segment = spot.segment();
             value = spot.offset();
         }
         if (placed.isBorrowed(symbol)) {
             image.addresses[entry] = placed.redirections().getOrDefault(symbol, BatchUnit.UNDEFINED);
             image.noteLent(entry, placed.lentThreadLocal(symbol));
-        } else if (stream == PlacedObject.NOWHERE) {
+        } else if (segment == PlacedObject.NOWHERE) {
             image.addresses[entry] = section == Symbols.ABSOLUTE ? unreserved(value) : BatchUnit.UNDEFINED;
-        } else if (stream == PlacedObject.THREAD_LOCAL) {
+        } else if (segment == PlacedObject.THREAD_LOCAL) {
             long[] offsets = image.tlsOffsets == null ? new long[image.addresses.length] : image.tlsOffsets;
             offsets[entry] = value;
             image.tlsOffsets = offsets;
@@ -126,7 +132,7 @@ if (placed.farSize > 0) { placed.image().far = allocateFar(placed); }
         } else {
             Long stub =
                     placed.symbols.isIndirect(symbol) ? placed.redirections().get(symbol) : null;
-            image.addresses[entry] = stub != null ? stub : unreserved(image.base(stream) + value);
+            image.addresses[entry] = stub != null ? stub : unreserved(image.base(segment) + value);
         }
     }
 
@@ -146,7 +152,7 @@ if (placed.farSize > 0) { placed.image().far = allocateFar(placed); }
             }
         }
         List<LinkedUnit.Section> map = new ArrayList<>();
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (placed.isLive(section) && (placed.sections.size(section) > 0 || names.containsKey(section))) {
                 map.add(new LinkedUnit.Section(
                         placed.sections.name(section),

@@ -1,11 +1,12 @@
 package dev.tenon.jitlink.layout;
 
+import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.object.Symbols;
 import dev.tenon.jitlink.object.Sections;
+import dev.tenon.jitlink.object.Symbols;
 import java.nio.ByteBuffer;
-import dev.tenon.jitlink.object.ObjectFile;
+
 /** Compares an object's copy of a constant with one that is linked already. */
 final class ConstantCopies {
     private ConstantCopies() {}
@@ -42,6 +43,7 @@ final class ConstantCopies {
 
     private static boolean isReadOnly(Sections sections, int section) {
         SectionRole role = sections.role(section);
-        return sections.hasContents(section) && (role.isGathered() ? sections.gathering(section).memory() : role) == SectionRole.CONSTANTS;
+        return sections.hasContents(section)
+                && (role.joinsOutputSection() ? sections.placement(section).memory() : role) == SectionRole.CONSTANTS;
     }
 }

@@ -2,7 +2,10 @@ package dev.tenon.jitlink.layout;
 
 import dev.tenon.core.link.Image;
 
-/** A shared library of a link. Until it is loaded its names have stand-ins, which are out of everything's reach. */
+/**
+ * A shared library of a link. Until it is loaded its names have a placeholder for an address. That is out of every
+ * instruction's reach, so relocating against it reserves whatever the true address may need.
+ */
 public interface LibraryImage extends Image {
     /** No address of a process has these top bits. */
     long PLACEHOLDER = 0x7e7e_7e7e_0000_0000L;

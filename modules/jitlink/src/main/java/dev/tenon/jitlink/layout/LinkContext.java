@@ -1,12 +1,13 @@
 package dev.tenon.jitlink.layout;
 
-import java.util.concurrent.ConcurrentHashMap;
 import dev.tenon.core.Library;
-import java.util.Map;
-import dev.tenon.host.StartPolicy;
 import dev.tenon.host.RuntimeSymbols;
-import dev.tenon.jitlink.machine.Machine;
+import dev.tenon.host.StartPolicy;
 import dev.tenon.host.Target;
+import dev.tenon.jitlink.machine.Machine;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * What all of one session's links have in common.
  *
@@ -14,8 +15,12 @@ import dev.tenon.host.Target;
  * @param objectsForCrashReports where each object's sections lie, if the policy reports crashes
  */
 public record LinkContext(
-        Target target, Machine machine, RuntimeSymbols runtime, StartPolicy policy,
-        Map<Long, Library> libraryByRecord, Map<ObjectImage, PlacedObject> objectsForCrashReports) {
+        Target target,
+        Machine machine,
+        RuntimeSymbols runtime,
+        StartPolicy policy,
+        Map<Long, Library> libraryByRecord,
+        Map<ObjectImage, PlacedObject> objectsForCrashReports) {
     public LinkContext(Target target, Machine machine, RuntimeSymbols runtime, StartPolicy policy) {
         this(target, machine, runtime, policy, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the objects of one library that were linked together have in common, for as long as one of them is there. */
 public final class LinkedPart implements Runnable {
-    /** Stands in for the place of thread-locals in a trial. */
+    /** A placeholder for the place of thread-locals, in a trial link or before they have one. */
     public static final TlsAddress TRIAL_TLS = new TlsAddress(1, 0, -8);
 
     final LinkContext context;
@@ -19,13 +19,13 @@ public final class LinkedPart implements Runnable {
     /** What there is to do at start, in order. */
     public final List<StartStep> steps = new ArrayList<>(0);
 
-/** How far starting has come: the next step, and in a step over an array the offset of the next element. */
-public int nextStep;
+    /** How far starting has come: the next step, and in a step over an array the offset of the next element. */
+    public int nextStep;
 
-public long nextElement;
+    public long nextElement;
 
-/** Set from the moment that a constructor has thrown, since making the error for that may fail. */
-public boolean constructorThrew;
+    /** Set from the moment that a constructor has thrown, since making the error for that may fail. */
+    public boolean constructorThrew;
 
     /** Whether some code needs the thread-locals at a fixed offset from the thread pointer. */
     public boolean needsFixedTls;
@@ -52,7 +52,6 @@ public boolean constructorThrew;
         return false;
     }
 
-
     /** What to list among libraries for the names of the part's thread-locals to be found; null if it has none. */
     public @Nullable String threadLocalsPath() {
         return threadLocals == null ? null : threadLocals.path();
@@ -67,14 +66,17 @@ public boolean constructorThrew;
         steps.addAll(at, first);
     }
 
+    /** Called when the last unit has gone. */
+    @Override
+    public void run() {
+        closeThreadLocals();
+    }
 
-/** Called when the last unit has gone. */
-@Override
-public void run() { closeThreadLocals(); }
-
-void closeThreadLocals() {
-    TlsBlock block = threadLocals;
-    threadLocals = null;
-    if (block != null) { block.close(); }
-}
+    void closeThreadLocals() {
+        TlsBlock block = threadLocals;
+        threadLocals = null;
+        if (block != null) {
+            block.close();
+        }
+    }
 }

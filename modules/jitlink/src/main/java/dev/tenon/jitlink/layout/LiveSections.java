@@ -44,7 +44,7 @@ public final class LiveSections {
 
     public void keepOnlyReachedFrom(List<Batch.Definition> roots) {
         for (Marks marks : all) {
-            for (int section = 1; section < marks.placed.streams.length; section++) {
+            for (int section = 1; section < marks.placed.segments.length; section++) {
                 if (marks.placed.isLive(section)) {
                     classify(marks, section);
                 }
@@ -57,9 +57,9 @@ public final class LiveSections {
             follow(work.removeLast());
         }
         for (Marks marks : all) {
-            for (int section = 1; section < marks.placed.streams.length; section++) {
+            for (int section = 1; section < marks.placed.segments.length; section++) {
                 if (!marks.reached.get(section)) {
-                    marks.placed.streams[section] = PlacedObject.NOWHERE;
+                    marks.placed.segments[section] = PlacedObject.NOWHERE;
                 }
             }
         }
@@ -173,13 +173,13 @@ public final class LiveSections {
         }
     }
 
-    /** A reference to one end of a gathered section may keep all its pieces. */
+    /** A reference to one end of an output section, such as {@code __start_x}, may keep all its input sections. */
     private void reachEnumerated(String name) {
         for (Marks marks : all) {
-            for (int section = 1; marks.placed.object.isEager() && section < marks.placed.streams.length; section++) {
+            for (int section = 1; marks.placed.object.isEager() && section < marks.placed.segments.length; section++) {
                 if (marks.placed.sections.role(section) == SectionRole.ENUMERATED
                         && marks.placed.sections.keeperOf(section) == Sections.Keeper.BOUNDS
-                        && marks.placed.sections.gathering(section).output().equals(name)) {
+                        && marks.placed.sections.placement(section).output().equals(name)) {
                     reach(marks, section);
                 }
             }

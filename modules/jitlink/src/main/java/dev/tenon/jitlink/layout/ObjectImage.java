@@ -1,22 +1,22 @@
 package dev.tenon.jitlink.layout;
 
-import dev.tenon.jitlink.object.ObjectFile;
-import java.nio.ByteBuffer;
-import dev.tenon.host.Block;
-import dev.tenon.core.link.Definitions;
-import dev.tenon.host.UnitRecord;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.core.link.VersionImage;
+import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.host.UnitRecord;
 import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.object.ObjectFile;
 import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -35,38 +35,39 @@ public final class ObjectImage implements Image {
     public SharedVariables sharedVariables = SharedVariables.NONE;
     boolean mayThrow;
 
-/** Whether a failure has left some of the unit's start steps untaken. */
-public boolean startIncomplete;
+    /** Whether a failure has left some of the unit's start steps untaken. */
+    public boolean startIncomplete;
 
-@Nullable FarMemory far;
+    @Nullable
+    FarMemory far;
 
-    private static final long[] NO_CLAUSES = {};
+    private static final long[] NO_CLEANUPS = {};
 
-    private final int run;
+    private final int slice;
     private final long[] sizes;
     private Map<Integer, LentThreadLocal> lentThreadLocals = Map.of();
     private @Nullable UnitRecord record;
     private @Nullable Runnable beforeRelease;
     private @Nullable VersionImage version;
     private @Nullable Long recordKey;
-private boolean released;
-private boolean memoryFreed;
+    private boolean released;
+    private boolean memoryFreed;
     private boolean keptForGood;
-    private long[] clauses = NO_CLAUSES;
+    private long[] cleanups = NO_CLEANUPS;
 
-    ObjectImage(LinkedPart part, int run, int entries, long[] sizes) {
+    ObjectImage(LinkedPart part, int slice, int entries, long[] sizes) {
         this.part = part;
-        this.run = run;
+        this.slice = slice;
         this.sizes = sizes;
         addresses = new long[entries];
     }
 
-    /** What is added to an offset in one of {@link PlacedObject}'s streams. */
-    long base(int stream) {
-        if (stream < Layout.STREAMS) {
-            return part.memory.start(stream);
+    /** What is added to an offset in one of {@link PlacedObject}'s segments. */
+    long base(int segment) {
+        if (segment < Layout.SEGMENTS) {
+            return part.memory.start(segment);
         }
-        return stream == PlacedObject.FAR && far != null ? far.address() : 0;
+        return segment == PlacedObject.FAR && far != null ? far.address() : 0;
     }
 
     public LinkedPart part() {
@@ -98,45 +99,46 @@ private boolean memoryFreed;
     }
 
     /** The unit's record, which is made when it is first needed. */
-public synchronized UnitRecord needRecord() {
-    if (record == null) {
-        Block block = part.memory.allocateNear(Pool.DATA, UnitRecord.SIZE);
-        try {
-            UnitRecord created = new UnitRecord(block);
-            recordKey = created.address(); // Boxed now, so that releasing allocates nothing.
-            part.context.libraryByRecord().put(recordKey, part.library);
-            reserveCleanup();
-            revokeOnRelease(part.context.target().finalizeOnUnload(created.address()));
-            record = created;
-        } catch (RuntimeException | Error e) {
-            forgetRecord();
-            block.free(0, block.size());
-            throw e;
+    public synchronized UnitRecord needRecord() {
+        if (record == null) {
+            Block block = part.memory.allocateNear(Pool.DATA, UnitRecord.SIZE);
+            try {
+                UnitRecord created = new UnitRecord(block);
+                recordKey = created.address(); // Boxed now, so that releasing allocates nothing.
+                part.context.libraryByRecord().put(recordKey, part.library);
+                reserveCleanup();
+                cancelOnRelease(part.context.target().finalizeOnUnload(created.address()));
+                record = created;
+            } catch (RuntimeException | Error e) {
+                forgetRecord();
+                block.free(0, block.size());
+                throw e;
+            }
+        }
+        return record;
+    }
+
+    private void forgetRecord() {
+        if (recordKey != null) {
+            part.context.libraryByRecord().remove(recordKey);
         }
     }
-    return record;
-}
 
-private void forgetRecord() {
-    if (recordKey != null) {
-        part.context.libraryByRecord().remove(recordKey);
+    /** Makes sure that the next {@link #cancelOnRelease} cannot fail. */
+    public synchronized void reserveCleanup() {
+        if (UnloadCleanups.isEnabled()
+                && (cleanups.length == 0 || cleanups[cleanups.length - 1] != UnloadCleanups.NONE)) {
+            cleanups = Arrays.copyOf(cleanups, cleanups.length + 1);
+        }
     }
-}
 
-/** Makes sure that the next {@link #revokeOnRelease} cannot fail. */
-public synchronized void reserveCleanup() {
-    if (UnloadCleanups.isEnabled() && (clauses.length == 0 || clauses[clauses.length - 1] != UnloadCleanups.NONE)) {
-        clauses = Arrays.copyOf(clauses, clauses.length + 1);
+    /** Has an unload cleanup that points into this unit cancelled when the unit is released. */
+    public synchronized void cancelOnRelease(long cleanup) {
+        if (cleanup != UnloadCleanups.NONE) {
+            reserveCleanup();
+            cleanups[cleanups.length - 1] = cleanup;
+        }
     }
-}
-
-/** Has an unload cleanup that points into this unit cancelled when the unit is released. */
-public synchronized void revokeOnRelease(long clause) {
-    if (clause != UnloadCleanups.NONE) {
-        reserveCleanup();
-        clauses[clauses.length - 1] = clause;
-    }
-}
 
     public synchronized @Nullable UnitRecord record() {
         return record;
@@ -160,7 +162,7 @@ public synchronized void revokeOnRelease(long clause) {
         keptForGood = true;
     }
 
-    /** Announces that the unit will be released. */
+    /** Announces that the unit will be released, so that a part whose units all go is freed in one step. */
     public void expectRelease() {
         part.memory.expectToFree();
     }
@@ -172,23 +174,23 @@ public synchronized void revokeOnRelease(long clause) {
 
     @Override
     public long identity() {
-        return part.memory.start(run, Layout.CODE);
+        return part.memory.start(slice, Layout.CODE);
     }
 
     @Override
     public boolean contains(long address) {
-        return owns(address) || part.memory.contains(part.memory.commonRun(), address);
+        return owns(address) || part.memory.contains(part.memory.commonSlice(), address);
     }
 
     /** Whether the address is in memory that goes with this very unit. */
     public boolean owns(long address) {
-        return part.memory.contains(run, address)
+        return part.memory.contains(slice, address)
                 || (far != null && address >= far.address() && address - far.address() < far.size());
     }
 
     @Override
     public MemoryUse memory() {
-        MemoryUse near = part.memory.use(run);
+        MemoryUse near = part.memory.use(slice);
         return far == null ? near : new MemoryUse(near.code(), near.constants(), near.data() + far.size());
     }
 
@@ -202,25 +204,26 @@ public synchronized void revokeOnRelease(long clause) {
         return keptForGood || (!released && record != null && record.awaitsThreadDestructors());
     }
 
-/** If it throws, the memory is still there, and it may be called again. */
-@Override
-public void release() {
-    releaseOwn();
-    if (!memoryFreed) {
-        memoryFreed = true;
-        part.memory.free(run);
+    /** If it throws, the memory is still there, and it may be called again. */
+    @Override
+    public void release() {
+        releaseOwn();
+        if (!memoryFreed) {
+            memoryFreed = true;
+            part.memory.free(slice);
+        }
     }
-}
 
-@Override
-public boolean isOutdatedBy(int entry, Definitions newer, int newerEntry) {
-    ByteBuffer own = part.memory.constantsFrom(run, addresses[entry]);
-    if (own == null || !(newer instanceof ObjectFile object)) {
-        return false;
+    @Override
+    public boolean isOutdatedBy(int entry, Definitions newer, int newerEntry) {
+        ByteBuffer own = part.memory.constantsFrom(slice, addresses[entry]);
+        if (own == null || !(newer instanceof ObjectFile object)) {
+            return false;
+        }
+        long size = object.symbols().size(newerEntry);
+        return (size != 0 && sizes[entry] != 0 && size != sizes[entry])
+                || !ConstantCopies.matches(object, newerEntry, own);
     }
-    long size = object.symbols().size(newerEntry);
-    return (size != 0 && sizes[entry] != 0 && size != sizes[entry]) || !ConstantCopies.matches(object, newerEntry, own);
-}
 
     public void setVersion(VersionImage linked) {
         version = linked;
@@ -233,17 +236,17 @@ public boolean isOutdatedBy(int entry, Definitions newer, int newerEntry) {
 
     /** Its own code, and the stubs and thunks through which that may pass. */
     public List<AddressRange> codeRanges() {
-        return part.memory.codeRanges(run);
+        return part.memory.codeRanges(slice);
     }
 
     /** Frees the code before the rest, unless a plugin counts on its being there. */
     public void releaseCode() {
         if (beforeRelease == null) {
-            part.memory.freeCode(run);
+            part.memory.freeCode(slice);
         }
     }
 
-    /** Has something run, once, while the memory is still there. */
+    /** Sets an action to run once, just before the memory is freed. */
     public void beforeRelease(Runnable action) {
         beforeRelease = action;
     }
@@ -257,19 +260,21 @@ public boolean isOutdatedBy(int entry, Definitions newer, int newerEntry) {
         freeOwn();
     }
 
-private synchronized void freeOwn() {
-    if (released) { return; }
-    for (long clause : clauses) {
-        UnloadCleanups.cancel(clause);
+    private synchronized void freeOwn() {
+        if (released) {
+            return;
+        }
+        for (long cleanup : cleanups) {
+            UnloadCleanups.cancel(cleanup);
+        }
+        if (far != null) {
+            far.free();
+        }
+        released = true; // Nothing that follows can fail, or be repeated.
+        part.context.objectsForCrashReports().remove(this);
+        forgetRecord();
+        if (record != null) {
+            record.free();
+        }
     }
-    if (far != null) {
-        far.free();
-    }
-    released = true; // Nothing that follows can fail, or be repeated.
-    part.context.objectsForCrashReports().remove(this);
-    forgetRecord();
-    if (record != null) {
-        record.free();
-    }
-}
 }

@@ -18,7 +18,7 @@ final class Oversize {
         long largest = WORTH_BLAMING;
         for (PlacedObject placed : objects) {
             long all = Math.max(placed.object.zeroBytes(), placed.farSize);
-            for (int section = 1; section < placed.streams.length; section++) {
+            for (int section = 1; section < placed.segments.length; section++) {
                 long size =
                         placed.isLive(section) ? placed.sections.size(section) + placed.sections.alignment(section) : 0;
                 if (size > largest) {

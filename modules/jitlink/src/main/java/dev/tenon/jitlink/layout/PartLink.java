@@ -6,14 +6,15 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.machine.Stubs;
+import dev.tenon.jitlink.machine.Plt;
+import dev.tenon.jitlink.memory.Got;
 import dev.tenon.jitlink.memory.Layout;
-import dev.tenon.jitlink.memory.PartIslands;
 import dev.tenon.jitlink.memory.PartMemory;
+import dev.tenon.jitlink.memory.PartSyntheticSections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the steps of one part's link share, once its sections have their offsets. */
+/** The layout of one part, which is one library's share of a batch, and what relocating it adds: its GOT and its PLT. */
 public final class PartLink {
     private static final int WORTH_TWO_CORES = 128 << 10;
 
@@ -24,20 +25,19 @@ public final class PartLink {
     public final boolean trial;
     public final PartMemory memory;
     public final LinkedPart linked;
-    public final PartIslands islands;
-    public final Stubs stubs;
+    public final PartSyntheticSections synthetic;
+    public final Got got;
+    public final Plt plt;
     public final ThreadLocalBlock threadLocals;
 
-
-    private @Nullable EqualConstants equalConstants;
+    private @Nullable MergedConstants mergedConstants;
 
     /** Lays the live sections out, and allocates their memory. */
-    public PartLink(
-            LinkContext context, LibraryState library, List<PlacedObject> objects,  boolean trial) {
+    public PartLink(LinkContext context, LibraryState library, List<PlacedObject> objects, boolean trial) {
         this.context = context;
         this.library = library;
         this.objects = objects;
-        
+
         this.trial = trial;
         placer = new SectionPlacer(objects, context.machine());
         try {
@@ -45,20 +45,21 @@ public final class PartLink {
         } catch (LinkException noRoom) {
             throw Oversize.blame(noRoom, objects);
         }
-try {
-        linked = new LinkedPart(context, library.owner, memory);
-        islands = new PartIslands(memory);
-        stubs = context.machine().newStubs(islands);
-        threadLocals = new ThreadLocalBlock(this);
-} catch (RuntimeException | Error e) {
-memory.abandon(); // The caller has no link to abandon.
-throw e;
-}
+        try {
+            linked = new LinkedPart(context, library.owner, memory);
+            synthetic = new PartSyntheticSections(memory);
+            got = synthetic.got();
+            plt = context.machine().newPlt(synthetic);
+            threadLocals = new ThreadLocalBlock(this);
+        } catch (RuntimeException | Error e) {
+            memory.abandon(); // The caller has no link to abandon.
+            throw e;
+        }
     }
 
-    public EqualConstants equalConstants() {
-        equalConstants = equalConstants == null ? new EqualConstants() : equalConstants;
-        return equalConstants;
+    public MergedConstants mergedConstants() {
+        mergedConstants = mergedConstants == null ? new MergedConstants() : mergedConstants;
+        return mergedConstants;
     }
 
     /** Whether a second core would save more than it takes to wake. */
@@ -71,28 +72,27 @@ throw e;
         new AddressAssigner(this).assign();
     }
 
-
-    /** One end of a gathered section. Both ends of one that nothing adds to are the same address. */
+    /** One end of an output section. Both ends of one that nothing adds to are the same address. */
     public long boundOf(String output, boolean start) {
-        GatheredSection section = placer.gathered.get(output);
+        OutputSection section = placer.outputSections.get(output);
         if (section == null) {
             return memory.end(Layout.CONSTANTS);
         }
-        return memory.start(section.stream) + (start ? section.start : section.end);
+        return memory.start(section.segment) + (start ? section.start : section.end);
     }
 
     /** A stub for the helper that serves a unit's name, which passes it the unit's record. */
     public long helperFor(PlacedObject placed, int entry) {
-        return stubs.withFourthArgument(
+        return plt.withFourthArgument(
                 placed.unit.helperOf(entry), placed.image().needRecord().address());
     }
 
-    /** Adds a step for each object's piece of a gathered array of functions. */
+    /** Adds a step for each input section of an output section that is an array of functions. */
     public void planArray(String output, StartStep.Action action) {
-        GatheredSection array = placer.gathered.get(output);
-        for (GatheredSection.Piece piece : array == null ? List.<GatheredSection.Piece>of() : array.pieces) {
-            PlacedObject owner = piece.owner();
-            plan(action, owner, owner.address(piece.section()), owner.sections.size(piece.section()));
+        OutputSection array = placer.outputSections.get(output);
+        for (OutputSection.InputSection input : array == null ? List.<OutputSection.InputSection>of() : array.inputs) {
+            PlacedObject owner = input.owner();
+            plan(action, owner, owner.address(input.section()), owner.sections.size(input.section()));
         }
     }
 

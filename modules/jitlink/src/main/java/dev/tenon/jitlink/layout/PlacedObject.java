@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** An object during a link: where each of its sections goes. */
 public final class PlacedObject {
-    // Where a section can go, beside the streams of a Layout.
+    // Where a section can go, beside the segments of a Layout.
     public static final int NOWHERE = -1;
-    public static final int THREAD_LOCAL = Layout.STREAMS;
-    public static final int FAR = Layout.STREAMS + 1;
+    public static final int THREAD_LOCAL = Layout.SEGMENTS;
+    public static final int FAR = Layout.SEGMENTS + 1;
 
     public final BatchUnit unit;
     public final ObjectFile object;
@@ -30,15 +30,15 @@ public final class PlacedObject {
     public Symbols symbols;
 
     /** By section. Before layout, anything but {@link #NOWHERE} means that the section is live. */
-    public byte[] streams;
+    public byte[] segments;
 
-    /** By section: its offset in its stream. */
+    /** By section: its offset in its segment. */
     public long[] offsets;
 
     /** The places of the common symbols that it wins, by symbol. */
     final Map<Integer, Spot> commons;
 
-    public int run;
+    public int slice;
     long farSize;
     long farAlignment = 1;
 
@@ -53,7 +53,7 @@ public final class PlacedObject {
     private @Nullable Overlay overlay;
     private @Nullable ObjectImage image;
 
-    record Spot(int stream, long offset) {}
+    record Spot(int segment, long offset) {}
 
     public PlacedObject(BatchUnit unit, ObjectFile object) {
         this.unit = unit;
@@ -61,26 +61,26 @@ public final class PlacedObject {
         sections = object.sections();
         symbols = object.table();
         commons = object.hasCommons() ? new HashMap<>() : Map.of();
-        streams = new byte[sections.count()];
+        segments = new byte[sections.count()];
         offsets = new long[sections.count()];
         boolean tied = sections.hasTies();
-        for (int section = 0; section < streams.length; section++) {
+        for (int section = 0; section < segments.length; section++) {
             if (section == 0
                     || sections.role(section) == SectionRole.NONE
-                    || (tied && (!isInKeptGroup(section) || describesDiscarded(section)))) {
-                streams[section] = NOWHERE;
+                    || (tied && (!isInKeptComdat(section) || describesDiscarded(section)))) {
+                segments[section] = NOWHERE;
             }
         }
     }
 
-    private boolean isInKeptGroup(int section) {
-        int group = sections.groupOf(section);
+    private boolean isInKeptComdat(int section) {
+        int group = sections.comdatOf(section);
         return group < 0 || unit.wins(group);
     }
 
     private boolean describesDiscarded(int section) {
         int described = sections.described(section);
-        return described > 0 && !isInKeptGroup(described);
+        return described > 0 && !isInKeptComdat(described);
     }
 
     /** Where changes to the object go. From the first call on, every step sees the object through it. */
@@ -96,7 +96,7 @@ public final class PlacedObject {
     /** Adds a live section, before layout, and returns its number. */
     public int addSection(String name, SectionRole role, byte[] contents, int alignment) {
         int section = overlay().sections.add(name, role, contents, alignment);
-        streams = Arrays.copyOf(streams, section + 1);
+        segments = Arrays.copyOf(segments, section + 1);
         offsets = Arrays.copyOf(offsets, section + 1);
         return section;
     }
@@ -137,7 +137,7 @@ public final class PlacedObject {
     }
 
     public boolean isLive(int section) {
-        return streams[section] != NOWHERE;
+        return segments[section] != NOWHERE;
     }
 
     public ObjectImage image() {
@@ -155,7 +155,7 @@ public final class PlacedObject {
 
     /** The address of a live section, or its offset among the thread-locals. */
     public long address(int section) {
-        return image().base(streams[section]) + offsets[section];
+        return image().base(segments[section]) + offsets[section];
     }
 
     public boolean hasSymbol(int symbol) {

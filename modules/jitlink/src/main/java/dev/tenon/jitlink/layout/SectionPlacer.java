@@ -14,22 +14,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Gives every live section of a part its stream and its offset. */
+/** Gives every live section of a part its segment and its offset. */
 public final class SectionPlacer {
 
     /** With more zero-fill than this, a slab would not find room, so the large pieces lie apart. */
     private static final long MAX_NEAR_ZEROS = 1L << 30;
 
     private static final long LARGE_PIECE = 1 << 20;
-    /** A room's bytes for each relocation of its section: the size of a stub that reaches any address. */
-    private static final long ROOM_PER_RELOCATION = 16;
+    /** The size of a thunk space, for each relocation of its section: the size of a stub that reaches any address. */
+    private static final long THUNK_BYTES_PER_RELOCATION = 16;
 
     private static final long CEILING = 1L << 50;
 
     final Layout layout;
-    public final Map<String, GatheredSection> gathered = new LinkedHashMap<>(0);
+    public final Map<String, OutputSection> outputSections = new LinkedHashMap<>(0);
 
-    /** The thread-locals: how many bytes have initial values, how many there are, and their alignment. */
+    /** The thread-locals: placement many bytes have initial values, placement many there are, and their alignment. */
     long tlsInitialized;
 
     long tlsSize;
@@ -37,11 +37,11 @@ public final class SectionPlacer {
 
     private final Machine machine;
     private final long farFrom;
-    private final boolean needsRooms;
+    private final boolean needsThunkSpaces;
 
     SectionPlacer(List<PlacedObject> objects, Machine machine) {
         this.machine = machine;
-        needsRooms = outgrowsCalls(objects, machine.callReach());
+        needsThunkSpaces = outgrowsCalls(objects, machine.callReach());
         layout = new Layout(objects.size());
         long zeros = 0;
         for (PlacedObject placed : objects) {
@@ -57,7 +57,7 @@ public final class SectionPlacer {
                 placeZeroThreadLocals(placed);
             }
         }
-        layout.endRun(placeGathered());
+        layout.endSlice(placeOutputSections());
     }
 
     /** Whether stubs after all of the code might be out of some call's reach. No part is as large as 2 GiB. */
@@ -75,14 +75,14 @@ public final class SectionPlacer {
     }
 
     private void place(PlacedObject placed) {
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (placed.isLive(section)) {
                 place(placed, section, placed.sections.size(section), placed.sections.alignment(section));
             }
         }
         placeCommons(placed, false);
         // At least a granule of code, so that the unit has an address of its own.
-        placed.run = layout.endRun(Math.max(1, placed.object.frames()));
+        placed.slice = layout.endSlice(Math.max(1, placed.object.frames()));
     }
 
     private void place(PlacedObject placed, int section, long size, long alignment) {
@@ -99,34 +99,35 @@ public final class SectionPlacer {
                 layout.place(Layout.CODE, machine.prologueSize(), 1);
                 put(placed, section, Layout.CODE, size + machine.epilogueSize(), alignment);
             }
-            case PREINIT_ARRAY, INIT_ARRAY, FINI_ARRAY, ENUMERATED -> gather(placed, section);
+            case PREINIT_ARRAY, INIT_ARRAY, FINI_ARRAY, ENUMERATED -> addToOutputSection(placed, section);
             case TLS_ZEROS, NONE -> {}
         }
     }
 
-    /** With a room on each side, the two that are nearest to a call are its own unit's, and go only with it. */
+    /** With a thunk space on each side, the two nearest to any call belong to its own unit, and are freed only with it. */
     private void putCode(PlacedObject placed, int section, long size, long alignment) {
-        long room = needsRooms
-                ? ROOM_PER_RELOCATION * placed.sections.relocations(section).size()
+        long thunkSpace = needsThunkSpaces
+                ? THUNK_BYTES_PER_RELOCATION
+                        * placed.sections.relocations(section).size()
                 : 0;
-        layout.placeRoom(room);
+        layout.placeThunkSpace(thunkSpace);
         put(placed, section, Layout.CODE, size, alignment);
-        layout.placeRoom(room);
+        layout.placeThunkSpace(thunkSpace);
     }
 
-    private void put(PlacedObject placed, int section, int stream, long size, long alignment) {
-        placed.streams[section] = (byte) stream;
-        placed.offsets[section] = reserve(placed, stream, size, alignment);
+    private void put(PlacedObject placed, int section, int segment, long size, long alignment) {
+        placed.segments[section] = (byte) segment;
+        placed.offsets[section] = reserve(placed, segment, size, alignment);
     }
 
-    private long reserve(PlacedObject placed, int stream, long size, long alignment) {
-        if (stream < Layout.STREAMS) {
-            return layout.place(stream, size, alignment);
+    private long reserve(PlacedObject placed, int segment, long size, long alignment) {
+        if (segment < Layout.SEGMENTS) {
+            return layout.place(segment, size, alignment);
         }
-        long offset = Alignment.roundUp(stream == FAR ? placed.farSize : tlsSize, alignment);
+        long offset = Alignment.roundUp(segment == FAR ? placed.farSize : tlsSize, alignment);
         // Never empty, so that what is in it has an address.
         long end = Math.min(offset + Math.max(size, 1), CEILING);
-        if (stream == FAR) {
+        if (segment == FAR) {
             placed.farSize = end;
             placed.farAlignment = Math.max(placed.farAlignment, alignment);
         } else {
@@ -136,34 +137,34 @@ public final class SectionPlacer {
         return offset;
     }
 
-    private void gather(PlacedObject placed, int section) {
-        Sections.Gathering how = placed.sections.gathering(section);
-        GatheredSection output = gathered.get(how.output());
+    private void addToOutputSection(PlacedObject placed, int section) {
+        Sections.Placement placement = placed.sections.placement(section);
+        OutputSection output = outputSections.get(placement.output());
         if (output == null) {
-            output = new GatheredSection();
-            gathered.put(how.output(), output);
+            output = new OutputSection();
+            outputSections.put(placement.output(), output);
         }
-        output.pieces.add(new GatheredSection.Piece(placed, section, how));
+        output.inputs.add(new OutputSection.InputSection(placed, section, placement));
     }
 
-    /** Returns how many functions the gathered code may have. */
-    private int placeGathered() {
+    /** Returns how many functions the output sections may hold. */
+    private int placeOutputSections() {
         int functions = 0;
-        for (GatheredSection output : gathered.values()) {
+        for (OutputSection output : outputSections.values()) {
             output.place(layout);
             PlacedObject last = null;
-            for (GatheredSection.Piece piece : output.pieces) {
-                functions += output.stream == Layout.CODE && piece.owner() != last
-                        ? piece.owner().object.frames()
+            for (OutputSection.InputSection input : output.inputs) {
+                functions += output.segment == Layout.CODE && input.owner() != last
+                        ? input.owner().object.frames()
                         : 0;
-                last = piece.owner();
+                last = input.owner();
             }
         }
         return functions;
     }
 
     private void placeZeroThreadLocals(PlacedObject placed) {
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (placed.isLive(section) && placed.sections.role(section) == SectionRole.TLS_ZEROS) {
                 put(placed, section, THREAD_LOCAL, placed.sections.size(section), placed.sections.alignment(section));
             }
@@ -184,8 +185,8 @@ public final class SectionPlacer {
                 long size = placed.unit.sizeOf(entry);
                 long alignment = 1L << ((placed.unit.flagsOf(entry) >>> SymbolList.ALIGNMENT_SHIFT) & 63);
                 boolean far = section == Symbols.LARGE_COMMON || size >= farFrom;
-                int stream = threadLocal ? THREAD_LOCAL : far ? FAR : Layout.ZEROS;
-                placed.commons.put(symbol, new PlacedObject.Spot(stream, reserve(placed, stream, size, alignment)));
+                int segment = threadLocal ? THREAD_LOCAL : far ? FAR : Layout.ZEROS;
+                placed.commons.put(symbol, new PlacedObject.Spot(segment, reserve(placed, segment, size, alignment)));
             }
         }
     }

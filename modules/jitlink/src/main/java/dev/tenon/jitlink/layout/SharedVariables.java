@@ -88,10 +88,10 @@ public final class SharedVariables {
         }
     }
 
-/** The address of what an exit handler destroys. */
-public long objectOf(long function, long argument) {
-    return argument != 0 ? argument : arrayByDestructor.getOrDefault(function, 0L);
-}
+    /** The address of what an exit handler destroys. */
+    public long objectOf(long function, long argument) {
+        return argument != 0 ? argument : arrayByDestructor.getOrDefault(function, 0L);
+    }
 
     /** The unit that this one takes the variable at this address from, if it does. */
     public @Nullable BatchUnit lenderOf(long address) {

@@ -2,12 +2,20 @@ package dev.tenon.jitlink.layout;
 
 import dev.tenon.core.Problem;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One thing to do when a unit starts. A link only plans these. What the numbers mean depends on the action.
  *
  * @param place what to blame if a {@link Action#CHECK} fails
  */
-public record StartStep(Action action, ObjectImage image, long address, long detail, long size, @Nullable Runnable task, Problem.@Nullable Place place) {
+public record StartStep(
+        Action action,
+        ObjectImage image,
+        long address,
+        long detail,
+        long size,
+        @Nullable Runnable task,
+        Problem.@Nullable Place place) {
     public StartStep(Action action, ObjectImage image, long address, long detail, long size) {
         this(action, image, address, detail, size, null, null);
     }
@@ -40,5 +48,7 @@ public record StartStep(Action action, ObjectImage image, long address, long det
     }
 
     /** Whether the system's loader would do this before it starts any shared library. */
-    public boolean isEarly() { return action.compareTo(Action.PREINIT) <= 0; }
+    public boolean isEarly() {
+        return action.compareTo(Action.PREINIT) <= 0;
+    }
 }

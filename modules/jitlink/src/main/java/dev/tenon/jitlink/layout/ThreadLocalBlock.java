@@ -10,7 +10,7 @@ import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsBlock;
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class ThreadLocalBlock {
             return lent.address();
         }
         int section = object.symbols.section(symbol);
-        return section > 0 && object.streams[section] == PlacedObject.THREAD_LOCAL
+        return section > 0 && object.segments[section] == PlacedObject.THREAD_LOCAL
                 ? link.linked.tlsStart().plus(object.offsets[section] + object.symbols.value(symbol))
                 : null;
     }
@@ -67,9 +67,9 @@ public final class ThreadLocalBlock {
     public long descriptorOf(TlsAddress variable, long helper) {
         Long known = descriptors.get(variable);
         if (known == null) {
-            Islands.Island descriptor = link.islands.allocate(Pool.DATA, 4 * Long.BYTES);
+            SyntheticSections.Chunk descriptor = link.synthetic.allocate(Pool.DATA, 4 * Long.BYTES);
             if (variable.isFixed()) {
-                descriptor.bytes().putLong(link.stubs.loadSecondWord()).putLong(variable.fromThreadPointer());
+                descriptor.bytes().putLong(link.plt.loadSecondWord()).putLong(variable.fromThreadPointer());
             } else {
                 descriptor.bytes().putLong(helper).putLong(variable.module());
                 descriptor.bytes().putLong(variable.offset()).putLong(-1);
@@ -85,36 +85,35 @@ public final class ThreadLocalBlock {
         exported = true;
     }
 
-/**
- * The buffer into which the block's initial values are to be relocated for {@link #place}; null if there is no block,
- * or it is final.
- */
-public @Nullable ByteBuffer newInitialValues() {
-    SectionPlacer placer = link.placer;
-    if (placer.tlsSize == 0 || (placed && (exported || !initialValuesLackAddresses))) {
-        return null;
+    /**
+     * The buffer into which the block's initial values are to be relocated for {@link #place}; null if there is no block,
+     * or it is final.
+     */
+    public @Nullable ByteBuffer newInitialValues() {
+        SectionPlacer placer = link.placer;
+        if (placer.tlsSize == 0 || (placed && (exported || !initialValuesLackAddresses))) {
+            return null;
+        }
+        if (placer.tlsSize > MAX_SIZE) {
+            throw Limits.exceeded(origin(), "has too many bytes of thread-locals", MAX_SIZE);
+        } else if (placer.tlsAlignment > MAX_ALIGNMENT) {
+            throw Limits.exceeded(origin(), "aligns a thread-local to too many bytes", MAX_ALIGNMENT);
+        }
+        return ByteBuffer.allocate((int) placer.tlsInitialized).order(ByteOrder.LITTLE_ENDIAN);
     }
-    if (placer.tlsSize > MAX_SIZE) {
-        throw Limits.exceeded(origin(), "has too many bytes of thread-locals", MAX_SIZE);
-    } else if (placer.tlsAlignment > MAX_ALIGNMENT) {
-        throw Limits.exceeded(origin(), "aligns a thread-local to too many bytes", MAX_ALIGNMENT);
-    }
-    return ByteBuffer.allocate((int) placer.tlsInitialized).order(ByteOrder.LITTLE_ENDIAN);
-}
 
-/** Makes the block, in place of any earlier one. The loader copies the initial values at once. */
-public void place(ByteBuffer initial, boolean mayHavePlaceholders) {
-    placed = true;
-    initialValuesLackAddresses = false;
-    for (int at = 0; mayHavePlaceholders && at <= initial.limit() - Long.BYTES; at++) {
-        initialValuesLackAddresses |= LibraryImage.isPlaceholder(initial.getLong(at));
+    /** Makes the block, in place of any earlier one. The loader copies the initial values at once. */
+    public void place(ByteBuffer initial, boolean mayHavePlaceholders) {
+        placed = true;
+        initialValuesLackAddresses = false;
+        for (int at = 0; mayHavePlaceholders && at <= initial.limit() - Long.BYTES; at++) {
+            initialValuesLackAddresses |= LibraryImage.isPlaceholder(initial.getLong(at));
+        }
+        if (!link.trial) {
+            link.linked.closeThreadLocals();
+            link.linked.threadLocals = allocate(initial);
+        }
     }
-    if (!link.trial) {
-        link.linked.closeThreadLocals();
-        link.linked.threadLocals = allocate(initial);
-    }
-}
-
 
     private TlsBlock allocate(ByteBuffer initial) {
         long size = link.placer.tlsSize;
@@ -170,8 +169,8 @@ public void place(ByteBuffer initial, boolean mayHavePlaceholders) {
     /** The first object that has thread-locals. */
     private Origin origin() {
         for (PlacedObject object : link.objects) {
-            for (byte stream : object.streams) {
-                if (stream == PlacedObject.THREAD_LOCAL) {
+            for (byte segment : object.segments) {
+                if (segment == PlacedObject.THREAD_LOCAL) {
                     return object.unit.origin();
                 }
             }

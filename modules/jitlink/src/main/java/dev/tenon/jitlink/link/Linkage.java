@@ -26,7 +26,7 @@ public interface Linkage {
     /** The sections will not be written again, and none has run. May be repeated. */
     void complete();
 
-    /** Whether what was last written has stand-ins for the addresses of libraries that were not loaded then. */
+    /** Whether what was last written has placeholders for the addresses of libraries that were not loaded then. */
     boolean lacksAddresses();
 
     /** Whether the constructors of shared libraries may have called the batch. */

@@ -1,6 +1,5 @@
 package dev.tenon.jitlink.link;
 
-import dev.tenon.jitlink.relocate.SectionWriter;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -8,16 +7,17 @@ import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.spi.LinkPass;
 import dev.tenon.jitlink.graph.PassRunner;
-import dev.tenon.jitlink.indirect.FrontImage;
+import dev.tenon.jitlink.indirect.StubUnitImage;
 import dev.tenon.jitlink.indirect.Version;
-import dev.tenon.jitlink.relocate.FormatRules;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.LinkContext;
-import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.layout.LiveSections;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.ObjectFile;
+import dev.tenon.jitlink.relocate.FormatRules;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.relocate.SectionWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
     private final LibraryState library;
     private final boolean trial;
     private final List<PlacedObject> objects;
-    private final ArrayList<FrontImage> fronts = new ArrayList<>(0);
+    private final ArrayList<StubUnitImage> stubUnits = new ArrayList<>(0);
     private @Nullable PassRunner passes;
     private @Nullable PartLink link;
     private boolean lacksAddresses;
@@ -70,12 +70,12 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
 
     @Override
     public final void layOut() {
-        fronts.ensureCapacity(part.stubUnits().size());
-for (BatchUnit front : part.stubUnits()) {
-            fronts.add(new FrontImage(
-                    context.target().memory(), context.machine().frontStubs(), library.reach, (StubDefinitions)
-                            front.definitions()));
-            front.setImage(fronts.getLast());
+        stubUnits.ensureCapacity(part.stubUnits().size());
+        for (BatchUnit stubUnit : part.stubUnits()) {
+            stubUnits.add(new StubUnitImage(
+                    context.target().memory(), context.machine().indirectStubs(), library.reach, (StubDefinitions)
+                            stubUnit.definitions()));
+            stubUnit.setImage(stubUnits.getLast());
         }
         for (BatchUnit unit : part.units()) {
             if (unit.definitions() instanceof ObjectFile object) {
@@ -162,12 +162,20 @@ for (BatchUnit front : part.stubUnits()) {
     }
 
     @Override
-public void abandon() {
-    for (int i = 0; i < fronts.size(); i++) { fronts.get(i).release(); }
-    if (passes != null) { passes.abandon(); }
-    for (int i = 0; i < objects.size(); i++) {
-        if (objects.get(i).hasImage()) { objects.get(i).image().releaseOwn(); }
+    public void abandon() {
+        for (int i = 0; i < stubUnits.size(); i++) {
+            stubUnits.get(i).release();
+        }
+        if (passes != null) {
+            passes.abandon();
+        }
+        for (int i = 0; i < objects.size(); i++) {
+            if (objects.get(i).hasImage()) {
+                objects.get(i).image().releaseOwn();
+            }
+        }
+        if (link != null) {
+            link.memory.abandon();
+        }
     }
-    if (link != null) { link.memory.abandon(); }
-}
 }

@@ -2,7 +2,7 @@ package dev.tenon.jitlink.machine;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 import java.nio.ByteBuffer;
@@ -19,9 +19,9 @@ public interface Machine {
     /** How far a call reaches by itself, in bytes. */
     long callReach();
 
-    Stubs newStubs(Islands islands);
+    Plt newPlt(SyntheticSections synthetic);
 
-    FrontStubs frontStubs();
+    IndirectStubs indirectStubs();
 
     /** The bytes before a fragment of {@code .init} or {@code .fini} that make it a function. */
     int prologueSize();
@@ -61,7 +61,11 @@ public interface Machine {
      * @return the fields that could not be rewritten; nothing was changed for those
      */
     List<FarField> rewriteFar(
-            ByteBuffer original, ByteBuffer relocated, long address, List<FarField> fields, Islands islands);
+            ByteBuffer original,
+            ByteBuffer relocated,
+            long address,
+            List<FarField> fields,
+            SyntheticSections synthetic);
 
     /** Whether a PC-relative 32-bit field that follows this byte, and has this addend, looks like a call or a jump. */
     boolean looksLikeBranch(byte before, long addend);

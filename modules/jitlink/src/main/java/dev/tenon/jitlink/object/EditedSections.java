@@ -111,8 +111,8 @@ public final class EditedSections implements Sections {
     }
 
     @Override
-    public int groupOf(int section) {
-        return isInput(section) ? input.groupOf(section) : -1;
+    public int comdatOf(int section) {
+        return isInput(section) ? input.comdatOf(section) : -1;
     }
 
     @Override
@@ -147,8 +147,8 @@ public final class EditedSections implements Sections {
     }
 
     @Override
-    public Gathering gathering(int section) {
-        return input.gathering(section);
+    public Placement placement(int section) {
+        return input.placement(section);
     }
 
     @Override

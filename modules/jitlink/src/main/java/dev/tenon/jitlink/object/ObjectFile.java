@@ -33,7 +33,7 @@ public interface ObjectFile extends Relocatable {
     /** What an entry that is a {@link SymbolList#START_STOP} bounds. */
     Bound boundOf(int entry);
 
-    /** One end of a {@linkplain Sections.Gathering#output gathered section}. */
+    /** One end of an {@linkplain Sections.Placement#output output section}. */
     record Bound(String output, boolean start) {}
 
     /** Static thread-local storage can be enlarged only by starting the process again. */

@@ -17,7 +17,7 @@ public enum SectionRole {
     /** Instructions with no function around them, which run at start. */
     INIT_FRAGMENT,
     FINI_FRAGMENT,
-    // The rest are gathered from all objects.
+    // The rest join an output section, side by side with other objects'.
     PREINIT_ARRAY,
     INIT_ARRAY,
     FINI_ARRAY,
@@ -30,7 +30,7 @@ public enum SectionRole {
     private static final long MAX_ALIGNMENT = 1L << 30;
     private static final long MAX_SIZE = 1L << 46;
 
-    public boolean isGathered() {
+    public boolean joinsOutputSection() {
         return compareTo(PREINIT_ARRAY) >= 0;
     }
 

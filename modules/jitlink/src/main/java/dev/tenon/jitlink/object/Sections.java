@@ -32,13 +32,13 @@ public interface Sections {
 
     int offset(int section);
 
-    /** False only if no section has a {@link #groupOf group}, or {@link #described describes} another. */
+    /** False only if no section has a {@link #comdatOf COMDAT}, or {@link #described describes} another. */
     default boolean hasTies() {
         return true;
     }
 
-    /** The entry of the group or the definition without which the section is left out, or -1. */
-    int groupOf(int section);
+    /** The entry of the COMDAT or the definition without which the section is left out, or -1. */
+    int comdatOf(int section);
 
     /** The section that this one only says something about, and so stands or falls with; or 0. */
     int described(int section);
@@ -53,7 +53,7 @@ public interface Sections {
 
     enum Keeper {
         NONE,
-        /** A reference to an end of the section that it is gathered into. */
+        /** A reference to an end of the output section that it joins. */
         BOUNDS,
         /** Anything that it refers to. */
         TARGETS
@@ -68,8 +68,8 @@ public interface Sections {
     /** Whether those pieces end with a zero. */
     boolean holdsStrings(int section);
 
-    /** For a section that {@linkplain SectionRole#isGathered is gathered}, where it goes. */
-    Gathering gathering(int section);
+    /** For a section that {@linkplain SectionRole#joinsOutputSection joins an output section}, where it goes. */
+    Placement placement(int section);
 
     boolean hasRelocations(int section);
 
@@ -96,5 +96,5 @@ public interface Sections {
      * @param memory code, data or constants; together they get the first of these that any asks for
      * @param reversed whether its pointers are to be stored last first
      */
-    record Gathering(String output, int priority, String key, SectionRole memory, boolean reversed) {}
+    record Placement(String output, int priority, String key, SectionRole memory, boolean reversed) {}
 }

@@ -1,16 +1,16 @@
 package dev.tenon.jitlink.relocate;
 
-import dev.tenon.jitlink.layout.ObjectImage;
-import dev.tenon.jitlink.layout.LibraryImage;
-import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
+import dev.tenon.jitlink.layout.LibraryImage;
+import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.memory.Islands.Island;
 import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -57,28 +57,28 @@ public final class FarTargets {
         boolean absolute = kind != FarField.Kind.PC_RELATIVE;
         if (absolute && link.library.reach != Reach.LOW && link.memory.contains(target)) {
             link.library.reach = Reach.LOW;
-            throw new StartOver();
+            throw new RestartLayout();
         }
         PlacedObject placed = site.placed();
         Far far = new Far(site, kind, target, value);
-        if (placed.streams[site.section()] == Layout.CODE) {
+        if (placed.segments[site.section()] == Layout.CODE) {
             inCode.add(far);
         } else if (placed.sections.isUnwindData(site.section()) && placed.isGlobal(site.symbol())) {
-            redirect(far, standInForUnwinder(site, target));
+            redirect(far, copyForUnwinder(site, target));
         } else {
             refuse(far, "the field is data, and not an instruction that could be rewritten");
         }
     }
 
     /** The unwinder calls a personality routine, loads a pointer, or compares a type by its name: a copy will do. */
-    private long standInForUnwinder(Site site, long target) {
+    private long copyForUnwinder(Site site, long target) {
         boolean known = target != 0 && !LibraryImage.isPlaceholder(target);
         boolean pointer = site.symbolName().startsWith("DW.ref.");
         if (!pointer && site.placed().sections.role(site.section()) == SectionRole.EH_FRAME) {
-            return link.stubs.jumpTo(target);
+            return link.plt.stubFor(target);
         }
         int size = pointer ? Long.BYTES : TYPE_INFO_SIZE;
-        Island copy = link.islands.allocate(Pool.CONSTANTS, size);
+        Chunk copy = link.synthetic.allocate(Pool.CONSTANTS, size);
         if (known && (pointer || site.symbolName().startsWith("_ZTI")) && isLinkedMemory(site)) {
             copy.bytes().put(link.context.target().read(target, size));
         } else if (known) {
@@ -87,7 +87,7 @@ public final class FarTargets {
         return copy.address();
     }
 
-    /** An absolute symbol, or an address that the embedder gave, may be any number at all. After far zero-fill there may be no page to read. */
+    /** Whether the target is safe to read. An absolute symbol or an embedder's address may be any number, and far zero-fill may end before the bytes that are copied. */
     private static boolean isLinkedMemory(Site site) {
         Batch.Definition target = targetOf(site);
         return target == null
@@ -101,12 +101,12 @@ public final class FarTargets {
         return placed.isGlobal(site.symbol()) ? placed.unit.targetOf(placed.entryOf(site.symbol())) : null;
     }
 
-    private void redirect(Far far, long standIn) {
+    private void redirect(Far far, long nearCopy) {
         Site site = far.site();
-        long value = far.value() - far.target() + standIn;
+        long value = far.value() - far.target() + nearCopy;
         if (value != (int) value && far.kind() != FarField.Kind.PC_RELATIVE && link.library.reach != Reach.LOW) {
             link.library.reach = Reach.LOW;
-            throw new StartOver();
+            throw new RestartLayout();
         }
         site.put(errors, value, false);
     }
@@ -150,7 +150,7 @@ public final class FarTargets {
             int section = placed.symbols.section(symbol);
             if (placed.symbols.kind(symbol) == SymbolList.FUNCTION
                     && section > 0
-                    && placed.streams[section] == Layout.CODE
+                    && placed.segments[section] == Layout.CODE
                     && placed.symbols.size(symbol) > 0) {
                 sizeByAddress.put(placed.address(section) + placed.symbols.value(symbol), placed.symbols.size(symbol));
             }
@@ -177,7 +177,7 @@ public final class FarTargets {
                         relocated.order(ByteOrder.LITTLE_ENDIAN),
                         function,
                         fields,
-                        link.islands);
+                        link.synthetic);
         for (int i = 0; !refused.isEmpty() && i < fields.size(); i++) {
             if (refused.contains(fields.get(i))) {
                 useStubOrRefuse(fars.get(i), "its instruction is not one that Tenon can rewrite for certain");
@@ -192,7 +192,7 @@ public final class FarTargets {
         boolean branch = far.kind() == FarField.Kind.PC_RELATIVE
                 && link.context.machine().looksLikeBranch(before, far.withAddend() - far.target());
         if (branch && isFunction(site, far.target())) {
-            redirect(far, link.stubs.jumpTo(far.target()));
+            redirect(far, link.plt.stubFor(far.target()));
         } else {
             refuse(far, reason);
         }

@@ -1,7 +1,8 @@
 package dev.tenon.jitlink.relocate;
 
-import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+
 /** What the shared steps of a link ask of a format. */
 public interface FormatRules {
     /** A relocator for one thread. */

@@ -40,11 +40,11 @@ public final class FrameIndex {
             return; // An empty function has the address of the next one, and must not hide it.
         }
         long description = placed.offsets[section] + offset;
-        if (memory.contains(placed.run, Layout.CODE, function)) {
+        if (memory.contains(placed.slice, Layout.CODE, function)) {
             own.add(function - code, description);
             sizes = sizes.length < own.count ? Arrays.copyOf(sizes, own.rows.length) : sizes;
             sizes[own.count - 1] = size;
-        } else if (placed.object.isEager() && memory.contains(memory.commonRun(), Layout.CODE, function)) {
+        } else if (placed.object.isEager() && memory.contains(memory.commonSlice(), Layout.CODE, function)) {
             common.add(function - code, description);
         }
     }
@@ -56,20 +56,20 @@ public final class FrameIndex {
         }
     }
 
-    void describe(int run) {
-        describe(run, own);
+    void describe(int slice) {
+        describe(slice, own);
     }
 
-    void describeCommonRun() {
-        describe(memory.commonRun(), common);
+    void describeCommonSlice() {
+        describe(memory.commonSlice(), common);
     }
 
-    private void describe(int run, Frames frames) {
+    private void describe(int slice, Frames frames) {
         if (frames.count > 0) {
             if (!frames.sorted) {
                 Arrays.sort(frames.rows, 0, frames.count);
             }
-            memory.describeFrames(run, frames.rows, frames.count);
+            memory.describeFrames(slice, frames.rows, frames.count);
             frames.count = 0;
             frames.sorted = true;
         }

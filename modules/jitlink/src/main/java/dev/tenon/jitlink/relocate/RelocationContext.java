@@ -1,6 +1,7 @@
 package dev.tenon.jitlink.relocate;
 
 import dev.tenon.jitlink.layout.PartLink;
+
 /** What one thread's {@link Relocator} works with. */
 public record RelocationContext(PartLink link, SymbolValues values, FarTargets farTargets, LinkErrors errors) {
     static RelocationContext of(PartLink link, FormatRules rules, LinkErrors errors) {

@@ -1,8 +1,8 @@
 package dev.tenon.jitlink.relocate;
 
-import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.core.Problem;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import java.nio.ByteBuffer;
@@ -15,7 +15,7 @@ public abstract class Relocator {
     protected final SymbolValues values;
     protected final FarTargets farTargets;
     protected final LinkErrors errors;
-    private final List<Site> left = new ArrayList<>();
+    private final List<Site> deferred = new ArrayList<>();
 
     protected Relocator(RelocationContext context) {
         link = context.link();
@@ -26,7 +26,7 @@ public abstract class Relocator {
 
     /**
      * Applies the relocations that lie in the input to a section that has been copied to its offset in {@code out}.
-     * The loop may run beside another, and so must {@link #leave} whatever needs a slot, a stub or an error.
+     * The loop may run beside another, and so must {@link #defer} whatever needs a GOT entry, a stub or an error, which are shared.
      */
     protected abstract void relocateFromInput(PlacedObject placed, int section, ByteBuffer out);
 
@@ -47,19 +47,19 @@ public abstract class Relocator {
             return;
         }
         for (Relocation relocation : placed.sections.relocations(section)) {
-            leave(new Site(placed, section, relocation, out));
+            defer(new Site(placed, section, relocation, out));
         }
     }
 
     /** Has a relocation checked, and given to {@link #apply}, when its object's turn comes. */
-    protected final void leave(Site site) {
-        left.add(site);
+    protected final void defer(Site site) {
+        deferred.add(site);
     }
 
-    /** Those that were left since the last call. */
-    final List<Site> takeLeft() {
-        List<Site> taken = List.copyOf(left);
-        left.clear();
+    /** Those that were deferred since the last call. */
+    final List<Site> takeDeferred() {
+        List<Site> taken = List.copyOf(deferred);
+        deferred.clear();
         return taken;
     }
 

@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.relocate;
 
-import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.core.Problem;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import java.nio.ByteBuffer;
 

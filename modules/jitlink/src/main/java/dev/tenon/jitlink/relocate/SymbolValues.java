@@ -1,12 +1,12 @@
 package dev.tenon.jitlink.relocate;
 
-import dev.tenon.jitlink.layout.EqualConstants;
-import dev.tenon.jitlink.layout.LibraryImage;
-import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.layout.LibraryImage;
+import dev.tenon.jitlink.layout.MergedConstants;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Symbols;
 import java.util.Map;
@@ -17,7 +17,7 @@ public final class SymbolValues {
     private static final long BY_ADDEND = BatchUnit.PER_UNIT;
 
     private final PartLink link;
-private final FormatRules rules;
+    private final FormatRules rules;
     private final LinkErrors errors;
     private long[] values = new long[0];
     private long[] sectionAddresses = new long[0];
@@ -26,11 +26,11 @@ private final FormatRules rules;
 
     SymbolValues(PartLink link, FormatRules rules, LinkErrors errors) {
         this.link = link;
-this.rules = rules;
+        this.rules = rules;
         this.errors = errors;
     }
 
-    /** By symbol. One that is not {@link BatchUnit#isAddress} must go through {@link #settle}. */
+    /** By symbol. One that is not {@link BatchUnit#isAddress} must go through {@link #resolve}. */
     public long[] array() {
         return values;
     }
@@ -91,33 +91,33 @@ this.rules = rules;
             if (isMergeable(placed, symbol)) {
                 values[symbol] = symbols.isSection(symbol)
                         ? BY_ADDEND
-                        : link.equalConstants().addressOf(placed, symbols.section(symbol), symbols.value(symbol));
+                        : link.mergedConstants().addressOf(placed, symbols.section(symbol), symbols.value(symbol));
             }
         }
     }
 
     private void loadSections(PlacedObject placed) {
-        if (sectionAddresses.length < placed.streams.length) {
-            sectionAddresses = new long[Math.max(placed.streams.length, 2 * sectionAddresses.length)];
+        if (sectionAddresses.length < placed.segments.length) {
+            sectionAddresses = new long[Math.max(placed.segments.length, 2 * sectionAddresses.length)];
         }
-        for (int section = 1; section < placed.streams.length; section++) {
-            int stream = placed.streams[section];
-            if (stream == PlacedObject.NOWHERE || stream == PlacedObject.THREAD_LOCAL) {
+        for (int section = 1; section < placed.segments.length; section++) {
+            int segment = placed.segments[section];
+            if (segment == PlacedObject.NOWHERE || segment == PlacedObject.THREAD_LOCAL) {
                 sectionAddresses[section] =
-                        stream == PlacedObject.NOWHERE ? BatchUnit.LEFT_OUT : BatchUnit.THREAD_LOCAL;
+                        segment == PlacedObject.NOWHERE ? BatchUnit.LEFT_OUT : BatchUnit.THREAD_LOCAL;
             } else {
                 sectionAddresses[section] = placed.address(section);
             }
         }
     }
 
-    /** Returns the symbol's address after all, or else no address, having reported why if that is an error. */
-    public long settle(Site site) {
+    /** The slow path for a symbol: its address, or else a value that is none, with the reason reported if it is an error. */
+    public long resolve(Site site) {
         PlacedObject placed = site.placed();
         int section = site.section();
         int symbol = site.symbol();
         if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
-            return link.equalConstants().addressOf(placed, placed.symbols.section(symbol), site.addend())
+            return link.mergedConstants().addressOf(placed, placed.symbols.section(symbol), site.addend())
                     - site.addend();
         } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
             values[symbol] = rules.perUnitValue(link, placed, placed.entryOf(symbol));
@@ -145,8 +145,8 @@ this.rules = rules;
     private static boolean isMergeable(PlacedObject placed, int symbol) {
         int section = placed.isGlobal(symbol) ? 0 : placed.symbols.section(symbol);
         return section > 0
-                && placed.streams[section] == Layout.CONSTANTS
-                && EqualConstants.isMergeable(placed, section);
+                && placed.segments[section] == Layout.CONSTANTS
+                && MergedConstants.isMergeable(placed, section);
     }
 
     /** Unwind data describes every function of its object, also those that were left out. */

@@ -1,7 +1,7 @@
 package dev.tenon.jitlink.x86_64;
 
 import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -23,7 +23,11 @@ final class FarReferences {
 
     /** See {@link X86#rewriteFar}. */
     static List<FarField> rewrite(
-            ByteBuffer original, ByteBuffer relocated, long address, List<FarField> fields, Islands islands) {
+            ByteBuffer original,
+            ByteBuffer relocated,
+            long address,
+            List<FarField> fields,
+            SyntheticSections synthetic) {
         DecodedFunction function = DecodedFunction.sweep(littleEndian(original));
         if (function == null) {
             return List.copyOf(fields);
@@ -43,7 +47,7 @@ final class FarReferences {
         ByteBuffer code = littleEndian(relocated);
         fieldsByInstruction.forEach((instruction, itsFields) -> {
             boolean keptItsShape = instruction.equals(Decoder.decode(code, instruction.start()));
-            if (!keptItsShape || !new InstructionRewriter(instruction, code, address, islands).rewrite(itsFields)) {
+            if (!keptItsShape || !new InstructionRewriter(instruction, code, address, synthetic).rewrite(itsFields)) {
                 refused.addAll(itsFields);
             }
         });

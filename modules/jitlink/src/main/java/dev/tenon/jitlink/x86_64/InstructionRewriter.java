@@ -8,7 +8,7 @@ import static dev.tenon.jitlink.x86_64.Registers.RAX;
 import static dev.tenon.jitlink.x86_64.Registers.RSP;
 
 import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,13 +32,13 @@ final class InstructionRewriter {
     private final Instruction instruction;
     private final ByteBuffer code;
     private final long codeAddress;
-    private final Islands islands;
+    private final SyntheticSections synthetic;
 
-    InstructionRewriter(Instruction instruction, ByteBuffer code, long codeAddress, Islands islands) {
+    InstructionRewriter(Instruction instruction, ByteBuffer code, long codeAddress, SyntheticSections synthetic) {
         this.instruction = instruction;
         this.code = code;
         this.codeAddress = codeAddress;
-        this.islands = islands;
+        this.synthetic = synthetic;
     }
 
     /** Deals with all the instruction's far fields, of which there is at least one, or with none of them. */
@@ -180,14 +180,14 @@ final class InstructionRewriter {
 
     private void loadConstant(long value, int register) {
         if (instruction.length() >= LOAD_SLOT_SIZE) {
-            replace(new Assembler().loadSlot(islands.slotHolding(value), register));
+            replace(new Assembler().loadSlot(synthetic.got().entryFor(value), register));
         } else {
             detour(new Assembler().movabs(value, register));
         }
     }
 
     private void branchThroughStub(long target) {
-        long stub = place(new Assembler().jumpThroughSlot(islands.slotHolding(target)));
+        long stub = place(new Assembler().jumpThroughSlot(synthetic.got().entryFor(target)));
         code.putInt(instruction.immediate().offset(), Math.toIntExact(stub - nextAddress()));
     }
 
@@ -196,9 +196,9 @@ final class InstructionRewriter {
     }
 
     private long place(Assembler thunk) {
-        Islands.Island island = islands.code(thunk.size());
-        thunk.writeTo(island.bytes(), 0, island.address());
-        return island.address();
+        SyntheticSections.Chunk chunk = synthetic.code(thunk.size());
+        thunk.writeTo(chunk.bytes(), 0, chunk.address());
+        return chunk.address();
     }
 
     private void replace(Assembler replacement) {

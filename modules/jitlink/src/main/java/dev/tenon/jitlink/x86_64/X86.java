@@ -1,10 +1,10 @@
 package dev.tenon.jitlink.x86_64;
 
 import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.machine.FrontStubs;
+import dev.tenon.jitlink.machine.IndirectStubs;
 import dev.tenon.jitlink.machine.Machine;
-import dev.tenon.jitlink.machine.Stubs;
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.machine.Plt;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -36,13 +36,13 @@ public final class X86 implements Machine {
     }
 
     @Override
-    public Stubs newStubs(Islands islands) {
-        return new X86Stubs(islands);
+    public Plt newPlt(SyntheticSections synthetic) {
+        return new X86Plt(synthetic);
     }
 
     @Override
-    public FrontStubs frontStubs() {
-        return new X86FrontStubs();
+    public IndirectStubs indirectStubs() {
+        return new X86IndirectStubs();
     }
 
     @Override
@@ -73,8 +73,12 @@ public final class X86 implements Machine {
 
     @Override
     public List<FarField> rewriteFar(
-            ByteBuffer original, ByteBuffer relocated, long address, List<FarField> fields, Islands islands) {
-        return FarReferences.rewrite(original, relocated, address, fields, islands);
+            ByteBuffer original,
+            ByteBuffer relocated,
+            long address,
+            List<FarField> fields,
+            SyntheticSections synthetic) {
+        return FarReferences.rewrite(original, relocated, address, fields, synthetic);
     }
 
     @Override

@@ -61,7 +61,7 @@ class FarReferencesRunTest {
             if (data == NEAR_DATA) {
                 relocate(code, address, fields);
             } else {
-                assertThat(FarReferences.rewrite(snippet.code(), code, address, fields, new BumpIslands(image, IMAGE)))
+                assertThat(FarReferences.rewrite(snippet.code(), code, address, fields, new BumpSections(image, IMAGE)))
                         .as("refused in %s", sources.get(i))
                         .isEmpty();
             }

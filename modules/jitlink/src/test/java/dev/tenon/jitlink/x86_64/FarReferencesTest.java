@@ -29,7 +29,7 @@ class FarReferencesTest {
     private static final long FAR = 0xA_3000_0000L;
     private static final String LOAD = "488b0500000000"; // mov data(%rip),%rax
 
-    private final ByteBuffer islands = ByteBuffer.allocate(256);
+    private final ByteBuffer synthetic = ByteBuffer.allocate(256);
 
     @TestFactory
     Stream<DynamicTest> refusesWhatItCannotDoExactly(@TempDir Path folder) throws Exception {
@@ -120,7 +120,7 @@ class FarReferencesTest {
                 .isEmpty();
 
         assertThat(code).isEqualTo(hex("4c8b25f9ff0000"));
-        assertThat(islands.flip()).isEqualTo(hex("000000300a000000"));
+        assertThat(synthetic.flip()).isEqualTo(hex("000000300a000000"));
     }
 
     /** Read back instead of run: few processors have them all, and a lock does not show in one thread. */
@@ -142,7 +142,7 @@ class FarReferencesTest {
         assertThat(rewrite(snippet.code(), snippet.copy(), snippet.fields("data", FAR)))
                 .isEmpty();
 
-        Files.write(folder.resolve("thunk"), Arrays.copyOf(islands.array(), islands.position()));
+        Files.write(folder.resolve("thunk"), Arrays.copyOf(synthetic.array(), synthetic.position()));
         assertThat(tools.run("objdump", "-Dw", "-bbinary", "-mi386:x86-64", "thunk"))
                 .anyMatch(line -> line.replaceAll(" +", " ").endsWith("\t" + expected));
     }
@@ -167,11 +167,11 @@ class FarReferencesTest {
                     fields.add(new FarField(length - distance, kind, random.nextLong()));
                 }
             }
-            islands.clear();
+            synthetic.clear();
 
             boolean allRefused = rewrite(original, code, fields).size() == fields.size();
 
-            assertThat(code.equals(original) && islands.position() == 0)
+            assertThat(code.equals(original) && synthetic.position() == 0)
                     .as(() -> HexFormat.of().formatHex(bytes, 0, length) + " " + fields)
                     .isEqualTo(allRefused);
             rewritten += allRefused ? 0 : 1;
@@ -183,11 +183,11 @@ class FarReferencesTest {
         ByteBuffer before = ByteBuffer.allocate(relocated.limit()).put(0, relocated, 0, relocated.limit());
         assertThat(rewrite(original, relocated, fields)).isNotEmpty().containsExactlyInAnyOrderElementsOf(fields);
         assertThat(relocated).isEqualTo(before);
-        assertThat(islands.position()).isZero();
+        assertThat(synthetic.position()).isZero();
     }
 
     private List<FarField> rewrite(ByteBuffer original, ByteBuffer relocated, List<FarField> fields) {
-        return FarReferences.rewrite(original, relocated, CODE, fields, new BumpIslands(islands, ISLANDS));
+        return FarReferences.rewrite(original, relocated, CODE, fields, new BumpSections(synthetic, ISLANDS));
     }
 
     private static ByteBuffer hex(String digits) {

@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff;
 
-import dev.tenon.jitlink.exec.Execution;
-import dev.tenon.host.Executor;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.host.Executor;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.exec.ProgramRunner;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.read.LinkerOptions;
@@ -26,8 +26,8 @@ record CoffMain(Executor executor, CoffSystem system, boolean wide, long stackSi
             }
             stackSize = Math.max(stackSize, unit.getValue().stackSize());
         }
-        boolean wide =
-                !execution.session().offers(library, "main") && execution.session().offers(library, "wmain");
+        boolean wide = !execution.session().offers(library, "main")
+                && execution.session().offers(library, "wmain");
         return new CoffMain(execution.executor(), system, wide, stackSize);
     }
 

@@ -9,9 +9,9 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.LinkerDefinedNames;
@@ -58,12 +58,12 @@ public final class CoffPlatform extends LinkingPlatform {
     @Override
     public void setUp(Library library, StandardNames names) {
         libraries.put(library, new CoffLibrary());
-try {
-    super.setUp(library, names);
-} catch (RuntimeException | Error e) {
-    libraries.remove(library);
-    throw e;
-}
+        try {
+            super.setUp(library, names);
+        } catch (RuntimeException | Error e) {
+            libraries.remove(library);
+            throw e;
+        }
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.tenon.platform.elf;
 
-import dev.tenon.platform.elf.runtime.IndirectLibraries;
-import dev.tenon.platform.elf.runtime.DynamicLinkage;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -10,15 +8,17 @@ import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.platform.elf.link.LinkerDefinedNames;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.IrDefinitions;
 import dev.tenon.platform.elf.read.LinkerOptions;
 import dev.tenon.platform.elf.read.SharedObject;
+import dev.tenon.platform.elf.runtime.DynamicLinkage;
+import dev.tenon.platform.elf.runtime.IndirectLibraries;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

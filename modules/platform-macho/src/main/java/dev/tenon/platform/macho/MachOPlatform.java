@@ -1,6 +1,5 @@
 package dev.tenon.platform.macho;
 
-import dev.tenon.platform.macho.runtime.DarwinLinkage;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
@@ -9,9 +8,9 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.LinkingPlatform;
 import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.platform.macho.link.LinkerDefinedNames;
 import dev.tenon.platform.macho.link.LocalTypes;
 import dev.tenon.platform.macho.read.CNames;
@@ -19,6 +18,7 @@ import dev.tenon.platform.macho.read.IrDefinitions;
 import dev.tenon.platform.macho.read.MachO;
 import dev.tenon.platform.macho.read.MachOObject;
 import dev.tenon.platform.macho.runtime.ArmCalls;
+import dev.tenon.platform.macho.runtime.DarwinLinkage;
 import dev.tenon.platform.macho.runtime.DarwinRuntime;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

@@ -3,13 +3,13 @@ package dev.tenon.platform.coff.link;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.layout.GatheredSection;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.LinkContext;
-import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.OutputSection;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.layout.StartStep;
+import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.SectionRoles;
 import java.util.List;
@@ -17,9 +17,9 @@ import java.util.List;
 /** The link of COFF objects whose thread-locals and exit handlers Tenon's helpers look after. By itself it is for Linux. */
 public class AdaptedLinkage extends CoffLinkage {
     /** The handler of {@code __try}, which faults as well as exceptions lead to. */
-public static final String STRUCTURED_HANDLER = "__C_specific_handler";
+    public static final String STRUCTURED_HANDLER = "__C_specific_handler";
 
-/** The helper that takes the place of gs:0x58. */
+    /** The helper that takes the place of gs:0x58. */
     private static final String THREAD_VECTOR = "__tenon_thread_vector";
 
     // The kinds of hook in thread_locals.c.
@@ -38,7 +38,7 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
             boolean trial,
             ThreadLocalRegion storage) {
         super(context, part, state, library, trial);
-        
+
         this.storage = storage;
         this.trial = trial;
     }
@@ -73,9 +73,9 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
     @Override
     protected void chooseSections(PlacedObject placed, CoffObject object) {
         boolean keepsTables = object.impliedEntry(STRUCTURED_HANDLER) >= 0;
-        for (int section = 1; !keepsTables && section < placed.streams.length; section++) {
+        for (int section = 1; !keepsTables && section < placed.segments.length; section++) {
             if (object.sections().isUnwindTable(section)) {
-                placed.streams[section] = PlacedObject.NOWHERE;
+                placed.segments[section] = PlacedObject.NOWHERE;
             }
         }
     }
@@ -98,10 +98,11 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
     }
 
     private static long threadAlignment(PartLink link) {
-        GatheredSection output = link.placer.gathered.get(SectionRoles.THREAD_LOCALS);
+        OutputSection output = link.placer.outputSections.get(SectionRoles.THREAD_LOCALS);
         long alignment = 1;
-        for (GatheredSection.Piece piece : output == null ? List.<GatheredSection.Piece>of() : output.pieces) {
-            alignment = Math.max(alignment, piece.owner().sections.alignment(piece.section()));
+        for (OutputSection.InputSection input :
+                output == null ? List.<OutputSection.InputSection>of() : output.inputs) {
+            alignment = Math.max(alignment, input.owner().sections.alignment(input.section()));
         }
         return alignment;
     }
@@ -123,10 +124,10 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
     }
 
     @Override
-    protected void planThreadHook(PartLink link, GatheredSection.Piece piece) {
-        PlacedObject owner = piece.owner();
-        String name = piece.how().key();
-        long start = owner.address(piece.section());
+    protected void planThreadHook(PartLink link, OutputSection.InputSection input) {
+        PlacedObject owner = input.owner();
+        String name = input.placement().key();
+        long start = owner.address(input.section());
         int kind = SectionRoles.tableOf(name) == 'D'
                 ? INITIALIZERS
                 : SectionRoles.isEarlyCallback(name) ? EARLY_CALLBACKS : LATE_CALLBACKS;
@@ -135,7 +136,7 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
                 owner,
                 "win64_add_hook",
                 start,
-                start + owner.sections.size(piece.section()),
+                start + owner.sections.size(input.section()),
                 imageBase(),
                 kind,
                 recordOf(owner));
@@ -147,10 +148,8 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
     }
 
     private void planCall(PartLink link, PlacedObject owner, String helper, long... arguments) {
-        link.linked.steps.add(
-                StartStep.running(owner.image(), storage.startTask(helper, arguments)));
+        link.linked.steps.add(StartStep.running(owner.image(), storage.startTask(helper, arguments)));
     }
-
 
     @Override
     protected long runtimeValue(PartLink link, PlacedObject placed, int entry) {
@@ -187,7 +186,7 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
             if (entry >= 0 && placed.unit.addressOf(entry) == BatchUnit.UNDEFINED) {
                 errors.undefined(placed.unit, entry, placed.unit.origin().place());
             } else if (entry >= 0) {
-                SegmentLoads.rewrite(link, placed, placed.unit.addressOf(entry));
+                GsLoads.rewrite(link, placed, placed.unit.addressOf(entry));
             }
         }
         if (!trial) {
@@ -199,9 +198,11 @@ public static final String STRUCTURED_HANDLER = "__C_specific_handler";
     public void abandon() {
         PartLink link = link();
         try {
-if (link != null) { storage.remove(link.linked); }
-} finally {
-super.abandon();
-}
+            if (link != null) {
+                storage.remove(link.linked);
+            }
+        } finally {
+            super.abandon();
+        }
     }
 }

@@ -3,14 +3,14 @@ package dev.tenon.platform.coff.link;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.link.ObjectLinkage;
 import dev.tenon.jitlink.graph.PassRunner;
-import dev.tenon.jitlink.layout.GatheredSection;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.LinkContext;
-import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.OutputSection;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.link.ObjectLinkage;
+import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.platform.coff.read.CoffObject;
@@ -34,7 +34,7 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** Called for each object before anything else, to leave out what the system has no use for. */
     protected abstract void chooseSections(PlacedObject placed, CoffObject object);
 
-    /** Gives the part's thread-locals their offsets. Their initial values are the gathered output {@code .tls}. */
+    /** Gives the part's thread-locals their offsets. Their initial values are the output section {@code .tls}. */
     protected abstract void placeThreadStorage(PartLink link);
 
     /** A thread-local's offset in its thread's block, from the address of its initial value. */
@@ -43,8 +43,8 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** A function that the host can call. It calls the one in this slot, if any, and stores its int unless that is 0. */
     protected abstract long callerOf(PartLink link, long slot, long result);
 
-    /** Plans for a piece of {@code .CRT$XL} or {@code .CRT$XD} to be called for the library and for each thread. */
-    protected abstract void planThreadHook(PartLink link, GatheredSection.Piece piece);
+    /** Plans for an input section of {@code .CRT$XL} or {@code .CRT$XD} to be called for the library and for each thread. */
+    protected abstract void planThreadHook(PartLink link, OutputSection.InputSection input);
 
     /** Plans for the starting thread's own thread-locals to be constructed. */
     protected abstract void planThreadInitializers(PartLink link, PlacedObject owner);
@@ -52,8 +52,10 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** The value of a name that the runtime makes for each unit. */
     protected abstract long runtimeValue(PartLink link, PlacedObject placed, int entry);
 
-/** Whether the system's unwinder reads {@code .pdata}. */
-protected boolean hasUnwinder() { return false; }
+    /** Whether the system's unwinder reads {@code .pdata}. */
+    protected boolean hasUnwinder() {
+        return false;
+    }
 
     protected final long imageBase() {
         return imageBase;
@@ -87,14 +89,14 @@ protected boolean hasUnwinder() { return false; }
         return false;
     }
 
-    /** Every name has its address by now. One that stands for a pointer gets a slot. */
+    /** Every name has its address by now. One that stands for a pointer gets a GOT entry. */
     protected void bind(PartLink link, PlacedObject placed, CoffObject object) {
         for (int entry = 0; object.hasSubstitutes() && entry < object.symbols().count(); entry++) {
             int symbol = placed.symbols.symbolOf(entry);
             if (symbol >= 0 && placed.unit.isPointerTo(entry)) {
                 long address = placed.unit.addressOf(entry);
                 address = address == BatchUnit.PER_UNIT ? perUnitValue(link, placed, entry) : address;
-                placed.redirect(symbol, BatchUnit.isAddress(address) ? link.islands.slotHolding(address) : address);
+                placed.redirect(symbol, BatchUnit.isAddress(address) ? link.got.entryFor(address) : address);
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.tenon.platform.coff.link;
 
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.x86_64.SegmentUses;
+import dev.tenon.jitlink.x86_64.GsUses;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.CoffSections;
 import dev.tenon.platform.coff.read.CoffSymbols;
@@ -32,7 +32,7 @@ final class DecodedFunctions {
             decoded = starts[index];
             long end = Math.min(
                     index + 1 < starts.length ? starts[index + 1] - base : Long.MAX_VALUE, sections.size(section));
-            uses = SegmentUses.in(sections.file(section)
+            uses = GsUses.in(sections.file(section)
                     .slice(sections.offset(section) + start, (int) end - start)
                     .order(sections.file(section).order()));
         }

@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff.link;
 
-import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.jitlink.layout.GatheredSection;
-import dev.tenon.jitlink.layout.GatheredSection.Piece;
+import dev.tenon.jitlink.layout.OutputSection;
+import dev.tenon.jitlink.layout.OutputSection.InputSection;
 import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.layout.StartStep;
 import dev.tenon.jitlink.layout.StartStep.Action;
 import dev.tenon.platform.coff.read.SectionRoles;
@@ -20,7 +20,7 @@ final class StartOrder {
     private final PartLink link;
     private final CoffLinkage linkage;
 
-    private record Slot(Piece piece, long address) {}
+    private record Slot(InputSection input, long address) {}
 
     StartOrder(PartLink link, CoffLinkage linkage) {
         this.link = link;
@@ -28,19 +28,19 @@ final class StartOrder {
     }
 
     void plan() {
-        if (link.placer.gathered.isEmpty()) {
+        if (link.placer.outputSections.isEmpty()) {
             return;
         }
-        List<Piece> hooks = tables("LD");
+        List<InputSection> hooks = tables("LD");
         // Microsoft's runtime constructs a thread's variables from a callback of its own, in this place.
-        for (Piece piece : hooks) {
-            if (isEarlyCallback(piece)) {
-                linkage.planThreadHook(link, piece);
+        for (InputSection input : hooks) {
+            if (isEarlyCallback(input)) {
+                linkage.planThreadHook(link, input);
             }
         }
-        for (Piece piece : hooks) {
-            if (!isEarlyCallback(piece)) {
-                linkage.planThreadHook(link, piece);
+        for (InputSection input : hooks) {
+            if (!isEarlyCallback(input)) {
+                linkage.planThreadHook(link, input);
             }
         }
         plan(slotsOf(tables("PT")).reversed(), Action.AT_EXIT);
@@ -48,39 +48,39 @@ final class StartOrder {
             planChecked(slot);
         }
         plan(slotsOf(tables("C")), Action.CALL);
-        for (Piece piece : tables("D")) {
-            linkage.planThreadInitializers(link, piece.owner());
+        for (InputSection input : tables("D")) {
+            linkage.planThreadInitializers(link, input.owner());
         }
-        plan(slotsOf(piecesOf(SectionRoles.CONSTRUCTORS)).reversed(), Action.CALL);
-        plan(slotsOf(piecesOf(SectionRoles.DESTRUCTORS)).reversed(), Action.AT_EXIT);
+        plan(slotsOf(inputsOf(SectionRoles.CONSTRUCTORS)).reversed(), Action.CALL);
+        plan(slotsOf(inputsOf(SectionRoles.DESTRUCTORS)).reversed(), Action.AT_EXIT);
     }
 
-    private static boolean isEarlyCallback(Piece piece) {
-        return SectionRoles.isEarlyCallback(piece.how().key());
+    private static boolean isEarlyCallback(InputSection input) {
+        return SectionRoles.isEarlyCallback(input.placement().key());
     }
 
-    private List<Piece> piecesOf(String output) {
-        GatheredSection section = link.placer.gathered.get(output);
-        return section == null ? List.of() : section.pieces;
+    private List<InputSection> inputsOf(String output) {
+        OutputSection section = link.placer.outputSections.get(output);
+        return section == null ? List.of() : section.inputs;
     }
 
-    /** The pieces of the C runtime's tables that have one of these letters. */
-    private List<Piece> tables(String letters) {
-        List<Piece> pieces = new ArrayList<>();
-        for (Piece piece : piecesOf(SectionRoles.CRT)) {
-            String name = piece.how().key();
+    /** The input sections of the C runtime's tables that have one of these letters. */
+    private List<InputSection> tables(String letters) {
+        List<InputSection> inputs = new ArrayList<>();
+        for (InputSection input : inputsOf(SectionRoles.CRT)) {
+            String name = input.placement().key();
             if (letters.indexOf(SectionRoles.tableOf(name)) >= 0 && SectionRoles.isWithinTable(name)) {
-                pieces.add(piece);
+                inputs.add(input);
             }
         }
-        return pieces;
+        return inputs;
     }
 
-    private static List<Slot> slotsOf(List<Piece> pieces) {
+    private static List<Slot> slotsOf(List<InputSection> inputs) {
         List<Slot> slots = new ArrayList<>();
-        for (Piece piece : pieces) {
-            for (long at = 0; at < piece.owner().sections.size(piece.section()); at += Long.BYTES) {
-                slots.add(new Slot(piece, piece.owner().address(piece.section()) + at));
+        for (InputSection input : inputs) {
+            for (long at = 0; at < input.owner().sections.size(input.section()); at += Long.BYTES) {
+                slots.add(new Slot(input, input.owner().address(input.section()) + at));
             }
         }
         return slots;
@@ -94,14 +94,15 @@ final class StartOrder {
 
     private void plan(Slot slot, Action action, long result) {
         long caller = linkage.callerOf(link, slot.address(), result);
-        link.linked.steps.add(new StartStep(action, slot.piece().owner().image(), caller, 0, 0));
+        link.linked.steps.add(new StartStep(action, slot.input().owner().image(), caller, 0, 0));
     }
 
     /** An initializer of C's returns 0, or else the program does not start. */
-private void planChecked(Slot slot) {
-    long result = link.islands.allocate(Pool.DATA, Long.BYTES).address();
-    PlacedObject owner = slot.piece().owner();
-    plan(slot, Action.CALL, result);
-    link.linked.steps.add(StartStep.checking(owner.image(), result, owner.place(slot.piece().section(), 0)));
-}
+    private void planChecked(Slot slot) {
+        long result = link.synthetic.allocate(Pool.DATA, Long.BYTES).address();
+        PlacedObject owner = slot.input().owner();
+        plan(slot, Action.CALL, result);
+        link.linked.steps.add(StartStep.checking(
+                owner.image(), result, owner.place(slot.input().section(), 0)));
+    }
 }

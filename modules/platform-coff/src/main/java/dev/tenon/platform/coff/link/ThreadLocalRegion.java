@@ -1,9 +1,10 @@
 package dev.tenon.platform.coff.link;
 
-import org.jspecify.annotations.Nullable;
 import dev.tenon.core.link.Origin;
 import dev.tenon.jitlink.layout.LinkedPart;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** The range that each thread has for the session's COFF thread-locals, as a link sees it. */
 public interface ThreadLocalRegion {
     /** The C runtime's own thread-locals, which lie before every block. Each one's "address" is its offset. */

@@ -1,7 +1,7 @@
 package dev.tenon.platform.coff.link;
 
 import dev.tenon.jitlink.layout.PartLink;
-import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
@@ -15,14 +15,14 @@ public final class Win64Stubs {
         return code.put(HexFormat.of().parseHex(hex));
     }
 
-    private static void putDistance(Island stub, String opcode, long target) {
+    private static void putDistance(Chunk stub, String opcode, long target) {
         ByteBuffer code = put(stub.bytes(), opcode);
         code.putInt(Math.toIntExact(target - (stub.address() + code.position() + Integer.BYTES)));
     }
 
     /** A System V function that calls the Win64 function in a slot, if there is one, and may store its int. */
     static long callerOf(PartLink link, long slot, long result) {
-        Island stub = link.islands.code(32);
+        Chunk stub = link.synthetic.code(32);
         putDistance(stub, "4883ec28488b05", slot); // sub $40,%rsp; mov slot(%rip),%rax
         put(stub.bytes(), "4885c07402ffd0"); // test %rax,%rax; jz 1f; call *%rax; 1:
         if (result != 0) {
@@ -34,7 +34,7 @@ public final class Win64Stubs {
 
     /** The same for a Win64 caller and no result. It leaves no frame, which an exception could not pass. */
     public static long jumpIfAny(PartLink link, long slot) {
-        Island stub = link.islands.code(16);
+        Chunk stub = link.synthetic.code(16);
         putDistance(stub, "488b05", slot); // mov slot(%rip),%rax
         put(stub.bytes(), "4885c07402ffe0c3"); // test %rax,%rax; jz 1f; jmp *%rax; 1: ret
         return stub.address();
@@ -42,16 +42,16 @@ public final class Win64Stubs {
 
     /** A stub for a function of at most three arguments, which passes a constant as the fourth. */
     static long withFourthArgument(PartLink link, long target, long argument) {
-        Island stub = link.islands.code(16);
+        Chunk stub = link.synthetic.code(16);
         put(stub.bytes(), "49b9").putLong(argument); // movabs $argument,%r9
-        putDistance(stub, "ff25", link.islands.slotHolding(target)); // jmp *slot(%rip)
+        putDistance(stub, "ff25", link.got.entryFor(target)); // jmp *slot(%rip)
         return stub.address();
     }
 
     /** A stub of three arguments for a function that takes the first and the third. */
     static long withoutSecondArgument(PartLink link, long target) {
-        Island stub = link.islands.code(9);
-        putDistance(stub, "4c89c2ff25", link.islands.slotHolding(target)); // mov %r8,%rdx; jmp *slot(%rip)
+        Chunk stub = link.synthetic.code(9);
+        putDistance(stub, "4c89c2ff25", link.got.entryFor(target)); // mov %r8,%rdx; jmp *slot(%rip)
         return stub.address();
     }
 

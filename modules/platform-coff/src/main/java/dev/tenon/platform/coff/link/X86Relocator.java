@@ -1,6 +1,5 @@
 package dev.tenon.platform.coff.link;
 
-import dev.tenon.jitlink.object.Relocation;
 import static dev.tenon.platform.coff.read.X86Types.ABSOLUTE;
 import static dev.tenon.platform.coff.read.X86Types.ADDR32;
 import static dev.tenon.platform.coff.read.X86Types.ADDR32NB;
@@ -14,14 +13,15 @@ import static dev.tenon.platform.coff.read.X86Types.SECTION;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.relocate.FrameIndex;
 import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.machine.FarField;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.relocate.FrameIndex;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.relocate.Site;
-import dev.tenon.jitlink.machine.FarField;
-import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.CoffSections;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Applies x86-64 relocations. S is the symbol's address, A the addend, which lies in the field, and P the address being
- * patched. Calls and references to data have the same type, and there is none for a slot: code asks for one by name.
+ * patched. Calls and references to data have the same type, and there is none for a GOT entry: code asks for one by name.
  */
 final class X86Relocator extends Relocator {
     private static final int CALL = 0xe8;
@@ -39,9 +39,9 @@ final class X86Relocator extends Relocator {
     private static final int JUMP_IF = 0x800f;
 
     /** A {@code RUNTIME_FUNCTION}: where a function begins, where it ends, and where its unwind information is. */
-private static final int PDATA_ROW_SIZE = 12;
+    private static final int PDATA_ROW_SIZE = 12;
 
-private final CoffLinkage linkage;
+    private final CoffLinkage linkage;
 
     X86Relocator(RelocationContext context, CoffLinkage linkage) {
         super(context);
@@ -85,7 +85,7 @@ private final CoffLinkage linkage;
                 }
             }
 
-            leave(new Site(placed, section, sections.relocationAt(section, row), out));
+            defer(new Site(placed, section, sections.relocationAt(section, row), out));
         }
     }
 
@@ -94,7 +94,7 @@ private final CoffLinkage linkage;
         if (site.type() == ABSOLUTE || pointsIntoDiscardedFunction(site)) {
             return;
         }
-        long S = values.settle(site);
+        long S = values.resolve(site);
         if (!BatchUnit.isAddress(S)) {
             return;
         }
@@ -115,19 +115,19 @@ private final CoffLinkage linkage;
         int target = placed.symbols.section(site.symbol());
         return values.array()[site.symbol()] == BatchUnit.LEFT_OUT
                 && target > 0
-                && placed.sections.groupOf(target) >= 0
-                && placed.streams[site.section()] != Layout.CODE;
+                && placed.sections.comdatOf(target) >= 0
+                && placed.segments[site.section()] != Layout.CODE;
     }
 
     /** Unwind information names its handler, which may be in a DLL, by a relative address. */
     private long inImage(long S) {
         boolean far = (S - linkage.imageBase()) >>> 31 != 0;
-        return far && (LibraryImage.isPlaceholder(S) || link.context.target().isCode(S)) ? link.stubs.jumpTo(S) : S;
+        return far && (LibraryImage.isPlaceholder(S) || link.context.target().isCode(S)) ? link.plt.stubFor(S) : S;
     }
 
     private void applyRelative(Site site, long S, long rest) {
         if (S + rest != (int) (S + rest) && isBranch(site)) {
-            site.put(errors, link.stubs.jumpTo(S) + rest, false);
+            site.put(errors, link.plt.stubFor(S) + rest, false);
         } else {
             farTargets.putOrReach(site, FarField.Kind.PC_RELATIVE, S, S + rest);
         }
@@ -136,7 +136,7 @@ private final CoffLinkage linkage;
     /** What comes before the displacement of an operand is a ModRM byte, which looks like none of these opcodes. */
     private static boolean isBranch(Site site) {
         PlacedObject placed = site.placed();
-        if (placed.streams[site.section()] != Layout.CODE
+        if (placed.segments[site.section()] != Layout.CODE
                 || site.type() != REL32
                 || site.addend() != 0
                 || site.offset() == 0) {
@@ -176,20 +176,20 @@ private final CoffLinkage linkage;
 
     private record Output(int number, long start) {}
 
-    /** The part's code, constants and data are its first three outputs, and the gathered ones follow. */
+    /** The part's code, constants and data count as the first three sections of a native image, and its output sections follow. */
     private @Nullable Output outputHolding(long address) {
         Output atEnd = null;
         int number = Layout.ZEROS;
-        for (String name : link.placer.gathered.keySet()) {
+        for (String name : link.placer.outputSections.keySet()) {
             Output output = new Output(++number, link.boundOf(name, true));
             if (address >= output.start() && address < link.boundOf(name, false)) {
                 return output;
             }
             atEnd = address == link.boundOf(name, false) ? output : atEnd;
         }
-        for (int stream = 0; atEnd == null && stream < Layout.STREAMS; stream++) {
-            if (address >= link.memory.start(stream) && address <= link.memory.end(stream)) {
-                int first = Math.min(stream, Layout.DATA);
+        for (int segment = 0; atEnd == null && segment < Layout.SEGMENTS; segment++) {
+            if (address >= link.memory.start(segment) && address <= link.memory.end(segment)) {
+                int first = Math.min(segment, Layout.DATA);
                 return new Output(first + 1, link.memory.start(first));
             }
         }
@@ -201,23 +201,23 @@ private final CoffLinkage linkage;
         return linkage.hasUnwinder() && ((CoffObject) placed.object).sections().isFunctionTable(section);
     }
 
-/** An object may have rows for functions that were left out. */
-@Override
-protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
-    ByteBuffer out = link.memory.bytes(placed.streams[section]);
-    long lastRow = placed.sections.size(section) - PDATA_ROW_SIZE;
-    for (Relocation relocation : placed.sections.relocations(section)) {
-        int row = (int) relocation.offset();
-        if (row % PDATA_ROW_SIZE == 0 && row >= 0 && row <= lastRow && isLinked(placed, relocation)) {
-            int at = (int) placed.offsets[section] + row;
-            int begin = out.getInt(at);
-            frames.add(placed, linkage.imageBase() + begin, out.getInt(at + Integer.BYTES) - begin, section, row);
+    /** An object may have rows for functions that were left out. */
+    @Override
+    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
+        ByteBuffer out = link.memory.bytes(placed.segments[section]);
+        long lastRow = placed.sections.size(section) - PDATA_ROW_SIZE;
+        for (Relocation relocation : placed.sections.relocations(section)) {
+            int row = (int) relocation.offset();
+            if (row % PDATA_ROW_SIZE == 0 && row >= 0 && row <= lastRow && isLinked(placed, relocation)) {
+                int at = (int) placed.offsets[section] + row;
+                int begin = out.getInt(at);
+                frames.add(placed, linkage.imageBase() + begin, out.getInt(at + Integer.BYTES) - begin, section, row);
+            }
         }
     }
-}
 
-private static boolean isLinked(PlacedObject placed, Relocation relocation) {
-    int section = placed.hasSymbol(relocation.symbol()) ? placed.symbols.section(relocation.symbol()) : 0;
-    return section > 0 && placed.isLive(section);
-}
+    private static boolean isLinked(PlacedObject placed, Relocation relocation) {
+        int section = placed.hasSymbol(relocation.symbol()) ? placed.symbols.section(relocation.symbol()) : 0;
+        return section > 0 && placed.isLive(section);
+    }
 }

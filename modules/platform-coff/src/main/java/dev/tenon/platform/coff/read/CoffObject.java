@@ -94,7 +94,7 @@ public final class CoffObject implements ObjectFile, Directed {
         Map<String, Boolean> sortedByOutput = null;
         for (int section = 1; section < sections.count(); section++) {
             SectionRole role = sections.role(section);
-            if (!role.isGathered()) {
+            if (!role.joinsOutputSection()) {
                 continue;
             }
             String name = sections.name(section);

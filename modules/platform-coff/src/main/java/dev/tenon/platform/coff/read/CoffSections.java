@@ -81,7 +81,7 @@ public final class CoffSections implements Sections {
                 check(section, role);
                 zeroBytes += role == SectionRole.ZEROS ? size(section) : 0;
                 hasSuffixes |= traits[section] == HAS_SUFFIX;
-                hasGathered |= role.isGathered();
+                hasGathered |= role.joinsOutputSection();
             }
         }
         comdats = new Comdats(header, (allFlags & Coff.SCN_LNK_COMDAT) != 0);
@@ -430,8 +430,8 @@ public final class CoffSections implements Sections {
     }
 
     @Override
-    public int groupOf(int section) {
-        return comdats.groupOf(section);
+    public int comdatOf(int section) {
+        return comdats.comdatOf(section);
     }
 
     @Override
@@ -461,7 +461,7 @@ public final class CoffSections implements Sections {
     }
 
     @Override
-    public Gathering gathering(int section) {
+    public Placement placement(int section) {
         return rules.gatheringOf(name(section), flags(section), roles[section]);
     }
 

@@ -4,7 +4,7 @@ import dev.tenon.core.link.SymbolList;
 import java.nio.ByteBuffer;
 
 /**
- * An object's COMDAT sections. Each is a group that is named after its first global symbol, or is associated with
+ * An object's COMDAT sections. Each is named after its first global symbol, or is associated with
  * another section and goes wherever that does.
  */
 final class Comdats {
@@ -133,11 +133,11 @@ final class Comdats {
         return root;
     }
 
-    int groupOf(int section) {
+    int comdatOf(int section) {
         return section < groupsPlusOne.length ? groupsPlusOne[section] - 1 : -1;
     }
 
-    /** Whether some section stands or falls with a group, or with another section. */
+    /** Whether some section stands or falls with a COMDAT, or with another section. */
     boolean tiesAny() {
         return parents.length > 0;
     }

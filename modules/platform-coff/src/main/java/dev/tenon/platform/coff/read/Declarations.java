@@ -80,7 +80,7 @@ final class Declarations {
 
     private void define(int symbol, int at, int length, int binding) {
         int section = symbols.section(symbol);
-        int group = section > 0 ? sections.groupOf(section) : -1;
+        int group = section > 0 ? sections.comdatOf(section) : -1;
         int kind = symbols.kind(symbol);
         long size = kind == SymbolList.DATA ? symbols.size(symbol) : 0;
         if (section > 0 && sections.role(section) == SectionRole.ENUMERATED && isThreadLocal(section)) {
@@ -130,7 +130,7 @@ final class Declarations {
         return section == Symbols.UNDEFINED
                 || section == Symbols.COMMON
                 || symbols.isWeak(symbol)
-                || (section > 0 && sections.groupOf(section) >= 0);
+                || (section > 0 && sections.comdatOf(section) >= 0);
     }
 
     /** A common symbol is aligned by its size, unless {@code -aligncomm} asks for more. */

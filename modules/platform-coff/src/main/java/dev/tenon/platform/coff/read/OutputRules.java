@@ -1,7 +1,7 @@
 package dev.tenon.platform.coff.read;
 
 import dev.tenon.jitlink.object.SectionRole;
-import dev.tenon.jitlink.object.Sections.Gathering;
+import dev.tenon.jitlink.object.Sections.Placement;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -63,10 +63,10 @@ public final class OutputRules {
         String output = SectionRoles.outputOf(sections.name(section));
         int flags = flagsIn(output, sections.flags(section));
         sections.checkProtection(section, flags);
-        if (own.isGathered() || sections.isUnwindTable(section)) {
+        if (own.joinsOutputSection() || sections.isUnwindTable(section)) {
             return own;
         }
-        // Only gathered memory is cleared whatever its protection.
+        // Only an output section is cleared whatever its protection.
         boolean clearedCode = !sections.hasContents(section) && (flags & Coff.SCN_MEM_EXECUTE) != 0;
         return SectionRoles.standardRole(targetOf(output)) == null || clearedCode
                 ? SectionRole.ENUMERATED
@@ -74,13 +74,13 @@ public final class OutputRules {
     }
 
     /** What is merged into an output comes after that output's own sections. */
-    Gathering gatheringOf(String name, int ownFlags, SectionRole role) {
+    Placement gatheringOf(String name, int ownFlags, SectionRole role) {
         String output = SectionRoles.outputOf(name);
         String target = targetOf(output);
         int priority = target.equals(output) ? 0 : 1 + merges.headMap(output).size();
         SectionRole memory = role.runsAtStartOrExit()
                 ? SectionRole.CONSTANTS
                 : CoffSections.memoryOf(flagsIn(output, ownFlags), true);
-        return new Gathering(Declarations.hasBounds(output) ? output : target, priority, name, memory, false);
+        return new Placement(Declarations.hasBounds(output) ? output : target, priority, name, memory, false);
     }
 }

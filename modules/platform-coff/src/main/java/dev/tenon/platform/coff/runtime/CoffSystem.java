@@ -1,6 +1,5 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -9,8 +8,9 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.windows.WindowsDlls;
-import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
 import java.nio.file.Path;
 import java.util.List;

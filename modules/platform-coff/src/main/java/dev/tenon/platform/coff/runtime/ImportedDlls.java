@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.jitlink.exec.Execution;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -54,7 +54,8 @@ final class ImportedDlls {
     synchronized void closeAfter(List<Image> awaited) {
         List<SharedLibrary> all = List.copyOf(loaded.values());
         if (!all.isEmpty()) {
-            execution.executor()
+            execution
+                    .executor()
                     .releaseWhen(
                             () -> awaited.stream().noneMatch(Image::isAwaited),
                             () -> all.reversed().forEach(SharedLibrary::close));

@@ -1,11 +1,11 @@
 package dev.tenon.platform.coff.runtime;
 
-import java.util.EnumMap;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.platform.coff.read.Toolchain;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,11 +20,11 @@ final class MingwArchives {
 
     private final Execution execution;
     private final Map<Toolchain, Library> libraries = new ConcurrentHashMap<>();
-    
-/** How many of its archives each library has been given. */
-private final Map<Toolchain, Integer> added = new EnumMap<>(Toolchain.class);
 
-private @Nullable Boolean installed;
+    /** How many of its archives each library has been given. */
+    private final Map<Toolchain, Integer> added = new EnumMap<>(Toolchain.class);
+
+    private @Nullable Boolean installed;
 
     MingwArchives(Execution execution) {
         this.execution = execution;
@@ -55,20 +55,22 @@ private @Nullable Boolean installed;
     }
 
     /** One runtime library with all of them, for {@code MINGW} or {@code MINGW_UNIVERSAL}. */
-Library of(Toolchain toolchain) {
-    Library library = libraries.get(toolchain);
-    if (library == null) {
-        library = execution.runtime().newLibrary();
-        libraries.put(toolchain, library);
+    Library of(Toolchain toolchain) {
+        Library library = libraries.get(toolchain);
+        if (library == null) {
+            library = execution.runtime().newLibrary();
+            libraries.put(toolchain, library);
+        }
+        // After a failure, this goes on where it was.
+        for (int next = added.getOrDefault(toolchain, 0); next <= OTHERS.size(); added.put(toolchain, ++next)) {
+            String runtime = toolchain == Toolchain.MINGW ? DEFAULT_RUNTIME : UNIVERSAL_RUNTIME;
+            Path file = find(next < OTHERS.size() ? OTHERS.get(next) : runtime);
+            if (file != null) {
+                library.add(file);
+            }
+        }
+        return library;
     }
-    // After a failure, this goes on where it was.
-    for (int next = added.getOrDefault(toolchain, 0); next <= OTHERS.size(); added.put(toolchain, ++next)) {
-        String runtime = toolchain == Toolchain.MINGW ? DEFAULT_RUNTIME : UNIVERSAL_RUNTIME;
-        Path file = find(next < OTHERS.size() ? OTHERS.get(next) : runtime);
-        if (file != null) { library.add(file); }
-    }
-    return library;
-}
 
     /** What a library holds the archives for, if it is one of these. */
     Toolchain servedBy(Library library) {

@@ -1,18 +1,18 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.platform.coff.link.Win64Stubs;
-import dev.tenon.jitlink.exec.Execution;
-import dev.tenon.host.Executor;
-import dev.tenon.platform.coff.link.AdaptedLinkage;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.Executor;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryState;
-import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.platform.coff.link.AdaptedLinkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
+import dev.tenon.platform.coff.link.Win64Stubs;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ import java.util.Objects;
 final class NativeLinkage extends AdaptedLinkage {
 
     private final Executor executor;
-private final List<DllImage> dlls = new ArrayList<>(0);
+    private final List<DllImage> dlls = new ArrayList<>(0);
     private final boolean trial;
 
     NativeLinkage(
@@ -33,10 +33,9 @@ private final List<DllImage> dlls = new ArrayList<>(0);
             LibraryState state,
             CoffLibrary library,
             boolean trial,
-            
             ThreadStorage storage) {
         super(execution.linking(), part, state, library, trial, storage);
-executor = execution.executor();
+        executor = execution.executor();
         this.trial = trial;
     }
 
@@ -76,16 +75,19 @@ executor = execution.executor();
         }
     }
 
-@Override
-protected boolean hasUnwinder() { return true; }
-
+    @Override
+    protected boolean hasUnwinder() {
+        return true;
+    }
 
     @Override
     public void abandon() {
         try {
-for (int i = 0; i < dlls.size(); i++) { dlls.get(i).release(); }
-} finally {
-super.abandon();
-}
+            for (int i = 0; i < dlls.size(); i++) {
+                dlls.get(i).release();
+            }
+        } finally {
+            super.abandon();
+        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
@@ -8,6 +7,7 @@ import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.windows.WindowsDlls;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.Imports;

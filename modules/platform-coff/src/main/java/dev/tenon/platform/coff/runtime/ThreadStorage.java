@@ -1,20 +1,20 @@
 package dev.tenon.platform.coff.runtime;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-import dev.tenon.host.Executor;
-import dev.tenon.platform.coff.link.ThreadLocalRegion;
-import java.util.Iterator;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
+import dev.tenon.host.Executor;
 import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.platform.coff.link.ThreadLocalRegion;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +35,8 @@ final class ThreadStorage implements ThreadLocalRegion {
     /** Those that are written, and that threads do not know of yet. */
     private final Set<Block> unannounced = new LinkedHashSet<>();
 
-/** The closed units that a thread may yet run a destructor of. Until it has, their blocks keep their offsets. */
-private final Map<Image, Block> awaited = new HashMap<>();
+    /** The closed units that a thread may yet run a destructor of. Until it has, their blocks keep their offsets. */
+    private final Map<Image, Block> awaited = new HashMap<>();
 
     private long removeFunction;
 
@@ -44,9 +44,9 @@ private final Map<Image, Block> awaited = new HashMap<>();
         final long address;
         final long size;
         final long offset;
-        
+
         int openUnits;
-int awaitedUnits;
+        int awaitedUnits;
         long handle;
 
         Block(long address, long size, long offset) {
@@ -61,11 +61,11 @@ int awaitedUnits;
         this.runtime = runtime;
     }
 
-    
     @Override
-public synchronized void reserve(LinkedPart part, int units, long address, long size, long alignment, Origin origin) {
+    public synchronized void reserve(
+            LinkedPart part, int units, long address, long size, long alignment, Origin origin) {
         long offset = Alignment.roundUp(FIRST_OFFSET, alignment);
-dropFinishedDestructors();
+        dropFinishedDestructors();
         for (Block other : byOffset.values()) {
             if (offset + size >= other.offset) {
                 offset = Math.max(offset, Alignment.roundUp(other.offset + other.size + 1, alignment));
@@ -84,31 +84,32 @@ dropFinishedDestructors();
         }
     }
 
-private void dropFinishedDestructors() {
-    for (Iterator<Map.Entry<Image, Block>> all = awaited.entrySet().iterator(); all.hasNext(); ) {
-        Map.Entry<Image, Block> unit = all.next();
-        if (!unit.getKey().isAwaited()) {
-            Block block = unit.getValue();
-            all.remove();
-            block.awaitedUnits--;
-            freeOffsetIfUnused(block);
+    private void dropFinishedDestructors() {
+        for (Iterator<Map.Entry<Image, Block>> all = awaited.entrySet().iterator(); all.hasNext(); ) {
+            Map.Entry<Image, Block> unit = all.next();
+            if (!unit.getKey().isAwaited()) {
+                Block block = unit.getValue();
+                all.remove();
+                block.awaitedUnits--;
+                freeOffsetIfUnused(block);
+            }
         }
     }
-}
 
-private void freeOffsetIfUnused(Block block) {
-    if (block.openUnits == 0 && block.awaitedUnits == 0) { byOffset.remove(block.offset, block); }
-}
+    private void freeOffsetIfUnused(Block block) {
+        if (block.openUnits == 0 && block.awaitedUnits == 0) {
+            byOffset.remove(block.offset, block);
+        }
+    }
 
     /** The closed units that a thread may yet run a destructor of. */
-synchronized List<Image> awaited() {
-dropFinishedDestructors();
-return List.copyOf(awaited.keySet());
-}
+    synchronized List<Image> awaited() {
+        dropFinishedDestructors();
+        return List.copyOf(awaited.keySet());
+    }
 
-    
     @Override
-public synchronized @Nullable Long offsetOf(long address) {
+    public synchronized @Nullable Long offsetOf(long address) {
         if (address > 0 && address < FIRST_OFFSET) {
             return address;
         }
@@ -118,9 +119,9 @@ public synchronized @Nullable Long offsetOf(long address) {
     }
 
     @Override
-public synchronized void noteWritten(LinkedPart part) {
+    public synchronized void noteWritten(LinkedPart part) {
         Block block = byPart.get(part);
-        if (block != null && block.handle == 0 ) {
+        if (block != null && block.handle == 0) {
             unannounced.add(block);
         }
     }
@@ -138,8 +139,8 @@ public synchronized void noteWritten(LinkedPart part) {
             removeFunction = remove;
             for (Block block : unannounced) {
                 if (block.handle == 0) { // An earlier call may have failed halfway.
-block.handle = executor.call(add, block.address, block.offset, block.size, 0);
-}
+                    block.handle = executor.call(add, block.address, block.offset, block.size, 0);
+                }
             }
             unannounced.clear();
         }
@@ -150,7 +151,9 @@ block.handle = executor.call(add, block.address, block.offset, block.size, 0);
             ObjectImage image = units.get(i).image() instanceof ObjectImage object ? object : null;
             Block block = image == null ? null : byPart.get(image.part());
             if (image != null && block != null) {
-                if (image.isAwaited() && awaited.put(image, block) == null) { block.awaitedUnits++; }
+                if (image.isAwaited() && awaited.put(image, block) == null) {
+                    block.awaitedUnits++;
+                }
                 if (--block.openUnits == 0) {
                     remove(image.part());
                 }
@@ -158,16 +161,18 @@ block.handle = executor.call(add, block.address, block.offset, block.size, 0);
         }
     }
 
-@Override
-public Runnable startTask(String function, long... arguments) {
-    return new Runnable() {
-        @Override
-        public void run() { executor.call(runtime.helper(function), arguments); }
-    };
-}
+    @Override
+    public Runnable startTask(String function, long... arguments) {
+        return new Runnable() {
+            @Override
+            public void run() {
+                executor.call(runtime.helper(function), arguments);
+            }
+        };
+    }
 
     @Override
-public synchronized void remove(LinkedPart part) {
+    public synchronized void remove(LinkedPart part) {
         Block block = byPart.remove(part);
         if (block != null) {
             block.openUnits = 0;
@@ -175,8 +180,8 @@ public synchronized void remove(LinkedPart part) {
             unannounced.remove(block);
             if (block.handle != 0) {
                 executor.call(removeFunction, block.handle, 0, 0, 0);
-}
-freeOffsetIfUnused(block);
+            }
+            freeOffsetIfUnused(block);
         }
     }
 }

@@ -1,12 +1,5 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.platform.coff.link.Win64Stubs;
-import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.host.CodeMemory.Need;
-import dev.tenon.host.CodeMemory.Reach;
-import dev.tenon.host.Executor;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.CallingConvention;
@@ -14,7 +7,13 @@ import dev.tenon.core.link.Image;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
+import dev.tenon.host.CodeMemory.Need;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.CodeMemory.Reach;
+import dev.tenon.host.Executor;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.platform.coff.link.Win64Stubs;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -22,6 +21,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Calls between Java and Win64 code, through the two functions of crossings.S. */
 final class Win64Calls implements CallingConvention {
@@ -30,9 +30,8 @@ final class Win64Calls implements CallingConvention {
     /** The session's libraries of this convention. */
     private final Set<Library> libraries;
 
-/** The upcalls that are live, which count as code of this convention. */
-private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
-
+    /** The upcalls that are live, which count as code of this convention. */
+    private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
 
     Win64Calls(Execution execution, WindowsRuntime runtime, Set<Library> libraries) {
         this.libraries = libraries;
@@ -55,30 +54,30 @@ private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
     }
 
     @Override
-public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
-    Executor executor = execution.executor();
-    long leave = runtime.helper("win64_leave");
-    MethodHandle lowered = new Win64Upcall(executor).lower(target, descriptor);
-    long stub = executor.upcall(lowered, Win64Upcall.DESCRIPTOR, arena).address();
-    CodeMemory memory = execution.linking().target().memory();
-    List<Block> blocks = memory.allocate(Reach.NEAR_C_LIBRARY, List.of(new Need(Pool.CODE, Win64Stubs.UPCALL_SIZE, 1)));
-    Block code = blocks.getFirst();
-    try {
-        Long address = code.address();
-        executor.onClose(arena, () -> {
-            upcalls.remove(address);
+    public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
+        Executor executor = execution.executor();
+        long leave = runtime.helper("win64_leave");
+        MethodHandle lowered = new Win64Upcall(executor).lower(target, descriptor);
+        long stub = executor.upcall(lowered, Win64Upcall.DESCRIPTOR, arena).address();
+        CodeMemory memory = execution.linking().target().memory();
+        List<Block> blocks =
+                memory.allocate(Reach.NEAR_C_LIBRARY, List.of(new Need(Pool.CODE, Win64Stubs.UPCALL_SIZE, 1)));
+        Block code = blocks.getFirst();
+        try {
+            Long address = code.address();
+            executor.onClose(arena, () -> {
+                upcalls.remove(address);
+                code.free(0, code.size());
+            });
+        } catch (RuntimeException | Error e) {
             code.free(0, code.size());
-        });
-    } catch (RuntimeException | Error e) {
-        code.free(0, code.size());
-        throw e;
+            throw e;
+        }
+        Win64Stubs.writeUpcall(code.bytes(), leave, stub);
+        memory.makeRunnable(blocks);
+        upcalls.add(code.address());
+        return executor.segment(code.address(), 0, arena);
     }
-    Win64Stubs.writeUpcall(code.bytes(), leave, stub);
-    memory.makeRunnable(blocks);
-    upcalls.add(code.address());
-    return executor.segment(code.address(), 0, arena);
-}
-
 
     @Override
     public boolean isOtherCode(long address) {

@@ -1,10 +1,10 @@
 package dev.tenon.platform.coff.runtime;
 
-import java.lang.foreign.Arena;
-import dev.tenon.host.Executor;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.tenon.host.Executor;
 import java.lang.foreign.AddressLayout;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
 import java.lang.foreign.MemoryLayout;
@@ -19,7 +19,6 @@ import java.util.List;
 record Win64Upcall(Executor executor) {
     /** The address of the slots, and that of the four floating-point registers. The result is the bits of any type. */
     static final FunctionDescriptor DESCRIPTOR = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG);
-
 
     MethodHandle lower(MethodHandle target, FunctionDescriptor descriptor) {
         Win64Slots.check(descriptor);
@@ -81,15 +80,17 @@ record Win64Upcall(Executor executor) {
         return Win64Slots.method(MethodHandles.lookup(), Win64Upcall.class, name, result, parameters);
     }
 
-private MethodHandle bound(String name, Class<?> result, Class<?>... parameters) {
-    try {
-        return MethodHandles.lookup().bind(this, name, MethodType.methodType(result, parameters));
-    } catch (ReflectiveOperationException e) {
-        throw new LinkageError(name, e);
+    private MethodHandle bound(String name, Class<?> result, Class<?>... parameters) {
+        try {
+            return MethodHandles.lookup().bind(this, name, MethodType.methodType(result, parameters));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(name, e);
+        }
     }
-}
 
-private MemorySegment segment(long address, long size) { return executor.segment(address, size, Arena.global()); }
+    private MemorySegment segment(long address, long size) {
+        return executor.segment(address, size, Arena.global());
+    }
 
     @SuppressWarnings("unused")
     private static long addressOf(int slot, boolean inFloatRegister, long slots, long floats) {
@@ -136,8 +137,6 @@ private MemorySegment segment(long address, long size) { return executor.segment
 
     @SuppressWarnings("unused")
     private long store(long size, MemorySegment result, long slots) {
-        return segment(longAt(slots), size)
-                .copyFrom(result.asSlice(0, size))
-                .address();
+        return segment(longAt(slots), size).copyFrom(result.asSlice(0, size)).address();
     }
 }

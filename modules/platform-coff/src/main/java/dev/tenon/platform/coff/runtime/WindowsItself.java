@@ -1,8 +1,5 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.platform.coff.link.AdaptedLinkage;
-import dev.tenon.platform.coff.link.SegmentLoads;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -13,9 +10,12 @@ import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.windows.WindowsDlls;
-import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.platform.coff.link.AdaptedLinkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
+import dev.tenon.platform.coff.link.GsLoads;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
@@ -103,7 +103,7 @@ final class WindowsItself implements CoffSystem {
                 throw origin.error(Problem.Kind.UNSUPPORTED, "is a DLL, which Windows can load only from a file");
             }
         } else if (input instanceof CoffObject object) {
-            boolean looksForThreadLocals = SegmentLoads.anyIn(object.sections());
+            boolean looksForThreadLocals = GsLoads.anyIn(object.sections());
             if (!looksForThreadLocals && usesModuleNumber(object)) {
                 throw origin.error(
                         Problem.Kind.UNSUPPORTED,
@@ -179,14 +179,14 @@ final class WindowsItself implements CoffSystem {
         if (execution.policy().actsAsExecutable() && !dlls.owns(library)) {
             Toolchain toolchain = runtimeOf(library).toolchain();
             String dll = NativeRuntime.dllOf(toolchain);
-long handle = Objects.requireNonNull(dlls.open(dll)).handle();
-long start = helper("__tenon_program_use_runtime");
-synchronized (startedRuntimes) {
-    if (!startedRuntimes.contains(dll)) {
-        execution.executor().call(start, handle, toolchain == Toolchain.MICROSOFT ? 0 : 1, 0, 0);
-        startedRuntimes.add(dll);
-    }
-}
+            long handle = Objects.requireNonNull(dlls.open(dll)).handle();
+            long start = helper("__tenon_program_use_runtime");
+            synchronized (startedRuntimes) {
+                if (!startedRuntimes.contains(dll)) {
+                    execution.executor().call(start, handle, toolchain == Toolchain.MICROSOFT ? 0 : 1, 0, 0);
+                    startedRuntimes.add(dll);
+                }
+            }
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.platform.coff.link.SegmentLoads;
-import dev.tenon.platform.coff.link.AdaptedLinkage;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -11,9 +8,12 @@ import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.platform.coff.link.AdaptedLinkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
+import dev.tenon.platform.coff.link.GsLoads;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public void prepare(Definitions input, Origin origin) {
         if (input instanceof CoffObject object) {
-            AdaptedLinkage.prepare(object, SegmentLoads.check(object));
+            AdaptedLinkage.prepare(object, GsLoads.check(object));
         } else if (input instanceof DllExports) {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED,
@@ -96,5 +96,4 @@ final class WindowsOnLinux implements CoffSystem {
     public void finish(List<? extends BatchUnit> units) {
         storage.finish(units);
     }
-
 }

@@ -1,11 +1,11 @@
 package dev.tenon.platform.coff.runtime;
 
-import dev.tenon.platform.coff.link.ThreadLocalRegion;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.host.RuntimeArchive;
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.platform.coff.link.ThreadLocalRegion;
 import dev.tenon.platform.coff.read.Coff;
 import dev.tenon.platform.coff.read.Imports;
 import java.util.HashMap;

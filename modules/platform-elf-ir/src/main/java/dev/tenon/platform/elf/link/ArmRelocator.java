@@ -3,9 +3,9 @@ package dev.tenon.platform.elf.link;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Site;
-import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.elf.read.ArmType;
 import dev.tenon.platform.elf.read.ArmType.Operand;
 import java.nio.ByteBuffer;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ArmRelocator extends ElfRelocator {
     private final ArmPatcher patcher;
-    private @Nullable SmallOffsetTable offsetTable;
+    private @Nullable SmallGot smallGot;
 
     ArmRelocator(RelocationContext context, ThreadLocals threadLocals) {
         super(context, threadLocals);
@@ -46,7 +46,7 @@ final class ArmRelocator extends ElfRelocator {
                     && type.field.putIfPlain(out, start + (int) offset, symbols[symbol] + A, address + offset)) {
                 continue;
             }
-            leave(new Site(placed, section, new Relocation(offset, (int) info, symbol, A), out));
+            defer(new Site(placed, section, new Relocation(offset, (int) info, symbol, A), out));
         }
     }
 
@@ -56,9 +56,9 @@ final class ArmRelocator extends ElfRelocator {
         if (type.isThreadLocal()) {
             new ArmThreadLocalRelocator(link, threadLocals, errors, patcher).relocate(site, type);
         } else if (site.relocation().subtrahend() != Relocation.NO_SYMBOL) {
-            patcher.divertCall(site, values.array()[site.relocation().subtrahend()], values.settle(site));
+            patcher.divertCall(site, values.array()[site.relocation().subtrahend()], values.resolve(site));
         } else if (type.operand != Operand.NOTHING) {
-            long S = namesOffsetTable(site) ? offsetTableOf(site).address() : values.settle(site);
+            long S = namesGot(site) ? gotOf(site).address() : values.resolve(site);
             if (BatchUnit.isAddress(S)) {
                 long X = operandOf(site, type.operand, S, site.addend());
                 patcher.put(site, type.field, S, X);
@@ -69,23 +69,23 @@ final class ArmRelocator extends ElfRelocator {
     private long operandOf(Site site, Operand operand, long S, long A) {
         long distance = S + A - site.address();
         return switch (operand) {
-            case SYMBOL_OR_STUB -> (distance == (int) distance ? S : link.stubs.jumpTo(S)) + A;
-            case SLOT -> link.islands.slotHolding(S + A);
-            case SLOT_THEN_ADDEND -> link.islands.slotHolding(S) + A;
-            case SLOT_IN_TABLE -> offsetTableOf(site).distanceOf(S + A);
+            case SYMBOL_OR_STUB -> (distance == (int) distance ? S : link.plt.stubFor(S)) + A;
+            case GOT_ENTRY -> link.got.entryFor(S + A);
+            case GOT_ENTRY_THEN_ADDEND -> link.got.entryFor(S) + A;
+            case GOT_ENTRY_IN_TABLE -> gotOf(site).distanceOf(S + A);
             default -> S + A;
         };
     }
 
-    private boolean namesOffsetTable(Site site) {
+    private boolean namesGot(Site site) {
         return values.array()[site.symbol()] == BatchUnit.PER_UNIT
                 && site.symbolName().equals("_GLOBAL_OFFSET_TABLE_");
     }
 
-    private SmallOffsetTable offsetTableOf(Site site) {
-        if (offsetTable == null || offsetTable.owner != site.placed()) {
-            offsetTable = new SmallOffsetTable(link, site.placed());
+    private SmallGot gotOf(Site site) {
+        if (smallGot == null || smallGot.owner != site.placed()) {
+            smallGot = new SmallGot(link, site.placed());
         }
-        return offsetTable;
+        return smallGot;
     }
 }

@@ -3,8 +3,8 @@ package dev.tenon.platform.elf.link;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.aarch64.Field;
-import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.elf.read.ArmType;
 import dev.tenon.platform.elf.read.ArmType.Operand;
@@ -33,7 +33,7 @@ final class ArmThreadLocalRelocator extends ThreadLocalRelocator {
                     put(site, type, variable.offset());
                 }
             }
-            case TLS_SLOT -> initialExec(site, type, variable);
+            case TLS_GOT_ENTRY -> initialExec(site, type, variable);
             default -> localExec(site, type, variable);
         }
     }
@@ -41,7 +41,7 @@ final class ArmThreadLocalRelocator extends ThreadLocalRelocator {
     /** Where a thunk replaces the load, the page that was formed for it goes unused. */
     private void initialExec(Site site, ArmType type, TlsAddress variable) {
         if (variable.isFixed()) {
-            put(site, type, link.islands.slotHolding(variable.fromThreadPointer()));
+            put(site, type, link.got.entryFor(variable.fromThreadPointer()));
         } else if (type.field.form() != Field.Form.PAGE
                 && !patcher.offsetFromDescriptor(site, descriptorFor(site, variable))) {
             reportNotFixed(site);

@@ -1,16 +1,17 @@
 package dev.tenon.platform.elf.link;
 
+import dev.tenon.core.link.Batch;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.link.ObjectLinkage;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.x86_64.X86;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.relocate.Relocator;
-import dev.tenon.jitlink.relocate.RelocationContext;
-import dev.tenon.jitlink.layout.PartLink;
-import dev.tenon.jitlink.layout.LibraryState;
-import dev.tenon.core.link.Batch;
-import dev.tenon.jitlink.layout.LinkContext;
-import dev.tenon.jitlink.link.ObjectLinkage;
+
 /** What ELF adds to the link of a library's objects: its relocators, its thread-locals and its order of starting. */
 public class ElfLinkage extends ObjectLinkage {
     private @Nullable ThreadLocals threadLocals;
@@ -20,7 +21,9 @@ public class ElfLinkage extends ObjectLinkage {
     }
 
     /** Null until the part is laid out, and if it has no objects. */
-    protected final @Nullable ThreadLocals threadLocals() { return threadLocals; }
+    protected final @Nullable ThreadLocals threadLocals() {
+        return threadLocals;
+    }
 
     @Override
     protected void planStart(PartLink link) {
@@ -30,14 +33,18 @@ public class ElfLinkage extends ObjectLinkage {
 
     @Override
     protected boolean surveyFormat() {
-        if (threadLocals != null) { threadLocals.survey(); }
+        if (threadLocals != null) {
+            threadLocals.survey();
+        }
         return false;
     }
 
     @Override
     public final Relocator newRelocator(RelocationContext relocation) {
         ThreadLocals variables = Objects.requireNonNull(threadLocals);
-        return context.machine().equals(X86.MACHINE) ? new X86Relocator(relocation, variables) : new ArmRelocator(relocation, variables);
+        return context.machine().equals(X86.MACHINE)
+                ? new X86Relocator(relocation, variables)
+                : new ArmRelocator(relocation, variables);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.relocate.FrameIndex;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.relocate.RelocationContext;
-import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.object.FrameRecords;
 import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.relocate.FrameIndex;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
 import java.nio.ByteBuffer;

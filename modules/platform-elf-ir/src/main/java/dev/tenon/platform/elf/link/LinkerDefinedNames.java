@@ -54,7 +54,7 @@ public final class LinkerDefinedNames {
         };
     }
 
-    /** What GOT-relative relocations count from. Slots are found by their distance from it, so any address will do. */
+    /** What GOT-relative relocations count from. Entries are found by their distance from it, so any address will do. */
     static long globalOffsetTable(PartLink link) {
         return link.memory.start(Layout.CODE);
     }

@@ -18,7 +18,7 @@ final class StartOrder {
 
     /** Exit functions are registered first, so that they run after the handlers that constructors register. */
     void plan() {
-        if (link.placer.gathered.isEmpty() && !anyHasInitializer()) {
+        if (link.placer.outputSections.isEmpty() && !anyHasInitializer()) {
             return;
         }
         planFragments(link.objects.reversed(), SectionRole.FINI_FRAGMENT, Action.AT_EXIT);
@@ -39,7 +39,7 @@ final class StartOrder {
 
     private void planFragments(List<PlacedObject> objects, SectionRole role, Action action) {
         for (PlacedObject placed : objects) {
-            for (int section = 1; placed.object.hasInitializer() && section < placed.streams.length; section++) {
+            for (int section = 1; placed.object.hasInitializer() && section < placed.segments.length; section++) {
                 if (placed.isLive(section) && placed.sections.role(section) == role) {
                     link.linked.steps.add(new StartStep(
                             action,

@@ -4,12 +4,12 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.relocate.Site;
-import dev.tenon.jitlink.memory.Islands.Island;
 import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.elf.read.ElfObject;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,7 @@ abstract class ThreadLocalRelocator {
      * @param wholeBlock whether the symbol only stands for its object's block, as in a local-dynamic sequence
      */
     final @Nullable TlsAddress locate(Site site, boolean wholeBlock) {
-        if (site.placed().streams[site.section()] == PlacedObject.THREAD_LOCAL) {
+        if (site.placed().segments[site.section()] == PlacedObject.THREAD_LOCAL) {
             site.report(errors, Problem.Kind.UNSUPPORTED, "cannot be in the initial value of a thread-local");
             return null;
         }
@@ -42,7 +42,7 @@ abstract class ThreadLocalRelocator {
 
     /** Code adds such an offset to the address of its own block. */
     final boolean checkIsInOwnBlock(Site site, TlsAddress variable) {
-        boolean inCode = site.placed().streams[site.section()] == Layout.CODE;
+        boolean inCode = site.placed().segments[site.section()] == Layout.CODE;
         if (!inCode
                 || link.trial
                 || variable.module() == threadLocals.blockOf(site.placed()).module()) {
@@ -70,7 +70,7 @@ abstract class ThreadLocalRelocator {
     final long pairFor(TlsAddress variable) {
         Long known = threadLocals.pairs().get(variable);
         if (known == null) {
-            Island pair = link.islands.allocate(Pool.CONSTANTS, 2 * Long.BYTES);
+            Chunk pair = link.synthetic.allocate(Pool.CONSTANTS, 2 * Long.BYTES);
             pair.bytes().putLong(variable.module()).putLong(variable.offset());
             known = pair.address();
             threadLocals.pairs().put(variable, known);

@@ -1,6 +1,5 @@
 package dev.tenon.platform.elf.link;
 
-import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
@@ -8,13 +7,14 @@ import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsQuery;
 import dev.tenon.jitlink.layout.LentThreadLocal;
-import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfMachine;
 import dev.tenon.platform.elf.read.ElfObject;
@@ -51,7 +51,7 @@ public final class ThreadLocals {
     /** Finds whose thread-locals the code uses, and in which way. Only objects that mention any are read. */
     void survey() {
         for (PlacedObject object : link.objects) {
-            for (int section = 1; object.object.usesThreadLocals() && section < object.streams.length; section++) {
+            for (int section = 1; object.object.usesThreadLocals() && section < object.segments.length; section++) {
                 if (object.isLive(section) && object.sections.hasRelocations(section)) {
                     survey(object, section);
                 }
@@ -139,13 +139,13 @@ public final class ThreadLocals {
         return foreignOwners;
     }
 
-/** Notes where the loader has put the variables of {@link #queries}, in their order. */
-public void takeAnswers(List<TlsAddress> answers) {
-    int query = 0;
-    for (String name : foreign.keySet()) {
-        located.put(name, answers.get(query++));
+    /** Notes where the loader has put the variables of {@link #queries}, in their order. */
+    public void takeAnswers(List<TlsAddress> answers) {
+        int query = 0;
+        for (String name : foreign.keySet()) {
+            located.put(name, answers.get(query++));
+        }
     }
-}
 
     boolean lacksAddresses() {
         return located.size() < foreign.size();

@@ -29,10 +29,10 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.relocate.RelocationContext;
-import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.elf.read.X86Types;
 import java.nio.ByteBuffer;
 
@@ -86,7 +86,7 @@ final class X86Relocator extends ElfRelocator {
                 }
             }
 
-            leave(new Site(placed, section, new Relocation(offset, type, symbol, A), out));
+            defer(new Site(placed, section, new Relocation(offset, type, symbol, A), out));
         }
     }
 
@@ -99,7 +99,7 @@ final class X86Relocator extends ElfRelocator {
         return type == R_X86_64_REX_GOTPCRELX || type == R_X86_64_GOTPCRELX;
     }
 
-    /** Turns an instruction that goes through a slot into one that uses the address, where the psABI allows. */
+    /** Turns an instruction that goes through the GOT into one that uses the address, where the psABI allows. */
     private static boolean relax(ByteBuffer out, int field, boolean mayHavePrefix) {
         short opcodeAndModRm = out.getShort(field - 2);
         if ((byte) opcodeAndModRm == MOV && (opcodeAndModRm & 0xc700) == 0x0500) {
@@ -123,7 +123,7 @@ final class X86Relocator extends ElfRelocator {
         } else if (site.type() == R_X86_64_SIZE32 || site.type() == R_X86_64_SIZE64) {
             relocateSize(site);
         } else if (site.width() > 0) {
-            long S = values.settle(site);
+            long S = values.resolve(site);
             if (BatchUnit.isAddress(S)) {
                 apply(site, S, site.addend(), site.address(), LinkerDefinedNames.globalOffsetTable(link));
             }
@@ -138,14 +138,14 @@ final class X86Relocator extends ElfRelocator {
             case R_X86_64_PC32 -> farTargets.putOrReach(site, FarField.Kind.PC_RELATIVE, S, S + A - P);
             case R_X86_64_PC64, R_X86_64_PC16, R_X86_64_PC8 -> site.put(errors, S + A - P, false);
             // A shared library can lie beyond a call's 2 GiB reach; such calls go through a stub.
-            case R_X86_64_PLT32 -> site.put(errors, (fits(S + A - P) ? S : link.stubs.jumpTo(S)) + A - P, false);
+            case R_X86_64_PLT32 -> site.put(errors, (fits(S + A - P) ? S : link.plt.stubFor(S)) + A - P, false);
             case R_X86_64_GOTPCREL,
                     R_X86_64_GOTPCRELX,
                     R_X86_64_REX_GOTPCRELX,
                     R_X86_64_CODE_4_GOTPCRELX,
-                    R_X86_64_GOTPCREL64 -> site.put(errors, link.islands.slotHolding(S) + A - P, false);
+                    R_X86_64_GOTPCREL64 -> site.put(errors, link.got.entryFor(S) + A - P, false);
             case R_X86_64_GOT32, R_X86_64_GOT64, R_X86_64_GOTPLT64 ->
-                site.put(errors, link.islands.slotHolding(S) + A - GOT, false);
+                site.put(errors, link.got.entryFor(S) + A - GOT, false);
             case R_X86_64_GOTOFF64, R_X86_64_PLTOFF64 -> site.put(errors, S + A - GOT, false);
             case R_X86_64_GOTPC32, R_X86_64_GOTPC64 -> site.put(errors, GOT + A - P, false);
             default -> throw new IllegalStateException(X86Types.ALL.name(site.type()) + " has a width but no formula");

@@ -9,10 +9,10 @@ import static dev.tenon.platform.elf.read.X86Types.R_X86_64_TLSGD;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_TLSLD;
 
 import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.relocate.Site;
-import dev.tenon.jitlink.x86_64.X86Stubs;
+import dev.tenon.jitlink.x86_64.X86Plt;
 
 /** Applies the relocations of the four TLS models and of TLS descriptors. Each model stays as it was compiled. */
 final class X86ThreadLocalRelocator extends ThreadLocalRelocator {
@@ -43,14 +43,11 @@ final class X86ThreadLocalRelocator extends ThreadLocalRelocator {
 
     private void initialExec(Site site, TlsAddress variable) {
         if (variable.isFixed()) {
-            site.put(
-                    errors,
-                    link.islands.slotHolding(variable.fromThreadPointer()) + site.addend() - site.address(),
-                    false);
+            site.put(errors, link.got.entryFor(variable.fromThreadPointer()) + site.addend() - site.address(), false);
         } else if (site.offset() < 3
                 || site.addend() != -4
-                || !X86Stubs.offsetFromDescriptor(
-                        link.islands, site.out(), site.at(), site.address(), descriptorFor(site, variable))) {
+                || !X86Plt.offsetFromDescriptor(
+                        link.synthetic, site.out(), site.at(), site.address(), descriptorFor(site, variable))) {
             reportNotFixed(site);
         }
     }

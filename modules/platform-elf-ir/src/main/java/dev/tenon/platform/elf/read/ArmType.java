@@ -49,12 +49,12 @@ public enum ArmType {
     MOVW_PREL_G2_NC(292, Operand.SYMBOL, Field.moveWide(2, true, ANY)),
     MOVW_PREL_G3(293, Operand.SYMBOL, Field.moveWide(3, true, SIGNED)),
     LDST128_ABS_LO12_NC(299, Operand.SYMBOL, Field.low12(4, ANY)),
-    GOT_LD_PREL19(309, Operand.SLOT, Field.LITERAL),
-    ADR_GOT_PAGE(311, Operand.SLOT, Field.PAGE),
-    LD64_GOT_LO12_NC(312, Operand.SLOT, Field.low12(3, ANY)),
-    LD64_GOTPAGE_LO15(313, Operand.SLOT_IN_TABLE, Field.LOW_15),
+    GOT_LD_PREL19(309, Operand.GOT_ENTRY, Field.LITERAL),
+    ADR_GOT_PAGE(311, Operand.GOT_ENTRY, Field.PAGE),
+    LD64_GOT_LO12_NC(312, Operand.GOT_ENTRY, Field.low12(3, ANY)),
+    LD64_GOTPAGE_LO15(313, Operand.GOT_ENTRY_IN_TABLE, Field.LOW_15),
     PLT32(314, Operand.SYMBOL_OR_STUB, Field.data(4, true)),
-    GOTPCREL32(315, Operand.SLOT_THEN_ADDEND, Field.data(4, true)),
+    GOTPCREL32(315, Operand.GOT_ENTRY_THEN_ADDEND, Field.data(4, true)),
     TLSGD_ADR_PREL21(512, Operand.TLS_PAIR, Field.ADDRESS),
     TLSGD_ADR_PAGE21(513, Operand.TLS_PAIR, Field.PAGE),
     TLSGD_ADD_LO12_NC(514, Operand.TLS_PAIR, Field.low12(0, ANY)),
@@ -77,9 +77,9 @@ public enum ArmType {
     TLSLD_LDST32_DTPREL_LO12_NC(536, Operand.TLS_BLOCK_OFFSET, Field.low12(2, ANY)),
     TLSLD_LDST64_DTPREL_LO12(537, Operand.TLS_BLOCK_OFFSET, Field.low12(3, UNSIGNED)),
     TLSLD_LDST64_DTPREL_LO12_NC(538, Operand.TLS_BLOCK_OFFSET, Field.low12(3, ANY)),
-    TLSIE_ADR_GOTTPREL_PAGE21(541, Operand.TLS_SLOT, Field.PAGE),
-    TLSIE_LD64_GOTTPREL_LO12_NC(542, Operand.TLS_SLOT, Field.low12(3, ANY)),
-    TLSIE_LD_GOTTPREL_PREL19(543, Operand.TLS_SLOT, Field.LITERAL),
+    TLSIE_ADR_GOTTPREL_PAGE21(541, Operand.TLS_GOT_ENTRY, Field.PAGE),
+    TLSIE_LD64_GOTTPREL_LO12_NC(542, Operand.TLS_GOT_ENTRY, Field.low12(3, ANY)),
+    TLSIE_LD_GOTTPREL_PREL19(543, Operand.TLS_GOT_ENTRY, Field.LITERAL),
     TLSLE_MOVW_TPREL_G2(544, Operand.TLS_OFFSET, Field.moveWide(2, false, SIGNED)),
     TLSLE_MOVW_TPREL_G1(545, Operand.TLS_OFFSET, Field.moveWide(1, false, SIGNED)),
     TLSLE_MOVW_TPREL_G1_NC(546, Operand.TLS_OFFSET, Field.moveWide(1, false, ANY)),
@@ -129,19 +129,19 @@ public enum ArmType {
         /** S + A. */
         SYMBOL,
         SYMBOL_OR_STUB,
-        /** A slot that holds S + A. */
-        SLOT,
-        /** A slot that holds S, plus A. */
-        SLOT_THEN_ADDEND,
-        /** The distance of a slot from the page of {@code _GLOBAL_OFFSET_TABLE_}. */
-        SLOT_IN_TABLE,
+        /** A GOT entry that holds S + A. */
+        GOT_ENTRY,
+        /** A GOT entry that holds S, plus A. */
+        GOT_ENTRY_THEN_ADDEND,
+        /** The distance of a GOT entry from the page of {@code _GLOBAL_OFFSET_TABLE_}. */
+        GOT_ENTRY_IN_TABLE,
         /** The argument of {@code __tls_get_addr}. From here on all are thread-local. */
         TLS_PAIR,
         TLS_BLOCK_PAIR,
         TLS_BLOCK_OFFSET,
         TLS_DESCRIPTOR,
-        /** A slot that holds the offset from the thread pointer. */
-        TLS_SLOT,
+        /** A GOT entry that holds the offset from the thread pointer. */
+        TLS_GOT_ENTRY,
         TLS_OFFSET
     }
 
@@ -216,7 +216,7 @@ public enum ArmType {
         @Override
         public boolean wantsFixedOffset(int number) {
             ArmType type = of(number);
-            return type != null && (type.operand == Operand.TLS_SLOT || type.operand == Operand.TLS_OFFSET);
+            return type != null && (type.operand == Operand.TLS_GOT_ENTRY || type.operand == Operand.TLS_OFFSET);
         }
 
         @Override

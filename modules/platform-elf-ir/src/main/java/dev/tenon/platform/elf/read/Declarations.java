@@ -84,7 +84,7 @@ final class Declarations {
             if (object.hasComdats() && sections.type(section) == Elf.SHT_GROUP) {
                 declareGroup(section);
             } else if (sections.role(section) != SectionRole.NONE
-                    && sections.groupOf(section) < 0
+                    && sections.comdatOf(section) < 0
                     && sections.nameStartsWith(section, LINK_ONCE)) {
                 sections.join(section, list.add(sections.name(section), SymbolList.COMDAT, 0));
             }
@@ -143,8 +143,8 @@ final class Declarations {
 
     private void joinGroup(int entry, int symbol) {
         int section = firstSymbolEntry == 0 ? 0 : symbols.section(symbol);
-        if (section > 0 && sections.groupOf(section) >= 0) {
-            list.setComdat(entry, sections.groupOf(section));
+        if (section > 0 && sections.comdatOf(section) >= 0) {
+            list.setComdat(entry, sections.comdatOf(section));
         }
     }
 
@@ -164,8 +164,9 @@ final class Declarations {
             throw malformed(symbol, "lies outside its section");
         }
         int extra = threadLocal ? SymbolList.THREAD_LOCAL : 0;
-        extra |=
-                binding == Elf.STB_GNU_UNIQUE || (section > 0 && sections.groupOf(section) >= 0) ? SymbolList.VAGUE : 0;
+        extra |= binding == Elf.STB_GNU_UNIQUE || (section > 0 && sections.comdatOf(section) >= 0)
+                ? SymbolList.VAGUE
+                : 0;
         return extra | (binding == Elf.STB_WEAK || binding == Elf.STB_GNU_UNIQUE ? SymbolList.WEAK : SymbolList.STRONG);
     }
 

@@ -95,7 +95,7 @@ public final class ElfObject implements ObjectFile {
         hasThreadLocals |= role.isThreadLocal();
         if (role == SectionRole.ZEROS) {
             zeroBytes = Math.min(zeroBytes + sections.size(section), Long.MAX_VALUE / 4);
-        } else if (role.runsAtStartOrExit() && role.isGathered() && sections.size(section) % Long.BYTES != 0) {
+        } else if (role.runsAtStartOrExit() && role.joinsOutputSection() && sections.size(section) % Long.BYTES != 0) {
             throw sections.malformed(section, "its size is not that of an array of pointers");
         }
     }

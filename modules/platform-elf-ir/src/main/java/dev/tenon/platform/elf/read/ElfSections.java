@@ -33,7 +33,7 @@ public final class ElfSections implements Sections {
     /** The section that holds its relocations, or 0. */
     final int[] relocationSections;
 
-    /** The entry of its group plus one. */
+    /** The entry of its COMDAT group plus one. */
     private int @Nullable [] groups;
 
     private @Nullable ByteBuffer @Nullable [] decodedRelocations;
@@ -198,7 +198,7 @@ public final class ElfSections implements Sections {
     }
 
     @Override
-    public int groupOf(int section) {
+    public int comdatOf(int section) {
         return groups == null ? -1 : groups[section] - 1;
     }
 
@@ -230,8 +230,8 @@ public final class ElfSections implements Sections {
     }
 
     @Override
-    public Gathering gathering(int section) {
-        return SectionRoles.gathering(this, section);
+    public Placement placement(int section) {
+        return SectionRoles.placement(this, section);
     }
 
     @Override

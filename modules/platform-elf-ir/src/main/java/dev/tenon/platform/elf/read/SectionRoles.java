@@ -36,20 +36,20 @@ public final class SectionRoles {
     private SectionRoles() {}
 
     /** GNU ld sorts those with a priority by it, then by name, and puts the others last. Old-style lists run backwards. */
-    static Sections.Gathering gathering(ElfSections sections, int section) {
+    static Sections.Placement placement(ElfSections sections, int section) {
         String name = sections.name(section);
         SectionRole role = sections.role(section);
         if (role == ENUMERATED) {
             long flags = sections.flags(section);
             SectionRole memory =
                     (flags & Elf.SHF_EXECINSTR) != 0 ? CODE : (flags & Elf.SHF_WRITE) != 0 ? DATA : CONSTANTS;
-            return new Sections.Gathering(name, 0, "", memory, false);
+            return new Sections.Placement(name, 0, "", memory, false);
         }
         boolean reversed = name.startsWith(".ctors") || name.startsWith(".dtors");
         int dot = name.indexOf('.', 1);
         int priority = dot < 0 ? UNPRIORITIZED : priorityOf(name.substring(dot + 1), reversed);
         String output = role == INIT_ARRAY ? INIT_OUTPUT : role == FINI_ARRAY ? FINI_OUTPUT : PREINIT_OUTPUT;
-        return new Sections.Gathering(output, priority, priority == UNPRIORITIZED ? "" : name, CONSTANTS, reversed);
+        return new Sections.Placement(output, priority, priority == UNPRIORITIZED ? "" : name, CONSTANTS, reversed);
     }
 
     private static int priorityOf(String suffix, boolean reversed) {

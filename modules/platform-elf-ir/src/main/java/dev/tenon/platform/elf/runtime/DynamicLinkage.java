@@ -1,13 +1,14 @@
 package dev.tenon.platform.elf.runtime;
 
-import org.jspecify.annotations.Nullable;
-import dev.tenon.jitlink.relocate.LinkErrors;
-import dev.tenon.jitlink.layout.PartLink;
-import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.platform.elf.link.ElfLinkage;
+import org.jspecify.annotations.Nullable;
+
 /** An ELF link that also loads shared libraries. It decides whether that comes before relocation or after. */
 public final class DynamicLinkage extends ElfLinkage {
     private final Execution execution;
@@ -23,7 +24,9 @@ public final class DynamicLinkage extends ElfLinkage {
     }
 
     @Override
-    protected void addOther(BatchUnit unit) { sharedLibraries.add(unit); }
+    protected void addOther(BatchUnit unit) {
+        sharedLibraries.add(unit);
+    }
 
     @Override
     protected void planStart(PartLink link) {
@@ -60,7 +63,9 @@ public final class DynamicLinkage extends ElfLinkage {
     }
 
     @Override
-    public boolean mayHaveRun() { return sharedLibraries.mayHaveCalledProgram(); }
+    public boolean mayHaveRun() {
+        return sharedLibraries.mayHaveCalledProgram();
+    }
 
     @Override
     public void abandon() {

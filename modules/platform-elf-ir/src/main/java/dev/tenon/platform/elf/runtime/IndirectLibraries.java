@@ -1,10 +1,10 @@
 package dev.tenon.platform.elf.runtime;
 
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.platform.elf.read.ElfFormat;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.nio.file.Files;

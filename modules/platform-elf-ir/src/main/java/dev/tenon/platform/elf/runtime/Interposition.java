@@ -1,7 +1,5 @@
 package dev.tenon.platform.elf.runtime;
 
-import java.util.Map;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -11,19 +9,23 @@ import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.StartStep;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Natively a program's definitions also serve the C and C++ libraries. Those are running already, and bound. */
+/**
+ * In a native program, the program's definitions also serve the C and C++ libraries. Here those are loaded and bound
+ * already, so a definition that they would use is shared with them where that is possible, and refused where it is not.
+ */
 final class Interposition {
     private static final List<String> ALLOCATOR = List.of("malloc", "free", "calloc", "realloc");
     private static final List<String> OPERATORS =
             List.of("_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "_ZnwmSt11align_val_t");
-
 
     private final Execution execution;
     private final Batch.Part part;
@@ -75,7 +77,8 @@ final class Interposition {
         }
         try (SharedLibrary loaded = execution.executor().loader().openIfLoaded(library.path())) {
             return loaded != null
-                            && loaded.find(name) == execution.executor().loader().globalAddress(name)
+                            && loaded.find(name)
+                                    == execution.executor().loader().globalAddress(name)
                     ? null
                     : bound;
         }
@@ -116,8 +119,9 @@ final class Interposition {
 
     /** Makes such a variable of the program's and the C library's one: the library's, with the program's first value. */
     void shareLibcVariables(PartLink link) {
-for (Map.Entry<String, Integer> variable : execution.runtime().replaceableVariables().entrySet()) {
-String name = variable.getKey();
+        for (Map.Entry<String, Integer> variable :
+                execution.runtime().replaceableVariables().entrySet()) {
+            String name = variable.getKey();
             Batch.Definition own = exportedByObject(part, name);
             Supply theirs = own == null ? null : execution.runtime().find(name, RuntimeUse.MINIMAL, true);
             if (own != null
@@ -125,8 +129,7 @@ String name = variable.getKey();
                     && own.unit().image() instanceof ObjectImage image
                     && image.part() == link.linked) {
                 long size = own.unit().sizeOf(own.entry());
-                boolean same =
-                        (own.unit().flagsOf(own.entry()) & SymbolList.DATA) != 0 && size == variable.getValue();
+                boolean same = (own.unit().flagsOf(own.entry()) & SymbolList.DATA) != 0 && size == variable.getValue();
                 if (same && image.contains(image.addresses[own.entry()])) {
                     long address = image.addresses[own.entry()];
                     link.linked.steps.addFirst(
@@ -137,5 +140,4 @@ String name = variable.getKey();
             }
         }
     }
-
 }

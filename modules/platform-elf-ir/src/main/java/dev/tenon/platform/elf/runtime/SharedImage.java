@@ -43,7 +43,7 @@ public final class SharedImage implements LibraryImage {
     /** Its key among those that are bound. The path may lead to another file by the time that it leaves. */
     private volatile Object boundAs = this;
 
-    private volatile long clause = UnloadCleanups.NONE;
+    private volatile long cleanup = UnloadCleanups.NONE;
 
     SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
         SharedObject object = (SharedObject) unit.definitions();
@@ -102,7 +102,7 @@ public final class SharedImage implements LibraryImage {
             handle = own == null ? 0 : own.handle();
             boundAs = identityOfFile();
             BOUND_TO_PROGRAMS.add(boundAs);
-            clause = loader.keepMemoryIfLoaded(path);
+            cleanup = loader.keepMemoryIfLoaded(path);
         }
     }
 
@@ -144,8 +144,8 @@ public final class SharedImage implements LibraryImage {
     public void unload() {
         SharedLibrary itself = own;
         library.loaded.remove(this); // First, since it allocates.
-scope = null;
-own = null;
+        scope = null;
+        own = null;
         if (itself != null) {
             itself.close();
         }
@@ -166,7 +166,7 @@ own = null;
                 }
             }
             callsProgram = false;
-            UnloadCleanups.cancel(clause);
+            UnloadCleanups.cancel(cleanup);
             BOUND_TO_PROGRAMS.remove(boundAs);
             if (file != null) {
                 file.close();

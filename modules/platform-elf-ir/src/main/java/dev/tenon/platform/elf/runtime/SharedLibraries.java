@@ -1,8 +1,5 @@
 package dev.tenon.platform.elf.runtime;
 
-import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.platform.elf.link.ThreadLocals;
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
@@ -15,12 +12,15 @@ import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsQuery;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.LibraryState;
-import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.platform.elf.link.ThreadLocals;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -50,7 +50,7 @@ final class SharedLibraries {
 
     void add(BatchUnit unit) {
         images.ensureCapacity(images.size() + 1);
-images.add(new SharedImage(unit, execution.executor().loader(), library));
+        images.add(new SharedImage(unit, execution.executor().loader(), library));
         unit.setImage(images.getLast());
     }
 
@@ -142,7 +142,7 @@ images.add(new SharedImage(unit, execution.executor().loader(), library));
         }
         Set<String> paths = new LinkedHashSet<>();
         List<Export> exports = exports(paths, link);
-        addStandIns(exports);
+        addInterposers(exports);
         addEarlierSuppliers(paths);
         for (SharedImage image : images) {
             paths.add(image.path());
@@ -154,7 +154,8 @@ images.add(new SharedImage(unit, execution.executor().loader(), library));
             paths.addAll(execution.runtime().openedLibraries());
         }
         Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
-        LoadedGroup group = execution.executor()
+        LoadedGroup group = execution
+                .executor()
                 .loader()
                 .load(new DynamicLoader.Request(
                         List.copyOf(paths),
@@ -169,19 +170,21 @@ images.add(new SharedImage(unit, execution.executor().loader(), library));
             }
         } finally {
             try (group) { // Each library is then held by itself, and so can go by itself.
-for (SharedImage image : images) { image.loaded(); }
-}
+                for (SharedImage image : images) {
+                    image.loaded();
+                }
+            }
         }
     }
 
-    private void addStandIns(List<Export> exports) {
-        for (Export standIn : haveConstructors() ? execution.runtime().standIns() : List.<Export>of()) {
-            Batch.Definition own = part.bindingOf(standIn.name());
+    private void addInterposers(List<Export> exports) {
+        for (Export interposer : haveConstructors() ? execution.runtime().interposers() : List.<Export>of()) {
+            Batch.Definition own = part.bindingOf(interposer.name());
             if (own == null
                     || execution.runtime().isHelpers(((PlatformUnit) own.unit()).library())
                     || (own.unit().image() instanceof SharedImage image
                             && image.binding == SharedObject.Binding.SYSTEM)) {
-                exports.add(standIn);
+                exports.add(interposer);
             }
         }
     }
@@ -253,10 +256,10 @@ for (SharedImage image : images) { image.loaded(); }
             }
             if (threadLocals != null) {
                 List<TlsAddress> answers = new ArrayList<>();
-for (int query = 0, count = threadLocals.queries().size(); query < count; query++) {
-    answers.add(loaded.threadLocal(query));
-}
-threadLocals.takeAnswers(answers);
+                for (int query = 0, count = threadLocals.queries().size(); query < count; query++) {
+                    answers.add(loaded.threadLocal(query));
+                }
+                threadLocals.takeAnswers(answers);
             }
             if (relocateAgain != null) {
                 relocateAgain.run();
@@ -271,7 +274,9 @@ threadLocals.takeAnswers(answers);
         return mayHaveCalledProgram;
     }
 
-void abandon() {
-for (int i = 0; i < images.size(); i++) { images.get(i).unload(); }
-}
+    void abandon() {
+        for (int i = 0; i < images.size(); i++) {
+            images.get(i).unload();
+        }
+    }
 }

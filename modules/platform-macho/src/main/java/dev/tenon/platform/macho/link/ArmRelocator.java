@@ -44,10 +44,10 @@ final class ArmRelocator extends MachORelocator {
             case BRANCH26 -> patcher.put(site, Field.CALL, S, S + A);
             case PAGE21 -> patcher.put(site, Field.PAGE, S, S + A);
             case PAGEOFF12 -> patcher.put(site, offsetField(site), S, S + A);
-            case GOT_LOAD_PAGE21, TLVP_LOAD_PAGE21 -> patcher.put(site, Field.PAGE, S, link.islands.slotHolding(S + A));
+            case GOT_LOAD_PAGE21, TLVP_LOAD_PAGE21 -> patcher.put(site, Field.PAGE, S, link.got.entryFor(S + A));
             case GOT_LOAD_PAGEOFF12, TLVP_LOAD_PAGEOFF12 ->
-                patcher.put(site, offsetField(site), S, link.islands.slotHolding(S + A));
-            case POINTER_TO_GOT -> site.put(errors, link.islands.slotHolding(S) - P, false);
+                patcher.put(site, offsetField(site), S, link.got.entryFor(S + A));
+            case POINTER_TO_GOT -> site.put(errors, link.got.entryFor(S) - P, false);
             default -> site.put(errors, S + A - P, false); // DELTA and DELTA_32
         }
     }

@@ -7,7 +7,7 @@ import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import dev.tenon.platform.macho.read.MachOObject;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -24,12 +24,12 @@ public final class LocalTypes {
     /** Any C++ runtime defines this. */
     private static final String CLASS_TYPE_INFO = "_ZTVN10__cxxabiv117__class_type_infoE";
 
-    private final Map<String, Namesakes> byName = new HashMap<>();
+    private final Map<String, SameNamed> byName = new HashMap<>();
 
     /** The versions of a replaceable unit share their types. An object that was merged may have several of one name. */
     private record Type(Object unit, int occurrence) {}
 
-    private static final class Namesakes {
+    private static final class SameNamed {
         final Map<Type, Claim> claims = new HashMap<>();
         int nextNumber;
     }
@@ -38,11 +38,11 @@ public final class LocalTypes {
     private final class Claim implements Runnable {
         final String name;
         final Type type;
-        final Namesakes namesakes;
+        final SameNamed namesakes;
         final int number;
         int parts;
 
-        Claim(String name, Type type, Namesakes namesakes) {
+        Claim(String name, Type type, SameNamed namesakes) {
             this.name = name;
             this.type = type;
             this.namesakes = namesakes;
@@ -81,7 +81,7 @@ public final class LocalTypes {
                 link.memory.closeWithLastUnit(claim);
                 if (claim.number > 0) {
                     byte[] numbered = (name + '.' + claim.number + '\0').getBytes(StandardCharsets.UTF_8);
-                    Island copy = link.islands.allocate(Pool.CONSTANTS, numbered.length);
+                    Chunk copy = link.synthetic.allocate(Pool.CONSTANTS, numbered.length);
                     copy.bytes().put(numbered);
                     placed.redirect(symbol, copy.address());
                 }
@@ -90,7 +90,7 @@ public final class LocalTypes {
     }
 
     private synchronized Claim claim(String name, Type type) {
-        Namesakes namesakes = byName.computeIfAbsent(name, _ -> new Namesakes());
+        SameNamed namesakes = byName.computeIfAbsent(name, _ -> new SameNamed());
         Claim claim = namesakes.claims.computeIfAbsent(type, _ -> new Claim(name, type, namesakes));
         claim.parts++;
         return claim;

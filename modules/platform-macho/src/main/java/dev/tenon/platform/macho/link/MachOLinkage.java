@@ -2,12 +2,12 @@ package dev.tenon.platform.macho.link;
 
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.spi.LinkPass;
-import dev.tenon.jitlink.link.ObjectLinkage;
 import dev.tenon.jitlink.graph.PassRunner;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.LinkContext;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.link.ObjectLinkage;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.x86_64.X86;
@@ -44,8 +44,8 @@ public class MachOLinkage extends ObjectLinkage {
         return passes;
     }
 
-/** Adds the pass that has Objective-C metadata registered at start, if there is a runtime to register it with. */
-protected void addObjectiveCPass(List<PlacedObject> objects, List<PassRunner.BuiltIn> passes) {}
+    /** Adds the pass that has Objective-C metadata registered at start, if there is a runtime to register it with. */
+    protected void addObjectiveCPass(List<PlacedObject> objects, List<PassRunner.BuiltIn> passes) {}
 
     @Override
     protected void planStart(PartLink link) {

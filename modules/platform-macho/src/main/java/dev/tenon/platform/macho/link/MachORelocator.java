@@ -7,13 +7,13 @@ import static dev.tenon.platform.macho.read.MachOMachine.UNSIGNED;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.jitlink.relocate.FrameIndex;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.object.FrameRecords;
+import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.relocate.FrameIndex;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.relocate.Site;
-import dev.tenon.jitlink.object.FrameRecords;
-import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.platform.macho.read.DecodedSection;
 import dev.tenon.platform.macho.read.MachOObject;
 import dev.tenon.platform.macho.read.MachOSections;
@@ -60,7 +60,7 @@ abstract class MachORelocator extends Relocator {
                 out.putLong((int) (placed.offsets[section] + relocation.offset()), S + relocation.addend() - P);
             } else if (S != BatchUnit.LEFT_OUT) {
 
-                leave(new Site(placed, section, relocation, out));
+                defer(new Site(placed, section, relocation, out));
             }
         }
     }
@@ -74,7 +74,7 @@ abstract class MachORelocator extends Relocator {
             return;
         }
         boolean difference = site.type() == SUBTRACTOR || site.type() == SUBTRACTOR_32;
-        long S = difference ? termOf(site, site.symbol()) : values.settle(site);
+        long S = difference ? termOf(site, site.symbol()) : values.resolve(site);
         if (!BatchUnit.isAddress(S)) {
             return;
         } else if (sections.holdsInitializerOffsets(site.section())) {
@@ -110,7 +110,7 @@ abstract class MachORelocator extends Relocator {
         if (placed.symbols.isSection(symbol) && placed.isLive(section) && placed.sections.constantWidth(section) > 0) {
             return placed.address(section);
         }
-        return values.settle(
+        return values.resolve(
                 new Site(placed, site.section(), new Relocation(site.offset(), site.type(), symbol, 0), site.out()));
     }
 

@@ -41,7 +41,7 @@ final class StartOrder implements LinkPass {
                     placed.object.hasInitializer() ? objects.get(i).sections() : List.<GraphSection>of()) {
                 if (section.isLive() && placed.sections.role(section.index()).runsAtStartOrExit()) {
                     List<Piece> kind =
-                            switch (placed.sections.gathering(section.index()).output()) {
+                            switch (placed.sections.placement(section.index()).output()) {
                                 case SectionRoles.INIT_POINTERS -> pointers;
                                 case SectionRoles.INIT_OFFSETS -> offsets;
                                 default -> terminators;

@@ -16,10 +16,10 @@ import static dev.tenon.platform.macho.read.X86Types.TLV;
 
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.relocate.RelocationContext;
-import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.object.Relocation;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.macho.read.Relocations;
 import dev.tenon.platform.macho.read.X86Types;
 import java.nio.ByteBuffer;
@@ -52,7 +52,7 @@ final class X86Relocator extends MachORelocator {
             boolean pair = i + 1 < count && table.isPair(rows[i], rows[i + 1]);
             Relocation relocation =
                     pair ? table.decodePair(section, rows[i], rows[++i]) : table.decode(section, rows[i]);
-            leave(new Site(placed, section, relocation, out));
+            defer(new Site(placed, section, relocation, out));
         }
     }
 
@@ -124,8 +124,8 @@ final class X86Relocator extends MachORelocator {
             case SIGNED, SIGNED_1, SIGNED_2, SIGNED_4 ->
                 farTargets.putOrReach(site, FarField.Kind.PC_RELATIVE, S, S + A - next);
             // The C library can lie beyond a call's 2 GiB reach; such calls go through a stub.
-            case BRANCH -> site.put(errors, (fits(S + A - next) ? S + A : link.stubs.jumpTo(S + A)) - next, false);
-            case GOT, GOT_LOAD, TLV -> site.put(errors, link.islands.slotHolding(S) + A - next, false);
+            case BRANCH -> site.put(errors, (fits(S + A - next) ? S + A : link.plt.stubFor(S + A)) - next, false);
+            case GOT, GOT_LOAD, TLV -> site.put(errors, link.got.entryFor(S) + A - next, false);
             case DELTA, DELTA_32 -> site.put(errors, S + A - P, false);
             default -> throw new IllegalStateException(X86Types.ALL.name(site.type()) + " has a width but no formula");
         }

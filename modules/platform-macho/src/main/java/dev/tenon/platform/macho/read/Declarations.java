@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What an object tells the kernel: its external symbols in order, each after its group if it has one, then the bounds of
+ * What an object tells the kernel: its external symbols in order, each after its COMDAT if it has one, then the bounds of
  * its sections, then the references that the linker adds.
  */
 final class Declarations {

@@ -15,7 +15,7 @@ public final class MachOSections implements Sections {
     private final SectionHeaders headers;
     private final Subsections pieces;
     private final Relocations relocations;
-    /** By piece: the entry of its group or its weak definition, plus 1; or 0. */
+    /** By piece: the entry of its COMDAT or its weak definition, plus 1; or 0. */
     private final int[] groups;
 
     private final List<DecodedSection> madeUp = new ArrayList<>(0);
@@ -134,7 +134,7 @@ public final class MachOSections implements Sections {
     }
 
     @Override
-    public int groupOf(int section) {
+    public int comdatOf(int section) {
         return isPiece(section) ? groups[section] - 1 : -1;
     }
 
@@ -173,10 +173,10 @@ public final class MachOSections implements Sections {
     }
 
     @Override
-    public Gathering gathering(int section) {
+    public Placement placement(int section) {
         String name = name(section);
         SectionRole memory = SectionRoles.memoryOf(name, headers.flags[pieces.sections[section]]);
-        return new Gathering(SectionRoles.outputOf(name, type(section)).replace('$', ','), 0, "", memory, false);
+        return new Placement(SectionRoles.outputOf(name, type(section)).replace('$', ','), 0, "", memory, false);
     }
 
     @Override

@@ -139,7 +139,7 @@ public final class SectionRoles {
         };
     }
 
-    /** What a gathered section of this type is part of. */
+    /** The output section that a section of this type joins. */
     static String outputOf(String name, int type) {
         return switch (type) {
             case MachO.S_MOD_INIT_FUNC_POINTERS -> INIT_POINTERS;

@@ -1,10 +1,10 @@
 package dev.tenon.platform.macho.runtime;
 
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Image;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.platform.macho.read.MachO;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -28,9 +28,9 @@ public final class ArmCalls implements CallingConvention {
                     .split(" ", -1));
 
     private final Execution execution;
-    
-/** The upcalls that are live, which count as code of this convention. */
-private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
+
+    /** The upcalls that are live, which count as code of this convention. */
+    private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
 
     ArmCalls(Execution execution) {
         this.execution = execution;
@@ -85,10 +85,10 @@ private final Set<Long> upcalls = ConcurrentHashMap.newKeySet();
     public MemorySegment upcall(Library library, MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
         check(descriptor);
         Long stub = execution.executor().upcall(target, descriptor, arena).address();
-// Added after the stub, and so run before another upcall can get its address.
-execution.executor().onClose(arena, () -> upcalls.remove(stub));
-upcalls.add(stub);
-return execution.executor().segment(stub, 0, arena);
+        // Added after the stub, and so run before another upcall can get its address.
+        execution.executor().onClose(arena, () -> upcalls.remove(stub));
+        upcalls.add(stub);
+        return execution.executor().segment(stub, 0, arena);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.tenon.platform.macho.runtime;
 
-import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.host.RuntimeArchive;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.host.RuntimeArchive;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.macho.read.CNames;

@@ -1,9 +1,9 @@
 package dev.tenon.platform.macho.runtime;
 
-import dev.tenon.host.Executor;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Executor;
 import dev.tenon.platform.macho.read.ObjCFunction;
 
 /**

@@ -1,11 +1,11 @@
 package dev.tenon.platform.macho.runtime;
 
-import dev.tenon.host.Executor;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.spi.GraphObject;
 import dev.tenon.core.spi.GraphSection;
 import dev.tenon.core.spi.LinkGraph;
 import dev.tenon.core.spi.LinkPass;
+import dev.tenon.host.Executor;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.platform.macho.read.MachOObject;
@@ -23,34 +23,40 @@ import java.util.Map;
  * before the next, as the runtime does it for the objects of one image.
  */
 record ObjCPass(Executor executor, List<PlacedObject> placed) implements LinkPass {
-/** Registers one list. If that is interrupted, running it again goes on at the entry that failed. */
-private static final class Step implements Runnable {
-    final ObjCList list;
-    private final ObjCImage image;
-    private final ObjCRegistration registration;
-    private final ObjectImage memory;
-    private final long end;
-    private long next;
+    /** Registers one list. If that is interrupted, running it again goes on at the entry that failed. */
+    private static final class Step implements Runnable {
+        final ObjCList list;
+        private final ObjCImage image;
+        private final ObjCRegistration registration;
+        private final ObjectImage memory;
+        private final long end;
+        private long next;
 
-    Step(ObjCImage image, ObjCList list, long address, long size, ObjCRegistration registration, ObjectImage memory) {
-        this.image = image;
-        this.list = list;
-        this.registration = registration;
-        this.memory = memory;
-        next = address;
-        end = address + size;
-    }
+        Step(
+                ObjCImage image,
+                ObjCList list,
+                long address,
+                long size,
+                ObjCRegistration registration,
+                ObjectImage memory) {
+            this.image = image;
+            this.list = list;
+            this.registration = registration;
+            this.memory = memory;
+            next = address;
+            end = address + size;
+        }
 
-    @Override
-    public void run() {
-        if (list == ObjCList.CLASSES || list == ObjCList.CATEGORIES || list == ObjCList.PROTOCOLS) {
-            memory.keepForGood(); // A runtime cannot be made to forget them.
-        }
-        for (; next + Long.BYTES <= end; next += Long.BYTES) {
-            registration.register(list, image, next);
+        @Override
+        public void run() {
+            if (list == ObjCList.CLASSES || list == ObjCList.CATEGORIES || list == ObjCList.PROTOCOLS) {
+                memory.keepForGood(); // A runtime cannot be made to forget them.
+            }
+            for (; next + Long.BYTES <= end; next += Long.BYTES) {
+                registration.register(list, image, next);
+            }
         }
     }
-}
 
     @Override
     public void run(LinkGraph graph) {

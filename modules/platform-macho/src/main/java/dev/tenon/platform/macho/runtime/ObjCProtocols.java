@@ -1,6 +1,5 @@
 package dev.tenon.platform.macho.runtime;
 
-
 import dev.tenon.platform.macho.read.ObjCFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -22,15 +21,18 @@ final class ObjCProtocols {
         }
         long protocol = image.call(ObjCFunction.ALLOCATE_PROTOCOL, name);
         if (protocol == 0) {
-            throw image.failure("the Objective-C runtime has refused its protocol " + image.executor().getString(name));
+            throw image.failure("the Objective-C runtime has refused its protocol "
+                    + image.executor().getString(name));
         }
         for (long parent : parents) {
             image.call(ObjCFunction.INHERIT_PROTOCOL, protocol, parent);
         }
         describeMethods(image, protocol, compiled);
         describeProperties(image, protocol, image.tables().field(compiled, ObjCTables.PROTOCOL_PROPERTIES), true);
-        if ((int) image.tables().field(compiled, ObjCTables.PROTOCOL_SIZE) > ObjCTables.PROTOCOL_CLASS_PROPERTIES * Long.BYTES) {
-            describeProperties(image, protocol, image.tables().field(compiled, ObjCTables.PROTOCOL_CLASS_PROPERTIES), false);
+        if ((int) image.tables().field(compiled, ObjCTables.PROTOCOL_SIZE)
+                > ObjCTables.PROTOCOL_CLASS_PROPERTIES * Long.BYTES) {
+            describeProperties(
+                    image, protocol, image.tables().field(compiled, ObjCTables.PROTOCOL_CLASS_PROPERTIES), false);
         }
         image.call(ObjCFunction.REGISTER_PROTOCOL, protocol);
         return protocol;
@@ -40,7 +42,8 @@ final class ObjCProtocols {
         for (int list = 0; list < 4; list++) {
             long required = list < 2 ? 1 : 0;
             long ofInstances = list % 2 == 0 ? 1 : 0;
-            for (long method : image.tables().entriesOf(image.tables().field(compiled, ObjCTables.PROTOCOL_METHODS + list))) {
+            for (long method :
+                    image.tables().entriesOf(image.tables().field(compiled, ObjCTables.PROTOCOL_METHODS + list))) {
                 long selector = image.selector(image.tables().field(method, ObjCTables.NAME));
                 image.call(
                         ObjCFunction.DESCRIBE_METHOD,

@@ -1,7 +1,5 @@
 package dev.tenon.platform.macho.runtime;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.tenon.platform.macho.read.ObjCFunction;
 import dev.tenon.platform.macho.read.ObjCList;
 import java.lang.foreign.Arena;
@@ -11,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Registers the Objective-C metadata of the objects that were linked together, one entry of a list at a time. */
 final class ObjCRegistration {
@@ -22,7 +21,6 @@ final class ObjCRegistration {
     private final Map<Long, ObjCTables.@Nullable LoadMethod> loadMethods = new HashMap<>();
     /** The superclass of each class that has been registered. */
     private final Map<Long, Long> superclasses = new HashMap<>();
-
 
     /** Notes what a list holds, before anything is registered. */
     void expect(ObjCList list, ObjCImage image, LongBuffer entries) {
@@ -79,7 +77,8 @@ final class ObjCRegistration {
         long metaclass = image.tables().field(type, ObjCTables.CLASS_META);
         replaceMethods(image, type, image.tables().field(category, ObjCTables.CATEGORY_METHODS));
         replaceMethods(image, metaclass, image.tables().field(category, ObjCTables.CATEGORY_CLASS_METHODS));
-        for (long protocol : image.tables().protocolsIn(image.tables().field(category, ObjCTables.CATEGORY_PROTOCOLS))) {
+        for (long protocol :
+                image.tables().protocolsIn(image.tables().field(category, ObjCTables.CATEGORY_PROTOCOLS))) {
             image.call(ObjCFunction.ADOPT_PROTOCOL, type, ObjCProtocols.register(image, protocol));
         }
         replaceProperties(image, type, image.tables().field(category, ObjCTables.CATEGORY_PROPERTIES));
@@ -123,10 +122,9 @@ final class ObjCRegistration {
     }
 
     /** It is called directly, as the runtime calls it, so that a category's does not hide its class's. */
-private static void callLoad(ObjCImage image, long type, ObjCTables.@Nullable LoadMethod load) {
-    if (type != 0 && load != null && load.code() != 0) {
-        image.executor().call(load.code(), type, image.selector(load.name()), 0, 0);
+    private static void callLoad(ObjCImage image, long type, ObjCTables.@Nullable LoadMethod load) {
+        if (type != 0 && load != null && load.code() != 0) {
+            image.executor().call(load.code(), type, image.selector(load.name()), 0, 0);
+        }
     }
-}
-
 }

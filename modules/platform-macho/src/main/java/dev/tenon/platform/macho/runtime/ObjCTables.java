@@ -1,12 +1,12 @@
 package dev.tenon.platform.macho.runtime;
 
-import org.jspecify.annotations.Nullable;
 import dev.tenon.host.Executor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the structures that a compiler emits for the modern Objective-C ABI, where they lie in linked memory. */
 final class ObjCTables {
@@ -40,7 +40,9 @@ final class ObjCTables {
 
     private final Executor executor;
 
-ObjCTables(Executor executor) { this.executor = executor; }
+    ObjCTables(Executor executor) {
+        this.executor = executor;
+    }
 
     long field(long structure, int index) {
         return executor.getLong(structure + (long) index * Long.BYTES);
@@ -77,18 +79,19 @@ ObjCTables(Executor executor) { this.executor = executor; }
         return protocols;
     }
 
-/** A {@code +load} method. Its name lies in linked memory that stays, as it must: a runtime may keep the string. */
-record LoadMethod(long code, long name) {}
+    /** A {@code +load} method. Its name lies in linked memory that stays, as it must: a runtime may keep the string. */
+    record LoadMethod(long code, long name) {}
 
-/** The {@code load} in a list of class methods, if it has one. */
-@Nullable LoadMethod loadMethodIn(long list) {
-    for (long method : entriesOf(list)) {
-        if (executor.getString(field(method, NAME)).equals("load")) {
-            return new LoadMethod(field(method, METHOD_CODE), field(method, NAME));
+    /** The {@code load} in a list of class methods, if it has one. */
+    @Nullable
+    LoadMethod loadMethodIn(long list) {
+        for (long method : entriesOf(list)) {
+            if (executor.getString(field(method, NAME)).equals("load")) {
+                return new LoadMethod(field(method, METHOD_CODE), field(method, NAME));
+            }
         }
+        return null;
     }
-    return null;
-}
 
     /** A property's attributes, such as {@code Ti,R,N}, as the array of names and values that the runtime takes. */
     MemorySegment attributesOf(long property, Arena arena) {

@@ -6,25 +6,25 @@ import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
 import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.jitlink.machine.FrontStubs;
+import dev.tenon.jitlink.machine.IndirectStubs;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** A front's stubs in memory. They refer to nothing that a link supplies, and so are written as they are allocated. */
-public final class FrontImage implements StubDefinitions.Slots {
+/** A stub unit's stubs in memory. They refer to nothing that a link supplies, and so are written as they are allocated. */
+public final class StubUnitImage implements StubDefinitions.Slots {
     /** A {@code struct front} in lazy.c, which the slots follow. */
     private static final int RECORD_SIZE = 3 * Long.BYTES;
 
     private final Block code;
     private final Block data;
     private final ByteBuffer slots;
-private final int stubSize;
-private boolean released;
+    private final int stubSize;
+    private boolean released;
 
-    public FrontImage(CodeMemory memory, FrontStubs stubs, CodeMemory.Reach reach, StubDefinitions front) {
-        int count = front.symbols().count();
-        boolean lazy = front.route() instanceof StubDefinitions.OnFirstCall;
+    public StubUnitImage(CodeMemory memory, IndirectStubs stubs, CodeMemory.Reach reach, StubDefinitions unit) {
+        int count = unit.symbols().count();
+        boolean lazy = unit.route() instanceof StubDefinitions.OnFirstCall;
         stubSize = lazy ? stubs.lazySize() : stubs.tableSize();
         List<Block> blocks = memory.allocate(
                 reach,
@@ -33,24 +33,24 @@ private boolean released;
                         new Need(Pool.DATA, lazy ? RECORD_SIZE + (long) count * Long.BYTES : 0, Long.BYTES)));
         code = blocks.getFirst();
         data = blocks.getLast();
-try {
-slots = data.bytes();
-        if (front.route() instanceof StubDefinitions.OnFirstCall route) {
-            writeLazy(stubs, route, count);
-        } else if (front.route() instanceof StubDefinitions.ThroughTable route) {
-            ByteBuffer out = code.bytes();
-            for (int entry = 0; entry < count; entry++) {
-                stubs.putThroughTable(out, route.pointer(), route.firstSlot() + entry);
+        try {
+            slots = data.bytes();
+            if (unit.route() instanceof StubDefinitions.OnFirstCall route) {
+                writeLazy(stubs, route, count);
+            } else if (unit.route() instanceof StubDefinitions.ThroughTable route) {
+                ByteBuffer out = code.bytes();
+                for (int entry = 0; entry < count; entry++) {
+                    stubs.putThroughTable(out, route.pointer(), route.firstSlot() + entry);
+                }
             }
+            memory.makeRunnable(List.of(code));
+        } catch (RuntimeException | Error e) {
+            release();
+            throw e;
         }
-        memory.makeRunnable(List.of(code));
-} catch (RuntimeException | Error e) {
-release();
-throw e;
-}
     }
 
-    private void writeLazy(FrontStubs stubs, StubDefinitions.OnFirstCall route, int count) {
+    private void writeLazy(IndirectStubs stubs, StubDefinitions.OnFirstCall route, int count) {
         ByteBuffer out = code.bytes();
         slots.putLong(route.entry()).putLong(route.binder()).putLong(route.key());
         for (int entry = 0; entry < count; entry++) {
@@ -86,11 +86,11 @@ throw e;
     }
 
     @Override
-public void release() {
-if (!released) {
-released = true;
-data.free(0, data.size());
-code.free(0, code.size());
-}
-}
+    public void release() {
+        if (!released) {
+            released = true;
+            data.free(0, data.size());
+            code.free(0, code.size());
+        }
+    }
 }

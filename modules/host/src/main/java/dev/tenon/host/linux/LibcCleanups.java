@@ -12,8 +12,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.Consumer;
 
-/** The clauses of the {@link UnloadCleanups} that call the C library. Each method returns its clause's number. */
-final class Bequests {
+/** The cleanups of the {@link UnloadCleanups} that call the C library. Each method returns its cleanup's number. */
+final class LibcCleanups {
     private static final long MAX_PAUSE_MILLIS = 1000;
 
     /** Becomes unreachable with Tenon's class loader. */
@@ -27,9 +27,9 @@ final class Bequests {
         static void begin() {}
     }
 
-    private Bequests() {}
+    private LibcCleanups() {}
 
-    /** Has the estate executed when Tenon goes. Until this is called, only a session that is open holds anything. */
+    /** Has the cleanups run when Tenon's class loader is collected. Until this is called, only a session that is open holds anything. */
     static void arm() {
         if (UnloadCleanups.isEnabled()) {
             Lifetime.begin();

@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs two versions' statics of one name. gcc does not say which function each belongs to, but the code does. */
-final class Namesakes {
-    private Namesakes() {}
+final class SameNamedStatics {
+    private SameNamedStatics() {}
 
     /** For each of the new ones, the old one, or null if it has been added. Null if that cannot be told. */
     static @Nullable List<@Nullable Variable> pair(List<Variable> before, List<Found> now) {

@@ -8,14 +8,14 @@ import java.lang.foreign.Arena;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A JVM's first downcall takes longer than reading most inputs, so another core makes it meanwhile. */
-final class HeadStart implements Runnable {
+final class WarmUp implements Runnable {
     private static final AtomicBoolean TAKEN = new AtomicBoolean();
 
-    private HeadStart() {}
+    private WarmUp() {}
 
     static void takeOnce() {
         if (!TAKEN.getAndSet(true)) {
-            SecondCore.offer(new HeadStart());
+            SecondCore.offer(new WarmUp());
         }
     }
 

@@ -4,10 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 
 /** Finds the instructions that reach memory through gs. Their prefix is a common byte, so only decoding can tell. */
-public final class SegmentUses {
+public final class GsUses {
     public static final int GS = 0x65;
 
-    private SegmentUses() {}
+    private GsUses() {}
 
     /** A quick test of a byte that is {@link #GS}, which passes few of those that are parts of other instructions. */
     public static boolean mayBeOne(ByteBuffer code, int at, int end) {

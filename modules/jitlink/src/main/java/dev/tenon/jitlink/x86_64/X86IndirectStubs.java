@@ -1,11 +1,11 @@
 package dev.tenon.jitlink.x86_64;
 
-import dev.tenon.jitlink.machine.FrontStubs;
+import dev.tenon.jitlink.machine.IndirectStubs;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
 /** The stubs that stand for lazy and replaceable functions. They change no register but %r11, which no call preserves. */
-final class X86FrontStubs implements FrontStubs {
+final class X86IndirectStubs implements IndirectStubs {
     private static final HexFormat HEX = HexFormat.of();
 
     @Override

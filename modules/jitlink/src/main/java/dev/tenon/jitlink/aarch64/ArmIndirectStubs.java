@@ -3,11 +3,11 @@ package dev.tenon.jitlink.aarch64;
 import static dev.tenon.jitlink.aarch64.Encodings.IP0;
 import static dev.tenon.jitlink.aarch64.Encodings.IP1;
 
-import dev.tenon.jitlink.machine.FrontStubs;
+import dev.tenon.jitlink.machine.IndirectStubs;
 import java.nio.ByteBuffer;
 
 /** The stubs of lazy and replaceable functions, which change x16 and x17. Binding one changes data, and never code. */
-final class ArmFrontStubs implements FrontStubs {
+final class ArmIndirectStubs implements IndirectStubs {
     private static final int SIZE = 32;
 
     @Override
@@ -17,7 +17,7 @@ final class ArmFrontStubs implements FrontStubs {
 
     @Override
     public int unboundOffset() {
-        return ArmStubs.JUMP_SIZE;
+        return ArmPlt.JUMP_SIZE;
     }
 
     @Override
@@ -27,7 +27,7 @@ final class ArmFrontStubs implements FrontStubs {
 
     @Override
     public void putLazy(ByteBuffer code, long base, long slot, int entry, long common) {
-        ArmStubs.putJumpThrough(code, base, slot);
+        ArmPlt.putJumpThrough(code, base, slot);
         Encodings.putConstant(code, IP1, entry);
         code.putInt(Encodings.b(common - (base + code.position()))).putInt(Encodings.TRAP);
     }

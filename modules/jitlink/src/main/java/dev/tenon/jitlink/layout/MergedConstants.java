@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * copied whole; references go to the first copy that was referred to. That ties units to each other's memory, so it is
  * done only for a program that owns the process, whose units never close.
  */
-public final class EqualConstants {
+public final class MergedConstants {
     /** By the base-2 logarithm of the alignment that a piece can count on. */
     private final @Nullable Copies[] byAlignment = new Copies[Long.SIZE];
 
@@ -37,8 +37,8 @@ public final class EqualConstants {
         Sections sections = placed.sections;
         long width = sections.constantWidth(section);
         return width > 0
-                && placed.streams[section] == Layout.CONSTANTS
-                && !placed.sections.role(section).isGathered()
+                && placed.segments[section] == Layout.CONSTANTS
+                && !placed.sections.role(section).joinsOutputSection()
                 && !sections.hasRelocations(section)
                 && sections.size(section) % width == 0;
     }

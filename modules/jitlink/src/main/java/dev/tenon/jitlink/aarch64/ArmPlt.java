@@ -2,17 +2,17 @@ package dev.tenon.jitlink.aarch64;
 
 import static dev.tenon.jitlink.aarch64.Encodings.IP0;
 
-import dev.tenon.jitlink.machine.Stubs;
-import dev.tenon.jitlink.memory.Islands;
-import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.machine.Plt;
+import dev.tenon.jitlink.memory.SyntheticSections;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import java.nio.ByteBuffer;
 
 /** The small, fixed pieces of AArch64 code that a link adds. */
-final class ArmStubs extends Stubs {
+final class ArmPlt extends Plt {
     static final int JUMP_SIZE = 16;
 
-    ArmStubs(Islands islands) {
-        super(islands);
+    ArmPlt(SyntheticSections synthetic) {
+        super(synthetic);
     }
 
     /** With the {@code add} after the {@code adrp}, no place in a page makes this a case of erratum 843419. */
@@ -22,15 +22,15 @@ final class ArmStubs extends Stubs {
     }
 
     @Override
-    public long jumpThrough(long slot) {
-        Island stub = islands.code(JUMP_SIZE);
+    public long stubThrough(long slot) {
+        Chunk stub = synthetic.code(JUMP_SIZE);
         putJumpThrough(stub.bytes(), stub.address(), slot);
         return stub.address();
     }
 
     @Override
     public long withFourthArgument(long target, long argument) {
-        Island stub = islands.code(32);
+        Chunk stub = synthetic.code(32);
         ByteBuffer code = stub.bytes();
         code.putInt(Encodings.ldrLiteral(3, 16)).putInt(Encodings.ldrLiteral(IP0, 20));
         code.putInt(Encodings.br(IP0)).putInt(Encodings.TRAP).putLong(argument).putLong(target);
@@ -39,7 +39,7 @@ final class ArmStubs extends Stubs {
 
     @Override
     protected long newSecondWordLoader() {
-        Island stub = islands.code(8);
+        Chunk stub = synthetic.code(8);
         stub.bytes().putInt(Encodings.ldr(0, 0, Long.BYTES)).putInt(Encodings.RET);
         return stub.address();
     }

@@ -1,25 +1,25 @@
 package dev.tenon.jitlink.machine;
 
-import dev.tenon.jitlink.memory.Islands;
+import dev.tenon.jitlink.memory.SyntheticSections;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The small, fixed pieces of code that one part's link adds. Each method returns a stub's address. */
-public abstract class Stubs {
-    protected final Islands islands;
+/** A part's procedure linkage table, and the other small stubs that its link adds. Each method returns a stub's address. */
+public abstract class Plt {
+    protected final SyntheticSections synthetic;
 
     private final Map<Long, Long> jumps = new HashMap<>();
     private long secondWordLoader;
 
-    protected Stubs(Islands islands) {
-        this.islands = islands;
+    protected Plt(SyntheticSections synthetic) {
+        this.synthetic = synthetic;
     }
 
-    /** A stub that reaches any address. */
-    public final long jumpTo(long target) {
+    /** The stub that jumps to any address, through that address's GOT entry. */
+    public final long stubFor(long target) {
         Long known = jumps.get(target);
         if (known == null) {
-            known = jumpThrough(islands.slotHolding(target));
+            known = stubThrough(synthetic.got().entryFor(target));
             jumps.put(target, known);
         }
         return known;
@@ -31,7 +31,7 @@ public abstract class Stubs {
         return secondWordLoader;
     }
 
-    public abstract long jumpThrough(long slot);
+    public abstract long stubThrough(long slot);
 
     /** A stub for a function of at most three arguments, which passes a constant as the fourth, as Linux does. */
     public abstract long withFourthArgument(long target, long argument);

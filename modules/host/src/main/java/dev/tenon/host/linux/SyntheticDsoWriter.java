@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the smallest ELF shared object that makes the dynamic loader do what is wanted of it. */
-final class CarrierImage {
+final class SyntheticDsoWriter {
     private static final int ET_DYN = 3;
     private static final int HEADER_SIZE = 64;
     private static final int PROGRAM_HEADER_SIZE = 56;
@@ -103,7 +103,7 @@ final class CarrierImage {
                 export.size());
     }
 
-    /** Gives the carrier a thread-local block with this name, and returns the name's symbol. */
+    /** Gives the synthetic DSO a thread-local block with this name, and returns the name's symbol. */
     int threadLocalBlock(String name, ByteBuffer initial, long size, long alignment) {
         tlsImage = initial;
         tlsSize = size;
@@ -119,13 +119,13 @@ final class CarrierImage {
         return symbol(name, GLOBAL_TLS, 0, 0, 0);
     }
 
-    /** Has the loader apply a relocation, and returns where in the carrier the result will be. */
+    /** Has the loader apply a relocation, and returns where in the synthetic DSO the result will be. */
     int ask(int relocation, int symbol) {
         questions.add((long) symbol << 32 | relocation);
         return ANSWERS_AT + (questions.size() - 1) * Long.BYTES;
     }
 
-    /** The address that the carrier's first byte was given. */
+    /** The address that the synthetic DSO's first byte was given. */
     long base() {
         return base;
     }

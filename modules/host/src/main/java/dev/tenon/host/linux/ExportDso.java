@@ -14,33 +14,33 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A carrier of absolute symbols that a class loader has loaded. The JVM calls its {@code JNI_OnLoad} and {@code
+ * A synthetic DSO of absolute symbols that a class loader has loaded. The JVM calls its {@code JNI_OnLoad} and {@code
  * JNI_OnUnload} itself, which is what gives {@code FindClass} the application's classes. The code behind the symbols must
- * stay for as long as the system has the carrier loaded.
+ * stay for as long as the system has the synthetic DSO loaded.
  */
-final class ExportCarrier implements Runnable {
+final class ExportDso implements Runnable {
     /** Nothing else holds a session that has given up its shutdown hook. */
-    private static final Set<ExportCarrier> LOADED = ConcurrentHashMap.newKeySet();
+    private static final Set<ExportDso> LOADED = ConcurrentHashMap.newKeySet();
 
     private final AnonymousFile file;
     private final Runnable whenUnloaded;
-    private final long clause;
+    private final long cleanup;
 
-    private ExportCarrier(AnonymousFile file, Runnable whenUnloaded) {
+    private ExportDso(AnonymousFile file, Runnable whenUnloaded) {
         this.file = file;
         this.whenUnloaded = whenUnloaded;
-        clause = Bequests.awaitExport(file.path());
+        cleanup = LibcCleanups.awaitExport(file.path());
     }
 
     static void load(Host.Export export) {
-        AnonymousFile file = AnonymousFile.withPlainPath(MemorySegment.ofArray(imageOf(export)));
+        AnonymousFile file = AnonymousFile.withPlainPath(MemorySegment.ofArray(bytesOf(export)));
         try {
-            DlHandle carrier = DlHandle.open(file.path(), 0);
+            DlHandle dso = DlHandle.open(file.path(), 0);
             try {
-                checkAnswersToName(export, carrier);
+                checkAnswersToName(export, dso);
                 loadAsCaller(export, file.path());
             } finally {
-                carrier.close();
+                dso.close();
             }
         } catch (DlHandle.Refusal refusal) {
             file.close();
@@ -49,40 +49,41 @@ final class ExportCarrier implements Runnable {
             file.close();
             throw e;
         }
-        ExportCarrier loaded = new ExportCarrier(file, export.whenUnloaded());
+        ExportDso loaded = new ExportDso(file, export.whenUnloaded());
         LOADED.add(loaded);
         Class<?> caller = export.caller().lookupClass();
         if (!Loaders.isPermanent(caller)) {
             Arena lifetime = Arena.ofAuto();
             Loaders.keep(caller, lifetime);
-            Bequests.onCollection(lifetime, Loaders.weakly(loaded));
-            Bequests.arm();
+            LibcCleanups.onCollection(lifetime, Loaders.weakly(loaded));
+            LibcCleanups.arm();
         }
     }
 
-    private static byte[] imageOf(Host.Export export) {
-        CarrierImage image = new CarrierImage();
+    private static byte[] bytesOf(Host.Export export) {
+        SyntheticDsoWriter writer = new SyntheticDsoWriter();
         for (Map.Entry<String, MemorySegment> name : export.names().entrySet()) {
             long size = name.getValue().byteSize();
-            image.export(new DynamicLoader.Export(name.getKey(), name.getValue().address(), size, size == 0));
+            writer.export(
+                    new DynamicLoader.Export(name.getKey(), name.getValue().address(), size, size == 0));
         }
         if (export.libraryFile() != null) {
-            image.soname(export.libraryFile());
+            writer.soname(export.libraryFile());
         }
-        return image.toBytes();
+        return writer.toBytes();
     }
 
     /**
-     * The oldest library of a name gets it. That is asked only with the carrier loaded: a search of the disk would give
+     * The oldest library of a name gets it. That is asked only with the synthetic DSO loaded: a search of the disk would give
      * the name to any loaded library that it found there.
      */
-    private static void checkAnswersToName(Host.Export export, DlHandle carrier) throws DlHandle.Refusal {
+    private static void checkAnswersToName(Host.Export export, DlHandle dso) throws DlHandle.Refusal {
         if (export.libraryFile() == null) {
             return;
         }
         try (DlHandle holder = DlHandle.open(export.libraryFile(), DlHandle.RTLD_NOLOAD)) {
             for (Map.Entry<String, MemorySegment> name : export.names().entrySet()) {
-                if (holder.handle() != carrier.handle()
+                if (holder.handle() != dso.handle()
                         && holder.find(name.getKey()) != name.getValue().address()) {
                     throw export.origin()
                             .error(
@@ -107,7 +108,7 @@ final class ExportCarrier implements Runnable {
         }
     }
 
-    /** Called on the JVM's cleaner thread, which may have yet to unload the carrier, and must not be held up. */
+    /** Called on the JVM's cleaner thread, which may have yet to unload the synthetic DSO, and must not be held up. */
     @Override
     public void run() {
         Loaders.thread("tenon-unload", this::finish).start();
@@ -115,11 +116,11 @@ final class ExportCarrier implements Runnable {
 
     private void finish() {
         try {
-            Bequests.untilUnloaded(file.path()).invokeExact();
+            LibcCleanups.untilUnloaded(file.path()).invokeExact();
         } catch (Throwable e) {
             throw new IllegalStateException("stopped waiting for the JVM to unload " + file.path(), e);
         }
-        UnloadCleanups.cancel(clause);
+        UnloadCleanups.cancel(cleanup);
         file.close();
         LOADED.remove(this);
         whenUnloaded.run();

@@ -3,10 +3,10 @@ package dev.tenon.jitlink.machine;
 import java.nio.ByteBuffer;
 
 /**
- * The stubs that stand for lazy and replaceable functions. They change only registers that no call preserves and no
- * argument is in. Each is written at the buffer's position; {@code base} is the address of the buffer's first byte.
+ * The stubs of a stub unit, through which lazy and replaceable functions are called. They change only registers that no call
+ * preserves and no argument is in. Each is written at the buffer's position; {@code base} is the address of its first byte.
  */
-public interface FrontStubs {
+public interface IndirectStubs {
     /** A power of two, as is {@link #tableSize}. */
     int lazySize();
 

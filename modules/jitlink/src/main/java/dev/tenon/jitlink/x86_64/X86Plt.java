@@ -1,31 +1,31 @@
 package dev.tenon.jitlink.x86_64;
 
-import dev.tenon.jitlink.machine.Stubs;
-import dev.tenon.jitlink.memory.Islands;
-import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.machine.Plt;
+import dev.tenon.jitlink.memory.SyntheticSections;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
 /** The small, fixed pieces of x86-64 code that a link adds. */
-public final class X86Stubs extends Stubs {
+public final class X86Plt extends Plt {
     private static final int JUMP_SIZE = 5;
 
-    X86Stubs(Islands islands) {
-        super(islands);
+    X86Plt(SyntheticSections synthetic) {
+        super(synthetic);
     }
 
     private static ByteBuffer put(ByteBuffer code, String hex) {
         return code.put(HexFormat.of().parseHex(hex));
     }
 
-    private static void putDistance(Island stub, long target) {
+    private static void putDistance(Chunk stub, long target) {
         ByteBuffer code = stub.bytes();
         code.putInt(Math.toIntExact(target - (stub.address() + code.position() + Integer.BYTES)));
     }
 
     @Override
-    public long jumpThrough(long slot) {
-        Island stub = islands.code(6);
+    public long stubThrough(long slot) {
+        Chunk stub = synthetic.code(6);
         put(stub.bytes(), "ff25"); // jmp *slot(%rip)
         putDistance(stub, slot);
         return stub.address();
@@ -33,15 +33,15 @@ public final class X86Stubs extends Stubs {
 
     @Override
     public long withFourthArgument(long target, long argument) {
-        Island stub = islands.code(16);
+        Chunk stub = synthetic.code(16);
         put(put(stub.bytes(), "48b9").putLong(argument), "ff25"); // movabs $argument,%rcx; jmp *slot(%rip)
-        putDistance(stub, islands.slotHolding(target));
+        putDistance(stub, synthetic.got().entryFor(target));
         return stub.address();
     }
 
     @Override
     protected long newSecondWordLoader() {
-        Island stub = islands.code(5);
+        Chunk stub = synthetic.code(5);
         put(stub.bytes(), "488b4008c3"); // mov 8(%rax),%rax; ret
         return stub.address();
     }
@@ -54,7 +54,7 @@ public final class X86Stubs extends Stubs {
      * @param address where that displacement runs
      */
     public static boolean offsetFromDescriptor(
-            Islands islands, ByteBuffer code, int field, long address, long descriptor) {
+            SyntheticSections synthetic, ByteBuffer code, int field, long address, long descriptor) {
         int rex = code.get(field - 3) & 0xff;
         int opcode = code.get(field - 2) & 0xff;
         int modRm = code.get(field - 1) & 0xff;
@@ -62,7 +62,7 @@ public final class X86Stubs extends Stubs {
         if ((rex & 0xfb) != 0x48 || (opcode != 0x8b && opcode != 0x03) || (modRm & 0xc7) != 5 || register == 4) {
             return false;
         }
-        Island thunk = islands.code(40);
+        Chunk thunk = synthetic.code(40);
         ByteBuffer out = thunk.bytes();
         put(out, "488d6424809c50488d05"); // lea -128(%rsp),%rsp; pushf; push %rax; lea descriptor(%rip),%rax
         putDistance(thunk, descriptor);

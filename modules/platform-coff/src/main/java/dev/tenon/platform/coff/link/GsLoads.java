@@ -1,6 +1,6 @@
 package dev.tenon.platform.coff.link;
 
-import static dev.tenon.jitlink.x86_64.SegmentUses.GS;
+import static dev.tenon.jitlink.x86_64.GsUses.GS;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
@@ -9,7 +9,7 @@ import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Sections;
-import dev.tenon.jitlink.x86_64.SegmentUses;
+import dev.tenon.jitlink.x86_64.GsUses;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.CoffSections;
 import java.nio.ByteBuffer;
@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * their bytes, of which seven in nine are fixed. The one for thread-locals becomes a call; any other is refused,
  * as is any other kind of instruction that decoding finds to use gs.
  */
-public final class SegmentLoads {
+public final class GsLoads {
 
     private static final int MOV = 0x8b;
     private static final int LENGTH = 9;
     private static final int THREAD_LOCALS_FIELD = 0x58;
     private static final int RECORD_SIZE = 0x2000;
 
-    private SegmentLoads() {}
+    private GsLoads() {}
 
     /** The field that {@code mov %gs:field,%reg} at this position reads; or -1. Its prefix is known to be there. */
     private static int fieldAt(ByteBuffer code, int at, int end) {
@@ -69,9 +69,7 @@ public final class SegmentLoads {
                     found = true;
                 } else if (toCheck != null && field >= 0) {
                     throw refusal(sections, section, at, "reads gs:0x" + Integer.toHexString(field) + ",");
-                } else if (toCheck != null
-                        && SegmentUses.mayBeOne(code, at, end)
-                        && toCheck.hasUseAt(section, at - start)) {
+                } else if (toCheck != null && GsUses.mayBeOne(code, at, end) && toCheck.hasUseAt(section, at - start)) {
                     throw refusal(sections, section, at, "reaches through gs into");
                 }
             }
@@ -88,8 +86,8 @@ public final class SegmentLoads {
     /** Replaces each load in an object that has been written by {@code push %rax; call helper; pop %reg}. */
     static void rewrite(PartLink link, PlacedObject placed, long helper) {
         ByteBuffer out = link.memory.bytes(Layout.CODE);
-        for (int section = 1; section < placed.streams.length; section++) {
-            if (placed.streams[section] != Layout.CODE || !placed.sections.hasContents(section)) {
+        for (int section = 1; section < placed.segments.length; section++) {
+            if (placed.segments[section] != Layout.CODE || !placed.sections.hasContents(section)) {
                 continue;
             }
             ByteBuffer code = placed.sections.file(section);
@@ -100,7 +98,7 @@ public final class SegmentLoads {
                 if (field >= 0 && findsThreadLocals(code, at, field)) {
                     int register = (code.get(at + 1) & 4) << 1 | (code.get(at + 3) >> 3 & 7);
                     long next = placed.address(section) + (at - start) + 6;
-                    long target = helper - next == (int) (helper - next) ? helper : link.stubs.jumpTo(helper);
+                    long target = helper - next == (int) (helper - next) ? helper : link.plt.stubFor(helper);
                     ByteBuffer patch = out.slice((int) placed.offsets[section] + (at - start), LENGTH)
                             .order(out.order());
                     patch.put((byte) 0x50).put((byte) 0xe8).putInt((int) (target - next));
