@@ -12,6 +12,7 @@ import java.util.Objects;
 /** Where an object's tables are. Their extents have been checked. */
 final class LoadCommands {
     static final int HEADER_SIZE = 32;
+    static final int CPU_TYPE = 4;
 
     private static final int SEGMENT_SIZE = 72;
     private static final int SYMTAB_SIZE = 24;
@@ -30,7 +31,7 @@ final class LoadCommands {
     LoadCommands(ByteBuffer file, Origin origin) {
         this.file = file;
         this.origin = origin;
-        types = Objects.requireNonNull(MachOMachine.of(file.getInt(MachOFormat.CPU_TYPE)));
+        types = Objects.requireNonNull(MachOMachine.of(file.getInt(CPU_TYPE)));
         strings = file.slice(0, 0);
         int size = file.getInt(20); // sizeofcmds
         checkIsInFile(HEADER_SIZE, Integer.toUnsignedLong(size), "its load commands");

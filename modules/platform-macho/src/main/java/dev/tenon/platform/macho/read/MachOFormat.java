@@ -9,7 +9,6 @@ import java.nio.ByteBuffer;
 
 /** Recognizes Mach-O files, and refuses those that cannot be linked here. */
 public final class MachOFormat implements InputFormat {
-    static final int CPU_TYPE = 4;
 
     private static final int CPU_SUBTYPE = 8;
     private static final int FILE_TYPE = 12;
@@ -38,11 +37,11 @@ public final class MachOFormat implements InputFormat {
         if (file.limit() < LoadCommands.HEADER_SIZE) {
             throw origin.malformed("is truncated: a Mach-O header needs 32 bytes, and there are " + file.limit());
         }
-        boolean arm = file.getInt(CPU_TYPE) == MachO.CPU_TYPE_ARM64;
+        boolean arm = file.getInt(LoadCommands.CPU_TYPE) == MachO.CPU_TYPE_ARM64;
         if (arm && file.get(CPU_SUBTYPE) == MachO.CPU_SUBTYPE_ARM64E) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: arm64e, whose pointers are signed");
-        } else if (MachOMachine.of(file.getInt(CPU_TYPE)) == null || file.getInt(0) != MachO.MH_MAGIC_64) {
-            String machine = MachO.nameOfMachine(file.getInt(CPU_TYPE));
+        } else if (MachOMachine.of(file.getInt(LoadCommands.CPU_TYPE)) == null || file.getInt(0) != MachO.MH_MAGIC_64) {
+            String machine = MachO.nameOfMachine(file.getInt(LoadCommands.CPU_TYPE));
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + machine);
         }
         return switch (file.getInt(FILE_TYPE)) {
