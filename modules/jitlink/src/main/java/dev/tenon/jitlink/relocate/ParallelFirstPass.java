@@ -31,12 +31,9 @@ final class ParallelFirstPass extends SecondCore.Loop {
         results = new FirstPass[link.objects.size()];
     }
 
-    /** By object, or null where the first pass is yet to be made. Merging constants is shared work, and takes one core. */
+    /** By object, or null where the first pass is yet to be made. */
     static @Nullable FirstPass[] of(PartLink link, FormatRules rules, LinkErrors errors) {
 
-        if (!link.isLarge() || link.context.policy().mergesConstants()) {
-            return new FirstPass[link.objects.size()];
-        }
         ParallelFirstPass both = new ParallelFirstPass(link, rules, errors);
         both.runOnBothCores();
         return both.results;

@@ -13,7 +13,7 @@ import java.util.Map;
 
 /** Where a COFF program is entered, and with how much stack, as its names and directives say. */
 record CoffMain(Executor executor, CoffSystem system, boolean wide, long stackSize) implements ProgramRunner.Entry {
-    static CoffMain of(Library library, CoffLibrary image, Execution execution, CoffSystem system) {
+    static void run(Library library, CoffLibrary image, Execution execution, CoffSystem system) {
         long stackSize = 0;
         for (Map.Entry<BatchUnit, LinkerOptions> unit : image.directives().entrySet()) {
             String entry = unit.getValue().entry();
@@ -28,7 +28,7 @@ record CoffMain(Executor executor, CoffSystem system, boolean wide, long stackSi
         }
         boolean wide = !execution.session().offers(library, "main")
                 && execution.session().offers(library, "wmain");
-        return new CoffMain(execution.executor(), system, wide, stackSize);
+        execution.program().run(library, new CoffMain(execution.executor(), system, wide, stackSize));
     }
 
     @Override

@@ -148,7 +148,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public void runMain(Library library) {
-        execution().program().run(library, CoffMain.of(library, imageOf(library), execution(), system()));
+        CoffMain.run(library, imageOf(library), execution(), system());
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.platform.elf.read.ArmType;
 import dev.tenon.platform.elf.read.ArmType.Operand;
@@ -20,9 +21,14 @@ final class ArmRelocator extends ElfRelocator {
     private final ArmPatcher patcher;
     private @Nullable SmallGot smallGot;
 
-    ArmRelocator(RelocationContext context, ThreadLocals threadLocals) {
+    private ArmRelocator(RelocationContext context, ThreadLocals threadLocals) {
         super(context, threadLocals);
         patcher = new ArmPatcher(context);
+    }
+
+    /** Declared with the general type, so that the verifier does not load this class on other machines. */
+    static Relocator create(RelocationContext context, ThreadLocals threadLocals) {
+        return new ArmRelocator(context, threadLocals);
     }
 
     @Override

@@ -44,7 +44,7 @@ public class ElfLinkage extends ObjectLinkage {
         ThreadLocals variables = Objects.requireNonNull(threadLocals);
         return context.machine().equals(X86.MACHINE)
                 ? new X86Relocator(relocation, variables)
-                : new ArmRelocator(relocation, variables);
+                : ArmRelocator.create(relocation, variables);
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.aarch64.Field;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.relocate.Site;
 import java.nio.ByteBuffer;
 
@@ -22,9 +23,14 @@ import java.nio.ByteBuffer;
 final class ArmRelocator extends MachORelocator {
     private final ArmPatcher patcher;
 
-    ArmRelocator(RelocationContext context) {
+    private ArmRelocator(RelocationContext context) {
         super(context);
         patcher = new ArmPatcher(context);
+    }
+
+    /** Declared with the general type, so that the verifier does not load this class on other machines. */
+    static Relocator create(RelocationContext context) {
+        return new ArmRelocator(context);
     }
 
     @Override

@@ -55,7 +55,7 @@ public class MachOLinkage extends ObjectLinkage {
 
     @Override
     public Relocator newRelocator(RelocationContext relocation) {
-        return context.machine().equals(X86.MACHINE) ? new X86Relocator(relocation) : new ArmRelocator(relocation);
+        return context.machine().equals(X86.MACHINE) ? new X86Relocator(relocation) : ArmRelocator.create(relocation);
     }
 
     @Override
