@@ -79,6 +79,7 @@ public interface NativeHost extends Host, Target, Executor {
     }
 
     @Override
+    @SuppressWarnings("MustBeClosedChecker") // The caller closes it.
     default Arena confinedArena() {
         return Arena.ofConfined();
     }

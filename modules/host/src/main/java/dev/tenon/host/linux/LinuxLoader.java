@@ -111,8 +111,13 @@ final class LinuxLoader implements DynamicLoader {
         int offset = fixed ? writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
         try {
             SyntheticDso dso = SyntheticDso.load(writer);
-            long fromThreadPointer = fixed ? dso.answer(offset) : TlsAddress.NOT_FIXED;
-            return new DsoTlsBlock(dso, new TlsAddress(dso.answer(module), 0, fromThreadPointer));
+            try {
+                long fromThreadPointer = fixed ? dso.answer(offset) : TlsAddress.NOT_FIXED;
+                return new DsoTlsBlock(dso, new TlsAddress(dso.answer(module), 0, fromThreadPointer));
+            } catch (RuntimeException | Error e) {
+                dso.close();
+                throw e;
+            }
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForLackOfStaticTls()) {
                 return null;

@@ -57,8 +57,10 @@ public final class Lifecycle {
         for (PlatformUnit unit : units) {
             if (((BatchUnit) unit).image() instanceof ObjectImage image) {
                 open.put(image, (BatchUnit) unit);
-                image.startIncomplete = false;
             }
+        }
+        for (ObjectImage image : open.keySet()) {
+            image.startIncomplete = false;
         }
         try {
             for (; part.nextStep < part.steps.size(); part.nextStep++, part.nextElement = 0) {

@@ -12,8 +12,8 @@ final class Attachments implements Runnable {
 
     void hold(Hooks.@Nullable Owner plugin) {
         if (plugin != null && !held.contains(plugin)) {
+            held.add(plugin); // First, since it may fail.
             plugin.hold();
-            held.add(plugin);
         }
     }
 

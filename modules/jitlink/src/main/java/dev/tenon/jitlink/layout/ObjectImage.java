@@ -204,7 +204,7 @@ public final class ObjectImage implements Image {
         return keptForGood || (!released && record != null && record.awaitsThreadDestructors());
     }
 
-    /** If it throws, the memory is still there, and it may be called again. */
+    /** May be called again after it has thrown, and frees nothing twice. */
     @Override
     public void release() {
         releaseOwn();

@@ -41,9 +41,10 @@ final class ThreadStorage implements ThreadLocalRegion {
     private long removeFunction;
 
     private static final class Block {
-        final long address;
+        // The keys are boxed once, so that forgetting a block allocates nothing.
+        final Long address;
+        final Long offset;
         final long size;
-        final long offset;
 
         int openUnits;
         int awaitedUnits;
