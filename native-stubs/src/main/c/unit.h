@@ -20,7 +20,7 @@ static inline void sem_post(sem_t *semaphore) { __atomic_add_fetch(&semaphore->c
 #include <string.h>
 #include <sys/prctl.h>
 
-/* When HotSpot itself calls exit, as for System.exit and Runtime.halt, it does so on this thread. An upcall would abort. */
+/* HotSpot calls exit on this thread, as for System.exit and Runtime.halt. An upcall would abort it. */
 static inline int is_vm_thread(void) {
     char name[16] = "";
     prctl(PR_GET_NAME, name);

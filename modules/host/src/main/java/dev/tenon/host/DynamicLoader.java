@@ -13,7 +13,10 @@ public interface DynamicLoader {
     @Nullable
     SharedLibrary open(String name);
 
-    /** What to ask for to get the file that is at this path now. A library's {@code $ORIGIN} comes from it, so links stay. */
+    /**
+     * What to ask for to get the file that is at this path now. A library's {@code $ORIGIN} comes from it, so links
+     * stay.
+     */
     default String nameOf(Path file) {
         return file.toAbsolutePath().toString();
     }
@@ -22,13 +25,19 @@ public interface DynamicLoader {
     @Nullable
     SharedLibrary openIfLoaded(String name);
 
-    /** Registers an unload cleanup, and returns its number: linked code stays if this library, which calls it, does. */
+    /**
+     * Registers an unload cleanup, and returns its number: if this library, which calls linked code, cannot be
+     * unloaded, that code stays too.
+     */
     long keepMemoryIfLoaded(String path);
 
     /** The process's own definition of a name, which is a preloaded library's if one has it; or 0. */
     long globalAddress(String name);
 
-    /** A name's address in a part of the C library, or 0. A preloaded library, such as an allocator, replaces it for all. */
+    /**
+     * A name's address in a part of the C library, or 0. A preloaded library, such as an allocator, replaces it for
+     * all.
+     */
     default long systemAddress(SharedLibrary part, String name) {
         long own = part.find(name);
         long preloaded = own == 0 ? 0 : globalAddress(name);

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The JVM's own process, which is both the {@link Target} of a session's links and the {@link Executor} of its code. A
- * refusal by the system is a {@code LinkException}, and so is the use of a feature that the host has left at its default.
+ * refusal by the system is a {@code LinkException}, and so is the use of a feature that the host has left at its
+ * default.
  */
 public interface NativeHost extends Host, Target, Executor {
 

@@ -2,9 +2,13 @@ package dev.tenon.host;
 
 import dev.tenon.core.link.SessionContext;
 
-/** Whether a session's code is a guest in the JVM's process or is the process's program, and all that follows from that. */
+/**
+ * Whether a session's code is a guest in the JVM's process or is the process's program, and all that follows from that.
+ */
 public enum StartPolicy {
-    /** The JVM goes on after the code has closed, so the code must leave nothing behind and must not end the process. */
+    /**
+     * The JVM goes on after the code has closed, so the code must leave nothing behind and must not end the process.
+     */
     EMBEDDED,
     /** The code runs as if the process had been started for it, and ends with the process. */
     PROGRAM;

@@ -3,8 +3,8 @@ package dev.tenon.host;
 import java.nio.ByteBuffer;
 
 /**
- * A unit's {@code __dso_handle}, where Tenon's helpers note what the unit has registered: {@code struct unit} in unit.h.
- * It is read through its block, so asking needs no {@link Executor}.
+ * A unit's {@code __dso_handle}, where Tenon's helpers note what the unit has registered: {@code struct unit} in
+ * unit.h. It is read through its block, so asking needs no {@link Executor}.
  */
 public final class UnitRecord {
     public static final int SIZE = 80;

@@ -120,8 +120,8 @@ public final class BatchLinker implements Linker {
     }
 
     /**
-     * Undoes a link that failed, perhaps because the heap is full, and so with no iterator. Code that has run may have left
-     * pointers to itself anywhere, and has had no orderly start to undo; it stays.
+     * Undoes a link that failed, perhaps because the heap is full, and so with no iterator. Code that has run may have
+     * left pointers to itself anywhere, and has had no orderly start to undo; it stays.
      */
     private static void abandon(List<Linkage> parts) {
         for (int i = 0; i < parts.size(); i++) {

@@ -24,8 +24,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /**
- * In jitlink and the platforms, linking sees a process only as a {@code Target}, and running only as an {@code Executor}.
- * So code can come to run in another process with no change to layout or relocation.
+ * In jitlink and the platforms, linking sees a process only as a {@code Target}, and running only as an {@code
+ * Executor}. So code can come to run in another process with no change to layout or relocation.
  */
 class LinkingApartFromRunningTest {
     private static final Pattern CLASS_NAME = Pattern.compile("(?:dev/tenon|java/lang/foreign)/[\\w/$]+");

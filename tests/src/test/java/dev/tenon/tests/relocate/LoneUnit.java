@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One object as a whole batch, with no kernel. It wins all that it defines, and its other names have given addresses. */
+/**
+ * One object as a whole batch, with no kernel. It wins all that it defines, and its other names have given addresses.
+ */
 final class LoneUnit implements BatchUnit, Platform.PlatformUnit, Batch, Batch.Part {
     private final Definitions object;
     private final Map<String, Long> imports;

@@ -193,7 +193,7 @@ abstract class RelocatorFixture {
     final long paged(long adrp, int scale) {
         int instruction = intAt(adrp);
         assertThat(instruction & 0x9f000000).as("adrp").isEqualTo(0x90000000);
-        long pages = (instruction << 8 >> 13) << 2 | (instruction >> 29 & 3);
+        long pages = (long) (instruction << 8 >> 13) << 2 | (instruction >> 29 & 3);
         return (adrp & -4096) + (pages << 12) + ((long) (intAt(adrp + 4) >> 10 & 0xfff) << scale);
     }
 

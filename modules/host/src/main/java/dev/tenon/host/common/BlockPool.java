@@ -53,7 +53,9 @@ public final class BlockPool {
         free = new FreeList(address, this.size, kind.granule());
     }
 
-    /** Returns an offset or {@link FreeList#NO_ROOM}, or throws having changed nothing. The length is whole granules. */
+    /**
+     * Returns an offset or {@link FreeList#NO_ROOM}, or throws having changed nothing. The length is whole granules.
+     */
     public int allocate(long length, long alignment) {
         int offset = length > size ? FreeList.NO_ROOM : free.allocate((int) length, alignment);
         if (offset == FreeList.NO_ROOM) {

@@ -106,7 +106,9 @@ public final class FreeList {
         replace(below, above, range(joinedStart, above == NO_RANGE ? end : end(above)), NO_RANGE);
     }
 
-    /** Takes up to two ranges out and puts up to two others in, all or nothing. Removing a boxed key allocates nothing. */
+    /**
+     * Takes up to two ranges out and puts up to two others in, all or nothing. Removing a boxed key allocates nothing.
+     */
     private void replace(long firstOld, long secondOld, long firstNew, long secondNew) {
         Long[] old = keysOf(firstOld, secondOld);
         Long[] added = keysOf(firstNew, secondNew);

@@ -7,7 +7,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Releases that wait for a thread to end. They may outlive their session, and no thread is kept to watch them: they are
- * looked at again whenever any session opens, closes or unloads something. If Tenon goes first, its unload cleanups see to them.
+ * looked at again whenever any session opens, closes or unloads something. If Tenon goes first, its unload cleanups see
+ * to them.
  */
 final class PendingReleases {
     private static final Queue<Pending> WAITING = new ConcurrentLinkedQueue<>();

@@ -15,8 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A synthetic DSO of absolute symbols that a class loader has loaded. The JVM calls its {@code JNI_OnLoad} and {@code
- * JNI_OnUnload} itself, which is what gives {@code FindClass} the application's classes. The code behind the symbols must
- * stay for as long as the system has the synthetic DSO loaded.
+ * JNI_OnUnload} itself, which is what gives {@code FindClass} the application's classes. The code behind the symbols
+ * must stay for as long as the system has the synthetic DSO loaded.
  */
 final class ExportDso implements Runnable {
     /** Nothing else holds a session that has given up its shutdown hook. */
@@ -74,8 +74,8 @@ final class ExportDso implements Runnable {
     }
 
     /**
-     * The oldest library of a name gets it. That is asked only with the synthetic DSO loaded: a search of the disk would give
-     * the name to any loaded library that it found there.
+     * The oldest library of a name gets it. That is asked only with the synthetic DSO loaded: a search of the disk
+     * would give the name to any loaded library that it found there.
      */
     private static void checkAnswersToName(Host.Export export, DlHandle dso) throws DlHandle.Refusal {
         if (export.libraryFile() == null) {

@@ -25,8 +25,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * glibc, the compiler's helpers and the C++ runtime. Each library is asked by itself, so the JVM's own exports are never
- * found, and is opened only when a name may be in it. They stay open for good, as libstdc++ would in any case: a
+ * glibc, the compiler's helpers and the C++ runtime. Each library is asked by itself, so the JVM's own exports are
+ * never found, and is opened only when a name may be in it. They stay open for good, as libstdc++ would in any case: a
  * thread-local's destructor may need them after the session has closed. All of this happens under the link lock.
  */
 final class GlibcRuntime extends HostRuntime {

@@ -12,7 +12,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.Consumer;
 
-/** The cleanups of the {@link UnloadCleanups} that call the C library. Each method returns its cleanup's number. */
+/**
+ * Registers the {@linkplain UnloadCleanups unload cleanups} that call the C library. Each method returns its cleanup's
+ * number.
+ */
 final class LibcCleanups {
     private static final long MAX_PAUSE_MILLIS = 1000;
 
@@ -29,7 +32,10 @@ final class LibcCleanups {
 
     private LibcCleanups() {}
 
-    /** Has the cleanups run when Tenon's class loader is collected. Until this is called, only a session that is open holds anything. */
+    /**
+     * Has the cleanups run when Tenon's class loader is collected. Until this is called, only a session that is open
+     * holds anything.
+     */
     static void arm() {
         if (UnloadCleanups.isEnabled()) {
             Lifetime.begin();

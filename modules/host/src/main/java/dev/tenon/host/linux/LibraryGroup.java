@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shared libraries that are loaded as the dependencies of one synthetic DSO. The synthetic DSO stands where the executable does in
- * a native program: its exports come first in the libraries' scope.
+ * Shared libraries that are loaded as the dependencies of one synthetic DSO. The synthetic DSO stands where the
+ * executable does in a native program: its exports come first in the libraries' scope.
  */
 final class LibraryGroup implements LoadedGroup {
     /** The process has one heap, whoever supplies it. */

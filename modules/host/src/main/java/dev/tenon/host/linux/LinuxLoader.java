@@ -38,7 +38,9 @@ final class LinuxLoader implements DynamicLoader {
         return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
     }
 
-    /** The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since. */
+    /**
+     * The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since.
+     */
     @Override
     public String nameOf(Path file) {
         String plain = file.toAbsolutePath().toString();

@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * A range that a synthetic DSO reserves, so that the unwinder finds it: the synthetic DSO's page, the unwind table, code, constants
- * and data. Code and constants are mapped a second time, elsewhere, to be written.
+ * A range that a synthetic DSO reserves, so that the unwinder finds it: the synthetic DSO's page, the unwind table,
+ * code, constants and data. Code and constants are mapped a second time, elsewhere, to be written.
  */
 final class Slab implements BlockPool.Backing {
     final Reach reach;

@@ -16,10 +16,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Code memory for every session in the process, since address space near the C library is too scarce to divide among them.
+ * Code memory for every session in the process, since address space near the C library is too scarce to divide among
+ * them.
  *
- * <p>Slabs are opened and closed outside this object's lock. Both take the dynamic loader's lock, and a thread that holds
- * that one may be linking, and so waiting for this one.
+ * <p>Slabs are opened and closed outside this object's lock. Both take the dynamic loader's lock, and a thread that
+ * holds that one may be linking, and so waiting for this one.
  */
 final class SlabAllocator implements CodeMemory {
     static final SlabAllocator SHARED = new SlabAllocator();

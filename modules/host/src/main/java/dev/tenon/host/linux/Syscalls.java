@@ -14,7 +14,9 @@ import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The system calls that memory and synthetic DSOs need. A failure is a {@link LinkException} with the system's reason. */
+/**
+ * The system calls that memory and synthetic DSOs need. A failure is a {@link LinkException} with the system's reason.
+ */
 final class Syscalls {
     static final int PROT_READ = 1;
     static final int PROT_WRITE = 2;

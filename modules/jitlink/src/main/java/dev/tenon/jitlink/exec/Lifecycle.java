@@ -45,8 +45,8 @@ public final class Lifecycle {
     }
 
     /**
-     * Takes the start steps of units that were linked together. Some that were linked with them may have closed since. After
-     * a {@link VirtualMachineError}, a second call goes on at the function that was not called.
+     * Takes the start steps of units that were linked together. Some that were linked with them may have closed since.
+     * After a {@link VirtualMachineError}, a second call goes on at the function that was not called.
      */
     public void start(List<? extends PlatformUnit> units) {
         LinkedPart part = partOf(units);

@@ -140,7 +140,10 @@ public final class ProgramRunner {
         return execution.runtime().helper(name);
     }
 
-    /** If the program uses the dynamic loader, shows the loader its names, as if it had been linked with {@code -rdynamic}. */
+    /**
+     * If the program uses the dynamic loader, shows the loader its names, as if it had been linked with {@code
+     * -rdynamic}.
+     */
     public void exportNames(List<? extends PlatformUnit> units, List<String> sharedLibraries, List<Path> runPath) {
         if (!execution.runtime().programUsesLoader() && !librariesUseLoader(units)) {
             return;

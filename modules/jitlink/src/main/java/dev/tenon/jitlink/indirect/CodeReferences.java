@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Sorts a version's references to its own code. A call stays within the version, unless it is to switch. A pointer to a global function is that
- * of its stub; one to any other code outlives every call that a scan could see.
+ * Sorts a version's references to its own code. A call stays within the version, unless it is to switch. A pointer to a
+ * global function is that of its stub; one to any other code outlives every call that a scan could see.
  */
 final class CodeReferences {
     /** By entry: the global functions to which it makes a pointer. */
@@ -103,7 +103,9 @@ final class CodeReferences {
                                 relocated);
     }
 
-    /** Some machines cannot call through the GOT, and load the pointer first. It stays the stub's, for any other use. */
+    /**
+     * Some machines cannot call through the GOT, and load the pointer first. It stays the stub's, for any other use.
+     */
     private void findCallsThrough(int section, Relocation load, Map<Long, Relocation> calls) {
         int type = placed.object.relocationTypes().divertedCall();
         int caller = type == Relocation.Types.UNSUPPORTED ? ObjectIndex.NONE : index.symbolAt(section, load.offset());

@@ -32,8 +32,8 @@ final class ObjectIndex {
     }
 
     /**
-     * Mach-O's assemblers put one at the start of each section. On AArch64, {@code $d} and {@code $x} mark where data and
-     * code begin, and clang reaches several variables from one merged name.
+     * Mach-O's assemblers put one at the start of each section. On AArch64, {@code $d} and {@code $x} mark where data
+     * and code begin, and clang reaches several variables from one merged name.
      */
     static boolean isLabel(String name) {
         return name.isEmpty()

@@ -12,8 +12,8 @@ final class ConstantCopies {
     private ConstantCopies() {}
 
     /**
-     * Whether the linked bytes can stand for an entry's definition. Those of a copy with relocations cannot, since what it
-     * points to may have changed though its bytes have not. An entry that lies in no section has nothing to compare.
+     * Whether the linked bytes can stand for an entry's definition. Those of a copy with relocations cannot, since what
+     * it points to may have changed though its bytes have not. An entry that lies in no section has nothing to compare.
      *
      * @param linked from the start of the linked copy, to its end or beyond
      */

@@ -10,7 +10,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class LibraryState {
     final Library owner;
 
-    /** Becomes low with the first object that needs 32-bit addresses, and stays low so that the library's parts reach each other. */
+    /**
+     * Becomes low with the first object that needs 32-bit addresses, and stays low so that the library's parts reach
+     * each other.
+     */
     public Reach reach = Reach.NEAR_C_LIBRARY;
 
     /** The shared libraries that are loaded for it, in link order. */

@@ -102,7 +102,9 @@ public final class LiveSections {
         }
     }
 
-    /** An FDE does not keep its function; the function keeps what the FDE refers to. A CIE's references always count. */
+    /**
+     * An FDE does not keep its function; the function keeps what the FDE refers to. A CIE's references always count.
+     */
     private void readFrames(Marks marks, int section) {
         PlacedObject placed = marks.placed;
         TreeMap<Long, List<Integer>> descriptions = new TreeMap<>();

@@ -14,7 +14,9 @@ import dev.tenon.jitlink.memory.PartSyntheticSections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The layout of one part, which is one library's share of a batch, and what relocating it adds: its GOT and its PLT. */
+/**
+ * The layout of one part, which is one library's share of a batch, and what relocating it adds: its GOT and its PLT.
+ */
 public final class PartLink {
     private static final int WORTH_TWO_CORES = 128 << 10;
 

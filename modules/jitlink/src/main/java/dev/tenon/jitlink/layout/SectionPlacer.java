@@ -104,7 +104,9 @@ public final class SectionPlacer {
         }
     }
 
-    /** With a thunk space on each side, the two nearest to any call belong to its own unit, and are freed only with it. */
+    /**
+     * With a thunk space on each side, the two nearest to any call belong to its own unit, and are freed only with it.
+     */
     private void putCode(PlacedObject placed, int section, long size, long alignment) {
         long thunkSpace = needsThunkSpaces
                 ? THUNK_BYTES_PER_RELOCATION

@@ -12,8 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object's inline variables, and the statics of its inline functions. Whichever unit first uses one constructs it and
- * registers its destructor, which must not run while another unit goes on using it.
+ * An object's inline variables, and the statics of its inline functions. Whichever unit first uses one constructs it
+ * and registers its destructor, which must not run while another unit goes on using it.
  */
 public final class SharedVariables {
     static final SharedVariables NONE = new SharedVariables();

@@ -86,8 +86,8 @@ public final class ThreadLocalBlock {
     }
 
     /**
-     * The buffer into which the block's initial values are to be relocated for {@link #place}; null if there is no block,
-     * or it is final.
+     * The buffer into which the block's initial values are to be relocated for {@link #place}; null if there is no
+     * block, or it is final.
      */
     public @Nullable ByteBuffer newInitialValues() {
         SectionPlacer placer = link.placer;

@@ -3,8 +3,9 @@ package dev.tenon.jitlink.machine;
 import java.nio.ByteBuffer;
 
 /**
- * The stubs of a stub unit, through which lazy and replaceable functions are called. They change only registers that no call
- * preserves and no argument is in. Each is written at the buffer's position; {@code base} is the address of its first byte.
+ * The stubs of a stub unit, through which lazy and replaceable functions are called. They change only registers that no
+ * call preserves and no argument is in. Each is written at the buffer's position; {@code base} is the address of its
+ * first byte.
  */
 public interface IndirectStubs {
     /** A power of two, as is {@link #tableSize}. */

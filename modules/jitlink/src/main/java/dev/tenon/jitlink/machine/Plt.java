@@ -4,7 +4,9 @@ import dev.tenon.jitlink.memory.SyntheticSections;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A part's procedure linkage table, and the other small stubs that its link adds. Each method returns a stub's address. */
+/**
+ * A part's procedure linkage table, and the other small stubs that its link adds. Each method returns a stub's address.
+ */
 public abstract class Plt {
     protected final SyntheticSections synthetic;
 

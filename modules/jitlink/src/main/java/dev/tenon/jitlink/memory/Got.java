@@ -4,7 +4,9 @@ import dev.tenon.host.CodeMemory.Pool;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A part's global offset table. It gets an entry when a relocation turns out to need one, and need not be contiguous. */
+/**
+ * A part's global offset table. It gets an entry when a relocation turns out to need one, and need not be contiguous.
+ */
 public final class Got {
     private final SyntheticSections synthetic;
     private final Map<Long, Long> entries = new HashMap<>();

@@ -29,7 +29,10 @@ public final class Layout {
 
     private int slices;
 
-    /** Thunk spaces, which are gaps in the code for thunks that must lie near their callers: the size of each by its offset. */
+    /**
+     * Thunk spaces, which are gaps in the code for thunks that must lie near their callers: the size of each by its
+     * offset.
+     */
     final Map<Long, Long> thunkSpaces = new HashMap<>(0);
 
     public Layout(int units) {

@@ -21,8 +21,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory behind one {@link Layout}. A unit's slice goes back with the unit; the common slice, and whatever was added
- * later, with the last unit.
+ * The memory behind one {@link Layout}. A unit's slice goes back with the unit; the common slice, and whatever was
+ * added later, with the last unit.
  */
 public final class PartMemory {
     private final CodeMemory memory;

@@ -12,8 +12,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * GOT entries, stubs and thunks for one part, allocated when a relocation turns out to need them. So no pass has to count them first,
- * and a reference that is in reach costs nothing.
+ * GOT entries, stubs and thunks for one part, allocated when a relocation turns out to need them. So no pass has to
+ * count them first, and a reference that is in reach costs nothing.
  */
 public final class PartSyntheticSections implements SyntheticSections {
     private static final int FIRST_BLOCK = 64;

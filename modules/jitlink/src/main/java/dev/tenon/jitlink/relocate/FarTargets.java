@@ -87,7 +87,10 @@ public final class FarTargets {
         return copy.address();
     }
 
-    /** Whether the target is safe to read. An absolute symbol or an embedder's address may be any number, and far zero-fill may end before the bytes that are copied. */
+    /**
+     * Whether the target is safe to read. An absolute symbol or an embedder's address may be any number, and far
+     * zero-fill may end before the bytes that are copied.
+     */
     private static boolean isLinkedMemory(Site site) {
         Batch.Definition target = targetOf(site);
         return target == null

@@ -6,8 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first pass over a large part's objects, on two cores: it copies them and applies the plain relocations. It changes
- * nothing that objects share, and the second pass takes them in order, so the result is the same as with one core.
+ * The first pass over a large part's objects, on two cores: it copies them and applies the plain relocations. It
+ * changes nothing that objects share, and the second pass takes them in order, so the result is the same as with one
+ * core.
  */
 final class ParallelFirstPass extends SecondCore.Loop {
 

@@ -25,8 +25,9 @@ public abstract class Relocator {
     }
 
     /**
-     * Applies the relocations that lie in the input to a section that has been copied to its offset in {@code out}.
-     * The loop may run beside another, and so must {@link #defer} whatever needs a GOT entry, a stub or an error, which are shared.
+     * Applies the relocations that lie in the input to a section that has been copied to its offset in {@code out}. The
+     * loop may run beside another, and so must {@link #defer} whatever needs a GOT entry, a stub or an error, which are
+     * shared.
      */
     protected abstract void relocateFromInput(PlacedObject placed, int section, ByteBuffer out);
 

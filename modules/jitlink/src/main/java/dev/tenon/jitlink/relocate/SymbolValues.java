@@ -111,7 +111,10 @@ public final class SymbolValues {
         }
     }
 
-    /** The slow path for a symbol: its address, or else a value that is none, with the reason reported if it is an error. */
+    /**
+     * The slow path for a symbol: its address, or else a value that is none, with the reason reported if it is an
+     * error.
+     */
     public long resolve(Site site) {
         PlacedObject placed = site.placed();
         int section = site.section();

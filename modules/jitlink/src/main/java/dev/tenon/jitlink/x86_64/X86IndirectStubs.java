@@ -4,7 +4,9 @@ import dev.tenon.jitlink.machine.IndirectStubs;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
-/** The stubs that stand for lazy and replaceable functions. They change no register but %r11, which no call preserves. */
+/**
+ * The stubs that stand for lazy and replaceable functions. They change no register but %r11, which no call preserves.
+ */
 final class X86IndirectStubs implements IndirectStubs {
     private static final HexFormat HEX = HexFormat.of();
 

@@ -14,7 +14,9 @@ import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.SectionRoles;
 import java.util.List;
 
-/** The link of COFF objects whose thread-locals and exit handlers Tenon's helpers look after. By itself it is for Linux. */
+/**
+ * The link of COFF objects whose thread-locals and exit handlers Tenon's helpers look after. By itself it is for Linux.
+ */
 public class AdaptedLinkage extends CoffLinkage {
     /** The handler of {@code __try}, which faults as well as exceptions lead to. */
     public static final String STRUCTURED_HANDLER = "__C_specific_handler";

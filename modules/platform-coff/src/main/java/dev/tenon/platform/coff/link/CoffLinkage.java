@@ -40,10 +40,15 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** A thread-local's offset in its thread's block, from the address of its initial value. */
     protected abstract long threadLocalOffset(long address);
 
-    /** A function that the host can call. It calls the one in this slot, if any, and stores its int unless that is 0. */
+    /**
+     * A function that the host can call. It calls the one in this slot, if any, and stores its int unless that is 0.
+     */
     protected abstract long callerOf(PartLink link, long slot, long result);
 
-    /** Plans for an input section of {@code .CRT$XL} or {@code .CRT$XD} to be called for the library and for each thread. */
+    /**
+     * Plans for an input section of {@code .CRT$XL} or {@code .CRT$XD} to be called for the library and for each
+     * thread.
+     */
     protected abstract void planThreadHook(PartLink link, OutputSection.InputSection input);
 
     /** Plans for the starting thread's own thread-locals to be constructed. */

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * By default each form of {@code new} and {@code delete} calls a simpler one, so a program that replaces that one
- * replaces them all. The adapters cannot see a program's names, so the reference goes straight to the replacement, which
- * ignores the arguments that it does not know.
+ * replaces them all. The adapters cannot see a program's names, so the reference goes straight to the replacement,
+ * which ignores the arguments that it does not know.
  */
 final class Operators {
     private static final Map<String, String> SIMPLER = Map.ofEntries(

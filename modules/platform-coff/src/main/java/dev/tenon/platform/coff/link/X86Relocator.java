@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Applies x86-64 relocations. S is the symbol's address, A the addend, which lies in the field, and P the address being
- * patched. Calls and references to data have the same type, and there is none for a GOT entry: code asks for one by name.
+ * patched. Calls and references to data have the same type, and there is none for a GOT entry: code asks for one by
+ * name.
  */
 final class X86Relocator extends Relocator {
     private static final int CALL = 0xe8;
@@ -176,7 +177,10 @@ final class X86Relocator extends Relocator {
 
     private record Output(int number, long start) {}
 
-    /** The part's code, constants and data count as the first three sections of a native image, and its output sections follow. */
+    /**
+     * The part's code, constants and data count as the first three sections of a native image, and its output sections
+     * follow.
+     */
     private @Nullable Output outputHolding(long address) {
         Output atEnd = null;
         int number = Layout.ZEROS;

@@ -61,7 +61,9 @@ public final class CoffObject implements ObjectFile, Directed {
         return new CoffObject(file, origin, file, "COFF object", null);
     }
 
-    /** gcc names sections after functions and variables, as clang does COMDATs, and nothing depends on where those lie. */
+    /**
+     * gcc names sections after functions and variables, as clang does COMDATs, and nothing depends on where those lie.
+     */
     private void gatherOrderedSections() {
         Map<Integer, String> suffixes = null;
         for (int section = 1; section < sections.count(); section++) {

@@ -30,7 +30,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What one session's COFF code needs on Windows, which does some things only for an image that it has loaded itself. */
+/**
+ * What one session's COFF code needs on Windows, which does some things only for an image that it has loaded itself.
+ */
 final class WindowsItself implements CoffSystem {
     /** What these register must be taken back when their caller goes. Each has the helper that serves it. */
     static final Map<String, String> SERVED_FOR_EACH_UNIT = Map.of(

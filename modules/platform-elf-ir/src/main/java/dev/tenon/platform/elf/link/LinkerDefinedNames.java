@@ -7,7 +7,9 @@ import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.elf.read.SectionRoles;
 import java.util.List;
 
-/** The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch. */
+/**
+ * The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch.
+ */
 public final class LinkerDefinedNames {
     /** What a native linker, or the start files, define. */
     public static final List<String> ALL = List.of(
@@ -54,7 +56,9 @@ public final class LinkerDefinedNames {
         };
     }
 
-    /** What GOT-relative relocations count from. Entries are found by their distance from it, so any address will do. */
+    /**
+     * What GOT-relative relocations count from. Entries are found by their distance from it, so any address will do.
+     */
     static long globalOffsetTable(PartLink link) {
         return link.memory.start(Layout.CODE);
     }

@@ -36,7 +36,9 @@ final class SmallGot {
         return table.address();
     }
 
-    /** The distance from the table's page to an entry that holds this value. If the table is full, no field holds it. */
+    /**
+     * The distance from the table's page to an entry that holds this value. If the table is full, no field holds it.
+     */
     long distanceOf(long value) {
         Long entry = entries.get(value);
         if (entry == null) {

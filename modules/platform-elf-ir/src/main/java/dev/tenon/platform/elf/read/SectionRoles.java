@@ -35,7 +35,9 @@ public final class SectionRoles {
 
     private SectionRoles() {}
 
-    /** GNU ld sorts those with a priority by it, then by name, and puts the others last. Old-style lists run backwards. */
+    /**
+     * GNU ld sorts those with a priority by it, then by name, and puts the others last. Old-style lists run backwards.
+     */
     static Sections.Placement placement(ElfSections sections, int section) {
         String name = sections.name(section);
         SectionRole role = sections.role(section);

@@ -117,7 +117,9 @@ final class Interposition {
                 List.of(own.unit().origin().problem(Problem.Kind.UNSUPPORTED, name, message, hint)), null);
     }
 
-    /** Makes such a variable of the program's and the C library's one: the library's, with the program's first value. */
+    /**
+     * Makes such a variable of the program's and the C library's one: the library's, with the program's first value.
+     */
     void shareLibcVariables(PartLink link) {
         for (Map.Entry<String, Integer> variable :
                 execution.runtime().replaceableVariables().entrySet()) {

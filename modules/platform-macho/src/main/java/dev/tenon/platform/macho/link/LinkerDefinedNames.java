@@ -7,7 +7,9 @@ import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.SectionRoles;
 import java.util.List;
 
-/** The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch. */
+/**
+ * The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch.
+ */
 public final class LinkerDefinedNames {
     private static final String SECTION = CNames.VERBATIM + "section$";
     private static final String SEGMENT = CNames.VERBATIM + "segment$";

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps apart the C++ types that are local to different files and have one name. Darwin compares the addresses of their
- * names, but libstdc++ compares the text. So the first such type in a session keeps its name, and the others get a number.
+ * names, but libstdc++ compares the text. So the first such type in a session keeps its name, and the others get a
+ * number.
  */
 public final class LocalTypes {
     /** Any C++ runtime defines this. */

@@ -16,8 +16,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pass that gives a part its steps to take at start, in dyld's order: all pointers to initializers, then all offsets.
- * Terminators are registered after both, so they run before the destructors that those have registered.
+ * The pass that gives a part its steps to take at start, in dyld's order: all pointers to initializers, then all
+ * offsets. Terminators are registered after both, so they run before the destructors that those have registered.
  */
 final class StartOrder implements LinkPass {
     private @Nullable PartLink link;

@@ -11,15 +11,18 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What an object tells the kernel: its external symbols in order, each after its COMDAT if it has one, then the bounds of
- * its sections, then the references that the linker adds.
+ * What an object tells the kernel: its external symbols in order, each after its COMDAT if it has one, then the bounds
+ * of its sections, then the references that the linker adds.
  */
 final class Declarations {
     private static final int MAX_NATURAL_ALIGNMENT = 15;
     private static final NamePrefix TYPE_NAME = NamePrefix.of("__ZTS");
 
     final SymbolList list;
-    /** By symbol, by entry and by piece: its entry, its symbol, and the entry that must win for it to be linked. Each is plus 1, and 0 for none. */
+    /**
+     * By symbol, by entry and by piece: its entry, its symbol, and the entry that must win for it to be linked. Each is
+     * plus 1, and 0 for none.
+     */
     final int[] entries;
 
     final int[] symbols;

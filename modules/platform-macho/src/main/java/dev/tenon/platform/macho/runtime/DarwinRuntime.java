@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Darwin's C runtime on Linux: the names that mean the same in glibc, and adapters in C for those that do not. It is one
- * library on Darwin, so it has mathematics unasked, and here it has C++ too.
+ * Darwin's C runtime on Linux: the names that mean the same in glibc, and adapters in C for those that do not. It is
+ * one library on Darwin, so it has mathematics unasked, and here it has C++ too.
  */
 public final class DarwinRuntime implements CRuntime {
     private static final String ADAPTER_PREFIX = "darwin_";

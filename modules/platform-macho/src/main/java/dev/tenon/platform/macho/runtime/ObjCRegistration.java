@@ -17,7 +17,9 @@ final class ObjCRegistration {
     private final Map<Long, ObjCImage> unregistered = new HashMap<>();
 
     private final Set<Long> loadedAtStart = new HashSet<>();
-    /** The +load methods of classes that have yet to be called. They are found before the runtime takes a class over. */
+    /**
+     * The +load methods of classes that have yet to be called. They are found before the runtime takes a class over.
+     */
     private final Map<Long, ObjCTables.@Nullable LoadMethod> loadMethods = new HashMap<>();
     /** The superclass of each class that has been registered. */
     private final Map<Long, Long> superclasses = new HashMap<>();
