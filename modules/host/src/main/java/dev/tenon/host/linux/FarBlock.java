@@ -11,14 +11,19 @@ final class FarBlock implements CodeMemory.FarMemory {
     private final long mappingSize;
     private final long address;
     private final long size;
-    private final long clause;
+    private final long cleanup;
 
     FarBlock(long size, long alignment) {
         this.size = size;
         mappingSize = size + alignment;
         mapping = Syscalls.mapZeros(0, mappingSize);
         address = Alignment.roundUp(mapping, alignment);
-        clause = Bequests.unmap(mapping, mappingSize);
+        try {
+            cleanup = LibcCleanups.unmap(mapping, mappingSize);
+        } catch (RuntimeException | Error e) {
+            LibC.munmap(mapping, mappingSize);
+            throw e;
+        }
     }
 
     @Override
@@ -33,7 +38,7 @@ final class FarBlock implements CodeMemory.FarMemory {
 
     @Override
     public void free() {
-        UnloadCleanups.cancel(clause);
+        UnloadCleanups.cancel(cleanup);
         LibC.munmap(mapping, mappingSize);
     }
 }

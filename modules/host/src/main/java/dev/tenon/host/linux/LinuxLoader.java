@@ -23,7 +23,7 @@ final class LinuxLoader implements DynamicLoader {
     public @Nullable SharedLibrary open(String name) {
         try {
             DlHandle library = DlHandle.open(name, 0);
-            UnloadCleanups.cancel(library.clause());
+            UnloadCleanups.cancel(library.cleanup());
             return library;
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForShortage()) {
@@ -38,7 +38,9 @@ final class LinuxLoader implements DynamicLoader {
         return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
     }
 
-    /** The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since. */
+    /**
+     * The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since.
+     */
     @Override
     public String nameOf(Path file) {
         String plain = file.toAbsolutePath().toString();
@@ -64,13 +66,18 @@ final class LinuxLoader implements DynamicLoader {
     }
 
     @Override
-    public long bequeathMemoryTo(String path) {
-        return Bequests.keepMemoryIfLoaded(path);
+    public long keepMemoryIfLoaded(String path) {
+        return LibcCleanups.keepMemoryIfLoaded(path);
     }
 
     @Override
     public long globalAddress(String name) {
         return DlHandle.DEFAULT.find(name);
+    }
+
+    @Override
+    public void runDestructors(SharedLibrary library) {
+        LibraryDestructors.run(library.handle());
     }
 
     @Override
@@ -97,17 +104,22 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public @Nullable TlsBlock threadLocalBlock(
             ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
-        CarrierImage image = new CarrierImage();
-        int symbol = image.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
+        SyntheticDsoWriter writer = new SyntheticDsoWriter();
+        int symbol = writer.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
         for (Export name : names) {
-            image.exportThreadLocal(name);
+            writer.exportThreadLocal(name);
         }
-        int module = image.ask(LinuxMachine.OWN.tlsModule, symbol);
-        int offset = fixed ? image.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
+        int module = writer.ask(LinuxMachine.OWN.tlsModule, symbol);
+        int offset = fixed ? writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
         try {
-            Carrier carrier = Carrier.load(image);
-            long fromThreadPointer = fixed ? carrier.answer(offset) : TlsAddress.NOT_FIXED;
-            return new CarriedBlock(carrier, new TlsAddress(carrier.answer(module), 0, fromThreadPointer));
+            SyntheticDso dso = SyntheticDso.load(writer);
+            try {
+                long fromThreadPointer = fixed ? dso.answer(offset) : TlsAddress.NOT_FIXED;
+                return new DsoTlsBlock(dso, new TlsAddress(dso.answer(module), 0, fromThreadPointer));
+            } catch (RuntimeException | Error e) {
+                dso.close();
+                throw e;
+            }
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForLackOfStaticTls()) {
                 return null;
@@ -131,12 +143,12 @@ final class LinuxLoader implements DynamicLoader {
                 : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
     }
 
-    private final class CarriedBlock implements TlsBlock {
-        private final Carrier carrier;
+    private final class DsoTlsBlock implements TlsBlock {
+        private final SyntheticDso dso;
         private volatile TlsAddress start;
 
-        CarriedBlock(Carrier carrier, TlsAddress start) {
-            this.carrier = carrier;
+        DsoTlsBlock(SyntheticDso dso, TlsAddress start) {
+            this.dso = dso;
             this.start = start;
         }
 
@@ -147,7 +159,7 @@ final class LinuxLoader implements DynamicLoader {
 
         @Override
         public String path() {
-            return carrier.file().path();
+            return dso.file().path();
         }
 
         @Override
@@ -162,7 +174,7 @@ final class LinuxLoader implements DynamicLoader {
 
         @Override
         public void close() {
-            carrier.close();
+            dso.close();
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.tenon.jitlink.indirect;
 
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Sorts a version's references to its own code. A call stays within the version, unless it is to switch. A pointer to a global function is that
- * of its stub; one to any other code outlives every call that a scan could see.
+ * Sorts a version's references to its own code. A call stays within the version, unless it is to switch. A pointer to a
+ * global function is that of its stub; one to any other code outlives every call that a scan could see.
  */
 final class CodeReferences {
     /** By entry: the global functions to which it makes a pointer. */
@@ -38,7 +38,7 @@ final class CodeReferences {
             // A label that is not marked as a function gets no stub, and anyone can ask for its address.
             exposesCode |= entry >= 0 && isInCode(symbol) && placed.unit.wins(entry) && !placed.unit.hasStub(entry);
         }
-        for (int section = 1; section < placed.streams.length; section++) {
+        for (int section = 1; section < placed.segments.length; section++) {
             if (placed.isLive(section)
                     && placed.sections.hasContents(section)
                     && !placed.sections.isUnwindData(section)) {
@@ -103,7 +103,9 @@ final class CodeReferences {
                                 relocated);
     }
 
-    /** Some machines cannot call through a slot, and load the pointer first. It stays the stub's, for any other use. */
+    /**
+     * Some machines cannot call through the GOT, and load the pointer first. It stays the stub's, for any other use.
+     */
     private void findCallsThrough(int section, Relocation load, Map<Long, Relocation> calls) {
         int type = placed.object.relocationTypes().divertedCall();
         int caller = type == Relocation.Types.UNSUPPORTED ? ObjectIndex.NONE : index.symbolAt(section, load.offset());

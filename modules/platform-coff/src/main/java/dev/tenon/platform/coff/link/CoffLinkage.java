@@ -3,17 +3,16 @@ package dev.tenon.platform.coff.link;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.jitlink.ObjectLinkage;
 import dev.tenon.jitlink.graph.PassRunner;
-import dev.tenon.jitlink.link.FrameIndex;
-import dev.tenon.jitlink.link.GatheredSection;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
-import dev.tenon.jitlink.link.LinkErrors;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Relocator;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.layout.LinkContext;
+import dev.tenon.jitlink.layout.OutputSection;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.link.ObjectLinkage;
+import dev.tenon.jitlink.relocate.LinkErrors;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.OutputRules;
 import java.util.List;
@@ -35,17 +34,22 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** Called for each object before anything else, to leave out what the system has no use for. */
     protected abstract void chooseSections(PlacedObject placed, CoffObject object);
 
-    /** Gives the part's thread-locals their offsets. Their initial values are the gathered output {@code .tls}. */
+    /** Gives the part's thread-locals their offsets. Their initial values are the output section {@code .tls}. */
     protected abstract void placeThreadStorage(PartLink link);
 
     /** A thread-local's offset in its thread's block, from the address of its initial value. */
     protected abstract long threadLocalOffset(long address);
 
-    /** A function that the host can call. It calls the one in this slot, if any, and stores its int unless that is 0. */
+    /**
+     * A function that the host can call. It calls the one in this slot, if any, and stores its int unless that is 0.
+     */
     protected abstract long callerOf(PartLink link, long slot, long result);
 
-    /** Plans for a piece of {@code .CRT$XL} or {@code .CRT$XD} to be called for the library and for each thread. */
-    protected abstract void planThreadHook(PartLink link, GatheredSection.Piece piece);
+    /**
+     * Plans for an input section of {@code .CRT$XL} or {@code .CRT$XD} to be called for the library and for each
+     * thread.
+     */
+    protected abstract void planThreadHook(PartLink link, OutputSection.InputSection input);
 
     /** Plans for the starting thread's own thread-locals to be constructed. */
     protected abstract void planThreadInitializers(PartLink link, PlacedObject owner);
@@ -53,8 +57,10 @@ public abstract class CoffLinkage extends ObjectLinkage {
     /** The value of a name that the runtime makes for each unit. */
     protected abstract long runtimeValue(PartLink link, PlacedObject placed, int entry);
 
-    /** Shows the unwinder the functions that a relocated {@code .pdata} lists, if the system's can read that. */
-    protected void describeFrames(PlacedObject placed, int section, FrameIndex frames) {}
+    /** Whether the system's unwinder reads {@code .pdata}. */
+    protected boolean hasUnwinder() {
+        return false;
+    }
 
     protected final long imageBase() {
         return imageBase;
@@ -88,14 +94,14 @@ public abstract class CoffLinkage extends ObjectLinkage {
         return false;
     }
 
-    /** Every name has its address by now. One that stands for a pointer gets a slot. */
+    /** Every name has its address by now. One that stands for a pointer gets a GOT entry. */
     protected void bind(PartLink link, PlacedObject placed, CoffObject object) {
         for (int entry = 0; object.hasSubstitutes() && entry < object.symbols().count(); entry++) {
             int symbol = placed.symbols.symbolOf(entry);
             if (symbol >= 0 && placed.unit.isPointerTo(entry)) {
                 long address = placed.unit.addressOf(entry);
                 address = address == BatchUnit.PER_UNIT ? perUnitValue(link, placed, entry) : address;
-                placed.redirect(symbol, BatchUnit.isAddress(address) ? link.islands.slotHolding(address) : address);
+                placed.redirect(symbol, BatchUnit.isAddress(address) ? link.got.entryFor(address) : address);
             }
         }
     }

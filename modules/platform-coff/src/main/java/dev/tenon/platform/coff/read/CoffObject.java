@@ -61,7 +61,9 @@ public final class CoffObject implements ObjectFile, Directed {
         return new CoffObject(file, origin, file, "COFF object", null);
     }
 
-    /** gcc names sections after functions and variables, as clang does COMDATs, and nothing depends on where those lie. */
+    /**
+     * gcc names sections after functions and variables, as clang does COMDATs, and nothing depends on where those lie.
+     */
     private void gatherOrderedSections() {
         Map<Integer, String> suffixes = null;
         for (int section = 1; section < sections.count(); section++) {
@@ -94,7 +96,7 @@ public final class CoffObject implements ObjectFile, Directed {
         Map<String, Boolean> sortedByOutput = null;
         for (int section = 1; section < sections.count(); section++) {
             SectionRole role = sections.role(section);
-            if (!role.isGathered()) {
+            if (!role.joinsOutputSection()) {
                 continue;
             }
             String name = sections.name(section);

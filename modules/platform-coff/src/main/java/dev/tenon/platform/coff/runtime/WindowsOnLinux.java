@@ -8,10 +8,12 @@ import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.Origin;
-import dev.tenon.jitlink.Linkage;
-import dev.tenon.jitlink.link.LibraryState;
-import dev.tenon.jitlink.link.LinkContext;
+import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.jitlink.layout.LibraryState;
+import dev.tenon.jitlink.link.Linkage;
+import dev.tenon.platform.coff.link.AdaptedLinkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
+import dev.tenon.platform.coff.link.GsLoads;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
 import java.util.ArrayList;
@@ -21,16 +23,16 @@ import java.util.Set;
 
 /** All that one session's COFF code needs because its host is not Windows. */
 final class WindowsOnLinux implements CoffSystem {
-    private final LinkContext context;
+    private final Execution execution;
     private final WindowsRuntime runtime;
     private final ThreadStorage storage;
     private final Win64Calls calls;
 
-    WindowsOnLinux(LinkContext context, Set<Library> libraries) {
-        this.context = context;
-        runtime = new WindowsRuntime(context);
-        storage = new ThreadStorage(context.host(), runtime);
-        calls = new Win64Calls(context, runtime, libraries);
+    WindowsOnLinux(Execution execution, Set<Library> libraries) {
+        this.execution = execution;
+        runtime = new WindowsRuntime(execution);
+        storage = new ThreadStorage(execution.executor(), runtime);
+        calls = new Win64Calls(execution, runtime, libraries);
     }
 
     @Override
@@ -51,7 +53,7 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public void prepare(Definitions input, Origin origin) {
         if (input instanceof CoffObject object) {
-            AdaptedLinkage.prepare(object, SegmentLoads.check(object));
+            AdaptedLinkage.prepare(object, GsLoads.check(object));
         } else if (input instanceof DllExports) {
             throw origin.error(
                     Problem.Kind.UNSUPPORTED,
@@ -82,7 +84,7 @@ final class WindowsOnLinux implements CoffSystem {
 
     @Override
     public Linkage begin(Batch.Part part, LibraryState state, CoffLibrary library, boolean trial) {
-        return new AdaptedLinkage(context, part, state, library, trial, runtime, storage);
+        return new AdaptedLinkage(execution.linking(), part, state, library, trial, storage);
     }
 
     @Override
@@ -93,10 +95,5 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public void finish(List<? extends BatchUnit> units) {
         storage.finish(units);
-    }
-
-    @Override
-    public void tearDown(Library library) {
-        calls.release(library, storage.awaited());
     }
 }

@@ -13,18 +13,24 @@ import static dev.tenon.platform.macho.read.MachOMachine.UNSIGNED_32;
 
 import dev.tenon.jitlink.aarch64.ArmPatcher;
 import dev.tenon.jitlink.aarch64.Field;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.RelocationContext;
-import dev.tenon.jitlink.link.Site;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.relocate.RelocationContext;
+import dev.tenon.jitlink.relocate.Relocator;
+import dev.tenon.jitlink.relocate.Site;
 import java.nio.ByteBuffer;
 
 /** Applies arm64 relocations. S is the symbol's address, A the addend, and P the address being patched. */
 final class ArmRelocator extends MachORelocator {
     private final ArmPatcher patcher;
 
-    ArmRelocator(RelocationContext context) {
+    private ArmRelocator(RelocationContext context) {
         super(context);
         patcher = new ArmPatcher(context);
+    }
+
+    /** Declared with the general type, so that the verifier does not load this class on other machines. */
+    static Relocator create(RelocationContext context) {
+        return new ArmRelocator(context);
     }
 
     @Override
@@ -44,10 +50,10 @@ final class ArmRelocator extends MachORelocator {
             case BRANCH26 -> patcher.put(site, Field.CALL, S, S + A);
             case PAGE21 -> patcher.put(site, Field.PAGE, S, S + A);
             case PAGEOFF12 -> patcher.put(site, offsetField(site), S, S + A);
-            case GOT_LOAD_PAGE21, TLVP_LOAD_PAGE21 -> patcher.put(site, Field.PAGE, S, link.islands.slotHolding(S + A));
+            case GOT_LOAD_PAGE21, TLVP_LOAD_PAGE21 -> patcher.put(site, Field.PAGE, S, link.got.entryFor(S + A));
             case GOT_LOAD_PAGEOFF12, TLVP_LOAD_PAGEOFF12 ->
-                patcher.put(site, offsetField(site), S, link.islands.slotHolding(S + A));
-            case POINTER_TO_GOT -> site.put(errors, link.islands.slotHolding(S) - P, false);
+                patcher.put(site, offsetField(site), S, link.got.entryFor(S + A));
+            case POINTER_TO_GOT -> site.put(errors, link.got.entryFor(S) - P, false);
             default -> site.put(errors, S + A - P, false); // DELTA and DELTA_32
         }
     }

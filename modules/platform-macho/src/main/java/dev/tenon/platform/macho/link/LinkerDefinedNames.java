@@ -1,13 +1,15 @@
 package dev.tenon.platform.macho.link;
 
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.platform.macho.read.CNames;
 import dev.tenon.platform.macho.read.SectionRoles;
 import java.util.List;
 
-/** The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch. */
+/**
+ * The values of the names that are made for each unit. Those that bound a program bound the unit's part of its batch.
+ */
 public final class LinkerDefinedNames {
     private static final String SECTION = CNames.VERBATIM + "section$";
     private static final String SEGMENT = CNames.VERBATIM + "segment$";

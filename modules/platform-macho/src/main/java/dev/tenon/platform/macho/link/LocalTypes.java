@@ -5,9 +5,9 @@ import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.memory.Islands.Island;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.memory.SyntheticSections.Chunk;
 import dev.tenon.platform.macho.read.MachOObject;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -18,18 +18,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps apart the C++ types that are local to different files and have one name. Darwin compares the addresses of their
- * names, but libstdc++ compares the text. So the first such type in a session keeps its name, and the others get a number.
+ * names, but libstdc++ compares the text. So the first such type in a session keeps its name, and the others get a
+ * number.
  */
 public final class LocalTypes {
     /** Any C++ runtime defines this. */
     private static final String CLASS_TYPE_INFO = "_ZTVN10__cxxabiv117__class_type_infoE";
 
-    private final Map<String, Namesakes> byName = new HashMap<>();
+    private final Map<String, SameNamed> byName = new HashMap<>();
 
     /** The versions of a replaceable unit share their types. An object that was merged may have several of one name. */
     private record Type(Object unit, int occurrence) {}
 
-    private static final class Namesakes {
+    private static final class SameNamed {
         final Map<Type, Claim> claims = new HashMap<>();
         int nextNumber;
     }
@@ -38,11 +39,11 @@ public final class LocalTypes {
     private final class Claim implements Runnable {
         final String name;
         final Type type;
-        final Namesakes namesakes;
+        final SameNamed namesakes;
         final int number;
         int parts;
 
-        Claim(String name, Type type, Namesakes namesakes) {
+        Claim(String name, Type type, SameNamed namesakes) {
             this.name = name;
             this.type = type;
             this.namesakes = namesakes;
@@ -81,7 +82,7 @@ public final class LocalTypes {
                 link.memory.closeWithLastUnit(claim);
                 if (claim.number > 0) {
                     byte[] numbered = (name + '.' + claim.number + '\0').getBytes(StandardCharsets.UTF_8);
-                    Island copy = link.islands.allocate(Pool.CONSTANTS, numbered.length);
+                    Chunk copy = link.synthetic.allocate(Pool.CONSTANTS, numbered.length);
                     copy.bytes().put(numbered);
                     placed.redirect(symbol, copy.address());
                 }
@@ -90,7 +91,7 @@ public final class LocalTypes {
     }
 
     private synchronized Claim claim(String name, Type type) {
-        Namesakes namesakes = byName.computeIfAbsent(name, _ -> new Namesakes());
+        SameNamed namesakes = byName.computeIfAbsent(name, _ -> new SameNamed());
         Claim claim = namesakes.claims.computeIfAbsent(type, _ -> new Claim(name, type, namesakes));
         claim.parts++;
         return claim;

@@ -4,9 +4,9 @@ import dev.tenon.core.spi.GraphObject;
 import dev.tenon.core.spi.GraphSection;
 import dev.tenon.core.spi.LinkGraph;
 import dev.tenon.core.spi.LinkPass;
-import dev.tenon.jitlink.link.PartLink;
-import dev.tenon.jitlink.link.PlacedObject;
-import dev.tenon.jitlink.link.StartStep.Action;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.layout.StartStep.Action;
 import dev.tenon.platform.macho.read.SectionRoles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,8 +16,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pass that gives a part its steps to take at start, in dyld's order: all pointers to initializers, then all offsets.
- * Terminators are registered after both, so they run before the destructors that those have registered.
+ * The pass that gives a part its steps to take at start, in dyld's order: all pointers to initializers, then all
+ * offsets. Terminators are registered after both, so they run before the destructors that those have registered.
  */
 final class StartOrder implements LinkPass {
     private @Nullable PartLink link;
@@ -41,7 +41,7 @@ final class StartOrder implements LinkPass {
                     placed.object.hasInitializer() ? objects.get(i).sections() : List.<GraphSection>of()) {
                 if (section.isLive() && placed.sections.role(section.index()).runsAtStartOrExit()) {
                     List<Piece> kind =
-                            switch (placed.sections.gathering(section.index()).output()) {
+                            switch (placed.sections.placement(section.index()).output()) {
                                 case SectionRoles.INIT_POINTERS -> pointers;
                                 case SectionRoles.INIT_OFFSETS -> offsets;
                                 default -> terminators;

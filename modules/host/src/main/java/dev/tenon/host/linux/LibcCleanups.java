@@ -1,0 +1,134 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.link.Loaders;
+import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.core.link.UnloadCleanups.Stage;
+import dev.tenon.stubs.libc.LibC;
+import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.function.Consumer;
+
+/**
+ * Registers the {@linkplain UnloadCleanups unload cleanups} that call the C library. Each method returns its cleanup's
+ * number.
+ */
+final class LibcCleanups {
+    private static final long MAX_PAUSE_MILLIS = 1000;
+
+    /** Becomes unreachable with Tenon's class loader. */
+    private static final class Lifetime {
+        static final Arena ARENA = Arena.ofAuto();
+
+        static {
+            onCollection(ARENA, UnloadCleanups.runner());
+        }
+
+        static void begin() {}
+    }
+
+    private LibcCleanups() {}
+
+    /**
+     * Has the cleanups run when Tenon's class loader is collected. Until this is called, only a session that is open
+     * holds anything.
+     */
+    static void arm() {
+        if (UnloadCleanups.isEnabled()) {
+            Lifetime.begin();
+        }
+    }
+
+    /** Runs an action when an automatic arena is collected, and adds nothing that would hold Tenon meanwhile. */
+    @SuppressWarnings("unchecked")
+    static void onCollection(Arena arena, Runnable action) {
+        Consumer<MemorySegment> cleanup = UnloadCleanups.isEnabled()
+                ? Loaders.implement(
+                        Consumer.class,
+                        MethodHandles.dropArguments(
+                                Loaders.method(Runnable.class, "run").bindTo(action), 0, Object.class))
+                : _ -> action.run();
+        var _ = MemorySegment.NULL.reinterpret(arena, cleanup);
+    }
+
+    static long close(int descriptor) {
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.FILES, LibC.close$handle(), descriptor)
+                : UnloadCleanups.NONE;
+    }
+
+    static long unmap(long address, long size) {
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.MEMORY, LibC.munmap$handle(), address, size)
+                : UnloadCleanups.NONE;
+    }
+
+    static long unload(Stage stage, long library) {
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(stage, LibC.dlclose$handle(), library)
+                : UnloadCleanups.NONE;
+    }
+
+    static long unregister(long owner) {
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.REGISTRATIONS, LibC.__cxa_finalize$handle(), owner)
+                : UnloadCleanups.NONE;
+    }
+
+    /** Calls a function that takes no arguments. If that returns anything but zero, nothing more is freed. */
+    static long call(Stage stage, long function) {
+        if (!UnloadCleanups.isEnabled()) {
+            return UnloadCleanups.NONE;
+        }
+        MethodHandle call =
+                Linker.nativeLinker().downcallHandle(MemorySegment.ofAddress(function), LibC.dlerror$descriptor());
+        return UnloadCleanups.registerCheck(stage, MethodHandles.filterReturnValue(call, isNotZero()));
+    }
+
+    static long keepMemoryIfLoaded(String path) {
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.registerCheck(Stage.UNLOADED, isLoaded(path))
+                : UnloadCleanups.NONE;
+    }
+
+    static long awaitExport(String path) {
+        return UnloadCleanups.isEnabled()
+                ? UnloadCleanups.register(Stage.EXPORTS, untilUnloaded(path))
+                : UnloadCleanups.NONE;
+    }
+
+    /** Polls ever less often: the system's loader can announce an unload only under its own lock. */
+    static MethodHandle untilUnloaded(String path) {
+        MethodHandle twice =
+                MethodHandles.insertArguments(Loaders.method(Math.class, "multiplyExact", long.class, int.class), 1, 2);
+        MethodHandle capped = MethodHandles.insertArguments(
+                Loaders.method(Math.class, "min", long.class, long.class), 1, MAX_PAUSE_MILLIS);
+        MethodHandle pause = MethodHandles.foldArguments(
+                MethodHandles.filterReturnValue(twice, capped), Loaders.method(Thread.class, "sleep", long.class));
+        return MethodHandles.dropReturn(MethodHandles.whileLoop(
+                MethodHandles.constant(long.class, 1L),
+                MethodHandles.dropArguments(isLoaded(path), 0, long.class),
+                pause));
+    }
+
+    /** {@link DlHandle#isLoaded}, without Tenon. */
+    private static MethodHandle isLoaded(String path) {
+        MethodHandle text = Loaders.method(MemorySegment.class, "address")
+                .bindTo(Arena.ofAuto().allocateFrom(path));
+        MethodHandle open =
+                MethodHandles.insertArguments(LibC.dlopen$handle(), 1, DlHandle.RTLD_NOW | DlHandle.RTLD_NOLOAD);
+        MethodHandle close = MethodHandles.dropReturn(LibC.dlclose$handle());
+        MethodHandle closeIfOpen = MethodHandles.guardWithTest(isNotZero(), close, MethodHandles.empty(close.type()));
+        return MethodHandles.filterReturnValue(
+                MethodHandles.filterReturnValue(text, open), MethodHandles.foldArguments(isNotZero(), closeIfOpen));
+    }
+
+    /** The cast takes the sign's lowest bit. */
+    private static MethodHandle isNotZero() {
+        return MethodHandles.explicitCastArguments(
+                Loaders.method(Long.class, "signum", long.class), MethodType.methodType(boolean.class, long.class));
+    }
+}

@@ -1,0 +1,13 @@
+package dev.tenon.jitlink.relocate;
+
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+
+/** What the shared steps of a link ask of a format. */
+public interface FormatRules {
+    /** A relocator for one thread. */
+    Relocator newRelocator(RelocationContext context);
+
+    /** The value of a name that is {@linkplain BatchUnit#PER_UNIT made for each unit}. */
+    long perUnitValue(PartLink link, PlacedObject placed, int entry);
+}
