@@ -22,7 +22,7 @@ struct handler {
 /* The functions that Java calls. */
 struct registry {
     void (*finalize)(struct unit **units, size_t count, int postponed_too);
-    void (*hand_over)(struct handler *handler, struct unit *heir, int postponed);
+    void (*hand_over)(struct handler *handler, struct unit *survivor, int postponed);
 };
 
 static const struct registry registry;
@@ -108,13 +108,13 @@ static void finalize(struct unit **units, size_t count, int postponed_too) {
     release(&lock);
 }
 
-static void hand_over(struct handler *handler, struct unit *heir, int postponed) {
+static void hand_over(struct handler *handler, struct unit *survivor, int postponed) {
     acquire(&lock);
     if (handler->kind != KEY) {
         handler->postponed = postponed;
-        if (heir != handler->unit) {
+        if (survivor != handler->unit) {
             leave_unit(handler);
-            join_unit(handler, heir);
+            join_unit(handler, survivor);
         }
     }
     release(&lock);

@@ -13,7 +13,7 @@ int real_dladdr(const void *, Dl_info *) REAL(dladdr);
 
 /* Set by Java before the program starts. */
 struct {
-    void *program;   /* a carrier with the program's names, that needs its shared libraries */
+    void *program;   /* a synthetic DSO with the program's names, that needs its shared libraries */
     void *libraries; /* one that only needs them */
     const char **run_path;
     const char *name;
@@ -39,23 +39,23 @@ void *__tenon_program_dlsym(void *handle, const char *name) {
     return real_dlsym(handle, name);
 }
 
-static ElfW(Addr) table(const struct link_map *carrier, ElfW(Sxword) tag) {
-    const ElfW(Dyn) *entry = carrier->l_ld;
+static ElfW(Addr) table(const struct link_map *dso, ElfW(Sxword) tag) {
+    const ElfW(Dyn) *entry = dso->l_ld;
     while (entry->d_tag != tag) entry++;
     return entry->d_un.d_ptr;
 }
 
 int __tenon_program_dladdr(const void *address, Dl_info *info) {
-    struct link_map *carrier;
+    struct link_map *dso;
     int known = real_dladdr(address, info);
-    if (!known || info->dli_sname || !scope.program || dlinfo(scope.program, RTLD_DI_LINKMAP, &carrier)) return known;
+    if (!known || info->dli_sname || !scope.program || dlinfo(scope.program, RTLD_DI_LINKMAP, &dso)) return known;
     if (strncmp(info->dli_fname, "/proc/", strlen("/proc/")) == 0) info->dli_fname = scope.name;
-    const ElfW(Sym) *symbols = (const void *)table(carrier, DT_SYMTAB);
-    ElfW(Word) count = ((const ElfW(Word) *)table(carrier, DT_HASH))[1];
+    const ElfW(Sym) *symbols = (const void *)table(dso, DT_SYMTAB);
+    ElfW(Word) count = ((const ElfW(Word) *)table(dso, DT_HASH))[1];
     for (ElfW(Word) i = 1; i < count; i++) {
         uintptr_t offset = (uintptr_t)address - symbols[i].st_value;
         if (offset == 0 || offset < symbols[i].st_size) {
-            info->dli_sname = (const char *)table(carrier, DT_STRTAB) + symbols[i].st_name;
+            info->dli_sname = (const char *)table(dso, DT_STRTAB) + symbols[i].st_name;
             info->dli_saddr = (void *)symbols[i].st_value;
             break;
         }

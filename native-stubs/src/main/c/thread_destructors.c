@@ -3,7 +3,7 @@
 
 int real_thread_atexit(void *, void *, void *) REAL(__cxa_thread_atexit_impl);
 
-/* The same count for the whole session, for Afterlife.java. As in a unit, zeros are a semaphore at 0. */
+/* The same count for the whole session, for HelperSetup.java. As in a unit, zeros are a semaphore at 0. */
 static long pending;
 static sem_t done;
 

@@ -44,7 +44,7 @@ __attribute__((constructor)) static void take_slots(void) {
     destroy_thread_variables = destroy_own_variables;
 }
 
-/* Called by Afterlife.java, once no thread has a destructor left to run. FlsFree waits for a callback that is running. */
+/* Called by HelperSetup.java, once no thread has a destructor left to run. FlsFree waits for a callback that is running. */
 void __tenon_before_release(void) {
     is_released = true;
     destroy_thread_variables = NULL;

@@ -15,7 +15,7 @@ public interface Linker {
     void leaveExitToProcess(boolean leave);
 
     /** Keeps the C library's {@code exit} from running the destructors that are left, since their code is in use. */
-    default void abandonDestructors() {}
+    void abandonDestructors();
 
     /** The code that takes a lazy function's first call to its binder. No lock may be held. */
     long lazyEntry();

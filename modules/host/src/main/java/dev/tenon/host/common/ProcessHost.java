@@ -44,7 +44,7 @@ public abstract class ProcessHost implements NativeHost {
     }
 
     /** Something may outlive Tenon's class loader. A host that does nothing about that leaves it in the process. */
-    protected void keepEstate() {}
+    protected void armUnloadCleanups() {}
 
     @Override
     public MemorySegment segment(long address, long size, Arena scope) {
@@ -150,7 +150,7 @@ public abstract class ProcessHost implements NativeHost {
 
     private void releaseWhen(Object owner, BooleanSupplier idle, Runnable release) {
         if (PendingReleases.add(owner, idle, release)) {
-            keepEstate();
+            armUnloadCleanups();
         }
     }
 

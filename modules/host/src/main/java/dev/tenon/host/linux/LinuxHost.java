@@ -81,7 +81,7 @@ final class LinuxHost extends ProcessHost {
     }
 
     @Override
-    protected void keepEstate() {
+    protected void armUnloadCleanups() {
         LibcCleanups.arm();
     }
 

@@ -15,7 +15,7 @@ import java.util.List;
  * A stub unit's stubs in memory. They refer to nothing that a link supplies, and so are written as they are allocated.
  */
 public final class StubUnitImage implements StubDefinitions.Slots {
-    /** A {@code struct front} in lazy.c, which the slots follow. */
+    /** A {@code struct lazy_stubs} in lazy.c, which the slots follow. */
     private static final int RECORD_SIZE = 3 * Long.BYTES;
 
     private final Block code;

@@ -4,7 +4,6 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
-import dev.tenon.core.link.Prefetch;
 import java.nio.ByteBuffer;
 
 /** Where an object's tables lie, all of which are within its file. A big object has 32-bit section numbers. */

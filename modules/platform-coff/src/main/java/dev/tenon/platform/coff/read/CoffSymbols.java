@@ -15,11 +15,6 @@ public final class CoffSymbols implements Symbols {
     /** In place of an entry: the symbol is global, and has yet to be declared. */
     private static final int UNDECLARED = -1;
 
-    // Type, StorageClass and NumberOfAuxSymbols of the two symbols that compilers write for a constant.
-    private static final int PLAIN_SECTION = 1 << 24 | Coff.SYM_CLASS_STATIC << 16;
-    private static final int PLAIN_EXTERNAL = Coff.SYM_CLASS_EXTERNAL << 16;
-    private static final int ROWS_OF_CONSTANT = 3;
-
     private final CoffHeader header;
     private final ByteBuffer file;
     private final CoffSections sections;
@@ -51,10 +46,6 @@ public final class CoffSymbols implements Symbols {
         int[] found = new int[Math.min(sectionOf.length, 64)];
         for (int symbol = 0; symbol < sectionOf.length; ) {
             long tail = tailOf(symbol);
-            if (readConstant(symbol, tail)) {
-                symbol += ROWS_OF_CONSTANT;
-                continue;
-            }
             if (readRow(symbol, tail)) {
                 found = globalCount < found.length ? found : Arrays.copyOf(found, sectionOf.length);
                 found[globalCount++] = symbol;
@@ -62,29 +53,6 @@ public final class CoffSymbols implements Symbols {
             symbol += 1 + auxiliariesIn(tail);
         }
         globals = found;
-    }
-
-    /** Most rows are a string's COMDAT and then its name. Does for such a pair, in one step, what {@link #readRow} would. */
-    private boolean readConstant(int symbol, long tail) {
-        int named = symbol + ROWS_OF_CONSTANT - 1;
-        if (tail >>> Integer.SIZE != PLAIN_SECTION || named >= sectionOf.length) {
-            return false;
-        }
-        int section = sectionIn(tail);
-        long namedTail = tailOf(named);
-        if (section <= 0
-                || namedTail >>> Integer.SIZE != PLAIN_EXTERNAL
-                || sectionIn(namedTail) != section
-                || !sections.isComdat(section)
-                || (valueInRow(symbol) | valueInRow(named)) != 0
-                || !PrivateNames.isConstant(NameList.wordAt(file, nameAt(named)))) {
-            return false;
-        }
-        sectionOf[symbol] = section;
-        sectionOf[named] = section;
-        sections.comdats.noteDefinition(section, symbol);
-        sections.noteConstant(section);
-        return true;
     }
 
     /** Says whether the symbol is global: external, and not private. */

@@ -2,7 +2,6 @@ package dev.tenon.platform.macho.read;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
-import dev.tenon.core.link.Prefetch;
 import dev.tenon.jitlink.object.NamePrefix;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
@@ -39,7 +38,6 @@ final class SymbolRows {
         LoadCommands commands = headers.commands;
         count = commands.symbolCount;
         strings = commands.strings;
-        Prefetch.range(strings, 0, strings.limit());
         heads = new long[count];
         sections = new int[count];
         values = new long[count];
