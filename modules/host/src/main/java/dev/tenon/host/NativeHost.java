@@ -4,10 +4,7 @@ import dev.tenon.core.link.Host;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.TlsBlock;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,11 +44,6 @@ public interface NativeHost extends Host, Target, Executor {
     @Override
     default void restartWithStaticTls(long bytes) {
         throw lacks("static thread-local storage");
-    }
-
-    @Override
-    default MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
-        return Host.super.upcall(target, descriptor, arena);
     }
 
     @Override

@@ -37,7 +37,7 @@ public interface BatchUnit {
 
     long sizeOf(int entry);
 
-    /** Whether this entry is the library's winning definition of its name, or the copy of its group that is kept. */
+    /** Whether this entry is the library's winning definition of its name, or the copy of its COMDAT that is kept. */
     boolean wins(int entry);
 
     /** The address that the entry's name is bound to, once every unit of the batch has an image. */
