@@ -110,7 +110,10 @@ class FullHeapTest extends SessionFixture {
             if (ranOut) {
                 assertThat(join(start(() -> session.newLibrary("on another thread"))))
                         .satisfies(Library::close);
-                operation.run();
+                // A library that try-with-resources failed to close is not closed again, so that close has finished it.
+                if (step != Step.CLOSE_LIBRARY) {
+                    operation.run();
+                }
             }
         }
     }

@@ -1,15 +1,16 @@
 package dev.tenon.core.lifetime;
 
 import dev.tenon.core.link.Host;
-import dev.tenon.core.link.Image;
 import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.SessionCore;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Frees closed units, now or once nothing can call them any more. A thread that has yet to run a thread-local's destructor
  * needs its unit whole, with all that the unit reaches. So does closed code that has borrowed an address. A shared library
- * that the system would not unload needs the memory of what it reaches. Units that none of these reach do not wait.
+ * that the system would not unload needs the memory of what it reaches. Units that none of these reach finish at once.
  */
 final class DeferredFrees {
     private final SessionCore session;
@@ -35,10 +36,11 @@ final class DeferredFrees {
     private volatile boolean keepsMemory;
 
     /** Something that may yet call closed units: either a unit that the system holds on to, or a borrower. */
-    private record Caller(@Nullable Image awaited, @Nullable Loan loan, Set<LinkUnit> reaches) {
+    private record Caller(
+            @Nullable LinkUnit awaited, @Nullable Loan loan, Set<LinkUnit> reaches) {
         boolean mayCall() {
             return awaited != null
-                    ? awaited.isAwaited()
+                    ? awaited.linkedImage().isAwaited()
                     : Objects.requireNonNull(loan).isOutstanding();
         }
     }
@@ -81,11 +83,30 @@ final class DeferredFrees {
 
     /** Needs the link lock. */
     Release plan(List<LinkUnit> dying, Stopper stopper) {
+        int known = needingCode.size();
         noteAwaited(dying, false, needingCode);
+        keepNeighboursMapped(needingCode.subList(known, needingCode.size()), dying);
         noteBorrowers(dying);
         List<Caller> callers = keepsMemory ? List.of() : reaching(dying, needingCode);
         List<LinkUnit> held = reachedBy(callers, dying);
         return new Release(without(dying, held), held, callers, stopper);
+    }
+
+    /** A thread-local may hold a pointer into any unit of its library. Those stop as usual, but their memory stays. */
+    private void keepNeighboursMapped(List<Caller> threads, List<LinkUnit> dying) {
+        if (threads.isEmpty()) {
+            return;
+        }
+        Map<Namespace, List<LinkUnit>> byLibrary = new HashMap<>();
+        dying.forEach(unit ->
+                byLibrary.computeIfAbsent(unit.library, _ -> new ArrayList<>()).add(unit));
+        Map<Namespace, Set<LinkUnit>> reaches = new HashMap<>();
+        for (Caller thread : threads) {
+            Namespace library = Objects.requireNonNull(thread.awaited()).library;
+            Set<LinkUnit> neighbours =
+                    reaches.computeIfAbsent(library, _ -> Node.reachedFrom(byLibrary.getOrDefault(library, List.of())));
+            needingMemory.add(new Caller(thread.awaited(), null, neighbours));
+        }
     }
 
     /** The freeing of some units. If it is cut short, it can be run again. */
@@ -191,7 +212,7 @@ final class DeferredFrees {
     private static void noteAwaited(List<LinkUnit> dying, boolean sharedLibraries, List<Caller> callers) {
         for (LinkUnit unit : dying) {
             if (unit.isSharedLibrary() == sharedLibraries && unit.linkedImage().isAwaited()) {
-                callers.add(new Caller(unit.linkedImage(), null, Node.reachedFrom(List.of(unit))));
+                callers.add(new Caller(unit, null, Node.reachedFrom(List.of(unit))));
             }
         }
     }

@@ -31,6 +31,8 @@ public final class LibraryLife {
     /** The close that has taken it, until that has ended. */
     volatile @Nullable CloseUnderWay close;
 
+    /** Its close ran out of memory before it had begun. Needs no lock. */
+    volatile boolean closeOwed;
     /** Written under the link lock. */
     volatile long closesEnded;
 

@@ -35,6 +35,8 @@ public final class Unloader {
     private volatile boolean sessionOpen = true;
     /** Its last library has closed. Written under the link lock. */
     private volatile boolean sessionEnded;
+    /** Whether some library's close may be owed. */
+    private volatile boolean closesOwed;
     /** How many threads are in Tenon's own helpers on the session's behalf. Guarded by the Progress. */
     private int helperUsers;
 
@@ -89,7 +91,39 @@ public final class Unloader {
                 closing.carryOn();
             }
             if (earlier == null || earlier.isOnThisThread() || !join((Closing) earlier, patient)) {
-                return;
+                break;
+            }
+        }
+        if (closesOwed) {
+            closeThoseOwed();
+        }
+    }
+
+    /** Leaves the close of a library to the session's next, since its user is unlikely to try again. Allocates nothing. */
+    public void oweClose(Namespace library) {
+        LibraryLife.of(library).closeOwed = true;
+        closesOwed = true;
+    }
+
+    private void closeThoseOwed() {
+        List<Namespace> owed = new ArrayList<>();
+        session.lock.lock();
+        try {
+            for (Namespace library : session.libraries) {
+                if (LibraryLife.of(library).closeOwed) {
+                    owed.add(library);
+                }
+            }
+            closesOwed = false;
+        } finally {
+            session.lock.unlock();
+        }
+        for (int i = 0; i < owed.size(); i++) {
+            try {
+                LibraryLife.of(owed.get(i)).closeOwed = false;
+                owed.get(i).face.close();
+            } catch (Refusal | LinkException _) {
+                // The first attempt would have ended so too, and its caller has gone.
             }
         }
     }

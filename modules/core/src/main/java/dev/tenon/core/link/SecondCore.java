@@ -19,13 +19,22 @@ public final class SecondCore {
 
     private SecondCore() {}
 
-    private static final class Daemons implements ThreadFactory {
+    private static final class Daemons implements ThreadFactory, Thread.UncaughtExceptionHandler {
         @Override
         public Thread newThread(Runnable work) {
             Thread thread = new Thread(null, work, "tenon-second-core", 0, false);
             thread.setDaemon(true);
             thread.setContextClassLoader(null);
+            thread.setUncaughtExceptionHandler(this);
             return thread;
+        }
+
+        /** The pool allocates between tasks. A thread that ends for that loses no work, and is nothing to report. */
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            if (!(thrown instanceof OutOfMemoryError)) {
+                thread.getThreadGroup().uncaughtException(thread, thrown);
+            }
         }
     }
 

@@ -420,10 +420,15 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
     }
 
     private void close(boolean patient) {
-        if (Pinning.isNeeded()) {
-            Pinning.runRepeatable(() -> closeNow(patient));
-        } else {
-            closeNow(patient);
+        try {
+            if (Pinning.isNeeded()) {
+                Pinning.runRepeatable(() -> closeNow(patient));
+            } else {
+                closeNow(patient);
+            }
+        } catch (OutOfMemoryError shortage) {
+            session.unloader.oweClose(library);
+            throw shortage;
         }
     }
 
