@@ -26,11 +26,11 @@ final class Publication extends LinkLock.Step {
     private final BatchBuilder builder;
     private final ResolvedBatch batch;
     private final Transaction link;
+    private final LinkLock lock;
     private final boolean awaited;
     private final Map<LinkUnit, List<Loan>> loans = new HashMap<>(0);
     private final List<StartGroup> groups;
     private boolean begun;
-    private boolean done;
 
     /**
      * Comes before the link, which may run code.
@@ -42,6 +42,7 @@ final class Publication extends LinkLock.Step {
         this.builder = builder;
         this.batch = batch;
         this.link = link;
+        lock = link.lock();
         this.awaited = awaited;
         groups = new ArrayList<>(batch.shares().size());
         for (References references : builder.references) {
@@ -86,14 +87,13 @@ final class Publication extends LinkLock.Step {
     /** The point of no return. */
     void publish() {
         begun = true;
-        link.commit(this);
+        link.commit();
+        lock.complete(this);
     }
 
     @Override
     protected void run() {
-        if (done) {
-            return;
-        }
+
         while (groups.size() < batch.shares().size()) {
             ResolvedBatch.Share share = batch.shares().get(groups.size());
             groups.add(new StartGroup(share.owner(), share.all(), awaited));
@@ -108,7 +108,6 @@ final class Publication extends LinkLock.Step {
             group.publish();
         }
         builder.deferral.commit();
-        done = true;
     }
 
     private void tellStubs() {

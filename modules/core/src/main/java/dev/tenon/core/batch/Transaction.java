@@ -27,7 +27,7 @@ public final class Transaction extends LinkLock.Step {
     private final List<Runnable> undo = new ArrayList<>(0);
     private final Set<Namespace> changed = new HashSet<>(0);
     private @Nullable List<LinkUnit> outer;
-    private LinkLock.@Nullable Step unfinished;
+
     private boolean first = true;
     private boolean keepsArrivals;
     private boolean suspended;
@@ -62,14 +62,6 @@ public final class Transaction extends LinkLock.Step {
         keepsArrivals = true;
     }
 
-    /** Commits, with a last step that comes before any undoing even if it has to be finished later. */
-    void commit(LinkLock.Step last) {
-        keepsArrivals = true;
-        unfinished = last;
-        library.lock.complete(last);
-        unfinished = null;
-    }
-
     /** Undoes what has to be, and lets go of the lock whatever happens. */
     void endTurn() {
         try {
@@ -87,6 +79,10 @@ public final class Transaction extends LinkLock.Step {
             keepsArrivals = false;
             library.lock.lockAndComplete(this);
         }
+    }
+
+    LinkLock lock() {
+        return library.lock;
     }
 
     /** The units that have joined libraries for this link. */
@@ -126,9 +122,7 @@ public final class Transaction extends LinkLock.Step {
 
     @Override
     protected void run() {
-        if (unfinished != null) {
-            library.lock.complete(unfinished);
-        }
+
         unbindUnused();
         runNewestFirst(undo);
         if (keepsArrivals) {

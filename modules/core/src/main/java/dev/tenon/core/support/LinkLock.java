@@ -16,6 +16,7 @@ public final class LinkLock extends ReentrantLock {
     private final WaitList unmounted = new WaitList();
     private final List<Runnable> beforeUnlock = new ArrayList<>();
     private volatile @Nullable Step unfinished;
+    private boolean finishing;
     private long turn;
     private long serial;
 
@@ -87,14 +88,10 @@ public final class LinkLock extends ReentrantLock {
         beforeUnlock.add(action);
     }
 
-    /** Runs a step to its end, now or later. Needs the lock. */
+    /** Runs a step to its end, after any that are unfinished: now, or under a later holder. Needs the lock. */
     public void complete(Step step) {
-        try {
-            step.run();
-        } catch (VirtualMachineError shortage) {
-            postpone(step);
-            throw shortage;
-        }
+        enqueue(step);
+        finishAll();
     }
 
     /** The same for a thread that does not hold the lock. The step is not lost even if taking that fails. */
@@ -102,7 +99,7 @@ public final class LinkLock extends ReentrantLock {
         try {
             lock();
         } catch (VirtualMachineError shortage) {
-            postpone(step);
+            enqueue(step);
             throw shortage;
         }
         try {
@@ -112,29 +109,54 @@ public final class LinkLock extends ReentrantLock {
         }
     }
 
-    /** Leaves a step to the lock's next holder. Allocates nothing. */
-    private synchronized void postpone(Step step) {
+    /** Allocates nothing. */
+    private synchronized void enqueue(Step step) {
+        Step last = null;
         for (Step known = unfinished; known != null; known = known.next) {
             if (known.equals(step)) {
                 return;
             }
+            last = known;
         }
-        step.next = unfinished;
-        unfinished = step;
+        step.next = null;
+        if (last == null) {
+            unfinished = step;
+        } else {
+            last.next = step;
+        }
     }
 
-    private synchronized @Nullable Step takeUnfinished() {
-        Step step = unfinished;
-        unfinished = step == null ? null : step.next;
-        return step;
+    private synchronized void dequeue(Step first) {
+        unfinished = first.next;
+    }
+
+    /** A step that fails for any reason but a shortage would do so for ever, and is dropped. */
+    private void finishAll() {
+        if (finishing) {
+            return;
+        }
+        finishing = true;
+        try {
+            for (Step step; (step = unfinished) != null; ) {
+                try {
+                    step.run();
+                } catch (VirtualMachineError shortage) {
+                    throw shortage;
+                } catch (RuntimeException | Error failure) {
+                    dequeue(step);
+                    throw failure;
+                }
+                dequeue(step);
+            }
+        } finally {
+            finishing = false;
+        }
     }
 
     private void catchUp() {
         boolean caughtUp = false;
         try {
-            for (Step step; (step = takeUnfinished()) != null; ) {
-                complete(step);
-            }
+            finishAll();
             caughtUp = true;
         } finally {
             if (!caughtUp) {

@@ -57,7 +57,15 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
             if (handle == 0) {
                 throw new Refusal(NativeMemory.getString(LibC.dlerror()));
             }
-            return new DlHandle(handle, LibcCleanups.unload(stage, handle));
+            long cleanup = UnloadCleanups.NONE;
+            try {
+                cleanup = LibcCleanups.unload(stage, handle);
+                return new DlHandle(handle, cleanup);
+            } catch (VirtualMachineError shortage) {
+                UnloadCleanups.cancel(cleanup);
+                LibC.dlclose(handle);
+                throw shortage;
+            }
         }
     }
 
