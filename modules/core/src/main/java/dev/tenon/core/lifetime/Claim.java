@@ -86,8 +86,8 @@ final class Claim {
                 String where = borrower.library.session == library.session ? "" : " of another session";
                 String reason = "needed by " + borrower.name() + " in library " + borrower.library + where;
                 throw borrower.isOpen()
-                        ? Refusal.needed(set.subject(), reason, library)
-                        : Refusal.busy(set.subject(), reason);
+                        ? Refusal.needed(set.toString(), reason, library)
+                        : Refusal.busy(set.toString(), reason);
             }
         }
     }

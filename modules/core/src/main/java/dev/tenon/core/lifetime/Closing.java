@@ -12,10 +12,8 @@ import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.SessionCore;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,16 +23,19 @@ import org.jspecify.annotations.Nullable;
 final class Closing implements CloseUnderWay {
     private final SessionCore session;
     private final DeferredFrees frees;
-    private final Consumer<Closing> onEnd;
+    /** The session's closes that have not ended. */
+    private final List<Closing> underWay;
+
     private final List<Namespace> libraries;
     private final List<AddedInput> inputs;
     /** Those that were there when it began. A destructor's first call can add to an input's. */
     private final List<LinkUnit> units;
 
+    private final long arrivalsAtStart;
     private final Task task;
     private final Stopper stopper = new Stopper();
     /** The libraries in which a close that was postponed may be possible afterwards. */
-    private final Set<Namespace> affected = new LinkedHashSet<>();
+    private final List<Namespace> affected = new ArrayList<>(1);
 
     private @Nullable Withdrawal withdrawal;
     private DeferredFrees.@Nullable Release release;
@@ -49,14 +50,15 @@ final class Closing implements CloseUnderWay {
         ENDED
     }
 
-    Closing(SessionCore session, ClosingSet set, DeferredFrees frees, Consumer<Closing> onEnd) {
+    Closing(SessionCore session, ClosingSet set, DeferredFrees frees, List<Closing> underWay) {
         this.session = session;
         this.frees = frees;
-        this.onEnd = onEnd;
+        this.underWay = underWay;
+        arrivalsAtStart = session.arrivals.count();
         libraries = set.libraries;
         inputs = set.inputs;
         units = set.units;
-        task = new Task("the destructors of", set.subject());
+        task = new Task("the destructors of", set);
     }
 
     /** Marks all that it takes, and makes it this thread's. Needs the link lock and the Progress. */
@@ -68,8 +70,14 @@ final class Closing implements CloseUnderWay {
             }
         }
         // The destructors of shared variables are put off if those stay, so that has to be known before any runs.
-        List<LinkUnit> doomed = Collector.unreached(session.lock, linked);
+        List<LinkUnit> doomed = Collector.shareNothing(linked) ? linked : Collector.unreached(session.lock, linked);
         var _ = session.progress.tryClaim(task);
+        try {
+            stopper.take(linked); // It also keeps the units that have not started from ever doing so.
+        } catch (RuntimeException | Error failure) {
+            session.progress.finish(task);
+            throw failure;
+        }
         // Nothing is allocated from here on, so the marks are made whole or not at all.
         for (int i = 0; i < libraries.size(); i++) {
             libraries.get(i).markClosing();
@@ -80,10 +88,6 @@ final class Closing implements CloseUnderWay {
         }
         for (int i = 0; i < units.size(); i++) {
             units.get(i).setCloseUnderWay(this);
-        }
-        for (int i = 0; i < linked.size(); i++) {
-            Node node = Node.of(linked.get(i));
-            node.stage = node.stage == Node.Stage.LINKED ? Node.Stage.STOPPED : node.stage;
         }
         for (int i = 0; i < doomed.size(); i++) {
             Node.of(doomed.get(i)).doomed = true;
@@ -168,6 +172,7 @@ final class Closing implements CloseUnderWay {
     /** A destructor's first call may start another unit that is closing, which then has destructors of its own. */
     private void stopAndWithdraw() {
         while (true) {
+            stopper.stop();
             Task starting = null;
             session.lock.lock();
             try {
@@ -181,7 +186,7 @@ final class Closing implements CloseUnderWay {
                     }
                 }
                 if (withdrawal != null) {
-                    session.lock.complete(withdrawal);
+                    planRelease(withdrawal);
                     return;
                 }
             } finally {
@@ -190,24 +195,43 @@ final class Closing implements CloseUnderWay {
             if (starting != null) {
                 session.progress.await(starting);
             }
-            stopper.stop();
         }
+    }
+
+    private void planRelease(Withdrawal step) {
+        session.lock.complete(step);
+        release = frees.plan(step.dying(), stopper);
     }
 
     /** Gives the stopper the units that have started. If one is starting on another thread, it returns that task instead. */
     private @Nullable Task takeStarted(List<LinkUnit> now) {
         synchronized (session.progress) {
+            boolean anyLinkedSince = false;
             for (LinkUnit unit : now) {
-                if (unit.isLinked() && unit.busyThread() != null && Node.of(unit).stage == Node.Stage.STARTED) {
-                    return Node.of(unit).group.task;
+                if (unit.isLinked() && !Node.of(unit).hasReached(Node.Stage.STOPPED)) {
+                    anyLinkedSince = true;
+                    if (unit.busyThread() != null) {
+                        return Node.of(unit).group.task;
+                    }
                 }
             }
-            stopper.take(now);
+            if (anyLinkedSince) {
+                stopper.take(now);
+            }
             return null;
         }
     }
 
+    /** Another thread's link that fails may have taken back a member meanwhile, and a first call may have added some. */
     private List<LinkUnit> currentUnits() {
+        boolean changed = session.arrivals.count() != arrivalsAtStart;
+        for (int i = 0; i < units.size(); i++) {
+            changed |= units.get(i).isClosed();
+        }
+        return changed ? gatherUnits() : units;
+    }
+
+    private List<LinkUnit> gatherUnits() {
         List<LinkUnit> now = new ArrayList<>(units.size());
         for (int i = 0; i < libraries.size(); i++) {
             adoptNewInputs(libraries.get(i));
@@ -243,13 +267,12 @@ final class Closing implements CloseUnderWay {
             if (release == null) {
                 session.lock.lock();
                 try {
-                    session.lock.complete(withdrawal);
-                    release = frees.plan(withdrawal.dying(), stopper);
+                    planRelease(withdrawal);
                 } finally {
                     session.lock.unlock();
                 }
             }
-            List<LinkUnit> suspects = release.run();
+            List<LinkUnit> suspects = Objects.requireNonNull(release).run();
             withdrawal = suspects.isEmpty()
                     ? null
                     : new Withdrawal(session, CloseRequest.ofUnits(List.of()), suspects, stopper);
@@ -286,7 +309,7 @@ final class Closing implements CloseUnderWay {
                     LibraryLife.of(library).closesEnded = session.lock.nextSerial();
                 }
             }
-            onEnd.accept(this);
+            underWay.remove(this);
             phase = Phase.ENDED;
         } finally {
             session.lock.unlock();
@@ -294,10 +317,10 @@ final class Closing implements CloseUnderWay {
     }
 
     private void forget(LinkUnit unit) {
-        affected.add(unit.library);
+        noteAffected(unit.library);
         Node node = unit.isLinked() ? Node.of(unit) : null;
         for (int i = 0; node != null && i < node.loans.size(); i++) {
-            affected.add(node.loans.get(i).library);
+            noteAffected(node.loans.get(i).library);
         }
         if (node != null && node.scope != null) {
             synchronized (session.progress) {
@@ -307,7 +330,7 @@ final class Closing implements CloseUnderWay {
     }
 
     private void forget(AddedInput input) {
-        affected.add(input.library);
+        noteAffected(input.library);
         input.closeFiles();
         InputLife life = input.attached(InputLife.class);
         if (life != null) {
@@ -317,13 +340,20 @@ final class Closing implements CloseUnderWay {
     }
 
     private void forget(Namespace library) {
-        affected.add(library);
+        noteAffected(library);
         LibraryLife life = LibraryLife.of(library);
         for (Owners.Entry upcall : life.upcalls) {
             Owners.remove(upcall);
         }
         life.upcalls.clear();
         frees.whenFreed(library, null, life.whenFreed);
+    }
+
+    /** A library's units come in a row, so few are listed twice, which does no harm. */
+    private void noteAffected(Namespace library) {
+        if (affected.isEmpty() || affected.getLast() != library) {
+            affected.add(library);
+        }
     }
 
     private void retryPostponed() {

@@ -44,6 +44,12 @@ final class ClosingSet {
         for (LinkUnit unit : request.units()) {
             add(unit);
         }
+        if (edgesFromOutside() > 0) {
+            addDependentsOrRefuse();
+        }
+    }
+
+    private void addDependentsOrRefuse() {
         for (boolean grew = true; grew; ) {
             grew = edgesFromOutside() > 0 && addCycles();
         }
@@ -64,8 +70,9 @@ final class ClosingSet {
         return unit.library.session == session && unit.visit == visit;
     }
 
-    /** What a refusal calls the whole. */
-    String subject() {
+    /** What messages call the whole. */
+    @Override
+    public String toString() {
         if (libraries.size() == 1) {
             return "library " + libraries.getFirst();
         }
@@ -208,10 +215,10 @@ final class ClosingSet {
             }
         }
         if (names.isEmpty()) {
-            return Refusal.busy(subject(), dependents.getFirst().name() + " is still running its destructors");
+            return Refusal.busy(toString(), dependents.getFirst().name() + " is still running its destructors");
         }
         String list = String.join(", ", names.stream().limit(MAX_NAMED).toList());
-        return Refusal.needed(subject(), "needed by " + list + (names.size() > MAX_NAMED ? " and more" : ""), blocker);
+        return Refusal.needed(toString(), "needed by " + list + (names.size() > MAX_NAMED ? " and more" : ""), blocker);
     }
 
     /** Returns how many edges are still unaccounted for, or 0 if enough dependents have been found. */

@@ -19,6 +19,17 @@ final class Collector {
         alive = lock.nextSerial();
     }
 
+    /** Whether these closing units share no definition with any unit, which settles that all their memory can go. */
+    static boolean shareNothing(List<LinkUnit> closing) {
+        for (int i = 0; i < closing.size(); i++) {
+            Node node = Node.of(closing.get(i));
+            if (node.sharedBy > 0 || node.shares.length > 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Of these linked units, which are closing or have closed, and of the closed ones that they reach. */
     static List<LinkUnit> unreached(LinkLock lock, List<LinkUnit> closed) {
         return new Collector(lock).collect(closed);

@@ -26,6 +26,8 @@ public final class LibraryLife {
     final Leases leases;
     final PostponedCloses postponed;
 
+    /** The last walk over groups that came by. */
+    long lastWalk;
     /** When its first units were linked, for the order of stopping. Guarded by the link lock. */
     long firstLinked = Long.MAX_VALUE;
     /** The close that has taken it, until that has ended. */

@@ -10,9 +10,7 @@ import dev.tenon.core.symbols.Namespace;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The units of one library that were linked in one batch, and so start together. Guarded by the session's {@link Progress}. */
@@ -40,6 +38,9 @@ public final class StartGroup extends Identity implements Comparable<StartGroup>
     private List<StartGroup> needs = new ArrayList<>(0);
 
     private final List<Runnable> whenSettled = new ArrayList<>(0);
+    /** The last walk over groups that came by. */
+    private long lastWalk;
+
     private int open;
     private int openWithInitializers;
     private volatile boolean settled;
@@ -130,7 +131,7 @@ public final class StartGroup extends Identity implements Comparable<StartGroup>
             return SymbolState.INITIALIZED;
         }
         synchronized (library.session.progress) {
-            List<StartGroup> all = unsettled(List.of(this), false);
+            List<StartGroup> all = unsettled(List.of(this), false, library.session.progress.nextWalk());
             for (StartGroup one : all) {
                 if (one.failure != null) {
                     return SymbolState.FAILED;
@@ -145,17 +146,17 @@ public final class StartGroup extends Identity implements Comparable<StartGroup>
      *
      * @param adopt whether to take along what an earlier lookup of the same libraries linked and left Ready
      */
-    static List<StartGroup> unsettled(Collection<StartGroup> groups, boolean adopt) {
-        Set<Object> seen = new HashSet<>();
+    static List<StartGroup> unsettled(Collection<StartGroup> groups, boolean adopt, long walk) {
         List<StartGroup> found = new ArrayList<>(groups.size());
         List<StartGroup> work = new ArrayList<>(groups);
         while (!work.isEmpty()) {
             StartGroup group = work.removeLast();
-            if (!group.settled && seen.add(group)) {
+            if (!group.settled && group.lastWalk != walk) {
+                group.lastWalk = walk;
                 found.add(group);
                 work.addAll(group.needs);
-                if (adopt && seen.add(group.library)) {
-                    addLeftReady(group.library, work);
+                if (adopt) {
+                    addLeftReady(LibraryLife.of(group.library), walk, work);
                 }
             }
         }
@@ -163,8 +164,12 @@ public final class StartGroup extends Identity implements Comparable<StartGroup>
         return found;
     }
 
-    private static void addLeftReady(Namespace library, List<StartGroup> work) {
-        for (StartGroup group : LibraryLife.of(library).unstarted) {
+    private static void addLeftReady(LibraryLife library, long walk, List<StartGroup> work) {
+        if (library.lastWalk == walk) {
+            return;
+        }
+        library.lastWalk = walk;
+        for (StartGroup group : library.unstarted) {
             if (!group.awaited) {
                 work.add(group);
             }

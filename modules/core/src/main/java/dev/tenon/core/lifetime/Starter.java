@@ -27,7 +27,7 @@ public final class Starter {
     public void start(Collection<StartGroup> groups) {
         List<StartGroup> order;
         synchronized (progress) {
-            order = StartGroup.unsettled(groups, true);
+            order = StartGroup.unsettled(groups, true, progress.nextWalk());
         }
         for (StartGroup group : order) {
             if (!group.task.isOnThisThread()) {

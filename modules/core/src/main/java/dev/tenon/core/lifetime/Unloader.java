@@ -9,7 +9,6 @@ import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.SessionCore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +20,6 @@ public final class Unloader {
     private final DeferredFrees frees;
     /** Guarded by the link lock. */
     private final List<Closing> underWay = new ArrayList<>();
-
-    private final Consumer<Closing> onEnd = new Consumer<>() {
-        @Override
-        public void accept(Closing ended) {
-            underWay.remove(ended);
-        }
-    };
 
     /** Owned by the thread that closes the session. */
     private final Task closingSession = new Task("the close of", "the session");
@@ -157,7 +149,7 @@ public final class Unloader {
             if (set.isEmpty()) {
                 return null;
             }
-            Closing closing = new Closing(session, set, frees, onEnd);
+            Closing closing = new Closing(session, set, frees, underWay);
             underWay.add(closing);
             boolean begun = false;
             try {

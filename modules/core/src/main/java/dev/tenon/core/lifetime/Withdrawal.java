@@ -94,6 +94,9 @@ final class Withdrawal extends LinkLock.Step {
                 closed.add(unit);
             }
         }
+        if (suspects.isEmpty() && Collector.shareNothing(closed)) {
+            return closed;
+        }
         for (LinkUnit unit : suspects) {
             if (Node.of(unit).stage == Node.Stage.LINGERING) {
                 closed.add(unit);

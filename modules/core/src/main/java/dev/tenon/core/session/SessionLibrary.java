@@ -412,10 +412,10 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
 
     /** For a library whose arena has closed. */
     void closeWhenAllowed() {
-        if (Pinning.isNeeded()) {
+        try {
+            close();
+        } catch (Refusal notYet) {
             Pinning.run(() -> session.unloader.postponed.closeWhenAllowed(this::close));
-        } else {
-            session.unloader.postponed.closeWhenAllowed(this::close);
         }
     }
 

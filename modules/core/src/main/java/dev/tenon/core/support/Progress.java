@@ -12,6 +12,12 @@ import java.util.StringJoiner;
  */
 public final class Progress {
     private final Map<Thread, Task> waiting = new HashMap<>();
+    private long walks;
+
+    /** A number with which a walk marks what it has seen, and that was never returned before. Needs the monitor. */
+    public long nextWalk() {
+        return ++walks;
+    }
 
     /** Makes this thread the owner, unless the task has one. */
     public synchronized boolean tryClaim(Task task) {

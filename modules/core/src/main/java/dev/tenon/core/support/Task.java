@@ -8,10 +8,10 @@ public final class Task {
     volatile @Nullable Thread owner;
 
     private final String work;
-    private final String subject;
+    private final Object subject;
 
     /** The words are for the report of a deadlock, as in "producing" "a.o". */
-    public Task(String work, String subject) {
+    public Task(String work, Object subject) {
         this.work = work;
         this.subject = subject;
     }

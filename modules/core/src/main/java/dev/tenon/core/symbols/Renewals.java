@@ -5,7 +5,6 @@ import static dev.tenon.core.link.SymbolList.VAGUE;
 
 import java.util.BitSet;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a unit that is closed, edited and added again run its own inline functions.
@@ -26,12 +25,9 @@ final class Renewals {
         }
     }
 
-    /** The entries of a new unit that take their names over, and their COMDATs; or null for none. */
-    static @Nullable BitSet entriesOf(LinkUnit unit) {
+    /** The entries of a new unit that take their names over, and their COMDATs. */
+    static BitSet entriesOf(LinkUnit unit) {
         SymbolTable table = unit.library.table;
-        if (table.reloaded.isEmpty() || unit.isSharedLibrary()) {
-            return null;
-        }
         BitSet renewed = new BitSet();
         BitSet keptComdats = new BitSet();
         for (int entry = 0; entry < unit.ids.length; entry++) {

@@ -94,7 +94,7 @@ public final class Resolver {
                     library.demands.add(unit, unit.directives, problems);
                 }
                 unit.dormant = asNeeded && unit.isSharedLibrary() && !suppliesAnything(unit);
-                BitSet renewed = Renewals.entriesOf(unit);
+                BitSet renewed = table.reloaded.isEmpty() || unit.isSharedLibrary() ? null : Renewals.entriesOf(unit);
                 for (int entry = 0; entry < unit.ids.length; entry++) {
                     if (unit.dormant && unit.binding(entry) == REFERENCE) {
                         unit.flags[entry] |= WEAK_REFERENCE;
