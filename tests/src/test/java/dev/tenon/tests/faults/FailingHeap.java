@@ -21,7 +21,6 @@ import java.util.jar.JarFile;
  * leaves most places untried.
  */
 public final class FailingHeap {
-    private static final OutOfMemoryError FULL = new OutOfMemoryError("injected");
     /** The methods of the JDK's collections that may allocate. */
     private static final String ALLOCATING =
             "add|addAll|addFirst|push|put|putIfAbsent|computeIfAbsent|copyOf|iterator|stream|toArray|reversed|subList";
@@ -51,7 +50,7 @@ public final class FailingHeap {
     public static void allocate() {
         if (Thread.currentThread().equals(victim) && allowed-- <= 0 && failuresLeft-- > 0) {
             firstFailure = firstFailure == null ? new Throwable().getStackTrace() : firstFailure;
-            throw FULL;
+            throw new OutOfMemoryError("injected");
         }
     }
 

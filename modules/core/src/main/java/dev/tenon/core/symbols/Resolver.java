@@ -21,11 +21,8 @@ import dev.tenon.core.link.ObjectPlatform.Directives;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.support.Options;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +37,7 @@ public final class Resolver {
     private final Shadows shadows;
     private final FinalBindings finalBindings;
     private final Substitutes substitutes = new Substitutes();
-    /** From a name that is referred to, to the name that the reference goes to instead. */
-    private final Map<Integer, String> wrapped = new HashMap<>();
+    private final Interning interning;
 
     private final List<Problem> problems = new ArrayList<>();
     /** Names whose winner was withdrawn while there were other candidates. */
@@ -55,10 +51,7 @@ public final class Resolver {
         this.archives = archives;
         shadows = new Shadows(library);
         finalBindings = new FinalBindings(library);
-        for (String name : library.settings.wrapped()) {
-            wrapped.put(table.intern(name), "__wrap_" + name);
-            wrapped.put(table.intern("__real_" + name), name);
-        }
+        interning = new Interning(library);
     }
 
     public Substitutes substitutes() {
@@ -89,7 +82,7 @@ public final class Resolver {
         synchronized (table) {
             int counted = 0;
             try {
-                copyEntries(unit, knownIds);
+                interning.makeEntries(unit, knownIds);
                 if (unit.directives != Directives.NONE) {
                     library.demands.add(unit, unit.directives, problems);
                 }
@@ -128,7 +121,7 @@ public final class Resolver {
         synchronized (table) {
             int counted = 0;
             try {
-                copyEntries(stubs, null);
+                interning.makeEntries(stubs, null);
                 for (int entry = 0; entry < stubs.ids.length; entry++) {
                     int bodyEntry = bodyEntries.get(entry);
                     count(stubs, entry, 1);
@@ -152,62 +145,6 @@ public final class Resolver {
         synchronized (table) {
             shadows.putUnder(body, entry);
             body.flags[entry] &= ~UnitEntries.HAS_STUB;
-        }
-    }
-
-    private void copyEntries(LinkUnit unit, int @Nullable [] knownIds) {
-        SymbolList symbols = unit.definitions().symbols();
-        int count = symbols.count();
-        int[] flags = symbols.copyFlags();
-        int[] comdats = null;
-        for (int entry = 0; symbols.hasComdats() && entry < count; entry++) {
-            if (symbols.comdat(entry) >= 0) {
-                comdats = comdats == null ? new int[count] : comdats;
-                comdats[entry] = symbols.comdat(entry) + 1;
-            }
-        }
-        unit.ids = knownIds == null ? table.intern(symbols.names()) : table.intern(symbols.names(), knownIds);
-        unit.flags = flags;
-        unit.sizes = symbols.sizes();
-        unit.comdats = comdats;
-        if (!unit.directives.references().isEmpty()
-                || !unit.directives.aliases().isEmpty()) {
-            addReferences(unit, unit.directives.references(), unit.directives.aliases());
-        }
-        if (!wrapped.isEmpty() && !unit.isSharedLibrary()) {
-            wrapReferences(unit);
-        }
-    }
-
-    private void addReferences(LinkUnit unit, List<String> names, Map<String, String> aliases) {
-        int entry = unit.ids.length;
-        int count = entry + names.size() + 2 * aliases.size();
-        int[] ids = Arrays.copyOf(unit.ids, count);
-        int[] flags = Arrays.copyOf(unit.flags, count);
-        for (String name : names) {
-            flags[entry] = REFERENCE;
-            ids[entry++] = table.intern(name);
-        }
-        for (Map.Entry<String, String> alias : aliases.entrySet()) {
-            flags[entry] = WEAK_REFERENCE;
-            ids[entry++] = table.intern(alias.getKey());
-            flags[entry] = WEAK_REFERENCE | SymbolList.ALIAS;
-            ids[entry++] = table.intern(alias.getValue());
-        }
-        unit.sizes = Arrays.copyOf(unit.sizes, count);
-        unit.comdats = unit.comdats == null ? null : Arrays.copyOf(unit.comdats, count);
-        unit.flags = flags;
-        unit.ids = ids;
-    }
-
-    private void wrapReferences(LinkUnit unit) {
-        for (int entry = 0; entry < unit.ids.length; entry++) {
-            String replacement = unit.binding(entry) < COMDAT ? wrapped.get(unit.ids[entry]) : null;
-            if (replacement != null) {
-                int id = table.intern(replacement);
-                table.release(unit.ids[entry]);
-                unit.ids[entry] = id;
-            }
         }
     }
 
