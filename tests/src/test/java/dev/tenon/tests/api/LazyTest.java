@@ -197,6 +197,20 @@ class LazyTest extends SessionFixture {
     }
 
     @Test
+    void lackOfMemoryThatLastsReachesTheHandler() {
+        library.add(c("lazy", "int missing(int); int f(int x) { return missing(x); }"), LAZY);
+        library.add(c("fallback", "int fallback(int x) { return -x; }"));
+        MemorySegment f = library.findOrThrow("f");
+        MemorySegment fallback = library.findOrThrow("fallback");
+        library.linkAgainst(_ -> {
+            throw new OutOfMemoryError("lasting");
+        });
+        onFailure = (_, _, _) -> Optional.of(fallback);
+        assertThat(callInt(f, 3)).isEqualTo(-3);
+        assertThat(failures).singleElement().asString().contains("f: ", "lasting");
+    }
+
+    @Test
     void handlerMayAddWhatIsMissingAndTryAgain() {
         library.add(c("lazy", "int missing(int); int f(int x) { return missing(x); }"), LAZY);
         Path cure = c("cure", "int missing(int x) { return 2 * x; }");

@@ -77,10 +77,13 @@ final class LazyCalls implements LazyBody.Router {
         boolean interrupted = false;
         try {
             for (int pauses = 0; ; pauses++) {
+                boolean last = pauses == PAUSES_FOR_MEMORY;
                 try {
-                    return Pinning.isNeeded() ? Pinning.call(() -> bind(key, (int) stub)) : bind(key, (int) stub);
+                    return Pinning.isNeeded()
+                            ? Pinning.call(() -> bind(key, (int) stub, last))
+                            : bind(key, (int) stub, last);
                 } catch (OutOfMemoryError shortage) {
-                    if (pauses == PAUSES_FOR_MEMORY) {
+                    if (last) {
                         throw shortage;
                     }
                     interrupted |= Thread.interrupted();
@@ -96,7 +99,8 @@ final class LazyCalls implements LazyBody.Router {
         }
     }
 
-    private long bind(long key, int stub) {
+    /** A lack of memory is thrown, for another try. On the last one it goes to the handler, like any failure. */
+    private long bind(long key, int stub, boolean last) {
         Target target = targets.get(key);
         if (target == null) {
             return giveUp("a lazy function was called after it had closed");
@@ -111,13 +115,14 @@ final class LazyCalls implements LazyBody.Router {
                 }
             });
         } catch (LinkException failure) {
-            if (failure.getCause() instanceof OutOfMemoryError shortage && !body.isLinked()) {
+            if (failure.getCause() instanceof OutOfMemoryError shortage && !body.isLinked() && !last) {
                 throw shortage;
             }
             return redirect(body, name, failure);
-        } catch (OutOfMemoryError shortage) {
-            throw shortage;
         } catch (RuntimeException | Error e) {
+            if (e instanceof OutOfMemoryError && !last) {
+                throw e;
+            }
             return redirect(body, name, body.origin().error(Problem.Kind.UNIT_FAILED, "could not be linked: " + e, e));
         }
     }
