@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import dev.tenon.core.SymbolState;
@@ -208,6 +209,24 @@ class LazyTest extends SessionFixture {
         onFailure = (_, _, _) -> Optional.of(fallback);
         assertThat(callInt(f, 3)).isEqualTo(-3);
         assertThat(failures).singleElement().asString().contains("f: ", "lasting");
+    }
+
+    @Test
+    void recordedLackOfMemoryIsNotWaitedOut() {
+        library.add(c("lazy", "int missing(int); int f(int x) { return missing(x); }"), LAZY);
+        library.add(c("fallback", "int fallback(int x) { return -x; }"));
+        MemorySegment f = library.findOrThrow("f");
+        MemorySegment fallback = library.findOrThrow("fallback");
+        List<Problem> recorded =
+                assertFails(Problem.Kind.UNDEFINED_SYMBOL, library::check).problems();
+        List<String> asked = new CopyOnWriteArrayList<>();
+        library.linkAgainst(name -> {
+            asked.add(name);
+            throw new LinkException(recorded, new OutOfMemoryError());
+        });
+        onFailure = (_, _, _) -> Optional.of(fallback);
+        assertThat(callInt(f, 3)).isEqualTo(-3);
+        assertThat(asked).containsExactly("missing", "missing");
     }
 
     @Test

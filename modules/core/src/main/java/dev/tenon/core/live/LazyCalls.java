@@ -17,6 +17,7 @@ import java.lang.invoke.MethodHandles;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,15 @@ final class LazyCalls implements LazyBody.Router {
     private final long entry;
     private final long binder;
 
-    private record Target(LazyBody lazy, StubUnit stubs) {}
+    private record Target(LazyBody lazy, StubUnit stubs, AtomicReference<@Nullable Problem> latest) {
+        /** Code that has failed to start gives the very same problem each time, and waiting for memory cannot mend it. */
+        @SuppressWarnings("ReferenceEquality")
+        boolean isNew(LinkException failure) {
+            Problem first =
+                    failure.problems().isEmpty() ? null : failure.problems().getFirst();
+            return latest.getAndSet(first) != first;
+        }
+    }
 
     /** No lock may be held. */
     LazyCalls(SessionCore session, Linkings linkings, @Nullable LazyFailureHandler handler) {
@@ -63,7 +72,8 @@ final class LazyCalls implements LazyBody.Router {
 
     @Override
     public void connect(LazyBody lazy, StubUnit stubs) {
-        targets.put(((StubDefinitions.OnFirstCall) stubs.route).key(), new Target(lazy, stubs));
+        targets.put(
+                ((StubDefinitions.OnFirstCall) stubs.route).key(), new Target(lazy, stubs, new AtomicReference<>()));
     }
 
     @Override
@@ -115,7 +125,10 @@ final class LazyCalls implements LazyBody.Router {
                 }
             });
         } catch (LinkException failure) {
-            if (failure.getCause() instanceof OutOfMemoryError shortage && !body.isLinked() && !last) {
+            if (failure.getCause() instanceof OutOfMemoryError shortage
+                    && !body.isLinked()
+                    && !last
+                    && target.isNew(failure)) {
                 throw shortage;
             }
             return redirect(body, name, failure);
