@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
  */
 final class LinuxAArch64 extends LinuxMachine {
     private static final int EM_AARCH64 = 183;
+    private static final int R_AARCH64_ABS64 = 257;
     private static final int R_AARCH64_TLS_DTPMOD = 1028;
     private static final int R_AARCH64_TLS_DTPREL = 1029;
     private static final int R_AARCH64_TLS_TPREL = 1030;
@@ -32,7 +33,7 @@ final class LinuxAArch64 extends LinuxMachine {
     private volatile long clearCache;
 
     private LinuxAArch64() {
-        super("aarch64", EM_AARCH64, R_AARCH64_TLS_DTPMOD, R_AARCH64_TLS_DTPREL, R_AARCH64_TLS_TPREL);
+        super("aarch64", EM_AARCH64, R_AARCH64_ABS64, R_AARCH64_TLS_DTPMOD, R_AARCH64_TLS_DTPREL, R_AARCH64_TLS_TPREL);
     }
 
     /** Declared with the general type, so that the verifier does not load this class on other machines. */

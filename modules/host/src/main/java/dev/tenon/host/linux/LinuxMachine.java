@@ -13,15 +13,19 @@ abstract class LinuxMachine {
 
     final int elfNumber;
 
+    /** The dynamic relocation for a symbol's whole address. */
+    final int absolute;
+
     /** The dynamic relocations for a thread-local's module, its offset there, and its offset from the thread pointer. */
     final int tlsModule;
 
     final int tlsOffset;
     final int tlsFixedOffset;
 
-    LinuxMachine(String name, int elfNumber, int tlsModule, int tlsOffset, int tlsFixedOffset) {
+    LinuxMachine(String name, int elfNumber, int absolute, int tlsModule, int tlsOffset, int tlsFixedOffset) {
         this.name = name;
         this.elfNumber = elfNumber;
+        this.absolute = absolute;
         this.tlsModule = tlsModule;
         this.tlsOffset = tlsOffset;
         this.tlsFixedOffset = tlsFixedOffset;

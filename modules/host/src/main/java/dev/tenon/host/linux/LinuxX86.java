@@ -6,12 +6,13 @@ import java.nio.ByteBuffer;
 /** x86-64, whose processors keep their instruction caches coherent by themselves. */
 final class LinuxX86 extends LinuxMachine {
     private static final int EM_X86_64 = 62;
+    private static final int R_X86_64_64 = 1;
     private static final int R_X86_64_DTPMOD64 = 16;
     private static final int R_X86_64_DTPOFF64 = 17;
     private static final int R_X86_64_TPOFF64 = 18;
 
     LinuxX86() {
-        super("x86_64", EM_X86_64, R_X86_64_DTPMOD64, R_X86_64_DTPOFF64, R_X86_64_TPOFF64);
+        super("x86_64", EM_X86_64, R_X86_64_64, R_X86_64_DTPMOD64, R_X86_64_DTPOFF64, R_X86_64_TPOFF64);
     }
 
     @Override

@@ -49,6 +49,7 @@ final class SyntheticDsoWriter {
     private static final int GLOBAL_OBJECT = 0x11;
     private static final int GLOBAL_FUNC = 0x12;
     private static final int GLOBAL_TLS = 0x16;
+    private static final int GLOBAL_IFUNC = 0x1a;
     private static final int SHN_ABS = 0xfff1;
 
     private final List<Long> questions = new ArrayList<>();
@@ -92,6 +93,11 @@ final class SyntheticDsoWriter {
     /** Has the loader call a function before any constructor of the libraries that come with this one. */
     void callFirst(long function) {
         initializer = function;
+    }
+
+    /** Has the loader call a function when it has applied the relocations that were asked for so far. */
+    void callWhileRelocating(long function) {
+        ask(LinuxMachine.OWN.absolute, symbol("__tenon_resolver", GLOBAL_IFUNC, SHN_ABS, function, 0));
     }
 
     void export(Export export) {
