@@ -1,5 +1,5 @@
 /*
- * What a unit asks to have done when it goes: exit handlers, destructors and thread-specific keys.
+ * What a unit asks to have done when it goes: exit handlers and destructors.
  *
  * glibc can run one handle's handlers, but only by reading its whole list, and not several handles' in the order in
  * which they were registered. So they are kept here, and glibc has one handler that runs them all. None of this calls
@@ -7,16 +7,10 @@
  */
 #include "handler_list.h"
 #include "machine.h"
-#include <limits.h>
-#include <pthread.h>
 
 int real_cxa_atexit(void (*)(void *, int), void *, void *) REAL(__cxa_atexit);
-int real_key_create(pthread_key_t *, void (*)(void *)) REAL(pthread_key_create);
-int real_key_delete(pthread_key_t) REAL(pthread_key_delete);
 
 extern struct unit __dso_handle;
-
-static struct handler *keys[PTHREAD_KEYS_MAX];
 
 /* Apart, since gcc takes two calls that differ only in their convention for one. */
 __attribute__((noinline)) static void call_win64(WIN64_ABI void (*function)(void *), void *argument) {
@@ -24,21 +18,19 @@ __attribute__((noinline)) static void call_win64(WIN64_ABI void (*function)(void
 }
 
 static void call(const struct handler *handler, int status) {
-    if (handler->kind == KEY) keys[(uintptr_t)handler->argument] = NULL;
     release(&lock);
     switch (handler->kind) {
     case TAKES_ARGUMENT: ((void (*)(void *))handler->function)(handler->argument); break;
     case TAKES_STATUS: ((void (*)(int, void *))handler->function)(status, handler->argument); break;
     case IS_WIN64: call_win64(handler->function, handler->argument); break;
-    case KEY: real_key_delete((uintptr_t)handler->argument); break;
     }
     acquire(&lock);
 }
 
-static void run_matching(void *handle, int status) {
+static void run_matching(void *handle, enum turn earliest, int status) {
     acquire(&lock);
     for (struct handler *handler = newest; handler;) {
-        if (handler->kind != KEY && (!handle || handler->handle == handle)) {
+        if (handler->turn >= earliest && (!handle || handler->handle == handle)) {
             run(handler, status);
             handler = newest;
         } else {
@@ -51,12 +43,12 @@ static void run_matching(void *handle, int status) {
 static void run_at_exit(__attribute__((unused)) void *nothing, int status) {
     switch (__tenon_exit_policy) {
     case SHUTDOWN_HOOK_RUNS_HANDLERS:
-        if (!is_vm_thread()) run_matching(NULL, status);
+        run_matching(NULL, is_vm_thread() ? AFTER_THREADS : AT_CLOSE, status);
         break;
     case EXIT_RUNS_HANDLERS:
         /* With no handler left, this may also be the unloading of this very helper. */
         if (newest) __tenon_jvm_gone = 1;
-        run_matching(NULL, status);
+        run_matching(NULL, AT_CLOSE, status);
         break;
     case HANDLERS_ARE_ABANDONED: break;
     }
@@ -69,14 +61,12 @@ static int add(enum kind kind, void *function, void *argument, void *handle, str
         real_cxa_atexit(run_at_exit, NULL, &__dso_handle);
     }
     struct handler *handler = enlist(kind, function, argument, handle, unit);
-    if (kind == KEY) keys[(uintptr_t)argument] = handler;
     release(&lock);
     return handler ? 0 : -1;
 }
 
 /* Stops all of the session's units, for HelperSetup.java. */
 long __tenon_run_handlers(void) {
-    run_matching(NULL, 0);
     run_all();
     return 0;
 }
@@ -89,7 +79,7 @@ int __tenon_win64_atexit(void *function, void *argument, struct unit *caller) {
     return add(IS_WIN64, function, argument, caller, caller);
 }
 
-void __tenon_cxa_finalize(void *handle) { run_matching(handle, 0); }
+void __tenon_cxa_finalize(void *handle) { run_matching(handle, AT_CLOSE, 0); }
 
 int __tenon_atexit(void *function, UNUSED_2, UNUSED_3, struct unit *caller) {
     return add(TAKES_ARGUMENT, function, NULL, caller, caller);
@@ -97,19 +87,4 @@ int __tenon_atexit(void *function, UNUSED_2, UNUSED_3, struct unit *caller) {
 
 int __tenon_on_exit(void *function, void *argument, UNUSED_3, struct unit *caller) {
     return add(TAKES_STATUS, function, argument, caller, caller);
-}
-
-/* A key that outlived its destructor's code would crash the next thread to end. */
-int __tenon_key_create(pthread_key_t *key, void (*destructor)(void *), UNUSED_3, struct unit *caller) {
-    int error = real_key_create(key, destructor);
-    if (!error && destructor) add(KEY, NULL, (void *)(uintptr_t)*key, NULL, caller);
-    return error;
-}
-
-int __tenon_key_delete(pthread_key_t key) {
-    acquire(&lock);
-    struct handler *handler = key < PTHREAD_KEYS_MAX ? keys[key] : NULL;
-    if (handler) run(handler, 0);
-    release(&lock);
-    return handler ? 0 : real_key_delete(key);
 }

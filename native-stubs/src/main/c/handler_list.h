@@ -4,7 +4,14 @@
 
 #include <stdlib.h>
 
-enum kind { TAKES_ARGUMENT, TAKES_STATUS, IS_WIN64, KEY };
+enum kind { TAKES_ARGUMENT, TAKES_STATUS, IS_WIN64 };
+
+/* When a handler runs. ExitHandler.java has the same numbers. */
+enum turn {
+    AT_CLOSE,
+    WITH_MEMORY,   /* when the unit's memory goes, since others go on using its variable */
+    AFTER_THREADS, /* then too, or at exit: other threads have yet to destroy their thread-locals */
+};
 
 /* UnitRecord.java knows the first three fields. */
 struct handler {
@@ -16,13 +23,13 @@ struct handler {
     struct handler *older, *newer;
     uint64_t sequence;
     enum kind kind;
-    int postponed; /* runs when the unit's memory goes, rather than when it closes */
+    enum turn turn;
 };
 
 /* The functions that Java calls. */
 struct registry {
     void (*finalize)(struct unit **units, size_t count, int postponed_too);
-    void (*hand_over)(struct handler *handler, struct unit *survivor, int postponed);
+    void (*hand_over)(struct handler *handler, struct unit *survivor, enum turn turn);
 };
 
 static const struct registry registry;
@@ -68,17 +75,15 @@ static struct handler *enlist(enum kind kind, void *function, void *argument, vo
     struct handler *handler = malloc(sizeof *handler);
     if (!handler) return NULL;
     *handler = (struct handler){.function = function, .argument = argument, .handle = handle, .older = newest,
-                                .sequence = ++changes, .kind = kind, .postponed = kind == KEY};
+                                .sequence = ++changes, .kind = kind};
     if (newest) newest->newer = handler;
     newest = handler;
     join_unit(handler, unit);
     return handler;
 }
 
-/* Destructors may still use their keys, so those go last. */
 static int runs_earlier(const void *first, const void *second) {
     const struct handler *a = *(struct handler *const *)first, *b = *(struct handler *const *)second;
-    if ((a->kind == KEY) != (b->kind == KEY)) return a->kind == KEY ? 1 : -1;
     return a->sequence < b->sequence ? 1 : -1;
 }
 
@@ -86,7 +91,7 @@ static size_t gather(struct unit **units, size_t count, int postponed_too, struc
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
         for (struct handler *handler = units[i]->handlers; handler; handler = handler->next)
-            if (postponed_too || !handler->postponed) {
+            if (postponed_too || handler->turn == AT_CLOSE) {
                 if (into) into[found] = handler;
                 found++;
             }
@@ -108,14 +113,12 @@ static void finalize(struct unit **units, size_t count, int postponed_too) {
     release(&lock);
 }
 
-static void hand_over(struct handler *handler, struct unit *survivor, int postponed) {
+static void hand_over(struct handler *handler, struct unit *survivor, enum turn turn) {
     acquire(&lock);
-    if (handler->kind != KEY) {
-        handler->postponed = postponed;
-        if (survivor != handler->unit) {
-            leave_unit(handler);
-            join_unit(handler, survivor);
-        }
+    handler->turn = turn;
+    if (survivor != handler->unit) {
+        leave_unit(handler);
+        join_unit(handler, survivor);
     }
     release(&lock);
 }

@@ -1,26 +1,18 @@
-/* Counts the destructors of thread-locals that have yet to run, so that their unit's memory stays until they have. */
-#include "unit.h"
+/* Hands the destructors of a unit's thread-locals to the thread registry, so that its memory stays until they have run. */
+#include "thread_registry.h"
 
-int real_thread_atexit(void *, void *, void *) REAL(__cxa_thread_atexit_impl);
+const char __tenon_session_mark;
 
-/* The same count for the whole session, for HelperSetup.java. As in a unit, zeros are a semaphore at 0. */
-static long pending;
-static sem_t done;
-
-long __tenon_threads_pending(void) { return __atomic_load_n(&pending, __ATOMIC_SEQ_CST); }
+/* These two are for HelperSetup.java, and are about all of the session's units. */
+long __tenon_threads_pending(void) { return thread_use(&__tenon_session_mark, &__tenon_session_mark + 1, 0); }
 
 long __tenon_await_threads(void) {
-    while (__tenon_threads_pending())
-        if (sem_wait(&done) == 0) __atomic_sub_fetch(&pending, 1, __ATOMIC_SEQ_CST);
+    retire_and_wait(&__tenon_session_mark, &__tenon_session_mark + 1);
     return 0;
 }
 
 int __tenon_thread_atexit(void *destructor, void *object, void *handle, struct unit *caller) {
     struct unit *unit = owner_of(handle, caller);
-    __atomic_add_fetch(&unit->thread_destructors, 1, __ATOMIC_SEQ_CST);
-    /* This runs after the destructor. It is the C library's, so no linked code is running once the count is in. */
-    real_thread_atexit(sem_post, &unit->thread_destructors_done, unit);
-    __atomic_add_fetch(&pending, 1, __ATOMIC_SEQ_CST);
-    real_thread_atexit(sem_post, &done, unit);
-    return real_thread_atexit(destructor, object, unit);
+    unit->known_to_registry = 1;
+    return add_destructor(destructor, object, unit, &__tenon_session_mark);
 }

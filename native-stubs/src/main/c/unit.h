@@ -47,11 +47,13 @@ struct unit {
     struct handler *handlers;        /* the newest first */
     const struct registry *registry; /* set with the first handler */
     uint64_t known_to_libc;          /* __cxa_finalize has something to forget */
-    uint64_t thread_destructors;     /* how many were registered... */
+    uint64_t thread_destructors;     /* how many a COFF unit has registered... */
     sem_t thread_destructors_done;   /* ...and how many have returned */
+    uint64_t known_to_registry;      /* the thread registry may have its keys or its destructors */
+    uint64_t is_retired;             /* its thread-locals may be destroyed before their threads end */
 };
 
-_Static_assert(sizeof(struct unit) == 80, "UnitRecord.java allocates 80 bytes");
+_Static_assert(sizeof(struct unit) == 96, "UnitRecord.java allocates 96 bytes");
 
 /* What the C library's exit does about the session's handlers. HelperSetup.java has the same numbers. */
 enum exit_policy {

@@ -17,7 +17,7 @@ struct thread {
     uint64_t hooks_seen;
     struct thread *next, **link;
     struct destructor *destructors; /* the newest first */
-    bool is_ending;
+    bool is_ending, is_destroying, is_started_by_code;
 #ifndef _WIN32
     void **slots;
     size_t slot_count;

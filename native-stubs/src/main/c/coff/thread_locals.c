@@ -190,8 +190,28 @@ void win64_run_postponed_hooks(void) {
 /* Called where __tls_guard is false. */
 OWN(void, __dyn_tls_on_demand_init, void) { win64_run_postponed_hooks(); }
 
+/* A pooled thread never ends, so it catches up with closed code here. One that the code started may still be in it. */
+static void destroy_retired_variables(struct thread *thread) {
+    if (thread->is_started_by_code || thread->is_ending || thread->is_destroying) return;
+    thread->is_destroying = true;
+    for (struct destructor **link = &thread->destructors, *due; (due = *link);)
+        if (due->unit && __atomic_load_n(&due->unit->is_retired, __ATOMIC_ACQUIRE)) {
+            /* It stays on the list while it runs, which keeps the thread's region. */
+            due->function(due->object);
+            for (link = &thread->destructors; *link != due;) link = &(*link)->next;
+            *link = due->next;
+            sem_post(&due->unit->thread_destructors_done);
+            free(due);
+            link = &thread->destructors;
+        } else {
+            link = &due->next;
+        }
+    thread->is_destroying = false;
+}
+
 int add_thread_destructor(WIN64 void (*function)(void *), void *object, struct unit *unit) {
     struct thread *thread = this_thread();
+    destroy_retired_variables(thread);
     struct destructor *destructor = malloc(sizeof *destructor);
     if (!destructor) return -1;
     if (unit) __atomic_add_fetch(&unit->thread_destructors, 1, __ATOMIC_SEQ_CST);

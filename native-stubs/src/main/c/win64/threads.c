@@ -1,6 +1,7 @@
 /* Starting and ending threads: kernel32's way, the C runtime's, and that of MinGW's POSIX threads. */
 #include "object.h"
 #include "coff/thread.h"
+#include "thread_registry.h"
 #include <errno.h>
 #include <sched.h>
 #include <setjmp.h>
@@ -40,6 +41,8 @@ static void *run(void *handle) {
     struct thread *thread = this_thread();
     thread->handle = &started->object;
     thread->finished = finished;
+    thread->is_started_by_code = true;
+    thread_enters(started->function);
     started->id = gettid();
     signal_object(&started->announced);
     await(&started->resumed);

@@ -14,6 +14,7 @@ intptr_t msvcrt_begin(void *, unsigned, void *) MSVCRT(_beginthread);
 static DWORD run(struct start *stored) {
     struct start start = *stored;
     free(stored);
+    this_thread()->is_started_by_code = true;
     catch_up();
     DWORD result = in_top_frame(start.function, (intptr_t)start.argument, 0, 0);
     end_this_thread();

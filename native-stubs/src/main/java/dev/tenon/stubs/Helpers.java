@@ -20,8 +20,17 @@ public final class Helpers {
      * It is empty if it was not built.
      */
     public static Optional<byte[]> archive(String host, String name) {
-        try (InputStream archive = Helpers.class.getResourceAsStream(host + "/" + name + ".a")) {
-            return archive == null ? Optional.empty() : Optional.of(archive.readAllBytes());
+        return read(host + "/" + name + ".a");
+    }
+
+    /** Returns the shared library in {@code src/main/c/registry} for a Linux host. It is empty if it was not built. */
+    public static Optional<byte[]> threadRegistry(String host) {
+        return read(host + "/registry.so");
+    }
+
+    private static Optional<byte[]> read(String resource) {
+        try (InputStream bytes = Helpers.class.getResourceAsStream(resource)) {
+            return bytes == null ? Optional.empty() : Optional.of(bytes.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

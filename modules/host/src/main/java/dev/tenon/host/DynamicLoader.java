@@ -4,11 +4,19 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The system's loader of shared libraries, which also owns thread-local storage. */
 public interface DynamicLoader {
+    /** The functions of which a process has one set, whoever supplies it. */
+    List<String> ALLOCATOR = List.of(
+            "malloc", "free", "calloc", "realloc", "aligned_alloc", "memalign", "posix_memalign", "malloc_usable_size");
+
+    /** A monitor for all sessions. While it is held, Tenon loads and unloads no library, so a plan stays true. */
+    Object lock();
+
     /** Opens a library by its path or its name, to stay even if Tenon goes; null if it cannot be. */
     @Nullable
     SharedLibrary open(String name);
@@ -17,13 +25,30 @@ public interface DynamicLoader {
      * What to ask for to get the file that is at this path now. A library's {@code $ORIGIN} comes from it, so links
      * stay.
      */
-    default String nameOf(Path file) {
-        return file.toAbsolutePath().toString();
-    }
+    String nameOf(Path file);
+
+    /** Whether the loader can map the file of this name. Otherwise only a copy can be loaded. */
+    boolean canLoadInPlace(String name);
 
     /** Opens a library only if the process has it loaded already. */
     @Nullable
     SharedLibrary openIfLoaded(String name);
+
+    /** Takes hold of a library that is loaded; null if there is none of this name. */
+    @Nullable
+    HeldLibrary hold(String name);
+
+    /** Where a library was loaded from. */
+    String pathOf(SharedLibrary library);
+
+    /** Whether some session has loaded it as its {@linkplain Arrival.Trait#OWN own}. */
+    boolean isPrivate(SharedLibrary library);
+
+    /** Whether the library of this name was loaded from a copy, which the loader does not know to be its file's. */
+    boolean isCopy(String name);
+
+    /** The functions with which code starts threads, or has them call it as they end. */
+    Set<String> threadFunctions();
 
     /**
      * Registers an unload cleanup, and returns its number: if this library, which calls linked code, cannot be
@@ -47,6 +72,12 @@ public interface DynamicLoader {
     /** Gives bytes a path that the loader can open, with no file on any disk. */
     MemoryFile memoryFile(MemorySegment bytes);
 
+    /** An empty file for a library of its own, whose name ends as this one does. */
+    LibraryCopy newCopy(String name);
+
+    /** An empty file for a library that is to be loaded in place of a file, under what {@link #nameOf} has said. */
+    LibraryCopy newCopyOfFile(String name);
+
     /** Loads libraries together, so that each sees the exports first, and then the others in order. */
     LoadedGroup load(Request request);
 
@@ -55,16 +86,12 @@ public interface DynamicLoader {
     TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
 
     /**
-     * Runs a library's destructors without unloading it, for a JVM that is about to exit: other threads may still be in
-     * its code, and by the time the system's loader got to the destructors they could no longer call Java.
-     */
-    void runDestructors(SharedLibrary library);
-
-    /**
      * What to load.
      *
      * @param threadLocals variables of the libraries that must be located
      * @param global whether libraries that anyone loads later see the exports too
+     * @param arrivals the libraries that are not loaded yet, listed or needed, as far as they are known
+     * @param guest whether the JVM goes on afterwards, and must be left as it was
      * @param beforeConstructors called when the libraries' addresses are known, and none of their code has been started
      */
     record Request(
@@ -73,7 +100,16 @@ public interface DynamicLoader {
             List<TlsQuery> threadLocals,
             List<Path> runPath,
             boolean global,
-            @Nullable Consumer<LoadedGroup> beforeConstructors) {}
+            List<Arrival> arrivals,
+            boolean guest,
+            @Nullable Consumer<LoadedGroup> beforeConstructors) {
+
+        /** For libraries that are all loaded already. */
+        public static Request ofLoaded(
+                List<String> libraries, List<Export> exports, List<TlsQuery> threadLocals, boolean global) {
+            return new Request(libraries, exports, threadLocals, List.of(), global, List.of(), false, null);
+        }
+    }
 
     record Export(String name, long address, long size, boolean function) {}
 
@@ -134,6 +170,29 @@ public interface DynamicLoader {
 
         @Override
         void close();
+    }
+
+    /** A library's bytes on their way to the loader. Close it if they do not get there. */
+    interface LibraryCopy extends MemoryFile {
+        /** What the library is known by once it is loaded. The path is only good for loading it. */
+        String name();
+
+        /** Later pieces overwrite earlier ones. */
+        void write(List<Piece> pieces);
+
+        record Piece(long offset, MemorySegment bytes) {}
+    }
+
+    /** Closing it unloads the library if that was its last user, as soon as no thread can call into it any more. */
+    interface HeldLibrary extends SharedLibrary {
+        /**
+         * Runs its destructors without unloading it, for a JVM that is about to exit: other threads may still be in its
+         * code, and by the time the system's loader got to the destructors they could no longer call Java.
+         */
+        void runDestructors();
+
+        /** May be asked after closing. */
+        boolean isLoaded();
     }
 
     interface TlsBlock extends AutoCloseable {

@@ -23,6 +23,11 @@ public interface Executor {
     /** The same with up to six arguments. */
     long call(long function, long[] arguments);
 
+    /** The same for a constructor or a destructor of a guest, which must not change the JVM's floating-point modes. */
+    default long callAsGuest(long function, long first, long second, long third, long fourth) {
+        return call(function, first, second, third, fourth);
+    }
+
     /** Calls an indirect function's resolver, with the arguments that the system's loader gives one. */
     default long callResolver(long resolver) {
         return call(resolver, 0, 0, 0, 0);

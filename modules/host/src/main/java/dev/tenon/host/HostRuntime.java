@@ -106,6 +106,11 @@ public abstract class HostRuntime implements RuntimeSymbols {
         return false;
     }
 
+    /** What linked code gets for a name of one of those libraries, or 0. */
+    public long systemAddress(DynamicLoader.SharedLibrary part, String name) {
+        return host.loader().systemAddress(part, name);
+    }
+
     /** Whether the session must use the copy of this shared library that the whole process shares. */
     public boolean isSharedWithProcess(String soname) {
         return false;

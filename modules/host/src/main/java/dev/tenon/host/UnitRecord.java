@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
  * unit.h. It is read through its block, so asking needs no {@link Executor}.
  */
 public final class UnitRecord {
-    public static final int SIZE = 80;
+    public static final int SIZE = 96;
 
     private static final long MAGIC = 0x74696e756e6f6e65L;
     private static final int HANDLERS = 16;
@@ -15,6 +15,8 @@ public final class UnitRecord {
     private static final int KNOWN_TO_LIBC = 32;
     private static final int THREAD_DESTRUCTORS = 40;
     private static final int THREAD_DESTRUCTORS_DONE = 48;
+    private static final int KNOWN_TO_REGISTRY = 80;
+    private static final int IS_RETIRED = 88;
 
     private final Block block;
     private final ByteBuffer fields;
@@ -48,7 +50,26 @@ public final class UnitRecord {
         return fields.getLong(KNOWN_TO_LIBC) != 0;
     }
 
-    /** The second count is a semaphore, whose value glibc keeps in the low half of its first word. */
+    /** Whether the {@link ThreadWatch} may have keys or destructors under the record's address. */
+    public boolean isKnownToRegistry() {
+        return fields.getLong(KNOWN_TO_REGISTRY) != 0;
+    }
+
+    public void markKnownToRegistry() {
+        fields.putLong(KNOWN_TO_REGISTRY, 1);
+    }
+
+    /** Lets threads destroy a COFF unit's thread-locals before they end. */
+    public void retire() {
+        fields.putLong(IS_RETIRED, 1);
+    }
+
+    /** Whether it has ever registered a destructor for a thread's end, or a key. */
+    public boolean hasThreadTies() {
+        return isKnownToRegistry() || fields.getLong(THREAD_DESTRUCTORS) != 0;
+    }
+
+    /** For COFF, whose adapters keep their own lists. The second count is a semaphore, whose value glibc keeps in the low half of its first word. */
     public boolean awaitsThreadDestructors() {
         return fields.getInt(THREAD_DESTRUCTORS_DONE) != fields.getInt(THREAD_DESTRUCTORS);
     }

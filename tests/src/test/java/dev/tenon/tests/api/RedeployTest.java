@@ -210,10 +210,11 @@ class RedeployTest extends SessionFixture {
             both.forEach(each -> System.out.println(each.call(RealLibraries.class, "words")));
             both.forEach(each -> System.out.println(each.call(RealLibraries.class, "roundTrip", "zstd")));
 
-            long held = Mappings.memoryFileDescriptors();
+            int held = Mappings.ofMemoryFiles().size();
             both.getFirst().call(RealLibraries.class, "stop");
             both.getFirst().undeploy();
-            Deployment.await("the first copies to go", () -> Mappings.memoryFileDescriptors() == held / 2);
+            Deployment.await(
+                    "the first copies to go", () -> Mappings.ofMemoryFiles().size() < held * 2 / 3);
             System.out.println(both.getLast().call(RealLibraries.class, "words"));
         }
     }

@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
-import dev.tenon.core.Problem.Kind;
 import dev.tenon.core.Unit;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -110,17 +109,14 @@ class SharedLibraryTest extends SessionFixture {
     }
 
     @Test
-    void aRebuiltFileThatWouldGetTheOldOnesVariablesIsRefused() {
+    void aRebuiltFileDoesNotGetTheOldOnesVariables() {
         String source =
                 "#include <memory>\ninline int rebuiltLimit = V; API int f() { return *std::make_shared<int>(rebuiltLimit); }";
         library.add(shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=1")));
         assertThat(callInt(library, "f")).isEqualTo(1);
         Library next = newLibrary("next");
-        Path rebuilt = shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=2"));
-        assertThat(assertFails(Kind.UNSUPPORTED, () -> next.add(rebuilt)))
-                .hasMessageContainingAll("libunique.so", "'rebuiltLimit'", "-fno-gnu-unique");
-        next.add(shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=3", "-fno-gnu-unique")));
-        assertThat(callInt(next, "f")).isEqualTo(3);
+        next.add(shared("libunique.so", cxx("unique", source, "-fPIC", "-DV=2")));
+        assertThat(List.of(callInt(next, "f"), callInt(library, "f"))).containsExactly(2, 1);
     }
 
     @Test

@@ -178,7 +178,7 @@ class ThreadLocalTest extends SessionFixture {
     }
 
     @Test
-    void keyOfUnloadedCodeDoesNotCallItWhenAThreadEnds() {
+    void codeOfAClosedKeyStaysUntilItsLastValueIsDestroyed() {
         library.add(c("threads", """
                 #include <pthread.h>
                 #include <semaphore.h>
@@ -202,6 +202,6 @@ class ThreadLocalTest extends SessionFixture {
         assertThat(notes).containsExactly("destroyed");
         unit.close();
         assertThat(callInt(library, "finish")).isZero();
-        assertThat(notes).containsExactly("destroyed");
+        assertThat(notes).containsExactly("destroyed", "destroyed");
     }
 }

@@ -132,6 +132,9 @@ final class DeferredFrees {
             if (releases == null) {
                 // That may run code, so it comes while the edges still keep what the units need.
                 stopper.finish(free, keepsMemory);
+                for (int i = 0; i < held.size(); i++) {
+                    held.get(i).linkedImage().retire();
+                }
             }
             session.lock.lock();
             try {

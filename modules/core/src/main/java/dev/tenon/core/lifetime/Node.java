@@ -92,7 +92,7 @@ public final class Node implements UnitLife {
     }
 
     /** These units, and all that they need or share, however indirectly. */
-    static Set<LinkUnit> reachedFrom(Collection<LinkUnit> linked) {
+    public static Set<LinkUnit> reachedFrom(Collection<LinkUnit> linked) {
         Set<LinkUnit> reached = new HashSet<>();
         List<LinkUnit> work = new ArrayList<>(linked);
         while (!work.isEmpty()) {

@@ -38,6 +38,9 @@ public interface Image {
         return false;
     }
 
+    /** Says that no code uses the closed unit any more, so that threads need not end to be done with it. May run code. */
+    default void retire() {}
+
     /**
      * Whether another unit's copy of one of its variables may differ in a way that only an edit explains: the variable
      * is read-only, and the copy has other bytes, or has relocations, as a virtual table does. False for writable data,

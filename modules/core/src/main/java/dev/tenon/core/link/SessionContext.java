@@ -2,6 +2,7 @@ package dev.tenon.core.link;
 
 import dev.tenon.core.Library;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,9 @@ public interface SessionContext {
 
     /** The units of every library that are linked. */
     List<? extends BatchUnit> linkedUnits();
+
+    /** A linked unit, and all that it needs or shares, however indirectly. */
+    Set<? extends BatchUnit> reachedFrom(BatchUnit unit);
 
     LibrarySettings settingsOf(Library library);
 

@@ -3,6 +3,7 @@ package dev.tenon.core.session;
 import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.batch.Request;
+import dev.tenon.core.lifetime.Node;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Intermediate;
@@ -24,6 +25,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -169,6 +171,16 @@ final class PlatformView implements SessionContext {
     @Override
     public List<? extends BatchUnit> linkedUnits() {
         return Pinning.isNeeded() ? Pinning.call(this::listLinkedUnits) : listLinkedUnits();
+    }
+
+    @Override
+    public Set<? extends BatchUnit> reachedFrom(BatchUnit unit) {
+        core.lock.lock();
+        try {
+            return Node.reachedFrom(List.of((LinkUnit) unit));
+        } finally {
+            core.lock.unlock();
+        }
     }
 
     private List<LinkUnit> listLinkedUnits() {

@@ -133,6 +133,15 @@ public abstract class ProcessHost implements NativeHost {
         return invoke(function, arguments);
     }
 
+    protected abstract FloatState saveFloatState();
+
+    @Override
+    public long callAsGuest(long function, long first, long second, long third, long fourth) {
+        try (FloatState _ = saveFloatState()) {
+            return call(function, first, second, third, fourth);
+        }
+    }
+
     /** The same, for what serves the whole process and so has no host at hand. */
     public static long invoke(long function, long... arguments) {
         return Words.call(MemorySegment.ofAddress(function), arguments);

@@ -17,6 +17,9 @@ final class AddressSpace {
 
     private final List<Mapping> mappings = new ArrayList<>();
 
+    private boolean hasExecutableStack;
+    private int copiesOfCLibrary;
+
     private record Mapping(long start, long end, boolean executable) {}
 
     AddressSpace() {
@@ -31,6 +34,11 @@ final class AddressSpace {
             int space = maps.indexOf(' ', dash);
             long start = Long.parseUnsignedLong(maps, line, dash, 16);
             long room = maps.startsWith("[stack]", end - "[stack]".length()) ? STACK_ROOM : 0;
+            hasExecutableStack |= room != 0 && maps.charAt(space + 3) == 'x';
+            int file = maps.charAt(space + 3) == 'x' ? maps.lastIndexOf('/', end) : -1;
+            if (file > line && (maps.startsWith("/libc.so", file) || maps.startsWith("/libc-2.", file))) {
+                copiesOfCLibrary++;
+            }
             if (start >= 0) {
                 long stop = Long.parseUnsignedLong(maps, dash + 1, space, 16);
                 mappings.add(new Mapping(start - room, stop, maps.charAt(space + 3) == 'x'));
@@ -48,6 +56,14 @@ final class AddressSpace {
             candidate = Math.max(candidate, Alignment.roundUp(mapping.end(), alignment));
         }
         return 0;
+    }
+
+    int copiesOfCLibrary() {
+        return copiesOfCLibrary;
+    }
+
+    boolean hasExecutableStack() {
+        return hasExecutableStack;
     }
 
     boolean isExecutable(long address) {

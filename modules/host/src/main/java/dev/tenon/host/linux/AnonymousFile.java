@@ -3,58 +3,110 @@ package dev.tenon.host.linux;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
-import dev.tenon.host.DynamicLoader.MemoryFile;
+import dev.tenon.host.DynamicLoader.LibraryCopy;
+import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.libc.LibC;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
-/** A file in memory, with a path that no loaded library has. */
-record AnonymousFile(int descriptor, String path, long cleanup) implements MemoryFile {
-    static AnonymousFile of(MemorySegment contents) {
-        // A debugger opens the path too, and to it "self" is the debugger.
-        String folder;
+/**
+ * A file in memory for the loader to open. Its descriptor is needed only until then: the number will come again, but
+ * the path is spelled as no other has been.
+ */
+final class AnonymousFile implements LibraryCopy {
+    private static final int MAX_LABEL = 60;
+
+    private final int descriptor;
+    private final String path;
+    private final String name;
+    private final long cleanup;
+    private boolean closed;
+
+    /** The name is one that the library will be given, or empty if it is to keep its path. */
+    AnonymousFile(String name) {
+        String folder = processFolder() + "/fd/" + LibraryNames.newSteps();
+        String label = name.isEmpty() ? "tenon" : name.substring(name.lastIndexOf('/') + 1);
+        descriptor = Syscalls.memoryFile(label.substring(0, Math.min(label.length(), MAX_LABEL)), 0);
         try {
-            folder = "/proc/" + Files.readSymbolicLink(Path.of("/proc/self")) + "/fd/";
-        } catch (IOException e) {
-            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
-        }
-        int descriptor = Syscalls.memoryFile("tenon", contents);
-        try {
-            // The loader knows a library by its path, and one that it kept may have had this descriptor's number.
-            StringBuilder path = new StringBuilder(folder).append(descriptor);
-            while (DlHandle.isLoaded(path.toString())) {
-                path.insert(folder.length(), '/');
-            }
-            return new AnonymousFile(descriptor, path.toString(), LibcCleanups.close(descriptor));
+            // The name will be written over the path.
+            int room = name.getBytes(StandardCharsets.UTF_8).length - folder.length();
+            path = folder + "/".repeat(Math.max(0, room)) + descriptor;
+            this.name = name.isEmpty() ? path : name;
+            cleanup = LibcCleanups.close(descriptor);
         } catch (RuntimeException | Error e) {
             LibC.close(descriptor);
             throw e;
         }
     }
 
-    /** For the JDK, which would take extra slashes out of a path. */
-    static AnonymousFile withPlainPath(MemorySegment contents) {
-        List<AnonymousFile> unfit = new ArrayList<>(0);
+    static AnonymousFile of(MemorySegment contents, String name) {
+        AnonymousFile file = new AnonymousFile(name);
         try {
-            AnonymousFile file = of(contents);
-            for (; file.path.contains("//"); file = of(contents)) {
-                unfit.add(file);
-            }
+            file.write(List.of(new Piece(0, contents)));
             return file;
-        } finally {
-            for (AnonymousFile file : unfit) {
-                file.close();
+        } catch (RuntimeException | Error e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** A debugger opens the path too, and to it "self" is the debugger. */
+    static String processFolder() {
+        try {
+            return "/proc/" + Files.readSymbolicLink(Path.of("/proc/self"));
+        } catch (IOException e) {
+            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
+        }
+    }
+
+    int descriptor() {
+        return descriptor;
+    }
+
+    /** Whether the library keeps the path as its name, and so needs the descriptor for as long as it is loaded. */
+    boolean staysOpen() {
+        return name.equals(path);
+    }
+
+    @Override
+    public String path() {
+        return path;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public void write(List<Piece> pieces) {
+        long size = 0;
+        long written = 0;
+        for (Piece piece : pieces) {
+            size = Math.max(size, piece.offset() + piece.bytes().byteSize());
+            written += piece.bytes().byteSize();
+        }
+        long address = Syscalls.mapToWrite(descriptor, size, size <= written + Syscalls.PAGE);
+        try {
+            for (Piece piece : pieces) {
+                NativeMemory.segment(address + piece.offset(), piece.bytes().byteSize())
+                        .copyFrom(piece.bytes());
             }
+        } finally {
+            LibC.munmap(address, size);
         }
     }
 
     @Override
-    public void close() {
-        UnloadCleanups.cancel(cleanup);
-        LibC.close(descriptor);
+    public synchronized void close() {
+        if (!closed) {
+            UnloadCleanups.cancel(cleanup);
+            LibC.close(descriptor);
+            closed = true;
+        }
     }
 }

@@ -3,22 +3,31 @@ package dev.tenon.host.linux;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.FloatState;
 import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One reference to a library that {@code dlopen} returned. */
 record DlHandle(long handle, long cleanup) implements SharedLibrary {
+    static final int RTLD_LAZY = 1;
     static final int RTLD_NOW = 2;
     static final int RTLD_NOLOAD = 4;
     static final int RTLD_DEEPBIND = 8;
     static final int RTLD_GLOBAL = 0x100;
 
+    /** Not the loader's: the constructors must leave the floating-point modes as they were. */
+    static final int AS_GUEST = 1 << 30;
+
     /** The process's global scope. It must not be closed. */
     static final DlHandle DEFAULT = new DlHandle(0, UnloadCleanups.NONE);
 
-    private static final int RTLD_DI_LINKMAP = 2;
+    // Looked up on first use. A class initializer that ran out of memory could not be run again.
+    private static volatile @Nullable DlHandle cLibrary;
+    private static volatile long fegetenv;
+    private static volatile long fesetenv;
 
     /** The loader's own words for why it would not open a library. */
     static final class Refusal extends Exception {
@@ -52,8 +61,10 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
     /** The stage is when to close it, should Tenon go first. */
     static DlHandle open(String name, int flags, UnloadCleanups.Stage stage) throws Refusal {
         LibC.dlerror(); // Its first call makes the JVM look symbols up, which would wipe the message.
-        try (Arena arena = Arena.ofConfined()) {
-            long handle = LibC.dlopen(arena.allocateFrom(name).address(), RTLD_NOW | flags);
+        int mode = (flags & ~AS_GUEST) | ((flags & RTLD_LAZY) == 0 ? RTLD_NOW : 0);
+        try (Arena arena = Arena.ofConfined();
+                FloatState _ = (flags & AS_GUEST) == 0 ? null : floatState()) {
+            long handle = LibC.dlopen(arena.allocateFrom(name).address(), mode);
             if (handle == 0) {
                 throw new Refusal(NativeMemory.getString(LibC.dlerror()));
             }
@@ -67,6 +78,34 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
                 throw shortage;
             }
         }
+    }
+
+    /** Opens a library to stay even if Tenon goes; null if there is no such library. */
+    static @Nullable DlHandle openForGood(String name) {
+        try {
+            DlHandle library = open(name, 0);
+            UnloadCleanups.cancel(library.cleanup());
+            return library;
+        } catch (Refusal refusal) {
+            if (refusal.isForShortage()) {
+                throw LinuxLoader.failure("cannot load " + name, refusal);
+            }
+            return null;
+        }
+    }
+
+    static DlHandle cLibrary() {
+        DlHandle library = cLibrary == null ? Objects.requireNonNull(openForGood("libc.so.6")) : cLibrary;
+        cLibrary = library;
+        return library;
+    }
+
+    static FloatState floatState() {
+        if (fesetenv == 0) {
+            fegetenv = DEFAULT.find("fegetenv"); // The JVM itself needs libm.
+            fesetenv = DEFAULT.find("fesetenv");
+        }
+        return new FloatState(fegetenv, fesetenv);
     }
 
     static @Nullable DlHandle tryOpen(String name, int flags) {
@@ -104,12 +143,10 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
         return text + name.substring(0, name.lastIndexOf('@') + 1).getBytes(StandardCharsets.UTF_8).length;
     }
 
-    /** What the loader added to every address in the file. */
-    long bias() {
-        try (Arena arena = Arena.ofConfined()) {
-            long linkMap = arena.allocate(Long.BYTES, Long.BYTES).address();
-            LibC.dlinfo(handle, RTLD_DI_LINKMAP, linkMap);
-            return NativeMemory.getLong(NativeMemory.getLong(linkMap)); // l_addr
+    /** For a library whose destructors may change the floating-point modes. */
+    void closeAsGuest() {
+        try (FloatState _ = floatState()) {
+            close();
         }
     }
 

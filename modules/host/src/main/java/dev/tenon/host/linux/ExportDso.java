@@ -5,6 +5,7 @@ import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader;
+import dev.tenon.host.common.FloatState;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -22,34 +23,30 @@ final class ExportDso implements Runnable {
     /** Nothing else holds a session that has given up its shutdown hook. */
     private static final Set<ExportDso> LOADED = ConcurrentHashMap.newKeySet();
 
-    private final AnonymousFile file;
+    private final String name;
     private final Runnable whenUnloaded;
     private final long cleanup;
 
-    private ExportDso(AnonymousFile file, Runnable whenUnloaded) {
-        this.file = file;
+    private ExportDso(String name, Runnable whenUnloaded) {
+        this.name = name;
         this.whenUnloaded = whenUnloaded;
-        cleanup = LibcCleanups.awaitExport(file.path());
+        cleanup = LibcCleanups.awaitExport(name);
     }
 
     static void load(Host.Export export) {
-        AnonymousFile file = AnonymousFile.withPlainPath(MemorySegment.ofArray(bytesOf(export)));
-        try {
-            DlHandle dso = DlHandle.open(file.path(), 0);
-            try {
-                checkAnswersToName(export, dso);
-                loadAsCaller(export, file.path());
-            } finally {
-                dso.close();
+        AnonymousFile file = AnonymousFile.of(MemorySegment.ofArray(bytesOf(export)), LibraryNames.unique("exports"));
+        try (file;
+                DlHandle dso = DlHandle.open(file.path(), 0)) {
+            LinkMap.rename(dso.handle(), file.name());
+            checkAnswersToName(export, dso);
+            try (ExportPath path = ExportPath.of(file, LOADED.size());
+                    FloatState _ = DlHandle.floatState()) {
+                loadAsCaller(export, path.path());
             }
         } catch (DlHandle.Refusal refusal) {
-            file.close();
             throw LinuxLoader.failure("cannot export " + export.origin(), refusal);
-        } catch (RuntimeException | Error e) {
-            file.close();
-            throw e;
         }
-        ExportDso loaded = new ExportDso(file, export.whenUnloaded());
+        ExportDso loaded = new ExportDso(file.name(), export.whenUnloaded());
         LOADED.add(loaded);
         Class<?> caller = export.caller().lookupClass();
         if (!Loaders.isPermanent(caller)) {
@@ -116,12 +113,11 @@ final class ExportDso implements Runnable {
 
     private void finish() {
         try {
-            LibcCleanups.untilUnloaded(file.path()).invokeExact();
+            LibcCleanups.untilUnloaded(name).invokeExact();
         } catch (Throwable e) {
-            throw new IllegalStateException("stopped waiting for the JVM to unload " + file.path(), e);
+            throw new IllegalStateException("stopped waiting for the JVM to unload " + name, e);
         }
         UnloadCleanups.cancel(cleanup);
-        file.close();
         LOADED.remove(this);
         whenUnloaded.run();
     }

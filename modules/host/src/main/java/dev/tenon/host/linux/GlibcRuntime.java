@@ -37,6 +37,9 @@ final class GlibcRuntime extends HostRuntime {
     /** The variable of program_lookup.c through which a program's dlopen and dlsym find its names. */
     private static final String SCOPE = "__tenon_program_scope";
 
+    /** How a helper names a function of the thread registry. */
+    private static final String REGISTRY_PREFIX = "__tenon_registry_";
+
     private static final long DL_INFO_SIZE = 4L * Long.BYTES;
     private static final long DEFAULT_STACK = 8L << 20;
     private static final List<String> STATIC_ARCHIVES = List.of("libgcc.a", "libc_nonshared.a");
@@ -174,7 +177,7 @@ final class GlibcRuntime extends HostRuntime {
 
     private long loadGlobally(List<String> libraries, List<Export> exports) {
         return host.loader()
-                .load(new Request(libraries, exports, List.of(), List.of(), true, null))
+                .load(Request.ofLoaded(libraries, exports, List.of(), true))
                 .handle();
     }
 
@@ -184,6 +187,11 @@ final class GlibcRuntime extends HostRuntime {
         try {
             if (name.startsWith(REAL_PREFIX)) {
                 return search(name.substring(REAL_PREFIX.length()), RuntimeUse.MINIMAL, weak);
+            }
+            if (name.startsWith(REGISTRY_PREFIX)) {
+                String function = name.substring(REGISTRY_PREFIX.length());
+                return new Supply(
+                        policy.unloadsUnits() ? ThreadRegistry.load().function(function) : harmlessFunction(), null);
             }
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
@@ -231,7 +239,19 @@ final class GlibcRuntime extends HostRuntime {
         if (library == null) {
             return 0;
         }
-        return part == Part.C ? host.loader().systemAddress(library, name) : library.find(name);
+        return part == Part.C ? systemAddress(library, name) : standInFor(name, library.find(name));
+    }
+
+    @Override
+    public long systemAddress(SharedLibrary part, String name) {
+        return standInFor(name, super.systemAddress(part, name));
+    }
+
+    /** Code that may be unloaded starts its threads and sets its keys through the registry. */
+    private long standInFor(String name, long real) {
+        return real != 0 && policy.unloadsUnits() && ThreadRegistry.STAND_INS.containsKey(name)
+                ? ThreadRegistry.load().standInFor(name)
+                : real;
     }
 
     /** The loader gives a thread-local's address in this thread's block, which is in no library's memory. */

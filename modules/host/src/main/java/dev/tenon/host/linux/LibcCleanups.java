@@ -72,6 +72,40 @@ final class LibcCleanups {
                 : UnloadCleanups.NONE;
     }
 
+    /** Unloads a library if one of its functions says so. */
+    static long unloadIf(long isIdle, long library) {
+        if (!UnloadCleanups.isEnabled()) {
+            return UnloadCleanups.NONE;
+        }
+        MethodHandle close = MethodHandles.dropReturn(MethodHandles.insertArguments(LibC.dlclose$handle(), 0, library));
+        MethodHandle test = MethodHandles.filterReturnValue(calling(isIdle, 0, 0), isNotZero());
+        return UnloadCleanups.register(
+                Stage.FILES, MethodHandles.guardWithTest(test, close, MethodHandles.empty(close.type())));
+    }
+
+    /** Waits for the destructors that threads owe a library, and leaves it if some still run its code. */
+    static void awaitThreads(ThreadRegistry registry, long start, long end, long[] cleanups) {
+        if (UnloadCleanups.isEnabled()) {
+            cleanups[0] =
+                    UnloadCleanups.register(Stage.THREADS, calling(registry.function("retire_and_wait"), start, end));
+            cleanups[1] = keepMemoryIfInUse(registry, start, end);
+            cleanups[2] =
+                    UnloadCleanups.register(Stage.REGISTRATIONS, calling(registry.function("forget"), start, end));
+        }
+    }
+
+    static long keepMemoryIfInUse(ThreadRegistry registry, long start, long end) {
+        MethodHandle use = calling(registry.function("thread_use"), start, end);
+        return UnloadCleanups.registerCheck(Stage.DESTROYED, MethodHandles.filterReturnValue(use, isNotZero()));
+    }
+
+    /** A call with two arguments, and a third that is zero. */
+    private static MethodHandle calling(long function, long first, long second) {
+        MethodHandle call =
+                Linker.nativeLinker().downcallHandle(MemorySegment.ofAddress(function), LibC.mprotect$descriptor());
+        return MethodHandles.insertArguments(call, 0, first, second, 0L);
+    }
+
     static long unregister(long owner) {
         return UnloadCleanups.isEnabled()
                 ? UnloadCleanups.register(Stage.REGISTRATIONS, LibC.__cxa_finalize$handle(), owner)

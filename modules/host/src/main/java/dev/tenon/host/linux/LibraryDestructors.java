@@ -1,13 +1,12 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.FloatState;
 import dev.tenon.host.common.ProcessHost;
 import dev.tenon.stubs.libc.LibC;
 
 /** Runs a loaded library's {@code DT_FINI_ARRAY} ahead of glibc's loader. */
 final class LibraryDestructors {
-    private static final int L_ADDR = 0;
-    private static final int L_LD = 16;
     private static final long DT_FINI_ARRAY = 26;
     private static final long DT_FINI_ARRAYSZ = 28;
 
@@ -17,9 +16,9 @@ final class LibraryDestructors {
     static void run(long handle) {
         long array = 0;
         long sizeField = 0;
-        for (long at = NativeMemory.getLong(handle + L_LD); NativeMemory.getLong(at) != 0; at += 2 * Long.BYTES) {
+        for (long at = LinkMap.dynamicSection(handle); NativeMemory.getLong(at) != 0; at += 2 * Long.BYTES) {
             if (NativeMemory.getLong(at) == DT_FINI_ARRAY) {
-                array = NativeMemory.getLong(handle + L_ADDR) + NativeMemory.getLong(at + Long.BYTES);
+                array = LinkMap.bias(handle) + NativeMemory.getLong(at + Long.BYTES);
             } else if (NativeMemory.getLong(at) == DT_FINI_ARRAYSZ) {
                 sizeField = at + Long.BYTES;
             }
@@ -33,7 +32,9 @@ final class LibraryDestructors {
         long size = NativeMemory.getLong(sizeField);
         NativeMemory.putLong(sizeField, 0); // So that the loader does not run them again.
         for (long at = array + size - Long.BYTES; at >= array; at -= Long.BYTES) {
-            ProcessHost.invoke(NativeMemory.getLong(at));
+            try (FloatState _ = DlHandle.floatState()) {
+                ProcessHost.invoke(NativeMemory.getLong(at));
+            }
         }
     }
 }

@@ -1,72 +1,136 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.Arrival;
+import dev.tenon.host.Arrival.Trait;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
 import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsQuery;
+import dev.tenon.host.Executor;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shared libraries that are loaded as the dependencies of one synthetic DSO. The synthetic DSO stands where the
- * executable does in a native program: its exports come first in the libraries' scope.
+ * Shared libraries that are loaded as the dependencies of one synthetic DSO, which gives them their scope. It stands
+ * where the executable does in a native program. Needs {@link LinuxLoader#LOCK} while it loads.
  */
 final class LibraryGroup implements LoadedGroup {
-    /** The process has one heap, whoever supplies it. */
-    private static final List<String> ALLOCATOR = List.of(
-            "malloc", "free", "calloc", "realloc", "aligned_alloc", "memalign", "posix_memalign", "malloc_usable_size");
-
     private static final String[] PRELOADED =
             System.getenv().getOrDefault("LD_PRELOAD", "").replace(' ', ':').split(":", -1);
 
-    private static final @Nullable DlHandle C_LIBRARY = DlHandle.tryOpen("libc.so.6", DlHandle.RTLD_NOLOAD);
-
+    private final Request request;
+    private final Executor executor;
     private final SyntheticDsoWriter writer = new SyntheticDsoWriter();
     private final int[][] answers;
-    private final AnonymousFile file;
-    private final @Nullable Consumer<LoadedGroup> beforeConstructors;
+    private final List<Long> placed = new ArrayList<>(0);
+    private @Nullable AnonymousFile file;
     private @Nullable SyntheticDso dso;
-    private @Nullable Throwable callbackFailure;
+    private List<ResidentLibrary> arrived = List.of();
 
-    /** Loads the group. If {@code fix} is false, no thread-local is asked to have a fixed offset. */
-    LibraryGroup(Request request, boolean fix) throws DlHandle.Refusal {
-        beforeConstructors = request.beforeConstructors();
+    LibraryGroup(Request request, Executor executor) {
+        this.request = request;
+        this.executor = executor;
         answers = new int[request.threadLocals().size()][];
-        describe(request, fix);
-        int flags = request.global() ? DlHandle.RTLD_GLOBAL : DlHandle.RTLD_DEEPBIND;
-        try (Arena arena = Arena.ofConfined()) {
-            if (beforeConstructors != null) {
-                writer.callFirst(callback(arena));
+    }
+
+    /**
+     * Loads the group. Nothing of it has run if the loader refuses.
+     *
+     * @param fix whether to ask for the fixed offsets that the request wants
+     * @param lazy whether a function may stay unbound until it is called
+     */
+    void load(boolean fix, boolean lazy) throws DlHandle.Refusal {
+        LoaderCallback early = new LoaderCallback() {
+            @Override
+            void run() throws DlHandle.Refusal {
+                beforeConstructors();
             }
-            file = SyntheticDso.write(writer);
-            try {
-                dso = SyntheticDso.open(file, writer, flags);
-            } catch (DlHandle.Refusal refusal) {
-                file.close();
-                throw refusal;
+        };
+        SyntheticDso exports = request.global() ? null : Interposers.load(request);
+        try (Arena arena = Arena.ofConfined();
+                AnonymousFile placer = placer(arena)) {
+            describe(exports, fix);
+            if (placer != null) {
+                writer.need(placer.path()); // Last, and so relocated first.
+            }
+            if (request.beforeConstructors() != null || placer != null || hasCopies()) {
+                writer.callFirst(early.address(arena));
+            }
+            open(lazy);
+        } finally {
+            if (exports != null) {
+                exports.close(); // The libraries that are bound to it keep it.
             }
         }
-        if (callbackFailure != null) {
-            // The libraries stay: their constructors have run, and their destructors might call what is not there.
-            if (callbackFailure instanceof RuntimeException unchecked) {
-                throw unchecked;
-            }
-            throw callbackFailure instanceof Error error ? error : new LinkageError("onLoaded", callbackFailure);
+        // After a failure the libraries stay: their constructors have run, and their destructors might call what is not
+        // there.
+        early.throwIfFailed();
+        arrived = Arrivals.admit(request.arrivals(), lazy ? dso().file().name() : null);
+    }
+
+    private void open(boolean lazy) throws DlHandle.Refusal {
+        int flags = (request.global() ? DlHandle.RTLD_GLOBAL : DlHandle.RTLD_DEEPBIND)
+                | (lazy ? DlHandle.RTLD_LAZY : 0)
+                | (request.guest() ? DlHandle.AS_GUEST : 0);
+        AnonymousFile written = SyntheticDso.write(writer, "scope");
+        file = written;
+        try {
+            dso = SyntheticDso.open(written, writer, flags).settle();
+        } catch (DlHandle.Refusal | RuntimeException | Error e) {
+            written.close();
+            throw e;
         }
     }
 
-    private void describe(Request request, boolean fix) {
+    private boolean hasCopies() {
+        for (Arrival arrival : request.arrivals()) {
+            if (arrival.copy() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A synthetic DSO whose relocation puts the libraries' static TLS in holes; or null if there are none. */
+    private @Nullable AnonymousFile placer(Arena arena) {
+        List<String> paths = new ArrayList<>(0);
+        for (Arrival arrival : request.arrivals()) {
+            if (arrival.has(Trait.STATIC_TLS)) {
+                paths.add(arrival.path());
+            }
+        }
+        if (paths.isEmpty() || !StaticTls.hasHoles()) {
+            return null;
+        }
+        SyntheticDsoWriter hook = new SyntheticDsoWriter();
+        hook.callWhileRelocating(
+                new LoaderCallback() {
+                    @Override
+                    void run() {
+                        for (String path : paths) {
+                            long map = LinkMap.named(path);
+                            if (map != 0 && StaticTls.place(map)) {
+                                placed.add(map);
+                            }
+                        }
+                    }
+                }.address(arena));
+        return SyntheticDso.write(hook, "placer");
+    }
+
+    private void describe(@Nullable SyntheticDso exports, boolean fix) {
+        if (exports != null) {
+            writer.need(exports.file().name());
+        }
+        for (Export export : request.global() ? request.exports() : List.<Export>of()) {
+            writer.export(export);
+        }
         // The group's scope is searched before the process's, so what natively comes first must be put there too.
         for (String preloaded : request.global() ? new String[0] : PRELOADED) {
             if (!preloaded.isEmpty() && DlHandle.isLoaded(preloaded)) {
@@ -83,15 +147,6 @@ final class LibraryGroup implements LoadedGroup {
             }
             writer.runPath(folders.toString());
         }
-        for (Export export : request.exports()) {
-            writer.export(export);
-        }
-        for (int i = 0; !request.global() && i < ALLOCATOR.size(); i++) {
-            long used = DlHandle.DEFAULT.find(ALLOCATOR.get(i));
-            if (C_LIBRARY == null || used != C_LIBRARY.find(ALLOCATOR.get(i))) {
-                writer.export(new Export(ALLOCATOR.get(i), used, 0, true));
-            }
-        }
         for (int i = 0; i < answers.length; i++) {
             TlsQuery query = request.threadLocals().get(i);
             int symbol = writer.importThreadLocal(query.name());
@@ -103,30 +158,25 @@ final class LibraryGroup implements LoadedGroup {
         }
     }
 
-    private long callback(Arena arena) {
-        try {
-            MethodHandle target = MethodHandles.lookup().bind(this, "onLoaded", MethodType.methodType(void.class));
-            return Linker.nativeLinker()
-                    .upcallStub(target, FunctionDescriptor.ofVoid(), arena)
-                    .address();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("onLoaded", e);
+    private void beforeConstructors() throws DlHandle.Refusal {
+        for (Arrival arrival : request.arrivals()) {
+            long map = arrival.copy() == null ? 0 : LinkMap.named(arrival.path());
+            if (map != 0) {
+                LinkMap.rename(map, arrival.name());
+            }
         }
-    }
-
-    /** Called by the loader, from inside {@code dlopen}. */
-    @SuppressWarnings("unused")
-    private void onLoaded() {
-        try {
-            SyntheticDso early = SyntheticDso.open(Objects.requireNonNull(file), writer, DlHandle.RTLD_NOLOAD);
+        for (long map : placed) {
+            StaticTls.fill(map);
+        }
+        if (request.beforeConstructors() != null) {
+            SyntheticDso early =
+                    SyntheticDso.open(Objects.requireNonNull(file), writer, DlHandle.RTLD_NOLOAD | DlHandle.RTLD_LAZY);
             dso = early;
             try {
-                Objects.requireNonNull(beforeConstructors).accept(this);
+                request.beforeConstructors().accept(this);
             } finally {
                 early.library().close();
             }
-        } catch (Throwable e) {
-            callbackFailure = e;
         }
     }
 
@@ -154,5 +204,8 @@ final class LibraryGroup implements LoadedGroup {
     @Override
     public void close() {
         dso().close();
+        for (ResidentLibrary library : arrived) {
+            library.release(executor);
+        }
     }
 }

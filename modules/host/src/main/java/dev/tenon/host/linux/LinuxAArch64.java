@@ -54,7 +54,7 @@ final class LinuxAArch64 extends LinuxMachine {
     @Override
     void flush(long address, long size) {
         if (clearCache == 0) {
-            SharedLibrary helpers = new LinuxLoader().open("libgcc_s.so.1");
+            SharedLibrary helpers = DlHandle.openForGood("libgcc_s.so.1");
             if (helpers == null) {
                 throw Origin.NONE.error(
                         Problem.Kind.HOST_FAILURE, "cannot flush the instruction cache: libgcc_s.so.1 is missing");

@@ -9,6 +9,8 @@ import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.ThreadWatch;
+import dev.tenon.host.common.FloatState;
 import dev.tenon.host.common.ProcessHost;
 import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One session's hold on a Linux process. */
@@ -24,9 +27,10 @@ final class LinuxHost extends ProcessHost {
     /** The demangler recurses once for each part of a name. */
     private static final int MAX_DEMANGLED_LENGTH = 2000;
 
+    private static final AtomicInteger DEBUGGERS = new AtomicInteger();
     private static volatile boolean reachesCLibrary;
 
-    private final DynamicLoader loader = new LinuxLoader();
+    private final DynamicLoader loader = new LinuxLoader(this);
     /** Read now, since a program that owns the process replaces it. */
     private final Map<String, String> environment = System.getenv();
 
@@ -36,6 +40,22 @@ final class LinuxHost extends ProcessHost {
 
     LinuxHost() {
         SlabAllocator.SHARED.sessionOpened();
+        ThreadRegistry.addUser();
+    }
+
+    /** A debugger reads a library's symbols by its name, so while there is one, files in memory keep their paths. */
+    static String nameToGive(String name) {
+        return DEBUGGERS.get() == 0 ? name : "";
+    }
+
+    @Override
+    public @Nullable ThreadWatch threads() {
+        return ThreadRegistry.ifLoaded();
+    }
+
+    @Override
+    protected FloatState saveFloatState() {
+        return DlHandle.floatState();
     }
 
     /** Not asked when a session opens, which need not wait for the JDK's linker. */
@@ -131,7 +151,9 @@ final class LinuxHost extends ProcessHost {
     @Override
     public AutoCloseable openCodeTo(Tool tool) {
         tools.add(tool);
-        return () -> tools.remove(tool);
+        int debuggers = tool == Tool.DEBUGGER ? 1 : 0;
+        DEBUGGERS.addAndGet(debuggers);
+        return () -> DEBUGGERS.addAndGet(tools.remove(tool) ? -debuggers : 0);
     }
 
     @Override
@@ -170,5 +192,6 @@ final class LinuxHost extends ProcessHost {
         }
         super.close();
         SlabAllocator.SHARED.sessionClosed();
+        ThreadRegistry.removeUser();
     }
 }

@@ -3,34 +3,42 @@ package dev.tenon.host.linux;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
-import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.host.Arrival;
 import dev.tenon.host.DynamicLoader;
-import java.io.IOException;
+import dev.tenon.host.Executor;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.ProcessHost;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** glibc's dynamic loader. */
 final class LinuxLoader implements DynamicLoader {
-    private static final String BLOCK_NAME = "__tenon_thread_locals";
+    /** See {@link #lock}. */
+    static final Object LOCK = new Object();
+
+    private static final int STATVFS_SIZE = 112;
+    private static final int F_FLAG = 72;
+    private static final long ST_NOEXEC = 8;
+
+    private final Executor executor;
+
+    LinuxLoader(Executor executor) {
+        this.executor = executor;
+    }
+
+    @Override
+    public Object lock() {
+        return LOCK;
+    }
 
     @Override
     public @Nullable SharedLibrary open(String name) {
-        try {
-            DlHandle library = DlHandle.open(name, 0);
-            UnloadCleanups.cancel(library.cleanup());
-            return library;
-        } catch (DlHandle.Refusal refusal) {
-            if (refusal.isForShortage()) {
-                throw failure("cannot load " + name, refusal);
-            }
-            return null;
-        }
+        return DlHandle.openForGood(name);
     }
 
     @Override
@@ -38,31 +46,78 @@ final class LinuxLoader implements DynamicLoader {
         return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
     }
 
-    /**
-     * The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since.
-     */
+    @Override
+    public @Nullable HeldLibrary hold(String name) {
+        synchronized (LOCK) {
+            ResidentLibrary resident = Residents.open(name, null);
+            return resident == null ? null : new Hold(resident, executor);
+        }
+    }
+
+    @Override
+    public String pathOf(SharedLibrary library) {
+        return LinkMap.name(library.handle());
+    }
+
+    @Override
+    public boolean isPrivate(SharedLibrary library) {
+        synchronized (LOCK) {
+            ResidentLibrary resident = Residents.of(library.handle());
+            return resident != null && resident.arrival != null && resident.arrival.has(Arrival.Trait.OWN);
+        }
+    }
+
+    @Override
+    public boolean isCopy(String name) {
+        synchronized (LOCK) {
+            try (SharedLibrary library = openIfLoaded(name)) {
+                ResidentLibrary resident = library == null ? null : Residents.of(library.handle());
+                return resident != null && resident.arrival != null && resident.arrival.copy() != null;
+            }
+        }
+    }
+
+    /** The loader answers a name that it knows with what it loaded then, though the file may have been rebuilt since. */
     @Override
     public String nameOf(Path file) {
         String plain = file.toAbsolutePath().toString();
-        try (SharedLibrary byName = openIfLoaded(plain)) {
-            if (byName == null) {
-                return plain;
+        synchronized (LOCK) {
+            ResidentLibrary copy = Residents.copyOf(file);
+            if (copy != null) {
+                return copy.name;
             }
-            String particular = spellingOfThisVeryFile(file.toAbsolutePath());
-            try (SharedLibrary byFile = openIfLoaded(particular)) {
-                return byFile != null && byFile.handle() == byName.handle() ? plain : particular;
+            try (SharedLibrary byName = openIfLoaded(plain)) {
+                if (byName == null) {
+                    return plain;
+                }
+                String particular = spellingOfThisVeryFile(file.toAbsolutePath());
+                try (SharedLibrary byFile = openIfLoaded(particular)) {
+                    ResidentLibrary resident = byFile == null ? null : Residents.of(byFile.handle());
+                    if (resident != null && resident.isSpent()) {
+                        return LibraryNames.unique(plain);
+                    }
+                    return byFile != null && byFile.handle() == byName.handle() ? plain : particular;
+                }
             }
-        } catch (IOException deleted) {
-            return plain;
         }
     }
 
     /** The same path, with a bit of the file's identity in each of some steps that lead nowhere. */
-    private static String spellingOfThisVeryFile(Path file) throws IOException {
-        int identity = Objects.hashCode(
-                Files.readAttributes(file, BasicFileAttributes.class).fileKey());
-        String steps = Integer.toBinaryString(identity).replace("0", "/").replace("1", "./");
-        return file.getParent() + "/" + steps + file.getFileName();
+    private static String spellingOfThisVeryFile(Path file) {
+        return file.getParent() + "/"
+                + LibraryNames.steps(
+                        Integer.toUnsignedLong(Residents.identityOf(file).hashCode()))
+                + file.getFileName();
+    }
+
+    @Override
+    public boolean canLoadInPlace(String name) {
+        try (Arena arena = Arena.ofConfined()) {
+            long mount = arena.allocate(STATVFS_SIZE, Long.BYTES).address();
+            long path = arena.allocateFrom(name).address();
+            return (int) ProcessHost.invoke(DlHandle.DEFAULT.find("statvfs"), path, mount) == 0
+                    && (NativeMemory.getLong(mount + F_FLAG) & ST_NOEXEC) == 0;
+        }
     }
 
     @Override
@@ -76,56 +131,79 @@ final class LinuxLoader implements DynamicLoader {
     }
 
     @Override
-    public void runDestructors(SharedLibrary library) {
-        LibraryDestructors.run(library.handle());
+    public MemoryFile memoryFile(MemorySegment bytes) {
+        return AnonymousFile.of(bytes, "");
     }
 
     @Override
-    public MemoryFile memoryFile(MemorySegment bytes) {
-        return AnonymousFile.of(bytes);
+    public LibraryCopy newCopy(String name) {
+        return new AnonymousFile(LinuxHost.nameToGive(LibraryNames.uniqueIn(name)));
+    }
+
+    @Override
+    public LibraryCopy newCopyOfFile(String name) {
+        return new AnonymousFile(name);
+    }
+
+    @Override
+    public Set<String> threadFunctions() {
+        return ThreadRegistry.STAND_INS.keySet();
     }
 
     @Override
     public LoadedGroup load(Request request) {
-        try {
-            try {
-                return new LibraryGroup(request, true);
-            } catch (DlHandle.Refusal refusal) {
-                if (!refusal.isForLackOfStaticTls()) {
-                    throw refusal;
+        synchronized (LOCK) {
+            ResidentLibrary.forgetThoseGone();
+            for (Arrival arrival : request.arrivals()) {
+                if (arrival.has(Arrival.Trait.EXECUTABLE_STACK)) {
+                    ExecutableStacks.allow(arrival.shownName());
                 }
-                return new LibraryGroup(request, false);
             }
-        } catch (DlHandle.Refusal refusal) {
-            throw failure("cannot load " + String.join(", ", request.libraries()), refusal);
+            try {
+                return loadGroup(request);
+            } catch (DlHandle.Refusal refusal) {
+                throw failure(request, refusal);
+            } finally {
+                for (Arrival arrival : request.arrivals()) {
+                    if (arrival.has(Arrival.Trait.UNKNOWN_DEPENDENCY)) {
+                        ExecutableStacks.restoreGuardsIfLost(arrival.shownName());
+                    }
+                }
+            }
         }
     }
 
-    @Override
-    public @Nullable TlsBlock threadLocalBlock(
-            ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
-        SyntheticDsoWriter writer = new SyntheticDsoWriter();
-        int symbol = writer.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
-        for (Export name : names) {
-            writer.exportThreadLocal(name);
-        }
-        int module = writer.ask(LinuxMachine.OWN.tlsModule, symbol);
-        int offset = fixed ? writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol) : 0;
-        try {
-            SyntheticDso dso = SyntheticDso.load(writer);
+    /**
+     * Binding lazily makes a difference only if a function is missing, and has a cost: the group must stay for the first
+     * calls, and with it all of its libraries. So it is the second attempt.
+     */
+    private LoadedGroup loadGroup(Request request) throws DlHandle.Refusal {
+        boolean fix = true;
+        boolean lazy = false;
+        while (true) {
             try {
-                long fromThreadPointer = fixed ? dso.answer(offset) : TlsAddress.NOT_FIXED;
-                return new DsoTlsBlock(dso, new TlsAddress(dso.answer(module), 0, fromThreadPointer));
-            } catch (RuntimeException | Error e) {
-                dso.close();
-                throw e;
+                LibraryGroup group = new LibraryGroup(request, executor);
+                group.load(fix, lazy);
+                return group;
+            } catch (DlHandle.Refusal refusal) {
+                if (refusal.isForLackOfStaticTls() ? !fix : lazy || refusal.isForShortage()) {
+                    throw refusal;
+                }
+                fix &= !refusal.isForLackOfStaticTls();
+                lazy |= !refusal.isForLackOfStaticTls();
             }
-        } catch (DlHandle.Refusal refusal) {
-            if (refusal.isForLackOfStaticTls()) {
-                return null;
-            }
-            throw failure("cannot allocate thread-local storage", refusal);
         }
+    }
+
+    /** The loader knows a copy only by its descriptor. */
+    private static LinkException failure(Request request, DlHandle.Refusal refusal) {
+        String what = "cannot load " + String.join(", ", request.libraries());
+        String reason = String.valueOf(refusal.getMessage());
+        for (Arrival arrival : request.arrivals()) {
+            what = what.replace(arrival.path(), arrival.shownName());
+            reason = reason.replace(arrival.path(), arrival.shownName());
+        }
+        return failure(what, new DlHandle.Refusal(reason));
     }
 
     static LinkException failure(String what, DlHandle.Refusal refusal) {
@@ -143,38 +221,45 @@ final class LinuxLoader implements DynamicLoader {
                 : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
     }
 
-    private final class DsoTlsBlock implements TlsBlock {
-        private final SyntheticDso dso;
-        private volatile TlsAddress start;
+    @Override
+    public @Nullable TlsBlock threadLocalBlock(
+            ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
+        return DsoTlsBlock.load(this, initial, size, alignment, fixed, names);
+    }
 
-        DsoTlsBlock(SyntheticDso dso, TlsAddress start) {
-            this.dso = dso;
-            this.start = start;
+    private static final class Hold implements HeldLibrary {
+        private final ResidentLibrary resident;
+        private final Executor executor;
+
+        Hold(ResidentLibrary resident, Executor executor) {
+            this.resident = resident;
+            this.executor = executor;
+            resident.acquire();
         }
 
         @Override
-        public TlsAddress start() {
-            return start;
+        public long find(String name) {
+            return resident.library.find(name);
         }
 
         @Override
-        public String path() {
-            return dso.file().path();
+        public long handle() {
+            return resident.library.handle();
         }
 
         @Override
-        public void tryToFix() {
-            if (!start.isFixed()) {
-                List<TlsQuery> query = List.of(new TlsQuery(BLOCK_NAME, true));
-                try (LoadedGroup probe = load(new Request(List.of(path()), List.of(), query, List.of(), false, null))) {
-                    start = probe.threadLocal(0);
-                }
-            }
+        public void runDestructors() {
+            resident.runDestructors();
+        }
+
+        @Override
+        public boolean isLoaded() {
+            return resident.isLoaded();
         }
 
         @Override
         public void close() {
-            dso.close();
+            resident.release(executor);
         }
     }
 }

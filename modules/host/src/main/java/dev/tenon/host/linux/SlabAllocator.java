@@ -39,6 +39,11 @@ final class SlabAllocator implements CodeMemory {
 
     private SlabAllocator() {}
 
+    /** Whether no linked code is left in memory. */
+    boolean isEmpty() {
+        return slabs.isEmpty();
+    }
+
     synchronized void sessionOpened() {
         sessions++;
     }

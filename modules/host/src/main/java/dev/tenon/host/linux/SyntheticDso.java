@@ -6,14 +6,20 @@ import java.lang.foreign.MemorySegment;
 
 /** A loaded shared object that Tenon has written to get something from the dynamic loader, and its first address. */
 record SyntheticDso(AnonymousFile file, DlHandle library, long address) {
-    static AnonymousFile write(SyntheticDsoWriter writer) {
-        return AnonymousFile.of(MemorySegment.ofArray(writer.toBytes()));
+    /** The purpose ends the name that crash logs show. */
+    static AnonymousFile write(SyntheticDsoWriter writer, String purpose) {
+        return AnonymousFile.of(
+                MemorySegment.ofArray(writer.toBytes()), LinuxHost.nameToGive(LibraryNames.unique(purpose)));
     }
 
     static SyntheticDso load(SyntheticDsoWriter writer) throws DlHandle.Refusal {
-        AnonymousFile file = write(writer);
+        return load(writer, writer.reserves() ? "linked-code" : "linked-names");
+    }
+
+    static SyntheticDso load(SyntheticDsoWriter writer, String purpose) throws DlHandle.Refusal {
+        AnonymousFile file = write(writer, purpose);
         try {
-            return open(file, writer, 0);
+            return open(file, writer, 0).settle();
         } catch (DlHandle.Refusal | RuntimeException | Error e) {
             file.close();
             throw e;
@@ -23,7 +29,21 @@ record SyntheticDso(AnonymousFile file, DlHandle library, long address) {
     static SyntheticDso open(AnonymousFile file, SyntheticDsoWriter writer, int flags) throws DlHandle.Refusal {
         DlHandle library = DlHandle.open(file.path(), flags, writer.reserves() ? Stage.MEMORY : Stage.LIBRARIES);
         try {
-            return new SyntheticDso(file, library, writer.base() + library.bias());
+            return new SyntheticDso(file, library, writer.base() + LinkMap.bias(library.handle()));
+        } catch (RuntimeException | Error e) {
+            library.close();
+            throw e;
+        }
+    }
+
+    /** Gives it its name, and lets go of the descriptor. It is unloaded if that fails. */
+    SyntheticDso settle() {
+        try {
+            if (!file.staysOpen()) {
+                LinkMap.rename(library.handle(), file.name());
+                file.close();
+            }
+            return this;
         } catch (RuntimeException | Error e) {
             library.close();
             throw e;

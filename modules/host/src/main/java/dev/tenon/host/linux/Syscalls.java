@@ -114,31 +114,30 @@ final class Syscalls {
                         text,
                         MFD_CLOEXEC);
             }
-            if ((int) LibC.ftruncate(descriptor, size) != 0) {
-                LinkException failure = failure(
-                        "cannot size a file in memory",
-                        LibC.ftruncate$address(),
-                        LibC.ftruncate$descriptor(),
-                        descriptor,
-                        size);
+            try {
+                resize(descriptor, size);
+            } catch (RuntimeException | Error e) {
                 LibC.close(descriptor);
-                throw failure;
+                throw e;
             }
             return descriptor;
         }
     }
 
-    static int memoryFile(String name, MemorySegment contents) {
-        int descriptor = memoryFile(name, contents.byteSize());
-        try {
-            long address =
-                    map(0, contents.byteSize(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, descriptor, 0);
-            NativeMemory.segment(address, contents.byteSize()).copyFrom(contents);
-            LibC.munmap(address, contents.byteSize());
-            return descriptor;
-        } catch (RuntimeException | Error e) {
-            LibC.close(descriptor);
-            throw e;
+    /** Gives a file this size, and maps it. The pages are supplied at once if all will be written. */
+    static long mapToWrite(int descriptor, long size, boolean whole) {
+        resize(descriptor, size);
+        return map(0, size, PROT_READ | PROT_WRITE, MAP_SHARED | (whole ? MAP_POPULATE : 0), descriptor, 0);
+    }
+
+    private static void resize(int descriptor, long size) {
+        if ((int) LibC.ftruncate(descriptor, size) != 0) {
+            throw failure(
+                    "cannot size a file in memory",
+                    LibC.ftruncate$address(),
+                    LibC.ftruncate$descriptor(),
+                    descriptor,
+                    size);
         }
     }
 

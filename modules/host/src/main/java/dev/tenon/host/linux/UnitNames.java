@@ -15,7 +15,7 @@ final class UnitNames {
             "__cxa_thread_atexit", "__tenon_thread_atexit",
             "__cxa_thread_atexit_impl", "__tenon_thread_atexit",
             "pthread_key_create", "__tenon_key_create",
-            "pthread_key_delete", "__tenon_key_delete",
+            "tss_create", "__tenon_tss_create",
             "dlsym", "__tenon_dlsym",
             "dladdr", "__tenon_dladdr"));
 

@@ -6,10 +6,12 @@ import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.FloatState;
 import dev.tenon.host.common.ProcessHost;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One session's hold on a Windows process. */
@@ -18,6 +20,9 @@ final class WindowsHost extends ProcessHost {
     private static final int MAX_DEMANGLED_LENGTH = 2000;
     /** Leaves out calling conventions and access. */
     private static final int PLAIN_DECLARATION = 0x2 | 0x80;
+
+    private static volatile long fegetenv;
+    private static volatile long fesetenv;
 
     private final CodeRegion memory = CodeRegion.join();
 
@@ -61,6 +66,17 @@ final class WindowsHost extends ProcessHost {
     @Override
     public List<Path> libraryFolders() {
         return ToolchainFolders.ALL;
+    }
+
+    @Override
+    protected FloatState saveFloatState() {
+        if (fesetenv == 0) {
+            try (Dll runtime = Objects.requireNonNull(Dll.open("ucrtbase.dll"), "the JVM itself needs it")) {
+                fegetenv = runtime.find("fegetenv");
+                fesetenv = runtime.find("fesetenv");
+            }
+        }
+        return new FloatState(fegetenv, fesetenv);
     }
 
     @Override

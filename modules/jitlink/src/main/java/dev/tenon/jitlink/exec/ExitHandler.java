@@ -7,6 +7,11 @@ import java.util.List;
 
 /** A {@code struct handler} of handler_list.h: a function that a unit has registered, and its argument. */
 record ExitHandler(long address, long function, long argument) {
+    // The values of enum turn.
+    static final long AT_CLOSE = 0;
+    static final long WITH_MEMORY = 1;
+    static final long AFTER_THREADS = 2;
+
     private static final int FUNCTION = 8;
     private static final int ARGUMENT = 16;
 

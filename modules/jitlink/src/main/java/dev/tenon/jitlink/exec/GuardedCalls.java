@@ -145,7 +145,8 @@ public final class GuardedCalls {
             boolean hasCxx = execution.session().offers(library, BEGIN_CATCH) || runtime.mayHaveLoadedCxx();
             long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown, hasCxx);
             long address = arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address();
-            executor.call(helper, address, runtime.argumentCount(), runtime.argumentVector(), runtime.environment());
+            executor.callAsGuest(
+                    helper, address, runtime.argumentCount(), runtime.argumentVector(), runtime.environment());
             part.nextElement += Long.BYTES;
             long type = executor.getLong(thrown);
             long what = executor.getLong(thrown + Long.BYTES);

@@ -78,6 +78,7 @@ public final class HelperSetup {
             case "__tenon_await_threads" -> callOnUnload(Stage.THREADS, image, address);
             case "__tenon_run_handlers" -> callOnUnload(Stage.DESTRUCTORS, image, address);
             case "__tenon_threads_pending" -> callOnUnload(Stage.DESTROYED, image, address);
+            case "__tenon_forget_keys" -> callOnUnload(Stage.REGISTRATIONS, image, address);
             case "__tenon_before_release" -> image.beforeRelease(new Call(execution.executor(), address));
             default -> {}
         }

@@ -4,9 +4,11 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.Executor;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.UnitRecord;
 import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.LinkedPart;
@@ -37,6 +39,7 @@ public final class Lifecycle {
     private final Execution execution;
     private final Executor executor;
     private final HostRuntime runtime;
+    private @Nullable ThreadDuties duties;
 
     Lifecycle(Execution execution) {
         this.execution = execution;
@@ -49,6 +52,11 @@ public final class Lifecycle {
      * After a {@link VirtualMachineError}, a second call goes on at the function that was not called.
      */
     public void start(List<? extends PlatformUnit> units) {
+        ThreadWatch threads =
+                UnloadCleanups.isEnabled() ? execution.linking().target().threads() : null;
+        if (threads != null) {
+            ThreadDuties.watchOnUnload(threads, units);
+        }
         LinkedPart part = partOf(units);
         if (part == null || part.steps.isEmpty()) {
             return;
@@ -181,7 +189,11 @@ public final class Lifecycle {
     }
 
     private void callWithArguments(long function) {
-        executor.call(function, runtime.argumentCount(), runtime.argumentVector(), runtime.environment(), 0);
+        if (execution.policy().actsAsExecutable()) {
+            executor.call(function, runtime.argumentCount(), runtime.argumentVector(), runtime.environment(), 0);
+        } else {
+            executor.callAsGuest(function, runtime.argumentCount(), runtime.argumentVector(), runtime.environment(), 0);
+        }
     }
 
     private void check(int status, Problem.Place place) {
@@ -204,29 +216,40 @@ public final class Lifecycle {
         }
     }
 
-    /** Runs the units' exit handlers, but for those of variables that other units go on using. */
+    /** Runs the units' exit handlers, but for those of variables that other units, or other threads, go on using. */
     public void stop(List<? extends PlatformUnit> units) {
         List<UnitRecord> records = new ArrayList<>(0);
         NavigableMap<Long, ObjectImage> closingCode = null;
+        ThreadWatch threads = execution.linking().target().threads();
+        if (threads != null) {
+            duties().retire(threads, units);
+        }
         for (PlatformUnit closing : units) {
             BatchUnit unit = (BatchUnit) closing;
             UnitRecord record = prepareHandlers(unit);
             if (record != null && unit.image() instanceof ObjectImage image) {
                 closingCode = closingCode == null ? byCodeAddress(units) : closingCode;
+                boolean waits =
+                        threads != null && record.hasHandlers() && duties().mustOutliveThreadLocals(threads, unit);
                 for (ExitHandler handler : ExitHandler.allOf(record, executor)) {
                     ObjectImage survivor = survivingOwner(handler, unit, image, closingCode);
+                    long turn = survivor != null
+                            ? ExitHandler.WITH_MEMORY
+                            : waits && handler.argument() != EXIT_FUNCTION
+                                    ? ExitHandler.AFTER_THREADS
+                                    : ExitHandler.AT_CLOSE;
                     long owner = (survivor == null ? record : survivor.needRecord()).address();
-                    executor.call(
-                            executor.getLong(record.registry() + HAND_OVER),
-                            handler.address(),
-                            owner,
-                            survivor == null ? 0 : 1,
-                            0);
+                    executor.call(executor.getLong(record.registry() + HAND_OVER), handler.address(), owner, turn, 0);
                 }
                 records.add(record);
             }
         }
         runHandlers(records, false);
+    }
+
+    private synchronized ThreadDuties duties() {
+        duties = duties == null ? new ThreadDuties(execution) : duties;
+        return duties;
     }
 
     /** Readies a unit's handlers to be run, and returns its record if it has one. */
@@ -283,6 +306,11 @@ public final class Lifecycle {
             }
         }
         runHandlers(records, true); // A shared library's destructor may have called the program.
+        for (int i = 0; !records.isEmpty() && i < units.size(); i++) {
+            if (units.get(i).image() instanceof ObjectImage image && image.isAwaited()) {
+                image.retire(); // A destructor has been the first to use a thread-local.
+            }
+        }
         for (UnitRecord record : records) {
             if (record.isKnownToLibc()) {
                 executor.call(runtime.function("__cxa_finalize"), record.address(), 0, 0, 0);
@@ -321,7 +349,7 @@ public final class Lifecycle {
                         executor.putLong(
                                 array + (long) i * Long.BYTES, records.get(i).address());
                     }
-                    executor.call(
+                    executor.callAsGuest(
                             executor.getLong(any.registry() + FINALIZE),
                             array,
                             records.size(),

@@ -14,6 +14,7 @@ import dev.tenon.jitlink.memory.SyntheticSections;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +113,22 @@ public final class ThreadLocalBlock {
         if (!link.trial) {
             link.linked.closeThreadLocals();
             link.linked.threadLocals = allocate(initial);
+            for (PlacedObject object : link.objects) {
+                object.image().threadLocalRanges = rangesOf(object);
+            }
         }
+    }
+
+    private static long[] rangesOf(PlacedObject object) {
+        long[] ranges = {};
+        for (int section = 1; section < object.segments.length; section++) {
+            if (object.segments[section] == PlacedObject.THREAD_LOCAL) {
+                ranges = Arrays.copyOf(ranges, ranges.length + 2);
+                ranges[ranges.length - 2] = object.offsets[section];
+                ranges[ranges.length - 1] = object.offsets[section] + object.sections.size(section);
+            }
+        }
+        return ranges;
     }
 
     private TlsBlock allocate(ByteBuffer initial) {

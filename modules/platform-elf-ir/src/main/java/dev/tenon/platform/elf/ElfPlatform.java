@@ -1,7 +1,6 @@
 package dev.tenon.platform.elf;
 
 import dev.tenon.core.Library;
-import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.LibrarySettings;
@@ -19,6 +18,7 @@ import dev.tenon.platform.elf.read.LinkerOptions;
 import dev.tenon.platform.elf.read.SharedObject;
 import dev.tenon.platform.elf.runtime.DynamicLinkage;
 import dev.tenon.platform.elf.runtime.IndirectLibraries;
+import dev.tenon.platform.elf.runtime.SessionLibraries;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +26,8 @@ import java.util.Map;
 
 /** One session's ELF platform, which follows GNU ld and glibc. */
 public final class ElfPlatform extends LinkingPlatform {
+
+    private final SessionLibraries sharedLibraries = new SessionLibraries();
 
     /** For the service loader. */
     public ElfPlatform() {}
@@ -37,7 +39,7 @@ public final class ElfPlatform extends LinkingPlatform {
 
     @Override
     protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
-        return new DynamicLinkage(execution(), part, library, trial);
+        return new DynamicLinkage(execution(), part, library, sharedLibraries, trial);
     }
 
     @Override
@@ -73,29 +75,10 @@ public final class ElfPlatform extends LinkingPlatform {
             return library.with(SharedObject.Binding.SYSTEM);
         }
         DynamicLoader loader = execution().executor().loader();
-        String name = file == null ? null : loader.nameOf(file);
-        try (SharedLibrary loaded = name == null ? null : loader.openIfLoaded(name)) {
-            if (file != null
-                    && loaded == null
-                    && !file.toAbsolutePath().toString().equals(name)) {
-                checkIsApartFromPredecessor(library);
-            }
+        try (SharedLibrary loaded = file == null ? null : loader.openIfLoaded(loader.nameOf(file))) {
             return loaded == null
                     ? IndirectLibraries.addTo(library, execution(), settings.runPath())
                     : library.with(SharedObject.Binding.LOADED);
-        }
-    }
-
-    private void checkIsApartFromPredecessor(SharedObject rebuilt) {
-        String unique = rebuilt.uniqueVariable();
-        if (unique != null) {
-            throw rebuilt.input()
-                    .origin()
-                    .error(
-                            Problem.Kind.UNSUPPORTED,
-                            "has been rebuilt, and the system would bind its '"
-                                    + execution().executor().demangle(unique) + "' to the earlier build's",
-                            "hint: compile it with -fno-gnu-unique, or add its objects instead");
         }
     }
 

@@ -5,6 +5,7 @@ import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.Arrival;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -16,32 +17,41 @@ import org.jspecify.annotations.Nullable;
 
 /** A shared library's tables, found as the dynamic loader finds them: it need not have section headers. */
 final class DynamicTables {
-    private static final int PROGRAM_HEADER_SIZE = 56;
-    private static final int PT_LOAD = 1;
+    static final int PROGRAM_HEADER_SIZE = 56;
+    static final int PT_LOAD = 1;
     private static final int PT_DYNAMIC = 2;
+    private static final int PT_TLS = 7;
+    private static final int PT_GNU_STACK = 0x6474e551;
     private static final int PT_GNU_RELRO = 0x6474e552;
+    private static final int PF_X = 1;
     private static final int PF_W = 2;
 
-    private static final long DT_NEEDED = 1;
+    static final long DT_NEEDED = 1;
     private static final long DT_PLTRELSZ = 2;
     private static final long DT_HASH = 4;
-    private static final long DT_STRTAB = 5;
-    private static final long DT_SYMTAB = 6;
+    static final long DT_STRTAB = 5;
+    static final long DT_SYMTAB = 6;
     private static final long DT_RELA = 7;
     private static final long DT_RELASZ = 8;
-    private static final long DT_STRSZ = 10;
+    static final long DT_STRSZ = 10;
     private static final long DT_INIT = 12;
     private static final long DT_FINI = 13;
     private static final long DT_SONAME = 14;
     private static final long DT_RPATH = 15;
     private static final long DT_JMPREL = 23;
+    private static final long DT_BIND_NOW = 24;
     private static final long DT_INIT_ARRAY = 25;
     private static final long DT_FINI_ARRAY = 26;
     private static final long DT_RUNPATH = 29;
-    private static final long DT_GNU_HASH = 0x6ffffef5;
-    private static final long DT_VERSYM = 0x6ffffff0;
+    private static final long DT_FLAGS = 30;
+    static final long DT_GNU_HASH = 0x6ffffef5;
+    static final long DT_VERSYM = 0x6ffffff0;
     private static final long DT_FLAGS_1 = 0x6ffffffb;
     private static final long DT_VERDEF = 0x6ffffffc;
+    static final long DT_VERNEED = 0x6ffffffe;
+    private static final long DF_BIND_NOW = 8;
+    private static final long DF_1_NOW = 1;
+    private static final long DF_1_NODELETE = 8;
     private static final long DF_1_PIE = 0x08000000;
     private static final int VERSYM_HIDDEN = 0x8000;
     private static final int TAG_SIZE = 16;
@@ -50,7 +60,7 @@ final class DynamicTables {
 
     private final ByteBuffer file;
     private final Origin origin;
-    private final ByteBuffer segments;
+    final ByteBuffer segments;
     private final Map<Long, Long> tags = new HashMap<>();
     private final Map<Integer, String> versionNames = new HashMap<>();
     private final List<String> needed = new ArrayList<>();
@@ -133,7 +143,7 @@ final class DynamicTables {
     }
 
     /** An unsigned word of such a table. */
-    private long word(ByteBuffer table, long at, String what) {
+    long word(ByteBuffer table, long at, String what) {
         if (at > table.limit() - Integer.BYTES) {
             throw corrupt(what + " runs past the end of the file");
         }
@@ -170,7 +180,7 @@ final class DynamicTables {
             last = Math.max(last, word(table, bucketsAt + i * Integer.BYTES, HASH_TABLE));
         }
         if (last < firstHashed) {
-            return Math.max(countNamedBy(DT_RELA, DT_RELASZ), countNamedBy(DT_JMPREL, DT_PLTRELSZ));
+            return Math.max(countNamedBy(relocations(false)), countNamedBy(relocations(true)));
         }
         while ((word(table, bucketsAt + (buckets + last - firstHashed) * Integer.BYTES, HASH_TABLE) & 1) == 0) {
             last++;
@@ -179,14 +189,10 @@ final class DynamicTables {
     }
 
     /** With nothing to hash, the symbols that matter are those that relocations name. */
-    private long countNamedBy(long tableTag, long sizeTag) {
+    private static long countNamedBy(ByteBuffer relocations) {
         long count = 1;
-        if (tags.containsKey(tableTag)) {
-            ByteBuffer table =
-                    table(tableTag, required(sizeTag, "the size of its relocations"), "a table of relocations");
-            for (int row = 0; row <= table.limit() - Elf.RELA_SIZE; row += Elf.RELA_SIZE) {
-                count = Math.max(count, Integer.toUnsignedLong(table.getInt(row + 12)) + 1);
-            }
+        for (int row = 0; row <= relocations.limit() - Elf.RELA_SIZE; row += Elf.RELA_SIZE) {
+            count = Math.max(count, Integer.toUnsignedLong(relocations.getInt(row + 12)) + 1);
         }
         return count;
     }
@@ -201,7 +207,7 @@ final class DynamicTables {
         }
     }
 
-    private String string(long offset) {
+    String string(long offset) {
         if (offset < 0 || offset >= strings.limit()) {
             throw corrupt("a name is outside the table of names");
         }
@@ -214,7 +220,16 @@ final class DynamicTables {
     }
 
     String runPath() {
-        return stringOf(tags.containsKey(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH);
+        return stringOf(runPathTag());
+    }
+
+    long runPathTag() {
+        return passesOnRunPath() ? DT_RPATH : DT_RUNPATH;
+    }
+
+    /** Unlike {@code DT_RUNPATH}, the older tag also serves the dependencies' own searches. */
+    boolean passesOnRunPath() {
+        return !tags.containsKey(DT_RUNPATH);
     }
 
     private String stringOf(long tag) {
@@ -240,6 +255,93 @@ final class DynamicTables {
 
     boolean isExecutable() {
         return (tags.getOrDefault(DT_FLAGS_1, 0L) & DF_1_PIE) != 0;
+    }
+
+    boolean isPermanent() {
+        return (tags.getOrDefault(DT_FLAGS_1, 0L) & DF_1_NODELETE) != 0;
+    }
+
+    boolean bindsNow() {
+        return tags.containsKey(DT_BIND_NOW)
+                || (tags.getOrDefault(DT_FLAGS, 0L) & DF_BIND_NOW) != 0
+                || (tags.getOrDefault(DT_FLAGS_1, 0L) & DF_1_NOW) != 0;
+    }
+
+    /** The relocations that the loader applies at once, or those that it may leave to a first call. */
+    ByteBuffer relocations(boolean ofCalls) {
+        long tag = ofCalls ? DT_JMPREL : DT_RELA;
+        return tags.containsKey(tag)
+                ? table(
+                        tag,
+                        required(ofCalls ? DT_PLTRELSZ : DT_RELASZ, "the size of its relocations"),
+                        "a table of relocations")
+                : file.slice(0, 0);
+    }
+
+    /** What a library that does not say gets depends on the machine. */
+    boolean asksForExecutableStack(boolean byDefault) {
+        int segment = segmentOf(PT_GNU_STACK);
+        return segment < 0 ? byDefault : (segments.getInt(segment + 4) & PF_X) != 0;
+    }
+
+    private int segmentOf(int type) {
+        for (int at = 0; at < segments.limit(); at += PROGRAM_HEADER_SIZE) {
+            if (segments.getInt(at) == type) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    Arrival.Extent extent() {
+        long start = Long.MAX_VALUE;
+        long end = 0;
+        for (int at = 0; at < segments.limit(); at += PROGRAM_HEADER_SIZE) {
+            if (segments.getInt(at) == PT_LOAD) {
+                start = Math.min(start, segments.getLong(at + 16));
+                end = Math.max(end, segments.getLong(at + 16) + segments.getLong(at + 40));
+            }
+        }
+        int threadLocals = segmentOf(PT_TLS);
+        return new Arrival.Extent(start, end, threadLocals < 0 ? 0 : segments.getLong(threadLocals + 40));
+    }
+
+    long loadAlignment() {
+        return segments.getLong(segmentOf(PT_LOAD) + 48); // p_align
+    }
+
+    boolean has(long tag) {
+        return tags.containsKey(tag);
+    }
+
+    long tag(long tag) {
+        return required(tag, "a table");
+    }
+
+    int offsetOfTable(long tag) {
+        return file.limit() - from(tag, "a table").limit();
+    }
+
+    /** Where in the file the values of a tag are. */
+    List<Integer> offsetsOfTag(long tag) {
+        List<Integer> offsets = new ArrayList<>(1);
+        int segment = segmentOf(PT_DYNAMIC);
+        ByteBuffer dynamic = contentsOf(segment);
+        for (int at = 0; at <= dynamic.limit() - TAG_SIZE && dynamic.getLong(at) != 0; at += TAG_SIZE) {
+            if (dynamic.getLong(at) == tag) {
+                offsets.add((int) segments.getLong(segment + 8) + at + Long.BYTES);
+            }
+        }
+        return offsets;
+    }
+
+    /** The size of the GNU hash table, or 0 if its last chain does not end at the last symbol. */
+    int gnuHashSize() {
+        ByteBuffer table = from(DT_GNU_HASH, HASH_TABLE);
+        long hashed = symbols.count() - word(table, 4, HASH_TABLE);
+        long size =
+                16 + word(table, 8, HASH_TABLE) * Long.BYTES + (word(table, 0, HASH_TABLE) + hashed) * Integer.BYTES;
+        return hashed > 0 && size <= table.limit() && (table.get((int) size - Integer.BYTES) & 1) != 0 ? (int) size : 0;
     }
 
     boolean isWritable(long address) {

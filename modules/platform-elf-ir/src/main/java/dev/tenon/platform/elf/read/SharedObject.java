@@ -7,28 +7,39 @@ import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.Arrival;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
+import dev.tenon.jitlink.x86_64.X86;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A shared library's names. The system's loader does the rest, when a batch needs it. */
 public final class SharedObject implements Definitions {
-    private static final String OF_THE_CXX_LIBRARY = "_Z(GV|GR|TH)?Z?N?K?(St|Ss|9__gnu_cxx|8__pstl).*";
+    private static final int R_X86_64_TPOFF64 = 18;
+    private static final int R_AARCH64_TLS_TPREL = 1030;
 
     private final Input input;
     private final Machine machine;
-    private final DynamicTables tables;
+    final DynamicTables tables;
     private final String soname;
     private final List<String> needed;
     private final String runPath;
     private final Binding binding;
     private final SymbolList symbols;
+    private final List<Integer> unique = new ArrayList<>(0);
+    private final Map<Integer, Integer> symbolOfLoose = new HashMap<>(0);
+    private List<SharedObject> indirect = List.of();
+
     /** The entries of the references that nothing satisfied when the library was made. */
     private final List<Integer> loose = new ArrayList<>();
 
@@ -89,6 +100,9 @@ public final class SharedObject implements Definitions {
         } else if (elfBinding == Elf.STB_LOCAL || namesVersion || table.isHidden(symbol)) {
             return false;
         }
+        if (elfBinding == Elf.STB_GNU_UNIQUE && section != Symbols.UNDEFINED) {
+            unique.add(symbol);
+        }
         long size = SectionRole.isValidSize(table.size(symbol)) ? table.size(symbol) : 0;
         String version = section == Symbols.UNDEFINED ? null : tables.hiddenVersion(symbol);
         if (version != null) {
@@ -102,6 +116,7 @@ public final class SharedObject implements Definitions {
             int entry = symbols.add(nameAt, table.nameLength(nameAt), reference | table.kind(symbol), 0);
             if (reference == SymbolList.REFERENCE && !tables.hasVersion(symbol)) {
                 loose.add(entry);
+                symbolOfLoose.put(entry, symbol);
             }
         }
         return true;
@@ -137,6 +152,7 @@ public final class SharedObject implements Definitions {
      * @param complete whether those are all there are, beside the system's
      */
     public SharedObject loadedWith(List<SharedObject> indirect, boolean complete) {
+        this.indirect = indirect;
         Set<String> supplied = new HashSet<>();
         for (SharedObject library : indirect) {
             for (int entry = 0; entry < library.symbols.count(); entry++) {
@@ -164,16 +180,104 @@ public final class SharedObject implements Definitions {
         return loose;
     }
 
-    /** A variable, not the C++ library's, of which the system's loader keeps one copy for the whole process; or null. */
-    public @Nullable String uniqueVariable() {
-        ElfSymbols table = tables.symbols;
-        for (int symbol = 1; symbol < table.count(); symbol++) {
-            if (table.binding(symbol) == Elf.STB_GNU_UNIQUE
-                    && !table.name(symbol).matches(OF_THE_CXX_LIBRARY)) {
-                return table.name(symbol);
+    /** Those of them that only a call would need, since the library is bound lazily. */
+    public Set<Integer> referencesForLater() {
+        Set<Integer> entries = new HashSet<>();
+        BitSet neededAtOnce = new BitSet();
+        ByteBuffer relocations = tables.relocations(false);
+        for (int row = 0; row <= relocations.limit() - Elf.RELA_SIZE; row += Elf.RELA_SIZE) {
+            neededAtOnce.set(Math.clamp(relocations.getInt(row + 12), 0, tables.symbols.count()));
+        }
+        for (Map.Entry<Integer, Integer> reference : symbolOfLoose.entrySet()) {
+            if (!tables.bindsNow()
+                    && !neededAtOnce.get(reference.getValue())
+                    && tables.symbols.type(reference.getValue()) != Elf.STT_TLS) {
+                entries.add(reference.getKey());
             }
         }
-        return null;
+        return entries;
+    }
+
+    public List<SharedObject> indirectLibraries() {
+        return indirect;
+    }
+
+    /** The same bytes, for a copy that stands for no file. */
+    public SharedObject withoutFile() {
+        return new SharedObject(new Input(input.origin(), input.bytes(), null), tables, binding);
+    }
+
+    /** The symbols of which the system's loader keeps one definition for the whole process. */
+    public List<Integer> uniqueSymbols() {
+        return unique;
+    }
+
+    public Set<String> uniqueNames() {
+        Set<String> names = new HashSet<>();
+        for (int symbol : unique) {
+            names.add(tables.symbols.name(symbol));
+        }
+        return names;
+    }
+
+    public boolean definesAny(List<String> names) {
+        for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
+            for (int i = 0; tables.symbols.section(symbol) != Symbols.UNDEFINED && i < names.size(); i++) {
+                if (isNamed(symbol, names.get(i))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The strings end with a zero, which no name has. */
+    private boolean isNamed(int symbol, String name) {
+        int at = tables.symbols.nameAt(symbol);
+        int same = 0;
+        while (same < name.length() && tables.symbols.strings().get(at + same) == name.charAt(same)) {
+            same++;
+        }
+        return same == name.length() && tables.symbols.strings().get(at + same) == 0;
+    }
+
+    public List<String> importsAmong(Set<String> names) {
+        List<String> imports = new ArrayList<>();
+        for (int symbol = 1; symbol < tables.symbols.count(); symbol++) {
+            if (tables.symbols.section(symbol) == Symbols.UNDEFINED && names.contains(tables.symbols.name(symbol))) {
+                imports.add(tables.symbols.name(symbol));
+            }
+        }
+        return imports;
+    }
+
+    /** Whether its own thread-locals may need a fixed offset. Not every linker sets the flag that says so. */
+    public boolean needsStaticTls() {
+        int fixedOffset = machine.equals(X86.MACHINE) ? R_X86_64_TPOFF64 : R_AARCH64_TLS_TPREL;
+        ByteBuffer relocations = extent().threadLocalsSize() == 0 ? ByteBuffer.allocate(0) : tables.relocations(false);
+        for (int row = 0; row <= relocations.limit() - Elf.RELA_SIZE; row += Elf.RELA_SIZE) {
+            if (relocations.getInt(row + 8) == fixedOffset) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean asksForExecutableStack() {
+        return tables.asksForExecutableStack(machine.equals(X86.MACHINE));
+    }
+
+    /** Whether it asks never to be unloaded. */
+    public boolean isPermanent() {
+        return tables.isPermanent();
+    }
+
+    public Arrival.Extent extent() {
+        return tables.extent();
+    }
+
+    public boolean passesOnRunPath() {
+        return tables.passesOnRunPath();
     }
 
     public String runPath() {
@@ -183,16 +287,23 @@ public final class SharedObject implements Definitions {
     /** A name that the library hides is still in its own symbol table, unless that was stripped. */
     @Override
     public boolean definesLocally(String name) {
+        ElfSymbols all = ownSymbols();
+        return all != null && all.hasLocal(name);
+    }
+
+    /** Null if it was stripped. */
+    @Nullable
+    ElfSymbols ownSymbols() {
         try {
             ElfSections sections = new ElfSections(input.buffer(), input.origin());
             for (int section = 1; section < sections.count(); section++) {
                 if (sections.type(section) == Elf.SHT_SYMTAB) {
-                    return ElfSymbols.read(sections, section, 0).hasLocal(name);
+                    return ElfSymbols.read(sections, section, 0);
                 }
             }
-            return false;
+            return null;
         } catch (LinkException noSuchTable) {
-            return false;
+            return null;
         }
     }
 

@@ -17,10 +17,11 @@ public final class DynamicLinkage extends ElfLinkage {
     /** Whether the part must be ready to run before its shared libraries are started. */
     private boolean callsBack;
 
-    public DynamicLinkage(Execution execution, Batch.Part part, LibraryState library, boolean trial) {
+    public DynamicLinkage(
+            Execution execution, Batch.Part part, LibraryState library, SessionLibraries session, boolean trial) {
         super(execution.linking(), part, library, trial);
         this.execution = execution;
-        sharedLibraries = new SharedLibraries(execution, part, library);
+        sharedLibraries = new SharedLibraries(execution, part, library, session);
     }
 
     @Override

@@ -72,16 +72,38 @@ final class Interposition {
                     ? bound
                     : null;
         }
-        if (library.binding == SharedObject.Binding.SYSTEM) {
+        if (library.binding == SharedObject.Binding.SYSTEM || !concernsObjects(name)) {
             return null;
         }
-        try (SharedLibrary loaded = execution.executor().loader().openIfLoaded(library.path())) {
+        try (SharedLibrary loaded =
+                library.copy != null ? null : execution.executor().loader().openIfLoaded(library.path())) {
             return loaded != null
                             && loaded.find(name)
                                     == execution.executor().loader().globalAddress(name)
                     ? null
                     : bound;
         }
+    }
+
+    /**
+     * A guest's shared libraries are bound as {@code System.load} binds them, so their own allocators matter only to
+     * objects. An {@code operator delete} alone has to fit the usual {@code operator new}.
+     */
+    private boolean concernsObjects(String name) {
+        if (execution.policy().actsAsExecutable()) {
+            return true;
+        }
+        for (BatchUnit unit : name.startsWith("_Zd") ? List.<BatchUnit>of() : part.units()) {
+            for (int entry = 0; unit.image() instanceof ObjectImage && entry < unit.entries(); entry++) {
+                Batch.Definition target = unit.targetOf(entry);
+                if (target != null
+                        && target.unit().image() instanceof SharedImage
+                        && (name.startsWith("_Z") ? OPERATORS : ALLOCATOR).contains(unit.nameOf(entry))) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static Batch.@Nullable Definition exportedByObject(Batch.Part part, String name) {

@@ -4,9 +4,12 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader;
+import dev.tenon.host.DynamicLoader.HeldLibrary;
+import dev.tenon.host.DynamicLoader.LibraryCopy;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
-import dev.tenon.host.DynamicLoader.MemoryFile;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.HostRuntime;
+import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.platform.elf.read.SharedObject;
@@ -28,28 +31,40 @@ public final class SharedImage implements LibraryImage {
     final BatchUnit unit;
     final SharedObject.Binding binding;
 
+    /** What other libraries ask for it by, which is its file's name if it has no soname. */
+    final String soname;
+
+    /** Null if it was added as a file. */
+    final @Nullable LibraryCopy copy;
+
+    private final HostRuntime runtime;
+    private final SessionLibraries session;
     private final DynamicLoader loader;
     private final LibraryState library;
     private final long[] addresses;
     private final boolean[] threadLocal;
-    private final @Nullable MemoryFile file;
     private final String path;
     /** Where its names are looked up: while it is being loaded its group, and then the library itself. */
     private volatile @Nullable SharedLibrary scope;
 
-    private volatile @Nullable SharedLibrary own;
-    private volatile long handle;
+    private volatile @Nullable HeldLibrary own;
+
+    /** The same after it has been closed. */
+    private volatile @Nullable HeldLibrary closed;
+
     private volatile boolean callsProgram;
     /** Its key among those that are bound. The path may lead to another file by the time that it leaves. */
     private volatile Object boundAs = this;
 
     private volatile long cleanup = UnloadCleanups.NONE;
 
-    SharedImage(BatchUnit unit, DynamicLoader loader, LibraryState library) {
+    SharedImage(BatchUnit unit, Execution execution, LibraryState library, SessionLibraries session) {
         SharedObject object = (SharedObject) unit.definitions();
         this.unit = unit;
         this.binding = object.binding();
-        this.loader = loader;
+        this.session = session;
+        runtime = execution.runtime();
+        loader = execution.executor().loader();
         this.library = library;
         addresses = new long[unit.entries()];
         threadLocal = new boolean[unit.entries()];
@@ -57,8 +72,12 @@ public final class SharedImage implements LibraryImage {
             threadLocal[entry] = (object.symbols().flags(entry) & SymbolList.THREAD_LOCAL) != 0;
         }
         Path onDisk = object.input().path();
-        file = onDisk == null ? loader.memoryFile(object.input().bytes()) : null;
-        path = file != null ? file.path() : loader.nameOf(Objects.requireNonNull(onDisk));
+        String name = unit.origin().member().isEmpty()
+                ? unit.origin().file()
+                : unit.origin().member();
+        soname = object.soname().isEmpty() ? name.substring(name.lastIndexOf('/') + 1) : object.soname();
+        copy = onDisk == null ? loader.newCopy(name) : null;
+        path = copy != null ? copy.name() : loader.nameOf(Objects.requireNonNull(onDisk));
     }
 
     @Override
@@ -72,7 +91,7 @@ public final class SharedImage implements LibraryImage {
 
     private Object identityOfFile() {
         try {
-            return file != null
+            return copy != null
                     ? path
                     : Files.readAttributes(Path.of(path), BasicFileAttributes.class)
                             .fileKey();
@@ -94,12 +113,15 @@ public final class SharedImage implements LibraryImage {
         scope = group;
     }
 
-    void loaded() {
-        own = loader.openIfLoaded(path);
+    void leaveGroup() {
         scope = own;
+    }
+
+    void loaded() {
+        own = loader.hold(path);
         library.loaded.add(this);
+        session.add(this);
         if (callsProgram) {
-            handle = own == null ? 0 : own.handle();
             boundAs = identityOfFile();
             BOUND_TO_PROGRAMS.add(boundAs);
             cleanup = loader.keepMemoryIfLoaded(path);
@@ -127,50 +149,46 @@ public final class SharedImage implements LibraryImage {
     }
 
     private long find(SharedLibrary where, String name) {
-        long address = binding == SharedObject.Binding.SYSTEM ? loader.systemAddress(where, name) : where.find(name);
+        long address = binding == SharedObject.Binding.SYSTEM ? runtime.systemAddress(where, name) : where.find(name);
         return address != 0 ? address : BatchUnit.UNDEFINED;
     }
 
     /** A library that was loaded before may have other users, and is left to the system's loader. */
     @Override
     public void runDestructors() {
-        SharedLibrary itself = own;
+        HeldLibrary itself = own;
         if (itself != null && binding == SharedObject.Binding.OPEN) {
-            loader.runDestructors(itself);
+            itself.runDestructors();
         }
     }
 
     @Override
     public void unload() {
-        SharedLibrary itself = own;
+        HeldLibrary itself = own;
         library.loaded.remove(this); // First, since it allocates.
+        session.remove(this);
         scope = null;
         own = null;
-        if (itself != null) {
-            itself.close();
-        }
         callsProgram &= itself != null;
-        if (file != null && !callsProgram) {
-            file.close();
+        if (itself != null) {
+            closed = itself;
+            itself.close();
+        } else if (copy != null && closed == null) {
+            copy.close();
         }
     }
 
-    /** The loader keeps some libraries for good, such as those with unique symbols. What they call must stay too. */
+    /** A library may stay for its threads, for other users, or because it has asked to. What it calls must stay too. */
     @Override
     public synchronized boolean isAwaited() {
         if (callsProgram) {
-            try (SharedLibrary resident = loader.openIfLoaded(path)) {
-                // By now the path may lead to a rebuilt file.
-                if (resident != null && resident.handle() == handle) {
-                    return true;
-                }
+            HeldLibrary itself = closed;
+            if (itself == null || itself.isLoaded()) {
+                return true;
             }
             callsProgram = false;
             UnloadCleanups.cancel(cleanup);
             BOUND_TO_PROGRAMS.remove(boundAs);
-            if (file != null) {
-                file.close();
-            }
         }
         return false;
     }

@@ -37,12 +37,14 @@ final class SharedLibraries {
     private final Execution execution;
     private final Batch.Part part;
     private final LibraryState library;
+    private final SessionLibraries session;
     private final ArrayList<SharedImage> images = new ArrayList<>(0);
     private final List<Batch.Definition> undefined = new ArrayList<>(0);
     private final Map<String, Batch.Definition> imports = new LinkedHashMap<>(0);
     private boolean mayHaveCalledProgram;
 
-    SharedLibraries(Execution execution, Batch.Part part, LibraryState library) {
+    SharedLibraries(Execution execution, Batch.Part part, LibraryState library, SessionLibraries session) {
+        this.session = session;
         this.execution = execution;
         this.part = part;
         this.library = library;
@@ -50,7 +52,7 @@ final class SharedLibraries {
 
     void add(BatchUnit unit) {
         images.ensureCapacity(images.size() + 1);
-        images.add(new SharedImage(unit, execution.executor().loader(), library));
+        images.add(new SharedImage(unit, execution, library, session));
         unit.setImage(images.getLast());
     }
 
@@ -86,7 +88,8 @@ final class SharedLibraries {
         if (image.callsProgram()) {
             return;
         }
-        try (SharedLibrary resident = execution.executor().loader().openIfLoaded(image.path())) {
+        try (SharedLibrary resident =
+                image.copy != null ? null : execution.executor().loader().openIfLoaded(image.path())) {
             if (resident != null) {
                 String name = image.unit.nameOf(entry);
                 String shown = execution.executor().demangle(name);
@@ -107,7 +110,9 @@ final class SharedLibraries {
     boolean findUndefined() {
         for (SharedImage image : images) {
             BatchUnit unit = image.unit;
-            List<Integer> loose = ((SharedObject) unit.definitions()).looseReferences();
+            SharedObject object = (SharedObject) unit.definitions();
+            List<Integer> loose = object.looseReferences();
+            Set<Integer> forLater = null;
             for (int entry : image.binding == SharedObject.Binding.OPEN ? loose : List.<Integer>of()) {
                 String name = unit.nameOf(entry);
                 boolean inLink = unit.needsExport(entry)
@@ -115,7 +120,11 @@ final class SharedLibraries {
                 if (!inLink
                         && execution.executor().loader().globalAddress(name) == 0
                         && execution.runtime().find(name, RuntimeUse.FULL, true) == null) {
-                    undefined.add(new Batch.Definition(unit, entry));
+                    // GNU ld refuses a program whose library lacks a function, and dlopen does not.
+                    forLater = forLater == null ? object.referencesForLater() : forLater;
+                    if (execution.policy().actsAsExecutable() || !forLater.contains(entry)) {
+                        undefined.add(new Batch.Definition(unit, entry));
+                    }
                 }
             }
         }
@@ -140,41 +149,63 @@ final class SharedLibraries {
         if (images.isEmpty() && queries.isEmpty()) {
             return;
         }
+        Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
         Set<String> paths = new LinkedHashSet<>();
         List<Export> exports = exports(paths, link);
         addInterposers(exports);
         addEarlierSuppliers(paths);
-        for (SharedImage image : images) {
-            paths.add(image.path());
-        }
-        if (threadLocals != null && !queries.isEmpty()) {
-            for (LibraryImage owner : threadLocals.foreignOwners()) {
-                paths.add(owner.path());
+        LoadedGroup group;
+        synchronized (execution.executor().loader().lock()) {
+            try (LoadPlan plan = new LoadPlan(execution, part.settings().runPath(), library.loaded, session)) {
+                plan.make(images);
+                group = execution.executor().loader().load(request(plan, paths, exports, binder, queries));
+                plan.markLoaded();
             }
-            paths.addAll(execution.runtime().openedLibraries());
+            try {
+                for (SharedImage image : images) {
+                    image.loaded();
+                }
+            } catch (RuntimeException | Error e) {
+                group.close();
+                throw e;
+            }
         }
-        Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
-        LoadedGroup group = execution
-                .executor()
-                .loader()
-                .load(new DynamicLoader.Request(
-                        List.copyOf(paths),
-                        exports,
-                        queries,
-                        part.settings().runPath(),
-                        false,
-                        callsBack ? binder : null));
-        try {
+        try (group) { // Each library is held by itself, and so can go by itself.
             if (!callsBack) {
                 binder.accept(group);
             }
         } finally {
-            try (group) { // Each library is then held by itself, and so can go by itself.
-                for (SharedImage image : images) {
-                    image.loaded();
-                }
+            for (SharedImage image : images) {
+                image.leaveGroup();
             }
         }
+    }
+
+    private DynamicLoader.Request request(
+            LoadPlan plan, Set<String> paths, List<Export> exports, Binder binder, List<TlsQuery> queries) {
+        for (SharedImage image : images) {
+            paths.add(plan.pathOf(image));
+        }
+        paths.addAll(plan.unlistedPaths());
+        ThreadLocals threadLocals = binder.threadLocals;
+        if (threadLocals != null && !queries.isEmpty()) {
+            for (LibraryImage owner : threadLocals.foreignOwners()) {
+                paths.add(
+                        owner instanceof SharedImage image && images.contains(image)
+                                ? plan.pathOf(image)
+                                : owner.path());
+            }
+            paths.addAll(execution.runtime().openedLibraries());
+        }
+        return new DynamicLoader.Request(
+                List.copyOf(paths),
+                exports,
+                queries,
+                part.settings().runPath(),
+                false,
+                plan.arrivals(),
+                execution.policy().unloadsUnits(),
+                binder.beforeConstructors ? binder : null);
     }
 
     private void addInterposers(List<Export> exports) {

@@ -1,0 +1,61 @@
+package dev.tenon.host;
+
+import dev.tenon.host.DynamicLoader.LibraryCopy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shared library that a load brings into the process.
+ *
+ * @param name what the loader is to know it by
+ * @param shownName what messages call it
+ * @param copy its bytes, unless the loader is to open the name itself
+ * @param file the file that it stands for, if any
+ * @param soname what other libraries ask for it by
+ * @param needs the names of the libraries that it was found to need
+ * @param threadFunctions those of {@link DynamicLoader#threadFunctions} that it is to get Tenon's stand-ins for
+ */
+public record Arrival(
+        String name,
+        String shownName,
+        @Nullable LibraryCopy copy,
+        @Nullable Path file,
+        String soname,
+        List<String> needs,
+        List<String> threadFunctions,
+        Extent extent,
+        Set<Trait> traits) {
+
+    /** The addresses that its file gives it, and the size of its thread-locals. */
+    public record Extent(long start, long end, long threadLocalsSize) {
+        public static final Extent NONE = new Extent(0, 0, 0);
+
+        public Extent plus(long bias) {
+            return new Extent(start + bias, end + bias, threadLocalsSize);
+        }
+    }
+
+    public enum Trait {
+        /** It is the application's and not the system's, so it may be stopped while threads still have its code. */
+        OWN,
+        /** It has asked never to be unloaded. */
+        PERMANENT,
+        EXECUTABLE_STACK,
+        STATIC_TLS,
+        /** It exports {@code malloc} or a relative. */
+        ALLOCATOR,
+        /** It needs a library that only the system's loader can find, and of which nothing is known. */
+        UNKNOWN_DEPENDENCY
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    /** What to ask the loader for. */
+    public String path() {
+        return copy == null ? name : copy.path();
+    }
+}

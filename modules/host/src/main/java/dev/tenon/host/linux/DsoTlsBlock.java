@@ -1,0 +1,139 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.host.DynamicLoader;
+import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.LoadedGroup;
+import dev.tenon.host.DynamicLoader.Request;
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.host.DynamicLoader.TlsBlock;
+import dev.tenon.host.DynamicLoader.TlsQuery;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The thread-local block of a synthetic DSO. */
+final class DsoTlsBlock implements TlsBlock, Runnable {
+    private static final String BLOCK_NAME = "__tenon_thread_locals";
+    private static final String PURPOSE = "thread-locals";
+
+    private final DynamicLoader loader;
+    private final SyntheticDso dso;
+    private volatile TlsAddress start;
+
+    private DsoTlsBlock(DynamicLoader loader, SyntheticDso dso, TlsAddress start) {
+        this.loader = loader;
+        this.dso = dso;
+        this.start = start;
+    }
+
+    /** Null if static TLS is full. */
+    static @Nullable TlsBlock load(
+            DynamicLoader loader, ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
+        SyntheticDsoWriter writer = new SyntheticDsoWriter();
+        int symbol = writer.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
+        for (Export name : names) {
+            writer.exportThreadLocal(name);
+        }
+        int module = writer.ask(LinuxMachine.OWN.tlsModule, symbol);
+        try {
+            if (!fixed) {
+                return answered(loader, SyntheticDso.load(writer, PURPOSE), module, 0);
+            }
+            synchronized (LinuxLoader.LOCK) {
+                if (StaticTls.hasHoles()) {
+                    return loadIntoHole(loader, writer, symbol, module);
+                }
+                int offset = writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol);
+                return answered(loader, SyntheticDso.load(writer, PURPOSE), module, offset);
+            }
+        } catch (DlHandle.Refusal refusal) {
+            if (refusal.isForLackOfStaticTls()) {
+                return null;
+            }
+            throw LinuxLoader.failure("cannot allocate thread-local storage", refusal);
+        }
+    }
+
+    /** If none fits, glibc finds the place as usual. */
+    private static TlsBlock loadIntoHole(DynamicLoader loader, SyntheticDsoWriter writer, int symbol, int module)
+            throws DlHandle.Refusal {
+        long[] placed = {0};
+        LoaderCallback place = new LoaderCallback() {
+            @Override
+            void run() {
+                long map = LinkMap.newest();
+                placed[0] = StaticTls.place(map) ? map : 0;
+            }
+        };
+        LoaderCallback fill = new LoaderCallback() {
+            @Override
+            void run() throws DlHandle.Refusal {
+                if (placed[0] != 0) {
+                    StaticTls.fill(placed[0]);
+                }
+            }
+        };
+        try (Arena arena = Arena.ofConfined()) {
+            writer.callWhileRelocating(place.address(arena));
+            int offset = writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol);
+            writer.callFirst(fill.address(arena));
+            SyntheticDso dso = SyntheticDso.load(writer, PURPOSE);
+            try {
+                place.throwIfFailed();
+                fill.throwIfFailed();
+            } catch (RuntimeException | Error e) {
+                dso.close();
+                throw e;
+            }
+            return answered(loader, dso, module, offset);
+        }
+    }
+
+    private static TlsBlock answered(DynamicLoader loader, SyntheticDso dso, int module, int offset) {
+        try {
+            long fromThreadPointer = offset == 0 ? TlsAddress.NOT_FIXED : dso.answer(offset);
+            return new DsoTlsBlock(loader, dso, new TlsAddress(dso.answer(module), 0, fromThreadPointer));
+        } catch (RuntimeException | Error e) {
+            dso.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public TlsAddress start() {
+        return start;
+    }
+
+    @Override
+    public String path() {
+        return dso.file().name();
+    }
+
+    @Override
+    public void tryToFix() {
+        if (!start.isFixed()) {
+            List<TlsQuery> query = List.of(new TlsQuery(BLOCK_NAME, true));
+            try (LoadedGroup probe = loader.load(Request.ofLoaded(List.of(path()), List.of(), query, false))) {
+                start = probe.threadLocal(0);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!start.isFixed()) {
+            dso.close();
+            return;
+        }
+        synchronized (LinuxLoader.LOCK) {
+            StaticTls.unload(dso.library().handle(), this);
+        }
+    }
+
+    /** Unloads it. */
+    @Override
+    public void run() {
+        dso.close();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.tenon.host.linux;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import org.jspecify.annotations.Nullable;
+
+/** Java code that the loader calls from inside {@code dlopen}, under its lock. What it throws is kept for afterwards. */
+abstract class LoaderCallback {
+    private static final class Call {
+        static final MethodHandle HANDLE = find();
+
+        private static MethodHandle find() {
+            try {
+                return MethodHandles.lookup()
+                        .findVirtual(LoaderCallback.class, "call", MethodType.methodType(void.class));
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("call", e);
+            }
+        }
+    }
+
+    private @Nullable Throwable failure;
+
+    abstract void run() throws DlHandle.Refusal;
+
+    final long address(Arena arena) {
+        return Linker.nativeLinker()
+                .upcallStub(Call.HANDLE.bindTo(this), FunctionDescriptor.ofVoid(), arena)
+                .address();
+    }
+
+    final void call() {
+        try {
+            run();
+        } catch (Throwable e) {
+            failure = e;
+        }
+    }
+
+    final void throwIfFailed() {
+        if (failure instanceof RuntimeException unchecked) {
+            throw unchecked;
+        } else if (failure instanceof DlHandle.Refusal refusal) {
+            throw LinuxLoader.failure("cannot prepare a shared library", refusal);
+        } else if (failure != null) {
+            throw failure instanceof Error error ? error : new LinkageError("a callback of the loader", failure);
+        }
+    }
+}
