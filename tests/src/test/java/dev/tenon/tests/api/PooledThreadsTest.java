@@ -4,9 +4,16 @@ import static dev.tenon.tests.api.Threads.join;
 import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.Unit;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -159,6 +166,45 @@ class PooledThreadsTest extends SessionFixture {
         }
         pool.close();
         assertThat(notes).containsExactly("stopped");
+    }
+
+    @Test
+    @OwnJvm
+    void destructorOfAKeyMayBeTheFirstToCallLazyCode() throws Exception {
+        try (Library linked = newLibrary("lazy")) {
+            linked.add(c("keyed", """
+                    #include <pthread.h>
+                    void first(void *);
+                    int touch(void) { pthread_key_t key; return pthread_key_create(&key, first) + pthread_setspecific(key, "late"); }
+                    """, "-fPIC"));
+            linked.add(c("first", "void second(void *); void first(void *text) { second(text); }"), InputOption.LAZY);
+            linked.add(c("second", "void second(void *text) { note(text); }"), InputOption.LAZY);
+            assertThat(onPool(linked, "touch")).isZero();
+        }
+        pool.close();
+        Deployment.await("the destructor", () -> notes.equals(List.of("late")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"x86_64-apple-macos11", "x86_64-pc-windows-msvc", "x86_64-w64-mingw32"})
+    void otherFormatsCatchUpToo(String target) {
+        byte[] object = bytes(shop.compile("clang++-22", "foreign.cpp", """
+                extern "C" int destroyed;
+                static thread_local struct Value { int n = 1; ~Value() { destroyed += n; } } value;
+                extern "C" int touch() { return value.n; }
+                """, "--target=" + target, "-fno-exceptions"));
+        MemorySegment destroyed = Arena.global().allocate(ValueLayout.JAVA_INT);
+        for (int round = 0; round < 5; round++) {
+            try (Library linked = newLibrary("foreign")) {
+                linked.add(object);
+                linked.define("destroyed", destroyed);
+                MethodHandle touch = linked.downcall(linked.findOrThrow("touch"), FunctionDescriptor.ofVoid());
+                join(pool.submit(MethodHandleProxies.asInterfaceInstance(Runnable.class, touch)));
+                // Microsoft's code also makes them for the thread that starts it.
+                assertThat(destroyed.get(ValueLayout.JAVA_INT, 0))
+                        .isEqualTo(target.endsWith("msvc") ? 2 * round : round);
+            }
+        }
     }
 
     /** The blocks add up to forty times what a process has. */

@@ -7,13 +7,16 @@ import dev.tenon.core.link.Hooks;
 import dev.tenon.core.support.Task;
 import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.CloseUnderWay;
+import dev.tenon.core.symbols.Indirection;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.SessionCore;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,11 @@ final class Closing implements CloseUnderWay {
     private @Nullable Withdrawal withdrawal;
     private DeferredFrees.@Nullable Release release;
     private List<LinkUnit> closed = List.of();
+    private boolean hasStubs;
+
+    /** The lazy units that have been linked for late callers, or have failed to be. */
+    private Set<Indirection> tried = Set.of();
+
     private volatile Phase phase = Phase.STOP;
 
     private enum Phase {
@@ -67,6 +75,7 @@ final class Closing implements CloseUnderWay {
         for (LinkUnit unit : units) {
             if (unit.isLinked()) {
                 linked.add(unit);
+                hasStubs |= unit.standsFor() != null;
             }
         }
         // The destructors of shared variables are put off if those stay, so that has to be known before any runs.
@@ -173,6 +182,9 @@ final class Closing implements CloseUnderWay {
     private void stopAndWithdraw() {
         while (true) {
             stopper.stop();
+            if (withdrawal == null && linkForLateCallers()) {
+                continue;
+            }
             Task starting = null;
             session.lock.lock();
             try {
@@ -196,6 +208,39 @@ final class Closing implements CloseUnderWay {
                 session.progress.await(starting);
             }
         }
+    }
+
+    /**
+     * A thread that outlasts the close could no longer make a lazy function's first call, so those are linked now. Says
+     * whether there were any.
+     */
+    private boolean linkForLateCallers() {
+        if (!hasStubs) {
+            return false;
+        }
+        List<Indirection> deferred = new ArrayList<>();
+        session.lock.lock();
+        try {
+            for (LinkUnit unit : frees.calledLater(currentUnits())) {
+                Indirection stubs = unit.standsFor();
+                LinkUnit body = stubs == null ? null : stubs.deferredBody();
+                if (stubs != null
+                        && body != null
+                        && !body.isLinked()
+                        && body.input.closeUnderWay() == this
+                        && !tried.contains(stubs)) {
+                    deferred.add(stubs);
+                }
+            }
+        } finally {
+            session.lock.unlock();
+        }
+        tried = tried.isEmpty() ? new HashSet<>() : tried;
+        for (Indirection stubs : deferred) {
+            stubs.linkDeferredBody();
+            tried.add(stubs);
+        }
+        return !deferred.isEmpty();
     }
 
     private void planRelease(Withdrawal step) {

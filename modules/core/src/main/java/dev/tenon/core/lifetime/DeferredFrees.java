@@ -92,6 +92,21 @@ final class DeferredFrees {
         return new Release(without(dying, held), held, callers, stopper);
     }
 
+    /** The units that threads may call after these have closed. Needs the link lock. */
+    Set<LinkUnit> calledLater(List<LinkUnit> closing) {
+        List<LinkUnit> linked = new ArrayList<>(closing);
+        linked.removeIf(unit -> !unit.isLinked());
+        List<Caller> callers = new ArrayList<>(needingCode);
+        noteAwaited(linked, false, callers);
+        List<LinkUnit> roots = new ArrayList<>();
+        for (Caller caller : callers) {
+            if (caller.awaited() != null && caller.mayCall()) {
+                roots.addAll(caller.reaches());
+            }
+        }
+        return Node.reachedFrom(roots);
+    }
+
     /** A thread-local may hold a pointer into any unit of its library. Those stop as usual, but their memory stays. */
     private void keepNeighboursMapped(List<Caller> threads, List<LinkUnit> dying) {
         if (threads.isEmpty()) {
@@ -215,9 +230,16 @@ final class DeferredFrees {
     private static void noteAwaited(List<LinkUnit> dying, boolean sharedLibraries, List<Caller> callers) {
         for (LinkUnit unit : dying) {
             if (unit.isSharedLibrary() == sharedLibraries && unit.linkedImage().isAwaited()) {
-                callers.add(new Caller(unit, null, Node.reachedFrom(List.of(unit))));
+                callers.add(new Caller(unit, null, Node.reachedFrom(mayRun(unit, dying))));
             }
         }
+    }
+
+    /** A thread often starts in a runtime's member, which has been handed a pointer to the code that it is to run. */
+    private static List<LinkUnit> mayRun(LinkUnit awaited, List<LinkUnit> dying) {
+        return awaited.linkedImage().isRunByThread()
+                ? dying.stream().filter(unit -> unit.library == awaited.library).toList()
+                : List.of(awaited);
     }
 
     private void noteBorrowers(List<LinkUnit> dying) {

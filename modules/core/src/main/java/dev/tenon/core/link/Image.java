@@ -38,6 +38,11 @@ public interface Image {
         return false;
     }
 
+    /** Whether a thread that was started in its code, or by it, may still be running. Such a unit is awaited. */
+    default boolean isRunByThread() {
+        return false;
+    }
+
     /** Says that no code uses the closed unit any more, so that threads need not end to be done with it. May run code. */
     default void retire() {}
 

@@ -4,6 +4,7 @@ import static dev.tenon.core.link.SymbolList.HIDDEN;
 import static dev.tenon.core.link.SymbolList.START_STOP;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 
+import dev.tenon.core.LinkException;
 import dev.tenon.core.batch.Linkings;
 import dev.tenon.core.batch.Request;
 import dev.tenon.core.input.Synthetic;
@@ -38,6 +39,8 @@ final class LazyBody extends Stubs {
         void connect(LazyBody lazy, StubUnit stubs);
 
         void disconnect(StubUnit stubs);
+
+        Linkings linkings();
     }
 
     LazyBody(LinkUnit body, Router router) {
@@ -149,8 +152,16 @@ final class LazyBody extends Stubs {
         bound = true;
     }
 
-    /** Links and starts the body, and returns a function's address. No lock may be held. */
-    long link(Linkings linkings, int id, String name) {
+    @Override
+    public void linkDeferredBody() {
+        try {
+            start(router.linkings());
+        } catch (LinkException _) {
+            // A call would fail anyway, and none may come.
+        }
+    }
+
+    private void start(Linkings linkings) {
         List<StartGroup> groups = linkings.begin(
                         body.library, Request.forUnit(body).asFromNativeCode())
                 .link();
@@ -159,6 +170,11 @@ final class LazyBody extends Stubs {
         } else {
             linkings.starter.startAlone(groups);
         }
+    }
+
+    /** Links and starts the body, and returns a function's address. No lock may be held. */
+    long link(Linkings linkings, int id, String name) {
+        start(linkings);
         Long address = Objects.requireNonNull(functions).get(id);
         if (address == null) {
             throw new Explainer(body.library).refusal(body, name, "is in a section that was not linked");

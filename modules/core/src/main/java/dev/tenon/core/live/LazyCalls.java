@@ -81,6 +81,11 @@ final class LazyCalls implements LazyBody.Router {
         targets.remove(((StubDefinitions.OnFirstCall) stubs.route).key());
     }
 
+    @Override
+    public Linkings linkings() {
+        return linkings;
+    }
+
     /** Nothing may be thrown from here: the caller is native code. */
     @SuppressWarnings("unused")
     private long bind(long key, long stub) {

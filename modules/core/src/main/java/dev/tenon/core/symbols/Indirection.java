@@ -25,6 +25,9 @@ public interface Indirection {
         return null;
     }
 
+    /** Links and starts that body if it can be, for callers that will come too late to. No lock may be held. */
+    default void linkDeferredBody() {}
+
     /** The body that this one is about to succeed, and whose names it takes with no contest; or null. */
     default @Nullable LinkUnit predecessorOf(LinkUnit body) {
         return null;

@@ -223,7 +223,7 @@ public final class ObjectImage implements Image {
                                 && threads.isInUse(record.address(), record.address() + 1)));
     }
 
-    /** Whether a thread that was started in the unit's code, or by it, may still be running. */
+    @Override
     public boolean isRunByThread() {
         ThreadWatch threads = part.context.target().threads();
         return threads != null
