@@ -133,7 +133,7 @@ class ExitTest extends SessionFixture {
     }
 
     @Test
-    void threadLocalDestructorOfTheMainThreadRunsAfterTheSessionHasClosed() {
+    void threadLocalDestructorOfTheClosingThreadRunsOnce() {
         cxx(
                 "a",
                 POSIX
@@ -154,7 +154,7 @@ class ExitTest extends SessionFixture {
                 API int run() { return local.text.size(); }
                 """, "-fPIC");
         c("filler", "int fill(void) { __asm__(\".fill 2000, 1, 0x90\"); return 1; }");
-        assertThat(embed(dependency + " a.o run close-unit close-unit filler.o fill close-session")
+        assertThat(embed(dependency + " a.o run-on-pool close-unit close-unit filler.o fill close-session end-pool")
                         .output())
                 .isEqualTo("run = 50\nfill = 1\nfarewell\n");
     }

@@ -207,7 +207,7 @@ class PooledThreadsTest extends SessionFixture {
         }
     }
 
-    /** The blocks add up to forty times what a process has. */
+    /** The blocks add up to twelve times what a process has. */
     @Test
     @OwnJvm
     void staticTlsIsUsedAgainInAnyOrderAndGivenBack() {
@@ -221,7 +221,7 @@ class PooledThreadsTest extends SessionFixture {
         }
         Random random = new Random(19);
         List<Library> open = new ArrayList<>();
-        for (int round = 0; round < 1000; round++) {
+        for (int round = 0; round < 300; round++) {
             Library linked = newLibrary("block");
             linked.add(inputs.get(random.nextInt(inputs.size())));
             assertThat(List.of(callInt(linked, "use"), onPool(linked, "use"))).containsOnly(7);

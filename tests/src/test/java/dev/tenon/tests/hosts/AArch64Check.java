@@ -62,6 +62,8 @@ class AArch64Check {
      */
     private static final List<String> API_TESTS = List.of(
             "ClosingTest ThreadLocalTest AArch64Calls",
+            "StartedThreadsTest PooledThreadsTest -valuesAreDestroyedOnTheirThreadAndTheCodeGoes -otherFormatsCatchUpToo"
+                    + " -openMpKeepsItsPoolAcrossCloses -detachedThreadFinishesInClosedCodeWhichThenGoes",
             "ReplaceTest LazyTest GuardedCallTest -bitcodeIsCompiledByItsFirstCall -versionsMayBeIrAndPullMembersIn"
                     + " -otherFormatsCanBeReplacedAndLazy");
 

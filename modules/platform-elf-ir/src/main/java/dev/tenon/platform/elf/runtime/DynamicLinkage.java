@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class DynamicLinkage extends ElfLinkage {
     private final Execution execution;
     private final SharedLibraries sharedLibraries;
+    private final boolean trial;
 
     /** Whether the part must be ready to run before its shared libraries are started. */
     private boolean callsBack;
@@ -21,6 +22,7 @@ public final class DynamicLinkage extends ElfLinkage {
             Execution execution, Batch.Part part, LibraryState library, SessionLibraries session, boolean trial) {
         super(execution.linking(), part, library, trial);
         this.execution = execution;
+        this.trial = trial;
         sharedLibraries = new SharedLibraries(execution, part, library, session);
     }
 
@@ -40,7 +42,7 @@ public final class DynamicLinkage extends ElfLinkage {
     @Override
     protected boolean surveyFormat() {
         new Interposition(execution, part).check();
-        boolean hasUndefined = sharedLibraries.findUndefined();
+        boolean hasUndefined = sharedLibraries.findUndefined(trial);
         callsBack = sharedLibraries.findExports();
         super.surveyFormat();
         PartLink link = link();

@@ -107,7 +107,7 @@ final class SharedLibraries {
     }
 
     /** Finds the names that the libraries need and nothing has, and says whether there are any. */
-    boolean findUndefined() {
+    boolean findUndefined(boolean trial) {
         for (SharedImage image : images) {
             BatchUnit unit = image.unit;
             SharedObject object = (SharedObject) unit.definitions();
@@ -120,9 +120,9 @@ final class SharedLibraries {
                 if (!inLink
                         && execution.executor().loader().globalAddress(name) == 0
                         && execution.runtime().find(name, RuntimeUse.FULL, true) == null) {
-                    // GNU ld refuses a program whose library lacks a function, and dlopen does not.
+                    // GNU ld refuses a program whose library lacks a function, and dlopen does not. A trial is a check.
                     forLater = forLater == null ? object.referencesForLater() : forLater;
-                    if (execution.policy().actsAsExecutable() || !forLater.contains(entry)) {
+                    if (trial || execution.policy().actsAsExecutable() || !forLater.contains(entry)) {
                         undefined.add(new Batch.Definition(unit, entry));
                     }
                 }
