@@ -8,6 +8,10 @@ public interface Succession {
     @Nullable
     VersionImage predecessor();
 
+    /** What the predecessor has said of this version, if there is one. */
+    @Nullable
+    Renumbering renumbering();
+
     /** Stands for the unit, and is the same for all its versions. */
     Object lineage();
 

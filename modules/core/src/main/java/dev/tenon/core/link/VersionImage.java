@@ -1,9 +1,14 @@
 package dev.tenon.core.link;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What must be known of a linked version of a replaceable unit to replace it, and to free it afterwards. */
 public interface VersionImage {
+    /** Compares it with the next version; null if that is not an object yet. */
+    @Nullable
+    Renumbering renumberingIn(Definitions next);
+
     /** Whether it makes a pointer to this entry's function, which may have been stored anywhere. */
     boolean takesAddressOf(int entry);
 

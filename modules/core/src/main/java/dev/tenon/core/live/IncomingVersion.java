@@ -4,6 +4,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit.StaticData;
 import dev.tenon.core.lifetime.InputLife;
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Renumbering;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.link.VersionImage;
@@ -22,6 +23,7 @@ final class IncomingVersion implements Succession {
     private final LinkUnit before;
     private final StaticData data;
     private final SymbolTable table;
+    private @Nullable Renumbering renumbering;
 
     IncomingVersion(LinkUnit unit, LinkUnit before, StaticData data) {
         this.unit = unit;
@@ -33,6 +35,47 @@ final class IncomingVersion implements Succession {
     @Override
     public @Nullable VersionImage predecessor() {
         return before.isLinked() ? before.linkedImage().version() : null;
+    }
+
+    @Override
+    public @Nullable Renumbering renumbering() {
+        VersionImage predecessor = predecessor();
+        if (renumbering == null && predecessor != null && !unit.isLinked()) {
+            renumbering = predecessor.renumberingIn(unit.definitions());
+        }
+        return renumbering;
+    }
+
+    /** Compares it with its predecessor, and returns the entries whose names both have for different things. */
+    BitSet findRenumbered() {
+        renumbering = null; // It is declared again once it is compiled.
+        Renumbering found = renumbering();
+        BitSet entries = new BitSet(0);
+        if (found == null || found.changed().isEmpty()) {
+            return entries;
+        }
+        BitSet known = new BitSet();
+        for (int entry = 0; entry < before.entries(); entry++) {
+            if (before.defines(entry) && isRenumbered(before.nameOf(entry))) {
+                known.set(before.ids()[entry]);
+            }
+        }
+        for (int entry = 0; entry < unit.entries(); entry++) {
+            if (unit.defines(entry) && known.get(unit.ids()[entry])) {
+                entries.set(unit.comdatOf(entry) < 0 ? entry : unit.comdatOf(entry));
+            }
+        }
+        // A COMDAT stands or falls as a whole.
+        for (int entry = 0; entry < unit.entries(); entry++) {
+            if (unit.defines(entry) && unit.comdatOf(entry) >= 0 && entries.get(unit.comdatOf(entry))) {
+                entries.set(entry);
+            }
+        }
+        return entries;
+    }
+
+    private boolean isRenumbered(String name) {
+        return renumbering != null && renumbering.changed().contains(name);
     }
 
     @Override
@@ -80,6 +123,7 @@ final class IncomingVersion implements Succession {
             int id = stub.getKey();
             // Those that share an inline function go on with the old copy.
             if (!functions.get(id)
+                    && !isRenumbered(table.names.get(id))
                     && !isVague(
                             (LinkUnit) stub.getValue().unit(), stub.getValue().entry())) {
                 String need = rows.needFor(stub.getValue());

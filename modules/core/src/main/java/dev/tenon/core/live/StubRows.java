@@ -2,6 +2,7 @@ package dev.tenon.core.live;
 
 import dev.tenon.core.line.LinkLine;
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Renumbering;
 import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.VersionImage;
 import dev.tenon.core.symbols.LinkUnit;
@@ -13,10 +14,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which row of a replaceable unit's table each stub has, who may call it, and where it leads. Needs the link lock. */
 final class StubRows {
+    /** Stands for the name of an orphan that no function can take up again. */
+    private static final String NAMELESS = "";
+
     private final Namespace library;
     private final Map<Integer, Batch.Definition> stubs;
     private final Dispatch dispatch;
@@ -26,7 +31,10 @@ final class StubRows {
     /** The rows that code may call although it no longer counts as a user of their names. */
     private final BitSet calledByOldCode = new BitSet();
     /** The rows that have outlived their names, and follow a function that comes back under the same. */
-    private final Map<String, List<Integer>> orphans = new HashMap<>(0);
+    private Map<String, List<Integer>> orphans = new HashMap<>(0);
+
+    /** The serial of the version in which the orphans' names have their meanings. */
+    private long namedAfter = -1;
 
     private int count;
 
@@ -102,16 +110,26 @@ final class StubRows {
     }
 
     /** Leads every stub to this version, with one store. The functions that it lacks lose their names. */
-    void switchTo(LinkUnit version) {
+    void switchTo(IncomingVersion next, Map<Integer, Batch.Definition> setAside) {
+        LinkUnit version = next.unit;
         Map<Integer, Long> functions = Stubs.functionsOf(version);
         List<Dispatch.@Nullable Row> rows = dispatch.rows(count);
         for (Map.Entry<Integer, Batch.Definition> stub : List.copyOf(stubs.entrySet())) {
-            Long address = functions.get(stub.getKey());
-            if (address == null) {
-                withdraw(stub.getValue(), rows);
-                continue;
+            if (!functions.containsKey(stub.getKey())) {
+                withdraw(stub.getValue(), library.table.names.get(stub.getKey()), rows);
             }
-            Dispatch.Row row = new Dispatch.Row(version, address);
+        }
+        for (Map.Entry<Integer, Batch.Definition> stub : List.copyOf(setAside.entrySet())) {
+            withdraw(stub.getValue(), library.table.names.get(stub.getKey()), rows);
+            setAside.remove(stub.getKey());
+        }
+        Renumbering renumbering = next.renumbering();
+        if (renumbering != null && !orphans.isEmpty() && namedAfter != version.serial) {
+            orphans = renamedOrphans(renumbering);
+            namedAfter = version.serial;
+        }
+        for (Map.Entry<Integer, Batch.Definition> stub : stubs.entrySet()) {
+            Dispatch.Row row = new Dispatch.Row(version, Objects.requireNonNull(functions.get(stub.getKey())));
             rows.set(rowOf(stub.getValue()), row);
             if (!orphans.isEmpty()) {
                 for (int orphan : orphans.getOrDefault(library.table.names.get(stub.getKey()), List.of())) {
@@ -122,28 +140,41 @@ final class StubRows {
         dispatch.publish(rows);
     }
 
+    private Map<String, List<Integer>> renamedOrphans(Renumbering renumbering) {
+        Map<String, List<Integer>> renamed = new HashMap<>();
+        for (Map.Entry<String, List<Integer>> orphan : orphans.entrySet()) {
+            String name = orphan.getKey();
+            if (renumbering.changed().contains(name)) {
+                name = Objects.requireNonNullElse(renumbering.successorOf(name), NAMELESS);
+            }
+            renamed.putIfAbsent(name, new ArrayList<>(1));
+            Objects.requireNonNull(renamed.get(name)).addAll(orphan.getValue());
+        }
+        return renamed;
+    }
+
     /** Takes away the names of the functions that were new in a version that has failed to start. */
-    void withdrawFunctionsOf(LinkUnit version) {
+    void withdrawFunctionsOf(LinkUnit version, Set<Integer> renumbered) {
         List<Dispatch.@Nullable Row> rows = dispatch.rows(count);
         for (Batch.Definition stub : List.copyOf(stubs.values())) {
             Dispatch.Row row = rows.get(rowOf(stub));
             if (row != null && row.version() == version) {
-                withdraw(stub, rows);
+                int id = ((LinkUnit) stub.unit()).ids()[stub.entry()];
+                withdraw(stub, renumbered.contains(id) ? NAMELESS : library.table.names.get(id), rows);
             }
         }
         dispatch.publish(rows);
     }
 
-    /** Whoever has the stub goes on reaching the function's last version. */
-    private void withdraw(Batch.Definition stub, List<Dispatch.@Nullable Row> rows) {
+    /** Whoever has the stub goes on reaching the function's last version, or the next that has this name. */
+    private void withdraw(Batch.Definition stub, String name, List<Dispatch.@Nullable Row> rows) {
         LinkUnit stubUnit = (LinkUnit) stub.unit();
         int id = stubUnit.ids()[stub.entry()];
         int row = rowOf(stub);
-        // The name goes first, so that no lookup can hand the stub out after it was found to be unused.
-        String name = library.table.names.get(id);
         // A program gets addresses from the system's loader, which does not say so.
         boolean held = library.table.get(id, SymbolTable.BOUND) > 0 || library.session.program() != null;
-        stubs.remove(id);
+        // The name goes first, so that no lookup can hand the stub out after it was found to be unused.
+        stubs.remove(id, stub);
         LinkLine.of(library).resolver.withdrawOne(stubUnit, stub.entry());
         if (held || calledByOldCode.get(row) || pointedTo.get(row) || isHandedOut(stubUnit, stub.entry())) {
             orphans.putIfAbsent(name, new ArrayList<>(1));

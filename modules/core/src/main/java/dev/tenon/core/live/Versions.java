@@ -9,6 +9,7 @@ import dev.tenon.core.lifetime.Node;
 import dev.tenon.core.lifetime.StartGroup;
 import dev.tenon.core.lifetime.Unloader;
 import dev.tenon.core.line.LinkLine;
+import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.StubDefinitions;
@@ -19,7 +20,10 @@ import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,9 @@ final class Versions extends Stubs implements AddedInput.Observer {
     private final Namespace library;
     private final LinkLine line;
     private final StubRows rows;
+    /** By name, the stubs whose names mean something else in the incoming version, which so gets new ones. */
+    private final Map<Integer, Batch.Definition> setAside = new HashMap<>(0);
+
     private @Nullable LinkUnit current;
     private volatile @Nullable IncomingVersion incoming;
 
@@ -66,6 +73,24 @@ final class Versions extends Stubs implements AddedInput.Observer {
     public @Nullable LinkUnit predecessorOf(LinkUnit version) {
         IncomingVersion next = incoming;
         return next != null && next.unit == version ? current : null;
+    }
+
+    @Override
+    public BitSet renumberedIn(LinkUnit version) {
+        IncomingVersion next = incoming;
+        if (next == null || next.unit != version) {
+            return new BitSet(0);
+        }
+        BitSet entries = next.findRenumbered();
+        for (int entry = entries.nextSetBit(0); entry >= 0; entry = entries.nextSetBit(entry + 1)) {
+            int id = version.ids()[entry];
+            Batch.Definition stub = version.defines(entry) ? byName.get(id) : null;
+            if (stub != null) {
+                setAside.putIfAbsent(id, stub);
+                byName.remove(id);
+            }
+        }
+        return entries;
     }
 
     @Override
@@ -193,7 +218,7 @@ final class Versions extends Stubs implements AddedInput.Observer {
             line.roster.recover();
             line.roster.dropUnreachedMembers();
         } else if (version.isOpen()) {
-            rows.withdrawFunctionsOf(version);
+            rows.withdrawFunctionsOf(version, setAside.keySet());
             // What was made for it has failed with it, and nothing may wait for that.
             StartGroup group = Node.of(version).group();
             for (LinkUnit stubs : List.copyOf(units)) {
@@ -205,11 +230,16 @@ final class Versions extends Stubs implements AddedInput.Observer {
             group.abandon();
             retire(version, false);
         }
+        byName.putAll(setAside);
+        setAside.clear();
     }
 
     /** Leads all calls to a version that has started, and retires the one before. May be repeated. */
     void switchTo(LinkUnit version, LinkUnit before, StaticData data) {
-        rows.switchTo(version);
+        IncomingVersion next = incoming;
+        if (next != null) {
+            rows.switchTo(next, setAside);
+        }
         incoming = null;
         current = version;
         if (before.isLinked()) {

@@ -3,6 +3,7 @@ package dev.tenon.core.symbols;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Succession;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,14 @@ public interface Indirection {
     /** The body that this one is about to succeed, and whose names it takes with no contest; or null. */
     default @Nullable LinkUnit predecessorOf(LinkUnit body) {
         return null;
+    }
+
+    /**
+     * A body is being declared. Returns the entries whose names meant something else in its predecessor, and that it so
+     * takes from whoever has them. Code that is linked keeps what it has.
+     */
+    default BitSet renumberedIn(LinkUnit body) {
+        return new BitSet(0);
     }
 
     /** The body that the stubs lead to now, which may be another than this. */

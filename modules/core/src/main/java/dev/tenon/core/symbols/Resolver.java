@@ -88,13 +88,17 @@ public final class Resolver {
                 }
                 unit.dormant = asNeeded && unit.isSharedLibrary() && !suppliesAnything(unit);
                 BitSet renewed = table.reloaded.isEmpty() || unit.isSharedLibrary() ? null : Renewals.entriesOf(unit);
+                Indirection stubs = unit.indirection();
+                BitSet renumbered = stubs == null ? null : stubs.renumberedIn(unit);
                 for (int entry = 0; entry < unit.ids.length; entry++) {
                     if (unit.dormant && unit.binding(entry) == REFERENCE) {
                         unit.flags[entry] |= WEAK_REFERENCE;
                     }
                     count(unit, entry, 1);
                     counted++;
-                    if (unit.binding(entry) >= COMDAT) {
+                    if (renumbered != null && renumbered.get(entry)) {
+                        takeOver(unit, entry);
+                    } else if (unit.binding(entry) >= COMDAT) {
                         compete(unit, entry, renewed != null && renewed.get(entry));
                     }
                 }
@@ -220,6 +224,17 @@ public final class Resolver {
                 int alignment = Math.max(table.get(id, SymbolTable.COMMON_ALIGNMENT), alignmentOf(unit.flags[entry]));
                 table.set(id, SymbolTable.COMMON_ALIGNMENT, alignment);
             }
+        }
+    }
+
+    /** Gives a definition or a COMDAT its name with no contest. */
+    private void takeOver(LinkUnit unit, int entry) {
+        int id = unit.ids[entry];
+        if (unit.binding(entry) == COMDAT || table.definer(id) == null) {
+            compete(unit, entry, unit.binding(entry) == COMDAT);
+        } else {
+            shadows.cover(id, unit);
+            table.setDefiner(id, unit, entry);
         }
     }
 

@@ -110,7 +110,7 @@ public abstract sealed class UnitEntries extends Attachable implements BatchUnit
     }
 
     /** The entry of the COMDAT that holds a definition, or -1. */
-    int comdatOf(int entry) {
+    public int comdatOf(int entry) {
         return comdats == null ? -1 : comdats[entry] - 1;
     }
 

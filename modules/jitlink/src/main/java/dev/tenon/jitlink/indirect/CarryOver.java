@@ -5,6 +5,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.indirect.Fingerprints.Print;
+import dev.tenon.jitlink.indirect.Outline.Definition;
 import dev.tenon.jitlink.indirect.Variables.Found;
 import dev.tenon.jitlink.indirect.Version.Variable;
 import dev.tenon.jitlink.layout.LentThreadLocal;
@@ -14,9 +15,11 @@ import dev.tenon.jitlink.object.SectionRole;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,41 +34,45 @@ final class CarryOver {
     private final ObjectIndex index;
     private final PlacedObject placed;
     private final Succession succession;
-    private final Map<String, List<Found>> byName;
-    private final List<Found> found = new ArrayList<>();
+    private final List<Found> found;
     // By symbol.
     private final Map<Integer, Print> prints = new HashMap<>();
     private final Map<Integer, Variable> kept = new HashMap<>();
 
     private final List<Problem> problems = new ArrayList<>();
+    private final Set<String> refusedStems = new HashSet<>(0);
 
     CarryOver(Version version, ObjectIndex index, Succession succession) {
         this.version = version;
         this.index = index;
         this.placed = index.placed;
         this.succession = succession;
-        byName = Variables.of(index);
+        found = Variables.of(index);
         Fingerprints fingerprints = new Fingerprints(index, succession.switchesOwnCalls());
-        for (List<Found> namesakes : byName.values()) {
-            found.addAll(namesakes);
-            Found first = namesakes.getFirst();
-            if (first.isConstant()) {
-                prints.put(first.symbol(), fingerprints.of(first.section(), first.offset(), first.size()));
+        for (Found variable : found) {
+            if (variable.isConstant()) {
+                prints.put(variable.symbol(), fingerprints.of(variable.section(), variable.offset(), variable.size()));
             }
         }
         version.startFunctions = SkippedInitializers.namedIn(index);
-        if (succession.predecessor() instanceof Version before) {
-            inherit(before);
+        if (succession.predecessor() instanceof Version before
+                && succession.renumbering() instanceof Counterparts counterparts) {
+            inherit(before, counterparts);
         }
         if (!problems.isEmpty()) {
             throw new LinkException(problems, null);
         }
     }
 
-    private void inherit(Version before) {
-        for (Map.Entry<String, List<Found>> name : byName.entrySet()) {
-            inherit(before.variables.getOrDefault(name.getKey(), List.of()), name.getValue());
+    private void inherit(Version before, Counterparts counterparts) {
+        for (Found variable : found) {
+            Variable old = counterpartOf(variable, before, counterparts);
+            if (old != null && isTakenOver(variable, old)) {
+                kept.put(variable.symbol(), old);
+                borrow(variable.symbol(), old, 0);
+            }
         }
+        refuseRenumberedInOthers(counterparts);
         Map<Integer, List<Found>> bySection = new HashMap<>();
         List<Found> added = new ArrayList<>();
         for (Found variable : found) {
@@ -89,20 +96,50 @@ final class CarryOver {
         }
     }
 
-    private void inherit(List<Variable> before, List<Found> namesakes) {
-        boolean hidden = placed.object.machine().hasSectionAnchors() && SameNamedStatics.lackUsers(before, namesakes);
-        List<@Nullable Variable> partners = hidden ? null : SameNamedStatics.pair(before, namesakes);
-        if (partners == null && succession.keepsData()) {
-            refuse(
-                    namesakes.getFirst(),
-                    "is the name of several statics, which cannot be told apart",
-                    hidden ? "hint: compile every version with -fdata-sections" : "hint: give them different names");
+    private @Nullable Variable counterpartOf(Found variable, Version before, Counterparts counterparts) {
+        Definition numbered = numbered(variable);
+        if (numbered == null) {
+            return counterparts.changed().contains(variable.name()) ? null : before.byName.get(keyOf(variable));
+        } else if (!counterparts.isAmbiguous(numbered)) {
+            return before.byDefinition.get(counterparts.partnerOf(numbered));
         }
-        for (int i = 0; partners != null && i < partners.size(); i++) {
-            Variable old = partners.get(i);
-            if (old != null && isTakenOver(namesakes.get(i), old)) {
-                kept.put(namesakes.get(i).symbol(), old);
-                borrow(namesakes.get(i).symbol(), old, 0);
+        int entry = placed.entryOf(variable.symbol());
+        boolean matters = succession.keepsData() || (entry >= 0 && succession.isUsedByOthers(entry));
+        if (matters && refusedStems.add(numbered.numbered.stem())) {
+            refuse(
+                    variable,
+                    "is the name of several statics, which cannot be told apart",
+                    counterparts.isHidden(numbered)
+                            ? "hint: compile every version with -fdata-sections"
+                            : "hint: give them different names");
+        }
+        return null;
+    }
+
+    /** Null if its name alone identifies it. */
+    private @Nullable Definition numbered(Found variable) {
+        Definition definition = version.outline.variable(variable.symbol());
+        return definition != null && (!definition.isGlobal || definition.mayBeRenumbered()) ? definition : null;
+    }
+
+    private String keyOf(Found variable) {
+        return placed.isGlobal(variable.symbol()) ? variable.name() : "static " + variable.name();
+    }
+
+    /** The static of an inline function may lie in another unit, and the link knows it there by its name alone. */
+    private void refuseRenumberedInOthers(Counterparts counterparts) {
+        for (List<Definition> namesakes : version.outline.variables.values()) {
+            for (Definition variable : namesakes) {
+                int entry = placed.entryOf(variable.symbol);
+                if (entry >= 0
+                        && !placed.unit.wins(entry)
+                        && variable.mayBeRenumbered()
+                        && (counterparts.isAmbiguous(variable) || counterparts.hasTradedNames(variable))
+                        && refusedStems.add(variable.numbered.stem())) {
+                    String message = "'" + succession.readable(variable.name)
+                            + "' lies in another unit, and the compiler may have given its number to another static";
+                    problems.add(placed.unit.origin().problem(Problem.Kind.ALREADY_BOUND, variable.name, message));
+                }
             }
         }
     }
@@ -234,7 +271,7 @@ final class CarryOver {
     private void refuseWhatStaysUnconstructed(Version before, List<Found> added) {
         List<Found> unconstructed =
                 new ArrayList<>(before.started ? SkippedInitializers.constructed(index, added) : List.of());
-        boolean guarded = before.variables.containsKey(THREAD_LOCALS_GUARD);
+        boolean guarded = before.byName.containsKey(THREAD_LOCALS_GUARD);
         for (Found variable : added) {
             if (guarded && variable.role().isThreadLocal()) {
                 unconstructed.add(variable);
@@ -265,23 +302,24 @@ final class CarryOver {
 
     /** Notes where each variable is, now that those that were not taken over have their places. */
     void recordVariables() {
-        for (Map.Entry<String, List<Found>> name : byName.entrySet()) {
-            List<Variable> namesakes = new ArrayList<>(1);
-            for (Found variable : name.getValue()) {
-                Variable old = kept.get(variable.symbol());
-                boolean live = variable.section() < 0 || placed.isLive(variable.section());
-                if (old != null || live) {
-                    Version holder = old == null ? version : old.holder();
-                    long address = old == null ? addressOf(variable) : old.address();
-                    boolean threadLocal = variable.role().isThreadLocal();
-                    Print print = prints.get(variable.symbol());
-                    namesakes.add(new Variable(holder, address, threadLocal, variable.size(), variable.users(), print));
-                }
-                if (old != null && placed.isGlobal(variable.symbol())) {
-                    version.lendersByEntry.put(placed.entryOf(variable.symbol()), old.holder().unit);
+        for (Found variable : found) {
+            Variable old = kept.get(variable.symbol());
+            if (old != null || variable.section() < 0 || placed.isLive(variable.section())) {
+                Variable placedNow = new Variable(
+                        old == null ? version : old.holder(),
+                        old == null ? addressOf(variable) : old.address(),
+                        variable.role().isThreadLocal(),
+                        variable.size(),
+                        prints.get(variable.symbol()));
+                version.byName.putIfAbsent(keyOf(variable), placedNow);
+                Definition numbered = numbered(variable);
+                if (numbered != null) {
+                    version.byDefinition.put(numbered, placedNow);
                 }
             }
-            version.variables.put(name.getKey(), namesakes);
+            if (old != null && placed.isGlobal(variable.symbol())) {
+                version.lendersByEntry.put(placed.entryOf(variable.symbol()), old.holder().unit);
+            }
         }
     }
 

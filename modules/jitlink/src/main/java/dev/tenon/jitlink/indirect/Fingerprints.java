@@ -127,12 +127,7 @@ final class Fingerprints {
     }
 
     private long nameOf(Relocation relocation) {
-        long hash = relocation.addend();
-        for (char c :
-                Variables.withoutNumber(placed.nameOf(relocation.symbol())).toCharArray()) {
-            hash = mix(hash, c);
-        }
-        return hash;
+        return mix(relocation.addend(), NumberedName.withoutSuffixNumber(placed.nameOf(relocation.symbol())));
     }
 
     /** A literal: a number of the section's width, or else a string. */
@@ -155,7 +150,15 @@ final class Fingerprints {
         return file.get(placed.sections.offset(section) + (int) offset);
     }
 
-    private static long mix(long hash, long value) {
+    static long mix(long hash, String name) {
+        long mixed = hash;
+        for (int at = 0; at < name.length(); at++) {
+            mixed = mix(mixed, name.charAt(at));
+        }
+        return mixed;
+    }
+
+    static long mix(long hash, long value) {
         return Long.rotateLeft((hash ^ value) * PRIME, 23) + 1;
     }
 }

@@ -2,6 +2,8 @@ package dev.tenon.jitlink.indirect;
 
 import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Renumbering;
 import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.VersionImage;
 import dev.tenon.host.UnitRecord;
@@ -9,6 +11,7 @@ import dev.tenon.jitlink.indirect.Fingerprints.Print;
 import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.object.ObjectFile;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
 import java.util.BitSet;
@@ -23,8 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** A version of a replaceable unit: changed before it is laid out, and remembered for the next. */
 public final class Version implements VersionImage {
     final BatchUnit unit;
-    /** By name, which statics of different functions may share. */
-    final Map<String, List<Variable>> variables = new HashMap<>();
+    final Outline outline;
+    // Its variables and global constants, and those of them that their names do not identify.
+    final Map<String, Variable> byName = new HashMap<>();
+    final Map<Outline.Definition, Variable> byDefinition = new HashMap<>();
 
     final Map<Integer, BatchUnit> lendersByEntry = new HashMap<>(0);
     /** The constructors and destructors that count for its variables. */
@@ -52,13 +57,13 @@ public final class Version implements VersionImage {
             long address,
             boolean isThreadLocal,
             long size,
-            Set<String> users,
             @Nullable Print print) {}
 
     /** Takes over what the object inherits, and sends its calls of its own functions past the stubs. */
     public Version(PlacedObject placed, Succession succession) {
         placed.overlay(); // With one, its constants are not merged with others', which would outlive it.
         unit = placed.unit;
+        outline = succession.renumbering() instanceof Counterparts compared ? compared.now : new Outline(placed.object);
         ObjectIndex index = new ObjectIndex(placed);
         carryOver = new CarryOver(this, index, succession);
         CodeReferences references = new CodeReferences(index, succession.switchesOwnCalls());
@@ -102,6 +107,11 @@ public final class Version implements VersionImage {
     }
 
     @Override
+    public @Nullable Renumbering renumberingIn(Definitions next) {
+        return next instanceof ObjectFile object ? new Counterparts(outline, new Outline(object)) : null;
+    }
+
+    @Override
     public boolean takesAddressOf(int entry) {
         return pointedTo.get(entry);
     }
@@ -132,8 +142,8 @@ public final class Version implements VersionImage {
     @Override
     public List<BatchUnit> lenders() {
         Set<BatchUnit> lenders = new LinkedHashSet<>();
-        for (List<Variable> namesakes : variables.values()) {
-            for (Variable variable : namesakes) {
+        for (Map<?, Variable> variables : List.of(byName, byDefinition)) {
+            for (Variable variable : variables.values()) {
                 lenders.add(variable.holder().unit);
             }
         }

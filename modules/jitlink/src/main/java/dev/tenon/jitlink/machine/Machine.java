@@ -44,6 +44,10 @@ public interface Machine {
         return List.of();
     }
 
+    default Encodings encodings() {
+        return Encodings.OPAQUE;
+    }
+
     /** Whether compilers reach several variables from one address, so that no relocation leads to most of them. */
     default boolean hasSectionAnchors() {
         return false;

@@ -26,6 +26,11 @@ public record Relocation(long offset, int type, int symbol, long addend, int sub
         /** Whether a call or a jump may have a field of this type, which is then relative to the instruction. */
         boolean mayBranch(int type);
 
+        /** How much the addend of such a field takes off for the field itself, from whose end the distance counts. */
+        default int bias() {
+            return 0;
+        }
+
         /**
          * The type that sends a call through a register to its symbol whenever the register holds its subtrahend; or
          * {@link #UNSUPPORTED}.

@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.x86_64;
 
+import dev.tenon.jitlink.machine.Encodings;
 import dev.tenon.jitlink.machine.FarField;
 import dev.tenon.jitlink.machine.IndirectStubs;
 import dev.tenon.jitlink.machine.Machine;
@@ -64,6 +65,11 @@ public final class X86 implements Machine {
     @Override
     public boolean isBranch(ByteBuffer code, int start, int field) {
         return CodePointers.isBranch(code, start, field);
+    }
+
+    @Override
+    public Encodings encodings() {
+        return X86Encodings.INSTANCE;
     }
 
     @Override

@@ -102,6 +102,11 @@ public final class X86Types implements ElfMachine {
     }
 
     @Override
+    public int bias() {
+        return Integer.BYTES;
+    }
+
+    @Override
     public boolean mayBranch(int type) {
         return type == R_X86_64_PLT32
                 || type == R_X86_64_PC32
