@@ -156,7 +156,10 @@ public final class Bitcode {
         return linkerOptions;
     }
 
-    /** The sections that the source names for its definitions, local ones included, but not {@code llvm.metadata}. */
+    /**
+     * The sections that the source names for its definitions, local ones included, but not {@code llvm.metadata}; and those
+     * that its assembly outside functions switches to.
+     */
     public Set<String> sections() {
         return sections;
     }

@@ -35,7 +35,7 @@ final class IrModule {
     private Map<Long, List<Abbreviation>> blockInfo = Map.of();
     private Triple triple = Triple.parse("");
     private String dataLayoutText = "";
-    private boolean hasAssembly;
+    private @Nullable String assembly;
     private boolean hasIndirectFunctions;
     private @Nullable DataLayout dataLayout;
     private @Nullable Types types;
@@ -67,7 +67,7 @@ final class IrModule {
             }
             case MODULE_CODE_TRIPLE -> triple = Triple.parse(record.text());
             case MODULE_CODE_DATALAYOUT -> dataLayoutText = record.text();
-            case MODULE_CODE_ASM -> hasAssembly = true;
+            case MODULE_CODE_ASM -> assembly = record.text();
             case MODULE_CODE_SECTIONNAME -> sections.add(record.text());
             case MODULE_CODE_COMDAT ->
                 comdats.add(new ComdatRecord(record.operand(0), record.operand(1), selectionKind(record.operand(2))));
@@ -120,7 +120,7 @@ final class IrModule {
     }
 
     boolean hasAssembly() {
-        return hasAssembly;
+        return assembly != null;
     }
 
     boolean hasIndirectFunctions() {
@@ -206,6 +206,9 @@ final class IrModule {
             if (!section.equals(ModuleSymbols.METADATA_SECTION)) {
                 names.add(section);
             }
+        }
+        if (assembly != null) {
+            names.addAll(AssemblySections.in(assembly, triple.format() == Triple.ObjectFormat.MACH_O));
         }
     }
 

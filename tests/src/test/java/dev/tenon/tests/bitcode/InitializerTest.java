@@ -1,5 +1,6 @@
 package dev.tenon.tests.bitcode;
 
+import static dev.tenon.tests.support.Calls.callInt;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -89,5 +90,18 @@ class InitializerTest extends IrFixture {
                 __attribute__((constructor(N))) static void upN(void) { note(N); }
                 __attribute__((destructor(N))) static void downN(void) { note(-N); }
                 """.replace("N", Integer.toString(priority));
+    }
+
+    @Test
+    void constructorThatAssemblyListsRunsThoughNothingRefersToItsModule() {
+        Library library = library();
+        library.add(bitcode("listed", """
+                extern int started;
+                __attribute__((used)) static void start(void) { started = 1; }
+                asm(".pushsection .init_array, \\"aw\\"; .quad start; .popsection");
+                asm(".pushsection remarks, \\"\\"; .byte 1; .popsection");
+                """));
+        library.add(bitcode("state", "int started; int get(void) { return started; }"));
+        assertThat(callInt(library, "get")).isEqualTo(1);
     }
 }
