@@ -255,4 +255,30 @@ class LiveCodeTest extends SessionFixture {
                         """), LAZY);
         assertThat(callInt(library, "f")).isEqualTo(7);
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void sharedLibraryThatForksMayBeGivenAPointerToALazyFunction(boolean linkedFirst) {
+        String forks = "#include <unistd.h>\nint in_child(int (*work)(void)) { if (!fork()) _exit(work()); return 0; }";
+        library.add(shared("libspawn.so", c("spawn", forks, "-fPIC")));
+        if (linkedFirst) {
+            library.findOrThrow("in_child");
+        }
+        library.add(c("work", "int work(void) { return 7; }"), LAZY);
+        library.add(c("user", "int work(void), in_child(int (*)(void)); int run(void) { return in_child(work); }"));
+        library.findOrThrow("run");
+        assertThat(library.state("work")).contains(SymbolState.INITIALIZED);
+    }
+
+    @Test
+    void nothingIsReclaimedWhileALibraryOfCoroutinesIsLinked() {
+        Path object = c("versions", "int f(void) { return 1; }");
+        ReplaceableUnit unit = library.addReplaceable(object);
+        Unit coroutines = library.add(c("coroutines", "void make_fcontext(void) {}"));
+        library.initialize();
+        unit.replace(object, KEPT);
+        assertThat(unit.reclaim().code()).isPositive();
+        coroutines.close();
+        assertThat(unit.discardOldVersions().code()).isZero();
+    }
 }

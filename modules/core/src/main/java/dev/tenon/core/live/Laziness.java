@@ -1,5 +1,6 @@
 package dev.tenon.core.live;
 
+import static dev.tenon.core.link.SymbolList.COMDAT;
 import static dev.tenon.core.link.SymbolList.VAGUE;
 
 import dev.tenon.core.batch.Deferral;
@@ -112,7 +113,20 @@ final class Laziness implements Deferral {
                 return true;
             }
         }
+        for (LinkUnit shared : library.units.sharedLibraries) {
+            for (int entry = 0; !library.isRuntime && shared.isLinked() && entry < shared.entries(); entry++) {
+                if (imports(shared, entry, hazards)) {
+                    return true;
+                }
+            }
+        }
         return false;
+    }
+
+    /** It needs no name to reach a lazy function: it may be given a pointer. */
+    private static boolean imports(LinkUnit sharedLibrary, int entry, BitSet hazards) {
+        return sharedLibrary.binding(entry) < COMDAT
+                && hazards.get(sharedLibrary.ids()[entry]);
     }
 
     private static boolean hasHazard(Namespace library, List<LinkUnit> units) {
@@ -120,7 +134,7 @@ final class Laziness implements Deferral {
         for (LinkUnit unit : units) {
             for (int entry = 0; (unit.isSharedLibrary() || !hazards.isEmpty()) && entry < unit.entries(); entry++) {
                 if (unit.isSharedLibrary()
-                        ? callsProgram(unit, entry)
+                        ? callsProgram(unit, entry) || imports(unit, entry, hazards)
                         : hazards.get(unit.ids()[entry]) && unit.refers(entry)) {
                     return true;
                 }

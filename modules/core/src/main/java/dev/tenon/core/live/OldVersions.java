@@ -13,6 +13,7 @@ import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.SessionCore;
+import dev.tenon.core.symbols.SymbolTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -107,12 +108,20 @@ final class OldVersions {
         for (Namespace any : session.libraries) {
             for (String name : session.platforms.linker().hazardsToScanning()) {
                 int id = any.isRuntime ? Names.ABSENT : any.table.names.find(name);
-                if (id != Names.ABSENT && any.table.importOf(id) != null) {
+                if (id != Names.ABSENT && isInUse(any.table, id)) {
                     return true;
                 }
             }
         }
         return false;
+    }
+
+    /** A library of coroutines may be linked in, and even be compiled together with its caller. */
+    private static boolean isInUse(SymbolTable table, int id) {
+        LinkUnit definer = table.definer(id);
+        return table.importOf(id) != null
+                || table.get(id, SymbolTable.BOUND) > 0
+                || (definer != null && definer.isLinked() && !definer.isSharedLibrary());
     }
 
     private MemoryUse free(AddedInput input, List<Old> unused) {

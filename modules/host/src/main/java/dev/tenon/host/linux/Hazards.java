@@ -6,8 +6,9 @@ import java.util.List;
 
 /** The functions of glibc whose use stands in the way of linking, or of freeing code, while a program runs. */
 final class Hazards {
-    /** With these, frames lie on stacks that no thread is on. */
-    static final List<String> TO_SCANNING = List.of("makecontext", "swapcontext");
+    /** With these, frames lie on stacks that no thread is on. The rest are Boost's, libco's, libaco's, libcoro's and minicoro's. */
+    static final List<String> TO_SCANNING = List.of(
+            "makecontext", "swapcontext", "make_fcontext", "co_create", "aco_create", "coro_create", "mco_create");
 
     /** After these, code may run in a forked child, in a signal handler, or on a stack that is too small for Java. */
     private static final List<String> HAZARDS = List.of(
