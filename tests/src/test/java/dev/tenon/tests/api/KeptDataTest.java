@@ -177,4 +177,32 @@ class KeptDataTest extends SessionFixture {
         assertThat(library.memory()).isEqualTo(early);
         assertThat(callInt(library, "f") + callInt(library, "g")).isEqualTo(3);
     }
+
+    /** Left to itself, LLVM drops the first variable, makes a flag of the second, and gives the third no name. */
+    @Test
+    void staticsOfIrAreKeptWhateverOneVersionDoesWithThem() {
+        String variables = """
+                @unread = internal global i32 0
+                @mode = internal global i32 0
+                @hidden = private global [2 x i32] zeroinitializer
+                define i32 @set() {
+                  store i32 300, ptr @unread
+                  store i32 %d, ptr @mode
+                  store volatile i32 1, ptr @hidden
+                  ret i32 0
+                }
+                define i32 @get() {
+                  %%mode = load i32, ptr @mode
+                  %%hidden = load volatile i32, ptr @hidden
+                  %%both = add i32 %%mode, %%hidden
+                  %%last = load volatile i32, ptr %s
+                  %%all = add i32 %%both, %%last
+                  ret i32 %%all
+                }
+                """;
+        ReplaceableUnit unit = library.addReplaceable(shop.write("1.ll", variables.formatted(20, "@hidden")));
+        callInt(library, "set");
+        unit.replace(shop.write("2.ll", "@added = internal global i32 0\n" + variables.formatted(50, "@unread")), KEPT);
+        assertThat(callInt(library, "get")).isEqualTo(321);
+    }
 }

@@ -66,6 +66,25 @@ class PassPluginTest extends PassPluginFixture {
         assertThat(cachedValue(inProcess(), value)).isEqualTo(1);
     }
 
+    @Test
+    void workOfAPluginThatReadsAFileIsNotCached() {
+        shop.write("digit.c", """
+                #include <stdio.h>
+                void LLVMParseCommandLineOptions(int, const char **, const char *);
+                __attribute__((constructor)) static void configure(void) {
+                    static char option[20];
+                    FILE *file = fopen("%s", "r");
+                    if (fgets(option, sizeof option, file)) LLVMParseCommandLineOptions(2, (const char *[]) {"", option}, "");
+                }
+                """.formatted(shop.path("settings")));
+        Path plugin = plugin("plugin.so", Action.APPEND, 2, "-xc", "digit.c");
+        Path value = bitcode("value", VALUE);
+        for (int digit = 4; digit <= 5; digit++) {
+            shop.write("settings", "-digit2=" + digit);
+            assertThat(cachedValue(with(plugin), value)).isEqualTo(10 + digit);
+        }
+    }
+
     private int cachedValue(Session.Builder builder, Path module) {
         Library library = library(builder.cache(shop.path("cache"), 1 << 20));
         library.add(module);

@@ -46,13 +46,23 @@ public interface Compiler {
      * @param inlinable modules that are linked on their own, and whose functions may be inlined
      * @param keep the names that must stay visible, or null for all
      * @param overridden for each module, the names that it defines and does not win; or an empty list
+     * @param keepsStatics whether another version of the module may come to use its variables
      */
     record Job(
             List<Module> modules,
             List<Module> inlinable,
             @Nullable Set<String> keep,
-            List<Set<String>> overridden) {
+            List<Set<String>> overridden,
+            boolean keepsStatics) {
         private static final int MOST_NAMED = 8;
+
+        public Job(
+                List<Module> modules,
+                List<Module> inlinable,
+                @Nullable Set<String> keep,
+                List<Set<String>> overridden) {
+            this(modules, inlinable, keep, overridden, false);
+        }
 
         public static Job of(Module module, List<Module> inlinable) {
             return new Job(List.of(module), inlinable, null, List.of());

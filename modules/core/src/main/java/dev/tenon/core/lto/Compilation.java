@@ -21,7 +21,8 @@ final class Compilation extends Producer {
         this.cancellable = cancellable;
         Intermediate source = (Intermediate) unit.definitions();
         List<LinkUnit> helpers = Inlining.helpersOf(List.of(unit));
-        job = Compiler.Job.of(source.module(), Inlining.modulesOf(helpers));
+        boolean replaceable = unit.succession() != null;
+        job = new Compiler.Job(List.of(source.module()), Inlining.modulesOf(helpers), null, List.of(), replaceable);
         Inlining.note(unit, source, helpers);
     }
 

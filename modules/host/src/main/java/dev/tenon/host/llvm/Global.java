@@ -37,7 +37,11 @@ public final class Global extends Value {
         return kind() == VARIABLE && Scratch.isTrue(Llvm.LLVMIsGlobalConstant(handle)) && !isThreadLocal();
     }
 
-    private boolean isThreadLocal() {
+    public boolean isWritableVariable() {
+        return kind() == VARIABLE && !Scratch.isTrue(Llvm.LLVMIsGlobalConstant(handle));
+    }
+
+    public boolean isThreadLocal() {
         return kind() == ALIAS
                 ? operand(0) instanceof Global aliasee && aliasee.isThreadLocal()
                 : kind() == VARIABLE && Scratch.isTrue(Llvm.LLVMIsThreadLocal(handle));

@@ -13,6 +13,7 @@ public sealed class Value permits Global {
     static final int VARIABLE = 8;
     private static final int BLOCK_ADDRESS = 9;
     private static final int CONSTANT_EXPRESSION = 10;
+    private static final int ZERO_AGGREGATE = 15;
     private static final int INLINE_ASSEMBLY = 23;
 
     // LLVMOpcode
@@ -54,6 +55,10 @@ public sealed class Value permits Global {
     /** Whether this is a constant; a global counts, as its address. */
     public final boolean isConstant() {
         return Scratch.isTrue(Llvm.LLVMIsConstant(handle));
+    }
+
+    public final boolean isZeroAggregate() {
+        return kind() == ZERO_AGGREGATE;
     }
 
     public final boolean isBlockAddress() {

@@ -9,7 +9,7 @@ import java.util.List;
 /** Cuts a bitcode file into files of one module each, since LLVM's C API reads no others. */
 final class BitcodeModules {
     private static final int MAGIC = 0xDEC04342;
-    private static final int WRAPPER_MAGIC = 0x0B17C0DE;
+    static final int WRAPPER_MAGIC = 0x0B17C0DE;
     private static final int WRAPPER_SIZE = 20;
     private static final int BLOCK_HEADER_SIZE = 8;
     private static final int ENTER_SUBBLOCK = 1;

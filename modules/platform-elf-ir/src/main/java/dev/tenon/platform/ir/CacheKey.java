@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Everything that a result depends on. The modules are in it whole: a cold JVM compares megabytes in less time than it
+ * Everything that a result that is kept depends on. The modules are in it whole: a cold JVM compares megabytes in less time than it
  * takes to start a secure hash. Helpers and plugins, which many entries share, are in it as digests.
  */
 final class CacheKey {

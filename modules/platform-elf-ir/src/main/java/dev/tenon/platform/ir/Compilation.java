@@ -43,7 +43,11 @@ final class Compilation {
         }
         try (TargetMachine machine = Processor.machineFor(module, request.optimization(), 0)) {
             Processor.retarget(module, request.cpu(), context, machine);
+            Statics statics = request.product() == Request.Product.VERSION ? new Statics(module) : null;
             machine.runPasses(module, "default<O" + request.optimization() + ">", plugins);
+            if (statics != null) {
+                statics.restore();
+            }
             checkWorkOfPlugins(module, request.passes());
             Constructors.lower(module, machine);
             separateFunctions(module);

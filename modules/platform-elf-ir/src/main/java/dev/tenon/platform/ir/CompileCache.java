@@ -7,56 +7,86 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Results on disk, a file for each: the key, the result, and the result's checksum. The name only says where to look;
+ * Results on disk, a file for each: the key, the result, the result's checksum, and its maker. The name only says where to look;
  * a hit needs the whole key to be equal. Files appear by renaming and never change, so processes need no lock, and
  * what a crash leaves fails its checksum. A folder that cannot be written costs only time, so it gets one warning.
  */
 final class CompileCache {
     private static final int CHUNK = 1 << 16;
 
+    /** Ends an entry that names its maker. */
+    private static final long MAKER_MARK = 0x54656e6f6e4c6c76L;
+
+    private static final int MAKER_SIZE = 3 * Long.BYTES;
+
     private final File folder;
     private final long limit;
     private final AtomicBoolean hasWarned = new AtomicBoolean();
     private @Nullable CacheTrimmer trimmer;
+
+    /** A libLLVM, by its {@link FileStamp} and the checksum of its contents. */
+    record Maker(long stamp, long checksum) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Entry(byte[] result, @Nullable Maker maker) {}
 
     CompileCache(File folder, long limit) {
         this.folder = folder;
         this.limit = limit;
     }
 
-    byte @Nullable [] find(byte[] key) {
+    @Nullable
+    Entry find(byte[] key) {
         File entry = entryFor(key);
-        long resultSize = entry.length() - key.length - Long.BYTES;
-        if (resultSize < 0 || resultSize > Math.min(limit, Integer.MAX_VALUE - Long.BYTES)) {
+        long size = entry.length() - key.length;
+        if (size < Long.BYTES || size > Math.min(limit, Integer.MAX_VALUE - Long.BYTES)) {
             return null;
         }
         try (DataInputStream in = new DataInputStream(new FileInputStream(entry))) {
             if (!startsWith(in, key)) {
                 return null;
             }
-            byte[] result = new byte[(int) resultSize];
-            in.readFully(result);
-            if (in.readLong() != checksum(result)) {
+            byte[] rest = new byte[(int) size];
+            in.readFully(rest);
+            ByteBuffer words = ByteBuffer.wrap(rest);
+            int end = rest.length - MAKER_SIZE;
+            boolean marked = end >= Long.BYTES && words.getLong(rest.length - Long.BYTES) == MAKER_MARK;
+            byte[] result = Arrays.copyOf(rest, (marked ? end : rest.length) - Long.BYTES);
+            if (words.getLong(result.length) != checksum(result)) {
                 return null;
             }
             var _ = entry.setLastModified(System.currentTimeMillis()); // Entries are evicted by this time.
-            return result;
+            return new Entry(result, marked ? new Maker(words.getLong(end), words.getLong(end + Long.BYTES)) : null);
         } catch (IOException _) {
             return null;
+        }
+    }
+
+    /** In nanoseconds. A file system that does not record it gives that of the last use. */
+    long timeOfStoring(byte[] key) {
+        try {
+            return Files.readAttributes(entryFor(key).toPath(), BasicFileAttributes.class)
+                    .creationTime()
+                    .to(TimeUnit.NANOSECONDS);
+        } catch (IOException _) {
+            return Long.MIN_VALUE;
         }
     }
 
@@ -72,8 +102,8 @@ final class CompileCache {
         return true;
     }
 
-    void store(byte[] key, byte[] result) {
-        long size = (long) key.length + result.length + Long.BYTES;
+    void store(byte[] key, byte[] result, Maker maker) {
+        long size = (long) key.length + result.length + Long.BYTES + MAKER_SIZE;
         if (size > limit) {
             return;
         }
@@ -85,7 +115,7 @@ final class CompileCache {
                     folder.toPath(),
                     PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             if (draft.createNewFile()) {
-                write(draft, key, result);
+                write(draft, key, result, maker);
                 Files.move(draft.toPath(), entry.toPath(), StandardCopyOption.ATOMIC_MOVE);
                 trimAfterAdding(size);
             }
@@ -111,11 +141,14 @@ final class CompileCache {
         }
     }
 
-    private static void write(File file, byte[] key, byte[] result) throws IOException {
+    private static void write(File file, byte[] key, byte[] result, Maker maker) throws IOException {
         try (DataOutputStream out = new DataOutputStream(new FileOutputStream(file))) {
             out.write(key);
             out.write(result);
             out.writeLong(checksum(result));
+            out.writeLong(maker.stamp());
+            out.writeLong(maker.checksum());
+            out.writeLong(MAKER_MARK);
         }
     }
 

@@ -6,17 +6,28 @@ import dev.tenon.host.llvm.LlvmLibrary;
 import java.io.File;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** Runs LLVM in this JVM, be it the user's or a child. Nothing can stop LLVM there, so interrupts wait. */
 final class InProcess {
     /** LLVM recurses deeply, and a caller's thread may have little stack. */
     private static final long STACK_SIZE = 64L << 20;
 
+    /** That of libLLVM's file when it was loaded. */
+    private static volatile @Nullable Long stamp;
+
     private InProcess() {}
+
+    /** False once the file has been replaced: a process cannot load it again. */
+    static boolean runsWhatIsIn(File llvm) {
+        return Long.valueOf(FileStamp.of(llvm)).equals(stamp);
+    }
 
     static void load(File llvm) throws CompileFailure {
         try {
+            long before = FileStamp.of(llvm);
             LlvmLibrary.load(llvm);
+            stamp = stamp == null ? Long.valueOf(before) : stamp;
         } catch (LlvmException e) {
             throw new CompileFailure(Problem.Kind.HOST_FAILURE, e.words());
         }

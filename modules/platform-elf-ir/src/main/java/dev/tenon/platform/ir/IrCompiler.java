@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class IrCompiler implements AutoCloseable {
     private final Compiler.Settings settings;
     private final @Nullable CompileCache cache;
+    private @Nullable PluginReader plugins;
+    private @Nullable CachedResults results;
     private @Nullable File library;
     private @Nullable Passes passes;
     private @Nullable WorkerPool workers;
@@ -45,7 +47,7 @@ public final class IrCompiler implements AutoCloseable {
         boolean inlines = settings.optimization() > 0 && settings.passPlugins().isEmpty();
         List<byte[]> helpers = inlines ? contents(job.inlinable(), origins) : List.of();
         Request request = new Request(
-                Request.Product.OBJECT,
+                job.keepsStatics() ? Request.Product.VERSION : Request.Product.OBJECT,
                 settings.optimization(),
                 settings.cpu(),
                 passes(origins.getFirst()),
@@ -67,16 +69,31 @@ public final class IrCompiler implements AutoCloseable {
 
     private byte[] serve(Request request, List<Origin> origins) {
         File llvm = library(origins.getFirst());
-        if (cache == null) {
+        CachedResults cached = results(llvm, request);
+        if (cached == null) {
             return runLlvm(llvm, request, origins);
         }
         byte[] key = CacheKey.of(request, llvm);
-        byte[] result = cache.find(key);
+        byte[] result = cached.find(key, request);
         if (result == null) {
             result = runLlvm(llvm, request, origins);
-            cache.store(key, result);
+            if (!settings.inProcess() || InProcess.runsWhatIsIn(llvm)) {
+                cached.store(key, request, result);
+            }
         }
         return result;
+    }
+
+    /** Null if there is no cache, or if more than the request and libLLVM may shape the result. */
+    private synchronized @Nullable CachedResults results(File llvm, Request request) {
+        if (cache == null) {
+            return null;
+        }
+        results = results == null ? new CachedResults(cache, llvm) : results;
+        boolean selfContained = request.passes().areStandard()
+                || ((plugins == null || plugins.areSelfContained())
+                        && !OutsideFiles.mayBeNamedBy(request.passes().options()));
+        return selfContained && results.isCurrent() ? results : null;
     }
 
     private byte[] runLlvm(File llvm, Request request, List<Origin> origins) {
@@ -102,9 +119,9 @@ public final class IrCompiler implements AutoCloseable {
     private synchronized Passes passes(Origin neededBy) {
         if (passes == null) {
             List<Path> names = settings.passPlugins();
+            plugins = names.isEmpty() ? null : new PluginReader();
             passes = new Passes(
-                    names.isEmpty() ? List.of() : PluginReader.readAll(names, library(neededBy)),
-                    settings.llvmOptions());
+                    plugins == null ? List.of() : plugins.readAll(names, library(neededBy)), settings.llvmOptions());
         }
         return passes;
     }

@@ -13,16 +13,29 @@ import java.io.File;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Finds and reads pass plugins. Loading one runs its constructors, so all that can be told from the file is told here. */
 final class PluginReader {
-    private PluginReader() {}
+    private final Map<File, Long> stamps = new HashMap<>();
+    private boolean mayReadFiles;
+
+    /** Whether the plugins' digests still say all that they do. */
+    boolean areSelfContained() {
+        for (Map.Entry<File, Long> plugin : stamps.entrySet()) {
+            if (FileStamp.of(plugin.getKey()) != plugin.getValue()) {
+                return false;
+            }
+        }
+        return !mayReadFiles;
+    }
 
     /** A plugin that is named again, by whatever path, keeps its first place. */
-    static List<PluginFile> readAll(List<Path> names, File llvm) {
+    List<PluginFile> readAll(List<Path> names, File llvm) {
         List<PluginFile> plugins = new ArrayList<>();
         Set<String> digests = new HashSet<>();
         for (Path name : names) {
@@ -42,7 +55,8 @@ final class PluginReader {
         return installed == null ? name : installed.toPath();
     }
 
-    private static PluginFile read(Path file) {
+    private PluginFile read(Path file) {
+        stamps.put(file.toFile(), FileStamp.of(file.toFile()));
         Input input = Input.read(Origin.of(file.toString()), file);
         ElfFormat format = new ElfFormat();
         if (!format.recognizes(input.buffer()) || !(format.read(input) instanceof SharedObject library)) {
@@ -51,11 +65,24 @@ final class PluginReader {
         if (!defines(library, LlvmPlugin.ENTRY_POINT)) {
             throw notAPlugin(input, "it does not export " + LlvmPlugin.ENTRY_POINT);
         }
+        byte[] contents = input.bytes().toArray(ValueLayout.JAVA_BYTE);
+        boolean isPolly = defines(library, LlvmPlugin.POLLY_ENTRY_POINT);
+        // Polly reads only what an option tells it to.
+        mayReadFiles |=
+                !isPolly && OutsideFiles.mayBeReadByPlugin(importsOf(library), library.dependentLibraries(), contents);
         return new PluginFile(
-                file.toAbsolutePath().toString(),
-                PluginFile.digestOf(input.bytes().toArray(ValueLayout.JAVA_BYTE)),
-                defines(library, LlvmPlugin.POLLY_ENTRY_POINT),
-                library.dependentLibraries());
+                file.toAbsolutePath().toString(), PluginFile.digestOf(contents), isPolly, library.dependentLibraries());
+    }
+
+    private static List<String> importsOf(SharedObject library) {
+        SymbolList symbols = library.symbols();
+        List<String> imports = new ArrayList<>();
+        for (int entry = 0; entry < symbols.count(); entry++) {
+            if (!SymbolList.isDefinition(symbols.flags(entry))) {
+                imports.add(symbols.names().get(entry));
+            }
+        }
+        return imports;
     }
 
     private static boolean defines(SharedObject library, String name) {

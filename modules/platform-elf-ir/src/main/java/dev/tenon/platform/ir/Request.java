@@ -15,8 +15,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that LLVM is told. Its encoding is both what a child reads and the bulk of the cache's key, so nothing can shape
- * a result without being in the key. Files are known by number: the modules, then the helpers.
+ * All that LLVM is told. Its encoding is both what a child reads and the bulk of the cache's key, so only
+ * {@link OutsideFiles} can shape a result without being in the key. Files are known by number: the modules, then the helpers.
  */
 record Request(
         Product product,
@@ -27,9 +27,12 @@ record Request(
         List<byte[]> helpers,
         @Nullable Set<String> keep,
         List<Set<String>> overridden) {
+    /** Their order is in the keys of the cache. */
     enum Product {
         BITCODE,
-        OBJECT
+        OBJECT,
+        /** An object that keeps its {@link Statics}. */
+        VERSION
     }
 
     Request with(List<byte[]> otherHelpers, Passes otherPasses) {
@@ -53,7 +56,7 @@ record Request(
     }
 
     void writeTo(DataOutputStream out) throws IOException {
-        out.writeBoolean(product == Product.OBJECT);
+        out.writeByte(List.of(Product.values()).indexOf(product));
         out.writeByte(optimization);
         writeText(out, cpu);
         passes.writeTo(out);
@@ -69,7 +72,7 @@ record Request(
     }
 
     static Request readFrom(DataInputStream in) throws IOException {
-        Product product = in.readBoolean() ? Product.OBJECT : Product.BITCODE;
+        Product product = Product.values()[in.readByte()];
         int optimization = in.readByte();
         String cpu = readText(in);
         Passes passes = Passes.readFrom(in);

@@ -46,10 +46,12 @@ final class WorkerPool implements AutoCloseable {
                     worker.end(); // Bad input may have damaged its memory, and a later result would be cached.
                     throw isClosed() ? CompileFailure.cancelled() : failure;
                 }
-                if (request.passes().plugins().isEmpty()) {
+                if (request.passes().plugins().isEmpty()
+                        && !OutsideFiles.mayBeNamedBy(request.passes().options())) {
                     giveBack(worker);
                 } else {
-                    worker.end(); // A plugin may keep state, and clang starts it afresh for each module.
+                    // A plugin may keep state, and LLVM what it has read. clang starts afresh for each module.
+                    worker.end();
                 }
             }
             return result;
