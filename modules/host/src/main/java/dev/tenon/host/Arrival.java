@@ -1,5 +1,6 @@
 package dev.tenon.host;
 
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.host.DynamicLoader.LibraryCopy;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param file the file that it stands for, if any
  * @param soname what other libraries ask for it by
  * @param needs the names of the libraries that it was found to need
+ * @param extent the addresses that its file gives it
  * @param threadFunctions those of {@link DynamicLoader#threadFunctions} that it is to get Tenon's stand-ins for
  */
 public record Arrival(
@@ -25,17 +27,9 @@ public record Arrival(
         String soname,
         List<String> needs,
         List<String> threadFunctions,
-        Extent extent,
+        AddressRange extent,
+        long threadLocalsSize,
         Set<Trait> traits) {
-
-    /** The addresses that its file gives it, and the size of its thread-locals. */
-    public record Extent(long start, long end, long threadLocalsSize) {
-        public static final Extent NONE = new Extent(0, 0, 0);
-
-        public Extent plus(long bias) {
-            return new Extent(start + bias, end + bias, threadLocalsSize);
-        }
-    }
 
     public enum Trait {
         /** It is the application's and not the system's, so it may be stopped while threads still have its code. */

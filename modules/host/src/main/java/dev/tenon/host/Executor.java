@@ -78,6 +78,11 @@ public interface Executor {
 
     DynamicLoader loader();
 
+    /** Null while no thread can have anything to do with linked code, or where that is not watched. */
+    default @Nullable ThreadWatch threads() {
+        return null;
+    }
+
     /** The folders in which the system's compiler has its linker look for libraries. */
     List<Path> libraryFolders();
 

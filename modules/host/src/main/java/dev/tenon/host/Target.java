@@ -29,11 +29,6 @@ public interface Target {
     /** Starts the process again with at least this much static TLS, or returns if it has that. */
     void restartWithStaticTls(long bytes);
 
-    /** Null while no thread can have anything to do with linked code, or where that is not watched. */
-    default @Nullable ThreadWatch threads() {
-        return null;
-    }
-
     /** Copies bytes that are there already, such as a shared library's. */
     byte[] read(long address, int size);
 

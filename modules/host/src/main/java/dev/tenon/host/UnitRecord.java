@@ -64,11 +64,6 @@ public final class UnitRecord {
         fields.putLong(IS_RETIRED, 1);
     }
 
-    /** Whether it has ever registered a destructor for a thread's end, or a key. */
-    public boolean hasThreadTies() {
-        return isKnownToRegistry() || fields.getLong(THREAD_DESTRUCTORS) != 0;
-    }
-
     /** For COFF, whose adapters keep their own lists. The second count is a semaphore, whose value glibc keeps in the low half of its first word. */
     public boolean awaitsThreadDestructors() {
         return fields.getInt(THREAD_DESTRUCTORS_DONE) != fields.getInt(THREAD_DESTRUCTORS);

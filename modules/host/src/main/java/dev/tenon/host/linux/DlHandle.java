@@ -1,5 +1,8 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeMemory;
@@ -35,6 +38,21 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
 
         Refusal(String reason) {
             super(reason, null, false, false);
+        }
+
+        LinkException toFailure(String what) {
+            String message = what + ": " + getMessage();
+            if (isOfMapping()) {
+                return Origin.NONE.error(
+                        Problem.Kind.HOST_FAILURE,
+                        message,
+                        Syscalls.deniesExecutableMemory()
+                                ? Syscalls.EXECUTION_DENIED
+                                : "hint: no address space is left, or the file's folder is mounted noexec");
+            }
+            return isForLackOfStaticTls()
+                    ? Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, "hint: " + StaticTlsBudget.ADVICE)
+                    : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
         }
 
         /** The loader does not say why it could not map a file. */
@@ -88,7 +106,7 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
             return library;
         } catch (Refusal refusal) {
             if (refusal.isForShortage()) {
-                throw LinuxLoader.failure("cannot load " + name, refusal);
+                throw refusal.toFailure("cannot load " + name);
             }
             return null;
         }

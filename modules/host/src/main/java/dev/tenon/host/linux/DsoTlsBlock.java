@@ -40,7 +40,7 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
             if (!fixed) {
                 return answered(loader, SyntheticDso.load(writer, PURPOSE), module, 0);
             }
-            synchronized (LinuxLoader.LOCK) {
+            synchronized (LinkMap.LOCK) {
                 if (StaticTls.hasHoles()) {
                     return loadIntoHole(loader, writer, symbol, module);
                 }
@@ -51,7 +51,7 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
             if (refusal.isForLackOfStaticTls()) {
                 return null;
             }
-            throw LinuxLoader.failure("cannot allocate thread-local storage", refusal);
+            throw refusal.toFailure("cannot allocate thread-local storage");
         }
     }
 
@@ -126,7 +126,7 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
             dso.close();
             return;
         }
-        synchronized (LinuxLoader.LOCK) {
+        synchronized (LinkMap.LOCK) {
             StaticTls.unload(dso.library().handle(), this);
         }
     }

@@ -44,7 +44,7 @@ final class ExportDso implements Runnable {
                 loadAsCaller(export, path.path());
             }
         } catch (DlHandle.Refusal refusal) {
-            throw LinuxLoader.failure("cannot export " + export.origin(), refusal);
+            throw refusal.toFailure("cannot export " + export.origin());
         }
         ExportDso loaded = new ExportDso(file.name(), export.whenUnloaded());
         LOADED.add(loaded);

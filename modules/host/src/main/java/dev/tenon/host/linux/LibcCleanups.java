@@ -83,20 +83,15 @@ final class LibcCleanups {
                 Stage.FILES, MethodHandles.guardWithTest(test, close, MethodHandles.empty(close.type())));
     }
 
-    /** Waits for the destructors that threads owe a library, and leaves it if some still run its code. */
-    static void awaitThreads(ThreadRegistry registry, long start, long end, long[] cleanups) {
-        if (UnloadCleanups.isEnabled()) {
-            cleanups[0] =
-                    UnloadCleanups.register(Stage.THREADS, calling(registry.function("retire_and_wait"), start, end));
-            cleanups[1] = keepMemoryIfInUse(registry, start, end);
-            cleanups[2] =
-                    UnloadCleanups.register(Stage.REGISTRATIONS, calling(registry.function("forget"), start, end));
-        }
+    /** Calls a function with the bounds of a range. */
+    static long callWith(Stage stage, long function, long start, long end) {
+        return UnloadCleanups.register(stage, calling(function, start, end));
     }
 
-    static long keepMemoryIfInUse(ThreadRegistry registry, long start, long end) {
-        MethodHandle use = calling(registry.function("thread_use"), start, end);
-        return UnloadCleanups.registerCheck(Stage.DESTROYED, MethodHandles.filterReturnValue(use, isNotZero()));
+    /** The same for a function that returns something but zero if the range is still in use. */
+    static long keepMemoryIf(long function, long start, long end) {
+        return UnloadCleanups.registerCheck(
+                Stage.DESTROYED, MethodHandles.filterReturnValue(calling(function, start, end), isNotZero()));
     }
 
     /** A call with two arguments, and a third that is zero. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shared libraries that are loaded as the dependencies of one synthetic DSO, which gives them their scope. It stands
- * where the executable does in a native program. Needs {@link LinuxLoader#LOCK} while it loads.
+ * where the executable does in a native program. Needs {@link LinkMap#LOCK} while it loads.
  */
 final class LibraryGroup implements LoadedGroup {
     private static final String[] PRELOADED =

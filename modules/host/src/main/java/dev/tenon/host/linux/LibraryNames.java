@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -13,7 +14,15 @@ final class LibraryNames {
     /** Another copy of Tenon counts from elsewhere. */
     private static final AtomicLong NEXT = new AtomicLong(System.nanoTime() >>> 10);
 
+    /** How many sessions have one. */
+    static final AtomicInteger DEBUGGERS = new AtomicInteger();
+
     private LibraryNames() {}
+
+    /** A debugger reads a library's symbols by its name, so while there is one, files in memory keep their paths. */
+    static String unlessDebugged(String name) {
+        return DEBUGGERS.get() == 0 ? name : "";
+    }
 
     /** The same in every copy of Tenon. */
     static String shared(String file) {

@@ -6,6 +6,9 @@ import java.util.Arrays;
 
 /** The public part of glibc's {@code struct link_map}, which is what a handle from {@code dlopen} points to. */
 final class LinkMap {
+    /** See {@link dev.tenon.host.DynamicLoader#lock}. */
+    static final Object LOCK = new Object();
+
     private static final int L_ADDR = 0;
     private static final int L_NAME = 8;
     private static final int L_LD = 16;

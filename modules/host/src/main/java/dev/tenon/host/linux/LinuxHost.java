@@ -19,7 +19,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One session's hold on a Linux process. */
@@ -27,7 +26,6 @@ final class LinuxHost extends ProcessHost {
     /** The demangler recurses once for each part of a name. */
     private static final int MAX_DEMANGLED_LENGTH = 2000;
 
-    private static final AtomicInteger DEBUGGERS = new AtomicInteger();
     private static volatile boolean reachesCLibrary;
 
     private final DynamicLoader loader = new LinuxLoader(this);
@@ -41,11 +39,6 @@ final class LinuxHost extends ProcessHost {
     LinuxHost() {
         SlabAllocator.SHARED.sessionOpened();
         ThreadRegistry.addUser();
-    }
-
-    /** A debugger reads a library's symbols by its name, so while there is one, files in memory keep their paths. */
-    static String nameToGive(String name) {
-        return DEBUGGERS.get() == 0 ? name : "";
     }
 
     @Override
@@ -152,8 +145,8 @@ final class LinuxHost extends ProcessHost {
     public AutoCloseable openCodeTo(Tool tool) {
         tools.add(tool);
         int debuggers = tool == Tool.DEBUGGER ? 1 : 0;
-        DEBUGGERS.addAndGet(debuggers);
-        return () -> DEBUGGERS.addAndGet(tools.remove(tool) ? -debuggers : 0);
+        LibraryNames.DEBUGGERS.addAndGet(debuggers);
+        return () -> LibraryNames.DEBUGGERS.addAndGet(tools.remove(tool) ? -debuggers : 0);
     }
 
     @Override

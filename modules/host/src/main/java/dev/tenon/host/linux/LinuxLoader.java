@@ -1,8 +1,6 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.LinkException;
-import dev.tenon.core.Problem;
-import dev.tenon.core.link.Origin;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.Executor;
@@ -18,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** glibc's dynamic loader. */
 final class LinuxLoader implements DynamicLoader {
-    /** See {@link #lock}. */
-    static final Object LOCK = new Object();
-
     private static final int STATVFS_SIZE = 112;
     private static final int F_FLAG = 72;
     private static final long ST_NOEXEC = 8;
@@ -33,7 +28,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public Object lock() {
-        return LOCK;
+        return LinkMap.LOCK;
     }
 
     @Override
@@ -48,7 +43,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public @Nullable HeldLibrary hold(String name) {
-        synchronized (LOCK) {
+        synchronized (LinkMap.LOCK) {
             ResidentLibrary resident = Residents.open(name, null);
             return resident == null ? null : new Hold(resident, executor);
         }
@@ -61,7 +56,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public boolean isPrivate(SharedLibrary library) {
-        synchronized (LOCK) {
+        synchronized (LinkMap.LOCK) {
             ResidentLibrary resident = Residents.of(library.handle());
             return resident != null && resident.arrival != null && resident.arrival.has(Arrival.Trait.OWN);
         }
@@ -69,7 +64,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public boolean isCopy(String name) {
-        synchronized (LOCK) {
+        synchronized (LinkMap.LOCK) {
             try (SharedLibrary library = openIfLoaded(name)) {
                 ResidentLibrary resident = library == null ? null : Residents.of(library.handle());
                 return resident != null && resident.arrival != null && resident.arrival.copy() != null;
@@ -81,7 +76,7 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public String nameOf(Path file) {
         String plain = file.toAbsolutePath().toString();
-        synchronized (LOCK) {
+        synchronized (LinkMap.LOCK) {
             ResidentLibrary copy = Residents.copyOf(file);
             if (copy != null) {
                 return copy.name;
@@ -137,7 +132,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public LibraryCopy newCopy(String name) {
-        return new AnonymousFile(LinuxHost.nameToGive(LibraryNames.uniqueIn(name)));
+        return new AnonymousFile(LibraryNames.unlessDebugged(LibraryNames.uniqueIn(name)));
     }
 
     @Override
@@ -152,7 +147,7 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public LoadedGroup load(Request request) {
-        synchronized (LOCK) {
+        synchronized (LinkMap.LOCK) {
             ResidentLibrary.forgetThoseGone();
             for (Arrival arrival : request.arrivals()) {
                 if (arrival.has(Arrival.Trait.EXECUTABLE_STACK)) {
@@ -203,22 +198,7 @@ final class LinuxLoader implements DynamicLoader {
             what = what.replace(arrival.path(), arrival.shownName());
             reason = reason.replace(arrival.path(), arrival.shownName());
         }
-        return failure(what, new DlHandle.Refusal(reason));
-    }
-
-    static LinkException failure(String what, DlHandle.Refusal refusal) {
-        String message = what + ": " + refusal.getMessage();
-        if (refusal.isOfMapping()) {
-            return Origin.NONE.error(
-                    Problem.Kind.HOST_FAILURE,
-                    message,
-                    Syscalls.deniesExecutableMemory()
-                            ? Syscalls.EXECUTION_DENIED
-                            : "hint: no address space is left, or the file's folder is mounted noexec");
-        }
-        return refusal.isForLackOfStaticTls()
-                ? Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, "hint: " + StaticTlsBudget.ADVICE)
-                : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
+        return new DlHandle.Refusal(reason).toFailure(what);
     }
 
     @Override

@@ -45,7 +45,7 @@ abstract class LoaderCallback {
         if (failure instanceof RuntimeException unchecked) {
             throw unchecked;
         } else if (failure instanceof DlHandle.Refusal refusal) {
-            throw LinuxLoader.failure("cannot prepare a shared library", refusal);
+            throw refusal.toFailure("cannot prepare a shared library");
         } else if (failure != null) {
             throw failure instanceof Error error ? error : new LinkageError("a callback of the loader", failure);
         }

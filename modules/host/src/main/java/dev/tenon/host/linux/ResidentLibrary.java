@@ -1,6 +1,7 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.Arrival.Trait;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tenon's one reference to a loaded library, for all sessions. When its last user has let go, it is unloaded as soon as
  * no thread can call into it any more, and then lets go of the libraries that it needs. Its state is guarded by {@link
- * LinuxLoader#LOCK}.
+ * LinkMap#LOCK}.
  */
 final class ResidentLibrary {
     private static final int RTLD_DI_TLS_MODID = 9;
@@ -32,7 +33,7 @@ final class ResidentLibrary {
     /** Null if the library was there before Tenon asked for it. */
     final @Nullable Arrival arrival;
 
-    private final Arrival.Extent extent;
+    private final AddressRange extent;
     private final long[] cleanups = {UnloadCleanups.NONE, UnloadCleanups.NONE, UnloadCleanups.NONE};
     private @Nullable AnonymousFile file;
     private int users;
@@ -48,10 +49,14 @@ final class ResidentLibrary {
         this.library = library;
         this.name = name;
         this.arrival = arrival;
-        extent = arrival == null ? Arrival.Extent.NONE : arrival.extent().plus(LinkMap.bias(library.handle()));
+        long bias = LinkMap.bias(library.handle());
+        extent = arrival == null
+                ? new AddressRange(0, 0)
+                : new AddressRange(
+                        arrival.extent().start() + bias, arrival.extent().end() + bias);
         ThreadRegistry registry = ThreadRegistry.ifLoaded();
         if (registry != null && isWatched() && !isPermanent()) {
-            LibcCleanups.awaitThreads(registry, extent.start(), extent.end(), cleanups);
+            registry.awaitOnUnload(extent.start(), extent.end(), cleanups);
         }
         if (isWatched() && isPermanent()) {
             UnloadCleanups.cancel(library.cleanup());
@@ -89,7 +94,7 @@ final class ResidentLibrary {
 
     /** No lock of Tenon's may be held, other than the link lock of a link that has failed. */
     void release(Executor executor) {
-        synchronized (LinuxLoader.LOCK) {
+        synchronized (LinkMap.LOCK) {
             if (--users > 0 || isBeingReleased || (isWatched() && isPermanent())) {
                 return;
             }
@@ -113,7 +118,7 @@ final class ResidentLibrary {
         /** Does what can be done now, and says whether that was all. Destructors may come back here. */
         @Override
         public boolean getAsBoolean() {
-            synchronized (LinuxLoader.LOCK) {
+            synchronized (LinkMap.LOCK) {
                 if (isWorking || isDone) {
                     return isDone;
                 } else if (users > 0) {
@@ -168,8 +173,8 @@ final class ResidentLibrary {
         try (Arena arena = Arena.ofConfined()) {
             long module = arena.allocate(Long.BYTES, Long.BYTES).address();
             LibC.dlinfo(library.handle(), RTLD_DI_TLS_MODID, module);
-            if (extent.threadLocalsSize() > 0) {
-                registry.retireVariables(NativeMemory.getLong(module), 0, extent.threadLocalsSize());
+            if (arrival != null && arrival.threadLocalsSize() > 0) {
+                registry.retireVariables(NativeMemory.getLong(module), 0, arrival.threadLocalsSize());
             }
         }
         registry.retire(extent.start(), extent.end(), true);

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The libraries that Tenon holds, for all sessions. Guarded by {@link LinuxLoader#LOCK}. */
+/** The libraries that Tenon holds, for all sessions. Guarded by {@link LinkMap#LOCK}. */
 final class Residents {
     private static final Map<Long, ResidentLibrary> BY_HANDLE = new HashMap<>();
 

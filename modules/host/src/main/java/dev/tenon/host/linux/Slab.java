@@ -47,7 +47,7 @@ final class Slab implements BlockPool.Backing {
         try {
             return SyntheticDso.load(writer);
         } catch (DlHandle.Refusal refusal) {
-            throw LinuxLoader.failure("cannot reserve " + sizes.total() + " bytes for code", refusal);
+            throw refusal.toFailure("cannot reserve " + sizes.total() + " bytes for code");
         }
     }
 

@@ -7,6 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
@@ -17,7 +18,7 @@ import java.util.TreeMap;
  *
  * <p>This needs seven private words of a {@code link_map}. They are found by their values, and nothing is placed until a
  * probe has shown that glibc heeds them. Holes are not remembered: they are what the loader's list leaves free. All of
- * this needs {@link LinuxLoader#LOCK}.
+ * this needs {@link LinkMap#LOCK}.
  */
 final class StaticTls {
     // From l_tls_initimage on.
@@ -116,7 +117,7 @@ final class StaticTls {
     }
 
     /** The end of each block that is in use, by its start. */
-    private static TreeMap<Long, Long> blocks() {
+    private static NavigableMap<Long, Long> blocks() {
         TreeMap<Long, Long> blocks = new TreeMap<>();
         for (long map = DlHandle.cLibrary().handle(); map != 0; map = LinkMap.next(map)) {
             if (get(map, BLOCK_SIZE) != 0 && get(map, OFFSET) > 0) {

@@ -9,7 +9,7 @@ record SyntheticDso(AnonymousFile file, DlHandle library, long address) {
     /** The purpose ends the name that crash logs show. */
     static AnonymousFile write(SyntheticDsoWriter writer, String purpose) {
         return AnonymousFile.of(
-                MemorySegment.ofArray(writer.toBytes()), LinuxHost.nameToGive(LibraryNames.unique(purpose)));
+                MemorySegment.ofArray(writer.toBytes()), LibraryNames.unlessDebugged(LibraryNames.unique(purpose)));
     }
 
     static SyntheticDso load(SyntheticDsoWriter writer) throws DlHandle.Refusal {

@@ -79,7 +79,7 @@ final class ThreadRegistry implements ThreadWatch {
         if (registry != null) {
             return registry;
         }
-        synchronized (LinuxLoader.LOCK) {
+        synchronized (LinkMap.LOCK) {
             registry = loaded == null ? open() : loaded;
             loaded = registry;
             return registry;
@@ -101,7 +101,7 @@ final class ThreadRegistry implements ThreadWatch {
                 library = DlHandle.open(file.path(), 0);
                 LinkMap.rename(library.handle(), name);
             } catch (DlHandle.Refusal refusal) {
-                throw LinuxLoader.failure("cannot load Tenon's registry of threads", refusal);
+                throw refusal.toFailure("cannot load Tenon's registry of threads");
             }
         }
         try {
@@ -208,7 +208,16 @@ final class ThreadRegistry implements ThreadWatch {
 
     @Override
     public long keepMemoryIfInUse(long start, long end) {
-        return LibcCleanups.keepMemoryIfInUse(this, start, end);
+        return LibcCleanups.keepMemoryIf(function("thread_use"), start, end);
+    }
+
+    /** Registers a library's unload cleanups: its destructors are waited for, and it stays if threads still run it. */
+    void awaitOnUnload(long start, long end, long[] cleanups) {
+        if (UnloadCleanups.isEnabled()) {
+            cleanups[0] = LibcCleanups.callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
+            cleanups[1] = keepMemoryIfInUse(start, end);
+            cleanups[2] = LibcCleanups.callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
+        }
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.Executor;
 import dev.tenon.host.HostRuntime;
@@ -39,7 +38,7 @@ public final class Lifecycle {
     private final Execution execution;
     private final Executor executor;
     private final HostRuntime runtime;
-    private @Nullable ThreadDuties duties;
+    private volatile @Nullable ThreadDuties duties;
 
     Lifecycle(Execution execution) {
         this.execution = execution;
@@ -52,10 +51,9 @@ public final class Lifecycle {
      * After a {@link VirtualMachineError}, a second call goes on at the function that was not called.
      */
     public void start(List<? extends PlatformUnit> units) {
-        ThreadWatch threads =
-                UnloadCleanups.isEnabled() ? execution.linking().target().threads() : null;
+        ThreadDuties threads = duties();
         if (threads != null) {
-            ThreadDuties.watchOnUnload(threads, units);
+            threads.watch(units);
         }
         LinkedPart part = partOf(units);
         if (part == null || part.steps.isEmpty()) {
@@ -220,17 +218,21 @@ public final class Lifecycle {
     public void stop(List<? extends PlatformUnit> units) {
         List<UnitRecord> records = new ArrayList<>(0);
         NavigableMap<Long, ObjectImage> closingCode = null;
-        ThreadWatch threads = execution.linking().target().threads();
+        ThreadDuties threads = duties();
         if (threads != null) {
-            duties().retire(threads, units);
+            threads.close(units);
         }
         for (PlatformUnit closing : units) {
             BatchUnit unit = (BatchUnit) closing;
             UnitRecord record = prepareHandlers(unit);
             if (record != null && unit.image() instanceof ObjectImage image) {
+                if (record.awaitsThreadDestructors()
+                        && unit.isDying()
+                        && !ThreadDuties.borrowsThreadLocals(unit, image)) {
+                    record.retire();
+                }
                 closingCode = closingCode == null ? byCodeAddress(units) : closingCode;
-                boolean waits =
-                        threads != null && record.hasHandlers() && duties().mustOutliveThreadLocals(threads, unit);
+                boolean waits = threads != null && record.hasHandlers() && threads.mustOutliveThreadLocals(unit);
                 for (ExitHandler handler : ExitHandler.allOf(record, executor)) {
                     ObjectImage survivor = survivingOwner(handler, unit, image, closingCode);
                     long turn = survivor != null
@@ -247,8 +249,14 @@ public final class Lifecycle {
         runHandlers(records, false);
     }
 
-    private synchronized ThreadDuties duties() {
-        duties = duties == null ? new ThreadDuties(execution) : duties;
+    /** Null until some code in the process has had to do with threads. */
+    private @Nullable ThreadDuties duties() {
+        ThreadWatch threads = duties == null ? executor.threads() : null;
+        if (threads != null) {
+            synchronized (this) {
+                duties = duties == null ? new ThreadDuties(execution, threads) : duties;
+            }
+        }
         return duties;
     }
 

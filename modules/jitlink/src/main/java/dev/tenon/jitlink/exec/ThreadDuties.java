@@ -9,6 +9,7 @@ import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.UnitRecord;
 import dev.tenon.jitlink.layout.ObjectImage;
+import dev.tenon.jitlink.layout.ThreadTies;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -21,46 +22,115 @@ import org.jspecify.annotations.Nullable;
  * What a close does about other threads' thread-locals and keys. Those are destroyed on their own threads, and so perhaps
  * much later. Their destructors may use any static object that their code reaches, which must then still be there.
  */
-final class ThreadDuties {
+final class ThreadDuties implements ThreadTies {
     private final Execution execution;
+    private final ThreadWatch threads;
 
     /** The closed code that threads owe destructors, with the units that it reaches. */
     private final Map<ObjectImage, Set<? extends BatchUnit>> owed = new HashMap<>(0);
 
-    ThreadDuties(Execution execution) {
+    ThreadDuties(Execution execution, ThreadWatch threads) {
         this.execution = execution;
+        this.threads = threads;
     }
 
-    /** If Tenon's class loader goes while a thread is in this code, the code stays. */
-    static void watchOnUnload(ThreadWatch threads, List<? extends PlatformUnit> units) {
-        for (int i = 0; UnloadCleanups.isEnabled() && i < units.size(); i++) {
-            if (((BatchUnit) units.get(i)).image() instanceof ObjectImage image) {
-                image.reserveCleanup();
-                image.cancelOnRelease(threads.keepMemoryIfInUse(
-                        image.ownCode().start(), image.ownCode().end()));
+    /** For units that are about to start. If Tenon's class loader goes while a thread is in their code, that stays. */
+    void watch(List<? extends PlatformUnit> units) {
+        for (int i = 0; i < units.size(); i++) {
+            if (((BatchUnit) units.get(i)).image() instanceof ObjectImage image && image.ties == null) {
+                if (UnloadCleanups.isEnabled()) {
+                    image.reserveCleanup();
+                    image.cancelOnRelease(threads.keepMemoryIfInUse(
+                            image.ownCode().start(), image.ownCode().end()));
+                }
+                image.ties = this;
             }
         }
     }
 
     /** Makes the destructors of closing units due, and runs this thread's. */
-    void retire(ThreadWatch threads, List<? extends PlatformUnit> closing) {
+    void close(List<? extends PlatformUnit> closing) {
         List<BatchUnit> retired = new ArrayList<>(0);
         for (PlatformUnit each : closing) {
             BatchUnit unit = (BatchUnit) each;
-            if (unit.image() instanceof ObjectImage image && image.hasThreadTies()) {
-                image.borrowsThreadLocals = borrowsThreadLocals(unit, image);
-                handOverKeys(threads, unit, image);
-                if (unit.isDying()) {
+            if (unit.image() instanceof ObjectImage image) {
+                image.ties = this;
+                if (concernsThreads(image)) {
+                    image.borrowsThreadLocals = borrowsThreadLocals(unit, image);
+                    handOverKeys(unit, image);
                     retired.add(unit);
                 }
             }
         }
+        if (retired.isEmpty()) {
+            return;
+        }
         for (BatchUnit unit : retired) {
-            ((ObjectImage) unit.image()).markRetired();
+            if (unit.isDying() && unit.image() instanceof ObjectImage image) {
+                makeDue(image);
+            }
         }
         threads.runDue();
         for (BatchUnit unit : retired) {
-            noteIfOwed(threads, unit, (ObjectImage) unit.image());
+            if (unit.image() instanceof ObjectImage image && isOwed(image)) {
+                noteOwed(unit, image);
+            }
+        }
+    }
+
+    private boolean concernsThreads(ObjectImage image) {
+        return image.threadLocalRanges.length > 0 || ownerIn(image) != 0 || isRunByThread(image);
+    }
+
+    /** The address under which the unit has registered with the watch, or 0. */
+    private static long ownerIn(ObjectImage image) {
+        UnitRecord record = image.record();
+        return record != null && record.isKnownToRegistry() ? record.address() : 0;
+    }
+
+    private void makeDue(ObjectImage image) {
+        // First, so that a thread which is still in the code leaves its thread-locals alone.
+        if (isRunByThread(image)) {
+            threads.retire(image.ownCode().start(), image.ownCode().end(), false);
+        }
+        long[] ranges = image.threadLocalRanges;
+        for (int i = 0; image.part().threadLocals != null && i < ranges.length; i += 2) {
+            threads.retireVariables(image.part().tlsStart().module(), ranges[i], ranges[i + 1]);
+        }
+        long owner = ownerIn(image);
+        if (owner != 0) {
+            threads.retire(owner, owner + 1, !image.borrowsThreadLocals);
+        }
+    }
+
+    @Override
+    public boolean isRunByThread(ObjectImage image) {
+        return threads.hasStartedThreads()
+                && threads.isRunning(image.ownCode().start(), image.ownCode().end());
+    }
+
+    @Override
+    public boolean isInUse(ObjectImage image) {
+        long owner = ownerIn(image);
+        return (owner != 0 && threads.isInUse(owner, owner + 1)) || isRunByThread(image);
+    }
+
+    @Override
+    public void retire(ObjectImage image) {
+        if (concernsThreads(image)) {
+            makeDue(image);
+            threads.runDue();
+        }
+    }
+
+    @Override
+    public void release(ObjectImage image) {
+        long owner = ownerIn(image);
+        if (owner != 0) {
+            threads.forget(owner, owner + 1);
+            synchronized (this) {
+                owed.remove(image);
+            }
         }
     }
 
@@ -86,12 +156,9 @@ final class ThreadDuties {
     }
 
     /** A key stays with the variable that holds it, unless its destructor goes. */
-    private void handOverKeys(ThreadWatch threads, BatchUnit unit, ObjectImage image) {
-        UnitRecord record = image.record();
+    private void handOverKeys(BatchUnit unit, ObjectImage image) {
         Set<? extends BatchUnit> reached = null;
-        for (ThreadWatch.Key key : record != null && record.isKnownToRegistry()
-                ? threads.keysOf(record.address())
-                : List.<ThreadWatch.Key>of()) {
+        for (ThreadWatch.Key key : ownerIn(image) == 0 ? List.<ThreadWatch.Key>of() : threads.keysOf(ownerIn(image))) {
             if (!image.owns(key.variable())) {
                 reached = reached == null ? execution.session().reachedFrom(unit) : reached;
                 BatchUnit keeper = ownerOf(key.variable(), reached);
@@ -117,46 +184,31 @@ final class ThreadDuties {
     }
 
     /** Static destructors cannot wait if the code has threads of its own, since it is they that end those. */
-    private void noteIfOwed(ThreadWatch threads, BatchUnit unit, ObjectImage image) {
-        if (!isOwed(threads, image)) {
-            return;
-        }
+    private void noteOwed(BatchUnit unit, ObjectImage image) {
         Set<? extends BatchUnit> reached = execution.session().reachedFrom(unit);
         for (BatchUnit other : reached) {
-            if (other.isDying() && other.image() instanceof ObjectImage code && code.isRunByThread()) {
+            if (other.isDying() && other.image() instanceof ObjectImage code && isRunByThread(code)) {
                 return;
             }
         }
         synchronized (this) {
             owed.put(image, reached);
         }
-        image.beforeLastRelease(new Runnable() {
-            @Override
-            public void run() {
-                forget(image);
-            }
-        });
     }
 
-    private synchronized void forget(ObjectImage image) {
-        owed.remove(image);
-    }
-
-    private static boolean isOwed(ThreadWatch threads, ObjectImage image) {
-        UnitRecord record = image.record();
-        return record != null
-                && record.isKnownToRegistry()
-                && threads.hasDestructorsDue(record.address(), record.address() + 1);
+    private boolean isOwed(ObjectImage image) {
+        long owner = ownerIn(image);
+        return owner != 0 && threads.hasDestructorsDue(owner, owner + 1);
     }
 
     /** Whether a destructor that some thread has yet to run may use this unit's static objects. */
-    synchronized boolean mustOutliveThreadLocals(ThreadWatch threads, BatchUnit unit) {
+    synchronized boolean mustOutliveThreadLocals(BatchUnit unit) {
         for (Iterator<Map.Entry<ObjectImage, Set<? extends BatchUnit>>> all =
                         owed.entrySet().iterator();
                 all.hasNext(); ) {
             Map.Entry<ObjectImage, Set<? extends BatchUnit>> code = all.next();
             if (code.getValue().contains(unit)) {
-                if (isOwed(threads, code.getKey())) {
+                if (isOwed(code.getKey())) {
                     return true;
                 }
                 all.remove();

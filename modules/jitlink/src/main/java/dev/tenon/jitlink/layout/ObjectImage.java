@@ -12,7 +12,6 @@ import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory.FarMemory;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.UnitRecord;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.ObjectFile;
@@ -37,7 +36,10 @@ public final class ObjectImage implements Image {
     boolean mayThrow;
 
     /** The start and the end of each of its sections in the part's block of thread-locals. */
-    long[] threadLocalRanges = NONE;
+    public long[] threadLocalRanges = NONE;
+
+    /** Null while no thread can have anything to do with it. */
+    public volatile @Nullable ThreadTies ties;
 
     /** Whether it may have registered the destructor of a thread-local that stays when it closes. */
     public boolean borrowsThreadLocals;
@@ -55,7 +57,6 @@ public final class ObjectImage implements Image {
     private Map<Integer, LentThreadLocal> lentThreadLocals = Map.of();
     private @Nullable UnitRecord record;
     private @Nullable Runnable beforeRelease;
-    private @Nullable Runnable beforeLastRelease;
     private @Nullable VersionImage version;
     private @Nullable Long recordKey;
     private boolean released;
@@ -212,61 +213,18 @@ public final class ObjectImage implements Image {
         if (keptForGood || released) {
             return keptForGood;
         }
-        ThreadWatch threads = part.context.target().threads();
-        if (record != null && record.awaitsThreadDestructors()) {
-            return true;
-        }
-        return threads != null
-                && (isRunByThread()
-                        || (record != null
-                                && record.isKnownToRegistry()
-                                && threads.isInUse(record.address(), record.address() + 1)));
+        return (record != null && record.awaitsThreadDestructors()) || (ties != null && ties.isInUse(this));
     }
 
     @Override
     public boolean isRunByThread() {
-        ThreadWatch threads = part.context.target().threads();
-        return threads != null
-                && threads.hasStartedThreads()
-                && threads.isRunning(ownCode().start(), ownCode().end());
-    }
-
-    /** Whether closing it may concern other threads. */
-    public boolean hasThreadTies() {
-        UnitRecord known = record();
-        return threadLocalRanges.length > 0 || (known != null && known.hasThreadTies()) || isRunByThread();
+        return ties != null && ties.isRunByThread(this);
     }
 
     @Override
     public void retire() {
-        ThreadWatch threads = part.context.target().threads();
-        if (hasThreadTies()) {
-            markRetired();
-            if (threads != null) {
-                threads.runDue();
-            }
-        }
-    }
-
-    /** Lets each thread destroy the unit's thread-locals and the values of its keys. */
-    public void markRetired() {
-        ThreadWatch threads = part.context.target().threads();
-        UnitRecord known = record();
-        if (known != null && !borrowsThreadLocals) {
-            known.retire();
-        }
-        if (threads == null) {
-            return;
-        }
-        // First, so that a thread which is still in the code leaves its thread-locals alone.
-        if (isRunByThread()) {
-            threads.retire(ownCode().start(), ownCode().end(), false);
-        }
-        for (int i = 0; part.threadLocals != null && i < threadLocalRanges.length; i += 2) {
-            threads.retireVariables(part.tlsStart().module(), threadLocalRanges[i], threadLocalRanges[i + 1]);
-        }
-        if (known != null && known.isKnownToRegistry()) {
-            threads.retire(known.address(), known.address() + 1, !borrowsThreadLocals);
+        if (ties != null) {
+            ties.retire(this);
         }
     }
 
@@ -321,19 +279,14 @@ public final class ObjectImage implements Image {
         beforeRelease = action;
     }
 
-    /** The same for a second action, which must not fail. */
-    public synchronized void beforeLastRelease(Runnable action) {
-        beforeLastRelease = action;
-    }
-
     /** Frees what is not in the part's memory. */
     public void releaseOwn() {
         if (beforeRelease != null) {
             beforeRelease.run();
             beforeRelease = null;
         }
-        if (beforeLastRelease != null) {
-            beforeLastRelease.run();
+        if (ties != null && !released) {
+            ties.release(this);
         }
         freeOwn();
     }
@@ -344,10 +297,6 @@ public final class ObjectImage implements Image {
         }
         for (long cleanup : cleanups) {
             UnloadCleanups.cancel(cleanup);
-        }
-        ThreadWatch threads = part.context.target().threads();
-        if (threads != null && record != null && record.isKnownToRegistry()) {
-            threads.forget(record.address(), record.address() + 1);
         }
         if (far != null) {
             far.free();

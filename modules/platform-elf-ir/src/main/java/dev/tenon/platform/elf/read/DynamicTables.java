@@ -1,11 +1,11 @@
 package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Origin;
-import dev.tenon.host.Arrival;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -293,7 +293,7 @@ final class DynamicTables {
         return -1;
     }
 
-    Arrival.Extent extent() {
+    AddressRange extent() {
         long start = Long.MAX_VALUE;
         long end = 0;
         for (int at = 0; at < segments.limit(); at += PROGRAM_HEADER_SIZE) {
@@ -302,8 +302,12 @@ final class DynamicTables {
                 end = Math.max(end, segments.getLong(at + 16) + segments.getLong(at + 40));
             }
         }
-        int threadLocals = segmentOf(PT_TLS);
-        return new Arrival.Extent(start, end, threadLocals < 0 ? 0 : segments.getLong(threadLocals + 40));
+        return new AddressRange(start, end);
+    }
+
+    long threadLocalsSize() {
+        int segment = segmentOf(PT_TLS);
+        return segment < 0 ? 0 : segments.getLong(segment + 40);
     }
 
     long loadAlignment() {

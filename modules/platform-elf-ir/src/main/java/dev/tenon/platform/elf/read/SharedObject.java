@@ -2,12 +2,12 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.Budget;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.host.Arrival;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Symbols;
@@ -254,7 +254,7 @@ public final class SharedObject implements Definitions {
     /** Whether its own thread-locals may need a fixed offset. Not every linker sets the flag that says so. */
     public boolean needsStaticTls() {
         int fixedOffset = machine.equals(X86.MACHINE) ? R_X86_64_TPOFF64 : R_AARCH64_TLS_TPREL;
-        ByteBuffer relocations = extent().threadLocalsSize() == 0 ? ByteBuffer.allocate(0) : tables.relocations(false);
+        ByteBuffer relocations = threadLocalsSize() == 0 ? ByteBuffer.allocate(0) : tables.relocations(false);
         for (int row = 0; row <= relocations.limit() - Elf.RELA_SIZE; row += Elf.RELA_SIZE) {
             if (relocations.getInt(row + 8) == fixedOffset) {
                 return true;
@@ -272,7 +272,11 @@ public final class SharedObject implements Definitions {
         return tables.isPermanent();
     }
 
-    public Arrival.Extent extent() {
+    public long threadLocalsSize() {
+        return tables.threadLocalsSize();
+    }
+
+    public AddressRange extent() {
         return tables.extent();
     }
 

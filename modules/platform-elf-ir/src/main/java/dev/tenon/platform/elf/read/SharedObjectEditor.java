@@ -2,7 +2,6 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
 import dev.tenon.host.Alignment;
-import dev.tenon.host.DynamicLoader.LibraryCopy.Piece;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -38,6 +37,9 @@ public final class SharedObjectEditor {
     private final long addedOffset;
 
     private final long addedAddress;
+
+    /** Bytes of the copy. Later ones overwrite earlier ones. */
+    public record Piece(long offset, MemorySegment bytes) {}
 
     public SharedObjectEditor(SharedObject library) {
         this.library = library;

@@ -83,7 +83,11 @@ final class PlannedLibrary {
         if (object().input().path() == null) {
             editor.nameLocalFunctions();
         }
-        copy.write(editor.pieces());
+        List<LibraryCopy.Piece> pieces = new ArrayList<>();
+        for (SharedObjectEditor.Piece piece : editor.pieces()) {
+            pieces.add(new LibraryCopy.Piece(piece.offset(), piece.bytes()));
+        }
+        copy.write(pieces);
     }
 
     /** A dependency that is not bound to this copy goes on using its own definition, so the copy must use that too. */
@@ -145,6 +149,7 @@ final class PlannedLibrary {
                 needed,
                 threadFunctions,
                 library.extent(),
+                library.threadLocalsSize(),
                 traits);
     }
 
