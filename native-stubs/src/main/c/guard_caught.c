@@ -1,9 +1,7 @@
-/* Says what a C++ exception that a guard has stopped was, by the Itanium C++ ABI alone, so with any C++ runtime. */
-#include "guard.h"
+/* Ends a C++ exception by the Itanium C++ ABI alone, so with any C++ runtime. */
+#include "guard_caught.h"
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unwind.h>
 
 struct type_info {
     const struct type_info *const *vtable; /* the word before its first is the type of this very description */
@@ -20,9 +18,15 @@ struct type_info {
     };
 };
 
+/* A thread's __cxa_eh_globals. */
+struct globals {
+    void *caught;
+    unsigned uncaught;
+};
+
 enum { VIRTUAL_BASE = 1, PUBLIC_BASE = 2, OFFSET_SHIFT = 8 };
 /* In pointers back from the unwinder's header, within the C++ runtime's. */
-enum { TYPE_FIELD = 10, GNU_PRIMARY_FIELD = 10, LLVM_PRIMARY_FIELD = 11 };
+enum { HANDLERS_FIELD = 5, TYPE_FIELD = 10, GNU_PRIMARY_FIELD = 10, LLVM_PRIMARY_FIELD = 11 };
 enum { WHAT_SLOT = 2 };
 
 /* The part of an object that is a std::exception, or null. */
@@ -39,21 +43,26 @@ static char *as_exception(const struct type_info *type, char *object) {
     return NULL;
 }
 
-void __tenon_guard_caught(struct _Unwind_Exception *exception, const struct guard *guard) {
-    struct _Unwind_Exception *primary = exception;
-    if (exception->exception_class & 1) { /* from std::rethrow_exception */
-        int field = exception->exception_class >> 56 == 'G' ? GNU_PRIMARY_FIELD : LLVM_PRIMARY_FIELD;
-        primary = ((struct _Unwind_Exception **)exception)[-field] - 1;
-    }
+struct _Unwind_Exception *primary_of(struct _Unwind_Exception *cxx) {
+    if (!(cxx->exception_class & 1)) return cxx;
+    int field = cxx->exception_class >> 56 == 'G' ? GNU_PRIMARY_FIELD : LLVM_PRIMARY_FIELD;
+    return ((struct _Unwind_Exception **)cxx)[-field] - 1;
+}
+
+/* Has the effect of __cxa_begin_catch and __cxa_end_catch, which a library that hides its runtime has no names for. */
+void end_cxx(struct thrown *thrown, const struct thrower *thrower) {
+    struct _Unwind_Exception *exception = thrown->exception, *primary = primary_of(exception);
+    struct globals *globals = thrower->get_globals ? thrower->get_globals() : NULL;
+    if (globals && globals->uncaught) globals->uncaught--;
+
     const struct type_info *type = ((const struct type_info **)primary)[-TYPE_FIELD];
-    if (guard->begin_catch) guard->begin_catch(exception);
     char *standard = as_exception(type, (char *)(primary + 1));
     const char *what = standard ? (*(const char *(***)(void *))standard)[WHAT_SLOT](standard) : NULL;
-    /* Destroying the exception runs code that may make guarded calls of its own, so the report comes last. */
-    char *type_name = strdup(type->name + (type->name[0] == '*')), *message = strdup(what ? what : "");
-    if (guard->end_catch) guard->end_catch();
-    else if (exception->exception_cleanup) exception->exception_cleanup(_URC_FOREIGN_EXCEPTION_CAUGHT, exception);
-    guard->report(type_name, message, guard->context);
-    free(type_name);
-    free(message);
+    thrown->type = strdup(type->name + (type->name[0] == '*'));
+    thrown->what = strdup(what ? what : "");
+
+    /* Negative if it was thrown again under a handler that is still running, and that will destroy it. */
+    int *handlers = (int *)((void **)exception - HANDLERS_FIELD);
+    if (*handlers < 0) *handlers = -*handlers;
+    else exception->exception_cleanup(_URC_FOREIGN_EXCEPTION_CAUGHT, exception);
 }

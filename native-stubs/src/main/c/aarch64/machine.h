@@ -48,8 +48,7 @@ static inline void clear_other_float_flags(void) {}
 void __tenon_guard(long first, long second, long third, long, long, long, long, long, ...);
 
 static inline void call_guarded(const struct guard *guard, long first, long second, long third) {
-    __tenon_guard(first, second, third, 0, 0, 0, 0, 0, guard->target, guard->stack_bytes, guard->report, guard->context,
-                  guard->begin_catch, guard->end_catch);
+    __tenon_guard(first, second, third, 0, 0, 0, 0, 0, guard->target, guard->stack_bytes, guard->report, guard->context);
 }
 
 #endif

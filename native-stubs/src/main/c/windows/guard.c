@@ -1,8 +1,7 @@
 /* Stops a C++ exception of either toolchain at the frame of a guarded call. */
-#include "guard.h"
+#include "guard_caught.h"
 #include "support.h"
 #include <string.h>
-#include <unwind.h>
 
 /* MSVC's ThrowInfo, CatchableType and TypeDescriptor. Each int that names something is relative to an image. */
 struct throw_info {
@@ -21,8 +20,7 @@ struct caught {
 };
 
 char *__unDName(char *, const char *decorated, int, void *allocate, void *release, unsigned short flags);
-void __tenon_guard_caught(struct _Unwind_Exception *, const struct guard *);
-void __tenon_guard(const struct guard *);
+void __tenon_guard(const struct guard *, intptr_t, intptr_t, intptr_t);
 void guard_landing(void);
 
 /* The object lies in the thrower's frame, so this is done before that is overwritten. */
@@ -55,7 +53,7 @@ EXCEPTION_DISPOSITION guard_handler(EXCEPTION_RECORD *record, void *frame, CONTE
         return ExceptionContinueSearch;
     }
     struct _Unwind_Exception *gnu = record->ExceptionCode == GCC_THROW ? (void *)parameters[0] : NULL;
-    if (gnu && (gnu->exception_class >> 8 & 0xffffff) == ('C' << 16 | '+' << 8 | '+')) {
+    if (gnu && is_cxx(gnu)) {
         /* After each cleanup on the way, libgcc resumes towards what these say. */
         record->NumberParameters = 4;
         parameters[1] = gnu->private_[1] = (ULONG_PTR)frame;
@@ -74,19 +72,25 @@ static const char *without(const char *keyword, const char *type) {
 }
 
 void guard_landed(const struct caught *caught, const struct guard *guard) {
-    if (caught->gnu) return __tenon_guard_caught(caught->gnu, guard);
-    guard->report(without("class ", without("struct ", caught->type ? caught->type : "")), caught->what, guard->context);
+    struct thrown thrown = {.exception = caught->gnu, .what = caught->what};
+    if (caught->type) thrown.type = _strdup(without("class ", without("struct ", caught->type)));
     free(caught->type);
-    free(caught->what);
+    guard->report(&thrown, guard->context);
 }
 
-static void copy_out(const char *type, const char *what, void *context) {
-    ((char **)context)[0] = _strdup(type);
-    ((char **)context)[1] = _strdup(what);
+/* This and the next two are as on Linux: see guard.c and guard_thrower.c. */
+void __tenon_guard_call(struct guard *guard, intptr_t first, intptr_t second, intptr_t third) {
+    guard->report = copy_thrown;
+    __tenon_guard(guard, first, second, third);
 }
 
-/* Calls an initializer. If it throws, the guard's context gets copies of the type's name and of what(). */
-void __tenon_guard_initializer(struct guard *guard) {
-    guard->report = copy_out;
-    __tenon_guard(guard);
+const void *__tenon_guard_find_thrower(struct _Unwind_Exception *exception, struct thrower *thrower) {
+    const void *code = primary_of(exception)->exception_cleanup;
+    HMODULE dll;
+    if (!GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT, code, &dll))
+        return code;
+    thrower->get_globals = (void *)GetProcAddress(dll, "__cxa_get_globals");
+    return NULL;
 }
+
+void __tenon_guard_end(struct thrown *thrown, struct thrower *thrower) { end_cxx(thrown, thrower); }

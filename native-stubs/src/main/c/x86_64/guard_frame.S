@@ -1,6 +1,6 @@
 /* The frame of a guarded call: see guard.h. */
         .text
-        .globl  __tenon_guard, __tenon_guard_landing
+        .globl  __tenon_guard
         .type   __tenon_guard, @function
 __tenon_guard:
         .cfi_startproc
@@ -10,19 +10,30 @@ __tenon_guard:
         .cfi_offset %rbp, -16
         mov     %rsp, %rbp
         .cfi_def_cfa_register %rbp
-        mov     24(%rbp), %r11          /* stack_bytes; the arguments follow the 48 bytes of the guard */
-1:      push    56(%rbp,%r11)
+        mov     24(%rbp), %r11          /* stack_bytes; the arguments follow the 32 bytes of the guard */
+1:      push    40(%rbp,%r11)
         sub     $8, %r11
         jnz     1b
         call    *16(%rbp)
-        jmp     2f
-__tenon_guard_landing:
-        mov     (%rsp), %rdi            /* the exception, which the personality routine left there */
-        lea     16(%rbp), %rsi
-        call    __tenon_guard_caught@PLT
-2:      leave
+        cmpq    $0, __tenon_guard_stopped(%rip)
+        jne     3f
+2:      .cfi_remember_state
+        leave
         .cfi_def_cfa %rsp, 8
         ret
+        .cfi_restore_state
+3:      sub     $48, %rsp               /* The exception may be another thread's, and the result a real one. */
+        movaps  %xmm0, (%rsp)
+        movaps  %xmm1, 16(%rsp)
+        mov     %rax, 32(%rsp)
+        mov     %rdx, 40(%rsp)
+        lea     16(%rbp), %rdi
+        call    __tenon_guard_resumed@PLT
+        movaps  (%rsp), %xmm0
+        movaps  16(%rsp), %xmm1
+        mov     32(%rsp), %rax
+        mov     40(%rsp), %rdx
+        jmp     2b
         .cfi_endproc
         .size   __tenon_guard, . - __tenon_guard
 

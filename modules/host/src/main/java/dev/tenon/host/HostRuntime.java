@@ -136,11 +136,6 @@ public abstract class HostRuntime implements RuntimeSymbols {
     /** Lets the JVM see its own faults again, whatever the program has done about them. */
     public abstract void shareFaults();
 
-    /** False if no shared C++ runtime is in the process. */
-    public boolean mayHaveLoadedCxx() {
-        return true;
-    }
-
     /** The function that deals with the faults of Java code; 0 where Tenon has no say in them, and reports no crash. */
     public long jvmFaultHandler() {
         return 0;

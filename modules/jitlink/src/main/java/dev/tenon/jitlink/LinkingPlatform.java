@@ -95,7 +95,7 @@ public abstract class LinkingPlatform implements ObjectPlatform {
     @Override
     public MethodHandle guard(
             Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
-        return execution().guards().guard(library, function, descriptor, options);
+        return execution().guards().guard(function, descriptor, options);
     }
 
     @Override

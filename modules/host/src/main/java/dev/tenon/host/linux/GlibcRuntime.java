@@ -62,7 +62,6 @@ final class GlibcRuntime extends HostRuntime {
     private final Map<String, Found> found = new HashMap<>();
     private @Nullable Library archives;
     private int archivesAdded;
-    private volatile boolean sawCxx;
 
     private enum Part {
         C("libc.so.6", ""),
@@ -330,16 +329,6 @@ final class GlibcRuntime extends HostRuntime {
     @Override
     public void shareFaults() {
         host.call(helper("__tenon_program_share_faults"), 0, 0, 0, 0);
-    }
-
-    @Override
-    public boolean mayHaveLoadedCxx() {
-        if (!sawCxx) {
-            try (SharedLibrary loaded = host.loader().openIfLoaded(Part.CXX.soname)) {
-                sawCxx = loaded != null;
-            }
-        }
-        return sawCxx;
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.tenon.jitlink.exec;
 
-import dev.tenon.core.Library;
 import dev.tenon.core.NativeException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Executor;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.jitlink.exec.Guard.Thrown;
 import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.machine.Machine.Insertion;
 import java.lang.foreign.Arena;
@@ -20,31 +20,29 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** Calls through the frame in guard_frame.S, which stops a C++ exception and says what it was. */
+/** Calls through the frame in guard_frame.S, which stops an exception and says what it was. */
 public final class GuardedCalls {
-    private static final int STACK_ALIGNMENT = 16;
-    private static final String BEGIN_CATCH = "__cxa_begin_catch";
-
     /** Left by the upcall that reports an exception, for the same thread to throw once the downcall has returned. */
-    private static final ThreadLocal<NativeException> CAUGHT = new ThreadLocal<>();
+    private static final ThreadLocal<Throwable> CAUGHT = new ThreadLocal<>();
     /** How many threads have one left, so that a call that returns normally need not look. */
     private static final AtomicInteger WAITING = new AtomicInteger();
 
     private final Execution execution;
+    private volatile @Nullable CaughtExceptions caught;
     private long reporter;
 
     GuardedCalls(Execution execution) {
         this.execution = execution;
     }
 
-    public MethodHandle guard(
-            Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
-        long stackBytes = STACK_ALIGNMENT;
+    public MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        long stackBytes = Guard.STACK_ALIGNMENT;
         for (MemoryLayout argument : descriptor.argumentLayouts()) {
-            stackBytes += Alignment.roundUp(argument.byteSize(), STACK_ALIGNMENT);
+            stackBytes += Alignment.roundUp(argument.byteSize(), Guard.STACK_ALIGNMENT);
         }
-        long[] words = describe(library, function.address(), stackBytes, reporter(), 0, true);
+        long[] words = Guard.words(function.address(), stackBytes, reporter(caught()), 0);
         Insertion guard = execution.machine().firstOnStack(descriptor, words);
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
         FunctionDescriptor extended = descriptor
@@ -85,76 +83,71 @@ public final class GuardedCalls {
         return shifted;
     }
 
-    /** A {@code struct guard}. */
-    private long[] describe(Library library, long target, long stackBytes, long report, long detail, boolean hasCxx) {
-        long beginCatch = hasCxx ? execution.session().resolve(library, BEGIN_CATCH, false) : 0;
-        long endCatch = hasCxx ? execution.session().resolve(library, "__cxa_end_catch", false) : 0;
-        boolean both = beginCatch != 0 && endCatch != 0;
-        return new long[] {target, stackBytes, report, detail, both ? beginCatch : 0, both ? endCatch : 0};
+    private CaughtExceptions caught() {
+        CaughtExceptions made = caught;
+        if (made == null) {
+            made = new CaughtExceptions(execution);
+            caught = made;
+        }
+        return made;
     }
 
-    private synchronized long reporter() {
+    private synchronized long reporter(CaughtExceptions exceptions) {
         if (reporter == 0) {
-            MethodType type = MethodType.methodType(void.class, GuardedCalls.class, long.class, long.class, long.class);
-            FunctionDescriptor descriptor =
-                    FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
-            reporter = execution
-                    .executor()
-                    .upcall(method("report", type).bindTo(this), descriptor)
+            Executor executor = execution.executor();
+            MethodType type =
+                    MethodType.methodType(void.class, CaughtExceptions.class, Executor.class, long.class, long.class);
+            MethodHandle report = MethodHandles.insertArguments(method("report", type), 0, exceptions, executor);
+            reporter = executor.upcall(report, FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG))
                     .address();
         }
         return reporter;
     }
 
     @SuppressWarnings("unused")
-    private static void report(GuardedCalls guards, long type, long what, long detail) {
-        CAUGHT.set(guards.exceptionOf(type, what));
+    private static void report(CaughtExceptions exceptions, Executor executor, long thrown, long context) {
+        Throwable outcome;
+        try {
+            outcome = exceptions.take(new Thrown(executor, thrown));
+        } catch (RuntimeException | Error failure) {
+            outcome = failure; // If it left this upcall, it would end the JVM.
+        }
+        CAUGHT.set(outcome);
         WAITING.incrementAndGet();
     }
 
     @SuppressWarnings("unused")
-    private static void throwIfCaught() {
-        NativeException caught = WAITING.get() == 0 ? null : CAUGHT.get();
+    private static void throwIfCaught() throws Throwable {
+        Throwable caught = WAITING.get() == 0 ? null : CAUGHT.get();
         if (caught != null) {
             CAUGHT.remove();
             WAITING.decrementAndGet();
-            throw (NativeException) caught.fillInStackTrace();
+            throw caught instanceof NativeException ? caught.fillInStackTrace() : caught;
         }
-    }
-
-    private NativeException exceptionOf(long type, long what) {
-        String mangled = execution.executor().getString(type);
-        String shown = execution.executor().demangle("_ZTS" + mangled);
-        String prefix = "typeinfo name for ";
-        return new NativeException(
-                shown.startsWith(prefix) ? shown.substring(prefix.length()) : mangled,
-                execution.executor().getString(what));
     }
 
     /**
      * Calls a constructor, and moves its part's start past it. Natively an exception that leaves a constructor ends the
      * process, which here is not the code's to end.
      */
-    void callInitializer(Library library, Origin unit, long function, LinkedPart part) {
+    void callInitializer(Origin unit, long function, LinkedPart part) {
         Executor executor = execution.executor();
         HostRuntime runtime = execution.runtime();
-        long helper = runtime.helper("__tenon_guard_initializer");
+        long helper = runtime.helper(Guard.CALL);
         try (Arena arena = executor.confinedArena()) {
-            long thrown = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
-            // The constructor may be C, for whose sake no C++ runtime is to be loaded.
-            boolean hasCxx = execution.session().offers(library, BEGIN_CATCH) || runtime.mayHaveLoadedCxx();
-            long[] guard = describe(library, function, STACK_ALIGNMENT, 0, thrown, hasCxx);
-            long address = arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address();
-            executor.callAsGuest(
-                    helper, address, runtime.argumentCount(), runtime.argumentVector(), runtime.environment());
+            Thrown thrown = new Thrown(executor, arena);
+            Guard.call(
+                    executor,
+                    helper,
+                    thrown,
+                    function,
+                    runtime.argumentCount(),
+                    runtime.argumentVector(),
+                    runtime.environment());
             part.nextElement += Long.BYTES;
-            long type = executor.getLong(thrown);
-            long what = executor.getLong(thrown + Long.BYTES);
-            if (type != 0) {
+            if (!thrown.isEmpty()) {
                 part.constructorThrew = true;
-                NativeException cause = exceptionOf(type, what);
-                executor.call(runtime.function("free"), type, 0, 0, 0);
-                executor.call(runtime.function("free"), what, 0, 0, 0);
+                NativeException cause = caught().take(thrown);
                 throw unit.error(Problem.Kind.UNIT_FAILED, "a constructor threw " + cause.getMessage(), cause);
             }
         }

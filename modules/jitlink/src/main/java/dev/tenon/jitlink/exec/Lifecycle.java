@@ -175,7 +175,7 @@ public final class Lifecycle {
     private void construct(long function, ObjectImage image, BatchUnit unit) {
         Library library = ((PlatformUnit) unit).library();
         if (image.mayThrow()) {
-            execution.guards().callInitializer(library, unit.origin(), function, image.part());
+            execution.guards().callInitializer(unit.origin(), function, image.part());
             return;
         } else if (execution.policy().actsAsExecutable() && !runtime.owns(library)) {
             long construct = runtime.helper("__tenon_program_construct");

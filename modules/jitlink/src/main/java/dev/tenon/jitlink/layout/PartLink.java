@@ -124,10 +124,15 @@ public final class PartLink {
         return false;
     }
 
+    /** An object may hold a whole runtime that throws, as Rust's does after link-time optimization, or an unwinder too. */
+    private static boolean isForUnwinding(String name) {
+        return name.startsWith("_Unwind_") || name.equals("dl_iterate_phdr") || name.equals("_dl_find_object");
+    }
+
     private boolean isInCLibrary(BatchUnit unit, int entry) {
         String name = unit.nameOf(entry);
         long address = unit.addressOf(entry);
-        if (context.runtime().loaderFunctions().contains(name)) {
+        if (context.runtime().loaderFunctions().contains(name) || isForUnwinding(name)) {
             return false;
         }
         Supply supply = BatchUnit.isAddress(address) ? context.runtime().find(name, RuntimeUse.MINIMAL, true) : null;
