@@ -216,6 +216,26 @@ class GuardedCallTest extends SessionFixture {
     }
 
     @Test
+    void exceptionThatIsThrownAgainUnderItsHandlerStaysWithThatHandler() throws Throwable {
+        library.add(cxx("a", """
+                #include <exception>
+                struct Noisy { ~Noisy() { note("destroyed"); } };
+                API int run(int again) {
+                    if (again) throw;
+                    try { throw Noisy(); } catch (...) { hook(0); note("handled"); }
+                    return std::uncaught_exceptions() + !!std::current_exception();
+                }
+                """));
+        MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
+        hook = _ -> {
+            notes.add(catchThrowable(() -> run.invoke(1)).getMessage());
+            return 0;
+        };
+        assertThat((int) run.invokeExact(0)).isZero();
+        assertThat(notes).containsExactly("Noisy", "handled", "destroyed");
+    }
+
+    @Test
     void handleGuardsItsUnitAndDiesWithIt() throws Throwable {
         Unit unit = library.add(c("a", "int run(int x) { return hook(x); }"));
         MethodHandle run = library.guardedDowncall(library.findOrThrow("run"), INT_OF_INT);
