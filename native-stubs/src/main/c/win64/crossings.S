@@ -18,6 +18,22 @@ win64_enter:
         movq    %r9, %xmm3
         jmp     *%rdi
 
+/* The same for C: calls the function in %rdi with as many arguments as %rsi says, from the array in %rdx. */
+        .globl  win64_call
+        .type   win64_call, @function
+win64_call:
+        push    %rbp
+        mov     %rsp, %rbp
+        test    $1, %sil
+        jz      1f
+        push    %rax
+1:      push    -8(%rdx,%rsi,8)
+        dec     %rsi
+        jnz     1b
+        call    win64_enter@PLT
+        leave
+        ret
+
 /*
  * Entered as a Win64 function. Calls the one in %rax with the address of all the integer arguments, and of the four
  * floating-point registers. Its result goes into both kinds of register.
@@ -40,7 +56,8 @@ win64_leave:
         movaps  %xmm\n, 16 * \n - 64(%rsp)
         .endr
         mov     %rsp, %rsi
-        call    *%rax
+        mov     %rax, %rdx
+        call    *.Lcall_java(%rip)
         movq    %rax, %xmm0
         .irp    n, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
         movaps  16 * \n - 64(%rsp), %xmm\n
@@ -49,5 +66,16 @@ win64_leave:
         pop     %rsi
         pop     %rdi
         ret
+
+.Lplainly:
+        jmp     *%rdx
+
+/* guarded_calls.c comes between, once it is linked. */
+        .data
+        .p2align 3
+        .globl  win64_call_java
+win64_call_java:
+.Lcall_java:
+        .quad   .Lplainly
 
         .section .note.GNU-stack, "", @progbits

@@ -25,6 +25,16 @@ void give_up(const char *reason) {
     abort();
 }
 
+void (*end_guarded_call)(const char *type, const char *what);
+
+void cannot_throw(const char *type, const char *what) {
+    if (end_guarded_call) end_guarded_call(type, what);
+    char reason[1024];
+    snprintf(reason, sizeof reason, "the C++ library cannot throw %s, and no catch is tried%s%s", type, what ? ": " : "",
+             what ? what : "");
+    give_up(reason);
+}
+
 ADAPT(int *, _errno, void) { return &errno; }
 ADAPT(int, _get_errno, int *value) { return *value = errno, 0; }
 ADAPT(int, _set_errno, int value) { return errno = value, 0; }

@@ -23,4 +23,11 @@ static inline FILE *stream_of(const struct file *file) {
 
 static inline FILE *bytes_of(const struct file *file) { return file->stream ? file->bytes : stream_of(file); }
 
+/* Read and write the file itself, and translate line ends. */
+ssize_t read_text(void *bytes, char *text, size_t size);
+ssize_t write_text(void *bytes, const char *text, size_t size);
+
+bool set_stream(struct file *, FILE *bytes, const char *mode, bool text);
+FILE *detach_stream(struct file *);
+
 #endif

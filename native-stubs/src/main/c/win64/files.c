@@ -10,7 +10,7 @@
 
 enum { END_OF_TEXT = 0x1a };
 
-static ssize_t read_text(void *bytes, char *text, size_t size) {
+ssize_t read_text(void *bytes, char *text, size_t size) {
     size_t count = 0;
     for (int letter; count < size && (letter = getc(bytes)) != EOF; text[count++] = letter) {
         int next = letter == '\r' ? getc(bytes) : letter == END_OF_TEXT ? letter : EOF;
@@ -23,7 +23,7 @@ static ssize_t read_text(void *bytes, char *text, size_t size) {
     return failed ? -1 : (ssize_t)count;
 }
 
-static ssize_t write_text(void *bytes, const char *text, size_t size) {
+ssize_t write_text(void *bytes, const char *text, size_t size) {
     size_t count = 0;
     while (count < size && (text[count] != '\n' || putc('\r', bytes) != EOF) && putc(text[count], bytes) != EOF) count++;
     return count;
@@ -45,12 +45,7 @@ static const char *path_of(const char *name, char path[PATH_MAX + 1]) {
 
 static int translated(int result) { return result < 0 ? translate_errno(), result : result; }
 
-static bool attach(struct file *file, FILE *bytes, const char *mode, bool text) {
-    struct stat status;
-    if (!bytes) return translate_errno(), false;
-    if (fstat(fileno(bytes), &status) == 0 && S_ISDIR(status.st_mode)) return errno = EACCES, false;
-    /* Until the first write, Windows' position in a file to append to is its start. */
-    if (*mode == 'a' && ftello(bytes) > 0) rewind(bytes);
+bool set_stream(struct file *file, FILE *bytes, const char *mode, bool text) {
     cookie_io_functions_t functions = {read_text, write_text, seek_text, NULL};
     FILE *stream = text ? fopencookie(bytes, mode, functions) : bytes;
     if (!stream) return errno = ENOMEM, false;
@@ -61,8 +56,17 @@ static bool attach(struct file *file, FILE *bytes, const char *mode, bool text) 
     return true;
 }
 
+static bool attach(struct file *file, FILE *bytes, const char *mode, bool text) {
+    struct stat status;
+    if (!bytes) return translate_errno(), false;
+    if (fstat(fileno(bytes), &status) == 0 && S_ISDIR(status.st_mode)) return errno = EACCES, false;
+    /* Until the first write, Windows' position in a file to append to is its start. */
+    if (*mode == 'a' && ftello(bytes) > 0) rewind(bytes);
+    return set_stream(file, bytes, mode, text);
+}
+
 /* Returns the file itself, which is still open. */
-static FILE *detach(struct file *file) {
+FILE *detach_stream(struct file *file) {
     FILE *bytes = bytes_of(file);
     if (file->stream != file->bytes) fclose(file->stream);
     file->stream = file->bytes = NULL;
@@ -101,7 +105,7 @@ ADAPT(int, fopen_s, struct file **file, const char *name, const char *mode) {
 ADAPT(struct file *, freopen, const char *name, const char *mode, struct file *file) {
     REQUIRE(name);
     if (!is_understood(mode)) return errno = EINVAL, NULL;
-    FILE *bytes = detach(file);
+    FILE *bytes = detach_stream(file);
     if (attach(file, freopen(PATH(name), PLAIN(mode), bytes), PLAIN(mode), !strchr(mode, 'b'))) return file;
     file->stream = file->bytes = bytes;
     return NULL;
@@ -110,7 +114,7 @@ ADAPT(struct file *, freopen, const char *name, const char *mode, struct file *f
 ADAPT(struct file *, tmpfile, void) { return wrap(tmpfile(), "w+", false); }
 
 ADAPT(int, fclose, struct file *file) {
-    int result = fclose(detach(file));
+    int result = fclose(detach_stream(file));
     discard(file);
     return translated(result);
 }

@@ -19,5 +19,5 @@ ADAPT(bool, _ZNKSt9type_infoeqERKS_, const struct type *a, const struct type *b)
 }
 ALSO(_ZNKSt9type_info7__equalERKS_, _ZNKSt9type_infoeqERKS_);
 
-ADAPT(void, __cxa_bad_cast, void) { give_up("a dynamic_cast failed, and cannot throw std::bad_cast"); }
-ADAPT(void, __cxa_bad_typeid, void) { give_up("typeid of a null pointer cannot throw std::bad_typeid"); }
+ADAPT(void, __cxa_bad_cast, void) { cannot_throw("std::bad_cast", "a dynamic_cast failed"); }
+ADAPT(void, __cxa_bad_typeid, void) { cannot_throw("std::bad_typeid", "typeid of a null pointer"); }

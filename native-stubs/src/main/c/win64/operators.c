@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static void *checked(void *block) {
-    if (!block) give_up("operator new is out of memory, and cannot throw std::bad_alloc");
+    if (!block) cannot_throw("std::bad_alloc", "operator new is out of memory");
     return block;
 }
 
@@ -50,4 +50,4 @@ ALSO_AS("$$_V.YAXPEAX_KW4align_val_t.std...Z", "_ZdlPv");
 const char VARIABLE(_ZSt7nothrow) = 0;
 ALSO_AS("$nothrow.std..3Unothrow_t.1.B", "_ZSt7nothrow");
 
-ADAPT(void, __cxa_throw_bad_array_new_length, void) { give_up("the length of a new array is impossible"); }
+ADAPT(void, __cxa_throw_bad_array_new_length, void) { cannot_throw("std::bad_array_new_length", NULL); }

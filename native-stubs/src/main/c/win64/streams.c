@@ -75,29 +75,33 @@ ALSO(fileno, _fileno);
 ADAPT(int, _isatty, int descriptor) { return isatty(descriptor); }
 ALSO(isatty, _isatty);
 
-/* Only the standard descriptors, whose text is never translated. */
-static bool is_standard(unsigned descriptor) {
-    if (descriptor > STDERR_FILENO) return errno = EBADF, false;
-    const struct file *file = win64__iob + descriptor;
-    if (file->stream != file->bytes) give_up("the descriptor of a stream that was reopened as text cannot be used");
-    return true;
+/* Only the standard descriptors can be used. Their text is translated only after freopen. */
+static struct file *file_of(unsigned descriptor) {
+    return descriptor > STDERR_FILENO ? (errno = EBADF, NULL) : win64__iob + descriptor;
 }
+
+static bool is_translated(const struct file *file) { return file->stream != file->bytes; }
 
 ADAPT(int, _setmode, int descriptor, int mode) {
     if (mode != WIN_O_TEXT && mode != WIN_O_BINARY) return errno = EINVAL, -1;
-    if (!is_standard(descriptor)) return -1;
-    if (!win64__iob[descriptor].stream) return WIN_O_TEXT;
-    if (mode == WIN_O_TEXT) give_up("a stream that was reopened as binary cannot become text");
-    return WIN_O_BINARY;
+    struct file *file = file_of(descriptor);
+    if (!file) return -1;
+    if (!file->stream) return WIN_O_TEXT;
+    int before = is_translated(file) ? WIN_O_TEXT : WIN_O_BINARY;
+    return mode == before || set_stream(file, detach_stream(file), "r+", mode == WIN_O_TEXT) ? before : -1;
 }
 ALSO(setmode, _setmode);
 
 ADAPT(int, _write, int descriptor, const void *bytes, unsigned size) {
-    return is_standard(descriptor) ? write(descriptor, bytes, size) : -1;
+    struct file *file = file_of(descriptor);
+    if (!file) return -1;
+    if (!is_translated(file)) return write(descriptor, bytes, size);
+    return write_text(file->bytes, bytes, size) == size && fflush(file->bytes) == 0 ? (int)size : -1;
 }
 ALSO(write, _write);
 
 ADAPT(int, _read, int descriptor, void *bytes, unsigned size) {
-    return is_standard(descriptor) ? read(descriptor, bytes, size) : -1;
+    struct file *file = file_of(descriptor);
+    return !file ? -1 : is_translated(file) ? read_text(file->bytes, bytes, size) : read(descriptor, bytes, size);
 }
 ALSO(read, _read);

@@ -83,14 +83,14 @@ ADAPT(void *, __RTDynamicCast, char *part, int32_t delta, const struct type *fro
     }
     if (down && !several_down) return down;
     if (across && !several_across && lies_within(&object, 0, from, part - delta)) return across;
-    if (is_reference) give_up("a dynamic_cast failed, and cannot throw std::bad_cast");
+    if (is_reference) cannot_throw("std::bad_cast", "a dynamic_cast failed");
     return NULL;
 }
 
 ADAPT(void *, __RTCastToVoid, char *part) { return part ? whole(part).start : NULL; }
 
 ADAPT(const struct type *, __RTtypeid, char *part) {
-    if (!part) give_up("typeid of a null pointer cannot throw std::bad_typeid");
+    if (!part) cannot_throw("std::bad_typeid", "typeid of a null pointer");
     return whole(part).type;
 }
 

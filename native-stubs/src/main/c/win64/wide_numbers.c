@@ -15,23 +15,30 @@ static bool may_be_in_number(wide letter) {
            (letter > 0 && letter < 128 && strchr("+-._()", letter));
 }
 
-/* Microsoft's functions know the digits from Arabic's to Mongolian's, and the full-width ones. MinGW's own do not. */
-static bool may_be_foreign_digit(wide letter) {
-    return (letter >= 0x660 && letter <= 0x1819) || (letter >= 0xff10 && letter <= 0xff19);
+/* Microsoft's functions know the digits of these scripts, each given by its zero. MinGW's own do not. */
+static wide plain_digit(wide letter) {
+    static const wide zeros[] = {0x660, 0x6f0, 0x966, 0x9e6, 0xa66,  0xae6,  0xb66,  0xc66, 0xce6,
+                                 0xd66, 0xe50, 0xed0, 0xf20, 0x1040, 0x17e0, 0x1810, 0xff10};
+    for (size_t i = 0; i < sizeof zeros / sizeof *zeros && letter >= zeros[i]; i++)
+        if (letter < zeros[i] + 10) return '0' + (letter - zeros[i]);
+    return letter;
 }
 
-static char *narrowed_number(const wide *text) {
-    size_t length = 0;
-    while (win64_iswspace(text[length])) length++;
-    while (may_be_in_number(text[length])) length++;
-    if (may_be_foreign_digit(text[length])) give_up("a wide number may go on with digits that only Windows can read");
+static wide as_it_is(wide letter) { return letter; }
+
+static char *narrowed_number(const wide *text, wide (*read)(wide)) {
+    size_t spaces = 0;
+    while (win64_iswspace(text[spaces])) spaces++;
+    size_t length = spaces;
+    while (may_be_in_number(read(text[length]))) length++;
     char *narrow = allocate(length + 1);
-    while (length-- > 0) narrow[length] = text[length];
+    while (length-- > 0) narrow[length] = length < spaces ? ' ' : read(text[length]);
     return narrow;
 }
 
-#define READ_WITH(twin, ...)                                  \
-    char *narrow = narrowed_number(text), *stop = narrow;     \
+#define READ_WITH(twin, ...) READ_AS(plain_digit, twin, ##__VA_ARGS__)
+#define READ_AS(digits, twin, ...)                            \
+    char *narrow = narrowed_number(text, digits), *stop = narrow; \
     __auto_type value = twin(narrow, &stop, ##__VA_ARGS__);   \
     if (end) *end = text + (stop - narrow);                   \
     free(narrow);                                             \
@@ -44,6 +51,6 @@ ALSO(_wcstoi64, wcstoll);
 ADAPT(uint64_t, wcstoull, const wide *text, const wide **end, int base) { READ_WITH(win64_strtoull, base); }
 ALSO(_wcstoui64, wcstoull);
 ADAPT(double, wcstod, const wide *text, const wide **end) { READ_WITH(win64_strtod); }
-ALSO(__mingw_wcstod, wcstod);
+ADAPT(double, __mingw_wcstod, const wide *text, const wide **end) { READ_AS(as_it_is, win64_strtod); }
 ADAPT(float, wcstof, const wide *text, const wide **end) { READ_WITH(win64_strtof); }
-ALSO(__mingw_wcstof, wcstof);
+ADAPT(float, __mingw_wcstof, const wide *text, const wide **end) { READ_AS(as_it_is, win64_strtof); }

@@ -61,6 +61,12 @@ WIN64 void win64_SetLastError(uint32_t error) __asm__("win64.SetLastError");
 /* Says why on standard error, and aborts. */
 _Noreturn void give_up(const char *reason);
 
+/* For a failure that throws on Windows: ends the thread's guarded call, or else gives up. `what` may be null. */
+_Noreturn void cannot_throw(const char *type, const char *what);
+
+/* Set by guarded_calls.c. Returns if the thread is in no such call. */
+extern void (*end_guarded_call)(const char *type, const char *what);
+
 static inline void *allocate(size_t size) {
     void *block = calloc(1, size);
     if (!block) give_up("no memory for a record of the C runtime");

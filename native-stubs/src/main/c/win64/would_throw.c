@@ -1,17 +1,10 @@
-/* What the templates of both C++ libraries call in order to throw. No handler can be reached, so each says so and aborts. */
+/* What the templates of both C++ libraries call in order to throw. No handler can be reached: see guarded_calls.c. */
 #include "format.h"
 
 enum { MESSAGE_SIZE = 512 };
 
-static _Noreturn void cannot_throw(const char *type, const char *what) {
-    char reason[2 * MESSAGE_SIZE];
-    snprintf(reason, sizeof reason, "the C++ library cannot throw std::%s, and no catch is tried%s%s", type,
-             what ? ": " : "", what ? what : "");
-    give_up(reason);
-}
-
-#define PLAIN(name, type) ADAPT(void, name, void) { cannot_throw(#type, NULL); }
-#define WITH_TEXT(name, type) ADAPT(void, name, const char *what) { cannot_throw(#type, what); }
+#define PLAIN(name, type) ADAPT(void, name, void) { cannot_throw("std::" #type, NULL); }
+#define WITH_TEXT(name, type) ADAPT(void, name, const char *what) { cannot_throw("std::" #type, what); }
 
 PLAIN(_ZSt17__throw_bad_allocv, bad_alloc)
 PLAIN(_ZSt28__throw_bad_array_new_lengthv, bad_array_new_length)
@@ -33,7 +26,7 @@ WITH_TEXT(_ZSt23__throw_underflow_errorPKc, underflow_error)
 ADAPT(void, _ZSt24__throw_out_of_range_fmtPKcz, const char *format, ...) {
     char what[MESSAGE_SIZE] = "";
     print_to_buffer(what, sizeof what - 1, MINGW, format, ARGUMENTS_AFTER(format));
-    cannot_throw("out_of_range", what);
+    cannot_throw("std::out_of_range", what);
 }
 
 ALSO_AS("$_Xbad_alloc.std..YAXXZ", "_ZSt17__throw_bad_allocv");

@@ -166,8 +166,8 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Consumer<? super Throwable> handler);
 
     /**
-     * Like {@link #downcall}, but the handle throws {@link NativeException} if a C++ exception leaves the function.
-     * Through a plain downcall handle that would end the JVM.
+     * Like {@link #downcall}, but the handle throws {@link NativeException} if a C++ exception or a Rust panic
+     * leaves the function. Through a plain downcall handle that would end the JVM.
      *
      * @throws IllegalArgumentException if an option is {@link Linker.Option#critical critical}
      */

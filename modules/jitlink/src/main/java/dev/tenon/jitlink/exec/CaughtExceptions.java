@@ -69,8 +69,8 @@ final class CaughtExceptions {
         String what = executor.getString(thrown.what());
         executor.call(free, thrown.type(), 0, 0, 0);
         executor.call(free, thrown.what(), 0, 0, 0);
-        // A name with a space is not mangled.
-        String shown = type.contains(" ") ? type : executor.demangle("_ZTS" + type);
+        boolean isPlain = type.contains(" ") || type.contains("::");
+        String shown = isPlain ? type : executor.demangle("_ZTS" + type);
         return new NativeException(shown.startsWith(TYPE_NAME) ? shown.substring(TYPE_NAME.length()) : type, what);
     }
 }

@@ -38,11 +38,12 @@ public final class GuardedCalls {
     }
 
     public MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        refuseCritical(options);
         long stackBytes = Guard.STACK_ALIGNMENT;
         for (MemoryLayout argument : descriptor.argumentLayouts()) {
             stackBytes += Alignment.roundUp(argument.byteSize(), Guard.STACK_ALIGNMENT);
         }
-        long[] words = Guard.words(function.address(), stackBytes, reporter(caught()), 0);
+        long[] words = Guard.words(function.address(), stackBytes, reporter(), 0);
         Insertion guard = execution.machine().firstOnStack(descriptor, words);
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
         FunctionDescriptor extended = descriptor
@@ -57,6 +58,11 @@ public final class GuardedCalls {
                 call,
                 count - extended.argumentLayouts().size() + guard.index(),
                 guard.values().toArray());
+        return throwingWhatIsReported(call);
+    }
+
+    /** Has a call throw what its native side has given to the {@link #reporter}. */
+    public static MethodHandle throwingWhatIsReported(MethodHandle call) {
         MethodHandle check = method("throwIfCaught", MethodType.methodType(void.class));
         Class<?> result = call.type().returnType();
         return MethodHandles.filterReturnValue(
@@ -64,13 +70,18 @@ public final class GuardedCalls {
                 result == void.class ? check : MethodHandles.foldArguments(MethodHandles.identity(result), check));
     }
 
+    public static void refuseCritical(Linker.Option[] options) {
+        for (Linker.Option option : options) {
+            if (option.equals(Linker.Option.critical(true)) || option.equals(Linker.Option.critical(false))) {
+                throw new IllegalArgumentException("a guarded call cannot be critical: it may call back into Java");
+            }
+        }
+    }
+
     /** The guard adds arguments. An option does not tell its index, but can be compared. */
     private static Linker.Option[] shifted(FunctionDescriptor descriptor, Linker.Option[] options, Insertion guard) {
         Linker.Option[] shifted = Arrays.copyOf(options, options.length);
         for (int i = 0; i < options.length; i++) {
-            if (options[i].equals(Linker.Option.critical(true)) || options[i].equals(Linker.Option.critical(false))) {
-                throw new IllegalArgumentException("a guarded call cannot be critical: it may call back into Java");
-            }
             for (int index = guard.index();
                     index <= descriptor.argumentLayouts().size();
                     index++) {
@@ -90,6 +101,11 @@ public final class GuardedCalls {
             caught = made;
         }
         return made;
+    }
+
+    /** The {@code report} of a {@code struct guard}. No lock may be held. */
+    public long reporter() {
+        return reporter(caught());
     }
 
     private synchronized long reporter(CaughtExceptions exceptions) {

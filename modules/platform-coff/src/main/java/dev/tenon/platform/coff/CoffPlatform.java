@@ -136,14 +136,11 @@ public final class CoffPlatform extends LinkingPlatform {
         return system().convention();
     }
 
-    /** Through adapters no code that throws can be linked, so there is nothing to guard against. */
     @Override
     public MethodHandle guard(
             Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
-        CallingConvention adapted = convention();
-        return adapted == null
-                ? super.guard(library, function, descriptor, options)
-                : adapted.downcall(function, descriptor, options);
+        MethodHandle adapted = system().guard(function, descriptor, options);
+        return adapted == null ? super.guard(library, function, descriptor, options) : adapted;
     }
 
     @Override

@@ -12,6 +12,10 @@ import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +36,11 @@ public interface CoffSystem extends Win64Helpers {
     /** Null if it is the host's. */
     @Nullable
     CallingConvention convention();
+
+    /** A guarded downcall; null if the host's guard serves. */
+    default @Nullable MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        return null;
+    }
 
     /** See {@link dev.tenon.core.link.ObjectPlatform.PerUnitNames}. The caller may add to it. */
     Map<String, String> perUnitNames();

@@ -12,6 +12,7 @@ import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.Executor;
 import dev.tenon.jitlink.exec.Execution;
+import dev.tenon.jitlink.exec.GuardedCalls;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.platform.coff.link.Win64Stubs;
 import java.lang.foreign.Arena;
@@ -46,11 +47,23 @@ final class Win64Calls implements CallingConvention {
 
     @Override
     public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        return enter("win64_enter", 0, function, descriptor, options);
+    }
+
+    /** Through guarded_calls.c. */
+    MethodHandle guardedDowncall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        GuardedCalls.refuseCritical(options);
+        long report = execution.guards().reporter();
+        return GuardedCalls.throwingWhatIsReported(enter("win64_enter_guarded", report, function, descriptor, options));
+    }
+
+    private MethodHandle enter(
+            String helper, long report, MemorySegment function, FunctionDescriptor descriptor, Linker.Option[] options) {
         if (function.address() == 0 || !function.isNative()) {
             throw new IllegalArgumentException("not the address of a function: " + function);
         }
-        MemorySegment enter = MemorySegment.ofAddress(runtime.helper("win64_enter"));
-        return Win64Downcall.of(execution.executor(), enter, function, descriptor, options);
+        MemorySegment enter = MemorySegment.ofAddress(runtime.helper(helper));
+        return Win64Downcall.of(execution.executor(), enter, report, function, descriptor, options);
     }
 
     @Override

@@ -32,9 +32,11 @@ final class Win64Downcall {
 
     private Win64Downcall() {}
 
+    /** Only {@code win64_enter_guarded} reads the number of slots, and the function that reports a failure. */
     static MethodHandle of(
             Executor executor,
             MemorySegment enter,
+            long report,
             MemorySegment function,
             FunctionDescriptor descriptor,
             Linker.Option[] options) {
@@ -57,7 +59,7 @@ final class Win64Downcall {
                 call,
                 call.type().parameterCount() - padding,
                 Collections.nCopies(padding, 0L).toArray());
-        call = MethodHandles.insertArguments(call, leading, function, 0L, 0L, 0L, 0L, 0L);
+        call = MethodHandles.insertArguments(call, leading, function, (long) slots.size() + padding, report, 0L, 0L, 0L);
 
         if (hiddenResult) {
             call = allocatingResult(call, leading, descriptor.returnLayout().orElseThrow());

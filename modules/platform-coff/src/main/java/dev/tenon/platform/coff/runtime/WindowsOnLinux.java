@@ -16,6 +16,10 @@ import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.GsLoads;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +31,14 @@ final class WindowsOnLinux implements CoffSystem {
     private final WindowsRuntime runtime;
     private final ThreadStorage storage;
     private final Win64Calls calls;
+    private final WideClasses wideClasses;
 
     WindowsOnLinux(Execution execution, Set<Library> libraries) {
         this.execution = execution;
         runtime = new WindowsRuntime(execution);
         storage = new ThreadStorage(execution.executor(), runtime);
         calls = new Win64Calls(execution, runtime, libraries);
+        wideClasses = new WideClasses(execution.executor(), runtime);
     }
 
     @Override
@@ -83,6 +89,11 @@ final class WindowsOnLinux implements CoffSystem {
     }
 
     @Override
+    public MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        return calls.guardedDowncall(function, descriptor, options);
+    }
+
+    @Override
     public Linkage begin(Batch.Part part, LibraryState state, CoffLibrary library, boolean trial) {
         return new AdaptedLinkage(execution.linking(), part, state, library, trial, storage);
     }
@@ -90,6 +101,7 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public void beforeStart(Library library) {
         storage.announce();
+        wideClasses.fillIfLinked();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tenon.platform.coff.runtime;
 
+import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
 import dev.tenon.core.link.ObjectPlatform.Supply;
@@ -31,6 +32,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
     private final Execution execution;
     private final Map<String, String> dlls = new ConcurrentHashMap<>();
     private final RuntimeArchive adapters;
+    private volatile boolean isUsed;
 
     public WindowsRuntime(Execution execution) {
         this.execution = execution;
@@ -61,6 +63,7 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
         if (WindowsNames.isPortableTypeInformation(plain) || WindowsNames.describesProcessor(plain)) {
             return execution.runtime().find(plain, RuntimeUse.FULL, weak);
         }
+        isUsed = true;
         return adapters.find(ADAPTER_PREFIX.concat(plain.replace('?', '$').replace('@', '.')));
     }
 
@@ -72,6 +75,12 @@ public final class WindowsRuntime implements CRuntime, Win64Helpers {
     @Override
     public long helper(String name) {
         return adapters.library().findOrThrow(name).address();
+    }
+
+    /** Whether the adapter that has this name is linked. Links nothing. */
+    boolean hasLinked(String name) {
+        SymbolState state = isUsed ? adapters.library().state(name).orElse(null) : null;
+        return state == SymbolState.READY || state == SymbolState.INITIALIZED;
     }
 
     /** The compiler's own calls, and the operators that the runtime gives to the program's, appear only in objects. */
