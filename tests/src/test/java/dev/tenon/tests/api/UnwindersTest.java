@@ -117,8 +117,7 @@ class UnwindersTest extends SessionFixture {
                 int (*target)(int);
                 API int call(int which) { return which ? target(which) + 1 : std::uncaught_exceptions(); }
                 """));
-        library.findOrThrow("target")
-                .set(ADDRESS, 0, inner.findOrThrow("run"));
+        library.findOrThrow("target").set(ADDRESS, 0, inner.findOrThrow("run"));
         MethodHandle call = guarded(library, "call");
         assertThat(thrownBy(call, 1)).hasMessage("Error: plain");
         assertThat((int) call.invokeExact(0)).isZero();

@@ -33,7 +33,9 @@ class AdapterTest extends CoffFixture {
 
     @Test
     void microsoftsLibraryFailureAbortsWithItsMessage() {
-        coff("main.cpp", "namespace std { void _Xlength_error(const char *); } int main() { std::_Xlength_error(\"too long\"); }");
+        coff(
+                "main.cpp",
+                "namespace std { void _Xlength_error(const char *); } int main() { std::_Xlength_error(\"too long\"); }");
         assertAborts("std::length_error, and no catch is tried: too long");
     }
 
@@ -54,7 +56,11 @@ class AdapterTest extends CoffFixture {
                 library.guardedDowncall(
                         library.findOrThrow("pick"),
                         FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_INT, JAVA_LONG)),
-                0, 1, 0.5, 2, 3);
+                0,
+                1,
+                0.5,
+                2,
+                3);
         assertThatThrownBy(() -> pick.invoke(7L))
                 .isInstanceOf(NativeException.class)
                 .hasMessageStartingWith("std::out_of_range: vector::_M_range_check: __n (which is 7)")
@@ -67,8 +73,9 @@ class AdapterTest extends CoffFixture {
     /** The answers are those of Wine's Universal C Runtime. */
     @Test
     void aWideCharacterBeyondAsciiHasItsClasses() {
-        Library library = library(
-                coff("input.c", "int iswctype(unsigned short, unsigned short); int run(int c) { return iswctype(c, 0x1ff); }"));
+        Library library = library(coff(
+                "input.c",
+                "int iswctype(unsigned short, unsigned short); int run(int c) { return iswctype(c, 0x1ff); }"));
         assertThat("éΣ中٥Ａ—²\u3000\u200b€\u0301\uffff".chars().map(letter -> call(library, "run", letter)))
                 .containsExactly(0x102, 0x101, 0x100, 0x4, 0x181, 0x10, 0x14, 0x48, 0x20, 0, 0, 0);
     }

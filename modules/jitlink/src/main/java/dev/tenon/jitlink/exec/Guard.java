@@ -19,10 +19,12 @@ final class Guard {
     }
 
     /** Calls a function of up to three words. What it throws is left in {@code thrown}. */
-    static void call(Executor executor, long helper, Thrown thrown, long function, long first, long second, long third) {
+    static void call(
+            Executor executor, long helper, Thrown thrown, long function, long first, long second, long third) {
         try (Arena arena = executor.confinedArena()) {
             long[] guard = words(function, STACK_ALIGNMENT, 0, thrown.address);
-            executor.call(helper, arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address(), first, second, third);
+            executor.call(
+                    helper, arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address(), first, second, third);
         }
     }
 

@@ -47,15 +47,15 @@ final class LinkedThrowers {
             return thrower;
         }
         known.values().removeIf(Thrower::isGone);
-            List<? extends BatchUnit> units = session.linkedUnits();
-            for (BatchUnit unit : units) {
-                if (unit.image() instanceof ObjectImage image && image.owns(address)) {
-                    Thrower found = describe(unit, image, units);
-                    known.put(address, found);
-                    return found;
-                }
+        List<? extends BatchUnit> units = session.linkedUnits();
+        for (BatchUnit unit : units) {
+            if (unit.image() instanceof ObjectImage image && image.owns(address)) {
+                Thrower found = describe(unit, image, units);
+                known.put(address, found);
+                return found;
             }
-            return null;
+        }
+        return null;
     }
 
     private static Thrower describe(BatchUnit unit, ObjectImage image, List<? extends BatchUnit> units) {
@@ -78,7 +78,8 @@ final class LinkedThrowers {
 
     private static boolean testsPanicCount(BatchUnit unit) {
         for (int entry = 0; entry < unit.entries(); entry++) {
-            if (SymbolList.isDefinition(unit.flagsOf(entry)) && unit.nameOf(entry).contains(TESTS_PANIC_COUNT)) {
+            if (SymbolList.isDefinition(unit.flagsOf(entry))
+                    && unit.nameOf(entry).contains(TESTS_PANIC_COUNT)) {
                 return true;
             }
         }

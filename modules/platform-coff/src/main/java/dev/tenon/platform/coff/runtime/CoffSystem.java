@@ -38,7 +38,8 @@ public interface CoffSystem extends Win64Helpers {
     CallingConvention convention();
 
     /** A guarded downcall; null if the host's guard serves. */
-    default @Nullable MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+    default @Nullable MethodHandle guard(
+            MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         return null;
     }
 

@@ -30,7 +30,8 @@ final class WideClasses {
     /** Two threads may both fill it, which does no harm. No lock may be held. */
     void fillIfLinked() {
         if (!filled && runtime.hasLinked(TABLE)) {
-            ByteBuffer table = ByteBuffer.allocate(Character.BYTES << Character.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer table =
+                    ByteBuffer.allocate(Character.BYTES << Character.SIZE).order(ByteOrder.LITTLE_ENDIAN);
             for (int letter = 0; table.hasRemaining(); letter++) {
                 table.putShort((short) (byCategory(letter) | beyondCategory(letter)));
             }

@@ -58,7 +58,11 @@ final class Win64Calls implements CallingConvention {
     }
 
     private MethodHandle enter(
-            String helper, long report, MemorySegment function, FunctionDescriptor descriptor, Linker.Option[] options) {
+            String helper,
+            long report,
+            MemorySegment function,
+            FunctionDescriptor descriptor,
+            Linker.Option[] options) {
         if (function.address() == 0 || !function.isNative()) {
             throw new IllegalArgumentException("not the address of a function: " + function);
         }

@@ -59,7 +59,8 @@ final class Win64Downcall {
                 call,
                 call.type().parameterCount() - padding,
                 Collections.nCopies(padding, 0L).toArray());
-        call = MethodHandles.insertArguments(call, leading, function, (long) slots.size() + padding, report, 0L, 0L, 0L);
+        call = MethodHandles.insertArguments(
+                call, leading, function, (long) slots.size() + padding, report, 0L, 0L, 0L);
 
         if (hiddenResult) {
             call = allocatingResult(call, leading, descriptor.returnLayout().orElseThrow());
