@@ -1,5 +1,6 @@
 package dev.tenon.tests.api;
 
+import static dev.tenon.core.Problem.Kind.UNSUPPORTED;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A process may have several unwinders and C++ runtimes, and each exception must stay with its own. */
 class UnwindersTest extends SessionFixture {
@@ -106,6 +109,49 @@ class UnwindersTest extends SessionFixture {
         assertCatchesAndLeavesNothing(sharedLibrary("libllvm.so", llvm, "-lc++ -l:libunwind.so.1"));
         assertCatchesAndLeavesNothing(sharedLibrary("libmixed.so", llvm, "-lc++ -lgcc_s"));
         assertCatchesAndLeavesNothing(libraryOf(llvm, "libc++.so.1", "libc++abi.so.1"));
+    }
+
+    @Test
+    @OwnJvm
+    @SuppressWarnings("restricted")
+    void llvmsSharedRuntimeKeepsTheUnwinderThatOtherCodeGaveIt() throws Throwable {
+        System.load(shop.shell("clang++-22 -print-file-name=libc++abi.so.1").output().strip());
+        Path llvm = llvmObject();
+        assertCatchesAndLeavesNothing(sharedLibrary("libmixed.so", llvm, "-lgcc_s -lc++"));
+        assertCatchesAndLeavesNothing(libraryOf(llvm, "libc++.so.1", "libc++abi.so.1", "libunwind.so.1"));
+        assertThat(assertFails(UNSUPPORTED, libraryOf(llvm, "libc++.so.1", "libc++abi.so.1")::initialize))
+                .hasMessageContainingAll("llvm.o", "two unwinders", "add libunwind.so.1");
+    }
+
+    @Test
+    @OwnJvm
+    void gnusSharedRuntimeKeepsItsUnwinder() throws Throwable {
+        Path gnu = gnuObject();
+        assertCatchesAndLeavesNothing(libraryOf(gnu, "libunwind.so.1"));
+        assertCatchesAndLeavesNothing(sharedLibrary("libmixed.so", gnu, "-l:libunwind.so.1 -lstdc++"));
+        assertThat(assertFails(UNSUPPORTED, libraryOf(gnu, "libunwind.a")::initialize))
+                .hasMessageContainingAll("gnu.o", "two unwinders");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-l:libc++.so.1 -l:libc++abi.so.1", "-l:libc++.so.1 -l:libc++abi.so.1 -l:libunwind.so.1"})
+    void programHasTheUnwinderOfItsNativeLink(String libraries) {
+        shop.compile("clang++-22", "main.cpp", """
+                #include <cstdio>
+                #include <dlfcn.h>
+                #include <string>
+                #include <unwind.h>
+                int main() {
+                    Dl_info unwinder;
+                    dladdr((void *)_Unwind_Resume, &unwinder);
+                    auto parse = [](std::string text) { return std::stoi(text + text); };
+                    try { return parse("more than fits in a short string"); } catch (std::exception &e) {
+                        std::printf("%s, %d\\n", e.what(), std::string(unwinder.dli_fname).find("libgcc") != std::string::npos);
+                    }
+                }
+                """, "-fPIC", "-fno-inline", "-stdlib=libc++");
+        assertThat(shop.tenon("run main.o " + libraries).output())
+                .isEqualTo(shop.shell("gcc main.o " + libraries + " -o native; ./native").output());
     }
 
     @Test
