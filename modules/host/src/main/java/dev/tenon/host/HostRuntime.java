@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -135,6 +136,11 @@ public abstract class HostRuntime implements RuntimeSymbols {
 
     /** Lets the JVM see its own faults again, whatever the program has done about them. */
     public abstract void shareFaults();
+
+    /** The soname of the unwinder that a loaded libc++abi is bound to, unless that is the C runtime's. */
+    public Optional<String> unwinderOfLlvmRuntime() {
+        return Optional.empty();
+    }
 
     /** The function that deals with the faults of Java code; 0 where Tenon has no say in them, and reports no crash. */
     public long jvmFaultHandler() {

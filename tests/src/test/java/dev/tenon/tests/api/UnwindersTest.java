@@ -115,7 +115,9 @@ class UnwindersTest extends SessionFixture {
     @OwnJvm
     @SuppressWarnings("restricted")
     void llvmsSharedRuntimeKeepsTheUnwinderThatOtherCodeGaveIt() throws Throwable {
-        System.load(shop.shell("clang++-22 -print-file-name=libc++abi.so.1").output().strip());
+        System.load(shop.shell("clang++-22 -print-file-name=libc++abi.so.1")
+                .output()
+                .strip());
         Path llvm = llvmObject();
         assertCatchesAndLeavesNothing(sharedLibrary("libmixed.so", llvm, "-lgcc_s -lc++"));
         assertCatchesAndLeavesNothing(libraryOf(llvm, "libc++.so.1", "libc++abi.so.1", "libunwind.so.1"));
@@ -151,7 +153,8 @@ class UnwindersTest extends SessionFixture {
                 }
                 """, "-fPIC", "-fno-inline", "-stdlib=libc++");
         assertThat(shop.tenon("run main.o " + libraries).output())
-                .isEqualTo(shop.shell("gcc main.o " + libraries + " -o native; ./native").output());
+                .isEqualTo(shop.shell("gcc main.o " + libraries + " -o native; ./native")
+                        .output());
     }
 
     @Test

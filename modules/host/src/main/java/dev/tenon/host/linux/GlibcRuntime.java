@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -329,6 +330,11 @@ final class GlibcRuntime extends HostRuntime {
     @Override
     public void shareFaults() {
         host.call(helper("__tenon_program_share_faults"), 0, 0, 0, 0);
+    }
+
+    @Override
+    public Optional<String> unwinderOfLlvmRuntime() {
+        return LlvmCxxRuntime.usesOwnUnwinder(host) ? Optional.of(LlvmCxxRuntime.UNWINDER) : Optional.empty();
     }
 
     @Override

@@ -33,7 +33,8 @@ final class LlvmCxxRuntime {
         long globals = host.call(abi.find("__cxa_get_globals"), 0, 0, 0, 0);
         long caught = host.getLong(globals);
         try (Arena arena = host.confinedArena()) {
-            long exception = arena.allocate(2 * ROOM_FOR_HEADERS, 2L * Long.BYTES).address() + ROOM_FOR_HEADERS;
+            long exception =
+                    arena.allocate(2 * ROOM_FOR_HEADERS, 2L * Long.BYTES).address() + ROOM_FOR_HEADERS;
             host.putLong(globals, 0); // It would not catch one under another handler.
             host.call(abi.find("__cxa_begin_catch"), exception, 0, 0, 0);
             host.call(abi.find("__cxa_end_catch"), 0, 0, 0, 0);

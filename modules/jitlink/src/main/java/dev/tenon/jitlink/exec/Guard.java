@@ -23,7 +23,7 @@ final class Guard {
             Executor executor, long helper, Thrown thrown, long function, long first, long second, long third) {
         try (Arena arena = executor.confinedArena()) {
             long[] guard = words(function, STACK_ALIGNMENT, 0, thrown.address);
-            executor.call(
+            executor.callAsGuest(
                     helper, arena.allocateFrom(ValueLayout.JAVA_LONG, guard).address(), first, second, third);
         }
     }

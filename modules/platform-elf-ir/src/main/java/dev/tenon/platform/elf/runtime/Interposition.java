@@ -59,6 +59,11 @@ final class Interposition {
                         "hint: link libstdc++.a into this library");
             }
         }
+        boolean namesUnwinding =
+                part.bindingOf("_Unwind_Resume") != null || part.bindingOf("__gxx_personality_v0") != null;
+        if (namesUnwinding && !execution.policy().actsAsExecutable()) {
+            Unwinders.check(execution, part);
+        }
     }
 
     /** What the part's references to a name get in place of the runtime's function, unless it is preloaded. */
@@ -122,7 +127,9 @@ final class Interposition {
                         (unit.flagsOf(entry) & SymbolList.BINDING) == SymbolList.REFERENCE ? unit.nameOf(entry) : "";
                 if (name.startsWith("_Z") && !name.startsWith("_ZTVN10__cxxabiv1") && !name.startsWith("_ZTI")) {
                     Batch.Definition target = unit.targetOf(entry);
-                    boolean shared = target == null || target.unit().image() instanceof SharedImage;
+                    boolean shared = target == null
+                            || (target.unit().image() instanceof SharedImage library
+                                    && library.binding == SharedObject.Binding.SYSTEM);
                     if (shared && execution.runtime().find(name, RuntimeUse.FULL, true) != null) {
                         return true;
                     }

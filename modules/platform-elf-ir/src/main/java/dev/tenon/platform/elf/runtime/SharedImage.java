@@ -37,6 +37,9 @@ public final class SharedImage implements LibraryImage {
     /** Null if it was added as a file. */
     final @Nullable LibraryCopy copy;
 
+    /** If this is an unwinder, the one that serves in its place. See {@link Unwinders}. */
+    volatile @Nullable SharedLibrary supplanter;
+
     private final HostRuntime runtime;
     private final SessionLibraries session;
     private final DynamicLoader loader;
@@ -149,6 +152,11 @@ public final class SharedImage implements LibraryImage {
     }
 
     private long find(SharedLibrary where, String name) {
+        SharedLibrary unwinder = supplanter;
+        long supplanted = unwinder != null && name.startsWith(Unwinders.PREFIX) ? unwinder.find(name) : 0;
+        if (supplanted != 0) {
+            return supplanted;
+        }
         long address = binding == SharedObject.Binding.SYSTEM ? runtime.systemAddress(where, name) : where.find(name);
         return address != 0 ? address : BatchUnit.UNDEFINED;
     }

@@ -8,6 +8,7 @@ import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform.PlatformUnit;
+import dev.tenon.host.Arrival;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.LoadedGroup;
@@ -28,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -150,7 +152,7 @@ final class SharedLibraries {
             return;
         }
         Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
-        Set<String> paths = new LinkedHashSet<>();
+        SequencedSet<String> paths = new LinkedHashSet<>();
         List<Export> exports = exports(paths, link);
         addInterposers(exports);
         addEarlierSuppliers(paths);
@@ -182,9 +184,17 @@ final class SharedLibraries {
     }
 
     private DynamicLoader.Request request(
-            LoadPlan plan, Set<String> paths, List<Export> exports, Binder binder, List<TlsQuery> queries) {
+            LoadPlan plan, SequencedSet<String> paths, List<Export> exports, Binder binder, List<TlsQuery> queries) {
+        List<Arrival> arrivals = plan.arrivals();
+        String unwinder = Unwinders.chooseFor(execution, images, arrivals);
+        if (unwinder != null && !execution.policy().actsAsExecutable()) {
+            Unwinders.putFirst(execution, unwinder, images, paths);
+        }
         for (SharedImage image : images) {
             paths.add(plan.pathOf(image));
+        }
+        if (unwinder != null) {
+            paths.add(unwinder); // Where cc has it: after the line, and before what that needs.
         }
         paths.addAll(plan.unlistedPaths());
         ThreadLocals threadLocals = binder.threadLocals;
@@ -203,7 +213,7 @@ final class SharedLibraries {
                 queries,
                 part.settings().runPath(),
                 false,
-                plan.arrivals(),
+                arrivals,
                 execution.policy().unloadsUnits(),
                 binder.beforeConstructors ? binder : null);
     }

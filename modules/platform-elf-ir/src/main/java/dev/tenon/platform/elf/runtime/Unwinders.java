@@ -6,11 +6,13 @@ import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.Arrival;
+import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Unwinders {
     static final String PREFIX = "_Unwind_";
-    static final String OF_GCC = "libgcc_s.so.1";
 
+    private static final String OF_GCC = "libgcc_s.so.1";
     private static final String RESUME = "_Unwind_Resume";
 
     private Unwinders() {}
 
-    static boolean isAnother(String soname) {
+    private static boolean isAnother(String soname) {
         return soname.startsWith("libunwind.so");
     }
 
@@ -50,6 +52,15 @@ final class Unwinders {
         return hasAnother ? OF_GCC : null;
     }
 
+    /** Has a guest's libraries and objects use this unwinder, even if its line has another. */
+    static void putFirst(Execution execution, String unwinder, List<SharedImage> images, SequencedSet<String> paths) {
+        SharedLibrary chosen = execution.executor().loader().open(unwinder);
+        paths.addFirst(unwinder);
+        for (SharedImage image : images) {
+            image.supplanter = isAnother(image.soname) ? chosen : null;
+        }
+    }
+
     private static boolean isLlvmRuntime(String soname) {
         return soname.startsWith("libc++.so") || soname.startsWith("libc++abi.so");
     }
@@ -58,9 +69,11 @@ final class Unwinders {
     static void check(Execution execution, Batch.Part part) {
         Batch.Definition personality = part.bindingOf("__gxx_personality_v0");
         Batch.Definition resume = part.bindingOf(RESUME);
-        SharedImage runtime = personality != null && personality.unit().image() instanceof SharedImage shared ? shared : null;
+        SharedImage runtime =
+                personality != null && personality.unit().image() instanceof SharedImage shared ? shared : null;
         if (resume != null && resume.unit().image() instanceof ObjectImage) {
-            boolean isLibstdcxx = personality == null || (runtime != null && runtime.binding == SharedObject.Binding.SYSTEM);
+            boolean isLibstdcxx =
+                    personality == null || (runtime != null && runtime.binding == SharedObject.Binding.SYSTEM);
             if (isLibstdcxx && part.bindingOf("__unw_step") != null) {
                 refuseUsers(
                         part,
@@ -83,7 +96,8 @@ final class Unwinders {
     private static void refuseUsers(Batch.Part part, String reason, String hint) {
         for (BatchUnit unit : part.units()) {
             for (int entry = 0; unit.image() instanceof ObjectImage && entry < unit.entries(); entry++) {
-                if (!SymbolList.isDefinition(unit.flagsOf(entry)) && unit.nameOf(entry).equals("__gxx_personality_v0")) {
+                if (!SymbolList.isDefinition(unit.flagsOf(entry))
+                        && unit.nameOf(entry).equals("__gxx_personality_v0")) {
                     String message = "its exceptions would meet two unwinders: " + reason;
                     throw new LinkException(
                             List.of(unit.origin().problem(Problem.Kind.UNSUPPORTED, RESUME, message, hint)), null);
