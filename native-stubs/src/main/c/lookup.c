@@ -1,10 +1,11 @@
 /* dlsym and dladdr for linked code in an embedded session. They ask Java, which may link the name first. */
 #include "unit.h"
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 void *real_dlsym(void *, const char *) REAL(dlsym);
-int real_dladdr(const void *, Dl_info *) REAL(dladdr);
+int real_dladdr1(const void *, Dl_info *, const ElfW(Sym) **, int) REAL(dladdr1);
 
 /* EmbeddedLookups.java has the same numbers. */
 enum question { NAME, NEXT_NAME, ADDRESS };
@@ -43,7 +44,22 @@ void *__tenon_dlsym(void *handle, const char *name, UNUSED_3, struct unit *calle
     return address ? (void *)address : real_dlsym(handle, name);
 }
 
+/* A slab's symbols are spelled for the crash log. Each follows one that has its file's name: see SlabSymbols.java. */
+static void keep_only_file(Dl_info *info, const ElfW(Sym) *symbol) {
+    const char *strings = info->dli_sname - symbol->st_name;
+    while (ELF64_ST_TYPE(symbol->st_info) != STT_FILE) symbol--;
+    *info = (Dl_info){.dli_fname = strings + symbol->st_name, .dli_fbase = info->dli_fbase};
+}
+
 int __tenon_dladdr(const void *address, Dl_info *info) {
-    int known = real_dladdr(address, info);
-    return known && !info->dli_sname && ask(ADDRESS, address, info) ? 1 : known;
+    const ElfW(Sym) *symbol = NULL;
+    if (!real_dladdr1(address, info, &symbol, RTLD_DL_SYMENT)) {
+        Dl_info far = {0}; /* A large array lies outside every slab. */
+        if (!ask(ADDRESS, address, &far)) return 0;
+        *info = far;
+        return 1;
+    }
+    if (symbol && symbol->st_shndx == SHN_LOOS) keep_only_file(info, symbol);
+    if (!info->dli_sname) ask(ADDRESS, address, info);
+    return 1;
 }

@@ -1,6 +1,7 @@
 package dev.tenon.host;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A range of {@link CodeMemory}. Any run of its granules can be given back on its own. */
 public interface Block {
@@ -23,6 +24,11 @@ public interface Block {
      *     its frame description in {@code descriptions}
      */
     void describeFrames(long offset, long length, long[] frames, int count, Block descriptions);
+
+    /** Where to name addresses of this block, and of those that were allocated with it; null if the system cannot. */
+    default @Nullable AddressNames names() {
+        return null;
+    }
 
     /** Never throws, not even with a full heap. */
     void free(long offset, long length);

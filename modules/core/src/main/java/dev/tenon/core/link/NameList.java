@@ -41,7 +41,23 @@ public final class NameList {
         return -1;
     }
 
-    /** The same, for a byte that is likely to be far away. */
+    /**
+     * Copies a name that ends with a zero or with its buffer, but no more than {@code most} bytes of it, and returns its
+     * length. Up to eight bytes beyond are written too. Both buffers are little-endian.
+     */
+    public static int copy(ByteBuffer bytes, int from, int most, ByteBuffer to, int at) {
+        for (int length = 0; length < most; length += Long.BYTES) {
+            long word = wordAt(bytes, from + length);
+            to.putLong(at + length, word);
+            long zeros = zerosIn(word);
+            if (zeros != 0) {
+                return Math.min(most, length + (Long.numberOfTrailingZeros(zeros) >>> 3));
+            }
+        }
+        return most;
+    }
+
+    /** As {@link #indexOf}, for a byte that is likely to be far away. */
     public static int indexOfRare(ByteBuffer bytes, int from, int end, int value) {
         long pattern = value * ONES;
         int at = from;

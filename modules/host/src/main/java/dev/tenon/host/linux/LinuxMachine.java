@@ -35,7 +35,7 @@ abstract class LinuxMachine {
         return "aarch64".equals(System.getProperty("os.arch"));
     }
 
-    /** Writes a function, to run at this address, that adds one to a counter atomically. */
+    /** Writes a function of at most 32 bytes, to run at this address, that adds one to a counter atomically. */
     abstract void putIncrement(ByteBuffer code, long address, long counter);
 
     /** Makes this thread fetch the instructions that it has written to a range, by way of another address. */

@@ -5,38 +5,41 @@ import static dev.tenon.host.linux.Syscalls.PAGE;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
-import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.BlockPool;
 import dev.tenon.stubs.libc.LibC;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A range that a synthetic DSO reserves, so that the unwinder finds it: the synthetic DSO's page, the unwind table,
- * code, constants and data. Code and constants are mapped a second time, elsewhere, to be written.
+ * code, constants, data, and the canaries of its {@link ForkWatch}. Code and constants are mapped a second time, elsewhere, to be written.
  */
 final class Slab implements BlockPool.Backing {
     final Reach reach;
     final CodeMapping mapping;
     final UnwindTable unwindTable;
+    final SlabSymbols symbols;
+    final ForkWatch forks;
 
     /** Bytes that are allocated. */
     long used;
-    /** Whether it is to go once it is empty, since freed memory is lost to a forked child or to a tool. */
+    /** Whether it is to go once it is empty, since freed memory is lost to a tool, or for lack of heap. */
     boolean retired;
 
     private final SyntheticDso dso;
     private final Sizes sizes;
     private final long writeAddress;
     private final Map<Pool, BlockPool> pools = new EnumMap<>(Pool.class);
-    private final long forkCount;
+    private final long forkCounters;
     private final long[] cleanups = {UnloadCleanups.NONE, UnloadCleanups.NONE};
+    private @Nullable Quarantine quarantine;
 
     /** The sizes of the pools, in whole pages. */
     record Sizes(long code, long constants, long data) {
         long total() {
-            return PAGE + UnwindTable.sizeFor(code) + code + constants + data;
+            return PAGE + UnwindTable.sizeFor(code) + code + constants + data + ForkWatch.SIZE;
         }
     }
 
@@ -63,6 +66,7 @@ final class Slab implements BlockPool.Backing {
         Syscalls.mapZeros(table, code - table);
         Syscalls.mapZeros(data, sizes.data());
         writeAddress = mapping.map(code, sizes.code(), sizes.constants());
+        SlabSymbols attached = null;
         try {
             LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
             unwindTable = new UnwindTable(table, code, sizes.code());
@@ -71,11 +75,17 @@ final class Slab implements BlockPool.Backing {
                     Pool.CONSTANTS,
                     new BlockPool(this, Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()));
             pools.put(Pool.DATA, new BlockPool(this, Pool.DATA, data, data, sizes.data()));
-            forkCount = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
-            cleanups[0] = LibcCleanups.unregister(forkCount);
+            symbols = attached = new SlabSymbols(dso.address(), sizes.code(), this);
+            forkCounters = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
+            forks = new ForkWatch(data + sizes.data(), forkCounters);
+            cleanups[0] = LibcCleanups.unregister(forkCounters);
             cleanups[1] = LibcCleanups.unmap(writeAddress, data - code);
             countForks(); // Last, since only close() takes that back.
         } catch (RuntimeException | Error e) {
+            if (attached != null) {
+                attached.detach();
+                attached.unmap();
+            }
             unmapWritable();
             throw e;
         }
@@ -85,19 +95,44 @@ final class Slab implements BlockPool.Backing {
     private void countForks() {
         BlockPool code = pool(Pool.CODE);
         int offset = code.allocate(Pool.CODE.granule(), 1);
-        long counter = code.address + offset;
-        LinuxMachine.OWN.putIncrement(code.bytes(offset, Pool.CODE.granule()), counter, forkCount);
-        LinuxMachine.OWN.flush(counter, Pool.CODE.granule());
+        int half = Pool.CODE.granule() / 2;
+        long before = code.address + offset;
+        LinuxMachine.OWN.putIncrement(code.bytes(offset, half), before, forkCounters);
+        LinuxMachine.OWN.putIncrement(code.bytes(offset + half, half), before + half, forkCounters + Long.BYTES);
+        LinuxMachine.OWN.flush(before, Pool.CODE.granule());
         LinuxMachine.OWN.synchronizeCores();
-        LibC.__register_atfork(counter, counter, 0, forkCount);
+        LibC.__register_atfork(before, before + half, 0, forkCounters);
     }
 
     boolean serves(Reach wanted, CodeMapping how) {
         return reach == wanted && mapping == how;
     }
 
-    long forks() {
-        return NativeMemory.getLong(forkCount);
+    /** Takes note of forks, and frees what was kept for children that have gone. Never throws. */
+    void watchForks() {
+        if (forks.update() && quarantine != null) {
+            quarantine.release(forks);
+        }
+    }
+
+    /** Frees code or constants that have been there since this epoch, once no child can use them. Never throws. */
+    void freeAfterChildren(BlockPool pool, int offset, int length, long firstEpoch) {
+        long lastEpoch = forks.lastWatchedEpoch();
+        if (!forks.hasChildren(firstEpoch, lastEpoch)) {
+            pool.free(offset, length);
+            return;
+        }
+        try {
+            quarantine = quarantine == null ? new Quarantine() : quarantine;
+            quarantine.add(pool, offset, length, firstEpoch, lastEpoch);
+        } catch (VirtualMachineError | LinkageError _) {
+            retired = true;
+        }
+    }
+
+    /** Whether all that has been freed can be used again. */
+    boolean isIntact() {
+        return !retired && (quarantine == null || quarantine.isEmpty());
     }
 
     BlockPool pool(Pool kind) {
@@ -113,9 +148,11 @@ final class Slab implements BlockPool.Backing {
     }
 
     void close() {
-        LibC.__cxa_finalize(forkCount);
+        LibC.__cxa_finalize(forkCounters);
         unmapWritable();
+        symbols.detach();
         dso.close();
+        symbols.unmap();
     }
 
     private void unmapWritable() {

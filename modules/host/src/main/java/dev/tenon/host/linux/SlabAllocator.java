@@ -2,6 +2,7 @@ package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.AddressNames;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
@@ -95,9 +96,10 @@ final class SlabAllocator implements CodeMemory {
 
     private List<Block> allocateAs(CodeMapping mapping, Reach reach, List<Need> needs) {
         synchronized (this) {
+            watchForks();
             for (Slab slab : slabs) {
                 List<Block> blocks =
-                        slab.serves(reach, mapping) && leavesRoomForStubs(slab, needs) ? allocateIn(slab, needs) : null;
+                        slab.serves(reach, mapping) && hasRoomToSpare(slab, needs) ? allocateIn(slab, needs) : null;
                 if (blocks != null) {
                     return blocks;
                 }
@@ -121,6 +123,7 @@ final class SlabAllocator implements CodeMemory {
         Slab home = ((SlabBlock) neighbour).slab;
         List<Block> blocks;
         synchronized (this) {
+            home.watchForks();
             blocks = allocateIn(home, List.of(need));
         }
         Block block = (blocks != null ? blocks : allocateAs(home.mapping, home.reach, List.of(need))).getFirst();
@@ -145,19 +148,26 @@ final class SlabAllocator implements CodeMemory {
         return new FarBlock(size, alignment);
     }
 
-    /** Another slab may be too far for a call, so the last of the code's pool is kept for the code that is there. */
-    private static boolean leavesRoomForStubs(Slab slab, List<Need> needs) {
-        long left = slab.pool(Pool.CODE).available();
-        for (Need need : needs) {
-            left -= need.pool() == Pool.CODE ? need.size() : 0;
+    /** With no iterator, since the heap may be full. */
+    private void watchForks() {
+        for (int i = 0; i < slabs.size(); i++) {
+            slabs.get(i).watchForks();
         }
-        return left >= POOL_SIZE / 16;
+    }
+
+    /** Another slab may be too far for a call, so the last of the code's pool is kept for the code that is there. */
+    private static boolean hasRoomToSpare(Slab slab, List<Need> needs) {
+        long code = 0;
+        for (Need need : needs) {
+            code += need.pool() == Pool.CODE ? need.size() : 0;
+        }
+        return slab.pool(Pool.CODE).available() - code >= POOL_SIZE / 16 && slab.symbols.hasRoomFor(code);
     }
 
     /** All or none, whatever is thrown. Null if the slab has no room. */
     private @Nullable List<Block> allocateIn(Slab slab, List<Need> needs) {
         List<Block> blocks = new ArrayList<>(needs.size());
-        long forks = slab.forks();
+        long forks = slab.forks.forksEnded();
         boolean complete = false;
         try {
             for (Need need : needs) {
@@ -252,7 +262,7 @@ final class SlabAllocator implements CodeMemory {
         if (slab.used != 0) {
             return false;
         }
-        boolean wanted = sessions > 0 && !slab.retired && slab.end() - slab.start() < 5 * POOL_SIZE;
+        boolean wanted = sessions > 0 && slab.isIntact() && slab.end() - slab.start() < 5 * POOL_SIZE;
         for (Slab other : slabs) {
             wanted &= other == slab || !other.serves(slab.reach, slab.mapping) || other.used != 0;
         }
@@ -277,6 +287,7 @@ final class SlabAllocator implements CodeMemory {
 
         private final BlockPool pool;
         private final long forksBefore;
+        private final long firstEpoch;
         private int offset;
         private int size;
 
@@ -285,6 +296,7 @@ final class SlabAllocator implements CodeMemory {
             this.slab = slab;
             this.pool = pool;
             this.forksBefore = forksBefore;
+            firstEpoch = slab.forks.epoch();
         }
 
         boolean take(Need need) {
@@ -341,20 +353,28 @@ final class SlabAllocator implements CodeMemory {
         }
 
         @Override
+        public AddressNames names() {
+            return slab.symbols;
+        }
+
+        @Override
         public void free(long from, long length) {
             if (length == 0) {
                 return;
             }
             synchronized (SlabAllocator.this) {
+                // Read first, so that the watch has seen each of these forks.
+                boolean wasForked = slab.forks.forksBegun() != forksBefore;
+                watchForks();
                 if (pool.kind == Pool.CODE) {
                     slab.unwindTable.clear(offset + (int) from, (int) length);
                 }
                 if (pool.kind == Pool.CODE && !slab.mapping.reusesAddresses()) {
                     slab.retired |= offset + from + length > pool.size / 2;
-                } else if (pool.kind == Pool.DATA || slab.forks() == forksBefore) {
+                } else if (pool.kind == Pool.DATA || !wasForked) {
                     pool.free(offset + (int) from, (int) length);
                 } else {
-                    slab.retired = true;
+                    slab.freeAfterChildren(pool, offset + (int) from, (int) length, firstEpoch);
                 }
                 slab.used -= length;
                 if (slab.used != 0) {

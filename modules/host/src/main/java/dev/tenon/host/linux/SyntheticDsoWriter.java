@@ -2,6 +2,7 @@ package dev.tenon.host.linux;
 
 import dev.tenon.host.Alignment;
 import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.NativeMemory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -67,6 +68,61 @@ final class SyntheticDsoWriter {
     private @Nullable ByteBuffer tlsImage;
     private long tlsSize;
     private long tlsAlignment = 1;
+
+    /** What was written, once it is loaded, for one whose tables all lie in its first page. */
+    static final class Loaded {
+        final ByteBuffer bytes;
+        /** What the loader adds to a symbol's value. */
+        final long bias;
+
+        private final long address;
+        private final int dynamicAt;
+        private final int hashAt;
+
+        Loaded(long address) {
+            this.address = address;
+            bytes = NativeMemory.buffer(address, Syscalls.PAGE);
+            int header = HEADER_SIZE;
+            while (bytes.getInt(header) != PT_DYNAMIC) {
+                header += PROGRAM_HEADER_SIZE;
+            }
+            dynamicAt = (int) bytes.getLong(header + 8); // p_offset
+            bias = address + dynamicAt - bytes.getLong(header + 16); // p_vaddr
+            hashAt = offsetOf(DT_HASH);
+        }
+
+        private int valueAt(int tag) {
+            int entry = dynamicAt;
+            while (bytes.getLong(entry) != tag) {
+                entry += 2 * Long.BYTES;
+            }
+            return entry + Long.BYTES;
+        }
+
+        /** The loader has made the addresses in a writable dynamic section absolute. */
+        private int offsetOf(int table) {
+            return Math.toIntExact(bytes.getLong(valueAt(table)) - address);
+        }
+
+        int size() {
+            return offsetOf(DT_STRTAB) + (int) bytes.getLong(valueAt(DT_STRSZ));
+        }
+
+        byte[] strings() {
+            byte[] strings = new byte[size() - offsetOf(DT_STRTAB)];
+            bytes.get(offsetOf(DT_STRTAB), strings);
+            return strings;
+        }
+
+        void moveTables(long symbols, long strings, long stringsSize) {
+            bytes.putLong(valueAt(DT_SYMTAB), symbols).putLong(valueAt(DT_STRTAB), strings);
+            bytes.putLong(valueAt(DT_STRSZ), stringsSize);
+        }
+
+        void setSymbolCount(int count) {
+            bytes.putInt(hashAt + Integer.BYTES, count); // nchain
+        }
+    }
 
     /** Reserves a range that follows the first page, and begins with its unwind table. The address is only a hint. */
     void reserve(long address, long size) {

@@ -3,6 +3,8 @@ package dev.tenon.jitlink.exec;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Image;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.layout.ObjectImage;
@@ -22,7 +24,7 @@ final class EmbeddedLookups {
 
     private final Execution execution;
     /** The names that {@code dladdr} has handed out, which the caller may keep for as long as their unit is there. */
-    private final Map<ObjectImage, Map<String, MemorySegment>> strings = new WeakHashMap<>();
+    private final Map<Image, Map<String, MemorySegment>> strings = new WeakHashMap<>();
 
     private long hook;
 
@@ -90,8 +92,15 @@ final class EmbeddedLookups {
     /** Fills in a {@code Dl_info}: the file's name, its base, the symbol's name and its address. */
     private long describe(long address, long info) {
         for (BatchUnit unit : execution.session().linkedUnits()) {
+            Image image = unit.image();
+            if (!(image instanceof ObjectImage || image instanceof StubDefinitions.Slots)) {
+                continue;
+            }
             int entry = unit.entryAt(address);
-            if (unit.image() instanceof ObjectImage image && (entry >= 0 || image.owns(address))) {
+            if (entry >= 0 || (image instanceof ObjectImage object ? object.owns(address) : image.contains(address))) {
+                if (execution.executor().getLong(info + 8) == 0 && image instanceof ObjectImage object) {
+                    execution.executor().putLong(info + 8, object.part().memory.imageBase());
+                }
                 execution.executor().putLong(info, string(image, unit.origin().file()));
                 execution.executor().putLong(info + 16, entry < 0 ? 0 : string(image, unit.nameOf(entry)));
                 execution.executor().putLong(info + 24, entry < 0 ? 0 : image.addressOf(entry));
@@ -101,7 +110,7 @@ final class EmbeddedLookups {
         return 0;
     }
 
-    private synchronized long string(ObjectImage owner, String text) {
+    private synchronized long string(Image owner, String text) {
         return strings.computeIfAbsent(owner, _ -> new HashMap<>())
                 .computeIfAbsent(text, _ -> execution.executor().autoArena().allocateFrom(text))
                 .address();

@@ -8,6 +8,7 @@ import static dev.tenon.jitlink.memory.Layout.ZEROS;
 
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.link.AddressRange;
+import dev.tenon.host.AddressNames;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,10 @@ public final class PartMemory {
     private final List<Runnable> companions = new ArrayList<>(0);
     private final List<Block> addedCode = new ArrayList<>(0);
 
+    private final @Nullable AddressNames names;
+    /** By slice: its run of names. */
+    private final int[] runs;
+
     /** The slices whose code has been freed before the rest. */
     private volatile @Nullable BitSet withoutCode;
 
@@ -46,6 +52,7 @@ public final class PartMemory {
     public PartMemory(CodeMemory memory, CodeMemory.Reach reach, Layout layout) {
         this.memory = memory;
         this.layout = layout;
+        runs = new int[layout.slices()];
         origins[ZEROS] = Alignment.roundUp(layout.size(DATA), layout.alignment(ZEROS));
         long dataAlignment = Math.max(layout.alignment(DATA), layout.alignment(ZEROS));
         List<Block> allocated = memory.allocate(
@@ -57,6 +64,7 @@ public final class PartMemory {
         for (int segment = 0; segment < SEGMENTS; segment++) {
             blocks[segment] = allocated.get(Math.min(segment, DATA));
         }
+        names = blocks[CODE].names();
         try {
             if (layout.size(ZEROS) > 0) {
                 zero(ZEROS, 0, layout.size(ZEROS));
@@ -130,7 +138,7 @@ public final class PartMemory {
         return bytes(CONSTANTS).slice(offset, (int) layout.start(holder + 1, CONSTANTS) - offset);
     }
 
-    private long length(int slice, int segment) {
+    public long length(int slice, int segment) {
         BitSet freed = segment == CODE ? withoutCode : null;
         return freed != null && freed.get(slice) ? 0 : layout.start(slice + 1, segment) - layout.start(slice, segment);
     }
@@ -142,6 +150,24 @@ public final class PartMemory {
     /** See {@link Block#describeFrames}. Offsets count from the start of the code and of the constants. */
     public void describeFrames(int slice, long[] frames, int count) {
         blocks[CODE].describeFrames(layout.start(slice, CODE), length(slice, CODE), frames, count, blocks[CONSTANTS]);
+    }
+
+    /** Whether a slice can be given names, and has none. */
+    public boolean lacksNames(int slice) {
+        return names != null && runs[slice] == AddressNames.NO_RUN;
+    }
+
+    /** See {@link AddressNames#add}. They go with the slice. Says whether there was room. */
+    public boolean addNames(int slice, long[] rows, int rowCount, byte[] text, int textLength) {
+        runs[slice] = Objects.requireNonNull(names).add(rows, rowCount, text, textLength);
+        return runs[slice] != AddressNames.NO_RUN;
+    }
+
+    private void removeNames(int slice) {
+        if (names != null && runs[slice] != AddressNames.NO_RUN) {
+            names.remove(runs[slice]);
+            runs[slice] = AddressNames.NO_RUN;
+        }
     }
 
     /** Allocates a block within reach, which the caller frees. */
@@ -204,6 +230,9 @@ public final class PartMemory {
         BitSet freed = withoutCode == null ? new BitSet() : (BitSet) withoutCode.clone();
         freed.set(slice);
         whole = false;
+        if (names != null) {
+            names.removeCode(runs[slice]);
+        }
         blocks[CODE].free(layout.start(slice, CODE), length(slice, CODE));
         withoutCode = freed;
     }
@@ -214,6 +243,7 @@ public final class PartMemory {
     }
 
     private void freeSlice(int slice) {
+        removeNames(slice);
         for (int segment = 0; segment < SEGMENTS; segment++) {
             blocks[segment].free(origins[segment] + layout.start(slice, segment), length(slice, segment));
         }
@@ -231,6 +261,9 @@ public final class PartMemory {
 
     /** Allocates nothing, since the heap may be full. */
     private void freeBlocks() {
+        for (int slice = runs.length - 1; slice >= 0; slice--) {
+            removeNames(slice); // The newest first, which a free list takes back quickest.
+        }
         if (whole) {
             for (int segment = CODE; segment <= DATA; segment++) {
                 blocks[segment].free(0, blocks[segment].size());

@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.object;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,16 @@ public final class EditedSymbols implements Symbols {
     @Override
     public String name(int symbol) {
         return isInput(symbol) ? input.name(symbol) : addedNames.get(symbol - input.count());
+    }
+
+    @Override
+    public long nameHead(int symbol) {
+        return isInput(symbol) ? input.nameHead(symbol) : 0;
+    }
+
+    @Override
+    public int copyName(int symbol, int most, ByteBuffer to, int at) {
+        return isInput(symbol) ? input.copyName(symbol, most, to, at) : 0;
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.tenon.jitlink.object;
 
+import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.SymbolList;
+import java.nio.ByteBuffer;
+
 /** An object's symbols, local and global, numbered as its relocations name them. */
 public interface Symbols {
     // In place of a section's number. Real ones are positive, and below the count of sections.
@@ -13,6 +17,26 @@ public interface Symbols {
     int count();
 
     String name(int symbol);
+
+    /**
+     * Lists, in order, the symbols that may name a function, and returns their number: those that say so, and every
+     * global definition, since assembly need not say. The array has room for every symbol.
+     */
+    default int findFunctions(int[] found) {
+        int count = 0;
+        for (int symbol = 0; symbol < count(); symbol++) {
+            if (section(symbol) > 0 && (entryOf(symbol) >= 0 || kind(symbol) == SymbolList.FUNCTION)) {
+                found[count++] = symbol;
+            }
+        }
+        return count;
+    }
+
+    /** The first bytes of its name, for a {@link NamePrefix}. Any past the name's end are arbitrary. */
+    long nameHead(int symbol);
+
+    /** Copies its name as {@link NameList#copy} does. A symbol whose name is not in the input has none to copy. */
+    int copyName(int symbol, int most, ByteBuffer to, int at);
 
     /** The number of the symbol's section, or one of the constants above. */
     int section(int symbol);

@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.relocate;
 
+import dev.tenon.jitlink.layout.CrashLogNames;
 import dev.tenon.jitlink.layout.OutputSection;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
@@ -22,6 +23,7 @@ public final class SectionWriter {
     private final SymbolValues values;
     private final Relocator relocator;
     private final FrameIndex frames;
+    private final CrashLogNames names;
     private final FarTargets farTargets;
 
     SectionWriter(PartLink link, FormatRules rules, LinkErrors errors) {
@@ -34,6 +36,7 @@ public final class SectionWriter {
         RelocationContext context = RelocationContext.of(link, rules, errors);
         values = context.values();
         frames = new FrameIndex(link.memory);
+        names = new CrashLogNames(link);
         farTargets = context.farTargets();
         relocator = rules.newRelocator(context);
     }
@@ -113,6 +116,7 @@ public final class SectionWriter {
                 section = copyAndRelocate(placed, section, segments[placed.segments[section]]);
             }
         }
+        names.add(placed);
         List<Site> deferred = relocator.takeDeferred();
         if (deferred.isEmpty()
                 && !values.isIncomplete()

@@ -90,9 +90,13 @@ final class CoffHeader {
         return offset >= Integer.BYTES && offset < stringsEnd - strings ? strings + (int) offset : -1;
     }
 
-    /** The length of a long name, or of one that fills at most a field of eight bytes. */
+    /** Where a name ends at the latest: with the table of long names, or with its field of eight bytes. */
+    int nameLimit(int at) {
+        return at >= strings && at < stringsEnd ? stringsEnd : at + Coff.SHORT_NAME_SIZE;
+    }
+
     int nameLength(int at) {
-        int limit = at >= strings && at < stringsEnd ? stringsEnd : at + Coff.SHORT_NAME_SIZE;
+        int limit = nameLimit(at);
         int end = NameList.indexOf(file, at, limit, 0);
         return (end < 0 ? limit : end) - at;
     }

@@ -221,6 +221,18 @@ public final class CoffSymbols implements Symbols {
     }
 
     @Override
+    public long nameHead(int symbol) {
+        int from = sectionOf[symbol] == INVALID ? -1 : findName(symbol);
+        return from < 0 ? 0 : NameList.wordAt(file, from);
+    }
+
+    @Override
+    public int copyName(int symbol, int most, ByteBuffer to, int at) {
+        int from = sectionOf[symbol] == INVALID ? -1 : findName(symbol);
+        return from < 0 ? 0 : NameList.copy(file, from, Math.min(most, header.nameLimit(from) - from), to, at);
+    }
+
+    @Override
     public int section(int symbol) {
         return sectionOf[symbol];
     }

@@ -12,6 +12,7 @@ final class ElfSymbols implements Symbols {
 
     static final int ROW = 24;
     private static final int WORDS = ROW / Long.BYTES;
+    private static final int FUNCTION_TYPES = 1 << Elf.STT_FUNC | 1 << Elf.STT_GNU_IFUNC;
 
     private final long[] words;
     private final ByteBuffer strings;
@@ -80,6 +81,31 @@ final class ElfSymbols implements Symbols {
     public String name(int symbol) {
         int at = nameAt(symbol);
         return at < 0 ? "" : NameList.decode(strings, at, nameLength(at));
+    }
+
+    /** With no branch, since the kinds of symbols follow no pattern. */
+    @Override
+    public int findFunctions(int[] found) {
+        int count = 0;
+        for (int symbol = 0; symbol < count(); symbol++) {
+            int types = symbol < firstGlobal ? FUNCTION_TYPES : -1;
+            int isDefined = -(int) (words[symbol * WORDS] >>> 48) >>> 31; // st_shndx
+            found[count] = symbol;
+            count += (types >>> type(symbol)) & isDefined;
+        }
+        return count;
+    }
+
+    @Override
+    public long nameHead(int symbol) {
+        int from = nameAt(symbol);
+        return from < 0 ? 0 : NameList.wordAt(strings, from);
+    }
+
+    @Override
+    public int copyName(int symbol, int most, ByteBuffer to, int at) {
+        int from = nameAt(symbol);
+        return from < 0 ? 0 : NameList.copy(strings, from, most, to, at);
     }
 
     int binding(int symbol) {

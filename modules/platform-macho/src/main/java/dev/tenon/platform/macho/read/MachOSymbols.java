@@ -1,6 +1,8 @@
 package dev.tenon.platform.macho.read;
 
+import dev.tenon.core.link.NameList;
 import dev.tenon.jitlink.object.Symbols;
+import java.nio.ByteBuffer;
 
 /** The file's symbols, then one for each piece of a section, then the names that the object needs without saying so. */
 public final class MachOSymbols implements Symbols {
@@ -34,6 +36,27 @@ public final class MachOSymbols implements Symbols {
         }
         String name = rows.name(symbol);
         return name.startsWith("_") ? name.substring(1) : name;
+    }
+
+    /** Where a name begins in the file's strings, after its underscore; or -1. */
+    private int plainNameAt(int symbol) {
+        int at = symbol < rows.count ? rows.nameAt(symbol) : -1;
+        if (at < 0 || at >= rows.strings.limit()) {
+            return -1;
+        }
+        return rows.strings.get(at) == '_' ? at + 1 : at;
+    }
+
+    @Override
+    public long nameHead(int symbol) {
+        int from = plainNameAt(symbol);
+        return from < 0 ? 0 : NameList.wordAt(rows.strings, from);
+    }
+
+    @Override
+    public int copyName(int symbol, int most, ByteBuffer to, int at) {
+        int from = plainNameAt(symbol);
+        return from < 0 ? 0 : NameList.copy(rows.strings, from, most, to, at);
     }
 
     @Override
