@@ -9,7 +9,7 @@ public final class Words {
     static {
         try (Session session = Session.open()) {
             Library library = session.newLibrary("words");
-            library.add(Words.class.getResource("/native/" + session.classifier() + "/libwords.a"));
+            library.addResource(Words.class, "/native/libwords.a");
             library.exportTo(MethodHandles.lookup());
         }
     }

@@ -49,6 +49,16 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     /** Adds an input from a URL, such as a resource in a jar. No temporary file is written. */
     Unit add(URL resource, InputOption... options);
 
+    /**
+     * Adds this host's build of a file in a jar, from a folder that has the name of the {@linkplain Session#classifier
+     * classifier}. On Linux x86-64, {@code "/native/libz.a"} stands for {@code /native/linux-x86_64/libz.a}. As with {@link
+     * Class#getResource}, a path that does not begin with a slash starts in the owner's package. The owner's module need
+     * not be open.
+     *
+     * @throws LinkException if there is no such resource. The message has its whole path.
+     */
+    Unit addResource(Class<?> owner, String path, InputOption... options);
+
     /** Adds an input from a copy of these bytes. The name appears in messages. */
     Unit add(String name, byte[] bytes, InputOption... options);
 

@@ -62,6 +62,8 @@ class NullArgumentsTest extends SessionFixture {
                 SymbolState.READY,
                 ReplaceableUnit.StaticData.class,
                 ReplaceableUnit.StaticData.KEPT,
+                Class.class,
+                getClass(),
                 long.class,
                 1L));
 

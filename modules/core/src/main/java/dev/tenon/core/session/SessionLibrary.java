@@ -12,6 +12,7 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
 import dev.tenon.core.batch.Generators;
 import dev.tenon.core.batch.Request;
+import dev.tenon.core.input.HostResources;
 import dev.tenon.core.input.InputReader;
 import dev.tenon.core.input.Promised;
 import dev.tenon.core.input.Synthetic;
@@ -111,6 +112,13 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
     public Unit add(URL resource, InputOption... options) {
         Input bytes = InputReader.open(Objects.requireNonNull(resource, "there is no such resource"));
         return additions.add(bytes, ForInput.of(options));
+    }
+
+    @Override
+    public Unit addResource(Class<?> owner, String path, InputOption... options) {
+        ForInput chosen = ForInput.of(options);
+        library.checkOpen();
+        return additions.add(InputReader.open(HostResources.find(owner, path, library.session.host.classifier())), chosen);
     }
 
     @Override
