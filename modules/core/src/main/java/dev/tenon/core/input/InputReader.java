@@ -49,7 +49,7 @@ public final class InputReader {
     private @Nullable Compiler compiler;
 
     public InputReader(Compiler.Settings compilerSettings) {
-        this.formats = Providers.load(InputFormat.class);
+        this.formats = Providers.loadFromSeveral(InputFormat.class);
         this.compilerSettings = compilerSettings;
     }
 
@@ -274,6 +274,7 @@ public final class InputReader {
     private LinkException unrecognized(Input input) {
         ForeignInputs.Kind kind = ForeignInputs.kindOf(input.head());
         if (kind != null) {
+            Providers.checkNoneIsLost();
             String message = "is " + kind.description() + ", and the module that reads it is absent";
             return input.origin().error(Problem.Kind.UNSUPPORTED, message, ForeignInputs.hintFor(kind.format()));
         }

@@ -87,6 +87,7 @@ public final class Platforms {
         }
         ObjectPlatform platform = findLinking(format);
         if (platform == null) {
+            Providers.checkNoneIsLost();
             String wanted = format.isEmpty() ? nativeFormat : format;
             throw input.error(
                     Problem.Kind.UNSUPPORTED, "Tenon needs a platform for " + wanted, ForeignInputs.hintFor(wanted));

@@ -23,16 +23,37 @@ public final class Providers {
                 found.add(provider);
             }
         } catch (ServiceConfigurationError e) {
+            if (e.getCause() == null) {
+                String message = "META-INF/services lists a class that Tenon cannot use: " + e.getMessage();
+                String hint = "hint: a jar that is minimized must keep all of Tenon's classes";
+                throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, FlatJars.HINT, hint);
+            }
             throw Origin.NONE.error(
                     Problem.Kind.HOST_FAILURE,
-                    "cannot load Tenon's modules: " + (e.getCause() == null ? e : e.getCause()),
+                    "cannot load Tenon's modules: " + e.getCause(),
                     e);
         }
         return found;
     }
 
+    /** For a service that several modules provide, each from one package. One list alone is what a flat jar is left with. */
+    public static <T> List<T> loadFromSeveral(Class<T> service) {
+        List<T> found = load(service);
+        if (found.isEmpty()
+                || found.getFirst().getClass().getPackageName().equals(found.getLast().getClass().getPackageName())) {
+            checkNoneIsLost();
+        }
+        return found;
+    }
+
+    /** Comes before an error that asks for a module, which may be there without its list of services. */
+    public static void checkNoneIsLost() {
+        FlatJars.checkMerged();
+    }
+
     /** The error for a service that no module provides. */
     public static LinkException absent(String what, String artifact) {
+        checkNoneIsLost();
         return Origin.NONE.error(
                 Problem.Kind.UNSUPPORTED, "Tenon needs " + what, "hint: add the artifact dev.tenon:" + artifact);
     }
