@@ -31,6 +31,7 @@
     <module>modules/plugin-log4j</module>
     <module>modules/plugin-perf</module>
     <module>modules/all</module>
+    <module>modules/agent</module>
     <module>modules/cli</module>
     <module>jlink-image</module>
     <module>examples/jextract</module>

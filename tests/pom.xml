@@ -14,6 +14,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <netty.version>4.2.21.Final</netty.version>
   </properties>
 
   <dependencies>
@@ -90,6 +91,42 @@
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- For the agent's tests. They are no dependencies, since every child JVM would search them. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <silent>true</silent>
+              <outputDirectory>${project.build.directory}/published</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <artifactItems>
+                <artifactItem><groupId>org.rocksdb</groupId><artifactId>rocksdbjni</artifactId><version>10.10.1.1</version><classifier>linux64</classifier></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport-native-epoll</artifactId><version>${netty.version}</version><classifier>linux-x86_64</classifier></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport-classes-epoll</artifactId><version>${netty.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport-native-unix-common</artifactId><version>${netty.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${netty.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${netty.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${netty.version}</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${netty.version}</version></artifactItem>
+                <artifactItem><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId><version>1.5.6.0</version></artifactItem>
+                <artifactItem><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.19.1</version></artifactItem>
+                <artifactItem><groupId>at.yawk.lz4</groupId><artifactId>lz4-java</artifactId><version>1.14.1</version></artifactItem>
+                <artifactItem><groupId>org.conscrypt</groupId><artifactId>conscrypt-openjdk-uber</artifactId><version>2.5.2</version></artifactItem>
+                <artifactItem><groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId></artifactItem>
+                <artifactItem><groupId>com.github.luben</groupId><artifactId>zstd-jni</artifactId></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

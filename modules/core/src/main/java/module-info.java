@@ -8,6 +8,7 @@ module dev.tenon.core {
     exports dev.tenon.core;
     exports dev.tenon.core.spi;
     exports dev.tenon.core.link to
+            dev.tenon.agent,
             dev.tenon.host,
             dev.tenon.jitlink,
             dev.tenon.plugins,

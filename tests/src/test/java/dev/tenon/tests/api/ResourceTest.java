@@ -25,8 +25,13 @@ class ResourceTest extends SessionFixture {
         String jar = shop.path("app.jar").toString();
         run("javac", module.toString(), owner.toString());
         run("jar", "--create", "--file", jar, "-C", module.getParent().toString(), ".");
-        Configuration graph = ModuleLayer.boot().configuration().resolve(ModuleFinder.of(Path.of(jar)), ModuleFinder.of(), Set.of("app"));
-        Class<?> type = ModuleLayer.boot().defineModulesWithOneLoader(graph, null).findLoader("app").loadClass("app.Owner");
+        Configuration graph = ModuleLayer.boot()
+                .configuration()
+                .resolve(ModuleFinder.of(Path.of(jar)), ModuleFinder.of(), Set.of("app"));
+        Class<?> type = ModuleLayer.boot()
+                .defineModulesWithOneLoader(graph, null)
+                .findLoader("app")
+                .loadClass("app.Owner");
 
         library.addResource(type, "/native/one.o");
         library.addResource(type, "two.o");
@@ -39,7 +44,8 @@ class ResourceTest extends SessionFixture {
     }
 
     private static void run(String tool, String... arguments) {
-        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments)).isZero();
+        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
     }
 
     @Test

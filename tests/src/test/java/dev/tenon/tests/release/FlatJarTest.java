@@ -27,7 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 class FlatJarTest {
     private static final String SERVICES = "META-INF/services/";
     private static final String NOT_MERGED = "META-INF/services of Tenon's jars were not merged";
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     @TempDir
     Path folder;
@@ -69,23 +70,28 @@ class FlatJarTest {
             }
         }
         Stream<String> jvm = Stream.of(JAVA, "--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1");
-        return new Workshop(folder).run(Map.of(), Stream.concat(jvm, Stream.of(arguments)).toList());
+        return new Workshop(folder)
+                .run(Map.of(), Stream.concat(jvm, Stream.of(arguments)).toList());
     }
 
     private String runUsualSet(BinaryOperator<String> onClash, Consumer<Map<String, String>> edit) throws IOException {
         Map<String, String> entries;
         try (Stream<Path> jars = Files.list(Workshop.IMAGE.resolveSibling("jars"))) {
             String usual = ".*/tenon-(core|stubs|host|jitlink|lto|platform|plugin-registry)[^/]*";
-            entries = entriesOf(jars.filter(jar -> jar.toString().matches(usual)).sorted().toList(), onClash);
+            entries = entriesOf(
+                    jars.filter(jar -> jar.toString().matches(usual)).sorted().toList(), onClash);
         }
         String main = Main.class.getName().replace('.', '/') + ".class";
-        entries.put(main, new String(ClassLoader.getSystemResourceAsStream(main).readAllBytes(), StandardCharsets.ISO_8859_1));
+        entries.put(
+                main,
+                new String(ClassLoader.getSystemResourceAsStream(main).readAllBytes(), StandardCharsets.ISO_8859_1));
         edit.accept(entries);
         return run(entries, "-cp", "flat.jar", Main.class.getName()).output();
     }
 
     private String runRelocated(Consumer<Map<String, String>> edit) throws IOException {
-        Map<String, String> entries = entriesOf(List.of(Workshop.ROOT.resolve("examples/jni/target/words.jar")), (a, _) -> a);
+        Map<String, String> entries =
+                entriesOf(List.of(Workshop.ROOT.resolve("examples/jni/target/words.jar")), (a, _) -> a);
         edit.accept(entries);
         return run(entries, "-jar", "flat.jar", "word").err();
     }
@@ -97,7 +103,8 @@ class FlatJarTest {
 
     @Test
     void oneListWins() throws IOException {
-        assertThat(runUsualSet((first, _) -> first, _ -> {})).contains(NOT_MERGED, "ElfFormat", "ServicesResourceTransformer");
+        assertThat(runUsualSet((first, _) -> first, _ -> {}))
+                .contains(NOT_MERGED, "ElfFormat", "ServicesResourceTransformer");
         assertThat(runUsualSet((a, b) -> a.contains(".elf.") ? a : b, _ -> {})).contains(NOT_MERGED, "ArchiveFormat");
     }
 
@@ -109,15 +116,16 @@ class FlatJarTest {
 
     @Test
     void oneServiceLosesAList() throws IOException {
-        assertThat(runUsualSet((a, b) -> a.contains("Platform") ? a : a + b, _ -> {})).contains(NOT_MERGED, "ElfPlatform");
+        assertThat(runUsualSet((a, b) -> a.contains("Platform") ? a : a + b, _ -> {}))
+                .contains(NOT_MERGED, "ElfPlatform");
     }
 
     @Test
     void theListsAreNotRelocatedWithThePackages() throws IOException {
         assertThat(runRelocated(entries -> entries.keySet().removeIf(name -> name.startsWith(SERVICES))))
                 .contains(NOT_MERGED, "example.words.tenon.jitlink.BatchLinker");
-        assertThat(runRelocated(entries -> entries.replaceAll(
-                        (name, text) -> name.startsWith(SERVICES) ? text.replace("example.words.tenon", "dev.tenon") : text)))
+        assertThat(runRelocated(entries -> entries.replaceAll((name, text) ->
+                        name.startsWith(SERVICES) ? text.replace("example.words.tenon", "dev.tenon") : text)))
                 .contains("META-INF/services lists a class", "dev.tenon.host", "relocate them with the packages");
     }
 }

@@ -71,7 +71,7 @@ class ImageArchiveTest {
     @Test
     void hasTheLicencesAndTheHeaderAndNoDanglingLink() {
         assertThat(shop.shell(
-                                "cd 'my home'/opt/*; ls LICENSE include/tenon_plugin.h legal/java.base/LICENSE >&2; find . -xtype l")
+                                "cd 'my home'/opt/*; ls LICENSE lib/tenon-agent.jar include/tenon_plugin.h legal/java.base/LICENSE >&2; find . -xtype l")
                         .output())
                 .isEmpty();
     }

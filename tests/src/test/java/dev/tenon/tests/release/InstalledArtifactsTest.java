@@ -211,6 +211,8 @@ class InstalledArtifactsTest {
             assertThat(entriesOf(artifact, "-sources.jar"))
                     .containsAll(entries.stream()
                             .filter(entry -> entry.endsWith(".class") && !entry.contains("$"))
+                            .filter(entry ->
+                                    !entry.startsWith("META-INF/tenon/")) // The agent's copy of other artifacts.
                             .map(entry -> entry.replace(".class", ".java"))
                             .toList());
             assertThat(entriesOf(artifact, "-javadoc.jar")).contains("index.html");

@@ -10,7 +10,9 @@ public final class HostResources {
 
     /** No module hides the folder, since a classifier has a hyphen and so names no package. */
     public static URL find(Class<?> owner, String path, String classifier) {
-        String ownersFolder = owner.getPackageName().isEmpty() ? "/" : "/" + owner.getPackageName().replace('.', '/') + "/";
+        String ownersFolder = owner.getPackageName().isEmpty()
+                ? "/"
+                : "/" + owner.getPackageName().replace('.', '/') + "/";
         String absolute = path.startsWith("/") ? path : ownersFolder + path;
         int name = absolute.lastIndexOf('/');
         if (name == absolute.length() - 1) {

@@ -55,6 +55,11 @@ public interface Image {
         return false;
     }
 
+    /** The name under which {@code dlopen} finds this very copy of a shared library. Null for any other unit. */
+    default @Nullable String loadedAs() {
+        return null;
+    }
+
     /** Null unless the unit is replaceable. */
     default @Nullable VersionImage version() {
         return null;

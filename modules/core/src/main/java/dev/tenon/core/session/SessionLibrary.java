@@ -118,7 +118,8 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
     public Unit addResource(Class<?> owner, String path, InputOption... options) {
         ForInput chosen = ForInput.of(options);
         library.checkOpen();
-        return additions.add(InputReader.open(HostResources.find(owner, path, library.session.host.classifier())), chosen);
+        return additions.add(
+                InputReader.open(HostResources.find(owner, path, library.session.host.classifier())), chosen);
     }
 
     @Override

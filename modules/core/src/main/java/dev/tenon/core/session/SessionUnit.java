@@ -6,6 +6,7 @@ import dev.tenon.core.lifetime.CloseRequest;
 import dev.tenon.core.lifetime.Idleness;
 import dev.tenon.core.lifetime.InputLife;
 import dev.tenon.core.lifetime.Unloader;
+import dev.tenon.core.link.LoadedUnit;
 import dev.tenon.core.support.Pinning;
 import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.LinkUnit;
@@ -13,7 +14,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** One input, as its user holds it. */
-public sealed class SessionUnit implements Unit permits SessionReplaceableUnit {
+public sealed class SessionUnit implements Unit, LoadedUnit permits SessionReplaceableUnit {
     final AddedInput input;
 
     private final Unloader unloader;
@@ -43,6 +44,23 @@ public sealed class SessionUnit implements Unit permits SessionReplaceableUnit {
                 }
             }
             return Optional.empty();
+        } finally {
+            input.library.lock.unlock();
+        }
+    }
+
+    @Override
+    public final Optional<String> loadedAs() {
+        return Pinning.isNeeded() ? Pinning.callRepeatable(this::findLoadedName) : findLoadedName();
+    }
+
+    private Optional<String> findLoadedName() {
+        input.library.lock.lockOrStartOver();
+        try {
+            input.checkOpen();
+            return input.units.size() == 1 && input.units.getFirst().isLinked()
+                    ? Optional.ofNullable(input.units.getFirst().linkedImage().loadedAs())
+                    : Optional.empty();
         } finally {
             input.library.lock.unlock();
         }

@@ -28,10 +28,7 @@ public final class Providers {
                 String hint = "hint: a jar that is minimized must keep all of Tenon's classes";
                 throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, FlatJars.HINT, hint);
             }
-            throw Origin.NONE.error(
-                    Problem.Kind.HOST_FAILURE,
-                    "cannot load Tenon's modules: " + e.getCause(),
-                    e);
+            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "cannot load Tenon's modules: " + e.getCause(), e);
         }
         return found;
     }
@@ -40,7 +37,10 @@ public final class Providers {
     public static <T> List<T> loadFromSeveral(Class<T> service) {
         List<T> found = load(service);
         if (found.isEmpty()
-                || found.getFirst().getClass().getPackageName().equals(found.getLast().getClass().getPackageName())) {
+                || found.getFirst()
+                        .getClass()
+                        .getPackageName()
+                        .equals(found.getLast().getClass().getPackageName())) {
             checkNoneIsLost();
         }
         return found;

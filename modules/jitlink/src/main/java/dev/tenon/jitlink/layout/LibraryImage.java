@@ -17,6 +17,11 @@ public interface LibraryImage extends Image {
     /** The name by which the system's loader knows it. */
     String path();
 
+    @Override
+    default String loadedAs() {
+        return path();
+    }
+
     /** Runs its destructors without unloading it. */
     void runDestructors();
 

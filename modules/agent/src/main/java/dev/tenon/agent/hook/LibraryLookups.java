@@ -1,0 +1,122 @@
+package dev.tenon.agent.hook;
+
+import static dev.tenon.agent.hook.JdkAccess.method;
+
+import dev.tenon.agent.copy.Copy;
+import dev.tenon.agent.copy.Dependencies;
+import dev.tenon.agent.copy.LoaderCopies;
+import dev.tenon.agent.copy.NoExec;
+import java.io.File;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands behind {@code SymbolLookup.libraryLookup}. As with {@code dlopen}, all who name a library share it, with each
+ * other and with {@code System.load}, and it goes with the last of them.
+ */
+final class LibraryLookups {
+    private static final String NAME = "libraryLookup";
+    private static final MethodHandle OPEN =
+            method(SymbolLookup.class, NAME, Object.class, BiFunction.class, Arena.class);
+
+    private LibraryLookups() {}
+
+    static List<Hook> hooks() {
+        MethodHandle open =
+                method(LibraryLookups.class, "open", Object.class, BiFunction.class, Arena.class, Class.class);
+        return List.of(new Hook(Hook.Kind.CALL_WITH_CALLER, SymbolLookup.class, NAME, NAME, open));
+    }
+
+    /** The library is a {@link Path}, or a {@link String} that {@code dlopen} would take. */
+    static SymbolLookup open(
+            Object library, BiFunction<?, ?, ?> opener, @Nullable Arena arena, @Nullable Class<?> caller)
+            throws Throwable {
+        if (arena == null) {
+            throw new NullPointerException();
+        }
+        LoaderCopies copies = LoaderCopies.of(caller == null ? null : caller.getClassLoader());
+        Copy own = copies.isEmpty() ? null : holdOwn(library, copies);
+        if (own != null) {
+            return openCopy(own, arena);
+        }
+        try {
+            return (SymbolLookup) OPEN.invokeExact(library, opener, arena);
+        } catch (IllegalArgumentException refusal) {
+            return openCopy(holdInstead(library, copies, refusal), arena);
+        }
+    }
+
+    /** Where another class loader has the file, the JDK would succeed, and give that one's variables. */
+    private static @Nullable Copy holdOwn(Object library, LoaderCopies copies) {
+        String name = nameOf(library);
+        Copy own = name == null ? null : copies.hold(name);
+        String path = own == null ? pathOf(name) : null;
+        String need = path == null ? null : copies.neededBy(new File(path));
+        return path == null || need == null ? own : hold(copies, new Obstacle(path, need, null));
+    }
+
+    private static Copy holdInstead(Object library, LoaderCopies copies, IllegalArgumentException refusal) {
+        String name = nameOf(library);
+        Copy shared = name == null ? null : Copy.holdAny(name);
+        if (shared != null) {
+            return shared;
+        }
+        String path = pathOf(name);
+        String reason = path == null ? null : NoExec.obstacleTo(new File(path));
+        if (path == null || reason == null) {
+            throw refusal;
+        }
+        return hold(copies, new Obstacle(path, reason, refusal));
+    }
+
+    private static Copy hold(LoaderCopies copies, Obstacle obstacle) {
+        try {
+            return copies.holdOrLoad(obstacle.path());
+        } catch (Copy.Failure e) {
+            throw obstacle.error(IllegalArgumentException::new, e.getCause());
+        }
+    }
+
+    private static @Nullable String pathOf(@Nullable String name) {
+        if (name == null || name.startsWith("/")) {
+            return name;
+        }
+        File found = Dependencies.onLibraryPath(name);
+        return found == null ? null : canonicalPathOf(found);
+    }
+
+    /** A canonical path, or a name that has no folder; null if it stands for no file. */
+    private static @Nullable String nameOf(Object library) {
+        if (library instanceof Path path) {
+            return path.toFile().exists() ? canonicalPathOf(path.toFile()) : null;
+        }
+        String name = (String) library;
+        return name.contains("/") ? canonicalPathOf(new File(name)) : name.isEmpty() ? null : name;
+    }
+
+    private static @Nullable String canonicalPathOf(File file) {
+        try {
+            return file.getCanonicalPath();
+        } catch (IOException _) {
+            return null;
+        }
+    }
+
+    /** An arena runs its latest cleanup first, so the JDK has let go of the copy by the time that it is released. */
+    private static SymbolLookup openCopy(Copy copy, Arena arena) {
+        try {
+            var _ = MemorySegment.NULL.reinterpret(arena, _ -> copy.release());
+        } catch (RuntimeException | Error e) {
+            copy.release();
+            throw e;
+        }
+        return SymbolLookup.libraryLookup(copy.loadedAs(), arena);
+    }
+}
