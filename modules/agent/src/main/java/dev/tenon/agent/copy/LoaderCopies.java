@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One class loader's copies. They share a session, where one finds another by its soname. None refers to the loader. */
@@ -26,7 +27,7 @@ public final class LoaderCopies {
     private static final Map<Module, LoaderCopies> BY_LOADER = new WeakHashMap<>();
 
     private @Nullable Session session;
-    private volatile int count;
+    private final AtomicInteger count = new AtomicInteger();
 
     private LoaderCopies() {}
 
@@ -43,7 +44,7 @@ public final class LoaderCopies {
     }
 
     public boolean isEmpty() {
-        return count == 0;
+        return count.get() == 0;
     }
 
     /** The name is a canonical path or a soname. */
@@ -97,7 +98,7 @@ public final class LoaderCopies {
         private @Nullable Library library;
 
         Loaded() {
-            count++;
+            count.incrementAndGet();
         }
 
         Copy load(String path) throws IOException {
@@ -143,7 +144,7 @@ public final class LoaderCopies {
                     library.close();
                 }
                 bytes.close();
-                if (--count == 0 && session != null) {
+                if (count.decrementAndGet() == 0 && session != null) {
                     Session last = session;
                     session = null;
                     last.close();
