@@ -51,6 +51,17 @@ class ExportLifetimeTest extends SessionFixture {
     }
 
     @Test
+    void aLibraryWithNoNameToShowBelongsToTheLoaderAllTheSame() throws Exception {
+        library.add(c("nameless", "ANNOUNCE(\"nameless\")"));
+        library.exportTo(app.lookup());
+        library.close();
+        assertThat(notes).containsExactly("+nameless");
+
+        app.undeploy();
+        awaitNotes("+nameless", "-nameless");
+    }
+
+    @Test
     void closingSparesTheExportAndWhatItLinksAgainst() throws Exception {
         Library base = newLibrary("base");
         base.add(c("base", "ANNOUNCE(\"base\") int base(void) { return 40; }"));

@@ -74,6 +74,20 @@ class ExportTest extends SessionFixture {
     }
 
     @Test
+    void aSharedLibrarysDependencyMayHaveTheNativeMethods() throws Exception {
+        shared("libcounter.so", jni("counter", COUNTER));
+        shop.shell("gcc -shared -o libshim.so -Wl,--no-as-needed $PWD/libcounter.so")
+                .output();
+        library.add(inJar(shop.path("libshim.so")));
+        library.exportTo(app.lookup());
+        library.add(c("later", "int later(void) { return 2; }"));
+        library.exportTo(app.lookup());
+
+        assertThat(notes).containsExactly("loaded");
+        assertThat(app.next()).isEqualTo(1);
+    }
+
+    @Test
     void loaderLookupSeesFunctionsAndVariablesButNothingHiddenOrThreadLocal() {
         library.add(shop.archive("libparts.a", c("parts", """
                 int größe = 12;

@@ -61,7 +61,11 @@ final class ExportedNames {
 
     /** Links them as one batch. Only then is it known which of an archive's names have no address to show. */
     Map<String, MemorySegment> link(Linkings linkings) {
-        linkings.linkAndStart(library, Request.forNames(Request.Goal.INITIALIZED, List.copyOf(chosen)));
+        // A library with no name to show is there for its constructors, or for what it needs.
+        Request wanted = request.all && chosen.isEmpty()
+                ? Request.forLibrary(Request.Goal.INITIALIZED)
+                : Request.forNames(Request.Goal.INITIALIZED, List.copyOf(chosen));
+        linkings.linkAndStart(library, wanted);
         checkListed();
         List<String> shown = new ArrayList<>();
         for (String name : chosen) {
@@ -70,6 +74,27 @@ final class ExportedNames {
             }
         }
         return library.face.findAll(shown, SymbolState.INITIALIZED);
+    }
+
+    /**
+     * The shared libraries that were added, if every name is wanted. {@code System.load} finds the names of a library's
+     * dependencies too, and those may have the native methods.
+     */
+    List<String> sharedLibraries() {
+        List<String> loaded = new ArrayList<>(0);
+        library.lock.lock();
+        try {
+            for (LinkUnit shared : request.all ? library.units.sharedLibraries : List.<LinkUnit>of()) {
+                boolean isWanted = shared.isLinked() && !shared.isDying() && !NamedLibraries.isNamed(shared.input);
+                String name = isWanted ? shared.linkedImage().loadedAs() : null;
+                if (name != null) {
+                    loaded.add(name);
+                }
+            }
+            return loaded;
+        } finally {
+            library.lock.unlock();
+        }
     }
 
     private boolean isVersioned(String name) {

@@ -94,7 +94,7 @@ public final class Exporter {
         checkConvention(); // A unit of the user's may only now have fixed the format.
         ClassLoader loader = caller.lookupClass().getClassLoader();
         Module identity = loader == null ? Object.class.getModule() : loader.getUnnamedModule();
-        load(caller, identity, linked, request.libraryFile, names.areJni());
+        load(caller, identity, linked, request.libraryFile, names);
     }
 
     private void checkConvention() {
@@ -112,12 +112,15 @@ public final class Exporter {
             Module loader,
             Map<String, MemorySegment> linked,
             @Nullable String libraryFile,
-            boolean jni) {
+            ExportedNames chosen) {
+        boolean jni = chosen.areJni();
+        boolean isFirst = true;
         Map<String, MemorySegment> names = new LinkedHashMap<>(linked);
         Map<String, MemorySegment> unseen = new LinkedHashMap<>(linked);
         boolean isNamed = libraryFile == null;
         for (Export earlier : exports) {
             if (earlier.loader.refersTo(loader)) {
+                isFirst = false;
                 unseen.keySet().removeAll(earlier.names);
                 isNamed |= libraryFile != null && libraryFile.equals(earlier.libraryFile);
             } else if (jni && earlier.jni) {
@@ -127,7 +130,7 @@ public final class Exporter {
                         "hint: add the inputs to a new library, which has variables of its own");
             }
         }
-        if (unseen.isEmpty() && isNamed) {
+        if (!isFirst && unseen.isEmpty() && isNamed) {
             return;
         }
         for (String hook : List.of(ExportedNames.ON_LOAD, ExportedNames.ON_UNLOAD)) {
@@ -139,7 +142,10 @@ public final class Exporter {
         hold(export, names);
         boolean loaded = false;
         try {
-            session.host.export(new Host.Export(caller, Origin.of(library.name()), names, libraryFile, export));
+            // In a later export the JVM would find their JNI_OnLoad again.
+            List<String> searched = isFirst ? chosen.sharedLibraries() : List.of();
+            session.host.export(
+                    new Host.Export(caller, Origin.of(library.name()), names, searched, libraryFile, export));
             loaded = true;
         } finally {
             if (!loaded) {

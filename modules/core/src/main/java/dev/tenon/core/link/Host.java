@@ -8,6 +8,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,7 @@ public interface Host extends AutoCloseable {
     /**
      * What to show to a class loader.
      *
+     * @param libraries loaded shared libraries that are searched after the names, with all that they need
      * @param libraryFile a name under which the system's loader is to find the names too
      * @param whenUnloaded run on a thread of its own once the JVM has unloaded them, unless Tenon has gone too
      */
@@ -73,6 +75,7 @@ public interface Host extends AutoCloseable {
             MethodHandles.Lookup caller,
             Origin origin,
             Map<String, MemorySegment> names,
+            List<String> libraries,
             @Nullable String libraryFile,
             Runnable whenUnloaded) {}
 

@@ -64,6 +64,9 @@ final class ExportDso implements Runnable {
             writer.export(
                     new DynamicLoader.Export(name.getKey(), name.getValue().address(), size, size == 0));
         }
+        for (String library : export.libraries()) {
+            writer.need(library);
+        }
         if (export.libraryFile() != null) {
             writer.soname(export.libraryFile());
         }
