@@ -1,6 +1,7 @@
 package dev.tenon.agent.copy;
 
 import java.io.File;
+import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ public final class Dependencies {
     /** The library comes first. Empty if it is none. */
     final Set<File> files = new LinkedHashSet<>();
 
-    /** Each {@code DT_NEEDED}, whether or not it was found. */
+    /** Each {@code DT_NEEDED}, and the canonical path of each that was found. */
     final Set<String> names = new LinkedHashSet<>();
 
     Dependencies(File library) {
@@ -38,9 +39,18 @@ public final class Dependencies {
             if (names.add(name)) {
                 File needed = name.contains("/") ? new File(expand(name, file)) : locate(name, folders);
                 if (needed != null) {
+                    names.add(canonicalPathOf(needed));
                     follow(needed, rpath);
                 }
             }
+        }
+    }
+
+    public static String canonicalPathOf(File file) {
+        try {
+            return file.getCanonicalPath();
+        } catch (IOException _) {
+            return file.getAbsolutePath();
         }
     }
 

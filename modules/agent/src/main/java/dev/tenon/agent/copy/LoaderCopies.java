@@ -1,33 +1,26 @@
 package dev.tenon.agent.copy;
 
-import dev.tenon.core.Library;
 import dev.tenon.core.Session;
-import dev.tenon.core.Unit;
-import dev.tenon.core.link.LoadedUnit;
 import dev.tenon.core.link.PrivateSessions;
 import java.io.File;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** One class loader's copies. They share a session, where one finds another by its soname. None refers to the loader. */
 public final class LoaderCopies {
-    private static final int CHUNK = 1 << 16;
-
     /** A loader's unnamed module stands for it, and unlike it cannot override {@code equals}. */
     private static final Map<Module, LoaderCopies> BY_LOADER = new WeakHashMap<>();
 
+    /** Changed under the monitor. */
+    private final List<Loaded> loaded = new CopyOnWriteArrayList<>();
+
     private @Nullable Session session;
-    private final AtomicInteger count = new AtomicInteger();
 
     private LoaderCopies() {}
 
@@ -44,7 +37,7 @@ public final class LoaderCopies {
     }
 
     public boolean isEmpty() {
-        return count.get() == 0;
+        return loaded.isEmpty();
     }
 
     /** The name is a canonical path or a soname. */
@@ -61,9 +54,9 @@ public final class LoaderCopies {
      * succeed, and bind the library to another class loader's.
      */
     public @Nullable String neededBy(File library) {
-        for (String soname : isEmpty() ? Set.<String>of() : new Dependencies(library).names) {
-            if (find(soname) != null) {
-                return "it needs this class loader's copy of " + soname;
+        for (String name : isEmpty() ? Set.<String>of() : new Dependencies(library).names) {
+            if (find(name) != null) {
+                return "it needs this class loader's copy of " + name;
             }
         }
         return null;
@@ -74,83 +67,82 @@ public final class LoaderCopies {
         if (known != null) {
             return known;
         }
-        Loaded loaded = new Loaded();
+        Loaded next = new Loaded(path);
         boolean succeeded = false;
         try {
-            Copy copy = loaded.load(path);
+            Copy copy = next.load();
             succeeded = true;
             return copy;
         } catch (IOException | RuntimeException | LinkageError e) {
             throw new Copy.Failure(e);
         } finally {
             if (!succeeded) {
-                loaded.run();
+                next.run();
             }
         }
     }
 
+    private boolean cameAlongWithAnother(String path) {
+        for (Loaded earlier : loaded) {
+            if (earlier.needs.contains(path)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** All that one copy takes. Running it gives that back. */
     private final class Loaded implements Runnable {
-        private final Arena bytes = Arena.ofShared();
+        private final String path;
+        private final Set<String> needs;
+        private final TenonLoad load = new TenonLoad();
         /** The copies that it is bound to, whose destructors must wait for it. */
-        private final List<Copy> needed = new ArrayList<>();
+        private final List<Copy> suppliers = new ArrayList<>();
 
-        private @Nullable Library library;
-
-        Loaded() {
-            count.incrementAndGet();
+        Loaded(String path) {
+            this.path = path;
+            needs = new Dependencies(new File(path)).names;
         }
 
-        Copy load(String path) throws IOException {
+        Copy load() throws IOException {
             LibraryFile file = LibraryFile.read(new File(path));
             if (file == null) {
                 throw new IOException(path + " is no longer a shared library");
             }
-            for (String soname : new Dependencies(new File(path)).names) {
-                Copy earlier = hold(soname);
+            boolean isDependency = cameAlongWithAnother(path);
+            loaded.add(this);
+            for (String name : needs) {
+                Copy earlier = hold(name);
                 if (earlier != null) {
-                    needed.add(earlier);
+                    suppliers.add(earlier);
                 }
             }
             if (session == null) {
                 // With no shutdown hook, destructors run after the JVM has stopped, as they do natively.
                 session = ((PrivateSessions) Session.builder()).openPrivate();
             }
-            library = session.newLibrary(path);
-            Unit unit = library.add(path, contentsOf(path));
-            library.initialize();
-            String loadedAs = ((LoadedUnit) unit).loadedAs().orElseThrow();
-            return Copy.held(LoaderCopies.this, path, file.soname(), loadedAs, this);
-        }
-
-        /** Not on the heap, which may be smaller than the library; nor mapped, since loaders overwrite their files. */
-        private MemorySegment contentsOf(String path) throws IOException {
-            try (RandomAccessFile file = new RandomAccessFile(path, "r")) {
-                MemorySegment contents = bytes.allocate(file.length(), Long.BYTES);
-                byte[] chunk = new byte[CHUNK];
-                for (long at = 0; at < contents.byteSize(); at += CHUNK) {
-                    int size = (int) Math.min(CHUNK, contents.byteSize() - at);
-                    file.readFully(chunk, 0, size);
-                    MemorySegment.copy(chunk, 0, contents, ValueLayout.JAVA_BYTE, at, size);
-                }
-                return contents;
-            }
+            return Copy.held(LoaderCopies.this, path, file.soname(), load.load(session, path, isDependency), this);
         }
 
         @Override
         public void run() {
+            try {
+                close();
+            } finally {
+                suppliers.forEach(Copy::release);
+            }
+        }
+
+        private void close() {
             synchronized (LoaderCopies.this) {
-                if (library != null) {
-                    library.close();
-                }
-                bytes.close();
-                if (count.decrementAndGet() == 0 && session != null) {
-                    Session last = session;
+                loaded.remove(this);
+                load.close();
+                Session last = session;
+                if (last != null && loaded.isEmpty()) {
                     session = null;
                     last.close();
                 }
             }
-            needed.forEach(Copy::release);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.agent.hook;
 
+import static dev.tenon.agent.copy.Dependencies.canonicalPathOf;
 import static dev.tenon.agent.hook.JdkAccess.method;
 
 import dev.tenon.agent.copy.Copy;
@@ -7,7 +8,6 @@ import dev.tenon.agent.copy.Dependencies;
 import dev.tenon.agent.copy.LoaderCopies;
 import dev.tenon.agent.copy.NoExec;
 import java.io.File;
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
@@ -99,14 +99,6 @@ final class LibraryLookups {
         }
         String name = (String) library;
         return name.contains("/") ? canonicalPathOf(new File(name)) : name.isEmpty() ? null : name;
-    }
-
-    private static @Nullable String canonicalPathOf(File file) {
-        try {
-            return file.getCanonicalPath();
-        } catch (IOException _) {
-            return null;
-        }
     }
 
     /** An arena runs its latest cleanup first, so the JDK has let go of the copy by the time that it is released. */
