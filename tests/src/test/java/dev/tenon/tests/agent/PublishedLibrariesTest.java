@@ -153,7 +153,7 @@ class PublishedLibrariesTest {
 
     private static Outcome work(String option) {
         Stream<String> jvm =
-                Stream.of(option, "--enable-native-access=ALL-UNNAMED", "-Xmx48m", "-cp", classPath, "Work");
+                Stream.of(option, "--enable-native-access=ALL-UNNAMED", "-Xmx96m", "-cp", classPath, "Work");
         return AgentFixture.java(
                 shop, Stream.concat(jvm, Stream.of(LIBRARIES.split(" "))).toArray(String[]::new));
     }
