@@ -109,6 +109,7 @@ class AgentTest {
                 "lookupsShareALibraryUntilTheLastArenaCloses",
                 "aLookupSharesWithSystemLoadAndOutlastsTheLoader",
                 "aLookupSearchesTheLibraryPath",
+                "loadingAgainAndAgainLeavesNoMapping",
                 "whatJniOnLoadThrowsIsPassedOn",
                 "destructorsRunAfterShutdownHooks");
     }

@@ -199,6 +199,24 @@ final class Scenarios {
         }
     }
 
+    /** The system's loader leaves something of a file mapped when it fails. */
+    static void loadingAgainAndAgainLeavesNoMapping() throws Throwable {
+        List<Long> mappings = new ArrayList<>();
+        for (int round = 0; round < 3; round++) {
+            loaded("System", "counter");
+            awaitUnloading("counter");
+            for (String name : List.of(library("plain"), "libonpath.so")) {
+                try (Arena arena = Arena.ofConfined()) {
+                    call(SymbolLookup.libraryLookup(name, arena), "plain");
+                }
+            }
+            mappings.add(Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                    .filter(line -> line.contains("/no exec/"))
+                    .count());
+        }
+        say(mappings.getLast() - mappings.getFirst());
+    }
+
     static void whatJniOnLoadThrowsIsPassedOn() {
         say(failureOf(() -> loaded("System", "throwing")));
     }

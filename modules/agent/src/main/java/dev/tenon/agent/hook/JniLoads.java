@@ -53,10 +53,9 @@ final class JniLoads {
             if (earlier != null && GIVEN.containsKey(earlier.loadedAs())) {
                 return LOAD.invoke(libraries, caller, earlier.loadedAs(), false);
             }
-            String need =
-                    isBuiltIn || copies.isEmpty() || has(libraries, path) ? null : copies.neededBy(new File(path));
-            if (need != null) {
-                return loadCopy(libraries, caller, copies, new Obstacle(path, need, null));
+            Obstacle foreseen = isBuiltIn ? null : foresee(libraries, caller, copies, path);
+            if (foreseen != null) {
+                return loadCopy(libraries, caller, copies, foreseen);
             }
             try {
                 return LOAD.invoke(libraries, caller, path, isBuiltIn);
@@ -65,15 +64,25 @@ final class JniLoads {
                 if (reason == null) {
                     throw refusal;
                 }
-                return loadCopy(libraries, caller, copies, new Obstacle(path, reason, refusal));
+                return loadCopy(libraries, caller, copies, Obstacle.after(refusal, path, reason));
             }
         } finally {
             UNLOCK.invokeExact(path);
         }
     }
 
-    private static boolean has(Object libraries, String path) throws IllegalAccessException {
-        return ((Map<?, ?>) BY_PATH.get(libraries)).containsKey(path);
+    private static @Nullable Obstacle foresee(
+            Object libraries, @Nullable Class<?> caller, LoaderCopies copies, String path)
+            throws IllegalAccessException {
+        if ((copies.isEmpty() && !NoExec.hasBeenMet()) || ((Map<?, ?>) BY_PATH.get(libraries)).containsKey(path)) {
+            return null;
+        }
+        String mount = NoExec.certainObstacleTo(path);
+        if (mount != null) {
+            return new Obstacle(path, mount, () -> LOAD.invoke(libraries, caller, path, false));
+        }
+        String need = copies.neededBy(new File(path));
+        return need == null ? null : new Obstacle(path, need, null);
     }
 
     /** The JDK's words are always English. What the system's loader has said follows the path, in any language. */

@@ -14,6 +14,8 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ final class LibraryLookups {
     private static final String NAME = "libraryLookup";
     private static final MethodHandle OPEN =
             method(SymbolLookup.class, NAME, Object.class, BiFunction.class, Arena.class);
+
+    /** Names with no folder. Until the JDK has failed for one, it may stand for a library that is loaded already. */
+    private static final Set<String> REFUSED_NAMES = ConcurrentHashMap.newKeySet();
 
     private LibraryLookups() {}
 
@@ -42,9 +47,11 @@ final class LibraryLookups {
             throw new NullPointerException();
         }
         LoaderCopies copies = LoaderCopies.of(caller == null ? null : caller.getClassLoader());
-        Copy own = copies.isEmpty() ? null : holdOwn(library, copies);
-        if (own != null) {
-            return openCopy(own, arena);
+        Copy foreseen = copies.isEmpty() && !NoExec.hasBeenMet()
+                ? null
+                : holdForeseen(library, copies, () -> OPEN.invoke(library, opener, arena));
+        if (foreseen != null) {
+            return openCopy(foreseen, arena);
         }
         try {
             return (SymbolLookup) OPEN.invokeExact(library, opener, arena);
@@ -53,27 +60,37 @@ final class LibraryLookups {
         }
     }
 
-    /** Where another class loader has the file, the JDK would succeed, and give that one's variables. */
-    private static @Nullable Copy holdOwn(Object library, LoaderCopies copies) {
+    /** The loader's own copy comes first. Where another has the file, the JDK would succeed, and give its variables. */
+    private static @Nullable Copy holdForeseen(Object library, LoaderCopies copies, Obstacle.Attempt jdk) {
         String name = nameOf(library);
         Copy own = name == null ? null : copies.hold(name);
         String path = own == null ? pathOf(name) : null;
-        String need = path == null ? null : copies.neededBy(new File(path));
-        return path == null || need == null ? own : hold(copies, new Obstacle(path, need, null));
+        if (path == null) {
+            return own;
+        }
+        String mount = path.equals(name) || REFUSED_NAMES.contains(name) ? NoExec.certainObstacleTo(path) : null;
+        if (mount != null) {
+            Copy shared = Copy.holdAny(path);
+            return shared != null ? shared : hold(copies, new Obstacle(path, mount, jdk));
+        }
+        String need = copies.neededBy(new File(path));
+        return need == null ? null : hold(copies, new Obstacle(path, need, null));
     }
 
     private static Copy holdInstead(Object library, LoaderCopies copies, IllegalArgumentException refusal) {
         String name = nameOf(library);
-        Copy shared = name == null ? null : Copy.holdAny(name);
-        if (shared != null) {
-            return shared;
-        }
         String path = pathOf(name);
         String reason = path == null ? null : NoExec.obstacleTo(new File(path));
-        if (path == null || reason == null) {
+        if (reason != null && name != null && !name.equals(path)) {
+            REFUSED_NAMES.add(name);
+        }
+        Copy shared = name == null ? null : Copy.holdAny(path == null ? name : path);
+        if (shared != null) {
+            return shared;
+        } else if (path == null || reason == null) {
             throw refusal;
         }
-        return hold(copies, new Obstacle(path, reason, refusal));
+        return hold(copies, Obstacle.after(refusal, path, reason));
     }
 
     private static Copy hold(LoaderCopies copies, Obstacle obstacle) {
