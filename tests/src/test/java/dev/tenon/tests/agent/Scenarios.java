@@ -125,9 +125,13 @@ final class Scenarios {
             say(call(byPath, "count"), function.byteSize(), byPath.find("absent"), guest.starts());
         }
         say(function.scope().isAlive(), new File("counter.unloaded").delete());
-        Arena closed = Arena.ofConfined();
-        closed.close();
-        say(failureOf(() -> guest.lookUp(library("plain"), closed)).getClass());
+        say(failureOf(() -> guest.lookUp(library("plain"), closedArena())).getClass());
+    }
+
+    private static Arena closedArena() {
+        try (Arena arena = Arena.ofConfined()) {
+            return arena;
+        }
     }
 
     static void aLookupSharesWithSystemLoadAndOutlastsTheLoader() throws Throwable {
