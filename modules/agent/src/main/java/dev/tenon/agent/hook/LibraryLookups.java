@@ -27,6 +27,8 @@ final class LibraryLookups {
     private static final String NAME = "libraryLookup";
     private static final MethodHandle OPEN =
             method(SymbolLookup.class, NAME, Object.class, BiFunction.class, Arena.class);
+    private static final MethodHandle DLOPEN =
+            method(JdkAccess.type("jdk.internal.loader.RawNativeLibraries"), "load", String.class);
 
     /** Names with no folder. Until the JDK has failed for one, it may stand for a library that is loaded already. */
     private static final Set<String> REFUSED_NAMES = ConcurrentHashMap.newKeySet();
@@ -118,14 +120,29 @@ final class LibraryLookups {
         return name.contains("/") ? canonicalPathOf(new File(name)) : name.isEmpty() ? null : name;
     }
 
+    /** What the JDK opens a name with. */
+    private static final class ByName implements BiFunction<Object, String, @Nullable Object> {
+        @Override
+        public @Nullable Object apply(Object libraries, String name) {
+            try {
+                return DLOPEN.invoke(libraries, name);
+            } catch (RuntimeException | Error e) {
+                throw e;
+            } catch (Throwable e) {
+                throw new LinkageError(name, e);
+            }
+        }
+    }
+
     /** An arena runs its latest cleanup first, so the JDK has let go of the copy by the time that it is released. */
-    private static SymbolLookup openCopy(Copy copy, Arena arena) {
+    private static SymbolLookup openCopy(Copy copy, Arena arena) throws Throwable {
         try {
             var _ = MemorySegment.NULL.reinterpret(arena, _ -> copy.release());
         } catch (RuntimeException | Error e) {
             copy.release();
             throw e;
         }
-        return SymbolLookup.libraryLookup(copy.loadedAs(), arena);
+        // The public method would come back to this hook.
+        return (SymbolLookup) OPEN.invoke(copy.loadedAs(), new ByName(), arena);
     }
 }
