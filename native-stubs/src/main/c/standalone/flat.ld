@@ -6,6 +6,8 @@ SECTIONS {
         . = ALIGN(8);
         PROVIDE(unwind_data = .);
         *(.eh_frame .xdata)
+        . = ALIGN(8);
+        PROVIDE(after_code = .);
     }
     /* Nothing may be left that needs writing to, or relocating. */
     .unsupported : { *(.data .data.* .bss .bss.* .got) }

@@ -81,7 +81,7 @@ final class GateBatch {
         byte[] bytes = template;
         if (bytes == null) {
             boolean windows = Standalone.isWindows(host);
-            bytes = Standalone.code(host, "gates");
+            bytes = Standalone.code(host.classifier(), "gates");
             long javaVm = Standalone.javaVm(host);
             MemorySegment errno =
                     Linker.nativeLinker().defaultLookup().findOrThrow(windows ? "_errno" : "__errno_location");

@@ -42,7 +42,7 @@ final class LastHook implements Runnable, Executor {
     /** Does nothing if it is too late, or if the JDK or the system refuses. The host must stay open meanwhile. */
     static void install(NativeHost host) {
         try {
-            byte[] bytes = Standalone.code(host, "system_hook");
+            byte[] bytes = Standalone.code(host.classifier(), "system_hook");
             long javaVm = Standalone.javaVm(host);
             CodeMemory memory = host.memory();
             List<Block> blocks = memory.allocate(Reach.NEAR_C_LIBRARY, List.of(new Need(Pool.CODE, bytes.length, 1)));

@@ -11,17 +11,17 @@ import java.lang.foreign.ValueLayout;
 import java.util.Optional;
 
 /** What the host needs to run native code of its own, which no session links: the bytes, and the JVM that they call. */
-final class Standalone {
+public final class Standalone {
     private static volatile long javaVm;
 
     private Standalone() {}
 
-    static byte[] code(NativeHost host, String name) {
-        Optional<byte[]> code = StandaloneCode.read(host.classifier(), name);
+    public static byte[] code(String classifier, String name) {
+        Optional<byte[]> code = StandaloneCode.read(classifier, name);
         if (code.isEmpty()) {
             throw Origin.NONE.error(
                     Problem.Kind.UNSUPPORTED,
-                    "this build of tenon-stubs has no " + name + ".bin for " + host.classifier(),
+                    "this build of tenon-stubs has no " + name + ".bin for " + classifier,
                     "hint: build Tenon where that host's cross compiler is installed, as docs/hosts.md says");
         }
         return code.get();

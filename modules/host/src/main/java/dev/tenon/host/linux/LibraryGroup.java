@@ -46,12 +46,7 @@ final class LibraryGroup implements LoadedGroup {
      * @param lazy whether a function may stay unbound until it is called
      */
     void load(boolean fix, boolean lazy) throws DlHandle.Refusal {
-        LoaderCallback early = new LoaderCallback() {
-            @Override
-            void run() throws DlHandle.Refusal {
-                beforeConstructors();
-            }
-        };
+        LoaderCallback early = null;
         SyntheticDso exports = request.global() ? null : Interposers.load(request);
         try (Arena arena = Arena.ofConfined();
                 AnonymousFile placer = placer(arena)) {
@@ -59,7 +54,14 @@ final class LibraryGroup implements LoadedGroup {
             if (placer != null) {
                 writer.need(placer.path()); // Last, and so relocated first.
             }
-            if (request.beforeConstructors() != null || placer != null || hasCopies()) {
+            writer.runFirst(Renamer.codeFor(request.arrivals()));
+            if (request.beforeConstructors() != null || placer != null) {
+                early = new LoaderCallback() {
+                    @Override
+                    void run() throws DlHandle.Refusal {
+                        beforeConstructors();
+                    }
+                };
                 writer.callFirst(early.address(arena));
             }
             open(lazy);
@@ -70,7 +72,9 @@ final class LibraryGroup implements LoadedGroup {
         }
         // After a failure the libraries stay: their constructors have run, and their destructors might call what is not
         // there.
-        early.throwIfFailed();
+        if (early != null) {
+            early.throwIfFailed();
+        }
         arrived = Arrivals.admit(request.arrivals(), lazy ? dso().file().name() : null);
     }
 
@@ -86,15 +90,6 @@ final class LibraryGroup implements LoadedGroup {
             written.close();
             throw e;
         }
-    }
-
-    private boolean hasCopies() {
-        for (Arrival arrival : request.arrivals()) {
-            if (arrival.copy() != null) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** A synthetic DSO whose relocation puts the libraries' static TLS in holes; or null if there are none. */
@@ -159,12 +154,6 @@ final class LibraryGroup implements LoadedGroup {
     }
 
     private void beforeConstructors() throws DlHandle.Refusal {
-        for (Arrival arrival : request.arrivals()) {
-            long map = arrival.copy() == null ? 0 : LinkMap.named(arrival.path());
-            if (map != 0) {
-                LinkMap.rename(map, arrival.name());
-            }
-        }
         for (long map : placed) {
             StaticTls.fill(map);
         }

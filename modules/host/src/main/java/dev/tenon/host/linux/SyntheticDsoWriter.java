@@ -28,6 +28,7 @@ final class SyntheticDsoWriter {
     private static final int PT_GNU_EH_FRAME = 0x6474e550;
     private static final int PT_GNU_STACK = 0x6474e551;
     private static final int PF_R = 4;
+    private static final int PF_RX = 5;
     private static final int PF_RW = 6;
 
     private static final int DT_NEEDED = 1;
@@ -39,13 +40,14 @@ final class SyntheticDsoWriter {
     private static final int DT_RELAENT = 9;
     private static final int DT_STRSZ = 10;
     private static final int DT_SYMENT = 11;
+    private static final int DT_INIT = 12;
     private static final int DT_SONAME = 14;
     private static final int DT_RPATH = 15;
     private static final int DT_INIT_ARRAY = 25;
     private static final int DT_INIT_ARRAYSZ = 27;
     private static final int DT_FLAGS_1 = 0x6ffffffb;
     private static final int DF_1_INITFIRST = 0x20;
-    private static final int MAX_FIXED_TAGS = 13;
+    private static final int MAX_FIXED_TAGS = 14;
 
     private static final int GLOBAL_OBJECT = 0x11;
     private static final int GLOBAL_FUNC = 0x12;
@@ -65,6 +67,7 @@ final class SyntheticDsoWriter {
     private long base;
     private long reserved;
     private long initializer;
+    private byte[] code = {};
     private @Nullable ByteBuffer tlsImage;
     private long tlsSize;
     private long tlsAlignment = 1;
@@ -151,6 +154,11 @@ final class SyntheticDsoWriter {
         initializer = function;
     }
 
+    /** Has the loader run this code of the synthetic DSO's own earlier still. Not for one that reserves a range. */
+    void runFirst(byte[] standalone) {
+        code = standalone;
+    }
+
     /** Has the loader call a function when it has applied the relocations that were asked for so far. */
     void callWhileRelocating(long function) {
         ask(LinuxMachine.OWN.absolute, symbol("__tenon_resolver", GLOBAL_IFUNC, SHN_ABS, function, 0));
@@ -226,13 +234,18 @@ final class SyntheticDsoWriter {
         int stringsAt = hashAt + (2 + 2 * symbolCount) * Integer.BYTES;
         int tlsAt = Math.toIntExact(Alignment.roundUp(stringsAt + stringsSize, tlsAlignment));
         int size = Math.addExact(tlsAt, tlsImage == null ? 0 : tlsImage.limit());
+        int codeAt = code.length == 0 ? size : Math.toIntExact(Alignment.roundUp(size, Syscalls.PAGE));
 
-        ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer out = ByteBuffer.allocate(codeAt + code.length).order(ByteOrder.LITTLE_ENDIAN);
         out.position(HEADER_SIZE);
         segment(out, PT_LOAD, PF_RW, 0, size, size, Syscalls.PAGE);
         if (reserved != 0) {
             segment(out, PT_LOAD, PF_R, Syscalls.PAGE, 0, reserved, Syscalls.PAGE);
             segment(out, PT_GNU_EH_FRAME, PF_R, Syscalls.PAGE, 0, reserved, Integer.BYTES);
+        }
+        if (code.length != 0) {
+            segment(out, PT_LOAD, PF_RX, codeAt, code.length, code.length, Syscalls.PAGE);
+            out.put(codeAt, code);
         }
         segment(out, PT_DYNAMIC, PF_RW, dynamicAt, symbolsAt - dynamicAt, symbolsAt - dynamicAt, Long.BYTES);
         segment(out, PT_GNU_STACK, PF_RW, 0, 0, 0, 16); // Without it the loader makes every stack executable.
@@ -243,6 +256,7 @@ final class SyntheticDsoWriter {
         header(out, (out.position() - HEADER_SIZE) / PROGRAM_HEADER_SIZE);
         out.putLong(INITIALIZER_AT, initializer);
         dynamic(out.position(dynamicAt), symbolsAt, relocationsAt, hashAt, stringsAt);
+        initializers(out, codeAt);
         tables(out.position(symbolsAt), hashAt);
         return out.put(stringsAt, strings, 0, stringsSize).array();
     }
@@ -275,11 +289,19 @@ final class SyntheticDsoWriter {
                     .putLong(ROW_SIZE);
             out.putLong(DT_RELASZ).putLong(hashAt - relocationsAt);
         }
+    }
+
+    private void initializers(ByteBuffer out, int codeAt) {
+        if (code.length != 0) {
+            out.putLong(DT_INIT).putLong(base + codeAt);
+        }
         if (initializer != 0) {
             out.putLong(DT_INIT_ARRAY)
                     .putLong(base + INITIALIZER_AT)
                     .putLong(DT_INIT_ARRAYSZ)
                     .putLong(Long.BYTES);
+        }
+        if (code.length != 0 || initializer != 0) {
             out.putLong(DT_FLAGS_1).putLong(DF_1_INITFIRST);
         }
     }
