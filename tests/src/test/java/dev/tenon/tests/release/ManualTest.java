@@ -15,11 +15,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ManualTest {
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
+    private static final Pattern CODE = Pattern.compile("`[^`\n]+`");
 
     @ParameterizedTest
     @MethodSource("dev.tenon.tests.support.Page#all")
     void everyLinkLeadsToAFileAndAHeading(Page page) {
-        for (MatchResult link : LINK.matcher(page.text()).results().toList()) {
+        for (MatchResult link : LINK.matcher(CODE.matcher(page.text()).replaceAll("")).results().toList()) {
             Path target = link.group(1).isEmpty() ? page.file() : page.file().resolveSibling(link.group(1));
             assertThat(target).exists();
             if (link.group(2) != null) {

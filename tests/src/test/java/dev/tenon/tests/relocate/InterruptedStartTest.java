@@ -49,7 +49,8 @@ class InterruptedStartTest extends RelocatorFixture {
         SessionContext session = fake(SessionContext.class, (_, _, _) -> null);
         Executor executor = fake(Executor.class, (_, method, arguments) -> switch (method.getName()) {
             case "getLong" -> longAt((long) arguments[0]);
-            case "call" -> call((long) arguments[0]);
+            case "callAsGuest" -> call((long) arguments[0]);
+            case "threads" -> null;
             default -> throw new UnsupportedOperationException(method.getName());
         });
         return new Execution(session, executor, new EmptyRuntime(session), context).lifecycle();
