@@ -20,7 +20,8 @@ class ManualTest {
     @ParameterizedTest
     @MethodSource("dev.tenon.tests.support.Page#all")
     void everyLinkLeadsToAFileAndAHeading(Page page) {
-        for (MatchResult link : LINK.matcher(CODE.matcher(page.text()).replaceAll("")).results().toList()) {
+        for (MatchResult link :
+                LINK.matcher(CODE.matcher(page.text()).replaceAll("")).results().toList()) {
             Path target = link.group(1).isEmpty() ? page.file() : page.file().resolveSibling(link.group(1));
             assertThat(target).exists();
             if (link.group(2) != null) {
