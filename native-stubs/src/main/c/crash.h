@@ -38,6 +38,12 @@ void __tenon_expect_crash(void);
 void __tenon_expect_no_crash(void);
 _Noreturn void __tenon_crash(int number, siginfo_t *info, void *context);
 
+/* loader_arguments.c */
+void __tenon_give_loader_arguments(char **vector);
+
+/* main_stack.c */
+void __tenon_note_main_stack(void);
+
 /* signal_stacks.c */
 void __tenon_guard_main_stack(void);
 void __tenon_leave_main_stack(void);

@@ -53,12 +53,7 @@ static void keep_only_file(Dl_info *info, const ElfW(Sym) *symbol) {
 
 int __tenon_dladdr(const void *address, Dl_info *info) {
     const ElfW(Sym) *symbol = NULL;
-    if (!real_dladdr1(address, info, &symbol, RTLD_DL_SYMENT)) {
-        Dl_info far = {0}; /* A large array lies outside every slab. */
-        if (!ask(ADDRESS, address, &far)) return 0;
-        *info = far;
-        return 1;
-    }
+    if (!real_dladdr1(address, info, &symbol, RTLD_DL_SYMENT)) return 0;
     if (symbol && symbol->st_shndx == SHN_LOOS) keep_only_file(info, symbol);
     if (!info->dli_sname) ask(ADDRESS, address, info);
     return 1;

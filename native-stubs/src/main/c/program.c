@@ -96,6 +96,7 @@ void __tenon_program_prepare(char **arguments, char **environment, uint64_t igno
             real_sigaction(number, &fresh, NULL);
     }
     __tenon_expect_crash();
+    __tenon_note_main_stack();
     __tenon_guard_main_stack();
     __tenon_take_crash_signals(jvm);
     sigset_t quit;
@@ -104,6 +105,7 @@ void __tenon_program_prepare(char **arguments, char **environment, uint64_t igno
     pthread_sigmask(SIG_UNBLOCK, &quit, NULL);
     setlocale(LC_ALL, "C");
     environ = environment;
+    __tenon_give_loader_arguments(arguments);
     program_invocation_name = arguments[0];
     program_invocation_short_name = strrchr(arguments[0], '/') ? strrchr(arguments[0], '/') + 1 : arguments[0];
 }

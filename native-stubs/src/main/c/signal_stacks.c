@@ -12,6 +12,7 @@ enum { GUARD = 64 << 10, SIZE = GUARD + (256 << 10), LEAST_GAP = 64 << 10, MOST_
 
 int real_sigaltstack(const stack_t *, stack_t *) REAL(sigaltstack);
 int real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) REAL(pthread_create);
+int real_getattr(pthread_t, pthread_attr_t *) REAL(pthread_getattr_np);
 int real_thrd_create(thrd_t *, thrd_start_t, void *) REAL(thrd_create);
 
 /* At the top of a new thread's second stack, until it starts. */
@@ -94,7 +95,7 @@ static void reserve_gap_below_stack(void) {
     pthread_attr_t attributes;
     void *low;
     size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+    if (real_getattr(pthread_self(), &attributes) != 0) return;
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;

@@ -6,6 +6,7 @@
  */
 #include "machine.h"
 #include "ranges.h"
+#include "unit.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -48,8 +49,8 @@ static struct range stack_of(pid_t thread, uintptr_t pointer) {
     uintptr_t start = (pointer - mapping->start > RED_ZONE ? pointer - RED_ZONE : mapping->start) & -sizeof(uintptr_t);
     syscall(SYS_get_robust_list, thread, &record, &size);
     if (record > pointer && record < mapping->end) return (struct range){start, record};
-    extern void *__libc_stack_end;
-    int first = (uintptr_t)__libc_stack_end >= pointer && (uintptr_t)__libc_stack_end < mapping->end;
+    extern void *first_stack_end REAL(__libc_stack_end);
+    int first = (uintptr_t)first_stack_end >= pointer && (uintptr_t)first_stack_end < mapping->end;
     return first ? (struct range){start, mapping->end} : (struct range){0, 0};
 }
 
@@ -129,9 +130,9 @@ static enum outcome scan_waiting(pid_t thread, uint64_t switches, uintptr_t poin
     return stack.end ? SCANNED : NO_PROOF;
 }
 
-/* Borrows a signal that nothing uses, until the scan ends. */
+/* Borrows a signal that nothing uses, until the scan ends. A goroutine's own stack has no room for a handler. */
 static int borrow_signal(void) {
-    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART}, before;
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK}, before;
     sigfillset(&ours.sa_mask);
     for (int number = SIGRTMAX - 3; !scan.signal && number >= SIGRTMIN; number--) {
         if (sigaction(number, NULL, &before) != 0 || before.sa_handler != SIG_DFL) continue;

@@ -11,7 +11,7 @@ final class InertOptions {
     /** These take a value only after an equals sign. */
     private static final Set<String> FLAGS = words("""
             s S x X E g v t strip-all strip-debug discard-all discard-locals export-dynamic no-export-dynamic \
-            pie no-pie pic-executable build-id eh-frame-hdr no-eh-frame-hdr relax no-relax sort-common \
+            build-id eh-frame-hdr no-eh-frame-hdr relax no-relax sort-common \
             enable-new-dtags disable-new-dtags no-undefined no-undefined-version undefined-version \
             allow-shlib-undefined no-allow-shlib-undefined no-copy-dt-needed-entries no-add-needed \
             Bsymbolic Bsymbolic-functions Bno-symbolic fatal-warnings no-fatal-warnings warn-common warn-once \

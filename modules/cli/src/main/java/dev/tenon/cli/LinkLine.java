@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param programName the first file or library, for {@code argv[0]}
  * @param required the names of {@code -u}
+ * @param lowAddresses whether {@code -no-pie} holds
  * @param dependentLibraries whether the libraries that inputs ask for themselves are linked
  * @param lazy whether functions are linked at their first call
  * @param watch whether sources and objects are replaced when they change
@@ -22,6 +23,7 @@ record LinkLine(
         List<String> required,
         List<String> wrapped,
         boolean gcSections,
+        boolean lowAddresses,
         boolean allowDuplicates,
         boolean dependentLibraries,
         boolean lazy,

@@ -31,6 +31,7 @@ final class LinkerParser {
     private @Nullable String programName;
     private @Nullable Path mapFile;
     private boolean gcSections;
+    private boolean lowAddresses;
     private boolean watch;
     private boolean stats;
     private boolean allowDuplicates;
@@ -88,6 +89,7 @@ final class LinkerParser {
                 required,
                 wrapped,
                 gcSections,
+                lowAddresses,
                 allowDuplicates,
                 dependentLibraries,
                 everywhere.contains(InputOption.LAZY),
@@ -175,6 +177,8 @@ final class LinkerParser {
             case "end-lib" -> modes.endLib();
             case "gc-sections", "dead_strip" -> gcSections = true;
             case "no-gc-sections" -> gcSections = false;
+            case "no-pie", "nopie" -> lowAddresses = true;
+            case "pie", "pic-executable" -> lowAddresses = false;
             case "allow-multiple-definition" -> allowDuplicates = true;
             case "dependent-libraries" -> dependentLibraries = true;
             case "no-dependent-libraries" -> dependentLibraries = false;

@@ -88,6 +88,9 @@ final class Linking {
         if (line.gcSections()) {
             options.add(LibraryOption.gcSections(roots));
         }
+        if (line.lowAddresses()) {
+            options.add(LibraryOption.LOW_ADDRESSES);
+        }
         if (!line.dependentLibraries()) {
             options.add(LibraryOption.dependentLibraries(new PassOver()));
         }

@@ -22,6 +22,12 @@ public sealed interface LibraryOption permits Options.Setting {
      */
     LibraryOption SHADOWING = Options.Shadowing.SHADOWING;
 
+    /**
+     * ELF objects lie in the first 2 GiB, as with {@code -no-pie}, so code may keep their addresses in 32 bits. Without
+     * this they lie there only if a relocation needs it.
+     */
+    LibraryOption LOW_ADDRESSES = Options.Placement.LOW_ADDRESSES;
+
     /** Folders that {@link Library#addLibrary} and linker scripts search before the system's, as with {@code -L}. */
     static LibraryOption searchPath(Collection<Path> folders) {
         return new Options.SearchPath(List.copyOf(folders));

@@ -25,6 +25,12 @@ public interface Block {
      */
     void describeFrames(long offset, long length, long[] frames, int count, Block descriptions);
 
+    /**
+     * Lets code in this block find these thread-locals as its module's, until they are closed. Blocks may share a module,
+     * which shows only the first; that is certain to be this one after {@link CodeMemory#allocateApart}.
+     */
+    default void showThreadLocals(DynamicLoader.TlsBlock threadLocals) {}
+
     /** Where to name addresses of this block, and of those that were allocated with it; null if the system cannot. */
     default @Nullable AddressNames names() {
         return null;

@@ -40,6 +40,11 @@ public interface CodeMemory {
     /** Allocates blocks within reach of each other, all or none. Their contents are unspecified. */
     List<Block> allocate(Reach reach, List<Need> needs);
 
+    /** The same, in what the system takes for a module that holds nothing else. That costs time and address space. */
+    default List<Block> allocateApart(Reach reach, List<Need> needs) {
+        return allocate(reach, needs);
+    }
+
     /** Allocates a block within reach of another. */
     Block allocateNear(Block neighbour, Need need);
 

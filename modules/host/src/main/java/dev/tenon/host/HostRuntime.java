@@ -57,21 +57,30 @@ public abstract class HostRuntime implements RuntimeSymbols {
     }
 
     /** Their {@code argv}. */
-    public synchronized long argumentVector() {
-        if (argumentVector == 0) {
-            Program program = session.program();
-            argumentVector = program == null
-                    ? ProcessName.VECTOR
-                    : NativeMemory.stringArray(Arena.global(), program.arguments());
+    public long argumentVector() {
+        synchronized (this) {
+            if (argumentVector == 0) {
+                Program program = session.program();
+                argumentVector = program == null ? ProcessName.VECTOR : newArgumentVector(program);
+            }
+            return argumentVector;
         }
-        return argumentVector;
+    }
+
+    /** Lays a program's {@code argv} out as the system would. */
+    protected long newArgumentVector(Program program) {
+        return NativeMemory.stringArray(Arena.global(), program.arguments());
+    }
+
+    /** The array of variables that a program starts with. */
+    protected long firstEnvironment(Program program) {
+        return NativeMemory.stringArray(Arena.global(), program.environment());
     }
 
     /** Calls the helper that makes the process look as if it had just been started for the session's program. */
     public void prepareProgram(long jvmFaultHandler) {
         long prepare = helper("__tenon_program_prepare");
-        long environment = NativeMemory.stringArray(
-                Arena.global(), Objects.requireNonNull(session.program()).environment());
+        long environment = firstEnvironment(Objects.requireNonNull(session.program()));
         SecondCore.fixThreads();
         host.call(prepare, argumentVector(), environment, signalsToIgnore(), jvmFaultHandler);
     }

@@ -144,11 +144,16 @@ public final class BatchLinker implements Linker {
         }
         batch.reached(SymbolState.RESOLVED); // Every unit has an image, and every definition its address.
 
-        // Loading a shared library runs its constructors. So it waits if the link may yet fail, or if they may call
-        // this batch; the batch is then relocated without it first, and again just before they run.
+        // Loading a shared library runs its constructors. So it waits if the link may yet fail or begin again, or if
+        // they may call this batch; the batch is then relocated without it first, and again just before they run.
         boolean loadLate = batch.isTrial() || batch.hasUndefined();
+        boolean startsLibraries = false;
         for (Linkage part : parts) {
             loadLate |= part.survey();
+            startsLibraries |= part.startsLibraries();
+        }
+        for (int i = 0; startsLibraries && !loadLate && i < parts.size(); i++) {
+            loadLate = parts.get(i).mayMove();
         }
         for (int i = 0; !loadLate && i < parts.size(); i++) {
             parts.get(i).loadLibraries(null);
@@ -173,6 +178,12 @@ public final class BatchLinker implements Linker {
             part.copyAndRelocate(errors);
         }
         errors.throwIfAny();
+        for (Linkage part : parts) {
+            if (part.isStale()) {
+                emit(batch, parts);
+                return;
+            }
+        }
     }
 
     private static void loadLate(Batch batch, List<Linkage> parts) {

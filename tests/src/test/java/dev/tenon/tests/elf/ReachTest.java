@@ -4,6 +4,7 @@ import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Session;
 import dev.tenon.tests.command.Toolbox;
 import java.nio.file.Path;
@@ -88,8 +89,78 @@ class ReachTest extends Toolbox {
 
     @Test
     void instructionThatIsNotKnownForCertainIsRefusedNamingTheFlag() {
-        assembly("main", ".globl main\nmain: mov $stdout, %eax\nret");
+        assembly("main", ".globl main\nmain: mov $stdout, %eax\nret\n.byte 0x06, 0x07");
         assertThat(errorsOf("run -no-pie main.o")).contains("main.o:(.text+0x1)", "'stdout'", "for certain", "-fPIC");
+    }
+
+    @Test
+    void assemblyWithNoSizesReachesALibrarysVariables() {
+        assembly("main", """
+                .globl main
+                main: push %rax
+                    mov $'a', %edi
+                    mov stdout(%rip), %rsi
+                    call fputc
+                again: mov $'b', %edi
+                    mov stdout, %rsi
+                    call fputc
+                    pop %rcx
+                    xor %eax, %eax
+                    ret""");
+        assertPrints("-no-pie main.o", "ab");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-fPIC", "-fno-pic"})
+    void libraryFunctionThatNeedsAStubHasOneAddress(String flag) {
+        c("twice", "int twice(int x) { return 2 * x; }", "-fPIC");
+        shared("twice");
+        assembly("table", """
+                .section .rodata
+                .globl table
+                table: .long puts, twice, signal
+                .text
+                .globl in_code
+                in_code: mov $twice, %eax
+                    ret
+                    .byte 0x06, 0x07""");
+        c("main", """
+                extern unsigned table[];
+                int twice(int);
+                void *in_code(void), *volatile stored = puts;
+                __thread void *volatile own = twice;
+                static void *at(int i) { return (void *)(uintptr_t)table[i]; }
+                int main(void) {
+                    printf("%d%d%d%d ", at(0) == puts, at(0) == stored, at(1) == own, in_code() == twice);
+                    printf("%d %d", at(2) == signal, ((int (*)(int))at(1))(21));
+                }""", flag);
+        assertPrints("-no-pie main.o table.o ./libtwice.so", "1111 1 42");
+    }
+
+    @Test
+    void noPieIsUndoneByALaterPie() {
+        c("main", "int main(void) { printf(\"%d\", (uintptr_t)main < 1u << 31); }");
+        assertPrints("-no-pie main.o", "1");
+        assertPrints("-no-pie -pie main.o", "0");
+    }
+
+    @Test
+    void embedderAsksForLowAddresses() {
+        try (Session session = Session.open()) {
+            Library library = session.newLibrary("low", LibraryOption.LOW_ADDRESSES);
+            library.add(c("low", "int value = 7; int run(void) { return fileno(stderr) + value; }"));
+            assertThat(callInt(library, "run")).isEqualTo(9);
+            assertThat(library.findOrThrow("run").address()).isLessThan(1L << 31);
+            assertThat(library.findOrThrow("value").address()).isLessThan(1L << 31);
+        }
+    }
+
+    @Test
+    void libraryStartsOnceThoughTheProgramHasToMove() {
+        c("loud", "__attribute__((constructor)) static void start(void) { puts(\"start\"); } int zero;", "-fPIC");
+        shared("loud");
+        c("main", "extern int zero; int table[4]; int main(int c, char **v) { return table[c] + zero; }", "-fno-pic");
+        assertSame(shop.tenon("run main.o ./libloud.so"), runNatively("-no-pie main.o ./libloud.so"));
     }
 
     /** Calls an object's run once the stacks of 200 threads lie between libc and what is loaded next. */

@@ -186,7 +186,7 @@ final class LoneUnit implements BatchUnit, Platform.PlatformUnit, Batch, Batch.P
 
     @Override
     public LibrarySettings settings() {
-        return new LibrarySettings(RuntimeUse.NONE, List.of(), List.of(), List.of(), null, null, null, false);
+        return new LibrarySettings(RuntimeUse.NONE, List.of(), List.of(), List.of(), null, null, null, false, false);
     }
 
     @Override

@@ -19,7 +19,8 @@ public record LibrarySettings(
         @Nullable List<String> gcRoots,
         @Nullable Arena arena,
         @Nullable DependentLibraries dependentLibraries,
-        boolean shadowing) {
+        boolean shadowing,
+        boolean lowAddresses) {
 
     /** How much of the C runtime references may search. */
     public enum RuntimeUse {

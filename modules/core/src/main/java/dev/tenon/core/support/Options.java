@@ -43,6 +43,10 @@ public final class Options {
         SHADOWING
     }
 
+    public enum Placement implements Setting {
+        LOW_ADDRESSES
+    }
+
     public record SearchPath(List<Path> folders) implements Setting {}
 
     public record RunPath(List<Path> folders) implements Setting {}
@@ -107,12 +111,15 @@ public final class Options {
         List<String> gcRoots = null;
         Arena arena = null;
         boolean shadowing = false;
+        boolean low = false;
         DependentLibraries policy = null;
         for (LibraryOption option : options) {
             if (Objects.requireNonNull(option) instanceof RuntimeChoice choice) {
                 runtime = choice == RuntimeChoice.NO_C_RUNTIME ? RuntimeUse.NONE : RuntimeUse.MINIMAL;
             } else if (option == Shadowing.SHADOWING) {
                 shadowing = true;
+            } else if (option == Placement.LOW_ADDRESSES) {
+                low = true;
             } else if (option instanceof SearchPath path) {
                 searchPath.addAll(path.folders());
             } else if (option instanceof RunPath path) {
@@ -128,6 +135,6 @@ public final class Options {
                 arena = tiedTo.arena();
             }
         }
-        return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy, shadowing);
+        return new LibrarySettings(runtime, searchPath, runPath, wrapped, gcRoots, arena, policy, shadowing, low);
     }
 }

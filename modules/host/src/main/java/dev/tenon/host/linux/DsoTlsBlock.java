@@ -20,6 +20,7 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
     private final DynamicLoader loader;
     private final SyntheticDso dso;
     private volatile TlsAddress start;
+    private volatile @Nullable ProgramHeaders shownIn;
 
     private DsoTlsBlock(DynamicLoader loader, SyntheticDso dso, TlsAddress start) {
         this.loader = loader;
@@ -120,8 +121,18 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
         }
     }
 
+    /** Has a slab show the block as its own for as long as both are there, and says whether it could. */
+    boolean showIn(ProgramHeaders headers) {
+        shownIn = headers.showThreadLocals(dso, start.module()) ? headers : null;
+        return shownIn != null;
+    }
+
     @Override
     public void close() {
+        ProgramHeaders headers = shownIn;
+        if (headers != null) {
+            headers.hideThreadLocals();
+        }
         if (!start.isFixed()) {
             dso.close();
             return;

@@ -1,27 +1,28 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory;
-import dev.tenon.stubs.libc.LibC;
 
-/** Zero-fill in a mapping of its own, which is freed as a whole. */
+/** Zero-fill in a mapping of its own, which is freed as a whole. It is a synthetic DSO, so that collectors scan it. */
 final class FarBlock implements CodeMemory.FarMemory {
-    private final long mapping;
-    private final long mappingSize;
+    private final SyntheticDso dso;
     private final long address;
     private final long size;
-    private final long cleanup;
 
     FarBlock(long size, long alignment) {
         this.size = size;
-        mappingSize = size + alignment;
-        mapping = Syscalls.mapZeros(0, mappingSize);
-        address = Alignment.roundUp(mapping, alignment);
+        SyntheticDsoWriter writer = new SyntheticDsoWriter();
+        writer.reserve(0, size + alignment, 0);
         try {
-            cleanup = LibcCleanups.unmap(mapping, mappingSize);
+            dso = SyntheticDso.load(writer, "linked-data");
+        } catch (DlHandle.Refusal refusal) {
+            throw refusal.toFailure("cannot map " + size + " bytes of memory");
+        }
+        try {
+            address = Alignment.roundUp(Syscalls.mapZeros(dso.address() + Syscalls.PAGE, size + alignment), alignment);
+            new ProgramHeaders(dso).markWritable(ProgramHeaders.RESERVED);
         } catch (RuntimeException | Error e) {
-            LibC.munmap(mapping, mappingSize);
+            dso.close();
             throw e;
         }
     }
@@ -38,7 +39,6 @@ final class FarBlock implements CodeMemory.FarMemory {
 
     @Override
     public void free() {
-        UnloadCleanups.cancel(cleanup);
-        LibC.munmap(mapping, mappingSize);
+        dso.close();
     }
 }

@@ -4,6 +4,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
+import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.Request;
@@ -48,8 +49,13 @@ final class GlibcRuntime extends HostRuntime {
     /** It is in neither archive, and every program would open both for it, since Tenon's helpers have cleanups. */
     private static final String C_PERSONALITY = "__gcc_personality_v0";
 
-    /** The functions that must not show a program how its crash would be reported, nor stand in the way of that. */
+    /** A collector scans from its own frame up to this variable's value, which must be on the stack of {@code main}. */
+    private static final String STACK_END = "__libc_stack_end";
+
+    /** What describes that stack, and the functions that must not show how a crash would be reported, nor prevent that. */
     private static final Map<String, String> INTERPOSERS = Map.of(
+            STACK_END, "__tenon_program_stack_end",
+            "pthread_getattr_np", "__tenon_program_getattr",
             "sigaction", "__tenon_program_sigaction",
             "signal", "__tenon_program_signal",
             "bsd_signal", "__tenon_program_signal",
@@ -154,7 +160,7 @@ final class GlibcRuntime extends HostRuntime {
 
     @Override
     public boolean programUsesLoader() {
-        return helpers().state(SCOPE).orElse(null) == SymbolState.INITIALIZED;
+        return isStarted(SCOPE);
     }
 
     /** Fills in the scope's words: a handle for all names, one for RTLD_NEXT, the run path and the program's name. */
@@ -239,12 +245,20 @@ final class GlibcRuntime extends HostRuntime {
         if (library == null) {
             return 0;
         }
-        return part == Part.C ? systemAddress(library, name) : standInFor(name, library.find(name));
+        return standInFor(name, part == Part.C ? super.systemAddress(library, name) : library.find(name));
     }
 
+    /** A program gets the same with {@code -lc} on its line as without. */
     @Override
     public long systemAddress(SharedLibrary part, String name) {
-        return standInFor(name, super.systemAddress(part, name));
+        String interposer = policy.actsAsExecutable() ? INTERPOSERS.get(name) : null;
+        return interposer != null && isStarted(interposer)
+                ? helper(interposer)
+                : standInFor(name, super.systemAddress(part, name));
+    }
+
+    private boolean isStarted(String helper) {
+        return helpers().state(helper).orElse(null) == SymbolState.INITIALIZED;
     }
 
     /** Code that may be unloaded starts its threads and sets its keys through the registry. */
@@ -347,15 +361,35 @@ final class GlibcRuntime extends HostRuntime {
         List<Export> exports = new ArrayList<>();
         for (Map.Entry<String, String> interposer :
                 policy.actsAsExecutable() ? INTERPOSERS.entrySet() : Set.<Map.Entry<String, String>>of()) {
-            if (helpers().state(interposer.getValue()).orElse(null) == SymbolState.INITIALIZED) {
-                exports.add(new Export(interposer.getKey(), helper(interposer.getValue()), 0, true));
+            if (isStarted(interposer.getValue())) {
+                boolean function = !interposer.getKey().equals(STACK_END);
+                exports.add(new Export(interposer.getKey(), helper(interposer.getValue()), 0, function));
             }
         }
         return exports;
     }
 
     @Override
+    public long argumentVector() {
+        return policy.actsAsExecutable() ? super.argumentVector() : StartVector.forGuests(environ());
+    }
+
+    @Override
+    protected long newArgumentVector(Program program) {
+        return StartVector.forProgram(program.arguments(), program.environment());
+    }
+
+    @Override
+    protected long firstEnvironment(Program program) {
+        return StartVector.environmentOf(argumentVector(), argumentCount());
+    }
+
+    @Override
     public long environment() {
+        return policy.actsAsExecutable() ? environ() : StartVector.environmentOf(argumentVector(), argumentCount());
+    }
+
+    private long environ() {
         return host.getLong(function("environ"));
     }
 

@@ -3,6 +3,7 @@ package dev.tenon.host.linux;
 import static dev.tenon.host.linux.Syscalls.PAGE;
 
 import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.common.BlockPool;
@@ -22,11 +23,14 @@ final class Slab implements BlockPool.Backing {
     final UnwindTable unwindTable;
     final SlabSymbols symbols;
     final ForkWatch forks;
+    final ProgramHeaders headers;
 
     /** Bytes that are allocated. */
     long used;
     /** Whether it is to go once it is empty, since freed memory is lost to a tool, or for lack of heap. */
     boolean retired;
+    /** Whether it is one part's alone. */
+    boolean apart;
 
     private final SyntheticDso dso;
     private final Sizes sizes;
@@ -46,7 +50,7 @@ final class Slab implements BlockPool.Backing {
     /** Reserves a slab, at this address if it is free. */
     static SyntheticDso reserve(long address, Sizes sizes) {
         SyntheticDsoWriter writer = new SyntheticDsoWriter();
-        writer.reserve(address, sizes.total() - PAGE);
+        writer.reserve(address, sizes.total() - PAGE, UnwindTable.sizeFor(sizes.code()));
         try {
             return SyntheticDso.load(writer);
         } catch (DlHandle.Refusal refusal) {
@@ -69,6 +73,11 @@ final class Slab implements BlockPool.Backing {
         SlabSymbols attached = null;
         try {
             LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
+            headers = new ProgramHeaders(dso);
+            headers.addSegment(ProgramHeaders.CODE, ProgramHeaders.PF_RX, code, sizes.code());
+            headers.addSegment(ProgramHeaders.CONSTANTS, ProgramHeaders.PF_R, constants, sizes.constants());
+            headers.addSegment(ProgramHeaders.DATA, ProgramHeaders.PF_RW, data, PAGE);
+            headers.resize(ProgramHeaders.RESERVED, code - table);
             unwindTable = new UnwindTable(table, code, sizes.code());
             pools.put(Pool.CODE, new BlockPool(this, Pool.CODE, code, writeAddress, sizes.code()));
             pools.put(
@@ -105,7 +114,7 @@ final class Slab implements BlockPool.Backing {
     }
 
     boolean serves(Reach wanted, CodeMapping how) {
-        return reach == wanted && mapping == how;
+        return reach == wanted && mapping == how && !apart;
     }
 
     /** Takes note of forks, and frees what was kept for children that have gone. Never throws. */
@@ -132,7 +141,7 @@ final class Slab implements BlockPool.Backing {
 
     /** Whether all that has been freed can be used again. */
     boolean isIntact() {
-        return !retired && (quarantine == null || quarantine.isEmpty());
+        return !retired && !apart && (quarantine == null || quarantine.isEmpty());
     }
 
     BlockPool pool(Pool kind) {
@@ -150,6 +159,7 @@ final class Slab implements BlockPool.Backing {
     void close() {
         LibC.__cxa_finalize(forkCounters);
         unmapWritable();
+        headers.close();
         symbols.detach();
         dso.close();
         symbols.unmap();
@@ -167,10 +177,15 @@ final class Slab implements BlockPool.Backing {
         return PAGE;
     }
 
-    /** Linux supplies a page when it is first touched. */
+    /** Linux supplies a page when it is first touched. The data's segment grows, so that collectors scan no more. */
     @Override
     public long commit(BlockPool pool, long from, long to) {
-        return pool.size;
+        if (pool.address != pool(Pool.DATA).address) {
+            return pool.size;
+        }
+        long size = Alignment.roundUp(to, PAGE);
+        headers.resize(ProgramHeaders.DATA, size);
+        return size;
     }
 
     /** The mapping stays in one piece. */

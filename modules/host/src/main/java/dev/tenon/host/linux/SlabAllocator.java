@@ -6,6 +6,7 @@ import dev.tenon.host.AddressNames;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
+import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.host.common.BlockPool;
 import dev.tenon.host.common.FreeList;
 import dev.tenon.stubs.libc.LibC;
@@ -73,6 +74,11 @@ final class SlabAllocator implements CodeMemory {
             }
 
             @Override
+            public List<Block> allocateApart(Reach reach, List<Need> needs) {
+                return allocateInNewSlab(mapping, reach, needs, true);
+            }
+
+            @Override
             public Block allocateNear(Block neighbour, Need need) {
                 return SlabAllocator.this.allocateNear(neighbour, need);
             }
@@ -94,6 +100,11 @@ final class SlabAllocator implements CodeMemory {
         return allocateAs(CodeMapping.SHARED_FILE, reach, needs);
     }
 
+    @Override
+    public List<Block> allocateApart(Reach reach, List<Need> needs) {
+        return allocateInNewSlab(CodeMapping.SHARED_FILE, reach, needs, true);
+    }
+
     private List<Block> allocateAs(CodeMapping mapping, Reach reach, List<Need> needs) {
         synchronized (this) {
             watchForks();
@@ -105,7 +116,12 @@ final class SlabAllocator implements CodeMemory {
                 }
             }
         }
+        return allocateInNewSlab(mapping, reach, needs, false);
+    }
+
+    private List<Block> allocateInNewSlab(CodeMapping mapping, Reach reach, List<Need> needs, boolean apart) {
         Slab slab = newSlab(reach, mapping, needs);
+        slab.apart = apart;
         try {
             synchronized (this) {
                 List<Block> blocks = Objects.requireNonNull(allocateIn(slab, needs), "a new slab has room");
@@ -350,6 +366,14 @@ final class SlabAllocator implements CodeMemory {
         @Override
         public void describeFrames(long from, long length, long[] frames, int count, Block descriptions) {
             slab.unwindTable.describe(offset + (int) from, (int) length, frames, count, offset, descriptions.address());
+        }
+
+        @Override
+        public void showThreadLocals(TlsBlock block) {
+            if (!((DsoTlsBlock) block).showIn(slab.headers) && slab.apart) {
+                throw Origin.NONE.error(
+                        Problem.Kind.UNSUPPORTED, "this C library cannot show linked thread-locals to a collector");
+            }
         }
 
         @Override

@@ -116,6 +116,18 @@ final class StaticTls {
         }
     }
 
+    /** Where a {@code link_map} has its block's number, given one with a known block; or 0. Needs no lock. */
+    static int offsetOfModule(long map, long image, long size, long module) {
+        for (int at = SEARCH_TO; at >= SEARCH_FROM; at -= Long.BYTES) {
+            if (NativeMemory.getLong(map + at + IMAGE) == image
+                    && NativeMemory.getLong(map + at + BLOCK_SIZE) == size
+                    && NativeMemory.getLong(map + at + MODULE) == module) {
+                return at + MODULE;
+            }
+        }
+        return 0;
+    }
+
     /** The end of each block that is in use, by its start. */
     private static NavigableMap<Long, Long> blocks() {
         TreeMap<Long, Long> blocks = new TreeMap<>();

@@ -1,5 +1,9 @@
 package dev.tenon.host.linux;
 
+import static dev.tenon.host.linux.ProgramHeaders.PF_RX;
+import static dev.tenon.host.linux.ProgramHeaders.PF_R;
+import static dev.tenon.host.linux.ProgramHeaders.PF_RW;
+
 import dev.tenon.host.Alignment;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.NativeMemory;
@@ -14,22 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** Writes the smallest ELF shared object that makes the dynamic loader do what is wanted of it. */
 final class SyntheticDsoWriter {
     private static final int ET_DYN = 3;
-    private static final int HEADER_SIZE = 64;
-    private static final int PROGRAM_HEADER_SIZE = 56;
-    private static final int MAX_PROGRAM_HEADERS = 6;
+    static final int HEADER_SIZE = 64;
+    static final int PROGRAM_HEADER_SIZE = 56;
+    private static final int MAX_PROGRAM_HEADERS = 9;
     private static final int ROW_SIZE = 24; // Of a symbol, and of a relocation.
     private static final int ROW_WORDS = ROW_SIZE / Long.BYTES;
     private static final int INITIALIZER_AT = HEADER_SIZE + MAX_PROGRAM_HEADERS * PROGRAM_HEADER_SIZE;
     private static final int ANSWERS_AT = INITIALIZER_AT + Long.BYTES;
 
-    private static final int PT_LOAD = 1;
+    static final int PT_LOAD = 1;
     private static final int PT_DYNAMIC = 2;
-    private static final int PT_TLS = 7;
+    static final int PT_TLS = 7;
     private static final int PT_GNU_EH_FRAME = 0x6474e550;
     private static final int PT_GNU_STACK = 0x6474e551;
-    private static final int PF_R = 4;
-    private static final int PF_RX = 5;
-    private static final int PF_RW = 6;
 
     private static final int DT_NEEDED = 1;
     private static final int DT_HASH = 4;
@@ -66,6 +67,7 @@ final class SyntheticDsoWriter {
 
     private long base;
     private long reserved;
+    private long unwindTableSize;
     private long initializer;
     private byte[] code = {};
     private @Nullable ByteBuffer tlsImage;
@@ -127,10 +129,14 @@ final class SyntheticDsoWriter {
         }
     }
 
-    /** Reserves a range that follows the first page, and begins with its unwind table. The address is only a hint. */
-    void reserve(long address, long size) {
+    /**
+     * Reserves a range that follows the first page. The address is only a hint. A range for code begins with its unwind
+     * table, and has spare {@link ProgramHeaders}.
+     */
+    void reserve(long address, long size, long unwindTableSize) {
         base = address;
         reserved = size;
+        this.unwindTableSize = unwindTableSize;
     }
 
     boolean reserves() {
@@ -241,7 +247,10 @@ final class SyntheticDsoWriter {
         segment(out, PT_LOAD, PF_RW, 0, size, size, Syscalls.PAGE);
         if (reserved != 0) {
             segment(out, PT_LOAD, PF_R, Syscalls.PAGE, 0, reserved, Syscalls.PAGE);
-            segment(out, PT_GNU_EH_FRAME, PF_R, Syscalls.PAGE, 0, reserved, Integer.BYTES);
+        }
+        if (unwindTableSize != 0) {
+            out.position(HEADER_SIZE + (ProgramHeaders.THREAD_LOCALS + 1) * PROGRAM_HEADER_SIZE);
+            segment(out, PT_GNU_EH_FRAME, PF_R, Syscalls.PAGE, 0, unwindTableSize, Integer.BYTES);
         }
         if (code.length != 0) {
             segment(out, PT_LOAD, PF_RX, codeAt, code.length, code.length, Syscalls.PAGE);

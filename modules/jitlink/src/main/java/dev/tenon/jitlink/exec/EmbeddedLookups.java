@@ -89,7 +89,7 @@ final class EmbeddedLookups {
         return 0;
     }
 
-    /** Fills in a {@code Dl_info}: the file's name, its base, the symbol's name and its address. */
+    /** Fills in a {@code Dl_info}: the file's name, the symbol's name and its address. It has the base already. */
     private long describe(long address, long info) {
         for (BatchUnit unit : execution.session().linkedUnits()) {
             Image image = unit.image();
@@ -98,9 +98,6 @@ final class EmbeddedLookups {
             }
             int entry = unit.entryAt(address);
             if (entry >= 0 || (image instanceof ObjectImage object ? object.owns(address) : image.contains(address))) {
-                if (execution.executor().getLong(info + 8) == 0 && image instanceof ObjectImage object) {
-                    execution.executor().putLong(info + 8, object.part().memory.imageBase());
-                }
                 execution.executor().putLong(info, string(image, unit.origin().file()));
                 execution.executor().putLong(info + 16, entry < 0 ? 0 : string(image, unit.nameOf(entry)));
                 execution.executor().putLong(info + 24, entry < 0 ? 0 : image.addressOf(entry));

@@ -11,7 +11,9 @@ import dev.tenon.jitlink.memory.Got;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.memory.PartMemory;
 import dev.tenon.jitlink.memory.PartSyntheticSections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +34,21 @@ public final class PartLink {
     public final Plt plt;
     public final ThreadLocalBlock threadLocals;
 
+    /** The far functions whose address is that of their stub. */
+    public final Set<String> canonicalFunctions = new HashSet<>(0);
+
+    /** Whether one of those was found after references to it may have been written. */
+    public boolean isStale;
+
     private @Nullable MergedConstants mergedConstants;
 
-    /** Lays the live sections out, and allocates their memory. */
-    public PartLink(LinkContext context, LibraryState library, List<PlacedObject> objects, boolean trial) {
+    /**
+     * Lays the live sections out, and allocates their memory.
+     *
+     * @param apart whether the system must see the part as a module of its own
+     */
+    public PartLink(
+            LinkContext context, LibraryState library, List<PlacedObject> objects, boolean apart, boolean trial) {
         this.context = context;
         this.library = library;
         this.objects = objects;
@@ -43,7 +56,7 @@ public final class PartLink {
         this.trial = trial;
         placer = new SectionPlacer(objects, context.machine());
         try {
-            memory = new PartMemory(context.target().memory(), library.reach, placer.layout);
+            memory = new PartMemory(context.target().memory(), library.reach, apart, placer.layout);
         } catch (LinkException noRoom) {
             throw Oversize.blame(noRoom, objects);
         }

@@ -39,6 +39,7 @@ public final class ThreadLocalBlock {
     private boolean placed;
     private boolean initialValuesLackAddresses;
     private boolean exported;
+    private boolean stale;
 
     ThreadLocalBlock(PartLink link) {
         this.link = link;
@@ -86,13 +87,18 @@ public final class ThreadLocalBlock {
         exported = true;
     }
 
+    /** Notes that an address among the initial values may have changed. */
+    public void markStale() {
+        stale = true;
+    }
+
     /**
      * The buffer into which the block's initial values are to be relocated for {@link #place}; null if there is no
      * block, or it is final.
      */
     public @Nullable ByteBuffer newInitialValues() {
         SectionPlacer placer = link.placer;
-        if (placer.tlsSize == 0 || (placed && (exported || !initialValuesLackAddresses))) {
+        if (placer.tlsSize == 0 || (placed && (exported || !(initialValuesLackAddresses || stale)))) {
             return null;
         }
         if (placer.tlsSize > MAX_SIZE) {
@@ -106,13 +112,16 @@ public final class ThreadLocalBlock {
     /** Makes the block, in place of any earlier one. The loader copies the initial values at once. */
     public void place(ByteBuffer initial, boolean mayHavePlaceholders) {
         placed = true;
+        stale = false;
         initialValuesLackAddresses = false;
         for (int at = 0; mayHavePlaceholders && at <= initial.limit() - Long.BYTES; at++) {
             initialValuesLackAddresses |= LibraryImage.isPlaceholder(initial.getLong(at));
         }
         if (!link.trial) {
             link.linked.closeThreadLocals();
-            link.linked.threadLocals = allocate(initial);
+            TlsBlock block = allocate(initial);
+            link.linked.threadLocals = block;
+            link.memory.showThreadLocals(block);
             for (PlacedObject object : link.objects) {
                 object.image().threadLocalRanges = rangesOf(object);
             }

@@ -11,6 +11,16 @@ public interface Linkage {
     /** Finds what the part needs of the system's loader, and says whether the batch must be relocated before that. */
     boolean survey();
 
+    /** Whether loading the part's shared libraries runs constructors. */
+    default boolean startsLibraries() {
+        return false;
+    }
+
+    /** Whether relocating may find that the part must lie elsewhere, which begins the link again. Slow. */
+    default boolean mayMove() {
+        return false;
+    }
+
     /**
      * Loads the part's shared libraries, if it has any.
      *
@@ -22,6 +32,9 @@ public interface Linkage {
 
     /** Writes the sections, and shows their frames to the unwinder. May be repeated. */
     void copyAndRelocate(LinkErrors errors);
+
+    /** Whether writing has changed an address that was already written, so that the last two steps must be repeated. */
+    boolean isStale();
 
     /** The sections will not be written again, and none has run. May be repeated. */
     void complete();

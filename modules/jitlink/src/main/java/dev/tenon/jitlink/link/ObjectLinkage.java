@@ -15,6 +15,7 @@ import dev.tenon.jitlink.layout.LiveSections;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.ObjectFile;
+import dev.tenon.jitlink.relocate.CanonicalStubs;
 import dev.tenon.jitlink.relocate.FormatRules;
 import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.relocate.SectionWriter;
@@ -53,6 +54,11 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
     /** The format's own passes over these objects, which run after those of plugins. */
     protected List<PassRunner.BuiltIn> passesFor(List<PlacedObject> placed) {
         return List.of();
+    }
+
+    /** Whether the part's code takes the module that it lies in for its own, with all that is in it. */
+    protected boolean needsOwnModule() {
+        return false;
     }
 
     /** Adds the part's steps to take at start. Its objects have their addresses. */
@@ -105,7 +111,7 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
                 versions.put(placed, new Version(placed, succession));
             }
         }
-        link = new PartLink(context, library, objects, trial);
+        link = new PartLink(context, library, objects, needsOwnModule(), trial);
         link.assignAddresses();
         for (Map.Entry<PlacedObject, Version> version : versions.entrySet()) {
             version.getValue().attachTo(version.getKey());
@@ -130,6 +136,10 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
             passes.advanceTo(LinkPass.Stage.BEFORE_FIX_UP, link);
         }
         if (link != null) {
+            link.isStale = false;
+            if (!link.canonicalFunctions.isEmpty()) {
+                CanonicalStubs.redirectReferences(link);
+            }
             SectionWriter.writeThreadLocals(link, this, errors);
         }
     }
@@ -139,6 +149,11 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
         if (link != null) {
             lacksAddresses = SectionWriter.write(link, this, errors) || link.threadLocals.lacksAddresses();
         }
+    }
+
+    @Override
+    public final boolean isStale() {
+        return link != null && link.isStale;
     }
 
     @Override

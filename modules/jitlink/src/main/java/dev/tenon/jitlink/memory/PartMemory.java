@@ -14,6 +14,7 @@ import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.CodeMemory.Need;
 import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.DynamicLoader.TlsBlock;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -48,19 +49,22 @@ public final class PartMemory {
     private int leaving;
     private boolean whole = true;
 
-    /** The layout's last slice is the common one. */
-    public PartMemory(CodeMemory memory, CodeMemory.Reach reach, Layout layout) {
+    /**
+     * The layout's last slice is the common one.
+     *
+     * @param apart see {@link CodeMemory#allocateApart}
+     */
+    public PartMemory(CodeMemory memory, CodeMemory.Reach reach, boolean apart, Layout layout) {
         this.memory = memory;
         this.layout = layout;
         runs = new int[layout.slices()];
         origins[ZEROS] = Alignment.roundUp(layout.size(DATA), layout.alignment(ZEROS));
         long dataAlignment = Math.max(layout.alignment(DATA), layout.alignment(ZEROS));
-        List<Block> allocated = memory.allocate(
-                reach,
-                List.of(
-                        new Need(Pool.CODE, layout.size(CODE), layout.alignment(CODE)),
-                        new Need(Pool.CONSTANTS, layout.size(CONSTANTS), layout.alignment(CONSTANTS)),
-                        new Need(Pool.DATA, origins[ZEROS] + layout.size(ZEROS), dataAlignment)));
+        List<Need> needs = List.of(
+                new Need(Pool.CODE, layout.size(CODE), layout.alignment(CODE)),
+                new Need(Pool.CONSTANTS, layout.size(CONSTANTS), layout.alignment(CONSTANTS)),
+                new Need(Pool.DATA, origins[ZEROS] + layout.size(ZEROS), dataAlignment));
+        List<Block> allocated = apart ? memory.allocateApart(reach, needs) : memory.allocate(reach, needs);
         for (int segment = 0; segment < SEGMENTS; segment++) {
             blocks[segment] = allocated.get(Math.min(segment, DATA));
         }
@@ -150,6 +154,11 @@ public final class PartMemory {
     /** See {@link Block#describeFrames}. Offsets count from the start of the code and of the constants. */
     public void describeFrames(int slice, long[] frames, int count) {
         blocks[CODE].describeFrames(layout.start(slice, CODE), length(slice, CODE), frames, count, blocks[CONSTANTS]);
+    }
+
+    /** See {@link Block#showThreadLocals}. */
+    public void showThreadLocals(TlsBlock threadLocals) {
+        blocks[CODE].showThreadLocals(threadLocals);
     }
 
     /** Whether a slice can be given names, and has none. */

@@ -1,7 +1,10 @@
 package dev.tenon.jitlink.relocate;
 
+import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.StubDefinitions;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.jitlink.layout.LibraryImage;
@@ -18,14 +21,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Deals with 32-bit fields that cannot hold their target. A native linker moves the target instead, with a copy
  * relocation or a canonical PLT entry; a library that is running cannot be told of that. So the instruction is
- * rewritten to use the true address, and everything keeps one identity.
+ * rewritten to use the true address, and everything keeps one identity. Only a function's address that cannot be
+ * rewritten is left to {@link CanonicalStubs}.
  */
 public final class FarTargets {
     /** The most that a handler's {@code std::type_info} is read for, which is that of a pointer. */
@@ -66,7 +68,7 @@ public final class FarTargets {
         } else if (placed.sections.isUnwindData(site.section()) && placed.isGlobal(site.symbol())) {
             redirect(far, copyForUnwinder(site, target));
         } else {
-            refuse(far, "the field is data, and not an instruction that could be rewritten");
+            useCanonicalStubOrRefuse(far, "the field is data, and not an instruction that could be rewritten");
         }
     }
 
@@ -119,46 +121,23 @@ public final class FarTargets {
         if (inCode.isEmpty()) {
             return;
         }
-        NavigableMap<Long, Long> functions = functionsOf(placed);
-        frames.addFunctionsTo(functions);
-        Map<Long, List<Far>> byFunction = new LinkedHashMap<>();
+        CodeRuns runs = new CodeRuns(placed, frames);
+        Map<List<Long>, List<Far>> byRun = new LinkedHashMap<>();
         for (Far far : inCode) {
-            Site site = far.site();
-            Map.Entry<Long, Long> function = functions.floorEntry(site.address());
-            long sectionStart = placed.address(site.section());
-            if (function == null
-                    || function.getKey() < sectionStart
-                    || site.address() + Integer.BYTES - function.getKey() > function.getValue()
-                    || function.getValue() > sectionStart + placed.sections.size(site.section()) - function.getKey()) {
+            AddressRange run = runs.around(far.site());
+            if (run == null) {
                 useStubOrRefuse(far, "it is in no function of known size, so its instruction is not known for certain");
             } else {
-                byFunction.putIfAbsent(function.getKey(), new ArrayList<>());
-                byFunction.getOrDefault(function.getKey(), List.of()).add(far);
+                List<Long> bounds = List.of(run.start(), run.end()); // A record's first hash costs milliseconds.
+                byRun.putIfAbsent(bounds, new ArrayList<>());
+                byRun.getOrDefault(bounds, List.of()).add(far);
             }
         }
         inCode.clear();
-        for (Map.Entry<Long, List<Far>> function : byFunction.entrySet()) {
-            rewrite(
-                    function.getKey(),
-                    functions.getOrDefault(function.getKey(), 0L).intValue(),
-                    function.getValue(),
-                    code);
+        for (Map.Entry<List<Long>, List<Far>> run : byRun.entrySet()) {
+            long start = run.getKey().getFirst();
+            rewrite(start, (int) (run.getKey().getLast() - start), run.getValue(), code);
         }
-    }
-
-    private static NavigableMap<Long, Long> functionsOf(PlacedObject placed) {
-        NavigableMap<Long, Long> sizeByAddress = new TreeMap<>();
-        for (int symbol = 0; symbol < placed.symbols.count(); symbol++) {
-
-            int section = placed.symbols.section(symbol);
-            if (placed.symbols.kind(symbol) == SymbolList.FUNCTION
-                    && section > 0
-                    && placed.segments[section] == Layout.CODE
-                    && placed.symbols.size(symbol) > 0) {
-                sizeByAddress.put(placed.address(section) + placed.symbols.value(symbol), placed.symbols.size(symbol));
-            }
-        }
-        return sizeByAddress;
     }
 
     private void rewrite(long function, int size, List<Far> fars, ByteBuffer code) {
@@ -197,8 +176,28 @@ public final class FarTargets {
         if (branch && isFunction(site, far.target())) {
             redirect(far, link.plt.stubFor(far.target()));
         } else {
+            useCanonicalStubOrRefuse(far, reason);
+        }
+    }
+
+    private void useCanonicalStubOrRefuse(Far far, String reason) {
+        Site site = far.site();
+        PlacedObject placed = site.placed();
+        String name = placed.isGlobal(site.symbol()) ? placed.unit.nameOf(placed.entryOf(site.symbol())) : null;
+        if (name != null
+                && (link.canonicalFunctions.contains(name) || (!isOwnCode(site) && isFunction(site, far.target())))) {
+            redirect(far, CanonicalStubs.of(link, name, far.target()));
+        } else {
             refuse(far, reason);
         }
+    }
+
+    /** An earlier batch of the same library has the function's true address, which a stub would not equal. */
+    private static boolean isOwnCode(Site site) {
+        Batch.Definition target = targetOf(site);
+        return target != null
+                && (target.unit().image() instanceof ObjectImage || target.unit().image() instanceof StubDefinitions.Slots)
+                && ((PlatformUnit) target.unit()).library().equals(((PlatformUnit) site.placed().unit).library());
     }
 
     private boolean isFunction(Site site, long address) {

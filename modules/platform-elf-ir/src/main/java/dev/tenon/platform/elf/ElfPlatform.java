@@ -5,6 +5,7 @@ import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.Origin;
+import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.LinkingPlatform;
@@ -39,6 +40,9 @@ public final class ElfPlatform extends LinkingPlatform {
 
     @Override
     protected Linkage begin(Batch.Part part, LibraryState library, boolean trial) {
+        if (part.settings().lowAddresses()) {
+            library.reach = Reach.LOW;
+        }
         return new DynamicLinkage(execution(), part, library, sharedLibraries, trial);
     }
 

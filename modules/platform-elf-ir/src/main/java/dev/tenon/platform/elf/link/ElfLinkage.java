@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.link.Batch;
+import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.LinkContext;
 import dev.tenon.jitlink.layout.PartLink;
@@ -9,6 +10,7 @@ import dev.tenon.jitlink.link.ObjectLinkage;
 import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.jitlink.x86_64.X86;
+import dev.tenon.platform.elf.read.ElfObject;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,12 @@ public class ElfLinkage extends ObjectLinkage {
         return threadLocals;
     }
 
+    /** D's runtime keeps one record for each module, and takes the roots among thread-locals from its header. */
+    @Override
+    protected boolean needsOwnModule() {
+        return part.bindingOf("_d_dso_registry") != null;
+    }
+
     @Override
     protected void planStart(PartLink link) {
         threadLocals = new ThreadLocals(link);
@@ -35,6 +43,17 @@ public class ElfLinkage extends ObjectLinkage {
     protected boolean surveyFormat() {
         if (threadLocals != null) {
             threadLocals.survey();
+        }
+        return false;
+    }
+
+    @Override
+    public final boolean mayMove() {
+        PartLink link = link();
+        for (int i = 0; link != null && link.library.reach != Reach.LOW && i < link.objects.size(); i++) {
+            if (((ElfObject) link.objects.get(i).object).hasAbsoluteFields()) {
+                return true;
+            }
         }
         return false;
     }

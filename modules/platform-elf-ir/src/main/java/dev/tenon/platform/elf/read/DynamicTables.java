@@ -53,6 +53,7 @@ final class DynamicTables {
     private static final long DF_1_NOW = 1;
     private static final long DF_1_NODELETE = 8;
     private static final long DF_1_PIE = 0x08000000;
+    private static final int VER_NDX_GLOBAL = 1;
     private static final int VERSYM_HIDDEN = 0x8000;
     private static final int TAG_SIZE = 16;
     private static final String HASH_TABLE = "its hash table";
@@ -358,6 +359,18 @@ final class DynamicTables {
     String hiddenVersion(int symbol) {
         int version = versions == null ? 0 : versions.getChar(symbol * Short.BYTES);
         return version < VERSYM_HIDDEN ? null : versionNames.getOrDefault(version - VERSYM_HIDDEN, "");
+    }
+
+    /** Whether a definition is kept only for programs that were linked before the library had versions. */
+    boolean isUnversionedAlias(int symbol) {
+        return versions != null && versions.getChar(symbol * Short.BYTES) == (VERSYM_HIDDEN | VER_NDX_GLOBAL);
+    }
+
+    /** The version of a definition that a reference with no version gets; null if it has none, or is hidden. */
+    @Nullable
+    String defaultVersion(int symbol) {
+        int version = versions == null ? 0 : versions.getChar(symbol * Short.BYTES);
+        return version > VER_NDX_GLOBAL ? versionNames.get(version) : null;
     }
 
     LinkException corrupt(String how) {

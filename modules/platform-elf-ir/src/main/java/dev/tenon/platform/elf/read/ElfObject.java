@@ -226,6 +226,11 @@ public final class ElfObject implements ObjectFile {
     /** Code that is not position-independent decides where its whole library lies. */
     @Override
     public boolean needsEarlyLink() {
+        return hasAbsoluteFields() || ObjectFile.super.needsEarlyLink();
+    }
+
+    /** Whether some field has only 32 bits for a whole address. Reads every relocation. */
+    public boolean hasAbsoluteFields() {
         for (int section = 1; section < roles.length; section++) {
             ByteBuffer table = roles[section] == SectionRole.NONE ? NO_BYTES : sections.relocationTable(section);
             for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
@@ -234,7 +239,7 @@ public final class ElfObject implements ObjectFile {
                 }
             }
         }
-        return ObjectFile.super.needsEarlyLink();
+        return false;
     }
 
     @Override

@@ -39,6 +39,7 @@ public final class SharedObject implements Definitions {
     private final List<Integer> unique = new ArrayList<>(0);
     private final Map<Integer, Integer> symbolOfLoose = new HashMap<>(0);
     private List<SharedObject> indirect = List.of();
+    private final Map<String, String> aliased = new HashMap<>(0);
 
     /** The entries of the references that nothing satisfied when the library was made. */
     private final List<Integer> loose = new ArrayList<>();
@@ -68,6 +69,21 @@ public final class SharedObject implements Definitions {
                 budget.spend(symbols.names().length(symbols.count() - 1));
             }
         }
+        for (int symbol = 1; !aliased.isEmpty() && symbol < tables.symbols.count(); symbol++) {
+            String version = tables.defaultVersion(symbol);
+            if (version != null && aliased.containsKey(tables.symbols.name(symbol))) {
+                budget.spend(version.length());
+                aliased.put(tables.symbols.name(symbol), tables.symbols.name(symbol) + "@" + version);
+            }
+        }
+    }
+
+    /**
+     * The {@code name@version} to ask the system's loader for, where the plain name would get a hidden alias with no
+     * version. Other names are asked for plainly, so that a preloaded library can replace them.
+     */
+    public Map<String, String> defaultVersions() {
+        return aliased;
     }
 
     public Machine machine() {
@@ -107,6 +123,9 @@ public final class SharedObject implements Definitions {
         String version = section == Symbols.UNDEFINED ? null : tables.hiddenVersion(symbol);
         if (version != null) {
             symbols.add(table.name(symbol) + "@" + version, SymbolList.SHARED | table.kind(symbol), size);
+            if (tables.isUnversionedAlias(symbol)) {
+                aliased.put(table.name(symbol), table.name(symbol));
+            }
         } else if (section != Symbols.UNDEFINED) {
             symbols.add(nameAt, table.nameLength(nameAt), definitionFlags(table, symbol), size);
         } else if (binding == Binding.SYSTEM) {

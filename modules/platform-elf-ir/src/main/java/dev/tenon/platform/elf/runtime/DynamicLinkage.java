@@ -55,6 +55,11 @@ public final class DynamicLinkage extends ElfLinkage {
     }
 
     @Override
+    public boolean startsLibraries() {
+        return sharedLibraries.haveConstructors();
+    }
+
+    @Override
     public void loadLibraries(@Nullable Runnable relocateAgain) {
         sharedLibraries.load(link(), threadLocals(), callsBack, relocateAgain);
     }

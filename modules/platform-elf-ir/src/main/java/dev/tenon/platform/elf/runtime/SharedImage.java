@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,6 +47,7 @@ public final class SharedImage implements LibraryImage {
     private final LibraryState library;
     private final long[] addresses;
     private final boolean[] threadLocal;
+    private final Map<String, String> defaultVersions;
     private final String path;
     /** Where its names are looked up: while it is being loaded its group, and then the library itself. */
     private volatile @Nullable SharedLibrary scope;
@@ -74,13 +76,16 @@ public final class SharedImage implements LibraryImage {
         for (int entry = 0; entry < threadLocal.length; entry++) {
             threadLocal[entry] = (object.symbols().flags(entry) & SymbolList.THREAD_LOCAL) != 0;
         }
+        defaultVersions = object.defaultVersions();
         Path onDisk = object.input().path();
         String name = unit.origin().member().isEmpty()
                 ? unit.origin().file()
                 : unit.origin().member();
         soname = object.soname().isEmpty() ? name.substring(name.lastIndexOf('/') + 1) : object.soname();
         copy = onDisk == null ? loader.newCopy(name) : null;
-        path = copy != null ? copy.name() : loader.nameOf(Objects.requireNonNull(onDisk));
+        // Given its own file, the loader loads a second copy, which knows no thread-locals. The C library has its names.
+        boolean isLoader = binding == SharedObject.Binding.SYSTEM && soname.startsWith("ld-linux");
+        path = copy != null ? copy.name() : isLoader ? "libc.so.6" : loader.nameOf(Objects.requireNonNull(onDisk));
     }
 
     @Override
@@ -157,7 +162,9 @@ public final class SharedImage implements LibraryImage {
         if (supplanted != 0) {
             return supplanted;
         }
-        long address = binding == SharedObject.Binding.SYSTEM ? runtime.systemAddress(where, name) : where.find(name);
+        long address = binding == SharedObject.Binding.SYSTEM
+                ? runtime.systemAddress(where, name)
+                : where.find(defaultVersions.getOrDefault(name, name));
         return address != 0 ? address : BatchUnit.UNDEFINED;
     }
 

@@ -1,0 +1,3 @@
+int run(void);
+
+int main(void) { return run(); }
