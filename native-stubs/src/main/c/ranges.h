@@ -6,6 +6,9 @@ struct range {
     uintptr_t start, end;
 };
 
+/* How a scan has ended. ThreadScan.java has the same numbers. */
+enum verdict { PROVEN, THREADS_HIDDEN, THREAD_UNREAD, NO_FREE_SIGNAL, NO_ANSWER, FOREIGN_STACK };
+
 struct question {
     const struct range *ranges; /* in order, and apart */
     size_t count;

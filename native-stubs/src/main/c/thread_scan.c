@@ -17,13 +17,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { ATTEMPTS = 200, PAUSE_MICROSECONDS = 500, CHUNK_WORDS = 2048 };
+enum { ATTEMPTS = 200, PAUSE_MICROSECONDS = 500, POLL_MICROSECONDS = 20, CHUNK_WORDS = 2048 };
 
-enum outcome { SCANNED, AGAIN, NO_PROOF };
+/* The outcome for one thread is a verdict, or this. */
+enum { AGAIN = -1 };
 
 /* The caller lets one scan run at a time. */
 static struct {
@@ -32,9 +32,11 @@ static struct {
     size_t mapping_count;
     int memory, signal;
     volatile pid_t asked;
-    volatile enum outcome answer;
+    volatile int answer;
     sem_t answered;
 } scan;
+
+static pid_t this_thread(void) { return syscall(SYS_gettid); }
 
 static void note(const uintptr_t *words, size_t count, int of_scanner) {
     for (size_t i = 0; i < count; i++) note_address(&scan.question, as_code_address(words[i]), of_scanner);
@@ -54,10 +56,10 @@ static struct range stack_of(pid_t thread, uintptr_t pointer) {
     return first ? (struct range){start, mapping->end} : (struct range){0, 0};
 }
 
-static enum outcome scan_own_stack(uintptr_t pointer, int of_scanner) {
-    struct range stack = stack_of(gettid(), pointer);
+static int scan_own_stack(uintptr_t pointer, int of_scanner) {
+    struct range stack = stack_of(this_thread(), pointer);
     note((const uintptr_t *)stack.start, (stack.end - stack.start) / sizeof(uintptr_t), of_scanner);
-    return stack.end ? SCANNED : NO_PROOF;
+    return stack.end ? PROVEN : FOREIGN_STACK;
 }
 
 static __attribute__((noinline)) void answer(const mcontext_t *registers) {
@@ -69,7 +71,7 @@ static __attribute__((noinline)) void answer(const mcontext_t *registers) {
 
 /* It ends in a tail call, so that none of it is left to run once the scan has gone on. */
 static void on_signal(__attribute__((unused)) int number, __attribute__((unused)) siginfo_t *info, void *context) {
-    if (scan.asked != gettid()) return;
+    if (scan.asked != this_thread()) return;
     answer(&((ucontext_t *)context)->uc_mcontext);
     sem_post(&scan.answered);
 }
@@ -116,7 +118,7 @@ static int is_waiting(pid_t thread, uintptr_t *pointer, uintptr_t *counter) {
            sscanf(text, "%*u %*x %*x %*x %*x %*x %*x %lx %lx", pointer, counter) == 2;
 }
 
-static enum outcome scan_waiting(pid_t thread, uint64_t switches, uintptr_t pointer, uintptr_t counter) {
+static int scan_waiting(pid_t thread, uint64_t switches, uintptr_t pointer, uintptr_t counter) {
     static uintptr_t words[CHUNK_WORDS];
     struct range stack = stack_of(thread, pointer);
     note(&counter, 1, 0);
@@ -127,7 +129,7 @@ static enum outcome scan_waiting(pid_t thread, uint64_t switches, uintptr_t poin
     }
     /* If it has run meanwhile, it has been switched out once more since, or is running now. */
     if (!is_waiting(thread, &pointer, &counter) || status_of(thread).switches != switches) return AGAIN;
-    return stack.end ? SCANNED : NO_PROOF;
+    return stack.end ? PROVEN : FOREIGN_STACK;
 }
 
 /* Borrows a signal that nothing uses, until the scan ends. A goroutine's own stack has no room for a handler. */
@@ -142,50 +144,50 @@ static int borrow_signal(void) {
     return scan.signal;
 }
 
+/* It polls, since glibc before 2.30 times a semaphore only by a clock that may be set back. */
 static int await_answer(void) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_nsec += 10 * 1000 * PAUSE_MICROSECONDS;
-    deadline.tv_sec += deadline.tv_nsec / 1000000000;
-    deadline.tv_nsec %= 1000000000;
-    return sem_clockwait(&scan.answered, CLOCK_MONOTONIC, &deadline) == 0;
+    for (int pause = POLL_MICROSECONDS; sem_trywait(&scan.answered) != 0; pause *= 2) {
+        if (pause > 10 * PAUSE_MICROSECONDS) return 0;
+        usleep(pause);
+    }
+    return 1;
 }
 
-static enum outcome scan_running(pid_t thread, uint64_t blocked) {
-    if (!borrow_signal()) return NO_PROOF;
+static int scan_running(pid_t thread, uint64_t blocked) {
+    if (!borrow_signal()) return NO_FREE_SIGNAL;
     uint64_t bit = 1ull << (scan.signal - 1);
     if (blocked & bit) return AGAIN;
     scan.asked = thread;
     if (syscall(SYS_tgkill, getpid(), thread, scan.signal) != 0) return AGAIN;
     for (int attempt = 0; !await_answer(); attempt++) {
         struct status now = status_of(thread);
-        if (now.known && !now.alive) return sem_trywait(&scan.answered) == 0 ? scan.answer : SCANNED;
+        if (now.known && !now.alive) return sem_trywait(&scan.answered) == 0 ? scan.answer : PROVEN;
         if (attempt < ATTEMPTS && !(now.pending & now.blocked & bit)) continue;
         if (now.pending & bit) {
             /* Ignoring a signal drops it. A handler that began just before has the time of one more wait. */
             signal(scan.signal, SIG_IGN);
             signal(scan.signal, SIG_DFL);
             scan.signal = 0;
-            return await_answer() ? scan.answer : NO_PROOF;
+            return await_answer() ? scan.answer : NO_ANSWER;
         }
-        if (attempt > 10 * ATTEMPTS) return NO_PROOF; /* it has taken the signal some other way */
+        if (attempt > 10 * ATTEMPTS) return NO_ANSWER; /* it has taken the signal some other way */
     }
     return scan.answer;
 }
 
-static int scan_thread(pid_t thread) {
+static enum verdict scan_thread(pid_t thread) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         struct status status = status_of(thread);
-        if (!status.known || !status.alive) return status.known;
+        if (!status.known || !status.alive) return status.known ? PROVEN : THREAD_UNREAD;
         uintptr_t pointer, counter;
         /* One that keeps waking is asked in the end. */
         int outside = is_waiting(thread, &pointer, &counter) && (attempt < ATTEMPTS / 8 || attempt % 2);
-        enum outcome outcome =
+        int outcome =
             outside ? scan_waiting(thread, status.switches, pointer, counter) : scan_running(thread, status.blocked);
-        if (outcome != AGAIN) return outcome == SCANNED;
+        if (outcome != AGAIN) return outcome;
         if (!outside) usleep(PAUSE_MICROSECONDS);
     }
-    return 0;
+    return NO_ANSWER;
 }
 
 static int read_mappings(void) {
@@ -206,8 +208,16 @@ static int read_mappings(void) {
 
 static int is_thread(const struct dirent *entry) { return entry->d_name[0] != '.'; }
 
-/* Sets a byte for each range that is in use. Returns 0 if some thread could not be read, which proves nothing. */
-int __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char *used) {
+/* Sandboxes and emulators leave out what a scan relies on. */
+static int hides_threads(void) {
+    uintptr_t record = 0;
+    size_t size;
+    if (syscall(SYS_get_robust_list, 0, &record, &size) != 0 || !record) return 1;
+    return access("/proc/thread-self/syscall", F_OK) != 0 && errno == ENOENT;
+}
+
+/* Sets a byte for each range that is in use. */
+enum verdict __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char *used) {
     scan.question = (struct question){ranges, count, used};
     sem_init(&scan.answered, 0, 0);
     scan.memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
@@ -215,10 +225,11 @@ int __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char
     struct dirent **threads = NULL;
     int thread_count = scandir("/proc/self/task", &threads, is_thread, NULL);
     uintptr_t callers = (uintptr_t)__builtin_frame_address(0) + RED_ZONE;
-    int proven = thread_count > 0 && read_mappings() && scan_own_stack(callers, 1) == SCANNED;
+    int verdict = thread_count <= 0 || !read_mappings() ? THREAD_UNREAD : scan_own_stack(callers, 1);
+    if (hides_threads()) verdict = THREADS_HIDDEN;
     for (int i = 0; i < thread_count; i++) {
         pid_t thread = atoi(threads[i]->d_name);
-        proven = proven && (thread == gettid() || scan_thread(thread));
+        if (verdict == PROVEN && thread != this_thread()) verdict = scan_thread(thread);
         free(threads[i]);
     }
     scan.asked = 0;
@@ -228,5 +239,5 @@ int __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char
     free(threads);
     free(scan.mappings);
     scan.mappings = NULL;
-    return proven;
+    return verdict;
 }

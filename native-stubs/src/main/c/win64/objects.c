@@ -7,7 +7,14 @@ enum { WAIT_TIMEOUT = 258, WAIT_FAILED = UINT32_MAX, ERROR_NOT_SUPPORTED = 50, E
 
 /* One lock for all, since a wait may be for several at once. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t changed;
+
+__attribute__((constructor)) static void use_steady_clock(void) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&changed, &attributes);
+}
 
 /* The standard handles, and those for the current thread and process, are small numbers. */
 static bool is_object(const void *handle) { return (intptr_t)handle > UINT16_MAX; }
@@ -63,8 +70,7 @@ uint32_t wait_for(uint32_t count, struct object *const *objects, bool all, uint3
     pthread_mutex_lock(&lock);
     uint32_t result;
     for (int late = 0; (result = try_to_take(count, objects, all)) == WAIT_TIMEOUT && !late;)
-        late = milliseconds == FOR_EVER ? pthread_cond_wait(&changed, &lock)
-                                        : pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &end);
+        late = milliseconds == FOR_EVER ? pthread_cond_wait(&changed, &lock) : pthread_cond_timedwait(&changed, &lock, &end);
     pthread_mutex_unlock(&lock);
     return result;
 }

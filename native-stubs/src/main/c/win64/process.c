@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { STD_INPUT_HANDLE = -10, HANDLE_STEP = 4, HEAP_ZERO_MEMORY = 8, ERROR_BROKEN_PIPE = 109 };
@@ -30,7 +31,7 @@ ALSO(putenv, _putenv);
 ADAPT(uint32_t, GetCurrentProcessId, void) { return getpid(); }
 ALSO(_getpid, GetCurrentProcessId);
 ALSO(getpid, GetCurrentProcessId);
-ADAPT(uint32_t, GetCurrentThreadId, void) { return gettid(); }
+ADAPT(uint32_t, GetCurrentThreadId, void) { return syscall(SYS_gettid); }
 ADAPT(intptr_t, GetCurrentProcess, void) { return -1; }
 ADAPT(intptr_t, GetCurrentThread, void) { return -2; }
 ADAPT(int, IsDebuggerPresent, void) { return false; }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <setjmp.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { CREATE_SUSPENDED = 4, STILL_ACTIVE = 259, WIN_PTHREAD_CREATE_DETACHED = 4, USUAL_STACK = 8 << 20 };
@@ -43,7 +44,7 @@ static void *run(void *handle) {
     thread->finished = finished;
     thread->is_started_by_code = true;
     thread_enters(started->function);
-    started->id = gettid();
+    started->id = syscall(SYS_gettid);
     signal_object(&started->announced);
     await(&started->resumed);
     catch_up();
@@ -104,7 +105,7 @@ ADAPT(int, GetExitCodeThread, struct object *thread, uint32_t *code) {
     return *code = wait_for(1, &thread, false, 0) == 0 ? (uintptr_t)thread->result : STILL_ACTIVE, true;
 }
 
-ADAPT(uint32_t, GetThreadId, const struct started *started) { return (intptr_t)started < 0 ? (uint32_t)gettid() : started->id; }
+ADAPT(uint32_t, GetThreadId, const struct started *started) { return (intptr_t)started < 0 ? (uint32_t)syscall(SYS_gettid) : started->id; }
 
 ADAPT(int, pthread_create, struct started **thread, const struct attributes *how, routine function, void *argument) {
     struct started *started = win64_CreateThread(NULL, how ? how->stack_size : 0, function, argument, CREATE_SUSPENDED, NULL);

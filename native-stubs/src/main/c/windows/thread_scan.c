@@ -77,16 +77,16 @@ static HANDLE take_turn(void) {
     return turn;
 }
 
-/* Sets a byte for each range that is in use. Returns 0 if some thread could not be read, which proves nothing. */
-int __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char *used) {
+/* Sets a byte for each range that is in use. */
+enum verdict __tenon_scan_threads(const struct range *ranges, size_t count, unsigned char *used) {
     struct question question = {ranges, count, used};
     ULONG_PTR limit, base;
     GetCurrentThreadStackLimits(&limit, &base);
     NT_TIB own = {.StackBase = (void *)base, .StackLimit = (void *)limit};
     HANDLE turn = note_stack(&question, &own, (uintptr_t)__builtin_dwarf_cfa(), 1) ? take_turn() : NULL;
-    if (!turn) return 0;
+    if (!turn) return THREAD_UNREAD;
     bool proven = scan_others(&question);
     ReleaseMutex(turn);
     CloseHandle(turn);
-    return proven;
+    return proven ? PROVEN : THREAD_UNREAD;
 }

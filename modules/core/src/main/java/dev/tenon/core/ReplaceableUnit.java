@@ -37,11 +37,19 @@ public sealed interface ReplaceableUnit extends Unit permits SessionReplaceableU
      * Frees what of the old versions is proven to be out of use, and returns what they still occupy. That is their code,
      * if no thread is in it and they made no pointer to a function of their own. Their variables and constants stay.
      *
-     * <p>It reads every thread's stack, and for that sends each running thread a signal that nothing else uses.
-     *
-     * @throws LinkException on a host that cannot read other threads' stacks
+     * <p>It reads every thread's stack, and for that sends each running thread a signal that nothing else uses. Where
+     * the stacks cannot be read it frees nothing, and {@link #reclaimOrThrow} says why.
      */
     MemoryUse reclaim();
+
+    /**
+     * Does {@link #reclaim}, but fails where that could prove nothing. So what it leaves may really be in use.
+     *
+     * @throws LinkException with nothing freed. Its problem's kind is {@link Problem.Kind#UNSUPPORTED} if another attempt
+     *     would fail too: the system hides its threads, as gVisor does, or linked code switches stacks. It is {@link
+     *     Problem.Kind#HOST_FAILURE} if some thread could not be read this time.
+     */
+    MemoryUse reclaimOrThrow();
 
     /**
      * Runs the old versions' destructors and frees them, on the caller's word that no thread is in them and that no pointer

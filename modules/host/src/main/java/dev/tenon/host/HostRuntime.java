@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The C library that the process runs on, and Tenon's helpers for it. Starting, calling and stopping code is the same
@@ -113,6 +114,16 @@ public abstract class HostRuntime implements RuntimeSymbols {
 
     /** Whether a shared library is part of this runtime. */
     public boolean isSystemLibrary(String soname) {
+        return false;
+    }
+
+    /** The file that {@code -l} means by a part of this runtime, where its development files are not installed; or null. */
+    public @Nullable Path installedLibrary(String name) {
+        return null;
+    }
+
+    /** Whether {@code -l} needs no file for a name, since this runtime stands for that library. */
+    public boolean isImplicitLibrary(String name) {
         return false;
     }
 

@@ -9,8 +9,10 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the file that a library's name means: along the search path, in the system's folders, then in a script's. */
@@ -45,6 +47,7 @@ public final class LibrarySearch {
         List<String> files =
                 name.startsWith(":") ? List.of(name.substring(1)) : rules.libraryFileNames(name, staticOnly);
         Path found = search(asker, files);
+        found = found == null && !staticOnly ? rules.installedLibrary(name) : found;
         if (found == null && !rules.namesRuntime(name)) {
             throw notFound(asker, files, "-l" + name);
         }
@@ -64,6 +67,7 @@ public final class LibrarySearch {
         Path found = search(asker, files);
         found = found == null ? search(asker, List.of(name)) : found;
         found = found == null && Files.isRegularFile(Path.of(name)) ? Path.of(name) : found;
+        found = found == null && !staticOnly ? rules.installedLibrary(name) : found;
         if (found == null && !rules.namesRuntime(name) && !rules.toleratesMissingDependents()) {
             files.add(name);
             throw notFound(asker, files, "the dependent library '" + name + "'");
@@ -115,6 +119,21 @@ public final class LibrarySearch {
         folders.forEach(folder -> searched.add(folder.toString()));
         format.platform().systemFolders().forEach(folder -> searched.add(folder.toString()));
         scriptFolders.forEach(folder -> searched.add(folder.toString()));
-        return asker.error(Problem.Kind.UNREADABLE_INPUT, "cannot find " + asked, searched.toString());
+        List<String> notes = new ArrayList<>(List.of(searched.toString()));
+        String installed = files.getFirst().endsWith(".so") ? versionOf(files.getFirst()) : null;
+        if (installed != null) {
+            notes.add("hint: " + installed + " is installed without its development files: if the code was compiled for"
+                    + " that version, ask for -l:" + installed);
+        }
+        return asker.error(Problem.Kind.UNREADABLE_INPUT, "cannot find " + asked, notes.toArray(new String[0]));
+    }
+
+    /** A file of the system's that has this name and then a version; the shortest, which is the soname. */
+    private @Nullable String versionOf(String file) {
+        return format.platform().systemFolders().stream()
+                .map(folder -> folder.toFile().list((_, name) -> name.startsWith(file + ".")))
+                .flatMap(names -> names == null ? Stream.empty() : Arrays.stream(names))
+                .min(Comparator.comparingInt(String::length).thenComparing(Comparator.reverseOrder()))
+                .orElse(null);
     }
 }

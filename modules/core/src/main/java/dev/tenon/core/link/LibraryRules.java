@@ -3,6 +3,7 @@ package dev.tenon.core.link;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** How a format's native linker finds libraries and takes members from them. The defaults are GNU ld's. */
 public interface LibraryRules {
@@ -15,6 +16,11 @@ public interface LibraryRules {
     /** Whether a library's file is found in any letter case. */
     default boolean ignoresLetterCase() {
         return false;
+    }
+
+    /** The system's shared library that a name means if the search finds no file for it; or null. */
+    default @Nullable Path installedLibrary(String name) {
+        return null;
     }
 
     /** Whether a name, as {@code -l} or an input gives it, means the C runtime unless the search path has such a file. */

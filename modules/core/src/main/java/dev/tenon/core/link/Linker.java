@@ -26,7 +26,11 @@ public interface Linker {
     /** The functions with which code sets frames aside where {@link #rangesInUse} does not see them. */
     List<String> hazardsToScanning();
 
-    /** Those of these ranges that a thread is in or may return to; all, if that cannot be told. No lock may be held. */
+    /**
+     * Those of these ranges that a thread is in or may return to. No lock may be held.
+     *
+     * @throws NoProof if that cannot be told
+     */
     Set<AddressRange> rangesInUse(Set<AddressRange> ranges);
 
     /** Readies a program that owns the process for Java code to run beside it. No lock may be held. */

@@ -8,6 +8,7 @@ import dev.tenon.core.lifetime.Refusal;
 import dev.tenon.core.lifetime.Unloader;
 import dev.tenon.core.link.AddressRange;
 import dev.tenon.core.link.Names;
+import dev.tenon.core.link.NoProof;
 import dev.tenon.core.link.VersionImage;
 import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.LinkUnit;
@@ -62,6 +63,7 @@ final class OldVersions {
         firstOfLine = serial;
     }
 
+    /** If it throws {@link NoProof}, nothing has been freed. */
     MemoryUse reclaim(AddedInput input) {
         List<Old> candidates = new ArrayList<>();
         Set<AddressRange> ranges = new HashSet<>();
@@ -69,9 +71,7 @@ final class OldVersions {
         library.lockToChange();
         try {
             input.checkOpen();
-            if (switchesStacks()) {
-                return memory();
-            }
+            checkNothingSwitchesStacks();
             for (Old version : versions) {
                 if (version.hasCode && !version.image.exposesCode() && !dispatch.leadsTo(version.unit)) {
                     candidates.add(version);
@@ -104,16 +104,15 @@ final class OldVersions {
         return free(input, candidates);
     }
 
-    private boolean switchesStacks() {
+    private void checkNothingSwitchesStacks() {
         for (Namespace any : session.libraries) {
             for (String name : session.platforms.linker().hazardsToScanning()) {
                 int id = any.isRuntime ? Names.ABSENT : any.table.names.find(name);
                 if (id != Names.ABSENT && isInUse(any.table, id)) {
-                    return true;
+                    throw new NoProof("linked code sets frames aside with " + name, true);
                 }
             }
         }
-        return false;
     }
 
     /** A library of coroutines may be linked in, and even be compiled together with its caller. */
@@ -216,7 +215,7 @@ final class OldVersions {
         }
     }
 
-    private MemoryUse memory() {
+    MemoryUse memory() {
         MemoryUse sum = MemoryUse.NONE;
         for (Old version : versions) {
             MemoryUse use = version.unit.linkedImage().memory();

@@ -4,6 +4,8 @@ import static dev.tenon.core.link.SymbolList.BINDING;
 import static dev.tenon.core.link.SymbolList.START_STOP;
 
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.link.NoProof;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit.StaticData;
 import dev.tenon.core.batch.Linkings;
@@ -169,6 +171,19 @@ public final class Replaceable {
         takeTurn();
         try {
             return versions.old.reclaim(input);
+        } catch (NoProof _) {
+            return versions.old.memory();
+        } finally {
+            session.progress.finish(versions.turn);
+        }
+    }
+
+    public MemoryUse reclaimOrThrow() {
+        takeTurn();
+        try {
+            return versions.old.reclaim(input);
+        } catch (NoProof reason) {
+            throw reason.toFailure(Origin.of(input.toString()));
         } finally {
             session.progress.finish(versions.turn);
         }

@@ -48,6 +48,11 @@ public final class SessionReplaceableUnit extends SessionUnit implements Replace
     }
 
     @Override
+    public MemoryUse reclaimOrThrow() {
+        return Pinning.isNeeded() ? Pinning.callRepeatable(replaceable::reclaimOrThrow) : replaceable.reclaimOrThrow();
+    }
+
+    @Override
     public MemoryUse discardOldVersions() {
         return Pinning.isNeeded()
                 ? Pinning.callRepeatable(replaceable::discardOldVersions)

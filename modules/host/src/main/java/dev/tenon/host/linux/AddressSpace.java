@@ -17,13 +17,14 @@ final class AddressSpace {
 
     private final List<Mapping> mappings = new ArrayList<>();
 
+    private final String maps;
     private boolean hasExecutableStack;
     private int copiesOfCLibrary;
 
-    private record Mapping(long start, long end, boolean executable) {}
+    /** The permissions are three letters at this place in the text. */
+    private record Mapping(long start, long end, int permissions) {}
 
     AddressSpace() {
-        String maps;
         try (InputStream in = new FileInputStream("/proc/self/maps")) {
             maps = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
@@ -41,7 +42,7 @@ final class AddressSpace {
             }
             if (start >= 0) {
                 long stop = Long.parseUnsignedLong(maps, dash + 1, space, 16);
-                mappings.add(new Mapping(start - room, stop, maps.charAt(space + 3) == 'x'));
+                mappings.add(new Mapping(start - room, stop, space + 1));
             }
         }
     }
@@ -67,9 +68,14 @@ final class AddressSpace {
     }
 
     boolean isExecutable(long address) {
+        return allows(address, 'x');
+    }
+
+    /** The access is 'r', 'w' or 'x'. */
+    boolean allows(long address, char access) {
         for (Mapping mapping : mappings) {
             if (address >= mapping.start() && address < mapping.end()) {
-                return mapping.executable();
+                return maps.indexOf(access, mapping.permissions(), mapping.permissions() + 3) >= 0;
             }
         }
         return false;

@@ -12,6 +12,7 @@ import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.RuntimeArchive;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -67,6 +68,9 @@ final class GlibcRuntime extends HostRuntime {
 
     private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
     private final Map<String, Found> found = new HashMap<>();
+    /** Stands in for those archives where they are not installed, or are older than the compiler that made the code. */
+    private final RuntimeArchive nonshared = new RuntimeArchive(this, "<tenon's runtime>", "nonshared");
+
     private @Nullable Library archives;
     private int archivesAdded;
 
@@ -75,6 +79,11 @@ final class GlibcRuntime extends HostRuntime {
         // Separate libraries before glibc 2.34.
         THREADS("libpthread.so.0", ""),
         LOADER("libdl.so.2", ""),
+        REAL_TIME("librt.so.1", ""),
+        TERMINALS("libutil.so.1", ""),
+        ADDRESSES("libanl.so.1", ""),
+        // The script that -lm finds names both.
+        VECTOR_MATH("libmvec.so.1", ""),
         MATH("libm.so.6", "-lm"),
         CXX("libstdc++.so.6", "-lstdc++"),
         ATOMICS("libatomic.so.1", "-latomic"),
@@ -92,6 +101,10 @@ final class GlibcRuntime extends HostRuntime {
         boolean mayHave(String name) {
             return switch (this) {
                 case C, THREADS, LOADER, MATH -> true;
+                case REAL_TIME -> isRealTimeName(name);
+                case TERMINALS -> name.endsWith("pty") || name.startsWith("login") || name.equals("logout") || name.equals("logwtmp");
+                case ADDRESSES -> name.startsWith("gai_") || name.equals("getaddrinfo_a");
+                case VECTOR_MATH -> name.startsWith("_ZGV") && name.length() > 4 && Character.isLowerCase(name.charAt(4));
                 case CXX -> isCxxName(name);
                 case ATOMICS -> name.startsWith("__atomic_") || name.startsWith("atomic_");
                 case UNWINDER -> name.startsWith("_Unwind_") || name.startsWith("__");
@@ -103,6 +116,15 @@ final class GlibcRuntime extends HostRuntime {
 
     GlibcRuntime(SessionContext session, NativeHost host) {
         super(session, host);
+    }
+
+    private static boolean isRealTimeName(String name) {
+        return name.startsWith("aio_")
+                || name.startsWith("lio_")
+                || name.startsWith("mq_")
+                || name.startsWith("__mq_")
+                || name.startsWith("shm_")
+                || name.startsWith("timer_");
     }
 
     private static boolean isCxxName(String name) {
@@ -120,7 +142,17 @@ final class GlibcRuntime extends HostRuntime {
                 return true;
             }
         }
-        return soname.startsWith("ld-linux") || soname.equals("libmvec.so.1") || soname.equals("librt.so.1");
+        return soname.startsWith("ld-linux");
+    }
+
+    @Override
+    public @Nullable Path installedLibrary(String name) {
+        return InstalledRuntime.fileOf(name);
+    }
+
+    @Override
+    public boolean isImplicitLibrary(String name) {
+        return InstalledRuntime.isImplicit(name);
     }
 
     /** A program gets a C++ library of its own, which is bound to the program's operators. */
@@ -231,7 +263,7 @@ final class GlibcRuntime extends HostRuntime {
                 return supply;
             }
         }
-        return null;
+        return session.offers(nonshared.library(), name) ? new Supply(0, nonshared.library()) : null;
     }
 
     private long addressIn(Part part, String name) {
@@ -303,6 +335,11 @@ final class GlibcRuntime extends HostRuntime {
             return "-lubsan, the runtime of UndefinedBehaviorSanitizer";
         }
         return name.startsWith("GOMP_") || name.startsWith("omp_") ? "-fopenmp" : null;
+    }
+
+    @Override
+    public @Nullable String whyMissing(String name) {
+        return MissingNames.explain(name);
     }
 
     private Library archives() {

@@ -60,6 +60,7 @@ final class LinuxHost extends ProcessHost {
                     "the JVM cannot reach the C library",
                     "hint: it lacked descriptors, address space or executable memory at its one attempt");
         }
+        CLibraryCheck.check();
         reachesCLibrary = true;
     }
 

@@ -27,7 +27,7 @@ public final class LinuxHostProvider implements Host.Provider {
             return null;
         }
         ProcessHost.checkNativeAccess();
-
+        CLibraryCheck.checkEarly();
         return new LinuxHost();
     }
 }

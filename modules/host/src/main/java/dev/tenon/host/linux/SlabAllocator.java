@@ -233,22 +233,26 @@ final class SlabAllocator implements CodeMemory {
 
     /** Another thread may take a gap before the loader maps it. */
     private SyntheticDso place(Reach reach, Slab.Sizes sizes) {
+        long missed = 0;
         for (int attempt = 0; attempt < PLACEMENT_TRIES; attempt++) {
             long address = findGap(reach, sizes.total());
             if (address == 0) {
                 break;
+            } else if (address == missed) {
+                LoadAddresses.heed();
             }
             SyntheticDso dso = Slab.reserve(address, sizes);
             if (dso.address() == address) {
                 return dso;
             }
             dso.close();
+            missed = address;
         }
         if (reach == Reach.LOW) {
             throw Origin.NONE.error(
                     Problem.Kind.OUT_OF_RANGE,
                     "no room in the first 2 GiB for code that is not position-independent",
-                    "hint: compile with -fPIC");
+                    "hint: compile with -fPIC" + (missed == 0 ? "" : "; or, " + LoadAddresses.ADVICE));
         }
         // What this cannot reach is then reached through stubs and thunks.
         return Slab.reserve(0, sizes);

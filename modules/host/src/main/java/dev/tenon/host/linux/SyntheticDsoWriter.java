@@ -280,7 +280,9 @@ final class SyntheticDsoWriter {
     }
 
     private void segment(ByteBuffer out, int type, int flags, long offset, long inFile, long inMemory, long alignment) {
-        out.putInt(type).putInt(flags).putLong(offset).putLong(base + offset).putLong(base + offset);
+        // The loader of RHEL 8 refuses an offset beyond the end of the file, even if nothing is to be read there.
+        out.putInt(type).putInt(flags).putLong(inFile == 0 && type == PT_LOAD ? 0 : offset);
+        out.putLong(base + offset).putLong(base + offset);
         out.putLong(inFile).putLong(inMemory).putLong(alignment);
     }
 

@@ -23,6 +23,7 @@ final class WarmUp implements Runnable {
     public void run() {
         try (Arena arena = Arena.ofConfined()) {
             ProcessHost.checkNativeAccess();
+            CLibraryCheck.checkEarly();
             var _ = NativeMemory.getLong(arena.allocateFrom("a first word").address()) + Syscalls.PAGE;
         } catch (LinkException | LinkageError leftToTheFirstLink) {
             // That meets it too, unless there is none and Tenon's class loader has been closed.

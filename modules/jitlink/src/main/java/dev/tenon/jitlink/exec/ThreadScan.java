@@ -1,6 +1,7 @@
 package dev.tenon.jitlink.exec;
 
 import dev.tenon.core.link.AddressRange;
+import dev.tenon.core.link.NoProof;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -27,9 +28,7 @@ public final class ThreadScan {
             MemorySegment used = arena.allocate(sorted.size());
             fill(table, sorted);
             synchronized (ONE_AT_A_TIME) {
-                if ((int) execution.executor().call(scan, table.address(), sorted.size(), used.address(), 0) == 0) {
-                    return ranges;
-                }
+                check((int) execution.executor().call(scan, table.address(), sorted.size(), used.address(), 0));
             }
             Set<AddressRange> inUse = new HashSet<>();
             for (int i = 0; i < sorted.size(); i++) {
@@ -38,6 +37,18 @@ public final class ThreadScan {
                 }
             }
             return inUse;
+        }
+    }
+
+    /** The verdicts of ranges.h. */
+    private static void check(int verdict) {
+        switch (verdict) {
+            case 0 -> {}
+            case 1 -> throw new NoProof("the system hides its threads, as gVisor and qemu-user do", true);
+            case 2 -> throw new NoProof("a thread or the list of them could not be read", false);
+            case 3 -> throw new NoProof("every real-time signal is in use", false);
+            case 4 -> throw new NoProof("a running thread blocks signals, or did not answer one", false);
+            default -> throw new NoProof("a thread is on a stack that is not its own", false);
         }
     }
 

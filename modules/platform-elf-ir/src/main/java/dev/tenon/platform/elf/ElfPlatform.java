@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One session's ELF platform, which follows GNU ld and glibc. */
 public final class ElfPlatform extends LinkingPlatform {
@@ -99,6 +100,16 @@ public final class ElfPlatform extends LinkingPlatform {
     @Override
     public List<String> libraryFileNames(String name, boolean staticOnly) {
         return staticOnly ? List.of("lib" + name + ".a") : List.of("lib" + name + ".so", "lib" + name + ".a");
+    }
+
+    @Override
+    public @Nullable Path installedLibrary(String name) {
+        return execution().runtime().installedLibrary(name);
+    }
+
+    @Override
+    public boolean namesRuntime(String name) {
+        return execution().runtime().isImplicitLibrary(name);
     }
 
     @Override
