@@ -61,7 +61,7 @@ record CompileCommand(Path input, Path output, IrSettings settings) {
 
     private byte[] readInput() {
         try {
-            return Files.readAllBytes(input);
+            return WholeFiles.read(input);
         } catch (IOException e) {
             throw new CommandException("cannot read " + input, e);
         }

@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -44,22 +45,25 @@ final class DriverParser {
             "-iquote",
             "-idirafter",
             "--param=",
-            "--target=");
+            "--target=",
+            "--gcc-toolchain=",
+            "--gcc-install-dir=");
     /** Spellings of ld's long options with one dash that would pass for the compiler's. */
     private static final List<String> LINKER_LOOKALIKES =
-            List.of("-gc-sections", "-fini", "-fatal-warnings", "-force_load", "-framework", "-ObjC");
+            List.of("-gc-sections", "-fini", "-fatal-warnings", "-force_load", "-framework", "-fix-cortex-a53-843419", "-ObjC");
+
+    /** Any other option that begins so names a folder. */
+    private static final List<String> LINKER_B_OPTIONS =
+            List.of("-Bstatic", "-Bdynamic", "-Bsymbolic", "-Bsymbolic-functions", "-Bno-symbolic", "-Bshareable", "-Bgroup");
 
     private final List<String> compilerOptions = new ArrayList<>();
     private final List<Word> forLinker = new ArrayList<>();
     private final List<String> errors = new ArrayList<>();
+    private final ResponseFiles files = new ResponseFiles();
     private final IrOptions ir = new IrOptions();
+    private final ImpliedLibraries implied = new ImpliedLibraries();
+    private final List<Path> prefixes = new ArrayList<>();
     private @Nullable String forcedLanguage;
-    private @Nullable String openMpLibrary;
-    private String cxxLibrary = "-lstdc++";
-    private boolean hasCxxSource;
-    private boolean threads;
-    private boolean fastMath;
-    private boolean optimizesFast;
     private boolean staticCxx;
     private boolean staticLibraries;
 
@@ -68,28 +72,33 @@ final class DriverParser {
     /** Parses the words before {@code --}, or throws a {@link CommandException} with all that is wrong with them. */
     static LinkLine parse(List<String> words) {
         DriverParser driver = new DriverParser();
-        for (Iterator<String> rest = ResponseFiles.expand(words).iterator(); rest.hasNext(); ) {
+        for (Iterator<String> rest = driver.files.expandMore(words).iterator(); rest.hasNext(); ) {
             try {
                 driver.read(rest.next(), rest);
             } catch (CommandException e) {
+                if (driver.files.isBeyondLimit()) {
+                    throw e;
+                }
                 driver.errors.addAll(e.messages());
             }
         }
         LinkerParser linker = new LinkerParser(driver.staticLibraries, driver.staticCxx, driver.ir, driver.errors);
         linker.read(driver.forLinker);
-        linker.readImplied(driver.impliedLibraries());
+        linker.readImplied(driver.implied, driver.prefixes);
         return linker.finish(driver.compilerOptions);
     }
 
     /** Whether the next word is this option's value, even if it looks like an option itself. */
     static boolean takesValue(String option) {
-        return COMPILER_OPTIONS_WITH_VALUE.contains(option) || option.equals("-Xlinker") || option.equals("-o");
+        return COMPILER_OPTIONS_WITH_VALUE.contains(option) || option.equals("-Xlinker") || option.equals("-o") || option.equals("-B");
     }
 
     private void read(String word, Iterator<String> rest) {
         if (!word.startsWith("-")) {
             String language = forcedLanguage != null ? forcedLanguage : Languages.ofFile(word);
-            hasCxxSource |= language != null && Languages.isCxx(language);
+            if (language != null && Languages.isCxx(language)) {
+                implied.noteCxxSource();
+            }
             forLinker.add(new Word(word, language));
             return;
         }
@@ -98,12 +107,15 @@ final class DriverParser {
             throw CommandException.unsupported(word, refusal);
         }
         switch (word) {
-            case "-Xlinker" -> passToLinker(List.of(valueOf(word, rest)));
+            case "-Xlinker" -> passToLinker(files.expandMore(List.of(valueOf(word, rest))));
             case "-x" -> forceLanguage(valueOf(word, rest));
             case "-static", "-static-pie" -> staticLibraries = true;
             case "-static-libstdc++" -> staticCxx = true;
             // The process has one unwinder, and no dependency file is written.
-            case "-static-libgcc", "-shared-libgcc", "-rdynamic", "-nodefaultlibs", "-MD", "-MMD", "-MP" -> {}
+            case "-static-libgcc", "-shared-libgcc", "-rdynamic", "-MD", "-MMD", "-MP" -> {}
+            // The two sets of helpers differ in speed alone, and one that is lacking is an undefined name.
+            case "-rtlib=libgcc", "--rtlib=libgcc", "-rtlib=compiler-rt", "--rtlib=compiler-rt" -> {}
+            case "-B" -> addPrefix(valueOf(word, rest));
             case "-MF", "-MT", "-MQ" -> valueOf(word, rest);
             default -> readByPrefix(word, rest);
         }
@@ -111,7 +123,11 @@ final class DriverParser {
 
     private void readByPrefix(String option, Iterator<String> rest) {
         if (option.startsWith("-Wl,")) {
-            passToLinker(List.of(option.substring("-Wl,".length()).split(",")));
+            passToLinker(files.expandCommas(option.substring("-Wl,".length())));
+        } else if (implied.readLinkOption(option) || option.startsWith("--ld-path=")) {
+            return;
+        } else if (option.startsWith("-B") && !LINKER_B_OPTIONS.contains(option)) {
+            addPrefix(option.substring(2));
         } else if (option.startsWith("-x")) {
             forceLanguage(option.substring(2));
         } else if (COMPILER_OPTIONS_WITH_VALUE.contains(option)) {
@@ -120,7 +136,7 @@ final class DriverParser {
                 ir.addLlvmOption(compilerOptions.getLast());
             }
         } else if (isForCompiler(option)) {
-            noteImpliedLibrary(option);
+            implied.readCompilerOption(option);
             ir.readCompilerOption(option);
             if (!option.startsWith("-fuse-ld=")) {
                 compilerOptions.add(option);
@@ -128,6 +144,12 @@ final class DriverParser {
         } else {
             forLinker.add(new Word(option));
         }
+    }
+
+    /** As with gcc, the compiler looks there for its programs, and the linker for libraries. */
+    private void addPrefix(String prefix) {
+        compilerOptions.add("-B" + prefix);
+        prefixes.add(Path.of(prefix));
     }
 
     private static boolean isForCompiler(String option) {
@@ -143,41 +165,6 @@ final class DriverParser {
         return COMPILER_OPTIONS.contains(option) || option.equals("-pthread") || option.startsWith("-stdlib=");
     }
 
-    private void noteImpliedLibrary(String option) {
-        if (option.startsWith("-O")) {
-            optimizesFast = option.equals("-Ofast");
-        }
-        switch (option) {
-            case "-pthread" -> threads = true;
-            case "-fopenmp", "-fopenmp=libgomp" -> openMpLibrary = "-lgomp";
-            case "-fopenmp=libomp" -> openMpLibrary = "-lomp";
-            case "-fno-openmp" -> openMpLibrary = null;
-            case "-stdlib=libc++" -> cxxLibrary = "-lc++";
-            case "-stdlib=libstdc++" -> cxxLibrary = "-lstdc++";
-            case "-ffast-math", "-funsafe-math-optimizations" -> fastMath = true;
-            case "-fno-fast-math", "-fno-unsafe-math-optimizations" -> fastMath = false;
-            default -> {}
-        }
-    }
-
-    private List<Word> impliedLibraries() {
-        List<Word> implied = new ArrayList<>();
-        if (hasCxxSource) {
-            implied.add(new Word(cxxLibrary));
-            implied.add(new Word("-lm"));
-        }
-        if (openMpLibrary != null) {
-            implied.add(new Word(openMpLibrary));
-        }
-        if (threads) {
-            implied.add(new Word("-lpthread"));
-        }
-        if (fastMath || optimizesFast) {
-            implied.add(new Word("-l:crtfastmath.o")); // its constructor makes subnormal numbers zero
-        }
-        return implied;
-    }
-
     private static @Nullable String whyRefused(String option) {
         if (option.startsWith("-fsanitize=")) {
             return "a sanitizer must be in the process from its start";
@@ -185,9 +172,13 @@ final class DriverParser {
         if (option.startsWith("--sysroot")) {
             return "the program uses the C library of this process";
         }
+        if (option.equals("-unwindlib=none") || option.equals("--unwindlib=none")) {
+            return "the process has an unwinder";
+        }
         int equals = option.indexOf('=');
         return switch (equals < 0 ? option : option.substring(0, equals)) {
             case "-c", "-S", "-E", "-fsyntax-only" -> "Tenon writes no output file";
+            case "-specs", "--specs" -> "it changes the link in ways that only gcc knows";
             case "-m16", "-m32", "-mx32" -> "the process is 64-bit";
             case "-nostdlib", "-nostartfiles", "-nolibc" -> "the program is started at main, with the C library";
             case "-p",
@@ -197,6 +188,9 @@ final class DriverParser {
                     "-fprofile-arcs",
                     "-fprofile-generate",
                     "-fprofile-instr-generate",
+                    "-fcs-profile-generate",
+                    "-fmemory-profile",
+                    "-fxray-instrument",
                     "-fsplit-stack",
                     "-mpc32",
                     "-mpc64" -> "it needs start-up code that only the compiler links";
@@ -209,7 +203,7 @@ final class DriverParser {
     }
 
     private void passToLinker(List<String> words) {
-        for (String word : ResponseFiles.expand(words)) {
+        for (String word : words) {
             if (!word.isEmpty()) {
                 forLinker.add(new Word(word));
             }

@@ -18,17 +18,19 @@ final class InertOptions {
             warn-execstack no-warn-execstack warn-rwx-segments no-warn-rwx-segments no-warn-mismatch \
             no-warn-search-mismatch print-gc-sections no-print-gc-sections demangle no-demangle \
             color-diagnostics no-color-diagnostics threads no-threads gdb-index no-keep-memory \
-            reduce-memory-overheads rosegment no-rosegment emit-relocs icf""");
+            reduce-memory-overheads rosegment no-rosegment emit-relocs icf no-ld-generated-unwind-info \
+            no-warn-common warn-backrefs warn-textrel no-mmap-output-file fix-cortex-a53-843419 EL""");
 
     private static final Set<String> WITH_VALUE = words("""
             output soname rpath-link hash-style dynamic-linker compress-debug-sections pack-dyn-relocs \
-            dependency-file exclude-libs export-dynamic-symbol dynamic-list plugin plugin-opt thread-count \
-            error-limit package-metadata""");
+            dependency-file exclude-libs export-dynamic-symbol dynamic-list plugin thread-count \
+            error-limit package-metadata hash-size thinlto-jobs thinlto-cache-dir thinlto-cache-policy lto-partitions""");
 
     private static final Set<String> Z_KEYWORDS = words("""
             now lazy relro norelro noexecstack defs text notext origin nodelete nodlopen combreloc nocombreloc \
             nocopyreloc separate-code noseparate-code pack-relative-relocs nopack-relative-relocs ibt ibtplt shstk \
-            cet-report max-page-size common-page-size stack-size nostart-stop-gc keep-text-section-prefix""");
+            cet-report max-page-size common-page-size stack-size nostart-stop-gc keep-text-section-prefix \
+            mark-plt nomark-plt x86-64-baseline x86-64-v2 x86-64-v3 x86-64-v4""");
 
     private InertOptions() {}
 

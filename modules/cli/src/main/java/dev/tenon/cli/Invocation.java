@@ -104,7 +104,7 @@ final class Invocation {
         return strings;
     }
 
-    private static String read(String file) {
+    static String read(String file) {
         try (InputStream bytes = new FileInputStream(file)) {
             return new String(bytes.readAllBytes(), ISO_8859_1);
         } catch (IOException e) {

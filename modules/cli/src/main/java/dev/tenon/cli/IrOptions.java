@@ -73,6 +73,15 @@ final class IrOptions {
         return true;
     }
 
+    /** What compilers and rustc tell the linker's LTO plugin. The level and the processor shape the code. */
+    void readPluginOption(String option) {
+        if (option.startsWith("O")) {
+            readLinkerOption(LTO_LEVEL + option.substring(1));
+        } else if (option.startsWith("mcpu=")) {
+            linkerCpu = valueOf(option);
+        }
+    }
+
     IrSettings settings() {
         return new IrSettings(
                 linkerLevel != UNSET ? linkerLevel : compilerLevel,

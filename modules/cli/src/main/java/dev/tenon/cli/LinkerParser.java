@@ -15,6 +15,8 @@ final class LinkerParser {
     /** The process has its C library already, so not even {@code -static} takes these from archives. */
     private static final Set<String> PARTS_OF_LIBC = Set.of("c", "m", "mvec", "pthread", "dl", "rt", "util", "resolv");
 
+    private static final int MAX_RUN_PATH = 256 << 10;
+
     private final boolean staticLibraries;
     private final boolean staticCxx;
     private final IrOptions ir;
@@ -30,6 +32,9 @@ final class LinkerParser {
     private InputModes modes = new InputModes();
     private @Nullable String programName;
     private @Nullable Path mapFile;
+    private @Nullable List<InputOption> openMp;
+    private long runPathBytes;
+    private boolean defaultLibraries;
     private boolean gcSections;
     private boolean lowAddresses;
     private boolean watch;
@@ -62,10 +67,15 @@ final class LinkerParser {
     }
 
     /** Reads what the driver appends. It is no input of the user's, and a switch left on does not apply to it. */
-    void readImplied(List<Word> libraries) {
+    void readImplied(ImpliedLibraries implied, List<Path> prefixes) {
+        searchPath.addAll(prefixes);
+        defaultLibraries = implied.hasDefaults();
         if (programName != null) {
             modes = new InputModes();
-            read(libraries);
+            for (String name : implied.names()) {
+                addLibrary(name);
+            }
+            openMp = implied.needsOpenMp() ? modes.options(staticLibraries) : null;
         }
     }
 
@@ -88,6 +98,8 @@ final class LinkerParser {
                 runPath,
                 required,
                 wrapped,
+                openMp,
+                defaultLibraries,
                 gcSections,
                 lowAddresses,
                 allowDuplicates,
@@ -147,6 +159,7 @@ final class LinkerParser {
             case "undefined" -> required.add(longValue(option, rest));
             case "wrap" -> wrapped.add(longValue(option, rest));
             case "defsym" -> inputs.add(Defsym.parse(longValue(option, rest)));
+            case "plugin-opt" -> ir.readPluginOption(longValue(option, rest));
             case "Map" -> mapFile = Path.of(longValue(option, rest));
             default -> {
                 refuseIfUnsupported(option, name);
@@ -247,10 +260,11 @@ final class LinkerParser {
 
     private void addLibrary(String name) {
         boolean isCxx = name.equals("stdc++") || name.equals("c++");
-        boolean alwaysStatic = (staticLibraries && !PARTS_OF_LIBC.contains(name)) || (staticCxx && isCxx);
-        add(
-                name.startsWith(":") ? name.substring(1) : "lib" + name,
-                new Input.NamedLibrary(name, modes.options(alwaysStatic)));
+        List<InputOption> options = modes.options(staticLibraries || (staticCxx && isCxx));
+        if (staticLibraries && PARTS_OF_LIBC.contains(name)) {
+            options.remove(InputOption.STATIC); // Also after -Bstatic, where rustc names them for a static program.
+        }
+        add(name.startsWith(":") ? name.substring(1) : "lib" + name, new Input.NamedLibrary(name, options));
     }
 
     private void add(String name, Input input) {
@@ -263,6 +277,10 @@ final class LinkerParser {
     private void addRunPath(String folders) {
         // There is no executable whose folder $ORIGIN could be; cc would have written it here.
         String origin = Path.of("").toAbsolutePath().toString();
+        runPathBytes += folders.length();
+        if (runPathBytes > MAX_RUN_PATH) {
+            throw new CommandException("the run path has too many bytes: the limit is " + MAX_RUN_PATH);
+        }
         runPath.addAll(splitFolders(folders.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin)));
     }
 

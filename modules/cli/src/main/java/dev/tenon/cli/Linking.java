@@ -20,11 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a link line into a library, going on after a problem so that all of them are reported at once. */
 final class Linking {
+    private static final int MAX_FAILED_INPUTS = 1000;
+
     private final LinkLine line;
+    private final CompilerFolders compiler;
     private final IdentityHashMap<Input, SourceCompiler.Compiled> objects = new IdentityHashMap<>();
     private final List<WatchedFile> watched = new ArrayList<>();
     private final long began = System.currentTimeMillis();
     private final Set<Problem> problems = new LinkedHashSet<>();
+    private int failedInputs;
 
     /** Compiles the sources, while the process is not yet given to the program. */
     Linking(LinkLine line) {
@@ -42,6 +46,7 @@ final class Linking {
         if (!failures.isEmpty()) {
             throw new CommandException(failures);
         }
+        compiler = CompilerFolders.of(line);
     }
 
     /** Returns a new library that has every input, or throws a {@link LinkException}. */
@@ -55,6 +60,12 @@ final class Linking {
         }
         for (Input input : line.inputs()) {
             addOrRecord(library, input, line.allowDuplicates());
+            if (failedInputs == MAX_FAILED_INPUTS) {
+                throw new LinkException(List.copyOf(problems), null);
+            }
+        }
+        if (problems.isEmpty()) {
+            addCompilersRuntime(library);
         }
         if (problems.isEmpty()) {
             return library;
@@ -70,12 +81,25 @@ final class Linking {
         throw new LinkException(List.copyOf(problems), null);
     }
 
+    private void addCompilersRuntime(Library library) {
+        List<InputOption> openMp = line.openMp();
+        if (openMp != null) {
+            String name = OpenMpRuntime.neededBy(library, compiler.isClang());
+            addOrRecord(library, new Input.NamedLibrary(name, openMp), line.allowDuplicates());
+        }
+        Path helpers = line.defaultLibraries() ? compiler.helpers() : null;
+        if (helpers != null) {
+            library.add(helpers);
+        }
+    }
+
     private LibraryOption[] libraryOptions(List<String> roots) {
         List<Path> searchPath = new ArrayList<>(line.searchPath());
         String libraryPath = System.getenv("LIBRARY_PATH");
         if (libraryPath != null && !libraryPath.isEmpty()) {
             searchPath.addAll(LinkerParser.splitFolders(libraryPath));
         }
+        searchPath.addAll(compiler.folders());
         List<LibraryOption> options = new ArrayList<>(List.of(
                 LibraryOption.MINIMAL_C_RUNTIME,
                 LibraryOption.searchPath(searchPath),
@@ -114,6 +138,7 @@ final class Linking {
             add(library, input, allowDuplicates);
         } catch (LinkException e) {
             problems.addAll(e.problems());
+            failedInputs += onlyDuplicates(e.problems()) ? 0 : 1;
             if (!allowDuplicates && onlyDuplicates(e.problems())) {
                 addOrRecord(library, input, true); // or its other names would be reported as undefined
             }

@@ -17,36 +17,58 @@ final class ResponseFiles {
     private static final char NO_QUOTE = 0;
     private static final int MAX_DEPTH = 64;
     private static final int MAX_FILES = 2000;
-    private static final int MAX_BYTES = 64 << 20;
+    private static final int MAX_WORDS = 250_000;
+    /** Bytes, text and words are on the heap together. */
+    private static final int MAX_BYTES = (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
 
     private final List<Object> enclosingFiles = new ArrayList<>(0);
-    private final List<String> expanded = new ArrayList<>();
+    private int wordsLeft = MAX_WORDS;
     private int filesLeft = MAX_FILES;
     private int bytesLeft = MAX_BYTES;
 
-    private ResponseFiles() {}
-
     static List<String> expand(List<String> words) {
-        ResponseFiles files = new ResponseFiles();
-        files.add(words);
-        return files.expanded;
+        return new ResponseFiles().expandMore(words);
     }
 
-    private void add(List<String> words) {
+    /** The limits hold for all calls together. */
+    List<String> expandMore(List<String> words) {
+        List<String> expanded = new ArrayList<>();
+        enclosingFiles.clear();
+        add(words, expanded);
+        return expanded;
+    }
+
+    /** Does the same for what follows {@code -Wl,}. */
+    List<String> expandCommas(String words) {
+        return expandMore(List.of(words.split(",", Math.max(wordsLeft, 0) + 1)));
+    }
+
+    /** After that, each further word would only bring the same error. */
+    boolean isBeyondLimit() {
+        return wordsLeft < 0 || filesLeft < 0 || bytesLeft < 0;
+    }
+
+    private static CommandException tooManyWords(String where) {
+        return new CommandException(where + " has too many words: the limit is " + MAX_WORDS);
+    }
+
+    private void add(List<String> words, List<String> expanded) {
         for (String word : words) {
-            if (!word.startsWith("@")) {
+            if (--wordsLeft < 0) {
+                throw tooManyWords("the line");
+            } else if (!word.startsWith("@")) {
                 expanded.add(word);
                 continue;
             }
             try {
-                addFile(word, Path.of(word.substring(1)));
+                addFile(word, Path.of(word.substring(1)), expanded);
             } catch (IOException e) {
                 throw new CommandException("cannot read " + word, e);
             }
         }
     }
 
-    private void addFile(String word, Path file) throws IOException {
+    private void addFile(String word, Path file, List<String> expanded) throws IOException {
         // Not the real path: the pipe behind @<(command) has none.
         Object key = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
         Object identity = Objects.requireNonNullElse(key, file);
@@ -66,7 +88,7 @@ final class ResponseFiles {
             throw exceeded(word, "have too many bytes", MAX_BYTES);
         }
         enclosingFiles.add(identity);
-        add(split(word, decode(bytes)));
+        add(split(word, decode(bytes)), expanded);
         enclosingFiles.removeLast();
     }
 
@@ -106,6 +128,9 @@ final class ResponseFiles {
                 int end = text.indexOf('\n', i);
                 i = end < 0 ? text.length() : end;
                 continue;
+            }
+            if (words.size() == MAX_WORDS) {
+                throw tooManyWords(name);
             }
             inWord = true;
             lineIsBlank = false;

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles a source with the user's compiler, in the user's environment. */
 final class SourceCompiler {
@@ -68,9 +69,9 @@ final class SourceCompiler {
         List<String> arguments = argumentsFor(source, line, compiler);
         if (!line.watch()) {
             return new Compiled(
-                    shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments), List.of());
+                    shell(source.path(), compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments), List.of());
         }
-        byte[] output = shell(source, compiler, BEFORE_COMPILER + compiler + AFTER_WATCHED_COMPILER, arguments);
+        byte[] output = shell(source.path(), compiler, BEFORE_COMPILER + compiler + AFTER_WATCHED_COMPILER, arguments);
         int end = 0;
         while (end < output.length && output[end] != 0) {
             end++;
@@ -83,7 +84,7 @@ final class SourceCompiler {
     /** The user's files that a source includes although it does not compile. One that is missing may come in two places. */
     static List<Path> headersOf(Input.Source source, LinkLine line) {
         String compiler = compilerFor(source);
-        byte[] rule = shell(source, compiler, compiler + LIST_HEADERS, argumentsFor(source, line, compiler));
+        byte[] rule = shell(source.path(), compiler, compiler + LIST_HEADERS, argumentsFor(source, line, compiler));
         List<Path> headers = prerequisites(new String(rule, StandardCharsets.UTF_8));
         for (Path header : List.copyOf(headers)) {
             if (!Files.exists(header)) {
@@ -96,8 +97,14 @@ final class SourceCompiler {
 
     private static String compilerFor(Input.Source source) {
         boolean isCxx = Languages.isCxx(source.language());
+        String chosen = named(isCxx);
+        return chosen != null ? chosen : isCxx ? "c++" : "cc";
+    }
+
+    /** The command in {@code $CXX} or {@code $CC}, if there is one. */
+    static @Nullable String named(boolean isCxx) {
         String chosen = System.getenv(isCxx ? "CXX" : "CC");
-        return chosen != null && !chosen.isBlank() ? chosen.strip() : isCxx ? "c++" : "cc";
+        return chosen == null || chosen.isBlank() ? null : chosen.strip();
     }
 
     private static List<String> argumentsFor(Input.Source source, LinkLine line, String compiler) {
@@ -109,7 +116,7 @@ final class SourceCompiler {
         boolean wantsBitcode = needsBitcode || asksForLto(options);
         boolean replaceable = line.watch() && !Languages.isAssembly(source.language());
         boolean isClang =
-                (wantsBitcode || replaceable) && shell(source, compiler, compiler + IS_CLANG, List.of()).length > 0;
+                (wantsBitcode || replaceable) && shell(source.path(), compiler, compiler + IS_CLANG, List.of()).length > 0;
         boolean makesBitcode = wantsBitcode && isClang;
         if (needsBitcode && !makesBitcode) {
             throw new CommandException(source.path() + ": a pass plugin needs LLVM IR, and " + compiler
@@ -169,8 +176,8 @@ final class SourceCompiler {
         return others;
     }
 
-    /** Runs a script that calls the compiler, and returns its standard output. */
-    private static byte[] shell(Input.Source source, String compiler, String script, List<String> arguments) {
+    /** Runs a script that calls the compiler, and returns its standard output. A failure names the subject. */
+    static byte[] shell(String subject, String compiler, String script, List<String> arguments) {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "tenon"));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -179,7 +186,7 @@ final class SourceCompiler {
                 .redirectError(Redirect.INHERIT);
         Invocation.undoLauncher(builder.environment());
 
-        String failure = source.path() + ": cannot compile";
+        String failure = subject + ": cannot compile";
         try {
             Process process = builder.start();
             try (InputStream output = process.getInputStream()) {

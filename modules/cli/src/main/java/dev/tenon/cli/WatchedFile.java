@@ -64,7 +64,7 @@ final class WatchedFile {
         try {
             return input instanceof Input.Source source
                     ? SourceCompiler.compile(source, line)
-                    : new SourceCompiler.Compiled(Files.readAllBytes(file), List.of());
+                    : new SourceCompiler.Compiled(WholeFiles.read(file), List.of());
         } catch (IOException e) {
             throw new CommandException("cannot read " + name, e);
         }

@@ -11,6 +11,7 @@ import dev.tenon.core.InputOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -129,7 +130,7 @@ class LinkLineTest {
 
     @Test
     void impliedLibrariesComeLastWithSwitchesReset() {
-        assertThat(parse("-fopenmp -Ofast main.cpp -lz -Wl,-Bstatic").inputs())
+        assertThat(parse("-fopenmp=libgomp -Ofast main.cpp -lz -Wl,-Bstatic").inputs())
                 .containsExactly(
                         source("main.cpp", "c++"),
                         library("z"),
@@ -139,9 +140,57 @@ class LinkLineTest {
                         library(":crtfastmath.o"));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    -fopenmp=libomp -pthread                | stdc++ m omp pthread
+                    -fopenmp=libiomp5 -fno-openmp           | stdc++ m
+                    -fopenacc -fgnu-tm                      | stdc++ m gomp itm
+                    -ftree-parallelize-loops=4 -nostdlib++  | m gomp
+                    -ftree-parallelize-loops=1 -mdaz-ftz    | stdc++ m :crtfastmath.o
+                    -ffast-math -mno-daz-ftz                | stdc++ m
+                    -stdlib=libc++ -unwindlib=libunwind     | c++ m unwind
+                    -nodefaultlibs -pthread -fopenmp=libomp | omp
+                    """)
+    void optionsImplyTheLibrariesThatCcAdds(String options, String libraries) {
+        LinkLine line = parse("main.cpp " + options);
+        assertThat(line.inputs().stream().skip(1))
+                .containsExactlyElementsOf(Arrays.stream(libraries.split(" "))
+                        .map(LinkLineTest::library)
+                        .toList());
+        assertThat(line.required()).isEmpty();
+    }
+
+    @Test
+    void prefixIsForTheCompilerAndIsSearchedAfterOtherFolders() {
+        LinkLine line = parse("-Btools -B more -Bstatic -La -lz");
+        assertThat(line.searchPath()).containsExactly(Path.of("a"), Path.of("tools"), Path.of("more"));
+        assertThat(line.compilerOptions()).containsExactly("-Btools", "-Bmore");
+        assertThat(line.inputs()).containsExactly(staticLibrary("z"));
+    }
+
+    @Test
+    void optionsForTheLtoPluginSetTheLevelAndTheProcessor() {
+        assertThat(parse("main.o -Wl,-plugin-opt=O1,-plugin-opt=mcpu=znver3,-plugin-opt=thinlto"))
+                .isEqualTo(parse("main.o --lto-O1 --lto-cpu=znver3"));
+    }
+
+    /** The options of GHC 9.0 and Go 1.19. The corpus runs rustc, CMake and Meson themselves. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-Wl,--hash-size=31 -Wl,--reduce-memory-overheads -Wl,--no-as-needed -o main -no-pie -fno-PIC -fuse-ld=gold"
+                        + " -Wl,--gc-sections main.o -Lrts -Xlinker -rpath-link -Xlinker rts -Wl,-u,hs_atomic_add8",
+                "-m64 -o a.out -rdynamic -Wl,--compress-debug-sections=zlib main.o -g -O2 -Qunused-arguments -no-pie"
+            })
+    void linesOfOtherLanguagesAreAccepted(String line) {
+        assertThat(parse(line).programName()).isEqualTo("main.o");
+        assertThat(parse(line).inputs()).hasSize(1);
+    }
+
     @Test
     void staticOptionsOfTheDriverApplyToTheWholeLine() {
         assertThat(parse("-lz -lm -static").inputs()).containsExactly(staticLibrary("z"), library("m"));
+        assertThat(parse("-Wl,-Bstatic -lz -lc -static-pie").inputs()).containsExactly(staticLibrary("z"), library("c"));
         assertThat(parse("main.cc -static-libstdc++").inputs()).endsWith(staticLibrary("stdc++"), library("m"));
     }
 
@@ -173,6 +222,8 @@ class LinkLineTest {
                     -Wl,-Tlayout.ld      | unsupported option '-Tlayout.ld'
                     -e start             | unsupported option '-e'
                     -fsanitize=address   | unsupported option '-fsanitize=address'
+                    -specs=hardened      | unsupported option '-specs=hardened'
+                    -unwindlib=none      | unsupported option '-unwindlib=none'
                     -m32                 | unsupported option '-m32'
                     -Wl,-z,execstack     | unsupported option '-z execstack'
                     -l                   | option '-l' needs a value

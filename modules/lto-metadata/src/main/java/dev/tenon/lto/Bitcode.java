@@ -1,6 +1,7 @@
 package dev.tenon.lto;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ import java.util.Set;
 public final class Bitcode {
     private static final int API_VERSION = 1;
     private static final int MAX_FILE_SIZE = Integer.MAX_VALUE - 8;
+    private static final int MAX_UNKNOWN_LENGTH = 256 << 20;
 
     private final String targetTriple;
 
@@ -108,7 +110,7 @@ public final class Bitcode {
     /**
      * Reads this file.
      *
-     * @throws BitcodeException if it is damaged, holds no bitcode, or has 2 GiB or more
+     * @throws BitcodeException if it is damaged, holds no bitcode, or has 2 GiB or more, or too much for the heap
      * @throws IOException if the system cannot read it
      */
     public static Bitcode read(Path file) throws IOException {
@@ -117,7 +119,20 @@ public final class Bitcode {
             throw new BitcodeException(
                     0, "the file has " + size + " bytes, and at most " + MAX_FILE_SIZE + " can be read");
         }
-        return read(Files.readAllBytes(file));
+        long heap = Runtime.getRuntime().maxMemory();
+        if (size > heap / 2) {
+            throw new BitcodeException(0, "the file has " + size + " bytes, which is more than half of the Java heap");
+        } else if (size > 0) {
+            return read(Files.readAllBytes(file));
+        }
+        int limit = (int) Math.min(MAX_UNKNOWN_LENGTH, heap / 4);
+        try (InputStream pipeOrDevice = Files.newInputStream(file)) {
+            byte[] bytes = pipeOrDevice.readNBytes(limit + 1);
+            if (bytes.length > limit) {
+                throw new BitcodeException(0, "has too many bytes for a file of unknown length: the limit is " + limit);
+            }
+            return read(bytes);
+        }
     }
 
     /** The first module's target, such as {@code x86_64-pc-linux-gnu}, or the empty string if it names none. */

@@ -35,7 +35,7 @@ final class IrModule {
     private Map<Long, List<Abbreviation>> blockInfo = Map.of();
     private Triple triple = Triple.parse("");
     private String dataLayoutText = "";
-    private @Nullable String assembly;
+    private final StringBuilder assembly = new StringBuilder();
     private boolean hasIndirectFunctions;
     private @Nullable DataLayout dataLayout;
     private @Nullable Types types;
@@ -67,7 +67,8 @@ final class IrModule {
             }
             case MODULE_CODE_TRIPLE -> triple = Triple.parse(record.text());
             case MODULE_CODE_DATALAYOUT -> dataLayoutText = record.text();
-            case MODULE_CODE_ASM -> assembly = record.text();
+            // From LLVM 23 on, pieces for different processors have a record each.
+            case MODULE_CODE_ASM -> assembly.append(record.text()).append('\n');
             case MODULE_CODE_SECTIONNAME -> sections.add(record.text());
             case MODULE_CODE_COMDAT ->
                 comdats.add(new ComdatRecord(record.operand(0), record.operand(1), selectionKind(record.operand(2))));
@@ -120,7 +121,7 @@ final class IrModule {
     }
 
     boolean hasAssembly() {
-        return assembly != null;
+        return !assembly.isEmpty();
     }
 
     boolean hasIndirectFunctions() {
@@ -207,8 +208,8 @@ final class IrModule {
                 names.add(section);
             }
         }
-        if (assembly != null) {
-            names.addAll(AssemblySections.in(assembly, triple.format() == Triple.ObjectFormat.MACH_O));
+        if (hasAssembly()) {
+            names.addAll(AssemblySections.in(assembly.toString(), triple.format() == Triple.ObjectFormat.MACH_O));
         }
     }
 

@@ -11,7 +11,10 @@ import java.util.Optional;
 
 /** The table that LLVM writes for linkers, laid out in {@code llvm/Object/IRSymtab.h}. */
 final class SymbolTableBlob {
-    private static final int VERSION = 3;
+    private static final int OLDEST_VERSION = 3;
+    /** It came with LLVM 23, and differs in that the size of a common symbol has 64 bits. */
+    private static final int NEWEST_VERSION = 4;
+
     private static final int HEADER_SIZE = 76;
     private static final int HEADER_MODULES = 12;
     private static final int HEADER_COMDATS = 20;
@@ -19,7 +22,9 @@ final class SymbolTableBlob {
     private static final int HEADER_UNCOMMONS = 36;
     private static final int COMDAT_SIZE = 12;
     private static final int SYMBOL_SIZE = 24;
-    private static final int UNCOMMON_SIZE = 24;
+    /** A row of rare attributes has this much after the size of a common symbol. */
+    private static final int UNCOMMON_REST = 20;
+
     private static final long NO_COMDAT = 0xffffffffL;
 
     private static final int FB_VISIBILITY = 3;
@@ -44,12 +49,14 @@ final class SymbolTableBlob {
     private final Bytes uncommons;
     private final Comdat[] comdats;
     private final Map<Long, String> sections = new HashMap<>();
+    private final int sizeWidth;
     private long nextUncommon;
 
     SymbolTableBlob(Bytes blob, StringTable strings) {
         this.strings = strings;
         this.symbols = range(blob, HEADER_SYMBOLS, SYMBOL_SIZE, "the list of symbols");
-        this.uncommons = range(blob, HEADER_UNCOMMONS, UNCOMMON_SIZE, "the list of rare attributes");
+        this.sizeWidth = blob.u32(0) == OLDEST_VERSION ? Integer.BYTES : Long.BYTES;
+        this.uncommons = range(blob, HEADER_UNCOMMONS, sizeWidth + UNCOMMON_REST, "the list of rare attributes");
         Bytes table = range(blob, HEADER_COMDATS, COMDAT_SIZE, "the list of comdats");
         this.comdats = new Comdat[table.size() / COMDAT_SIZE];
         for (int i = 0, row = 0; i < comdats.length; i++, row += COMDAT_SIZE) {
@@ -63,7 +70,7 @@ final class SymbolTableBlob {
 
     /** Whether the layout is known and all modules are covered, which they are not in files that were joined. */
     static boolean describes(Bytes blob, int moduleCount) {
-        return blob.size() >= HEADER_SIZE && blob.u32(0) == VERSION && blob.u32(HEADER_MODULES + 4) == moduleCount;
+        return blob.size() >= HEADER_SIZE && blob.u32(0) >= OLDEST_VERSION && blob.u32(0) <= NEWEST_VERSION && blob.u32(HEADER_MODULES + 4) == moduleCount;
     }
 
     private static Bytes range(Bytes blob, int field, int rowSize, String name) {
@@ -94,10 +101,11 @@ final class SymbolTableBlob {
         long commonAlignment = 0;
         String section = "";
         if ((flags & FB_HAS_UNCOMMON) != 0) {
-            commonSize = common ? uncommons.u32(nextUncommon) : 0;
-            commonAlignment = common ? uncommons.u32(nextUncommon + 4) : 0;
-            section = section(uncommons.u64(nextUncommon + 16));
-            nextUncommon += UNCOMMON_SIZE;
+            long rest = nextUncommon + sizeWidth;
+            commonSize = common ? commonSize() : 0;
+            commonAlignment = common ? uncommons.u32(rest) : 0;
+            section = section(uncommons.u64(rest + 12));
+            nextUncommon = rest + UNCOMMON_REST;
         }
         String name = string(nameReference);
         return new ReadSymbol(
@@ -119,6 +127,14 @@ final class SymbolTableBlob {
                 commonAlignment,
                 comdat == NO_COMDAT ? Optional.empty() : Optional.of(comdats[(int) comdat]),
                 section);
+    }
+
+    private long commonSize() {
+        long size = sizeWidth == Long.BYTES ? uncommons.u64(nextUncommon) : uncommons.u32(nextUncommon);
+        if (size < 0) {
+            throw uncommons.error(nextUncommon, "a common symbol has " + Long.toUnsignedString(size) + " bytes");
+        }
+        return size;
     }
 
     private String section(long reference) {

@@ -1,6 +1,7 @@
 package dev.tenon.plugins;
 
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.HeapCopies;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.NativeHost;
 import java.io.IOException;
@@ -23,7 +24,7 @@ final class PluginFiles {
 
     private static byte[] read(Path file) {
         try {
-            return Files.readAllBytes(file);
+            return HeapCopies.read(Origin.of(file.toString()), file);
         } catch (IOException e) {
             String reason = e instanceof NoSuchFileException ? "No such file or directory" : e.toString();
             throw Origin.of(file.toString())

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,11 @@ abstract class IrFixture {
               ret i32 %result
             }
             """;
+
+    /** Set where the tests run with another version of LLVM: see {@link OtherLlvmCheck}. */
+    private static final @Nullable String OTHER_CLANG = System.getProperty("tenon.clang");
+
+    private static final @Nullable String OTHER_LLVM = System.getProperty("tenon.llvm");
 
     /** What the linked code has passed to {@code void note(int)}. */
     final List<Integer> notes = new CopyOnWriteArrayList<>();
@@ -68,7 +74,7 @@ abstract class IrFixture {
     }
 
     final Session open(Session.Builder builder) {
-        sessions.add(builder.open());
+        sessions.add((OTHER_LLVM == null ? builder : builder.llvm(Path.of(OTHER_LLVM))).open());
         return sessions.getLast();
     }
 
@@ -100,13 +106,14 @@ abstract class IrFixture {
     /** Compiles C to bitcode in NAME.o. */
     final Path bitcode(String name, String source, String... flags) {
         String[] all = Stream.concat(Stream.of("-flto"), Stream.of(flags)).toArray(String[]::new);
-        return shop.compile("clang-22", name + ".c", source, all);
+        return shop.compile(OTHER_CLANG == null ? "clang-22" : OTHER_CLANG, name + ".c", source, all);
     }
 
     /** Assembles IR, with no optimization, to NAME.bc. */
     final Path assemble(String name, String ir) {
         shop.write(name + ".ll", ir);
-        shop.shell("llvm-as-22 " + name + ".ll").output();
+        String assembler = OTHER_CLANG == null ? "llvm-as-22" : OTHER_CLANG + " -w -c -emit-llvm -Xclang -disable-llvm-passes";
+        shop.shell(assembler + " " + name + ".ll").output();
         return shop.path(name + ".bc");
     }
 
@@ -116,7 +123,7 @@ abstract class IrFixture {
 
     /** Makes libNAME.a, whose index covers bitcode too. */
     final Path archive(String name, Path... members) {
-        List<String> command = new ArrayList<>(List.of("llvm-ar-22", "rcs", "lib" + name + ".a"));
+        List<String> command = new ArrayList<>(List.of("llvm-ar-22", OTHER_CLANG == null ? "rcs" : "rcS", "lib" + name + ".a"));
         Stream.of(members).map(Path::toString).forEach(command::add);
         shop.run(Map.of(), command).output();
         return shop.path("lib" + name + ".a");
@@ -126,7 +133,8 @@ abstract class IrFixture {
     final Outcome shell(String script) {
         Map<String, String> environment =
                 Map.of("TENON", Toolbox.TENON, "TENON_CACHE", shop.path("cache").toString());
-        return shop.run(environment, List.of("sh", "-ec", "tenon() { \"$TENON\" \"$@\"; }\n" + script));
+        String llvm = OTHER_LLVM == null ? "" : " --llvm=" + OTHER_LLVM;
+        return shop.run(environment, List.of("sh", "-ec", "tenon() { \"$TENON\" \"$@\"" + llvm + "; }\n" + script));
     }
 
     /** Runs a command that must fail as Tenon's own failures do, and returns its messages. */

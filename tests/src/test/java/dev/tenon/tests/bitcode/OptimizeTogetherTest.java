@@ -49,6 +49,17 @@ class OptimizeTogetherTest extends IrFixture {
     }
 
     @Test
+    void hiddenNameThatOnlyInlineAssemblyUsesIsKept() {
+        Library library = together();
+        library.add(bitcode("a", """
+                int other(void);
+                int run(void) { int value; asm("mov seven(%%rip), %0" : "=r"(value)); return value + other(); }
+                """));
+        library.add(bitcode("b", "int seven = 7; int other(void) { return 1; }", "-fvisibility=hidden"));
+        assertThat(callInt(library, "run")).isEqualTo(8);
+    }
+
+    @Test
     void weakDefinitionThatAnObjectOverridesIsNotUsed() {
         Library library = together();
         library.add(bitcode("a", "int pick(void), b(void); int run(void) { return pick() + b(); }"));

@@ -30,7 +30,7 @@ class CorpusTest {
 
     @TestFactory
     Stream<DynamicTest> behavesAsWhenLinkedNatively(@TempDir Path folder) throws IOException {
-        Pattern selected = Pattern.compile(System.getProperty("corpus", ""));
+        Pattern selected = Pattern.compile(System.getProperty("corpus", "^(?!tools/)"));
         Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
         for (Path source : cases()) {
             String name = CORPUS.relativize(source).toString();
@@ -46,7 +46,7 @@ class CorpusTest {
 
     /** gcc's and one other; or, for the cases that {@code -Dcorpus} selects, all. */
     private static List<Build> buildsOf(String name) {
-        if (name.startsWith("whole/")) {
+        if (name.startsWith("whole/") || name.startsWith("tools/")) {
             return List.of(GCC);
         }
         Build other = BUILDS.get(1 + Math.floorMod(name.hashCode(), BUILDS.size() - 1));

@@ -29,6 +29,30 @@ class SourcesTest extends Toolbox {
     }
 
     @Test
+    void namedCompilersFoldersAreSearchedButNotItsCLibrary() {
+        c("part", "int part(void) { return 30; }");
+        c("helper", "int __helper_of_newer_gcc(void) { return 4; }");
+        c("main", "int part(void), __helper_of_newer_gcc(void); int main(void) { return part() + __helper_of_newer_gcc(); }");
+        sh("mkdir own sysroot; ar rcs own/libpart.a part.o; ar rcs own/libgcc.a helper.o");
+        sh("echo other | tee sysroot/libc.so.6 sysroot/libm.so");
+        String compiler = "CC='gcc -Bsysroot/ -Bown/' '%s' run main.o -lpart -lm".formatted(TENON);
+        assertThat(shop.shell(compiler).status()).isEqualTo(34);
+        assertThat(errorsOf("run main.o -lpart -lm")).contains("cannot find -lpart");
+    }
+
+    @Test
+    void openMpLinksTheRuntimeThatTheObjectsCall() {
+        c("runtime", "int __kmpc_global_thread_num(void *at) { return 40; } int omp_get_max_threads(void) { return 2; }");
+        c("llvm", "int __kmpc_global_thread_num(void *); int extra(void) { return __kmpc_global_thread_num(0); }");
+        c("gnu", "void GOMP_barrier(void); int extra(void) { GOMP_barrier(); return 10; }");
+        c("main", "int extra(void), omp_get_max_threads(void); int main(void) { return extra() + omp_get_max_threads(); }");
+        sh("gcc -shared runtime.o -o libomp.so");
+        String run = "OMP_NUM_THREADS=7 CC=%s '" + TENON + "' run -fopenmp -L. main.o %s.o";
+        assertThat(shop.shell(run.formatted("gcc", "llvm")).status()).isEqualTo(42);
+        assertThat(shop.shell(run.formatted("clang-22", "gnu")).status()).isEqualTo(17);
+    }
+
+    @Test
     void sourceThatDoesNotCompileShowsTheCompilersMessage() {
         shop.write("main.c", "int main(void) { return undeclared_name; }");
         assertThat(errorsOf("run main.c")).contains("main.c", "undeclared_name");

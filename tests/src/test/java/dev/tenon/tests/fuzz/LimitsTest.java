@@ -3,12 +3,18 @@ package dev.tenon.tests.fuzz;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Session;
+import dev.tenon.tests.command.Toolbox;
+import dev.tenon.tests.support.Outcome;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +54,59 @@ class LimitsTest extends BadInputFixture {
     void textIsAtMost64MiB(String name, String text) throws IOException {
         assertThat(refusalOf(lengthen(shop.write(name, text), (64 << 20) + 1)))
                 .contains(name, "too many bytes for a text: the limit is 67108864");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    link /dev/zero                    | /dev/zero: has too many bytes for an input of unknown length
+                    run -lm /dev/stdin </dev/zero     | /dev/stdin: has too many bytes for an input of unknown length
+                    compile /dev/zero -o out.o        | /dev/zero: has too many bytes for an input of unknown length
+                    link --plugin /dev/zero sparse    | /dev/zero: has too many bytes for an input of unknown length
+                    inspect sparse                    | sparse: has 104857600 bytes, which is more than half of the Java heap
+                    link @/dev/zero                   | @/dev/zero: response files have too many bytes
+                    link @words                       | @words has too many words
+                    link @commas                      | the line has too many words
+                    link @colons                      | the run path has too many bytes
+                    link names.ld                     | names.ld: linker scripts have too many names
+                    link names.def                    | names.def: has too many words for a module definition
+                    """)
+    void whatDoesNotFitTheHeapIsRefusedByALimit(String line, String refusal) throws IOException {
+        lengthen(shop.write("sparse", ""), 100 << 20);
+        shop.write("words", "a ".repeat(3_000_000));
+        shop.write("commas", "-Wl" + ",a".repeat(3_000_000));
+        shop.write("colons", "-rpath " + "a:".repeat(3_000_000));
+        shop.write("names.ld", "INPUT(" + "a ".repeat(3_000_000) + ")");
+        shop.write("names.def", "EXPORTS " + "a ".repeat(3_000_000));
+        // So the refusal comes before the heap is full, and not from catching the error.
+        Outcome outcome = shop.shell(
+                "JAVA_TOOL_OPTIONS='-Xmx96m -XX:+ExitOnOutOfMemoryError' '%s' %s".formatted(Toolbox.TENON, line));
+        assertThat(outcome.err()).contains(refusal + ": the limit is ");
+        assertThat(outcome.status()).isEqualTo(125);
+    }
+
+    @Test
+    void urlIsReadBeyondTheLimitForStreamsOnlyIfItTellsItsLength() throws IOException {
+        Path large = lengthen(assemble(ELF, "nop"), 20 << 20);
+        assertThat(shop.java(List.of("-Xmx64m"), UrlReader.class, "file:/dev/zero", large.toUri().toString())
+                        .output())
+                .matches("file:/dev/zero: has too many bytes for an input of unknown length: the limit is \\d+\nadded\n");
+    }
+
+    static final class UrlReader {
+        private UrlReader() {}
+
+        public static void main(String[] urls) throws IOException {
+            try (Session session = Session.open()) {
+                for (String url : urls) {
+                    try {
+                        session.newLibrary(url).add(URI.create(url).toURL());
+                        System.out.println("added");
+                    } catch (LinkException e) {
+                        System.out.println(e.getMessage());
+                    }
+                }
+            }
+        }
     }
 
     @Test

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads one input down to the objects and archives that it stands for. It holds no lock, and changes no library. */
 public final class InputExpander {
     private static final int MAX_SCRIPT_DEPTH = 16;
-    private static final int MAX_SCRIPT_REQUESTS = 100_000;
     private static final int MAX_SCRIPT_FOLDERS = 256;
     private static final int MAX_SCRIPT_REPEATS = 100;
     private static final int MAX_SCRIPT_PROBLEMS = 100;
@@ -242,8 +241,9 @@ public final class InputExpander {
         requests += contents.requests().size();
         if (depth == MAX_SCRIPT_DEPTH) {
             throw exceeded(origin, "names itself, or linker scripts nest too deeply", MAX_SCRIPT_DEPTH);
-        } else if (requests > MAX_SCRIPT_REQUESTS) {
-            throw exceeded(origin, "linker scripts have too many names", MAX_SCRIPT_REQUESTS);
+        } else if (requests > Limits.SCRIPT_NAMES) {
+            beyondLimit = true;
+            throw Limits.tooManyScriptNames(origin);
         }
         depth++;
         Map<Integer, Options.Group> groups = new HashMap<>();

@@ -6,6 +6,7 @@ import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.HeapCopies;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Intermediate;
@@ -24,6 +25,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
@@ -155,7 +157,7 @@ public final class InputReader {
             URLConnection connection = resource.openConnection();
             connection.setUseCaches(false); // A cached jar stays open for good.
             try (InputStream stream = connection.getInputStream()) {
-                return Input.of(origin, stream.readAllBytes());
+                return Input.of(origin, HeapCopies.readAll(origin, stream, connection));
             }
         } catch (IOException e) {
             throw origin.error(Problem.Kind.UNREADABLE_INPUT, Input.whyUnreadable(e), e);
@@ -183,6 +185,9 @@ public final class InputReader {
 
     /** The platform's format that a file is for; empty if it has none or cannot be read. */
     String objectFormatOf(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return ""; // A pipe can be read only once.
+        }
         List<FileInUse> mapped = new ArrayList<>(1);
         try {
             Input input = open(file, mapped);

@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -56,8 +55,7 @@ public final class Input {
     /** Reads a file whole, so that what happens to it afterwards does not matter. */
     public static Input read(Origin origin, Path file) {
         try {
-            checkSize(origin, Files.size(file));
-            return new Input(origin, MemorySegment.ofArray(Files.readAllBytes(file)), file);
+            return new Input(origin, MemorySegment.ofArray(HeapCopies.read(origin, file)), file);
         } catch (IOException e) {
             throw origin.error(Problem.Kind.UNREADABLE_INPUT, whyUnreadable(e), e);
         }
@@ -105,7 +103,7 @@ public final class Input {
         return head.order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    private static void checkSize(Origin origin, long size) {
+    static void checkSize(Origin origin, long size) {
         if (size > MAX_SIZE) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "has " + size + " bytes; only an archive may exceed 2 GiB");
         }

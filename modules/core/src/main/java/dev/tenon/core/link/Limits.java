@@ -8,6 +8,9 @@ public final class Limits {
     /** The bytes of a linker script or a module definition. */
     public static final int TEXT_SIZE = 64 << 20;
 
+    /** The names of files, folders and symbols in a linker script, with all the scripts that it names. */
+    public static final int SCRIPT_NAMES = 100_000;
+
     /** The libraries that one input asks for. */
     public static final int DEPENDENT_LIBRARIES = 10_000;
 
@@ -22,6 +25,10 @@ public final class Limits {
         if (input.bytes().byteSize() > TEXT_SIZE) {
             throw exceeded(input.origin(), "has too many bytes for a text", TEXT_SIZE);
         }
+    }
+
+    public static LinkException tooManyScriptNames(Origin origin) {
+        return exceeded(origin, "linker scripts have too many names", SCRIPT_NAMES);
     }
 
     public static void checkDependentLibraries(Origin origin, int count) {

@@ -10,10 +10,6 @@ public final class Global extends Value {
     /** What {@link #comdat} gives for a global that is in none. */
     public static final long NO_COMDAT = 0;
 
-    private static final int HIDDEN_VISIBILITY = 1;
-    private static final int GLOBAL_UNNAMED_ADDRESS = 2;
-    private static final int FUNCTION_TYPE = 9;
-
     Global(long handle) {
         super(handle);
     }
@@ -26,7 +22,15 @@ public final class Global extends Value {
     }
 
     public boolean isFunction() {
-        return kind() == FUNCTION;
+        return kind() == Enumerators.get().function;
+    }
+
+    private boolean isVariable() {
+        return kind() == Enumerators.get().variable;
+    }
+
+    private boolean isAlias() {
+        return kind() == Enumerators.get().alias;
     }
 
     public boolean isIntrinsic() {
@@ -34,22 +38,22 @@ public final class Global extends Value {
     }
 
     public boolean isConstantVariable() {
-        return kind() == VARIABLE && Scratch.isTrue(Llvm.LLVMIsGlobalConstant(handle)) && !isThreadLocal();
+        return isVariable() && Scratch.isTrue(Llvm.LLVMIsGlobalConstant(handle)) && !isThreadLocal();
     }
 
     public boolean isWritableVariable() {
-        return kind() == VARIABLE && !Scratch.isTrue(Llvm.LLVMIsGlobalConstant(handle));
+        return isVariable() && !Scratch.isTrue(Llvm.LLVMIsGlobalConstant(handle));
     }
 
     public boolean isThreadLocal() {
-        return kind() == ALIAS
+        return isAlias()
                 ? operand(0) instanceof Global aliasee && aliasee.isThreadLocal()
-                : kind() == VARIABLE && Scratch.isTrue(Llvm.LLVMIsThreadLocal(handle));
+                : isVariable() && Scratch.isTrue(Llvm.LLVMIsThreadLocal(handle));
     }
 
     /** Whether this has contents of its own, unlike an alias or an ifunc. */
     private boolean isObject() {
-        return kind() == FUNCTION || kind() == VARIABLE;
+        return isFunction() || isVariable();
     }
 
     public boolean isDeclaration() {
@@ -66,20 +70,20 @@ public final class Global extends Value {
     }
 
     public Linkage linkage() {
-        return Linkage.of((int) Llvm.LLVMGetLinkage(handle));
+        return Enumerators.get().linkageOf((int) Llvm.LLVMGetLinkage(handle));
     }
 
     public void setLinkage(Linkage linkage) {
-        Llvm.LLVMSetLinkage(handle, linkage.code);
+        Llvm.LLVMSetLinkage(handle, Enumerators.get().codeOf(linkage));
     }
 
     public boolean isHidden() {
-        return (int) Llvm.LLVMGetVisibility(handle) == HIDDEN_VISIBILITY;
+        return (int) Llvm.LLVMGetVisibility(handle) == Enumerators.get().hidden;
     }
 
     /** Whether the IR says that only the contents matter. */
     public boolean hasUnnamedAddress() {
-        return (int) Llvm.LLVMGetUnnamedAddress(handle) == GLOBAL_UNNAMED_ADDRESS;
+        return (int) Llvm.LLVMGetUnnamedAddress(handle) == Enumerators.get().globalUnnamedAddress;
     }
 
     /** The section that the source named, or empty. */
@@ -98,7 +102,7 @@ public final class Global extends Value {
         if (isObject()) {
             return Llvm.LLVMGetComdat(handle);
         }
-        return kind() == ALIAS && operand(0) instanceof Global aliasee ? aliasee.comdat() : NO_COMDAT;
+        return isAlias() && operand(0) instanceof Global aliasee ? aliasee.comdat() : NO_COMDAT;
     }
 
     public void setComdat(long comdat) {
@@ -118,9 +122,12 @@ public final class Global extends Value {
 
     /** A function's body; nothing for other globals. */
     public List<Value> instructions() {
+        return isFunction() ? instructionsOf(handle) : List.of();
+    }
+
+    static List<Value> instructionsOf(long function) {
         List<Value> instructions = new ArrayList<>();
-        long block = isFunction() ? Llvm.LLVMGetFirstBasicBlock(handle) : 0;
-        for (; block != 0; block = Llvm.LLVMGetNextBasicBlock(block)) {
+        for (long block = Llvm.LLVMGetFirstBasicBlock(function); block != 0; block = Llvm.LLVMGetNextBasicBlock(block)) {
             for (long at = Llvm.LLVMGetFirstInstruction(block); at != 0; at = Llvm.LLVMGetNextInstruction(at)) {
                 instructions.add(new Value(at));
             }
@@ -154,7 +161,7 @@ public final class Global extends Value {
         long declaration = declareAlike();
         Llvm.LLVMReplaceAllUsesWith(handle, declaration);
         for (Value user : users) {
-            if (user.kind() == ALIAS) {
+            if (user instanceof Global global && global.isAlias()) {
                 Llvm.LLVMAliasSetAliasee(user.handle, handle);
             }
         }
@@ -172,7 +179,7 @@ public final class Global extends Value {
         long module = Llvm.LLVMGetGlobalParent(handle);
         long type = Llvm.LLVMGlobalGetValueType(handle);
         try (Scratch scratch = new Scratch()) {
-            if ((int) Llvm.LLVMGetTypeKind(type) == FUNCTION_TYPE) {
+            if ((int) Llvm.LLVMGetTypeKind(type) == Enumerators.get().functionType) {
                 long function = Llvm.LLVMAddFunction(module, scratch.string(""), type);
                 if (isFunction()) {
                     Llvm.LLVMSetFunctionCallConv(function, Llvm.LLVMGetFunctionCallConv(handle));

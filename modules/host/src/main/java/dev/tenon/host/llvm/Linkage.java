@@ -1,35 +1,18 @@
 package dev.tenon.host.llvm;
 
-/** LLVMLinkage, without its obsolete values. */
+/** The linkages, by the names that IR gives them. */
 public enum Linkage {
-    EXTERNAL(0),
-    AVAILABLE_EXTERNALLY(1),
-    LINKONCE(2),
-    LINKONCE_ODR(3),
-    WEAK(5),
-    WEAK_ODR(6),
-    APPENDING(7),
-    INTERNAL(8),
-    PRIVATE(9),
-    EXTERN_WEAK(12),
-    COMMON(14);
-
-    private static final Linkage[] ALL = values();
-
-    final int code;
-
-    Linkage(int code) {
-        this.code = code;
-    }
-
-    static Linkage of(int code) {
-        for (Linkage linkage : ALL) {
-            if (linkage.code == code) {
-                return linkage;
-            }
-        }
-        throw new IllegalArgumentException("unknown linkage " + code);
-    }
+    EXTERNAL,
+    AVAILABLE_EXTERNALLY,
+    LINKONCE,
+    LINKONCE_ODR,
+    WEAK,
+    WEAK_ODR,
+    APPENDING,
+    INTERNAL,
+    PRIVATE,
+    EXTERN_WEAK,
+    COMMON;
 
     public boolean isLocal() {
         return this == INTERNAL || this == PRIVATE;

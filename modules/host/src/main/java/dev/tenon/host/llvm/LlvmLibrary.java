@@ -30,9 +30,13 @@ public final class LlvmLibrary {
 
     /** Loads a file that {@link LlvmInstallation} found, unless that was done before. */
     public static synchronized void load(File file) throws LlvmException {
-        if (file.equals(loaded)) {
-            return;
+        if (!file.equals(loaded)) {
+            bind(file);
         }
+        Enumerators.learn();
+    }
+
+    private static void bind(File file) throws LlvmException {
         if (loaded != null) {
             throw new LlvmException("cannot use " + file + ", since this process already compiles with " + loaded);
         }

@@ -121,7 +121,7 @@ public final class LlvmModule {
             long type = Llvm.LLVMTypeOf(initializer.handle);
             long variable = Llvm.LLVMAddGlobalInAddressSpace(handle, type, scratch.string(""), 0);
             Llvm.LLVMSetInitializer(variable, initializer.handle);
-            Llvm.LLVMSetLinkage(variable, Linkage.PRIVATE.code);
+            Llvm.LLVMSetLinkage(variable, Enumerators.get().codeOf(Linkage.PRIVATE));
             Llvm.LLVMSetSection(variable, scratch.string(section));
             Llvm.LLVMSetAlignment(variable, alignment);
             return new Global(variable);

@@ -7,32 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A constant, an instruction or an operand. Two are equal if LLVM has one object for them. */
 public sealed class Value permits Global {
-    // LLVMValueKind
-    static final int FUNCTION = 5;
-    static final int ALIAS = 6;
-    static final int VARIABLE = 8;
-    private static final int BLOCK_ADDRESS = 9;
-    private static final int CONSTANT_EXPRESSION = 10;
-    private static final int ZERO_AGGREGATE = 15;
-    private static final int INLINE_ASSEMBLY = 23;
-
-    // LLVMOpcode
-    private static final int INVOKE = 5;
-    private static final int LOAD = 27;
-    private static final int STORE = 28;
-    private static final int GET_ELEMENT_POINTER = 29;
-    private static final int PHI = 44;
-    private static final int CALL = 45;
-    private static final int SELECT = 46;
-    private static final int COMPARE_AND_EXCHANGE = 56;
-    private static final int READ_MODIFY_WRITE = 57;
-    private static final int CALL_AND_BRANCH = 67;
-
-    // LLVMTypeKind
-    private static final int INTEGER_TYPE = 8;
-    private static final int VECTOR_TYPE = 13;
-    private static final int SCALABLE_VECTOR_TYPE = 17;
-
     final long handle;
 
     Value(long handle) {
@@ -41,14 +15,19 @@ public sealed class Value permits Global {
 
     static Value of(long handle) {
         int kind = (int) Llvm.LLVMGetValueKind(handle);
-        return kind >= FUNCTION && kind <= VARIABLE ? new Global(handle) : new Value(handle);
+        Enumerators codes = Enumerators.get();
+        boolean isGlobal = kind == codes.function
+                || kind == codes.variable
+                || kind == codes.alias
+                || kind == codes.indirectFunction;
+        return isGlobal ? new Global(handle) : new Value(handle);
     }
 
     final int kind() {
         return (int) Llvm.LLVMGetValueKind(handle);
     }
 
-    private int opcode() {
+    final int opcode() {
         return (int) Llvm.LLVMGetInstructionOpcode(handle);
     }
 
@@ -58,41 +37,43 @@ public sealed class Value permits Global {
     }
 
     public final boolean isZeroAggregate() {
-        return kind() == ZERO_AGGREGATE;
+        return kind() == Enumerators.get().zeroAggregate;
     }
 
     public final boolean isBlockAddress() {
-        return kind() == BLOCK_ADDRESS;
+        return kind() == Enumerators.get().blockAddress;
     }
 
     public final boolean isInlineAssembly() {
-        return kind() == INLINE_ASSEMBLY;
+        return kind() == Enumerators.get().inlineAssembly;
     }
 
     public final boolean isLoad() {
-        return opcode() == LOAD;
+        return opcode() == Enumerators.get().load;
     }
 
     /** Whether this only picks one of its operands, or computes an address from them. */
     public final boolean passesOperandOn() {
         int opcode = opcode();
-        return opcode == GET_ELEMENT_POINTER || opcode == PHI || opcode == SELECT || kind() == CONSTANT_EXPRESSION;
+        Enumerators codes = Enumerators.get();
+        return opcode == codes.getElementPointer || opcode == codes.phi || opcode == codes.select || kind() == codes.constantExpression;
     }
 
     public final boolean isAtomicAccess() {
-        return switch (opcode()) {
-            case LOAD, STORE -> (int) Llvm.LLVMGetOrdering(handle) != 0;
-            case COMPARE_AND_EXCHANGE, READ_MODIFY_WRITE -> true;
-            default -> false;
-        };
+        int opcode = opcode();
+        Enumerators codes = Enumerators.get();
+        if (opcode == codes.load || opcode == codes.store) {
+            return (int) Llvm.LLVMGetOrdering(handle) != codes.notAtomic;
+        }
+        return opcode == codes.compareAndExchange || opcode == codes.readModifyWrite;
     }
 
     /** What this calls, or null if it is no call. */
     public final @Nullable Value callee() {
-        return switch (opcode()) {
-            case CALL, INVOKE, CALL_AND_BRANCH -> operand(operandCount() - 1);
-            default -> null;
-        };
+        int opcode = opcode();
+        Enumerators codes = Enumerators.get();
+        boolean calls = opcode == codes.call || opcode == codes.invoke || opcode == codes.callAndBranch;
+        return calls ? operand(operandCount() - 1) : null;
     }
 
     /** Whether the type is or holds a vector or an integer of more than 64 bits. */
@@ -101,11 +82,12 @@ public sealed class Value permits Global {
     }
 
     static boolean isWide(long type) {
-        return switch ((int) Llvm.LLVMGetTypeKind(type)) {
-            case VECTOR_TYPE, SCALABLE_VECTOR_TYPE -> true;
-            case INTEGER_TYPE -> (int) Llvm.LLVMGetIntTypeWidth(type) > Long.SIZE;
-            default -> hasWidePart(type);
-        };
+        int kind = (int) Llvm.LLVMGetTypeKind(type);
+        Enumerators codes = Enumerators.get();
+        if (kind == codes.integerType) {
+            return (int) Llvm.LLVMGetIntTypeWidth(type) > Long.SIZE;
+        }
+        return kind == codes.vectorType || kind == codes.scalableVectorType || hasWidePart(type);
     }
 
     private static boolean hasWidePart(long type) {

@@ -36,6 +36,11 @@ public final class LinkErrors {
         this.batch = batch;
     }
 
+    /** Whether some name of the batch has no definition, though it may be that no relocation uses it. */
+    public boolean hasUndefinedNames() {
+        return batch.hasUndefined();
+    }
+
     public void add(Problem.Kind kind, Problem.Place place, String symbol, String message, String... notes) {
         if (problems.size() < MAX_PROBLEMS) {
             problems.add(new Problem(kind, place, symbol, message, List.of(notes)));

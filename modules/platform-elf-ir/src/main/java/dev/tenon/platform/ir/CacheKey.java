@@ -18,7 +18,7 @@ import java.util.List;
  */
 final class CacheKey {
     /** Raise this when the same request comes to give another result. */
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     private static final int ROOM_FOR_SETTINGS = 1 << 14;
 

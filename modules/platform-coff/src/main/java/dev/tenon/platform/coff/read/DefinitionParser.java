@@ -1,6 +1,7 @@
 package dev.tenon.platform.coff.read;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.Origin;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,10 +14,14 @@ final class DefinitionParser {
     private static final Set<String> EXPORT_FLAGS = Set.of("DATA", "CONSTANT", "NONAME", "PRIVATE");
     private static final Set<String> PROTECTIONS = Set.of("READ", "WRITE", "EXECUTE", "SHARED");
 
+    /** A DLL has at most 65,535 exports, and none takes more than eight. */
+    private static final int MAX_WORDS = 600_000;
+
     private final String text;
     private final Origin origin;
     private final List<String> options = new ArrayList<>();
     private int at;
+    private int words;
     private int line = 1;
     /** The token that comes next, which is empty at the end; and whether it was in quotes, and so is no keyword. */
     private String token = "";
@@ -136,6 +141,9 @@ final class DefinitionParser {
 
     /** Moves to the next token, and returns the one that it leaves. */
     private String advance() {
+        if (++words > MAX_WORDS) {
+            throw Limits.exceeded(origin, "has too many words for a module definition", MAX_WORDS);
+        }
         String left = token;
         for (boolean comment = false;
                 at < text.length() && (comment || text.charAt(at) <= ' ' || text.charAt(at) == ';');

@@ -2,6 +2,7 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Script;
 import dev.tenon.core.link.Script.Kind;
@@ -19,6 +20,7 @@ final class ScriptParser {
     private final List<Request> requests = new ArrayList<>();
     private int at;
     private int groups;
+    private int names;
 
     /** Whether the last token was in quotes, which makes it a name whatever it spells. */
     private boolean quoted;
@@ -107,6 +109,8 @@ final class ScriptParser {
         }
         if (token.isEmpty() || (!quoted && !token.equals(")") && PUNCTUATION.contains(token))) {
             throw error(Problem.Kind.MALFORMED_INPUT, "expected a name or ')'");
+        } else if (!is(token, ")") && !is(token, "AS_NEEDED") && ++names > Limits.SCRIPT_NAMES) {
+            throw Limits.tooManyScriptNames(origin); // At once, since millions of them would fill the heap.
         }
         return token;
     }

@@ -67,6 +67,9 @@ public final class DynamicLinkage extends ElfLinkage {
     @Override
     public void copyAndRelocate(LinkErrors errors) {
         sharedLibraries.reportUndefined(errors);
+        if (errors.hasUndefinedNames()) {
+            StandardStreams.check(part, errors);
+        }
         super.copyAndRelocate(errors);
     }
 

@@ -83,9 +83,20 @@ public final class SharedImage implements LibraryImage {
                 : unit.origin().member();
         soname = object.soname().isEmpty() ? name.substring(name.lastIndexOf('/') + 1) : object.soname();
         copy = onDisk == null ? loader.newCopy(name) : null;
-        // Given its own file, the loader loads a second copy, which knows no thread-locals. The C library has its names.
-        boolean isLoader = binding == SharedObject.Binding.SYSTEM && soname.startsWith("ld-linux");
-        path = copy != null ? copy.name() : isLoader ? "libc.so.6" : loader.nameOf(Objects.requireNonNull(onDisk));
+        path = copy != null ? copy.name() : nameOf(Objects.requireNonNull(onDisk));
+    }
+
+    /**
+     * A process can have one loader, C library and unwinder, so the one that it has stands for any file with that soname. A
+     * second C++ library does no harm, and may be the newer one that the code needs.
+     */
+    private String nameOf(Path file) {
+        boolean single = binding == SharedObject.Binding.SYSTEM && !soname.startsWith("libstdc++");
+        // The loader's own handle finds no names. The C library's finds them, since it needs the loader.
+        String name = soname.startsWith("ld-linux") ? "libc.so.6" : soname;
+        try (SharedLibrary loaded = single ? loader.openIfLoaded(name) : null) {
+            return loaded != null ? loader.pathOf(loaded) : loader.nameOf(file);
+        }
     }
 
     @Override

@@ -1,0 +1,3 @@
+extern int registered;
+
+int twice_registered(void) { return 2 * registered; }
