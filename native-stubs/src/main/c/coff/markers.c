@@ -18,10 +18,10 @@ OWN(void, __main, void) {}
 /* Tells libstdc++ that there may be threads, and libgcc that slots may have destructors. */
 const int STATIC_VARIABLE(_CRT_MT) = 2;
 
+#ifdef _WIN32
 /* The level of MSVC's vectorized code paths: SSE2. */
 const int STATIC_VARIABLE(__isa_available) = 1;
 
-#ifdef _WIN32
 /* A native program's own _matherr only prints. */
 STATIC(void, __mingw_raise_matherr, void) {}
 #endif

@@ -28,6 +28,12 @@ struct flag {
     int darwin, host;
 };
 
+/* What follows the microseconds is padding, which Linux would read. */
+struct darwin_timeval {
+    int64_t seconds;
+    int32_t microseconds;
+};
+
 int error_to_darwin(int error);
 int error_from_darwin(int error);
 int signal_to_darwin(int number);

@@ -1,11 +1,12 @@
 /* Files and memory by descriptor, where flags differ. */
-#include "darwin.h"
-#include <fcntl.h>
+#include "at.h"
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { DARWIN_O_CREAT = 0x200, DARWIN_AT_FDCWD = -2 };
+enum { DARWIN_O_CREAT = 0x200 };
 
 static const struct flag open_flags[] = {
     {0x1, O_WRONLY},     {0x2, O_RDWR},           {0x4, O_NONBLOCK},         {0x8, O_APPEND},        {0x40, O_ASYNC},
@@ -16,7 +17,7 @@ static const struct flag open_flags[] = {
 static int open_in(int folder, const char *path, int flags, va_list rest) {
     int mode = flags & DARWIN_O_CREAT ? va_arg(rest, int) : 0;
     int host = flags_from_darwin(flags, open_flags, COUNT(open_flags));
-    return host < 0 ? -1 : openat(folder == DARWIN_AT_FDCWD ? AT_FDCWD : folder, path, host, mode);
+    return host < 0 ? -1 : openat(host_folder(folder), path, host, mode);
 }
 
 int darwin_openat(int folder, const char *path, int flags, ...) {
@@ -30,9 +31,22 @@ int darwin_openat(int folder, const char *path, int flags, ...) {
 int darwin_open(const char *path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
-    int descriptor = open_in(DARWIN_AT_FDCWD, path, flags, rest);
+    int descriptor = open_in(AT_FDCWD, path, flags, rest);
     va_end(rest);
     return descriptor;
+}
+
+int darwin_mkostemp(char *pattern, int flags) {
+    int host = flags_from_darwin(flags, open_flags, COUNT(open_flags));
+    return host < 0 ? -1 : mkostemp(pattern, host);
+}
+
+static int path_of(int descriptor, char *path) {
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    ssize_t length = readlink(link, path, DARWIN_PATH_MAX);
+    if (length <= 0 || *path != '/') return fail(EBADF);
+    return length < DARWIN_PATH_MAX ? path[length] = 0 : fail(ENAMETOOLONG);
 }
 
 static int status_flags(int descriptor) {
@@ -52,7 +66,7 @@ static int lock(int descriptor, int command, struct darwin_lock *wanted) {
     struct flock host = {(size_t)wanted->type < COUNT(types) ? types[wanted->type] : -1, wanted->whence, wanted->start,
                          wanted->length, 0};
     if (fcntl(descriptor, command, &host) != 0) return -1;
-    if (command == F_GETLK) {
+    if (command == F_GETLK || command == F_OFD_GETLK) {
         short type = host.l_type == F_RDLCK ? SHARED : host.l_type == F_WRLCK ? EXCLUSIVE : UNLOCKED;
         *wanted = (struct darwin_lock){host.l_start, host.l_len, host.l_pid, type, host.l_whence};
     }
@@ -72,8 +86,13 @@ int darwin_fcntl(int descriptor, int command, intptr_t argument) {
     case 7: return lock(descriptor, F_GETLK, (void *)argument);
     case 8: return lock(descriptor, F_SETLK, (void *)argument);
     case 9: return lock(descriptor, F_SETLKW, (void *)argument);
-    case 51: return fsync(descriptor); /* F_FULLFSYNC */
+    case 50: return path_of(descriptor, (char *)argument);
+    case 51: /* F_FULLFSYNC, and F_BARRIERFSYNC */
+    case 85: return fsync(descriptor);
     case 67: return fcntl(descriptor, F_DUPFD_CLOEXEC, (int)argument);
+    case 90: return lock(descriptor, F_OFD_SETLK, (void *)argument);
+    case 91: return lock(descriptor, F_OFD_SETLKW, (void *)argument);
+    case 92: return lock(descriptor, F_OFD_GETLK, (void *)argument);
     default: return fail(EINVAL);
     }
 }
@@ -99,17 +118,4 @@ int darwin_msync(void *address, size_t size, int flags) {
 /* Advice may be ignored, and MADV_DONTNEED must be: Linux would discard the contents. */
 int darwin_madvise(void *address, size_t size, int advice) {
     return advice >= MADV_NORMAL && advice <= MADV_WILLNEED ? madvise(address, size, advice) : 0;
-}
-
-long darwin_sysconf(int name) {
-    switch (name) {
-    case 1: return sysconf(_SC_ARG_MAX);
-    case 3: return sysconf(_SC_CLK_TCK);
-    case 5: return sysconf(_SC_OPEN_MAX);
-    case 29: return sysconf(_SC_PAGESIZE);
-    case 57: return sysconf(_SC_NPROCESSORS_CONF);
-    case 58: return sysconf(_SC_NPROCESSORS_ONLN);
-    case 200: return sysconf(_SC_PHYS_PAGES);
-    default: return fail(EINVAL);
-    }
 }

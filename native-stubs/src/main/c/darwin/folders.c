@@ -1,5 +1,5 @@
 /* What is known of files and folders. Without $INODE64 these names mean older structures, which are not adapted. */
-#include "darwin.h"
+#include "at.h"
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +56,11 @@ int darwin_fstat$INODE64(int descriptor, struct darwin_stat *result) {
     return convert(fstat(descriptor, &host), &host, result);
 }
 
+int darwin_fstatat$INODE64(int folder, const char *path, struct darwin_stat *result, int flags) {
+    struct stat status;
+    return WITH_FLAGS(convert(fstatat(host_folder(folder), path, &status, host), &status, result));
+}
+
 struct darwin_entry {
     uint64_t inode, next;
     uint16_t size, name_length;
@@ -69,14 +74,21 @@ struct folder {
     struct darwin_entry entry;
 };
 
+static struct folder *wrap(struct folder *folder, DIR *host) {
+    if (!host) return free(folder), NULL;
+    folder->host = host;
+    folder->descriptor = dirfd(host);
+    return folder;
+}
+
 struct folder *darwin_opendir$INODE64(const char *path) {
     struct folder *folder = malloc(sizeof *folder);
-    if (folder && (folder->host = opendir(path))) {
-        folder->descriptor = dirfd(folder->host);
-        return folder;
-    }
-    free(folder);
-    return NULL;
+    return folder ? wrap(folder, opendir(path)) : NULL;
+}
+
+struct folder *darwin_fdopendir$INODE64(int descriptor) {
+    struct folder *folder = malloc(sizeof *folder);
+    return folder ? wrap(folder, fdopendir(descriptor)) : NULL;
 }
 
 struct darwin_entry *darwin_readdir$INODE64(struct folder *folder) {
@@ -89,6 +101,8 @@ struct darwin_entry *darwin_readdir$INODE64(struct folder *folder) {
 }
 
 void darwin_rewinddir$INODE64(struct folder *folder) { rewinddir(folder->host); }
+long darwin_telldir$INODE64(struct folder *folder) { return telldir(folder->host); }
+void darwin_seekdir$INODE64(struct folder *folder, long position) { seekdir(folder->host, position); }
 int darwin_dirfd(struct folder *folder) { return folder->descriptor; }
 
 int darwin_closedir(struct folder *folder) {

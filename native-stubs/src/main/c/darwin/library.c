@@ -1,11 +1,11 @@
-/* What Darwin's stdlib.h, libgen.h and crt_externs.h have that glibc's lack or spell differently. */
+/* What Darwin's stdlib.h, libgen.h, fnmatch.h and crt_externs.h have that glibc's lack or spell differently. */
 #include "darwin.h"
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 /* For a size of 0 Darwin gives a block, where glibc frees the old one and returns NULL. */
@@ -35,25 +35,6 @@ void darwin_qsort_r(void *items, size_t count, size_t size, void *context,
     qsort_r(items, count, size, compare_in_context, &(struct ordering){context, compare});
 }
 
-void darwin_arc4random_buf(char *bytes, size_t size) {
-    for (size_t done = 0; done < size; done += 256)
-        if (getentropy(bytes + done, size - done < 256 ? size - done : 256) != 0) abort();
-}
-
-uint32_t darwin_arc4random(void) {
-    uint32_t value;
-    darwin_arc4random_buf((char *)&value, sizeof value);
-    return value;
-}
-
-uint32_t darwin_arc4random_uniform(uint32_t bound) {
-    uint32_t value;
-    if (bound < 2) return 0;
-    while ((value = darwin_arc4random()) < -bound % bound) {
-    }
-    return value % bound;
-}
-
 static char *copy_path(char *target, const char *path) {
     if (strlen(path) < DARWIN_PATH_MAX) return strcpy(target, path);
     errno = ENAMETOOLONG;
@@ -75,6 +56,13 @@ char *darwin_basename(const char *path) {
 char *darwin_dirname(const char *path) {
     static char copy[DARWIN_PATH_MAX];
     return copy_path(copy, path ? path : "") ? dirname(copy) : NULL;
+}
+
+int darwin_fnmatch(const char *pattern, const char *name, int flags) {
+    static const struct flag known[] = {
+        {0x1, FNM_NOESCAPE}, {0x2, FNM_PATHNAME}, {0x4, FNM_PERIOD}, {0x8, FNM_LEADING_DIR}, {0x10, FNM_CASEFOLD}};
+    int host = flags_from_darwin(flags, known, COUNT(known));
+    return host < 0 ? -1 : fnmatch(pattern, name, host);
 }
 
 char ***darwin__NSGetEnviron(void) { return &environ; }

@@ -19,6 +19,12 @@ int darwin_memset_s(void *target, size_t room, int value, size_t size) {
     return size > SIZE_MAX / 2 ? DARWIN_E2BIG : size > room ? DARWIN_EOVERFLOW : 0;
 }
 
+int darwin_timingsafe_bcmp(const volatile unsigned char *left, const volatile unsigned char *right, size_t size) {
+    unsigned difference = 0;
+    for (size_t i = 0; i < size; i++) difference |= left[i] ^ right[i];
+    return (difference + 0xff) >> 8;
+}
+
 size_t darwin_strlcpy(char *target, const char *source, size_t room) {
     size_t length = strlen(source);
     if (room) *(char *)mempcpy(target, source, length < room ? length : room - 1) = 0;

@@ -54,6 +54,23 @@ int darwin_pthread_setname_np(const char *name) {
     return error_to_darwin(pthread_setname_np(pthread_self(), shorter));
 }
 
+static char *stack_of(pthread_t thread, size_t *size) {
+    pthread_attr_t attributes;
+    void *lowest;
+    if (pthread_getattr_np(thread, &attributes) != 0) return *size = 0, NULL;
+    pthread_attr_getstack(&attributes, &lowest, size);
+    pthread_attr_destroy(&attributes);
+    return (char *)lowest + *size;
+}
+
+/* The address is that of its upper end. */
+void *darwin_pthread_get_stackaddr_np(pthread_t thread) { return stack_of(thread, &(size_t){0}); }
+
+size_t darwin_pthread_get_stacksize_np(pthread_t thread) {
+    size_t size;
+    return stack_of(thread, &size), size;
+}
+
 /* A key has eight bytes on Darwin, and four here. */
 int darwin_pthread_key_create(unsigned long *key, void (*destructor)(void *)) {
     pthread_key_t host;

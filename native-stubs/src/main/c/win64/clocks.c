@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { TM_SIZE = 9 * sizeof(int), BILLION = 1000000000, MILLION = 1000000, TICKS_PER_SECOND = 10000000 };
+enum { TM_SIZE = 9 * sizeof(int), BILLION = 1000000000, MILLION = 1000000 };
 
 static int64_t started;
 static __thread int shared_tm[9];
@@ -64,6 +64,17 @@ ADAPT(char *, asctime, const void *fields) {
 ADAPT(char *, _ctime64, const int64_t *when) { return win64__localtime64(when) ? win64_asctime(shared_tm) : NULL; }
 ALSO(ctime, _ctime64);
 
+ADAPT(int, asctime_s, char *text, size_t room, const void *fields) {
+    REQUIRE(text && room >= sizeof shared_text);
+    struct tm full = widened(fields);
+    return asctime_r(&full, text) ? 0 : (errno = EINVAL);
+}
+
+ADAPT(int, _ctime64_s, char *text, size_t room, const int64_t *when) {
+    int fields[9];
+    return split(fields, when, localtime_r) ? errno : win64_asctime_s(text, room, fields);
+}
+
 ADAPT(void, _tzset, void) { tzset(); }
 ALSO(tzset, _tzset);
 
@@ -103,7 +114,7 @@ ADAPT(int, QueryPerformanceCounter, int64_t *ticks) { return *ticks = nanosecond
 
 /* From the year 1601, in two halves that need not be aligned as one. */
 ADAPT(void, GetSystemTimeAsFileTime, void *now) {
-    int64_t ticks = nanoseconds(CLOCK_REALTIME) / 100 + 11644473600 * TICKS_PER_SECOND;
+    int64_t ticks = nanoseconds(CLOCK_REALTIME) / 100 + SECONDS_BEFORE_1970 * TICKS_PER_SECOND;
     memcpy(now, &ticks, sizeof ticks);
 }
 ALSO(GetSystemTimePreciseAsFileTime, GetSystemTimeAsFileTime);

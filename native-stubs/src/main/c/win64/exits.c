@@ -1,8 +1,9 @@
 /* How a program begins and ends. */
 #include "exits.h"
+#include "unicode.h"
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 int real_cxa_atexit(void (*)(void *), void *, void *) REAL(__cxa_atexit);
@@ -48,6 +49,13 @@ ADAPT(void, exit, int status) {
 ADAPT(void, _exit, int status) { _exit(status); }
 ALSO(_Exit, _exit);
 
+/* signal is not adapted, so each has its default action. They are INT, ILL, both of ABRT, FPE, SEGV, TERM and BREAK. */
+ADAPT(int, raise, int number) {
+    enum { SIGNALS = 1 << 2 | 1 << 4 | 1 << 6 | 1 << 22 | 1 << 8 | 1 << 11 | 1 << 15 | 1 << 21, RAISED = 3 };
+    if ((unsigned)number < 32 && SIGNALS >> number & 1) _exit(RAISED);
+    return errno = EINVAL, -1;
+}
+
 /* Windows' C runtime flushes as it is unloaded, but runs none of the program's handlers. */
 ADAPT(void, ExitProcess, int status) {
     fflush(NULL);
@@ -57,25 +65,12 @@ ADAPT(void, ExitProcess, int status) {
 static WIN64 int (*entry)(int, void *, void *);
 static bool entry_is_wide;
 
-/* From UTF-8. */
-static wide *widened(const unsigned char *text) {
-    wide *result = calloc(2 * strlen((const char *)text) + 1, sizeof *result), *end = result;
-    while (*text) {
-        int more = *text >= 0xf0 ? 3 : *text >= 0xe0 ? 2 : *text >= 0xc0;
-        uint32_t point = *text++ & (more ? 0x3f >> more : 0xff);
-        for (; more > 0 && (*text & 0xc0) == 0x80; more--) point = point << 6 | (*text++ & 0x3f);
-        if (point > 0xffff) *end++ = 0xd7c0 + (point >> 10), point = 0xdc00 | (point & 0x3ff);
-        *end++ = point;
-    }
-    return result;
-}
-
 static void *for_entry(char **texts) {
     if (!entry_is_wide) return texts;
     size_t count = 0;
     while (texts[count]) count++;
     wide **all = calloc(count + 1, sizeof *all);
-    while (count-- > 0) all[count] = widened((unsigned char *)texts[count]);
+    while (count-- > 0) all[count] = wide_copy(texts[count]);
     return all;
 }
 

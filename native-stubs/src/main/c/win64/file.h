@@ -6,7 +6,8 @@
 
 /* Windows' FILE. Old headers index an array of the standard three, so it has the size that it has there. */
 struct file {
-    char unused[32];
+    char unused[28];
+    int descriptor; /* -1 once that is closed */
     FILE *stream; /* what the program reads and writes; null in the standard three until they are reopened */
     FILE *bytes;  /* the file itself, which is another stream if line ends are translated */
 };
@@ -22,10 +23,6 @@ static inline FILE *stream_of(const struct file *file) {
 }
 
 static inline FILE *bytes_of(const struct file *file) { return file->stream ? file->bytes : stream_of(file); }
-
-/* Read and write the file itself, and translate line ends. */
-ssize_t read_text(void *bytes, char *text, size_t size);
-ssize_t write_text(void *bytes, const char *text, size_t size);
 
 bool set_stream(struct file *, FILE *bytes, const char *mode, bool text);
 FILE *detach_stream(struct file *);

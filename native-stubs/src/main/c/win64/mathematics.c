@@ -57,4 +57,6 @@ ADAPT(int, _fdsign, float x) { return signbit(x) ? 0x8000 : 0; }
 ADAPT(int, __fpclassify, double x) { return __builtin_fpclassify(0x100, 0x500, 0x400, 0x4400, 0x4000, x); }
 ADAPT(int, __fpclassifyf, float x) { return __builtin_fpclassify(0x100, 0x500, 0x400, 0x4400, 0x4000, x); }
 ADAPT(short, _dclass, double x) { return __builtin_fpclassify(2, 1, -1, -2, 0, x); }
+ADAPT(short, _dtest, const double *x) { return win64__dclass(*x); }
 ADAPT(short, _fdclass, float x) { return __builtin_fpclassify(2, 1, -1, -2, 0, x); }
+ADAPT(short, _fdtest, const float *x) { return win64__fdclass(*x); }

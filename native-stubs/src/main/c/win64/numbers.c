@@ -64,6 +64,17 @@ ALSO(itoa, _itoa);
 ALSO(_ltoa, _itoa);
 ALSO(ltoa, _itoa);
 
+static int copy_digits(char *text, size_t room, const char *digits) {
+    REQUIRE(text && strlen(digits) < room);
+    return strcpy(text, digits), 0;
+}
+
+#define SECURE(name, type) \
+    ADAPT(int, name##_s, type value, char *text, size_t room, int base) { return copy_digits(text, room, win64_##name(value, (char[66]){0}, base)); }
+
+SECURE(_ui64toa, uint64_t) SECURE(_i64toa, int64_t) SECURE(_ultoa, uint32_t) SECURE(_itoa, int32_t)
+ALSO(_ltoa_s, _itoa_s);
+
 ADAPT(int32_t, abs, int32_t value) { return value < 0 ? -(uint32_t)value : (uint32_t)value; }
 ALSO(labs, abs);
 ADAPT(int64_t, llabs, int64_t value) { return value < 0 ? -(uint64_t)value : (uint64_t)value; }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { WAIT_TIMEOUT = 258, WAIT_FAILED = UINT32_MAX, ERROR_NOT_SUPPORTED = 50, ERROR_NOT_OWNER = 288, ERROR_TOO_MANY_POSTS = 298 };
+enum { WAIT_TIMEOUT = 258, WAIT_FAILED = UINT32_MAX, ERROR_NOT_OWNER = 288, ERROR_TOO_MANY_POSTS = 298 };
 
 /* One lock for all, since a wait may be for several at once. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -16,9 +16,6 @@ __attribute__((constructor)) static void use_steady_clock(void) {
     pthread_cond_init(&changed, &attributes);
 }
 
-/* The standard handles, and those for the current thread and process, are small numbers. */
-static bool is_object(const void *handle) { return (intptr_t)handle > UINT16_MAX; }
-
 struct object *new_object(struct object initial, size_t size) {
     struct object *object = calloc(1, size);
     if (!object) return win64_SetLastError(ERROR_NOT_ENOUGH_MEMORY), NULL;
@@ -28,7 +25,9 @@ struct object *new_object(struct object initial, size_t size) {
 }
 
 void release_object(struct object *object) {
-    if (__atomic_sub_fetch(&object->references, 1, __ATOMIC_ACQ_REL) == 0) free(object);
+    if (__atomic_sub_fetch(&object->references, 1, __ATOMIC_ACQ_REL) != 0) return;
+    if (object->destroy) object->destroy(object);
+    free(object);
 }
 
 static bool unlock_with(bool result) {
@@ -49,7 +48,7 @@ static bool is_ready(const struct object *object) {
 
 static void take(struct object *object) {
     if (object->kind == MUTEX) object->owner = pthread_self(), object->depth++;
-    if (object->kind != MANUAL && object->count > 0) object->count--;
+    if (object->kind != MANUAL && object->kind != OPEN_FILE && object->count > 0) object->count--;
 }
 
 static uint32_t try_to_take(uint32_t count, struct object *const *objects, bool all) {
@@ -82,6 +81,10 @@ ADAPT(uint32_t, WaitForSingleObject, struct object *object, uint32_t millisecond
 ADAPT(uint32_t, WaitForMultipleObjects, uint32_t count, struct object *const *objects, int all, uint32_t milliseconds) {
     return wait_for(count, objects, all, milliseconds);
 }
+
+/* Nothing can queue a call for a thread, so a wait that one could end is a plain wait. */
+ALSO(WaitForSingleObjectEx, WaitForSingleObject);
+ALSO(WaitForMultipleObjectsEx, WaitForMultipleObjects);
 
 ADAPT(int, CloseHandle, struct object *object) {
     if (is_object(object)) release_object(object);

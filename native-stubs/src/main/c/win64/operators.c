@@ -11,12 +11,12 @@ static void *checked(void *block) {
     return block;
 }
 
-ADAPT(void *, _Znwy, size_t size) { return checked(malloc(size)); }
+ADAPT(void *, _Znwy, size_t size) { return checked(win64_malloc(size)); }
 ALSO(_Znay, _Znwy);
 ALSO_AS("$$2.YAPEAX_K.Z", "_Znwy");
 ALSO_AS("$$_U.YAPEAX_K.Z", "_Znwy");
 
-ADAPT(void *, _ZnwyRKSt9nothrow_t, size_t size) { return malloc(size); }
+ADAPT(void *, _ZnwyRKSt9nothrow_t, size_t size) { return win64_malloc(size); }
 ALSO(_ZnayRKSt9nothrow_t, _ZnwyRKSt9nothrow_t);
 ALSO_AS("$$2.YAPEAX_KAEBUnothrow_t.std...Z", "_ZnwyRKSt9nothrow_t");
 ALSO_AS("$$_U.YAPEAX_KAEBUnothrow_t.std...Z", "_ZnwyRKSt9nothrow_t");

@@ -43,7 +43,7 @@ static int print_secure(void *buffer, size_t room, size_t limit, int dialect, co
 
 static int print_allocated(char **text, const char *format, arguments rest) {
     int length = print_to_buffer(NULL, 0, MINGW, format, rest);
-    *text = length < 0 ? NULL : malloc(length + 1u);
+    *text = length < 0 ? NULL : win64_malloc(length + 1u);
     return *text ? print_standard(*text, length + 1u, MINGW, format, rest) : -1;
 }
 

@@ -1,11 +1,10 @@
 /* Reading and writing what is open. */
 #include "file.h"
 #include <errno.h>
-#include <unistd.h>
 
-enum { WIN_IOFBF = 0, WIN_IONBF = 4, WIN_O_TEXT = 0x4000, WIN_O_BINARY = 0x8000, WIN_BUFSIZ = 512 };
+enum { WIN_IOFBF = 0, WIN_IONBF = 4, WIN_BUFSIZ = 512 };
 
-struct file win64__iob[3];
+struct file win64__iob[3] = {{.descriptor = 0}, {.descriptor = 1}, {.descriptor = 2}};
 
 ADAPT(struct file *, __acrt_iob_func, unsigned index) { return win64__iob + index; }
 ADAPT(struct file *, __iob_func, void) { return win64__iob; }
@@ -35,6 +34,13 @@ ADAPT(char *, fgets, char *line, int size, struct file *file) { return fgets(lin
 
 ADAPT(size_t, fread, void *items, size_t size, size_t count, struct file *file) {
     return fread(items, size, count, stream_of(file));
+}
+
+ADAPT(size_t, fread_s, void *items, size_t room, size_t size, size_t count, struct file *file) {
+    if (size == 0 || count <= room / size) return win64_fread(items, size, count, file);
+    size_t done = win64_fread(items, 1, room, file);
+    REQUIRE(done < room || win64_fgetc(file) == EOF);
+    return done / size;
 }
 
 ADAPT(int, fflush, struct file *file) { return fflush(file ? bytes_of(file) : NULL); }
@@ -70,38 +76,19 @@ ADAPT(void, setbuf, struct file *file, char *buffer) {
     win64_setvbuf(file, buffer, buffer ? WIN_IOFBF : WIN_IONBF, WIN_BUFSIZ);
 }
 
-ADAPT(int, _fileno, struct file *file) { return fileno(bytes_of(file)); }
+ADAPT(int, _fileno, struct file *file) { return file->descriptor; }
 ALSO(fileno, _fileno);
-ADAPT(int, _isatty, int descriptor) { return isatty(descriptor); }
-ALSO(isatty, _isatty);
 
-/* Only the standard descriptors can be used. Their text is translated only after freopen. */
-static struct file *file_of(unsigned descriptor) {
-    return descriptor > STDERR_FILENO ? (errno = EBADF, NULL) : win64__iob + descriptor;
-}
-
-static bool is_translated(const struct file *file) { return file->stream != file->bytes; }
-
-ADAPT(int, _setmode, int descriptor, int mode) {
-    if (mode != WIN_O_TEXT && mode != WIN_O_BINARY) return errno = EINVAL, -1;
-    struct file *file = file_of(descriptor);
-    if (!file) return -1;
-    if (!file->stream) return WIN_O_TEXT;
-    int before = is_translated(file) ? WIN_O_TEXT : WIN_O_BINARY;
-    return mode == before || set_stream(file, detach_stream(file), "r+", mode == WIN_O_TEXT) ? before : -1;
-}
-ALSO(setmode, _setmode);
-
-ADAPT(int, _write, int descriptor, const void *bytes, unsigned size) {
-    struct file *file = file_of(descriptor);
-    if (!file) return -1;
-    if (!is_translated(file)) return write(descriptor, bytes, size);
-    return write_text(file->bytes, bytes, size) == size && fflush(file->bytes) == 0 ? (int)size : -1;
-}
-ALSO(write, _write);
-
-ADAPT(int, _read, int descriptor, void *bytes, unsigned size) {
-    struct file *file = file_of(descriptor);
-    return !file ? -1 : is_translated(file) ? read_text(file->bytes, bytes, size) : read(descriptor, bytes, size);
-}
-ALSO(read, _read);
+/* Taking a lock that the caller holds, or does not need, changes nothing. */
+ALSO(_fflush_nolock, fflush);
+ALSO(_fgetc_nolock, fgetc);
+ALSO(_getc_nolock, fgetc);
+ALSO(_fputc_nolock, fputc);
+ALSO(_putc_nolock, fputc);
+ALSO(_ungetc_nolock, ungetc);
+ALSO(_fread_nolock, fread);
+ALSO(_fwrite_nolock, fwrite);
+ALSO(_fseek_nolock, fseek);
+ALSO(_fseeki64_nolock, _fseeki64);
+ALSO(_ftell_nolock, ftell);
+ALSO(_ftelli64_nolock, _ftelli64);

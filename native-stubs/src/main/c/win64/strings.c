@@ -32,7 +32,10 @@ ADAPT(size_t, strspn, const char *text, const char *set) { return strspn(text, s
 ADAPT(size_t, strcspn, const char *text, const char *set) { return strcspn(text, set); }
 ADAPT(char *, strtok_s, char *text, const char *set, char **rest) { return strtok_r(text, set, rest); }
 ALSO(strtok_r, strtok_s);
-ADAPT(char *, _strdup, const char *text) { return text ? strdup(text) : NULL; }
+ADAPT(char *, _strdup, const char *text) {
+    char *copy = text ? win64_malloc(strlen(text) + 1) : NULL;
+    return copy ? strcpy(copy, text) : NULL;
+}
 ALSO(strdup, _strdup);
 
 ADAPT(size_t, strxfrm, char *to, const char *from, size_t size) {

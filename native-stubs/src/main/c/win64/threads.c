@@ -18,6 +18,7 @@ struct started {
     routine function;
     void *argument;
     uint32_t id;
+    int priority;
     jmp_buf end;
 };
 
@@ -106,6 +107,21 @@ ADAPT(int, GetExitCodeThread, struct object *thread, uint32_t *code) {
 }
 
 ADAPT(uint32_t, GetThreadId, const struct started *started) { return (intptr_t)started < 0 ? (uint32_t)syscall(SYS_gettid) : started->id; }
+
+/* Linux lets no thread raise its priority, nor take back a lower one. So it is kept, and does not change who runs. */
+static int *priority_of(struct started *started) {
+    static __thread int of_other_thread;
+    if ((intptr_t)started < 0) started = (void *)this_thread()->handle;
+    return started ? &started->priority : &of_other_thread;
+}
+
+ADAPT(int, GetThreadPriority, struct started *started) { return *priority_of(started); }
+
+ADAPT(int, SetThreadPriority, struct started *started, int priority) {
+    enum { HIGHEST = 2, TIME_CRITICAL = 15 };
+    if (!started || (abs(priority) > HIGHEST && abs(priority) != TIME_CRITICAL)) return fail_with(ERROR_INVALID_PARAMETER);
+    return *priority_of(started) = priority, true;
+}
 
 ADAPT(int, pthread_create, struct started **thread, const struct attributes *how, routine function, void *argument) {
     struct started *started = win64_CreateThread(NULL, how ? how->stack_size : 0, function, argument, CREATE_SUSPENDED, NULL);

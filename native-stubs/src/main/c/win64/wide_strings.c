@@ -96,7 +96,7 @@ ADAPT(wide *, wcstok_s, wide *text, const wide *set, wide **rest) {
 }
 
 ADAPT(wide *, _wcsdup, const wide *text) {
-    wide *copy = text ? malloc((win64_wcslen(text) + 1) * sizeof *copy) : NULL;
+    wide *copy = text ? win64_malloc((win64_wcslen(text) + 1) * sizeof *copy) : NULL;
     return copy ? win64_wcscpy(copy, text) : NULL;
 }
 ALSO(wcsdup, _wcsdup);

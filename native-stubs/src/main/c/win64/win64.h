@@ -39,6 +39,11 @@ struct win_timespec {
     int32_t nanoseconds;
 };
 
+/* A FILETIME counts ticks from the year 1601, in two halves that need not be aligned as one. */
+typedef int64_t __attribute__((aligned(4))) file_time;
+#define TICKS_PER_SECOND 10000000LL
+#define SECONDS_BEFORE_1970 11644473600LL
+
 /* Variable arguments are an array of these, since a callee stores its four register arguments beside the others. */
 typedef const uint64_t *arguments;
 
@@ -55,8 +60,29 @@ enum { WIN_EDEADLK = 36, WIN_ENAMETOOLONG = 38, WIN_ENOTEMPTY = 41, WIN_EILSEQ =
 /* errno is glibc's own variable. After a call that failed, this gives it the number that Windows has. */
 void translate_errno(void);
 
-enum { ERROR_INVALID_HANDLE = 6, ERROR_NOT_ENOUGH_MEMORY = 8, ERROR_INVALID_PARAMETER = 87, ERROR_TIMEOUT = 1460 };
+static inline int translated(int result) { return result < 0 ? translate_errno(), result : result; }
+
+enum {
+    ERROR_FILE_NOT_FOUND = 2,
+    ERROR_PATH_NOT_FOUND = 3,
+    ERROR_ACCESS_DENIED = 5,
+    ERROR_INVALID_HANDLE = 6,
+    ERROR_NOT_ENOUGH_MEMORY = 8,
+    ERROR_NOT_SUPPORTED = 50,
+    ERROR_INVALID_PARAMETER = 87,
+    ERROR_INSUFFICIENT_BUFFER = 122,
+    ERROR_ALREADY_EXISTS = 183,
+    ERROR_INVALID_ADDRESS = 487,
+    ERROR_TIMEOUT = 1460
+};
 WIN64 void win64_SetLastError(uint32_t error) __asm__("win64.SetLastError");
+static inline bool fail_with(uint32_t error) { return win64_SetLastError(error), false; }
+
+/* After a call of glibc's that failed, this sets the last error from errno. Returns false. */
+bool fail_with_errno(void);
+
+/* For a block that the program gets, so that _msize knows it. */
+WIN64 void *win64_malloc(size_t size) __asm__("win64.malloc");
 
 /* Says why on standard error, and aborts. */
 _Noreturn void give_up(const char *reason);

@@ -1,5 +1,6 @@
 package dev.tenon.tests.coff;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;
@@ -8,6 +9,8 @@ import dev.tenon.tests.support.Calls;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -18,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RefusalTest extends CoffFixture {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            c   | int stat(); int run(void) { return stat(); }                                       | 'stat'               | not known to match Windows'
+            c   | int signal(); int run(void) { return signal(); }                                   | 'signal'             | not known to match Windows'
             c   | __declspec(dllimport) int wcstok(); int run(void) { return wcstok(); }             | '__imp_wcstok'       | not known to match Windows'
             c   | extern char **environ; char *run(void) { return *environ; }                        | 'environ'            | not known to match Windows'
             c   | __declspec(dllimport) int LoadLibraryA(); int run(void) { return LoadLibraryA(); } | '__imp_LoadLibraryA' | it is not adapted
@@ -85,6 +88,23 @@ class RefusalTest extends CoffFixture {
                         Problem.Kind.UNSUPPORTED,
                         () -> session.newLibrary("refused").add(shop.path("bad"))))
                 .contains(reason);
+    }
+
+    /** Only Microsoft's compiler writes such a member, so its header is put over that of one that the archive's index lists. */
+    @Test
+    void anArchiveThatWasCompiledWithGlIsRefusedWhenAMemberIsNeeded() throws IOException {
+        Path member = coff("whole.c", "int part(void) { return 1; }");
+        Path archive = lib("parts.lib", "whole.o");
+        byte[] bytes = Files.readAllBytes(archive);
+        int at = new String(bytes, ISO_8859_1).indexOf(Files.readString(member, ISO_8859_1));
+        byte[] header = HexFormat.of().parseHex("0000ffff0100648600000000" + "38feb30ca5d9ab4dac9bd6b6222653c2");
+        System.arraycopy(header, 0, bytes, at, header.length);
+        Files.write(archive, bytes);
+        coff("main.c", "int part(void); int main(void) { return part(); }");
+        for (String line : List.of("run main.o parts.lib", "run main.o --whole-archive parts.lib")) {
+            assertThat(shop.tenon(line).err())
+                    .contains("parts.lib(whole.o)", "holds only MSVC's intermediate code", "compile without /GL");
+        }
     }
 
     @Test

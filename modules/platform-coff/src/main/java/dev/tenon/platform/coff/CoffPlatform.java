@@ -20,7 +20,6 @@ import dev.tenon.platform.coff.read.IrDefinitions;
 import dev.tenon.platform.coff.read.LinkerOptions;
 import dev.tenon.platform.coff.read.PrivateNames;
 import dev.tenon.platform.coff.runtime.CoffSystem;
-import dev.tenon.platform.coff.runtime.WindowsNames;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -182,7 +181,7 @@ public final class CoffPlatform extends LinkingPlatform {
 
     @Override
     public boolean namesRuntime(String name) {
-        return WindowsNames.isRuntimeLibrary(name);
+        return system().namesRuntime(name);
     }
 
     @Override

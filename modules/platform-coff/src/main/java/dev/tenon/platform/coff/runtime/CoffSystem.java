@@ -54,6 +54,11 @@ public interface CoffSystem extends Win64Helpers {
         return Set.of();
     }
 
+    /** See {@link LibraryRules#namesRuntime}. */
+    default boolean namesRuntime(String library) {
+        return WindowsNames.isRuntimeLibrary(library);
+    }
+
     /** See {@link LibraryRules#isAlwaysRuntime}. */
     default boolean isAlwaysRuntime(String library) {
         return false;

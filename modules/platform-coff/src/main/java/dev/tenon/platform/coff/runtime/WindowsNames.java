@@ -18,7 +18,7 @@ public final class WindowsNames {
             .split(" ", -1));
 
     private static final List<String> DLLS =
-            List.of("kernel32", "kernelbase", "msvcr", "ucrt", "vcruntime", "api-ms-win-c", "libwinpthread");
+            List.of("kernel32", "kernelbase", "advapi32", "bcrypt", "msvcr", "ucrt", "vcruntime", "api-ms-win-c", "libwinpthread");
 
     private static final Set<String> EXCEPTIONS = Set.of(
             AdaptedLinkage.STRUCTURED_HANDLER,

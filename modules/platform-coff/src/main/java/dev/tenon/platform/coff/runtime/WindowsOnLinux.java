@@ -75,6 +75,12 @@ final class WindowsOnLinux implements CoffSystem {
         }
     }
 
+    /** The adapters also have the random numbers of a library that no toolchain adds by itself. */
+    @Override
+    public boolean namesRuntime(String library) {
+        return WindowsNames.isRuntimeLibrary(library) || WindowsNames.isOneOf(Set.of("bcrypt"), library);
+    }
+
     /** A static library comes first, since no DLL can be loaded. */
     @Override
     public List<String> libraryFileNames(String stem, List<String> archives, List<String> imports) {

@@ -22,7 +22,8 @@ final class DarwinNames {
             wcscat wcschr wcscmp wcscoll wcscpy wcscspn wcsdup wcslen wcsncat wcsncmp wcsncpy wcsnlen wcspbrk wcsrchr \
             wcsspn wcsstr wcstok wcstod wcstof wcstold wcstol wcstoll wcstoul wcstoull wmemchr wmemcmp wmemcpy wmemmove \
             wmemset swprintf vswprintf btowc wctob mblen mbrlen mbrtowc mbsinit mbsrtowcs mbstowcs mbtowc wcrtomb \
-            wcsrtombs wcstombs wctomb mbsnrtowcs wcsnrtombs wcsftime catopen catgets catclose""";
+            wcsrtombs wcstombs wctomb mbsnrtowcs wcsnrtombs wcsftime catopen catgets catclose \
+            wcscasecmp wcsncasecmp wcpcpy wcpncpy wcsxfrm wcstoimax wcstoumax""";
 
     private static final String LIBRARY = """
             malloc calloc free valloc aligned_alloc posix_memalign abort exit _exit _Exit quick_exit \
@@ -35,6 +36,8 @@ final class DarwinNames {
             read write pread pwrite readv writev close dup dup2 pipe fsync ftruncate truncate isatty flock creat access \
             chdir fchdir getcwd chmod fchmod chown fchown umask mkdir mkfifo rmdir link symlink readlink unlink remove \
             rename munmap mprotect getpagesize gethostname getpid getppid getuid geteuid getgid getegid \
+            mlock munlock posix_madvise utime times lockf lchown fdatasync preadv pwritev mkstemps ttyname getlogin \
+            getdtablesize getloadavg getgroups getpgrp setsid seed48 lcong48 initstate setstate getopt_long_only \
             fork execl execle execlp execv execve execvp sched_yield \
             pthread_self pthread_equal pthread_exit pthread_detach pthread_getspecific pthread_setspecific \
             pthread_key_delete feclearexcept feraiseexcept fetestexcept fegetround fesetround \
