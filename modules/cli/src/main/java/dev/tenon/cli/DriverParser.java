@@ -49,12 +49,12 @@ final class DriverParser {
             "--gcc-toolchain=",
             "--gcc-install-dir=");
     /** Spellings of ld's long options with one dash that would pass for the compiler's. */
-    private static final List<String> LINKER_LOOKALIKES =
-            List.of("-gc-sections", "-fini", "-fatal-warnings", "-force_load", "-framework", "-fix-cortex-a53-843419", "-ObjC");
+    private static final List<String> LINKER_LOOKALIKES = List.of(
+            "-gc-sections", "-fini", "-fatal-warnings", "-force_load", "-framework", "-fix-cortex-a53-843419", "-ObjC");
 
     /** Any other option that begins so names a folder. */
-    private static final List<String> LINKER_B_OPTIONS =
-            List.of("-Bstatic", "-Bdynamic", "-Bsymbolic", "-Bsymbolic-functions", "-Bno-symbolic", "-Bshareable", "-Bgroup");
+    private static final List<String> LINKER_B_OPTIONS = List.of(
+            "-Bstatic", "-Bdynamic", "-Bsymbolic", "-Bsymbolic-functions", "-Bno-symbolic", "-Bshareable", "-Bgroup");
 
     private final List<String> compilerOptions = new ArrayList<>();
     private final List<Word> forLinker = new ArrayList<>();
@@ -90,7 +90,10 @@ final class DriverParser {
 
     /** Whether the next word is this option's value, even if it looks like an option itself. */
     static boolean takesValue(String option) {
-        return COMPILER_OPTIONS_WITH_VALUE.contains(option) || option.equals("-Xlinker") || option.equals("-o") || option.equals("-B");
+        return COMPILER_OPTIONS_WITH_VALUE.contains(option)
+                || option.equals("-Xlinker")
+                || option.equals("-o")
+                || option.equals("-B");
     }
 
     private void read(String word, Iterator<String> rest) {

@@ -17,8 +17,8 @@ final class Failures {
                 report(problem.toString());
             }
         } else if (failure instanceof OutOfMemoryError && "Java heap space".equals(failure.getMessage())) {
-            report("the inputs do not fit the Java heap: the limit is " + Runtime.getRuntime().maxMemory()
-                    + "\n  hint: raise it with JAVA_TOOL_OPTIONS=-XmxSIZE");
+            report("the inputs do not fit the Java heap: the limit is "
+                    + Runtime.getRuntime().maxMemory() + "\n  hint: raise it with JAVA_TOOL_OPTIONS=-XmxSIZE");
         } else {
             report("internal error: " + Problem.printable(failure.toString()) + " (TENON_DEBUG=1 shows where)");
             if (System.getenv("TENON_DEBUG") != null) {

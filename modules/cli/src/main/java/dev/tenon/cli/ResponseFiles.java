@@ -19,7 +19,8 @@ final class ResponseFiles {
     private static final int MAX_FILES = 2000;
     private static final int MAX_WORDS = 250_000;
     /** Bytes, text and words are on the heap together. */
-    private static final int MAX_BYTES = (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
+    private static final int MAX_BYTES =
+            (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
 
     private final List<Object> enclosingFiles = new ArrayList<>(0);
     private int wordsLeft = MAX_WORDS;

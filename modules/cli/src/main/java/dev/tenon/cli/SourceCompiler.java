@@ -115,8 +115,8 @@ final class SourceCompiler {
         // With -flto gcc would leave no code in the object, only an intermediate form that is its own.
         boolean wantsBitcode = needsBitcode || asksForLto(options);
         boolean replaceable = line.watch() && !Languages.isAssembly(source.language());
-        boolean isClang =
-                (wantsBitcode || replaceable) && shell(source.path(), compiler, compiler + IS_CLANG, List.of()).length > 0;
+        boolean isClang = (wantsBitcode || replaceable)
+                && shell(source.path(), compiler, compiler + IS_CLANG, List.of()).length > 0;
         boolean makesBitcode = wantsBitcode && isClang;
         if (needsBitcode && !makesBitcode) {
             throw new CommandException(source.path() + ": a pass plugin needs LLVM IR, and " + compiler

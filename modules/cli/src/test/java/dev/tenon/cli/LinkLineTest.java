@@ -190,7 +190,8 @@ class LinkLineTest {
     @Test
     void staticOptionsOfTheDriverApplyToTheWholeLine() {
         assertThat(parse("-lz -lm -static").inputs()).containsExactly(staticLibrary("z"), library("m"));
-        assertThat(parse("-Wl,-Bstatic -lz -lc -static-pie").inputs()).containsExactly(staticLibrary("z"), library("c"));
+        assertThat(parse("-Wl,-Bstatic -lz -lc -static-pie").inputs())
+                .containsExactly(staticLibrary("z"), library("c"));
         assertThat(parse("main.cc -static-libstdc++").inputs()).endsWith(staticLibrary("stdc++"), library("m"));
     }
 

@@ -70,7 +70,10 @@ final class SymbolTableBlob {
 
     /** Whether the layout is known and all modules are covered, which they are not in files that were joined. */
     static boolean describes(Bytes blob, int moduleCount) {
-        return blob.size() >= HEADER_SIZE && blob.u32(0) >= OLDEST_VERSION && blob.u32(0) <= NEWEST_VERSION && blob.u32(HEADER_MODULES + 4) == moduleCount;
+        return blob.size() >= HEADER_SIZE
+                && blob.u32(0) >= OLDEST_VERSION
+                && blob.u32(0) <= NEWEST_VERSION
+                && blob.u32(HEADER_MODULES + 4) == moduleCount;
     }
 
     private static Bytes range(Bytes blob, int field, int rowSize, String name) {

@@ -112,7 +112,8 @@ abstract class IrFixture {
     /** Assembles IR, with no optimization, to NAME.bc. */
     final Path assemble(String name, String ir) {
         shop.write(name + ".ll", ir);
-        String assembler = OTHER_CLANG == null ? "llvm-as-22" : OTHER_CLANG + " -w -c -emit-llvm -Xclang -disable-llvm-passes";
+        String assembler =
+                OTHER_CLANG == null ? "llvm-as-22" : OTHER_CLANG + " -w -c -emit-llvm -Xclang -disable-llvm-passes";
         shop.shell(assembler + " " + name + ".ll").output();
         return shop.path(name + ".bc");
     }
@@ -123,7 +124,8 @@ abstract class IrFixture {
 
     /** Makes libNAME.a, whose index covers bitcode too. */
     final Path archive(String name, Path... members) {
-        List<String> command = new ArrayList<>(List.of("llvm-ar-22", OTHER_CLANG == null ? "rcs" : "rcS", "lib" + name + ".a"));
+        List<String> command =
+                new ArrayList<>(List.of("llvm-ar-22", OTHER_CLANG == null ? "rcs" : "rcS", "lib" + name + ".a"));
         Stream.of(members).map(Path::toString).forEach(command::add);
         shop.run(Map.of(), command).output();
         return shop.path("lib" + name + ".a");

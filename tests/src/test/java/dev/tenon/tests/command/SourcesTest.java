@@ -32,7 +32,9 @@ class SourcesTest extends Toolbox {
     void namedCompilersFoldersAreSearchedButNotItsCLibrary() {
         c("part", "int part(void) { return 30; }");
         c("helper", "int __helper_of_newer_gcc(void) { return 4; }");
-        c("main", "int part(void), __helper_of_newer_gcc(void); int main(void) { return part() + __helper_of_newer_gcc(); }");
+        c(
+                "main",
+                "int part(void), __helper_of_newer_gcc(void); int main(void) { return part() + __helper_of_newer_gcc(); }");
         sh("mkdir own sysroot; ar rcs own/libpart.a part.o; ar rcs own/libgcc.a helper.o");
         sh("echo other | tee sysroot/libc.so.6 sysroot/libm.so");
         String compiler = "CC='gcc -Bsysroot/ -Bown/' '%s' run main.o -lpart -lm".formatted(TENON);
@@ -42,10 +44,14 @@ class SourcesTest extends Toolbox {
 
     @Test
     void openMpLinksTheRuntimeThatTheObjectsCall() {
-        c("runtime", "int __kmpc_global_thread_num(void *at) { return 40; } int omp_get_max_threads(void) { return 2; }");
+        c(
+                "runtime",
+                "int __kmpc_global_thread_num(void *at) { return 40; } int omp_get_max_threads(void) { return 2; }");
         c("llvm", "int __kmpc_global_thread_num(void *); int extra(void) { return __kmpc_global_thread_num(0); }");
         c("gnu", "void GOMP_barrier(void); int extra(void) { GOMP_barrier(); return 10; }");
-        c("main", "int extra(void), omp_get_max_threads(void); int main(void) { return extra() + omp_get_max_threads(); }");
+        c(
+                "main",
+                "int extra(void), omp_get_max_threads(void); int main(void) { return extra() + omp_get_max_threads(); }");
         sh("gcc -shared runtime.o -o libomp.so");
         String run = "OMP_NUM_THREADS=7 CC=%s '" + TENON + "' run -fopenmp -L. main.o %s.o";
         assertThat(shop.shell(run.formatted("gcc", "llvm")).status()).isEqualTo(42);

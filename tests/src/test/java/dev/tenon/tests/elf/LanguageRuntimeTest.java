@@ -83,8 +83,7 @@ class LanguageRuntimeTest extends Toolbox {
         Path walk = c("walk", WALK + """
                 int set(void) { return setenv("TENON_TEST_VARIABLE", "1", 1); }
                 int unset(void) { return unsetenv("TENON_TEST_VARIABLE"); }""");
-        assertThat(shop.java(List.of(), Walker.class, walk.toString()).output())
-                .isEqualTo("222");
+        assertThat(shop.java(List.of(), Walker.class, walk.toString()).output()).isEqualTo("222");
     }
 
     @Test

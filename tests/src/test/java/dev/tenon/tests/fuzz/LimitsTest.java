@@ -87,9 +87,14 @@ class LimitsTest extends BadInputFixture {
     @Test
     void urlIsReadBeyondTheLimitForStreamsOnlyIfItTellsItsLength() throws IOException {
         Path large = lengthen(assemble(ELF, "nop"), 20 << 20);
-        assertThat(shop.java(List.of("-Xmx64m"), UrlReader.class, "file:/dev/zero", large.toUri().toString())
+        assertThat(shop.java(
+                                List.of("-Xmx64m"),
+                                UrlReader.class,
+                                "file:/dev/zero",
+                                large.toUri().toString())
                         .output())
-                .matches("file:/dev/zero: has too many bytes for an input of unknown length: the limit is \\d+\nadded\n");
+                .matches(
+                        "file:/dev/zero: has too many bytes for an input of unknown length: the limit is \\d+\nadded\n");
     }
 
     static final class UrlReader {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.ReplaceableUnit;
-import dev.tenon.core.Session;
 import dev.tenon.core.ReplaceableUnit.StaticData;
+import dev.tenon.core.Session;
 import dev.tenon.tests.command.Toolbox;
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
@@ -97,7 +97,9 @@ class RuntimesCheck extends Toolbox {
                 assertThat(callInt(neighbour, "neighbour")).isZero();
                 Library library = session.newLibrary("guest");
                 for (String input : arguments[0].split(" ", -1)) {
-                    var _ = input.startsWith("-l") ? library.addLibrary(input.substring(2)) : library.add(Path.of(input));
+                    var _ = input.startsWith("-l")
+                            ? library.addLibrary(input.substring(2))
+                            : library.add(Path.of(input));
                 }
                 for (String function : arguments[1].split(" ", -1)) {
                     assertThat(callInt(library, function)).isZero();

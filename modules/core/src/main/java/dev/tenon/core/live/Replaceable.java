@@ -4,8 +4,6 @@ import static dev.tenon.core.link.SymbolList.BINDING;
 import static dev.tenon.core.link.SymbolList.START_STOP;
 
 import dev.tenon.core.MemoryUse;
-import dev.tenon.core.link.NoProof;
-import dev.tenon.core.link.Origin;
 import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit.StaticData;
 import dev.tenon.core.batch.Linkings;
@@ -19,6 +17,8 @@ import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.NoProof;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Relocatable;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.support.LinkLock;

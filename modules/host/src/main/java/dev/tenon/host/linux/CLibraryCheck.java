@@ -97,7 +97,7 @@ final class CLibraryCheck {
             for (int at = 0; at < segments.limit(); at += size) {
                 if (segments.getInt(at) == PT_INTERP) {
                     ByteBuffer name = read(file, segments.getLong(at + 8), segments.getLong(at + 32));
-                    String padded = new String(name.array(), StandardCharsets.UTF_8);
+                    String padded = StandardCharsets.UTF_8.decode(name).toString();
                     return padded.substring(0, padded.indexOf(0));
                 }
             }

@@ -4,8 +4,8 @@ import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.link.SessionContext;
+import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
@@ -55,16 +55,26 @@ final class GlibcRuntime extends HostRuntime {
 
     /** What describes that stack, and the functions that must not show how a crash would be reported, nor prevent that. */
     private static final Map<String, String> INTERPOSERS = Map.of(
-            STACK_END, "__tenon_program_stack_end",
-            "pthread_getattr_np", "__tenon_program_getattr",
-            "sigaction", "__tenon_program_sigaction",
-            "signal", "__tenon_program_signal",
-            "bsd_signal", "__tenon_program_signal",
-            "sysv_signal", "__tenon_program_sysv_signal",
-            "__sysv_signal", "__tenon_program_sysv_signal",
-            "sigaltstack", "__tenon_program_sigaltstack",
-            "pthread_create", "__tenon_program_pthread_create",
-            "thrd_create", "__tenon_program_thrd_create");
+            STACK_END,
+            "__tenon_program_stack_end",
+            "pthread_getattr_np",
+            "__tenon_program_getattr",
+            "sigaction",
+            "__tenon_program_sigaction",
+            "signal",
+            "__tenon_program_signal",
+            "bsd_signal",
+            "__tenon_program_signal",
+            "sysv_signal",
+            "__tenon_program_sysv_signal",
+            "__sysv_signal",
+            "__tenon_program_sysv_signal",
+            "sigaltstack",
+            "__tenon_program_sigaltstack",
+            "pthread_create",
+            "__tenon_program_pthread_create",
+            "thrd_create",
+            "__tenon_program_thrd_create");
 
     private final Map<Part, @Nullable SharedLibrary> opened = new EnumMap<>(Part.class);
     private final Map<String, Found> found = new HashMap<>();
@@ -102,9 +112,11 @@ final class GlibcRuntime extends HostRuntime {
             return switch (this) {
                 case C, THREADS, LOADER, MATH -> true;
                 case REAL_TIME -> isRealTimeName(name);
-                case TERMINALS -> name.endsWith("pty") || name.startsWith("login") || name.equals("logout") || name.equals("logwtmp");
+                case TERMINALS ->
+                    name.endsWith("pty") || name.startsWith("login") || name.equals("logout") || name.equals("logwtmp");
                 case ADDRESSES -> name.startsWith("gai_") || name.equals("getaddrinfo_a");
-                case VECTOR_MATH -> name.startsWith("_ZGV") && name.length() > 4 && Character.isLowerCase(name.charAt(4));
+                case VECTOR_MATH ->
+                    name.startsWith("_ZGV") && name.length() > 4 && Character.isLowerCase(name.charAt(4));
                 case CXX -> isCxxName(name);
                 case ATOMICS -> name.startsWith("__atomic_") || name.startsWith("atomic_");
                 case UNWINDER -> name.startsWith("_Unwind_") || name.startsWith("__");

@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
-import static dev.tenon.host.linux.ProgramHeaders.PF_RX;
 import static dev.tenon.host.linux.ProgramHeaders.PF_R;
 import static dev.tenon.host.linux.ProgramHeaders.PF_RW;
+import static dev.tenon.host.linux.ProgramHeaders.PF_RX;
 
 import dev.tenon.host.Alignment;
 import dev.tenon.host.DynamicLoader.Export;

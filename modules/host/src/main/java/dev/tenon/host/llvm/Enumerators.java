@@ -130,7 +130,8 @@ final class Enumerators {
         try (LlvmContext context = new LlvmContext()) {
             learned = new Enumerators(context.parse(text.toString().getBytes(US_ASCII)));
         } catch (LlvmException e) {
-            throw new LlvmException("cannot use " + LlvmLibrary.file() + ", whose IR Tenon does not know\n" + e.words());
+            throw new LlvmException(
+                    "cannot use " + LlvmLibrary.file() + ", whose IR Tenon does not know\n" + e.words());
         }
     }
 

@@ -127,7 +127,9 @@ public final class Global extends Value {
 
     static List<Value> instructionsOf(long function) {
         List<Value> instructions = new ArrayList<>();
-        for (long block = Llvm.LLVMGetFirstBasicBlock(function); block != 0; block = Llvm.LLVMGetNextBasicBlock(block)) {
+        for (long block = Llvm.LLVMGetFirstBasicBlock(function);
+                block != 0;
+                block = Llvm.LLVMGetNextBasicBlock(block)) {
             for (long at = Llvm.LLVMGetFirstInstruction(block); at != 0; at = Llvm.LLVMGetNextInstruction(at)) {
                 instructions.add(new Value(at));
             }

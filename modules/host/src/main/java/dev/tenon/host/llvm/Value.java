@@ -56,7 +56,10 @@ public sealed class Value permits Global {
     public final boolean passesOperandOn() {
         int opcode = opcode();
         Enumerators codes = Enumerators.get();
-        return opcode == codes.getElementPointer || opcode == codes.phi || opcode == codes.select || kind() == codes.constantExpression;
+        return opcode == codes.getElementPointer
+                || opcode == codes.phi
+                || opcode == codes.select
+                || kind() == codes.constantExpression;
     }
 
     public final boolean isAtomicAccess() {

@@ -196,7 +196,8 @@ public final class FarTargets {
     private static boolean isOwnCode(Site site) {
         Batch.Definition target = targetOf(site);
         return target != null
-                && (target.unit().image() instanceof ObjectImage || target.unit().image() instanceof StubDefinitions.Slots)
+                && (target.unit().image() instanceof ObjectImage
+                        || target.unit().image() instanceof StubDefinitions.Slots)
                 && ((PlatformUnit) target.unit()).library().equals(((PlatformUnit) site.placed().unit).library());
     }
 

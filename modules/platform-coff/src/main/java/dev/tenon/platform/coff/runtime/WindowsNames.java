@@ -17,8 +17,16 @@ public final class WindowsNames {
                     + " ssp ssp_nonshared stdc++ ucrt ucrtbase user32 uuid vcruntime winpthread")
             .split(" ", -1));
 
-    private static final List<String> DLLS =
-            List.of("kernel32", "kernelbase", "advapi32", "bcrypt", "msvcr", "ucrt", "vcruntime", "api-ms-win-c", "libwinpthread");
+    private static final List<String> DLLS = List.of(
+            "kernel32",
+            "kernelbase",
+            "advapi32",
+            "bcrypt",
+            "msvcr",
+            "ucrt",
+            "vcruntime",
+            "api-ms-win-c",
+            "libwinpthread");
 
     private static final Set<String> EXCEPTIONS = Set.of(
             AdaptedLinkage.STRUCTURED_HANDLER,
