@@ -65,6 +65,9 @@ static int scan_own_stack(uintptr_t pointer, int of_scanner) {
 static __attribute__((noinline)) void answer(const mcontext_t *registers) {
     int error = errno;
     note(registers_of(registers), REGISTER_COUNT, 0);
+#ifdef __x86_64__
+    if (extended_registers_of(registers)) note(extended_registers_of(registers), EXTENDED_REGISTER_COUNT, 0);
+#endif
     scan.answer = scan_own_stack(stack_pointer_of(registers), 0);
     errno = error;
 }

@@ -1,5 +1,7 @@
 /* For assembly that calls C where its own caller expects every vector register to stay. */
 
+#define SAVED_STATE 0x800ff /* x87 to AVX-512, and APX's %r16 to %r31 */
+
 /* Saves them below %rsp, which it aligns. Changes %rax, %rcx and %rdx, and keeps the state's size in %ebx. */
         .macro  save_extended_state
         mov     $1, %eax
@@ -25,7 +27,7 @@
         .irp    offset, 512, 520, 528, 536, 544, 552, 560, 568
         movq    $0, \offset(%rsp)
         .endr
-        mov     $0xff, %eax
+        mov     $SAVED_STATE, %eax
         xor     %edx, %edx
         xsave   (%rsp)
         jmp     .Lsaved\@
@@ -38,7 +40,7 @@
         .macro  restore_extended_state
         test    %ebx, %ebx
         jz      .Lold\@
-        mov     $0xff, %eax
+        mov     $SAVED_STATE, %eax
         xor     %edx, %edx
         xrstor  (%rsp)
         jmp     .Lrestored\@

@@ -8,10 +8,18 @@
 
 #define WIN64_ABI __attribute__((ms_abi))
 
-enum { RED_ZONE = 128, REGISTER_COUNT = REG_RIP + 1, FLOAT_FLAGS = 0x3f };
+enum { RED_ZONE = 128, REGISTER_COUNT = REG_RIP + 1, EXTENDED_REGISTER_COUNT = 16, FLOAT_FLAGS = 0x3f };
 
 /* The general registers and the program counter. */
 static inline const uintptr_t *registers_of(const mcontext_t *context) { return (const uintptr_t *)context->gregs; }
+
+/* APX's sixteen more, from the xsave area of a signal's frame; NULL if they are not in use. */
+static inline const uintptr_t *extended_registers_of(const mcontext_t *context) {
+    enum { MAGIC_AT = 464, MAGIC = 0x46505853, IN_USE_AT = 512, APX = 19, APX_AT = 960 };
+    const char *state = (const char *)context->fpregs;
+    int has_them = state && *(const uint32_t *)(state + MAGIC_AT) == MAGIC && *(const uint64_t *)(state + IN_USE_AT) >> APX & 1;
+    return has_them ? (const uintptr_t *)(state + APX_AT) : 0;
+}
 
 static inline uintptr_t stack_pointer_of(const mcontext_t *context) { return context->gregs[REG_RSP]; }
 

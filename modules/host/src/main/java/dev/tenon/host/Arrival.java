@@ -40,6 +40,8 @@ public record Arrival(
         STATIC_TLS,
         /** It exports {@code malloc} or a relative. */
         ALLOCATOR,
+        /** It exports an indirect function, whose resolver may call through the library's PLT. */
+        RESOLVER,
         /** It needs a library that only the system's loader can find, and of which nothing is known. */
         UNKNOWN_DEPENDENCY
     }

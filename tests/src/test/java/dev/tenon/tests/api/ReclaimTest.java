@@ -1,5 +1,6 @@
 package dev.tenon.tests.api;
 
+import dev.tenon.core.LinkException;
 import static dev.tenon.core.ReplaceableUnit.StaticData.KEPT;
 import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -88,6 +89,27 @@ class ReclaimTest {
         assertThat(tell("pointer", "static int own(void) { return N; }" + leak)).isEqualTo("code left: true\n1\n");
     }
 
+    @Test
+    void callerCanTellWhyNothingIsProven() {
+        String source = """
+                #include <signal.h>
+                #include <ucontext.h>
+                static volatile int go, arrived;
+                int park(void) {
+                    sigset_t all;
+                    sigfillset(&all);
+                    pthread_sigmask(SIG_BLOCK, &all, 0);
+                    for (arrived = 1; !go;) {}
+                    return N;
+                }
+                int has_arrived(void) { return arrived; }
+                int release(void) { return go = 1; }
+                """;
+        assertThat(tell("unproven", source)).isEqualTo("HOST_FAILURE, code left: true\nproven, code left: false\n");
+        assertThat(tell("unproven", source + "void yield(ucontext_t *to) { swapcontext(to, to); }"))
+                .isEqualTo("UNSUPPORTED, code left: true\n".repeat(2));
+    }
+
     static final class Stories {
         private static final MethodHandle LONG =
                 Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(ValueLayout.JAVA_LONG));
@@ -109,6 +131,7 @@ class ReclaimTest {
                     case "hammer" -> stories.hammer();
                     case "park" -> stories.park();
                     case "literal" -> stories.literal();
+                    case "unproven" -> stories.unproven();
                     default -> stories.pointer();
                 }
             }
@@ -180,6 +203,28 @@ class ReclaimTest {
                 Thread.sleep(10);
             }
             return unit.reclaim().code();
+        }
+
+        private void unproven() throws InterruptedException {
+            Future<Integer> parked = Threads.start(() -> callInt(library, "park"));
+            while (callInt(library, "has_arrived") == 0) {
+                Thread.sleep(1);
+            }
+            swap(1);
+            System.out.println(verdict() + ", code left: " + (unit.reclaim().code() > 0));
+            callInt(library, "release");
+            Threads.join(parked);
+            boolean left = codeLeftOnceIdle() > 0;
+            System.out.println(verdict() + ", code left: " + left);
+        }
+
+        private String verdict() {
+            try {
+                unit.reclaimOrThrow();
+                return "proven";
+            } catch (LinkException e) {
+                return e.problems().getFirst().kind().toString();
+            }
         }
 
         private void literal() throws Throwable {

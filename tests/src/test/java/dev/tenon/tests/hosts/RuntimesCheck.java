@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runs the runtimes of Go and D, and Boehm's collector, under the command and embedded. The sources have a {@code run}. */
+/** Runs the runtimes of Go, D and Haskell, and Boehm's collector, under the command and embedded. The sources have a {@code run}. */
 class RuntimesCheck extends Toolbox {
     private static final Path SOURCES = Workshop.ROOT.resolve("tests/hosts/runtimes");
     private static final String GO_OUTPUT = """
@@ -72,6 +72,16 @@ class RuntimesCheck extends Toolbox {
         sh("gdc -O1 -fPIC -c '" + SOURCES + "/d/roots.d'");
         assertPrints(main() + " " + inputs + " -lm -lc", expected);
         assertThat(embedded(inputs, "run")).isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "Haskell with {0}")
+    @CsvSource({"-O", "-threaded", "-dynamic"})
+    void haskell(String option) {
+        sh("KEPT=$PWD/kept ghc -v0 " + option + " -outputdir . -pgml '" + SOURCES + "/record-link' '" + SOURCES
+                + "/haskell/Main.hs' -o native");
+        assertThat(shop.tenon("run @kept/line -- one").output())
+                .endsWith("divide by zero\n[\"one\"]\n")
+                .isEqualTo(sh("./native one"));
     }
 
     private String main() {

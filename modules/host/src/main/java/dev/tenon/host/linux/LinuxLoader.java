@@ -169,12 +169,15 @@ final class LinuxLoader implements DynamicLoader {
     }
 
     /**
-     * Binding lazily makes a difference only if a function is missing, and has a cost: the group must stay for the first
-     * calls, and with it all of its libraries. So it is the second attempt.
+     * Binding lazily has a cost: the group must stay for the first calls, and with it all of its libraries. So it is the
+     * second attempt, for a function that is missing; and the first only where a resolver could meet a slot not yet bound.
      */
     private LoadedGroup loadGroup(Request request) throws DlHandle.Refusal {
         boolean fix = true;
         boolean lazy = false;
+        for (Arrival arrival : request.arrivals()) {
+            lazy |= arrival.has(Arrival.Trait.RESOLVER);
+        }
         while (true) {
             try {
                 LibraryGroup group = new LibraryGroup(request, executor);

@@ -143,7 +143,12 @@ final class Assembler {
     }
 
     private Assembler rexW(int reg, int index, int base) {
-        return emit(0x40 | REX_W | (reg >= 8 ? REX_R : 0) | (index >= 8 ? REX_X : 0) | (base >= 8 ? REX_B : 0));
+        int bits = REX_W | upperBits(reg, REX_R) | upperBits(index, REX_X) | upperBits(base, REX_B);
+        return bits < 16 ? emit(0x40 | bits) : emit(Instruction.REX2).emit(bits);
+    }
+
+    private static int upperBits(int register, int rexBit) {
+        return register == ABSENT ? 0 : (register >> 3 & 1) * rexBit | (register >> 4) * rexBit << Instruction.SECOND;
     }
 
     /** A ModRM or SIB byte. */

@@ -1,6 +1,8 @@
 package dev.tenon.jitlink.x86_64;
 
 import static dev.tenon.jitlink.x86_64.Instruction.ABSENT;
+import static dev.tenon.jitlink.x86_64.Instruction.REX_B;
+import static dev.tenon.jitlink.x86_64.Instruction.REX_X;
 import static dev.tenon.jitlink.x86_64.Instruction.REX_R;
 import static dev.tenon.jitlink.x86_64.Instruction.REX_W;
 
@@ -80,7 +82,10 @@ final class Decoder {
         }
     }
 
-    private OpcodeMap readRexAndEscapes() {
+    private @Nullable OpcodeMap readRexAndEscapes() {
+        if (accept(Instruction.REX2)) {
+            return readRex2();
+        }
         if ((peek(0) & 0xF0) == 0x40) {
             encoding = Encoding.REX;
             rex = next() & 0x0F;
@@ -92,6 +97,18 @@ final class Decoder {
             return OpcodeMap.LEGACY_0F38;
         }
         return accept(0x3A) ? OpcodeMap.LEGACY_0F3A : OpcodeMap.LEGACY_0F;
+    }
+
+    /** Its top bit stands for the escape. It cannot go with the rows of opcodes that name no register. */
+    private @Nullable OpcodeMap readRex2() {
+        encoding = Encoding.REX2;
+        int payload = next();
+        rex = payload & 0x7F;
+        int row = peek(0) >> 4;
+        if (payload != rex) {
+            return row == 3 || row == 8 ? null : OpcodeMap.LEGACY_0F;
+        }
+        return row == 7 || row == 0xA || row == 0xE ? null : OpcodeMap.PRIMARY;
     }
 
     private boolean startsVectorPrefix() {
@@ -121,13 +138,21 @@ final class Decoder {
         rex |= (second >> 4) & REX_W;
         takeRegisterAndImpliedPrefix(second);
         if (escape == 0x62) {
-            encoding = Encoding.EVEX;
-            position++; // masking, broadcast and vector length
-            // APX gives a meaning to this bit and to the fourth bit of the map's number.
-            return (second & 0x04) == 0 ? null : evexMap(first & 0x0F);
+            return readRestOfEvex(first, second);
         }
         encoding = escape == 0xC4 ? Encoding.VEX3 : Encoding.XOP;
         return escape == 0xC4 ? vexMap(first & 0x1F) : xopMap(first & 0x1F);
+    }
+
+    /** All of the fifth bits of register numbers are inverted, but that of B. */
+    private @Nullable OpcodeMap readRestOfEvex(int first, int second) {
+        encoding = Encoding.EVEX;
+        int third = next();
+        rex |= ((~first >> 2 & REX_R) | (~second >> 1 & REX_X) | (first >> 3 & REX_B)) << Instruction.SECOND;
+        OpcodeMap map = evexMap(first & 7);
+        boolean hasNewDestination = (third & 0x10) != 0;
+        vvvv = map == OpcodeMap.EVEX_4 && !hasNewDestination ? ABSENT : vvvv | (~third & 8) << 1;
+        return map;
     }
 
     private void takeRegisterAndImpliedPrefix(int payload) {
@@ -149,6 +174,7 @@ final class Decoder {
 
     private static @Nullable OpcodeMap evexMap(int number) {
         return switch (number) {
+            case 4 -> OpcodeMap.EVEX_4;
             case 5 -> OpcodeMap.EVEX_5;
             case 6 -> OpcodeMap.EVEX_6;
             default -> vexMap(number);
@@ -174,7 +200,7 @@ final class Decoder {
                 && (prefixes.contains(Prefix.OPERAND_SIZE) || prefixes.contains(Prefix.REPEAT))) {
             return Operands.MODRM_IMM16; // extrq, insertq
         }
-        return map == OpcodeMap.PRIMARY ? refineByModRm(opcode, listed) : listed;
+        return map == OpcodeMap.PRIMARY || map == OpcodeMap.EVEX_4 ? refineByModRm(opcode, listed) : listed;
     }
 
     /** For a few opcodes the ModRM byte decides whether the instruction exists and whether an immediate follows. */

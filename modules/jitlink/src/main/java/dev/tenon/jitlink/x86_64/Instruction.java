@@ -8,7 +8,8 @@ import java.util.Set;
  *
  * @param prefixes the legacy prefixes, including the one that a VEX, EVEX or XOP prefix implies
  * @param encodingAt the first byte after the legacy prefixes, where a REX, VEX, EVEX or XOP prefix starts
- * @param rex the bits W, R, X and B as a REX prefix has them, whichever prefix supplied them
+ * @param rex the bits W, R, X and B as a REX prefix has them, whichever prefix supplied them; above them,
+ *     APX's second R, X and B as REX2 has them
  * @param vvvv the register that a VEX, EVEX or XOP prefix names, or {@link #ABSENT}
  * @param modRm the ModRM byte, or {@link #ABSENT}
  * @param sib the SIB byte, or {@link #ABSENT}
@@ -35,9 +36,15 @@ record Instruction(
     static final int REX_X = 2;
     static final int REX_B = 1;
 
+    /** How far REX2's second R, X and B lie above the first. */
+    static final int SECOND = 4;
+
+    static final int REX2 = 0xD5;
+
     enum Encoding {
         PLAIN,
         REX,
+        REX2,
         VEX2,
         VEX3,
         EVEX,
@@ -111,8 +118,8 @@ record Instruction(
         return extended(modRm, REX_B);
     }
 
-    /** The register number made of the low three bits of a field and one bit of the prefix. */
+    /** The register number made of the low three bits of a field and two bits of the prefix. */
     int extended(int field, int rexBit) {
-        return (field & 7) | ((rex & rexBit) == 0 ? 0 : 8);
+        return (field & 7) | ((rex & rexBit) == 0 ? 0 : 8) | ((rex & rexBit << SECOND) == 0 ? 0 : 16);
     }
 }

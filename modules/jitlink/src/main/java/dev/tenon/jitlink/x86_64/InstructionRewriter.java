@@ -27,6 +27,7 @@ final class InstructionRewriter {
     private static final int JUMP_EXTENSION = 4;
     private static final int PUSH_EXTENSION = 6;
     private static final int CALL_SIZE = 5;
+    /** One more for a register of APX. */
     private static final int LOAD_SLOT_SIZE = 7;
 
     private final Instruction instruction;
@@ -179,7 +180,7 @@ final class InstructionRewriter {
     }
 
     private void loadConstant(long value, int register) {
-        if (instruction.length() >= LOAD_SLOT_SIZE) {
+        if (instruction.length() >= LOAD_SLOT_SIZE + register / 16) {
             replace(new Assembler().loadSlot(synthetic.got().entryFor(value), register));
         } else {
             detour(new Assembler().movabs(value, register));

@@ -17,7 +17,7 @@ import static dev.tenon.jitlink.x86_64.Operands.REL8;
 
 import org.jspecify.annotations.Nullable;
 
-/** The opcodes of 64-bit mode and what follows each. VEX and EVEX share the vector maps. APX and 3DNow! are absent. */
+/** The opcodes of 64-bit mode and what follows each. VEX and EVEX share the vector maps. 3DNow! is absent. */
 enum OpcodeMap {
     PRIMARY,
     LEGACY_0F,
@@ -26,6 +26,8 @@ enum OpcodeMap {
     VECTOR_0F,
     VECTOR_0F38,
     VECTOR_0F3A,
+    /** The general instructions, as APX encodes them. */
+    EVEX_4,
     EVEX_5,
     EVEX_6,
     XOP_8,
@@ -54,7 +56,7 @@ enum OpcodeMap {
         LEGACY_0F.define(MODRM_REGISTERS, "20-23");
         LEGACY_0F.define(REL32, "80-8F");
         LEGACY_0F38.define(MODRM, "00-0B 10 14 15 17 1C-1E 20-25 28-2B 30-35 37-41 80-82 C8-CD CF D8 DB-DF");
-        LEGACY_0F38.define(MODRM, "F0 F1 F5 F6 F8-FC");
+        LEGACY_0F38.define(MODRM, "8A 8B F0 F1 F5 F6 F8-FC");
         LEGACY_0F3A.define(MODRM_IMM8, "08-0F 14-17 20-22 40-42 44 60-63 CC CE CF DF F0");
 
         VECTOR_0F.define(NONE, "77");
@@ -64,6 +66,10 @@ enum OpcodeMap {
         VECTOR_0F38.define(MODRM, "C4 C6-C8 CA-CD CF DB-EF F2 F3 F5-F7");
         VECTOR_0F3A.define(MODRM_IMM8, "00-06 08-0F 14-1B 1D-23 25-27 30-33 38-3B 3E-44 46 48-4C 50 51 54-57");
         VECTOR_0F3A.define(MODRM_IMM8, "5C-63 66-73 78-7F C2 CE CF DF F0");
+        EVEX_4.define(MODRM, "00-03 08-0B 10-13 18-1B 20-23 28-2B 30-33 38-3B 40-4F 60 61 65 66 84 85 88 8A 8B 8F");
+        EVEX_4.define(MODRM, "A5 AD AF D0-D3 F0-F2 F4-F9 FC FE FF");
+        EVEX_4.define(MODRM_IMM8, "24 2C 6B 80 83 C0 C1");
+        EVEX_4.define(MODRM_IMM_FULL, "69 81");
         EVEX_5.define(MODRM, "10 11 1D 2A 2C-2F 51 58-5F 6E 78-7E");
         EVEX_6.define(MODRM, "13 2C 2D 42 43 4C-4F 56 57 96-9F A6-AF B6-BF D6 D7");
 

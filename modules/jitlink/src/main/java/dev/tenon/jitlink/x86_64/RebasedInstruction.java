@@ -15,6 +15,9 @@ final class RebasedInstruction {
     private static final BitSet SEPARATE_INDEX_0F = Opcodes.of("1A 1B");
 
     private static final int INVERTED_X_AND_B = (REX_X | REX_B) << 5;
+    private static final int BOTH_X_AND_B = (REX_X | REX_B) << Instruction.SECOND | REX_X | REX_B;
+    private static final int EVEX_SECOND_B = 8;
+    private static final int EVEX_INVERTED_SECOND_X = 4;
 
     private RebasedInstruction() {}
 
@@ -39,7 +42,12 @@ final class RebasedInstruction {
         int prefixAt = instruction.encodingAt() - instruction.start();
         switch (instruction.encoding()) {
             case REX -> bytes[prefixAt] = (byte) (bytes[prefixAt] & ~(REX_X | REX_B));
-            case VEX3, EVEX, XOP -> bytes[prefixAt + 1] = (byte) (bytes[prefixAt + 1] | INVERTED_X_AND_B);
+            case REX2 -> bytes[prefixAt + 1] = (byte) (bytes[prefixAt + 1] & ~BOTH_X_AND_B);
+            case VEX3, XOP -> bytes[prefixAt + 1] = (byte) (bytes[prefixAt + 1] | INVERTED_X_AND_B);
+            case EVEX -> {
+                bytes[prefixAt + 1] = (byte) ((bytes[prefixAt + 1] | INVERTED_X_AND_B) & ~EVEX_SECOND_B);
+                bytes[prefixAt + 2] = (byte) (bytes[prefixAt + 2] | EVEX_INVERTED_SECOND_X);
+            }
             case PLAIN, VEX2 -> {}
         }
         return bytes;

@@ -14,6 +14,7 @@ final class Registers {
     private static final BitSet GENERAL_PRIMARY = Opcodes.of("00-3B 63 69 6B 84-8B 8D");
     private static final BitSet GENERAL_0F = Opcodes.of("02 03 40-4F 78 79 A3-A5 AB-AD AF-B9 BB-C1 C3 FF");
     private static final BitSet GENERAL_0F38 = Opcodes.of("80-82 E0-FF");
+    private static final BitSet GENERAL_EVEX_4 = Opcodes.of("00-6B 84-8B A5-AF F0-F5 F8-FC");
     private static final int RORX = 0xF0;
     private static final BitSet SCALAR_TO_INTEGER = Opcodes.of("2C 2D 78 79");
 
@@ -27,7 +28,7 @@ final class Registers {
     /**
      * A register that can stand in for the memory operand. No instruction with a ModRM memory operand uses rsi or rdi
      * implicitly, they have no high byte, and they need no REX prefix, which would turn ah into spl. Only a vector
-     * encoding can name both, and none of those uses rbx implicitly.
+     * or APX encoding can name both, and none of those uses rbx implicitly.
      */
     static int scratchFor(Instruction instruction) {
         if (!mayName(instruction, RSI)) {
@@ -53,7 +54,9 @@ final class Registers {
             case PRIMARY -> GENERAL_PRIMARY.get(opcode);
             case LEGACY_0F -> GENERAL_0F.get(opcode) || convertsToInteger;
             case VECTOR_0F, EVEX_5 -> convertsToInteger;
-            case LEGACY_0F38, VECTOR_0F38 -> GENERAL_0F38.get(opcode);
+            case LEGACY_0F38 -> GENERAL_0F38.get(opcode) || (opcode | 1) == Assembler.MOV_LOAD;
+            case VECTOR_0F38 -> GENERAL_0F38.get(opcode);
+            case EVEX_4 -> GENERAL_EVEX_4.get(opcode);
             case VECTOR_0F3A -> opcode == RORX;
             case XOP_A -> true;
             case LEGACY_0F3A, EVEX_6, XOP_8, XOP_9 -> false;
@@ -73,7 +76,7 @@ final class Registers {
         return switch (instruction.map()) {
             case VECTOR_0F38 -> GENERAL_0F38.get(instruction.opcode());
             case XOP_9 -> instruction.opcode() < 0x80;
-            case XOP_A -> true;
+            case XOP_A, EVEX_4 -> true;
             default -> false;
         };
     }

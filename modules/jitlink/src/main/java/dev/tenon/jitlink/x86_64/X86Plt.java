@@ -9,6 +9,8 @@ import java.util.HexFormat;
 /** The small, fixed pieces of x86-64 code that a link adds. */
 public final class X86Plt extends Plt {
     private static final int JUMP_SIZE = 5;
+    private static final int ADD_STORE = 0x01;
+    private static final int ADD_LOAD = 0x03;
 
     X86Plt(SyntheticSections synthetic) {
         super(synthetic);
@@ -47,38 +49,46 @@ public final class X86Plt extends Plt {
     }
 
     /**
-     * Replaces {@code mov} or {@code add x@gottpoff(%rip),%reg}, the two forms that the psABI allows, by a thunk that
-     * gets the offset from a TLS descriptor. Returns false, and changes nothing, for any other instruction.
+     * Replaces a {@code mov} or {@code add} of {@code x@gottpoff(%rip)}, which the psABI allows, by a thunk that gets the
+     * offset from a TLS descriptor. Returns false, and changes nothing, for any other instruction.
      *
-     * @param field the position in {@code code} of the instruction's displacement, three bytes or more into it
+     * @param start the position in {@code code} of the instruction
+     * @param field that of its displacement
      * @param address where that displacement runs
      */
     public static boolean offsetFromDescriptor(
-            SyntheticSections synthetic, ByteBuffer code, int field, long address, long descriptor) {
-        int rex = code.get(field - 3) & 0xff;
-        int opcode = code.get(field - 2) & 0xff;
-        int modRm = code.get(field - 1) & 0xff;
-        int register = (rex & 4) << 1 | (modRm >> 3 & 7);
-        if ((rex & 0xfb) != 0x48 || (opcode != 0x8b && opcode != 0x03) || (modRm & 0xc7) != 5 || register == 4) {
+            SyntheticSections synthetic, ByteBuffer code, int start, int field, long address, long descriptor) {
+        Instruction instruction = Decoder.decode(code, start);
+        if (instruction == null || !instruction.displacement().is32BitsAt(field) || !takesOffset(instruction)) {
             return false;
         }
-        Chunk thunk = synthetic.code(40);
+        Chunk thunk = synthetic.code(56);
         ByteBuffer out = thunk.bytes();
-        put(out, "488d6424809c50488d05"); // lea -128(%rsp),%rsp; pushf; push %rax; lea descriptor(%rip),%rax
+        put(out, "488da42478ffffff9c50488d05"); // lea -136(%rsp),%rsp; pushf; push %rax; lea descriptor(%rip),%rax
         putDistance(thunk, descriptor);
-        put(out, "ff10"); // call *(%rax)
-        out.put((byte) (0x48 | register >> 3)).put((byte) (opcode - 2)); // mov or add %rax,
-        if (register == 0) {
-            put(out, "0424"); // (%rsp)
-        } else {
-            out.put((byte) (0xc0 | (register & 7))); // %reg
-        }
-        put(out, "589d488da42480000000e9"); // pop %rax; popf; lea 128(%rsp),%rsp; jmp
+        put(out, "ff104889442410589d"); // call *(%rax); mov %rax,16(%rsp); pop %rax; popf
+        out.put(RebasedInstruction.encode(instruction, code, Registers.RSP)).put((byte) 0x24); // itself, of (%rsp)
+        put(out, "488da42488000000e9"); // lea 136(%rsp),%rsp; jmp
         putDistance(thunk, address + Integer.BYTES);
 
-        code.put(field - 3, (byte) 0xe9);
-        code.putInt(field - 2, Math.toIntExact(thunk.address() - (address - 3 + JUMP_SIZE)));
-        code.putShort(field + 2, (short) 0xcccc);
+        long origin = address - (field - start);
+        new Assembler()
+                .jump(thunk.address())
+                .nops(instruction.length() - JUMP_SIZE)
+                .writeTo(code, start, origin);
         return true;
+    }
+
+    /** APX's {@code add} with three operands may have the memory operand on either side. */
+    private static boolean takesOffset(Instruction instruction) {
+        int opcode = instruction.opcode();
+        boolean loads = switch (instruction.map()) {
+            case PRIMARY, LEGACY_0F38, EVEX_4 ->
+                opcode == Assembler.MOV_LOAD
+                        || (opcode == ADD_LOAD && instruction.map() != OpcodeMap.LEGACY_0F38)
+                        || (opcode == ADD_STORE && instruction.vvvv() != Instruction.ABSENT);
+            default -> false;
+        };
+        return loads && instruction.isWide() && instruction.isRipRelative() && !Registers.namesStackPointer(instruction);
     }
 }

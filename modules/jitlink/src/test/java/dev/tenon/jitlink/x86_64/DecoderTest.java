@@ -59,8 +59,8 @@ class DecoderTest {
                 "486690", // REX before a legacy prefix
                 "66c5f877", // a legacy prefix before VEX
                 "c4e4780000", // a VEX map that does not exist
-                "d5108b00", // APX
-                "62f97c481000",
+                "d510e800000000", // REX2 before a branch
+                "62f77c481000", // an EVEX map that does not exist
                 "66666666666666666666666666666690" // sixteen bytes
             })
     void doesNotGuess(String digits) {

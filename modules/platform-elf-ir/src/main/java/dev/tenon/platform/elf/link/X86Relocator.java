@@ -5,7 +5,6 @@ import static dev.tenon.platform.elf.read.X86Types.R_X86_64_32;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_32S;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_64;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_8;
-import static dev.tenon.platform.elf.read.X86Types.R_X86_64_CODE_4_GOTPCRELX;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOT32;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOT64;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_GOTOFF64;
@@ -131,7 +130,7 @@ final class X86Relocator extends ElfRelocator {
     }
 
     private void apply(Site site, long S, long A, long P, long GOT) {
-        switch (site.type()) {
+        switch (X86Types.plain(site.type())) {
             case R_X86_64_64, R_X86_64_16, R_X86_64_8 -> site.put(errors, S + A, true);
             case R_X86_64_32 -> farTargets.putOrReach(site, FarField.Kind.ABSOLUTE_UNSIGNED, S, S + A);
             case R_X86_64_32S -> farTargets.putOrReach(site, FarField.Kind.ABSOLUTE_SIGNED, S, S + A);
@@ -142,7 +141,6 @@ final class X86Relocator extends ElfRelocator {
             case R_X86_64_GOTPCREL,
                     R_X86_64_GOTPCRELX,
                     R_X86_64_REX_GOTPCRELX,
-                    R_X86_64_CODE_4_GOTPCRELX,
                     R_X86_64_GOTPCREL64 -> site.put(errors, link.got.entryFor(S) + A - P, false);
             case R_X86_64_GOT32, R_X86_64_GOT64, R_X86_64_GOTPLT64 ->
                 site.put(errors, link.got.entryFor(S) + A - GOT, false);

@@ -1,5 +1,6 @@
 package dev.tenon.platform.elf.link;
 
+import dev.tenon.platform.elf.read.X86Types;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPMOD64;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPOFF32;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPOFF64;
@@ -27,7 +28,7 @@ final class X86ThreadLocalRelocator extends ThreadLocalRelocator {
         if (variable == null) {
             return;
         }
-        switch (site.type()) {
+        switch (X86Types.plain(site.type())) {
             case R_X86_64_TLSGD, R_X86_64_TLSLD -> site.put(errors, pairFor(variable) + A - P, false);
             case R_X86_64_GOTPC32_TLSDESC -> site.put(errors, descriptorFor(site, variable) + A - P, false);
             case R_X86_64_DTPMOD64 -> site.put(errors, variable.module(), false);
@@ -42,12 +43,13 @@ final class X86ThreadLocalRelocator extends ThreadLocalRelocator {
     }
 
     private void initialExec(Site site, TlsAddress variable) {
+        int before = X86Types.bytesBeforeField(site.type());
         if (variable.isFixed()) {
             site.put(errors, link.got.entryFor(variable.fromThreadPointer()) + site.addend() - site.address(), false);
-        } else if (site.offset() < 3
+        } else if (site.offset() < before
                 || site.addend() != -4
                 || !X86Plt.offsetFromDescriptor(
-                        link.synthetic, site.out(), site.at(), site.address(), descriptorFor(site, variable))) {
+                        link.synthetic, site.out(), site.at() - before, site.at(), site.address(), descriptorFor(site, variable))) {
             reportNotFixed(site);
         }
     }

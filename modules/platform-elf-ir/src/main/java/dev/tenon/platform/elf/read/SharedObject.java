@@ -40,6 +40,7 @@ public final class SharedObject implements Definitions {
     private final Map<Integer, Integer> symbolOfLoose = new HashMap<>(0);
     private List<SharedObject> indirect = List.of();
     private final Map<String, String> aliased = new HashMap<>(0);
+    private boolean exportsIndirectFunction;
 
     /** The entries of the references that nothing satisfied when the library was made. */
     private final List<Integer> loose = new ArrayList<>();
@@ -116,6 +117,7 @@ public final class SharedObject implements Definitions {
         } else if (elfBinding == Elf.STB_LOCAL || namesVersion || table.isHidden(symbol)) {
             return false;
         }
+        exportsIndirectFunction |= section != Symbols.UNDEFINED && table.type(symbol) == Elf.STT_GNU_IFUNC;
         if (elfBinding == Elf.STB_GNU_UNIQUE && section != Symbols.UNDEFINED) {
             unique.add(symbol);
         }
@@ -280,6 +282,11 @@ public final class SharedObject implements Definitions {
             }
         }
         return false;
+    }
+
+    /** Whether it exports an indirect function, and leaves it to the first call to bind that. */
+    public boolean hasResolverForLater() {
+        return exportsIndirectFunction && binding != Binding.SYSTEM && !tables.bindsNow();
     }
 
     public boolean asksForExecutableStack() {

@@ -39,21 +39,40 @@ public final class X86Types implements ElfMachine {
     public static final int R_X86_64_GOTPC32_TLSDESC = 34;
     public static final int R_X86_64_GOTPCRELX = 41;
     public static final int R_X86_64_REX_GOTPCRELX = 42;
-    public static final int R_X86_64_CODE_4_GOTPCRELX = 43;
+    private static final int R_X86_64_CODE_4_GOTPCRELX = 43;
+    private static final int R_X86_64_CODE_6_GOTPC32_TLSDESC = 51;
 
-    /** By type: the width of its field in bytes. The unsupported ones belong in a finished file, or to APX. */
+    /** From CODE_4_GOTPCRELX on, APX repeats these for instructions with 4, 5 and 6 bytes before their field. */
+    private static final int[] REPEATED = {R_X86_64_GOTPCRELX, R_X86_64_GOTTPOFF, R_X86_64_GOTPC32_TLSDESC};
+
+    /** By type: the width of its field in bytes. The unsupported ones belong in a finished file. */
     private static final byte[] WIDTHS = {
         0, 8, 4, 4, 4, -1, -1, -1, -1, 4, 4, 4, 2, 2, 1, 1, 8, 8, 8, 4, 4, 4, 4, 4, 8, 8, 4, 8, 8, 8, 8, 8, 4, 8, 4, 0,
-        -1, -1, -1, -1, -1, 4, 4, 4
+        -1, -1, -1, -1, -1, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4
     };
 
     private static final String NAMES = "NONE 64 PC32 GOT32 PLT32 COPY GLOB_DAT JUMP_SLOT RELATIVE GOTPCREL 32 32S 16"
             + " PC16 8 PC8 DTPMOD64 DTPOFF64 TPOFF64 TLSGD TLSLD DTPOFF32 GOTTPOFF TPOFF32 PC64 GOTOFF64 GOTPC32 GOT64"
             + " GOTPCREL64 GOTPC64 GOTPLT64 PLTOFF64 SIZE32 SIZE64 GOTPC32_TLSDESC TLSDESC_CALL TLSDESC IRELATIVE"
             + " RELATIVE64 PC32_BND PLT32_BND GOTPCRELX REX_GOTPCRELX CODE_4_GOTPCRELX CODE_4_GOTTPOFF"
-            + " CODE_4_GOTPC32_TLSDESC";
+            + " CODE_4_GOTPC32_TLSDESC CODE_5_GOTPCRELX CODE_5_GOTTPOFF CODE_5_GOTPC32_TLSDESC CODE_6_GOTPCRELX"
+            + " CODE_6_GOTTPOFF CODE_6_GOTPC32_TLSDESC";
 
     private X86Types() {}
+
+    /** The type with the same formula that is not APX's. */
+    public static int plain(int type) {
+        return isOfApx(type) ? REPEATED[(type - R_X86_64_CODE_4_GOTPCRELX) % REPEATED.length] : type;
+    }
+
+    /** For a type that goes through the GOT, how far before the field its instruction starts. */
+    public static int bytesBeforeField(int type) {
+        return isOfApx(type) ? 4 + (type - R_X86_64_CODE_4_GOTPCRELX) / REPEATED.length : 3;
+    }
+
+    private static boolean isOfApx(int type) {
+        return type >= R_X86_64_CODE_4_GOTPCRELX && type <= R_X86_64_CODE_6_GOTPC32_TLSDESC;
+    }
 
     @Override
     public int width(int type) {
@@ -72,7 +91,7 @@ public final class X86Types implements ElfMachine {
 
     @Override
     public boolean wantsFixedOffset(int type) {
-        return type == R_X86_64_GOTTPOFF || type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64;
+        return plain(type) == R_X86_64_GOTTPOFF || type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64;
     }
 
     @Override
@@ -82,7 +101,8 @@ public final class X86Types implements ElfMachine {
 
     @Override
     public boolean isThreadLocal(int type) {
-        return (type >= R_X86_64_DTPMOD64 && type <= R_X86_64_TPOFF32) || type == R_X86_64_GOTPC32_TLSDESC;
+        int plain = plain(type);
+        return (plain >= R_X86_64_DTPMOD64 && plain <= R_X86_64_TPOFF32) || plain == R_X86_64_GOTPC32_TLSDESC;
     }
 
     @Override

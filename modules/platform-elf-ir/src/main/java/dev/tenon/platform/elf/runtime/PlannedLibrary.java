@@ -126,6 +126,7 @@ final class PlannedLibrary {
         SharedObject library = object();
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
         List<String> threadFunctions = new ArrayList<>();
+        addIf(traits, Trait.RESOLVER, library.hasResolverForLater());
         if (guest) {
             addIf(traits, Trait.OWN, isOwn || copy != null);
             addIf(traits, Trait.PERMANENT, library.isPermanent());
