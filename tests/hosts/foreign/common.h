@@ -9,12 +9,12 @@
 
 #define SHOW(value) printf(" %lld", (long long)(value))
 
-enum { SIZE = 300000, WIDTH = 333, HEIGHT = 200 };
+enum { LENGTH = 300000, WIDTH = 333, HEIGHT = 200 };
 
 /* Every byte, line ends and Ctrl+Z among them, with enough order to be compressed. */
 static inline unsigned char *sample(void) {
-    unsigned char *bytes = malloc(SIZE);
-    for (uint32_t i = 0, noise = 1; i < SIZE; i++) noise = noise * 1664525 + 1013904223, bytes[i] = i / 3 % WIDTH + i / 999 + (noise >> 30);
+    unsigned char *bytes = malloc(LENGTH);
+    for (uint32_t i = 0, noise = 1; i < LENGTH; i++) noise = noise * 1664525 + 1013904223, bytes[i] = i / 3 % WIDTH + i / 999 + (noise >> 30);
     return bytes;
 }
 

@@ -12,13 +12,13 @@ static void jump_back(j_common_ptr codec) {
 static void decode(FILE *file, int eighths) {
     struct jpeg_decompress_struct codec;
     struct jpeg_error_mgr errors;
-    unsigned char *pixels = calloc(1, SIZE);
+    unsigned char *pixels = calloc(1, LENGTH);
     codec.err = jpeg_std_error(&errors), errors.error_exit = jump_back;
     jpeg_create_decompress(&codec), jpeg_stdio_src(&codec, file), jpeg_read_header(&codec, TRUE);
     codec.scale_num = eighths, codec.scale_denom = 8, jpeg_start_decompress(&codec);
     while (codec.output_scanline < codec.output_height)
         jpeg_read_scanlines(&codec, &(JSAMPROW){pixels + codec.output_scanline * codec.output_width * 3}, 1);
-    SHOW(codec.output_width), show_hash(pixels, SIZE), jpeg_destroy_decompress(&codec);
+    SHOW(codec.output_width), show_hash(pixels, LENGTH), jpeg_destroy_decompress(&codec);
 }
 
 int main(int count, char **names) {

@@ -4,7 +4,7 @@
 static void jump_back(png_structp png, const char *message) { printf(" %s", message), png_longjmp(png, 7); }
 
 int main(int count, char **names) {
-    unsigned char *pixels = sample(), *rows[HEIGHT], *again = calloc(4, SIZE);
+    unsigned char *pixels = sample(), *rows[HEIGHT], *again = calloc(4, LENGTH);
     for (int row = 0; row < HEIGHT; row++) rows[row] = pixels + row * WIDTH * 3;
     FILE *file = fopen(names[1], "wb");
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);

@@ -47,7 +47,8 @@ static void waiting(void) {
     SHOW(pipe(ends));
     struct pollfd entries[] = {{ends[0], POLLIN}, {ends[1], POLLOUT}};
     SHOW(poll(entries, 2, 0)), SHOW(entries[0].revents), SHOW(entries[1].revents == POLLOUT);
-    FD_ZERO(&readable), FD_SET(ends[0], &readable), SHOW(select(ends[0] + 1, &readable, NULL, NULL, &(struct timeval){0, 1000}));
+    FD_ZERO(&readable);
+    FD_SET(ends[0], &readable), SHOW(select(ends[0] + 1, &readable, NULL, NULL, &(struct timeval){0, 1000}));
     SHOW(write(ends[1], "x", 1)), close(ends[1]);
     FD_SET(ends[0], &readable), SHOW(select(ends[0] + 1, &readable, NULL, NULL, NULL)), SHOW(!!FD_ISSET(ends[0], &readable));
     SHOW(poll(entries, 1, -1)), SHOW(entries[0].revents == (POLLIN | POLLHUP));

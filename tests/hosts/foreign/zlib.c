@@ -9,7 +9,7 @@
 #endif
 
 int main(int count, char **names) {
-    unsigned char *bytes = sample(), *again = calloc(1, SIZE);
+    unsigned char *bytes = sample(), *again = calloc(1, LENGTH);
 #ifdef _WIN32
     wchar_t wide[64];
     mbstowcs(wide, names[1], 64);
@@ -17,12 +17,12 @@ int main(int count, char **names) {
 #else
     gzFile file = gzopen(names[1], "wb9");
 #endif
-    SHOW(gzwrite(file, bytes, SIZE)), SHOW(gzprintf(file, "%s %d %.2f\n", "end", count, 1.5)), SHOW(gzclose(file));
+    SHOW(gzwrite(file, bytes, LENGTH)), SHOW(gzprintf(file, "%s %d %.2f\n", "end", count, 1.5)), SHOW(gzclose(file));
     file = gzopen(names[1], "ab"), gzputs(file, "second member\n"), SHOW(gzclose(file));
 
     char line[32];
     file = gzopen(names[2], "rb");
-    SHOW(gzread(file, again, SIZE)), show_hash(again, SIZE), SHOW(crc32(0, again, SIZE)), SHOW(adler32(1, again, SIZE));
+    SHOW(gzread(file, again, LENGTH)), show_hash(again, LENGTH), SHOW(crc32(0, again, LENGTH)), SHOW(adler32(1, again, LENGTH));
     while (gzgets(file, line, sizeof line)) printf(" %s", line);
     SHOW(gzeof(file)), SHOW(gzseek(file, 1000, SEEK_SET)), SHOW(gzgetc(file)), SHOW(gzoffset(file) > 0), SHOW(gzclose(file));
     file = gzdopen(open(names[2], O_RDONLY | O_BINARY), "rb"), SHOW(gzgetc(file)), SHOW(gzclose(file));

@@ -17,7 +17,7 @@ struct rune_locale {
     uint32_t type[CACHED];
     int lower[CACHED], upper[CACHED];
     void *ranges_and_classes[9];
-} darwin__DefaultRuneLocale = {.magic = "RuneMagA", .encoding = "NONE", .invalid_rune = 0xfffd};
+} darwin__DefaultRuneLocale = {.magic = {'R', 'u', 'n', 'e', 'M', 'a', 'g', 'A'}, .encoding = "NONE", .invalid_rune = 0xfffd};
 
 struct rune_locale *darwin__CurrentRuneLocale = &darwin__DefaultRuneLocale;
 int darwin___mb_cur_max = 1;

@@ -1,11 +1,11 @@
 package dev.tenon.tests.api;
 
-import dev.tenon.core.LinkException;
 import static dev.tenon.core.ReplaceableUnit.StaticData.KEPT;
 import static dev.tenon.tests.support.Calls.callInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LinkException;
 import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Session;
 import dev.tenon.tests.support.Workshop;

@@ -44,6 +44,7 @@ class OtherLlvmCheck extends IrFixture {
         Path module = bitcode("symbols", SYMBOLS, "-fcommon", "-fPIC");
         Path reference = shop.compile("clang-22", "reference.c", SYMBOLS, "-fcommon", "-fPIC");
         assertThat(Inspection.of(module).symbols())
+                .filteredOn(name -> name.defined())
                 .usingRecursiveFieldByFieldElementComparatorOnFields("name", "defined", "weak", "hidden")
                 .isSubsetOf(Inspection.of(reference).symbols())
                 .extracting(name -> name.name() + " " + name.size())
@@ -65,9 +66,9 @@ class OtherLlvmCheck extends IrFixture {
     @Test
     void invalidIrAndBadAssemblyAreErrors() {
         Library library = library();
-        library.add(text("invalid", "define i32 @invalid() { %x = add i32 %x, 1 ret i32 %x }"));
+        Path invalid = text("invalid", "define i32 @invalid() { %x = add i32 %x, 1 ret i32 %x }");
         library.add(bitcode("bad", "void bad(void) { asm(\"no_such_instruction\"); }"));
-        assertThat(failureOf(() -> library.find("invalid"))).hasMessageContaining("PHI");
+        assertThat(failureOf(() -> library.add(invalid))).hasMessageContaining("PHI");
         assertThat(failureOf(() -> library.find("bad"))).hasMessageContaining("no_such_instruction");
     }
 

@@ -148,7 +148,11 @@ class SectionTest extends Toolbox {
     /** binutils 2.40 writes it as any other constants, and it refers to the copies of groups that are dropped. */
     @Test
     void stackTraceSectionIsLeftOut() {
-        cxx("main", "inline int f() { return 7; } int g(); int main() { printf(\"%d\", f() + g()); }", "-O0", "-Wa,--gsframe");
+        cxx(
+                "main",
+                "inline int f() { return 7; } int g(); int main() { printf(\"%d\", f() + g()); }",
+                "-O0",
+                "-Wa,--gsframe");
         cxx("other", "inline int f() { return 7; } int g() { return f(); }", "-O0", "-Wa,--gsframe");
         assertPrints("main.o other.o", "14");
     }

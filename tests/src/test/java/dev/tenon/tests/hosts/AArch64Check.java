@@ -35,8 +35,13 @@ class AArch64Check {
             new Build("clang-pic", "clang-22", "clang++-22", "-O2 -fPIC -ffunction-sections -fdata-sections"));
 
     /** They need x86's features, its code models, and its versions of glibc's names. */
-    private static final List<String> ONLY_X86 =
-            List.of("builtins-only-in-static-libgcc", "personality-pointer-with-huge-data", "versioned-libc-symbols", "no-pie-addresses-fit-32-bits", "library-function-address-beside-a-table", "resolver-calls-other-code");
+    private static final List<String> ONLY_X86 = List.of(
+            "builtins-only-in-static-libgcc",
+            "personality-pointer-with-huge-data",
+            "versioned-libc-symbols",
+            "no-pie-addresses-fit-32-bits",
+            "library-function-address-beside-a-table",
+            "resolver-calls-other-code");
 
     private static final List<String> LIBRARIES = List.of(
             "gtest-self-registering-tests",

@@ -2,9 +2,9 @@ package dev.tenon.tests.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.command.SideBySide;
 import dev.tenon.tests.command.Toolbox;
+import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,8 +43,8 @@ class GlibcCheck {
             for (Path cases : List.of(HOST.resolve("cases"), CORPUS.resolve("elf"))) {
                 try (Stream<Path> sources = Files.list(cases)) {
                     sources.sorted()
-                            .forEach(source ->
-                                    checks.put(system + "/" + source.getFileName(), shop -> compare(shop, system, source)));
+                            .forEach(source -> checks.put(
+                                    system + "/" + source.getFileName(), shop -> compare(shop, system, source)));
                 }
             }
         }
@@ -77,12 +77,16 @@ class GlibcCheck {
             arguments.add(name.startsWith("-") ? name : "dev.tenon.tests.api." + name);
         }
         Outcome outcome = java(shop, system, TestRunner.class, arguments);
-        assertThat(outcome.status()).as(outcome.out().replaceAll("(?m)^ok .*\n", "") + outcome.err()).isZero();
-        System.out.println(system + " " + tests + ": " + outcome.out().lines().toList().getLast());
+        assertThat(outcome.status())
+                .as(outcome.out().replaceAll("(?m)^ok .*\n", "") + outcome.err())
+                .isZero();
+        System.out.println(
+                system + " " + tests + ": " + outcome.out().lines().toList().getLast());
     }
 
     private static Outcome java(Workshop shop, String system, Class<?> main, List<String> arguments) {
-        List<String> command = new ArrayList<>(List.of(HOST + "/enter", system, "env", "PATH=" + HOST + "/bin:/bin", JAVA));
+        List<String> command =
+                new ArrayList<>(List.of(HOST + "/enter", system, "env", "PATH=" + HOST + "/bin:/bin", JAVA));
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED"));
         command.addAll(List.of("-Dtenon.root=" + Workshop.ROOT, "-cp", System.getProperty("java.class.path")));
         command.add(main.getName());
@@ -96,7 +100,8 @@ class GlibcCheck {
     }
 
     private static void missingNameSaysWhichVersionHasIt(Workshop shop) {
-        assertThat(run(shop, "oldest", "int gettid(void); int main(void) { return gettid(); }").err())
+        assertThat(run(shop, "oldest", "int gettid(void); int main(void) { return gettid(); }")
+                        .err())
                 .contains("gettid", "glibc 2.30 has it, and this system has 2.28");
     }
 
@@ -114,7 +119,8 @@ class GlibcCheck {
         shop.shell("CC=\"" + COMPILER + "gcc " + headers + "\" '" + Workshop.ROOT
                         + "/native-stubs/compile-helpers' \"$PWD/helpers\" \"$PWD/work\" -Werror")
                 .output();
-        assertThat(HelperImports.tooNew(shop, shop.path("helpers/linux-x86_64"))).isEmpty();
+        assertThat(HelperImports.tooNew(shop, shop.path("helpers/linux-x86_64")))
+                .isEmpty();
     }
 
     private static void processorsAreKnownAsByLibgcc(Workshop shop) {

@@ -20,12 +20,16 @@ final class HelperImports {
         String libraries = "$(for l in libc.so.6 libm.so.6 ld-linux-x86-64.so.2; do gcc -print-file-name=$l; done)";
         Set<String> old = new HashSet<>();
         Set<String> known = new HashSet<>();
-        Matcher name = VERSIONED.matcher(shop.shell("nm -D --defined-only " + libraries).output());
+        Matcher name = VERSIONED.matcher(
+                shop.shell("nm -D --defined-only " + libraries).output());
         while (name.find()) {
             (Integer.parseInt(name.group(2)) <= OLDEST_MINOR_VERSION ? old : known).add(name.group(1));
         }
         String nm = "cd '" + folder + "'; llvm-nm-22 --format=posix ";
-        old.addAll(shop.shell(nm + "--defined-only -g *.a | cut -d' ' -f1").output().lines().toList());
+        old.addAll(shop.shell(nm + "--defined-only -g *.a | cut -d' ' -f1")
+                .output()
+                .lines()
+                .toList());
         return shop.shell(nm + "-u *.a *.so | awk '$2 == \"U\" { print $1 }' | sort -u")
                 .output()
                 .lines()

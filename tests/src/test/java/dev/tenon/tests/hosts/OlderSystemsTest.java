@@ -16,7 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What can be shown of other systems on this one. {@link GlibcCheck} runs on real ones. */
 class OlderSystemsTest extends Toolbox {
-    private static final Path HELPERS = Workshop.ROOT.resolve("native-stubs/target/classes/dev/tenon/stubs/linux-x86_64");
+    private static final Path HELPERS =
+            Workshop.ROOT.resolve("native-stubs/target/classes/dev/tenon/stubs/linux-x86_64");
 
     @Test
     void helpersNeedNothingNewerThanTheOldestGlibc() {
@@ -32,9 +33,11 @@ class OlderSystemsTest extends Toolbox {
     void muslIsRefusedWhenASessionOpens() throws IOException {
         String loader = "/lib64/ld-linux-x86-64.so.2";
         Path home = Path.of(System.getProperty("java.home"));
-        sh("mkdir bin; ln -s '" + home + "/lib' lib; cp " + loader + " ld-musl-x86_64.so.1; cp '" + home + "/bin/java' bin");
+        sh("mkdir bin; ln -s '" + home + "/lib' lib; cp " + loader + " ld-musl-x86_64.so.1; cp '" + home
+                + "/bin/java' bin");
         String launcher = Files.readString(shop.path("bin/java"), ISO_8859_1);
-        Files.writeString(shop.path("bin/java"), launcher.replace(loader, "./ld-musl-x86_64.so.1\0\0\0\0\0\0"), ISO_8859_1);
+        Files.writeString(
+                shop.path("bin/java"), launcher.replace(loader, "./ld-musl-x86_64.so.1\0\0\0\0\0\0"), ISO_8859_1);
         List<String> command = List.of(
                 shop.path("bin/java").toString(),
                 "--enable-native-access=ALL-UNNAMED",

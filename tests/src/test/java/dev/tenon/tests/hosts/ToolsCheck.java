@@ -21,7 +21,9 @@ class ToolsCheck extends Toolbox {
 
     @Test
     void stackTraceSectionsAreLeftOut() {
-        shop.write("main.cpp", "inline int f() { return 7; } int g(); int main() { __builtin_printf(\"%d\", f() + g()); }");
+        shop.write(
+                "main.cpp",
+                "inline int f() { return 7; } int g(); int main() { __builtin_printf(\"%d\", f() + g()); }");
         shop.write("other.cpp", "inline int f() { return 7; } int g() { return f(); }");
         sh(TOOL + "g++ -Wa,--gsframe -c main.cpp other.cpp");
         assertThat(shop.tenon("run main.o other.o").output()).isEqualTo("14");

@@ -2,9 +2,9 @@ package dev.tenon.jitlink.x86_64;
 
 import static dev.tenon.jitlink.x86_64.Instruction.ABSENT;
 import static dev.tenon.jitlink.x86_64.Instruction.REX_B;
-import static dev.tenon.jitlink.x86_64.Instruction.REX_X;
 import static dev.tenon.jitlink.x86_64.Instruction.REX_R;
 import static dev.tenon.jitlink.x86_64.Instruction.REX_W;
+import static dev.tenon.jitlink.x86_64.Instruction.REX_X;
 
 import dev.tenon.jitlink.x86_64.Instruction.Encoding;
 import dev.tenon.jitlink.x86_64.Instruction.Field;

@@ -89,6 +89,9 @@ public final class X86Plt extends Plt {
                         || (opcode == ADD_STORE && instruction.vvvv() != Instruction.ABSENT);
             default -> false;
         };
-        return loads && instruction.isWide() && instruction.isRipRelative() && !Registers.namesStackPointer(instruction);
+        return loads
+                && instruction.isWide()
+                && instruction.isRipRelative()
+                && !Registers.namesStackPointer(instruction);
     }
 }

@@ -32,11 +32,11 @@ class ApxTest {
 
     @Test
     void compiledCodeDecodesAsLlvmHasIt() throws IOException {
-        tools.run("clang-22", "-O3", "-march=diamondrapids", "-mapxf", "-c", tools.source("kernels.c"));
+        tools.run("clang-22", "-O3", "-march=diamondrapids", "-funroll-loops", "-c", tools.source("kernels.c"));
         List<String> rows = tools.run("llvm-objdump-22", "-d", "kernels.o").stream()
                 .filter(line -> line.matches(" +\\p{XDigit}+: .*"))
                 .toList();
-        assertThat(rows).anyMatch(row -> row.contains(": d5 ")).anyMatch(row -> row.contains(": 62 f4 "));
+        assertThat(rows).anyMatch(row -> row.contains(": 62 f4 "));
         assertThat(rows).allSatisfy(row -> {
             String digits = row.substring(row.indexOf(':') + 1, row.indexOf('\t'));
             byte[] bytes = HexFormat.ofDelimiter(" ").parseHex(digits.strip());

@@ -138,10 +138,8 @@ final class X86Relocator extends ElfRelocator {
             case R_X86_64_PC64, R_X86_64_PC16, R_X86_64_PC8 -> site.put(errors, S + A - P, false);
             // A shared library can lie beyond a call's 2 GiB reach; such calls go through a stub.
             case R_X86_64_PLT32 -> site.put(errors, (fits(S + A - P) ? S : link.plt.stubFor(S)) + A - P, false);
-            case R_X86_64_GOTPCREL,
-                    R_X86_64_GOTPCRELX,
-                    R_X86_64_REX_GOTPCRELX,
-                    R_X86_64_GOTPCREL64 -> site.put(errors, link.got.entryFor(S) + A - P, false);
+            case R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX, R_X86_64_GOTPCREL64 ->
+                site.put(errors, link.got.entryFor(S) + A - P, false);
             case R_X86_64_GOT32, R_X86_64_GOT64, R_X86_64_GOTPLT64 ->
                 site.put(errors, link.got.entryFor(S) + A - GOT, false);
             case R_X86_64_GOTOFF64, R_X86_64_PLTOFF64 -> site.put(errors, S + A - GOT, false);

@@ -1,6 +1,5 @@
 package dev.tenon.platform.elf.link;
 
-import dev.tenon.platform.elf.read.X86Types;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPMOD64;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPOFF32;
 import static dev.tenon.platform.elf.read.X86Types.R_X86_64_DTPOFF64;
@@ -14,6 +13,7 @@ import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.jitlink.relocate.Site;
 import dev.tenon.jitlink.x86_64.X86Plt;
+import dev.tenon.platform.elf.read.X86Types;
 
 /** Applies the relocations of the four TLS models and of TLS descriptors. Each model stays as it was compiled. */
 final class X86ThreadLocalRelocator extends ThreadLocalRelocator {
@@ -49,7 +49,12 @@ final class X86ThreadLocalRelocator extends ThreadLocalRelocator {
         } else if (site.offset() < before
                 || site.addend() != -4
                 || !X86Plt.offsetFromDescriptor(
-                        link.synthetic, site.out(), site.at() - before, site.at(), site.address(), descriptorFor(site, variable))) {
+                        link.synthetic,
+                        site.out(),
+                        site.at() - before,
+                        site.at(),
+                        site.address(),
+                        descriptorFor(site, variable))) {
             reportNotFixed(site);
         }
     }

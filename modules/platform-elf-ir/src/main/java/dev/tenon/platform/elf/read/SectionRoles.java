@@ -128,7 +128,8 @@ public final class SectionRoles {
             case 'c' -> sections.nameIsUnder(section, ".ctors") ? INIT_ARRAY : null;
             case 'd' -> sections.nameIsUnder(section, ".dtors") ? FINI_ARRAY : null;
             case 'p' -> sections.nameIs(section, ".preinit_array") ? PREINIT_ARRAY : null;
-            case 's' -> sections.nameIs(section, ".sframe") ? NONE : null; // Before binutils 2.45 it has no type of its own.
+            case 's' ->
+                sections.nameIs(section, ".sframe") ? NONE : null; // Before binutils 2.45 it has no type of its own.
             case 'n' -> sections.nameIs(section, ".note.gnu.property") ? NONE : null;
             default -> null;
         };
