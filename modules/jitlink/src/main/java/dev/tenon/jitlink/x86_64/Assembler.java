@@ -148,7 +148,7 @@ final class Assembler {
     }
 
     private static int upperBits(int register, int rexBit) {
-        return register == ABSENT ? 0 : (register >> 3 & 1) * rexBit | (register >> 4) * rexBit << Instruction.SECOND;
+        return register == ABSENT ? 0 : (register >> 3 & 1) * rexBit | ((register >> 4) * rexBit) << Instruction.SECOND;
     }
 
     /** A ModRM or SIB byte. */

@@ -66,7 +66,7 @@ class ApxTest {
     void farOperandIsReached(String form, String expected) throws IOException {
         ByteBuffer code = assemble(form);
         FarField.Kind kind = form.contains("%rip") ? FarField.Kind.PC_RELATIVE : FarField.Kind.ABSOLUTE_SIGNED;
-        ByteBuffer original = ByteBuffer.wrap(code.array().clone());
+        ByteBuffer original = ByteBuffer.wrap(bytesOf(code));
 
         List<FarField> refused =
                 FarReferences.rewrite(original, code, 0, List.of(new FarField(fieldOf(code), kind, FAR)), sections);
@@ -103,8 +103,14 @@ class ApxTest {
         }
     }
 
+    private static byte[] bytesOf(ByteBuffer code) {
+        byte[] bytes = new byte[code.limit()];
+        code.get(0, bytes);
+        return bytes;
+    }
+
     private static int fieldOf(ByteBuffer code) {
-        return HexFormat.of().formatHex(code.array()).indexOf("44332211") / 2;
+        return HexFormat.of().formatHex(bytesOf(code)).indexOf("44332211") / 2;
     }
 
     private ByteBuffer assemble(String form) throws IOException {
@@ -116,7 +122,7 @@ class ApxTest {
     }
 
     private String disassemble(ByteBuffer code) throws IOException {
-        String bytes = HexFormat.ofDelimiter(" ").withPrefix("0x").formatHex(code.array(), 0, code.limit());
+        String bytes = HexFormat.ofDelimiter(" ").withPrefix("0x").formatHex(bytesOf(code));
         Files.writeString(tools.folder().resolve("bytes"), bytes);
         return tools.run("llvm-mc-22", "--disassemble", "--print-imm-hex", "bytes").stream()
                 .map(line -> line.replaceAll("#.*", "").replaceAll("\\s+", " ").strip())
