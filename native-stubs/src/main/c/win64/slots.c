@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DESTRUCTOR_ROUNDS = 4, NO_SLOT = UINT32_MAX };
+enum { DESTRUCTOR_ROUNDS = 4 };
+#define NO_SLOT UINT32_MAX
 
 struct key {
     win64_function destructor;

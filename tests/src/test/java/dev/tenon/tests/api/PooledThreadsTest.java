@@ -212,7 +212,8 @@ class PooledThreadsTest extends SessionFixture {
     @OwnJvm
     void staticTlsIsUsedAgainInAnyOrderAndGivenBack() {
         List<byte[]> inputs = new ArrayList<>();
-        for (String shape : List.of("-DSIZE=3 -DALIGN=1", "-DSIZE=40 -DALIGN=64", "-DSIZE=150 -DALIGN=8")) {
+        int widest = System.getProperty("os.arch").equals("aarch64") ? 16 : 64;
+        for (String shape : List.of("-DSIZE=3 -DALIGN=1", "-DSIZE=40 -DALIGN=" + widest, "-DSIZE=150 -DALIGN=8")) {
             Path object = c("block", """
                     static __thread _Alignas(ALIGN) volatile char block[SIZE] __attribute__((tls_model("initial-exec"))) = {7};
                     int use(void) { return block[0]++ + block[SIZE - 1]++ + (long)block % ALIGN; }

@@ -34,12 +34,14 @@ final class StaticTls {
     private static final int SEARCH_FROM = 600;
 
     private static final int SEARCH_TO = 1120;
-    private static final int MAX_ALIGNMENT = 64;
     private static final byte PROBE_VALUE = 0x3c;
     private static final byte TEST_VALUE = 0x5a;
 
     /** On x86-64 a block's offset is its distance below the thread pointer, and so that of its far end. */
     private static final boolean GROWS_DOWN = LinuxMachine.OWN.name.equals("x86_64");
+
+    /** What glibc aligns every thread's static TLS to. */
+    private static final int MAX_ALIGNMENT = GROWS_DOWN ? 64 : 16;
 
     private static long debugInterface;
     private static int words;

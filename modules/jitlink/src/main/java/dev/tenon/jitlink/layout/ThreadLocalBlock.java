@@ -149,10 +149,10 @@ public final class ThreadLocalBlock {
             return block;
         }
         String cure = "hint: compile with -fPIC, so that no static TLS is needed";
-        if (alignment > MAX_FIXED_ALIGNMENT) {
+        if (alignment > MAX_FIXED_ALIGNMENT || hasRoomFor(size + alignment)) {
             throw origin().error(
                             Problem.Kind.UNSUPPORTED,
-                            "needs static TLS aligned to " + alignment + " bytes; a running process has at most 64",
+                            "needs static TLS aligned to " + alignment + " bytes, which is more than this process's is",
                             cure);
         }
         if (link.context.policy().mayRestartProcess() && !replacesRunningCode()) {
@@ -163,6 +163,14 @@ public final class ThreadLocalBlock {
                         "needs " + size + " bytes of static TLS, and the process has no more left",
                         cure,
                         "hint: or start the JVM with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES");
+    }
+
+    /** If so, it was the alignment that failed: AArch64's glibc may give no more than 16 bytes. */
+    private boolean hasRoomFor(long size) {
+        try (TlsBlock unaligned =
+                link.context.target().threadLocalBlock(ByteBuffer.allocate(0), size, 1, true, List.of())) {
+            return unaligned != null;
+        }
     }
 
     private boolean replacesRunningCode() {
