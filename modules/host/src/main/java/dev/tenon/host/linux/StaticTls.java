@@ -30,10 +30,10 @@ final class StaticTls {
     private static final int OFFSET = 40;
     private static final int MODULE = 48;
 
-    /** The words lie between these offsets in every glibc so far, and every link_map is larger. */
+    /** The words begin between these offsets: at 1128 in AArch64's 2.41, the furthest so far. Its name follows a link_map. */
     private static final int SEARCH_FROM = 600;
 
-    private static final int SEARCH_TO = 1120;
+    private static final int SEARCH_TO = 1216;
     private static final byte PROBE_VALUE = 0x3c;
     private static final byte TEST_VALUE = 0x5a;
 
@@ -120,7 +120,7 @@ final class StaticTls {
 
     /** Where a {@code link_map} has its block's number, given one with a known block; or 0. Needs no lock. */
     static int offsetOfModule(long map, long image, long size, long module) {
-        for (int at = SEARCH_TO; at >= SEARCH_FROM; at -= Long.BYTES) {
+        for (int at = SEARCH_FROM; at <= SEARCH_TO; at += Long.BYTES) {
             if (NativeMemory.getLong(map + at + IMAGE) == image
                     && NativeMemory.getLong(map + at + BLOCK_SIZE) == size
                     && NativeMemory.getLong(map + at + MODULE) == module) {
