@@ -127,6 +127,22 @@ class RedeployTest extends SessionFixture {
     }
 
     @Test
+    void codeStaysForAThreadThatRunsInAnyOfItsObjects() {
+        c("worker", """
+                #include <unistd.h>
+                void *work(void *unused) { for (;;) usleep(100); }
+                """, "-fPIC");
+        application("""
+                #include <pthread.h>
+                API void *work(void *);
+                AT_EXIT(say("stopped"))
+                NATIVE(next) { pthread_t id; return pthread_create(&id, 0, work, 0) == 0; }
+                """);
+        assertThat(serve("app.o worker.o", "deploy undeploy await-no-thread end-pool"))
+                .containsExactly("1", "stopped", "pool ends");
+    }
+
+    @Test
     void codeStaysForASharedLibraryThatCallsItAndWillNotUnload() {
         application("""
                 API void callback() { say("called at exit"); }

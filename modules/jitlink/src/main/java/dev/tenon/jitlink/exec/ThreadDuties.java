@@ -8,8 +8,10 @@ import dev.tenon.core.link.VersionImage;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.UnitRecord;
+import dev.tenon.jitlink.layout.LinkedPart;
 import dev.tenon.jitlink.layout.ObjectImage;
 import dev.tenon.jitlink.layout.ThreadTies;
+import dev.tenon.jitlink.memory.Layout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -34,14 +36,17 @@ final class ThreadDuties implements ThreadTies {
         this.threads = threads;
     }
 
-    /** For units that are about to start. If Tenon's class loader goes while a thread is in their code, that stays. */
+    /**
+     * For units that are about to start. If Tenon's class loader goes while a thread is in their code, that stays. One
+     * check serves a whole part, since making it costs a third as much as linking an object.
+     */
     void watch(List<? extends PlatformUnit> units) {
         for (int i = 0; i < units.size(); i++) {
             if (((BatchUnit) units.get(i)).image() instanceof ObjectImage image && image.ties == null) {
-                if (UnloadCleanups.isEnabled()) {
-                    image.reserveCleanup();
-                    image.cancelOnRelease(threads.keepMemoryIfInUse(
-                            image.ownCode().start(), image.ownCode().end()));
+                LinkedPart part = image.part();
+                if (UnloadCleanups.isEnabled() && part.threadCheck == UnloadCleanups.NONE) {
+                    part.threadCheck =
+                            threads.keepMemoryIfInUse(part.memory.start(Layout.CODE), part.memory.end(Layout.CODE));
                 }
                 image.ties = this;
             }

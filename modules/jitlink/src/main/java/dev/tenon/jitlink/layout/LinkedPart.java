@@ -1,6 +1,7 @@
 package dev.tenon.jitlink.layout;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.jitlink.memory.PartMemory;
@@ -31,6 +32,9 @@ public final class LinkedPart implements Runnable {
     public boolean needsFixedTls;
 
     public @Nullable TlsBlock threadLocals;
+
+    /** The unload cleanup that keeps all memory while a thread is in the part's code. */
+    public long threadCheck = UnloadCleanups.NONE;
 
     LinkedPart(LinkContext context, Library library, PartMemory memory) {
         this.context = context;
@@ -69,6 +73,7 @@ public final class LinkedPart implements Runnable {
     /** Called when the last unit has gone. */
     @Override
     public void run() {
+        UnloadCleanups.cancel(threadCheck);
         closeThreadLocals();
     }
 
