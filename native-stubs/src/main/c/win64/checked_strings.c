@@ -1,8 +1,6 @@
 /* The functions that are told how much room they have: Microsoft's secure ones, and those of _FORTIFY_SOURCE. */
-#include "win64.h"
+#include "checked_strings.h"
 #include <string.h>
-
-#define TRUNCATE SIZE_MAX
 
 ADAPT(int, memmove_s, void *to, size_t room, const void *from, size_t size) {
     REQUIRE(size <= room);
@@ -11,9 +9,7 @@ ADAPT(int, memmove_s, void *to, size_t room, const void *from, size_t size) {
 ALSO(memcpy_s, memmove_s);
 
 ADAPT(int, strncpy_s, char *to, size_t room, const char *from, size_t limit) {
-    size_t length = strnlen(from, limit < room ? limit : room);
-    REQUIRE(length < room || (limit == TRUNCATE && room > 0));
-    size_t copied = length < room ? length : room - 1;
+    size_t length = strnlen(from, limit < room ? limit : room), copied = part_that_fits(length, room, limit);
     memmove(to, from, copied);
     to[copied] = 0;
     return copied < length ? WIN_STRUNCATE : 0;

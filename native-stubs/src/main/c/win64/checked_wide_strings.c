@@ -1,20 +1,13 @@
 /* Microsoft's secure functions for wide text, and its comparisons that ignore case. */
+#include "checked_strings.h"
 #include "unicode.h"
 #include <errno.h>
 #include <string.h>
-
-#define TRUNCATE SIZE_MAX
 
 WIN64 size_t win64_wcsnlen(const wide *, size_t) __asm__("win64.wcsnlen");
 WIN64 size_t win64_mbstowcs(wide *, const char *, size_t) __asm__("win64.mbstowcs");
 WIN64 size_t win64_wcstombs(char *, const wide *, size_t) __asm__("win64.wcstombs");
 WIN64 wide win64_towlower(wide) __asm__("win64.towlower");
-
-/* How much of a text is copied. Only a limit of TRUNCATE lets it be cut short. */
-static size_t part_that_fits(size_t length, size_t room, size_t limit) {
-    REQUIRE(length < room || (limit == TRUNCATE && room > 0));
-    return length < room ? length : room - 1;
-}
 
 ADAPT(int, wcsncpy_s, wide *to, size_t room, const wide *from, size_t limit) {
     size_t length = win64_wcsnlen(from, limit < room ? limit : room), copied = part_that_fits(length, room, limit);
