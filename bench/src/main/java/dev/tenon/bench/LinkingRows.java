@@ -84,9 +84,17 @@ final class LinkingRows {
                 tenon.get("dlopen.kept"),
                 faster(10));
         againstBoth("Tiny object, from a file", tenon.get("file"), tenon.get("orc.file"), dlopen, _ -> Target.NONE);
-        table.race("Tiny object, 200 idle threads", tenon.get("plain.threads"), "ORC", orc, _ -> Target.NONE);
+        table.race("Tiny object: add, bind, call, close", tenon.get("bound"), "ORC", orc, faster(4));
+        double orcLater = tenon.get("orc.threads");
         table.race(
-                "Tiny object, confined, 200 idle threads", tenon.get("confined.threads"), "ORC", orc, _ -> Target.NONE);
+                "Tiny object, found, 200 idle threads", tenon.get("plain.threads"), "ORC", orcLater, _ -> Target.NONE);
+        table.race(
+                "Tiny object, confined, 200 idle threads",
+                tenon.get("confined.threads"),
+                "ORC",
+                orcLater,
+                _ -> Target.NONE);
+        table.race("Tiny object, bound, 200 idle threads", tenon.get("bound.threads"), "ORC", orcLater, faster(4));
     }
 
     private void againstBoth(String work, double tenon, double orc, double dlopen, DoubleFunction<Target> target) {
@@ -190,6 +198,7 @@ final class LinkingRows {
                 "shared library",
                 both.get("call.shared") / calls,
                 NOISE);
+        table.scaling("A bound call", both.get("bound") / calls, "a downcall handle", both.get("handle") / calls, 1.3);
         table.scaling("An SQLite query", both.get("run.linked"), "shared library", both.get("run.shared"), NOISE);
     }
 

@@ -6,13 +6,17 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Calls and runs the same objects, linked by Tenon and as a shared library, in turns. */
 final class RunningProbe {
     private static final int CALLS = 100_000;
     private static final int SAMPLES = 101;
+
+    interface Identity {
+        int identity(int value);
+    }
 
     private RunningProbe() {}
 
@@ -24,13 +28,10 @@ final class RunningProbe {
             linked.add(Workload.SQLITE.file());
             SymbolLookup shared = SymbolLookup.libraryLookup(Path.of("query.so"), arena);
 
-            compare("call", linked.findOrThrow("identity"), shared.findOrThrow("identity"), function -> {
-                for (int i = 0; i < CALLS; i++) {
-                    if (Calls.intToInt(function, i) != i) {
-                        throw new IllegalStateException("identity changed " + i);
-                    }
-                }
-            });
+            compare("call", linked.findOrThrow("identity"), shared.findOrThrow("identity"), RunningProbe::callOften);
+            MemorySegment found = linked.findOrThrow("identity");
+            Identity bound = linked.bind(Identity.class);
+            Turns.printMedians(SAMPLES, Map.of("handle", () -> callOften(found), "bound", () -> callOften(bound)));
             compare(
                     "run",
                     linked.findOrThrow("count_rows"),
@@ -40,18 +41,25 @@ final class RunningProbe {
         }
     }
 
-    private static void compare(String name, MemorySegment linked, MemorySegment shared, Consumer<MemorySegment> work) {
-        List<MemorySegment> both = List.of(linked, shared);
-        Warming.untilQuiet(() -> both.forEach(work));
-        long[][] nanos = new long[both.size()][SAMPLES];
-        for (int sample = 0; sample < SAMPLES; sample++) {
-            for (int side = 0; side < both.size(); side++) {
-                long start = System.nanoTime();
-                work.accept(both.get(side));
-                nanos[side][sample] = System.nanoTime() - start;
+    private static void callOften(MemorySegment function) {
+        for (int i = 0; i < CALLS; i++) {
+            if (Calls.intToInt(function, i) != i) {
+                throw new IllegalStateException("identity changed " + i);
             }
         }
-        Figures.print(name + ".linked", Figures.median(nanos[0]));
-        Figures.print(name + ".shared", Figures.median(nanos[1]));
+    }
+
+    private static void callOften(Identity bound) {
+        for (int i = 0; i < CALLS; i++) {
+            if (bound.identity(i) != i) {
+                throw new IllegalStateException("identity changed " + i);
+            }
+        }
+    }
+
+    private static void compare(String name, MemorySegment linked, MemorySegment shared, Consumer<MemorySegment> work) {
+        Turns.printMedians(
+                SAMPLES,
+                Map.of(name + ".linked", () -> work.accept(linked), name + ".shared", () -> work.accept(shared)));
     }
 }

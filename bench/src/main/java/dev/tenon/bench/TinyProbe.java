@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
@@ -40,34 +41,34 @@ final class TinyProbe {
                     probe.confined();
                 }
                 probe.plain();
+                probe.bound();
                 probe.fromFile();
                 probe.kept();
             });
-            printInTurns(Map.of(
-                    "plain",
-                    side(probe::plain),
-                    "arena",
-                    side(TinyProbe::emptyArena),
-                    "file",
-                    side(probe::fromFile),
-                    "confined",
-                    side(probe::confined),
-                    "kept",
-                    side(probe::kept),
-                    "orc",
-                    Peer.orc("memory", Workload.TINY),
-                    "orc.file",
-                    Peer.orc("link", Workload.TINY),
-                    "orc.kept",
-                    Peer.orc("keep", Workload.TINY),
-                    "dlopen",
-                    Peer.dlopen("link", Workload.TINY),
-                    "dlopen.kept",
-                    Peer.dlopen("keep", Workload.TINY)));
+            printInTurns(Map.ofEntries(
+                    Map.entry("plain", side(probe::plain)),
+                    Map.entry("bound", side(probe::bound)),
+                    Map.entry("arena", side(TinyProbe::emptyArena)),
+                    Map.entry("file", side(probe::fromFile)),
+                    Map.entry("confined", side(probe::confined)),
+                    Map.entry("kept", side(probe::kept)),
+                    Map.entry("orc", Peer.orc("memory", Workload.TINY)),
+                    Map.entry("orc.file", Peer.orc("link", Workload.TINY)),
+                    Map.entry("orc.kept", Peer.orc("keep", Workload.TINY)),
+                    Map.entry("dlopen", Peer.dlopen("link", Workload.TINY)),
+                    Map.entry("dlopen.kept", Peer.dlopen("keep", Workload.TINY))));
             for (int i = 0; i < IDLE_THREADS; i++) {
                 Thread.ofPlatform().daemon().start(TinyProbe::idle);
             }
-            printInTurns(Map.of("plain.threads", side(probe::plain), "confined.threads", side(probe::confined)));
+            printInTurns(Map.of(
+                    "plain.threads",
+                    side(probe::plain),
+                    "bound.threads",
+                    side(probe::bound),
+                    "orc.threads",
+                    Peer.orc("memory", Workload.TINY),
+                    "confined.threads",
+                    side(probe::confined)));
         }
     }
 
@@ -107,6 +108,16 @@ final class TinyProbe {
         long start = System.nanoTime();
         try (Library library = session.newLibrary("bench")) {
             link(library);
+        }
+        return System.nanoTime() - start;
+    }
+
+    private long bound() {
+        long start = System.nanoTime();
+        try (Library library = session.newLibrary("bench")) {
+            library.add("tiny.o", object);
+            Calls.expect(
+                    43, library.bind(IntUnaryOperator.class, UnitTemplate.NAME).applyAsInt(1));
         }
         return System.nanoTime() - start;
     }

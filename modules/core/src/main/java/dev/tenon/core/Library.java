@@ -152,6 +152,31 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     CompletableFuture<Optional<MemorySegment>> findAsync(String name);
 
     /**
+     * Implements an interface, each abstract method by this library's function of the same name. The functions are linked
+     * and started as one batch. Default methods stay as they are.
+     *
+     * <p>Parameters are primitives, {@link MemorySegment} for a pointer, and {@link String}, which the function gets as
+     * UTF-8 that lasts for the call. None may be null, and a string has no NUL. Results are primitives, {@code
+     * MemorySegment} of size 0, or {@code void}. A variadic function and a structure by value need {@link #downcall}.
+     *
+     * <p>Any thread may call the methods. They throw {@link NativeException} if a C++ exception or a Rust panic leaves the
+     * function, and {@link IllegalStateException} once its unit has closed. It cannot close during a call, and a close
+     * that is refused leaves the object as it was.
+     *
+     * @throws IllegalArgumentException if the type is no interface, or a method has a type that cannot be passed
+     * @throws LinkException with every name that is missing, is a variable's, or is from IR and has another signature
+     *     there; or if the functions cannot be linked
+     */
+    <T> T bind(Class<T> type);
+
+    /**
+     * Does {@link #bind(Class)} for an interface with one abstract method, which calls the function of this name.
+     *
+     * @throws IllegalArgumentException also if the interface has more abstract methods, or none
+     */
+    <T> T bind(Class<T> type, String function);
+
+    /**
      * Returns a downcall handle for a function of this library, found by name or returned by its code, in the calling
      * convention of the library's format. The JDK's own linker knows only the host's, and so cannot call COFF code on
      * Linux.

@@ -43,6 +43,11 @@ public interface Executor {
 
     MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);
 
+    Downcalls downcalls();
+
+    /** What a handle of {@link #downcalls} takes for a function. Each call keeps the arena open. */
+    Object entry(long function, Arena scope);
+
     /** A function pointer that lives as long as any of the session's code may run. */
     MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor);
 

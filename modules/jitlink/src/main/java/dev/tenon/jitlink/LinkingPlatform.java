@@ -3,12 +3,14 @@ package dev.tenon.jitlink;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.exec.ProgramRunner;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.link.Linkage;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -96,6 +98,11 @@ public abstract class LinkingPlatform implements ObjectPlatform {
     public MethodHandle guard(
             Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         return execution().guards().guard(function, descriptor, options);
+    }
+
+    @Override
+    public Callee callee(long function, FunctionDescriptor descriptor, Arena scope) {
+        return execution().guards().callee(function, descriptor, scope);
     }
 
     @Override

@@ -7,8 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -30,7 +33,7 @@ import java.util.Set;
  * are not.
  */
 public final class Bitcode {
-    private static final int API_VERSION = 1;
+    private static final int API_VERSION = 2;
     private static final int MAX_FILE_SIZE = Integer.MAX_VALUE - 8;
     private static final int MAX_UNKNOWN_LENGTH = 256 << 20;
 
@@ -41,6 +44,7 @@ public final class Bitcode {
     private final List<String> dependentLibraries;
     private final List<String> linkerOptions;
     private final Set<String> sections;
+    private final Map<String, String> signatures = new HashMap<>();
     private final boolean hasStartUpCode;
     private final boolean hasIndirectFunctions;
     private final boolean hasUnreadAssembly;
@@ -58,6 +62,7 @@ public final class Bitcode {
                 new ModuleSymbols(module).addTo(allSymbols);
             }
             requests.add(module);
+            Signatures.addTo(signatures, module);
             module.addSectionsTo(allSections);
             startUpCode |= module.hasStartUpCode();
             indirectFunctions |= module.hasIndirectFunctions();
@@ -152,6 +157,16 @@ public final class Bitcode {
      */
     public List<BitcodeSymbol> symbols() {
         return symbols;
+    }
+
+    /**
+     * The signature of a global function that the file defines, such as {@code i64 (ptr, i8 zeroext, ...)}; empty for any
+     * other symbol. A type that is no scalar is {@code struct}, {@code array}, {@code vector} or {@code other}. It is
+     * followed by the attribute that changes how it is passed, if it has one. A calling convention other than the
+     * target's own comes first, as {@code fastcc} or as {@code cc} with LLVM's number.
+     */
+    public Optional<String> signatureOf(BitcodeSymbol symbol) {
+        return Optional.ofNullable(symbol.undefined() || !symbol.global() ? null : signatures.get(symbol.irName()));
     }
 
     /**

@@ -40,6 +40,7 @@ final class IrModule {
     private @Nullable DataLayout dataLayout;
     private @Nullable Types types;
     private @Nullable Constants constants;
+    private @Nullable ParameterAttributes parameterAttributes;
 
     IrModule(Block block, StringTable strings, Budget budget) {
         this.block = block;
@@ -225,6 +226,13 @@ final class IrModule {
             types = new Types(this);
         }
         return types;
+    }
+
+    ParameterAttributes parameterAttributes() {
+        if (parameterAttributes == null) {
+            parameterAttributes = new ParameterAttributes(this);
+        }
+        return parameterAttributes;
     }
 
     Constants constants() {

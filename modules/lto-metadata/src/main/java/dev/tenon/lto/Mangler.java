@@ -3,7 +3,6 @@ package dev.tenon.lto;
 import dev.tenon.lto.GlobalValue.Kind;
 import java.util.IdentityHashMap;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** Spells a global's name as the target's object files do. */
 final class Mangler {
@@ -16,7 +15,6 @@ final class Mangler {
     private final IrModule module;
     private final char mode;
     private final IdentityHashMap<GlobalValue, Integer> unnamed = new IdentityHashMap<>();
-    private @Nullable ArgumentBytes argumentBytes;
 
     Mangler(IrModule module) {
         this.module = module;
@@ -62,10 +60,7 @@ final class Mangler {
     }
 
     private String byteCount(GlobalValue function) {
-        if (argumentBytes == null) {
-            argumentBytes = new ArgumentBytes(module);
-        }
-        OptionalLong bytes = argumentBytes.of(function);
+        OptionalLong bytes = ArgumentBytes.of(module, function);
         return bytes.isPresent() ? "@" + bytes.getAsLong() : "";
     }
 }

@@ -6,9 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A module's type table, for the sizes of common symbols and of a function's arguments. */
+/** A module's type table, for the sizes of common symbols and the signatures of functions. */
 final class Types {
     private static final int NUMENTRY = 1;
+    private static final int VOID = 2;
     private static final int FLOAT = 3;
     private static final int DOUBLE = 4;
     private static final int INTEGER = 7;
@@ -86,6 +87,30 @@ final class Types {
         long[] operands = expect(id, FUNCTION, "a function").operands;
         module.budget().spend(operands.length);
         return Arrays.copyOfRange(operands, Math.min(2, operands.length), operands.length);
+    }
+
+    long result(long id) {
+        return expect(id, FUNCTION, "a function").operand(1);
+    }
+
+    /** A scalar type as the IR spells it, and any other by its kind. */
+    String spell(long id) {
+        Type type = module.at(table, id, "type");
+        return switch (type.code) {
+            case VOID -> "void";
+            case INTEGER -> "i" + type.operand(0);
+            case HALF -> "half";
+            case BFLOAT -> "bfloat";
+            case FLOAT -> "float";
+            case DOUBLE -> "double";
+            case X86_FP80 -> "x86_fp80";
+            case FP128 -> "fp128";
+            case POINTER, OPAQUE_POINTER -> "ptr";
+            case VECTOR -> "vector";
+            case ARRAY -> "array";
+            case STRUCT_ANON, STRUCT_NAMED -> "struct";
+            default -> "other";
+        };
     }
 
     private Type expect(long id, int code, String what) {

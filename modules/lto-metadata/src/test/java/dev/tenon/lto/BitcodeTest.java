@@ -25,7 +25,7 @@ class BitcodeTest {
     @Test
     void describesTheFile(@TempDir Path folder) throws IOException {
         Bitcode bitcode = Bitcode.read(Files.write(folder.resolve("a.bc"), SAMPLE));
-        assertThat(Bitcode.apiVersion()).isEqualTo(1);
+        assertThat(Bitcode.apiVersion()).isEqualTo(2);
         assertThat(bitcode.targetTriple()).isEqualTo(ELF);
 
         assertThat(bitcode.moduleCount()).isEqualTo(1);

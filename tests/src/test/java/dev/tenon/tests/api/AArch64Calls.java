@@ -47,6 +47,12 @@ class AArch64Calls extends SessionFixture {
         assertThat(library.guardedDowncall(library.findOrThrow("last"), descriptor)
                         .invoke(1d, 0d, 0d, 0d, 0d, 0d, 0d, 20d, 100d, 3))
                 .isEqualTo(321d);
+        assertThat(library.bind(Last.class).last(1, 0, 0, 0, 0, 0, 0, 20, 100, 3))
+                .isEqualTo(321d);
+    }
+
+    interface Last {
+        double last(double a, double b, double c, double d, double e, double f, double g, double h, double i, int k);
     }
 
     @Test

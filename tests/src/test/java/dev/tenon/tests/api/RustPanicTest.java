@@ -3,6 +3,7 @@ package dev.tenon.tests.api;
 import static dev.tenon.core.Problem.Kind.UNIT_FAILED;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.tenon.core.Library;
@@ -10,6 +11,7 @@ import dev.tenon.core.NativeException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** After a guard has stopped a panic, the thread and the heap must be as after {@code catch_unwind}. */
@@ -80,6 +82,9 @@ class RustPanicTest extends SessionFixture {
     private static void assertSurvivesPanics(Library rust) throws Throwable {
         MethodHandle run = rust.guardedDowncall(rust.findOrThrow("run"), FunctionDescriptor.of(JAVA_INT, JAVA_INT));
         assertThat(panicOf(run, 1)).hasMessage("Rust panic: größe");
+        assertThatThrownBy(() -> rust.bind(IntUnaryOperator.class, "run").applyAsInt(1))
+                .isInstanceOf(NativeException.class)
+                .hasMessage("Rust panic: größe");
         assertThat((int) run.invokeExact(-2)).isZero();
         int live = (int) run.invokeExact(-1);
         assertThat(panicOf(run, 2).what()).isEqualTo("number 2");

@@ -7,6 +7,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntSupplier;
 
 /** An application that opens its own sessions. */
 public final class SelfContained {
@@ -31,6 +32,7 @@ public final class SelfContained {
         try (Session session = Session.open()) {
             Library library = link(session, files, true);
             var _ = library.findAsync("work").join();
+            var _ = library.bind(IntSupplier.class, "work"); // An interface that outlives Tenon must not keep it.
             return (int)
                     library.guardedDowncall(library.findOrThrow("work"), FunctionDescriptor.of(ValueLayout.JAVA_INT))
                             .invokeExact();

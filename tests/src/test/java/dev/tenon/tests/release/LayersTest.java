@@ -21,7 +21,7 @@ class LayersTest {
             Set.of("core/line"),
             Set.of("core/lifetime"),
             Set.of("core/batch"),
-            Set.of("core/lto", "core/live", "core/jvm"),
+            Set.of("core/lto", "core/live", "core/bind", "core/jvm"),
             Set.of("core/session"));
 
     /** The public API, and the contract with the other modules. */

@@ -21,11 +21,17 @@ final class Scope {
 
     private final List<Owners.Entry> registered = new ArrayList<>(1);
     private @Nullable Arena arena;
+    private @Nullable CallGate gate;
 
     @SuppressWarnings("MustBeClosedChecker") // See tryClose.
     Arena arena() {
         arena = arena == null ? Arena.ofShared() : arena;
         return arena;
+    }
+
+    CallGate gate(LinkUnit owner, boolean closesApart) {
+        gate = gate == null ? new CallGate(owner, closesApart) : gate;
+        return gate;
     }
 
     void noteCached(String name) {
@@ -43,6 +49,9 @@ final class Scope {
 
     /** Kills the segments, unless a call is under way. A later lookup gets new ones. */
     boolean tryClose(Namespace library) {
+        if (gate != null && !gate.tryShut()) {
+            return false;
+        }
         for (String name : cachedNames) {
             library.found.remove(name);
         }
@@ -60,6 +69,9 @@ final class Scope {
 
     /** Its units have closed. */
     void forget() {
+        if (gate != null) {
+            gate.forget();
+        }
         while (!registered.isEmpty()) {
             Owners.remove(registered.getLast());
             registered.removeLast();

@@ -20,13 +20,7 @@ public final class Segments {
     public static MemorySegment handOut(
             LinkUnit owner, boolean closesApart, long address, long size, @Nullable String cachedAs) {
         Namespace library = owner.library;
-        LibraryLife.of(library).checkUsable();
-        InputLife input = InputLife.of(owner.input);
-        Node node = Node.of(owner);
-        if (closesApart && node.scope == null) {
-            node.scope = new Scope();
-        }
-        Scope scope = node.scope != null && closesApart ? node.scope : input.scope;
+        Scope scope = scopeOf(owner, closesApart);
         Arena callers = library.settings.arena();
         MemorySegment segment = library.session.host.segment(address, size, callers != null ? callers : scope.arena());
         if (!library.isRuntime) {
@@ -35,7 +29,23 @@ public final class Segments {
         if (cachedAs != null) {
             scope.noteCached(cachedAs);
         }
-        input.handedOut = true;
         return segment;
+    }
+
+    /** The same for a function that is bound, and so needs no segment. */
+    public static CallGate handOutGate(LinkUnit owner, boolean closesApart) {
+        return scopeOf(owner, closesApart).gate(owner, closesApart);
+    }
+
+    private static Scope scopeOf(LinkUnit owner, boolean closesApart) {
+        LibraryLife.of(owner.library).checkUsable();
+        InputLife input = InputLife.of(owner.input);
+        input.handedOut = true;
+        if (!closesApart) {
+            return input.scope;
+        }
+        Node node = Node.of(owner);
+        node.scope = node.scope == null ? new Scope() : node.scope;
+        return node.scope;
     }
 }

@@ -2,6 +2,7 @@ package dev.tenon.core.link;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.spi.Platform;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker.Option;
 import java.lang.foreign.MemorySegment;
@@ -77,6 +78,14 @@ public interface ObjectPlatform extends Platform, LibraryRules {
     void exit(List<? extends BatchUnit> units);
 
     MethodHandle guard(Library library, MemorySegment function, FunctionDescriptor descriptor, Option... options);
+
+    /**
+     * Prepares guarded calls of a function whose parameters and result are scalars. The caller keeps the session open
+     * while it calls. No lock may be held.
+     *
+     * @param scope an arena that each call is to keep open, and whose thread it must be on
+     */
+    Callee callee(long function, FunctionDescriptor descriptor, Arena scope);
 
     /** Makes the process a fresh one, starts the library and calls {@code main}. Returns only by throwing. */
     void runMain(Library library);

@@ -92,6 +92,11 @@ final class LazyBody extends Stubs {
     }
 
     @Override
+    public List<LinkUnit> bodies() {
+        return List.of(body);
+    }
+
+    @Override
     List<LinkUnit> unlinkedBodies() {
         return body.isLinked() || body.isClosed() ? List.of() : List.of(body);
     }

@@ -19,9 +19,11 @@ import dev.tenon.core.support.Task;
 import dev.tenon.core.symbols.AddedInput;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
+import dev.tenon.core.symbols.Prototype;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,6 +41,9 @@ final class Versions extends Stubs implements AddedInput.Observer {
     private final StubRows rows;
     /** By name, the stubs whose names mean something else in the incoming version, which so gets new ones. */
     private final Map<Integer, Batch.Definition> setAside = new HashMap<>(0);
+
+    /** How Java's methods call the functions. */
+    private final Map<Prototype, Prototype.Conversions> bound = new LinkedHashMap<>(0);
 
     private @Nullable LinkUnit current;
     private volatile @Nullable IncomingVersion incoming;
@@ -129,10 +134,33 @@ final class Versions extends Stubs implements AddedInput.Observer {
         } else if (!version.isUnmaterialized()) {
             if (next != null && next.unit == version) {
                 next.check(byName, rows, problems);
+                checkSignatures(version, problems);
             }
             extend(version);
         }
         return null;
+    }
+
+    private void checkSignatures(LinkUnit version, List<Problem> problems) {
+        for (Map.Entry<Prototype, Prototype.Conversions> binding : bound.entrySet()) {
+            Prototype prototype = binding.getKey();
+            String signature = version.signatureOf(prototype.function());
+            if (signature != null && !binding.getValue().covers(prototype.conversionsFor(signature))) {
+                String hint = "hint: a function that is bound keeps its signature, so give the new one another name";
+                problems.add(prototype.disagreement(version.origin(), signature, Problem.Kind.ALREADY_BOUND, hint));
+            }
+        }
+    }
+
+    @Override
+    public List<LinkUnit> bodies() {
+        IncomingVersion next = incoming;
+        return next != null ? List.of(current(), next.unit) : List.of(current());
+    }
+
+    @Override
+    public void noteBound(Prototype prototype, Prototype.Conversions conversions) {
+        bound.putIfAbsent(prototype, conversions);
     }
 
     @Override

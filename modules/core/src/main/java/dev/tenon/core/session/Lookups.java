@@ -7,6 +7,7 @@ import dev.tenon.core.SymbolState;
 import dev.tenon.core.batch.Generators;
 import dev.tenon.core.batch.Linkings;
 import dev.tenon.core.batch.Request;
+import dev.tenon.core.lifetime.CallGate;
 import dev.tenon.core.lifetime.InputLife;
 import dev.tenon.core.lifetime.Node;
 import dev.tenon.core.lifetime.Segments;
@@ -25,6 +26,7 @@ import dev.tenon.core.symbols.SymbolTable;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,37 @@ final class Lookups {
 
     /** Where a name is defined. The unit is null if it is not linked. */
     private record Found(@Nullable LinkUnit unit, int entry) {}
+
+    /** A linked definition for bound calls, each of which must pass the gate. */
+    record Callable(LinkUnit unit, int flags, long address, CallGate gate) {}
+
+    /** The form in which an address is handed out. */
+    private abstract static class Handover<T> {
+        /** Needs the session's Progress and the table. The owner is open, and keeps the address valid. */
+        abstract T of(String name, LinkUnit unit, int entry, long address, LinkUnit owner, boolean closesApart);
+    }
+
+    private static final Handover<Optional<MemorySegment>> AS_SEGMENT = new Handover<>() {
+        @Override
+        Optional<MemorySegment> of(
+                String name, LinkUnit unit, int entry, long address, LinkUnit owner, boolean closesApart) {
+            boolean cached = Node.of(unit).group().isSettled();
+            Optional<MemorySegment> segment = Optional.of(
+                    Segments.handOut(owner, closesApart, address, sizeOf(unit, entry), cached ? name : null));
+            if (cached) {
+                unit.library.found.putIfAbsent(name, segment);
+            }
+            return segment;
+        }
+    };
+
+    private static final class AsCallable extends Handover<Callable> {
+        @Override
+        Callable of(String name, LinkUnit unit, int entry, long address, LinkUnit owner, boolean closesApart) {
+            int flags = entry == INITIALIZER ? SymbolList.DATA : unit.flags()[entry];
+            return new Callable(unit, flags, address, Segments.handOutGate(owner, closesApart));
+        }
+    }
 
     Lookups(Namespace library, Linkings linkings) {
         this.library = library;
@@ -85,21 +118,44 @@ final class Lookups {
 
     /** Asks no generator. See {@link Request#fromNativeCode}. */
     Optional<MemorySegment> findDeclared(String name, SymbolState state, boolean fromNativeCode) {
+        Optional<MemorySegment> segment = findDeclared(name, state, fromNativeCode, AS_SEGMENT);
+        return segment != null ? segment : Optional.empty();
+    }
+
+    private <T> @Nullable T findDeclared(String name, SymbolState state, boolean fromNativeCode, Handover<T> form) {
         while (true) {
             Found found = locate(name);
             if (found == null) {
-                return Optional.empty();
+                return null;
             }
             if (!hasReached(found, state)) {
                 advance(List.of(name), state, fromNativeCode);
                 found = locate(name);
             }
             // Null if the unit was closed meanwhile, or the name turned out to be hidden.
-            MemorySegment segment = found == null ? null : handOut(name, found, state);
-            if (segment != null) {
-                return Optional.of(segment);
+            T result = found == null ? null : handOut(name, found, state, form);
+            if (result != null) {
+                return result;
             }
         }
+    }
+
+    /** Whether the library has a name. Links nothing, and asks no generator. */
+    boolean has(String name) {
+        return locate(name) != null;
+    }
+
+    /** Links and starts these names as one batch. The result lacks those that the library does. Asks no generator. */
+    Map<String, Callable> findCallables(List<String> names) {
+        advanceTogether(names, SymbolState.INITIALIZED);
+        Map<String, Callable> result = new HashMap<>();
+        for (String name : names) {
+            Callable callable = findDeclared(name, SymbolState.INITIALIZED, false, new AsCallable());
+            if (callable != null) {
+                result.put(name, callable);
+            }
+        }
+        return result;
     }
 
     Map<String, MemorySegment> findAll(List<String> names, SymbolState state) {
@@ -108,7 +164,7 @@ final class Lookups {
                 : findTogether(names, state);
     }
 
-    private Map<String, MemorySegment> findTogether(List<String> names, SymbolState state) {
+    private void advanceTogether(List<String> names, SymbolState state) {
         library.checkOpen();
         List<String> behind = new ArrayList<>();
         for (String name : names) {
@@ -120,6 +176,10 @@ final class Lookups {
         if (!behind.isEmpty()) {
             advance(behind, state, false);
         }
+    }
+
+    private Map<String, MemorySegment> findTogether(List<String> names, SymbolState state) {
+        advanceTogether(names, state);
         Map<String, MemorySegment> result = new LinkedHashMap<>();
         for (String name : names) {
             Optional<MemorySegment> known = library.found.get(name);
@@ -198,7 +258,7 @@ final class Lookups {
     }
 
     /** Null if the name has changed hands meanwhile, and must be looked up again. */
-    private @Nullable MemorySegment handOut(String name, Found found, SymbolState state) {
+    private <T> @Nullable T handOut(String name, Found found, SymbolState state, Handover<T> form) {
         LinkUnit unit = found.unit();
         int entry = found.entry();
         if (unit == null || !unit.isLinked()) {
@@ -223,21 +283,12 @@ final class Lookups {
                     return null;
                 }
                 LinkUnit holder = holderOf(unit, entry, owner);
-                boolean cached = group.isSettled();
-                MemorySegment segment = Segments.handOut(
-                        holder == null ? owner : holder,
-                        holder != null,
-                        address,
-                        sizeOf(unit, entry),
-                        cached ? name : null);
+                T result = form.of(name, unit, entry, address, holder == null ? owner : holder, holder != null);
                 Indirection stubs = unit.standsFor();
                 if (stubs != null && entry != INITIALIZER) {
                     stubs.noteLookedUp(unit, entry);
                 }
-                if (cached) {
-                    library.found.putIfAbsent(name, Optional.of(segment));
-                }
-                return segment;
+                return result;
             }
         }
     }

@@ -298,6 +298,20 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
     // Calling.
 
     @Override
+    public <T> T bind(Class<T> type) {
+        return type.cast(bind(new Binder(library, lookups, type, null)));
+    }
+
+    @Override
+    public <T> T bind(Class<T> type, String function) {
+        return type.cast(bind(new Binder(library, lookups, type, Objects.requireNonNull(function))));
+    }
+
+    private static Object bind(Binder binder) {
+        return Pinning.isNeeded() ? Pinning.callRepeatable(binder::bind) : binder.bind();
+    }
+
+    @Override
     public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         return Pinning.isNeeded()
                 ? Pinning.call(() -> newDowncall(function, descriptor, options))

@@ -111,6 +111,21 @@ public final class Explainer {
                 List.of(unit.origin().problem(Kind.UNSUPPORTED, name, quoted(name) + " " + reason)), null);
     }
 
+    /** For a function that a Java method is to call. Needs the link lock. */
+    public Problem missing(Prototype prototype) {
+        String name = prototype.function();
+        List<String> notes = new ArrayList<>();
+        int id = table.names.find(name);
+        if (table.has(id) && table.isHidden(id)) {
+            notes.add("hint: " + definerName(library, id) + " defines it, but hidden");
+        }
+        if (searches++ < MAX_SEARCHES) {
+            addNearMisses(library, name, notes);
+        }
+        String message = "library " + library + " has no function " + quoted(name) + " for " + prototype.method();
+        return new Problem(Kind.UNDEFINED_SYMBOL, Origin.NONE.place(), name, message, notes);
+    }
+
     public Problem undefined(LinkUnit referrer, int entry, List<Problem.Place> uses, int useCount) {
         String name = referrer.nameOf(entry);
         int id = referrer.ids[entry];

@@ -14,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 public interface Indirection {
     List<LinkUnit> stubUnits();
 
+    /** The bodies that a call of one of the stubs may reach, now or once the replacement under way is done. */
+    List<LinkUnit> bodies();
+
+    /** A Java method has been bound to one of the stubs, and calls whatever body comes to lie behind it. */
+    default void noteBound(Prototype prototype, Prototype.Conversions conversions) {}
+
     /** The stub that holds a name, if there is one. */
     Batch.@Nullable Definition stubOf(int id);
 

@@ -17,6 +17,7 @@ import dev.tenon.core.link.Succession;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.core.support.Task;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,7 @@ public final class LinkUnit extends UnitEntries implements Platform.PlatformUnit
     private boolean sharedLibrary;
     private boolean bookkeeping;
     private boolean plainDefiner;
+    private Map<String, String> signatures = Map.of();
 
     private volatile @Nullable Defect defect;
     private volatile @Nullable Task production;
@@ -107,6 +109,7 @@ public final class LinkUnit extends UnitEntries implements Platform.PlatformUnit
         hasInitializer |= replacement.hasInitializer();
         eager |= replacement.isEager();
         sharedLibrary = replacement.isSharedLibrary();
+        signatures = replacement instanceof Intermediate module ? module.signatures() : signatures;
         bookkeeping = replacement instanceof Synthetic.Requirement
                 || replacement instanceof Synthetic.Alias
                 || replacement instanceof StubDefinitions;
@@ -168,6 +171,11 @@ public final class LinkUnit extends UnitEntries implements Platform.PlatformUnit
     @Override
     public boolean isSharedLibrary() {
         return sharedLibrary;
+    }
+
+    /** The signature of a function that it defines, if it is or was IR. */
+    public @Nullable String signatureOf(String function) {
+        return signatures.get(function);
     }
 
     public boolean isDormant() {

@@ -3,6 +3,7 @@ package dev.tenon.host.common;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.host.Downcalls;
 import dev.tenon.host.NativeHost;
 import dev.tenon.stubs.Helpers;
 import dev.tenon.stubs.Words;
@@ -150,6 +151,26 @@ public abstract class ProcessHost implements NativeHost {
     @Override
     public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         return Linker.nativeLinker().downcallHandle(function, descriptor, options);
+    }
+
+    @Override
+    public Downcalls downcalls() {
+        return OwnDowncalls.INSTANCE;
+    }
+
+    private enum OwnDowncalls implements Downcalls {
+        INSTANCE;
+
+        @Override
+        public MethodHandle handleFor(FunctionDescriptor descriptor) {
+            MethodHandle call = Linker.nativeLinker().downcallHandle(descriptor);
+            return call.asType(call.type().changeParameterType(0, Object.class));
+        }
+    }
+
+    @Override
+    public Object entry(long function, Arena scope) {
+        return segment(function, 0, scope);
     }
 
     @Override

@@ -8,6 +8,9 @@ import java.lang.foreign.ValueLayout;
 final class Guard {
     static final int STACK_ALIGNMENT = 16;
 
+    /** The size of a {@code struct guard}. */
+    static final int WORDS = 4;
+
     /** The helper for {@link #call}. */
     static final String CALL = "__tenon_guard_call";
 

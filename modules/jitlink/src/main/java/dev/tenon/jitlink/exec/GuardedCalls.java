@@ -2,6 +2,8 @@ package dev.tenon.jitlink.exec;
 
 import dev.tenon.core.NativeException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Callee;
+import dev.tenon.core.link.Handles;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Executor;
@@ -17,7 +19,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +40,7 @@ public final class GuardedCalls {
 
     public MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         refuseCritical(options);
-        long stackBytes = Guard.STACK_ALIGNMENT;
-        for (MemoryLayout argument : descriptor.argumentLayouts()) {
-            stackBytes += Alignment.roundUp(argument.byteSize(), Guard.STACK_ALIGNMENT);
-        }
-        long[] words = Guard.words(function.address(), stackBytes, reporter(), 0);
+        long[] words = guardFor(function.address(), descriptor);
         Insertion guard = execution.machine().firstOnStack(descriptor, words);
         // The function's segment goes along as a last, unused argument, so that its scope guards the call.
         FunctionDescriptor extended = descriptor
@@ -61,9 +58,27 @@ public final class GuardedCalls {
         return throwingWhatIsReported(call);
     }
 
+    /** See {@link dev.tenon.core.link.ObjectPlatform#callee}. */
+    public Callee callee(long function, FunctionDescriptor descriptor, Arena scope) {
+        Executor executor = execution.executor();
+        HostRuntime runtime = execution.runtime();
+        return new GuardedCallee(
+                new GuardedCallee.ThroughFrame(executor.downcalls(), execution.machine()),
+                executor.entry(runtime.helper(runtime.guardFrame(descriptor)), scope),
+                MemorySegment.ofArray(guardFor(function, descriptor)));
+    }
+
+    private long[] guardFor(long function, FunctionDescriptor descriptor) {
+        long stackBytes = Guard.STACK_ALIGNMENT;
+        for (MemoryLayout argument : descriptor.argumentLayouts()) {
+            stackBytes += Alignment.roundUp(argument.byteSize(), Guard.STACK_ALIGNMENT);
+        }
+        return Guard.words(function, stackBytes, reporter(), 0);
+    }
+
     /** Has a call throw what its native side has given to the {@link #reporter}. */
     public static MethodHandle throwingWhatIsReported(MethodHandle call) {
-        MethodHandle check = method("throwIfCaught", MethodType.methodType(void.class));
+        MethodHandle check = Handles.ofStatic(MethodHandles.lookup(), "throwIfCaught", void.class);
         Class<?> result = call.type().returnType();
         return MethodHandles.filterReturnValue(
                 call,
@@ -111,9 +126,15 @@ public final class GuardedCalls {
     private synchronized long reporter(CaughtExceptions exceptions) {
         if (reporter == 0) {
             Executor executor = execution.executor();
-            MethodType type =
-                    MethodType.methodType(void.class, CaughtExceptions.class, Executor.class, long.class, long.class);
-            MethodHandle report = MethodHandles.insertArguments(method("report", type), 0, exceptions, executor);
+            MethodHandle unbound = Handles.ofStatic(
+                    MethodHandles.lookup(),
+                    "report",
+                    void.class,
+                    CaughtExceptions.class,
+                    Executor.class,
+                    long.class,
+                    long.class);
+            MethodHandle report = MethodHandles.insertArguments(unbound, 0, exceptions, executor);
             reporter = executor.upcall(report, FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG))
                     .address();
         }
@@ -166,14 +187,6 @@ public final class GuardedCalls {
                 NativeException cause = caught().take(thrown);
                 throw unit.error(Problem.Kind.UNIT_FAILED, "a constructor threw " + cause.getMessage(), cause);
             }
-        }
-    }
-
-    private static MethodHandle method(String name, MethodType type) {
-        try {
-            return MethodHandles.lookup().findStatic(GuardedCalls.class, name, type);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(name, e);
         }
     }
 }

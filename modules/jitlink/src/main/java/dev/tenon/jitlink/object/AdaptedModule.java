@@ -3,6 +3,7 @@ package dev.tenon.jitlink.object;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Intermediate;
 import java.util.List;
+import java.util.Map;
 
 /** A module of IR, declared as its format's object will be. What does not depend on the format is the module's own. */
 public abstract class AdaptedModule implements Intermediate {
@@ -21,6 +22,11 @@ public abstract class AdaptedModule implements Intermediate {
     @Override
     public final List<String> sections() {
         return module.sections();
+    }
+
+    @Override
+    public Map<String, String> signatures() {
+        return module.signatures();
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
@@ -20,6 +21,7 @@ import dev.tenon.platform.coff.read.IrDefinitions;
 import dev.tenon.platform.coff.read.LinkerOptions;
 import dev.tenon.platform.coff.read.PrivateNames;
 import dev.tenon.platform.coff.runtime.CoffSystem;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -140,6 +142,12 @@ public final class CoffPlatform extends LinkingPlatform {
             Library library, MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         MethodHandle adapted = system().guard(function, descriptor, options);
         return adapted == null ? super.guard(library, function, descriptor, options) : adapted;
+    }
+
+    @Override
+    public Callee callee(long function, FunctionDescriptor descriptor, Arena scope) {
+        Callee adapted = system().callee(function, descriptor, scope);
+        return adapted == null ? super.callee(function, descriptor, scope) : adapted;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
@@ -20,6 +21,7 @@ import dev.tenon.platform.macho.read.MachOObject;
 import dev.tenon.platform.macho.runtime.ArmCalls;
 import dev.tenon.platform.macho.runtime.DarwinLinkage;
 import dev.tenon.platform.macho.runtime.DarwinRuntime;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -97,6 +99,15 @@ public final class MachOPlatform extends LinkingPlatform {
             convention.check(descriptor, options);
         }
         return super.guard(library, function, descriptor, options);
+    }
+
+    @Override
+    public Callee callee(long function, FunctionDescriptor descriptor, Arena scope) {
+        ArmCalls convention = convention();
+        if (convention != null) {
+            convention.check(descriptor);
+        }
+        return super.callee(function, descriptor, scope);
     }
 
     @Override

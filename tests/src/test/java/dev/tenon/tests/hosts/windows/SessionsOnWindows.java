@@ -181,6 +181,10 @@ class SessionsOnWindows {
         assertThat(call(library, "protection_of", 2)).as("PAGE_READWRITE").isEqualTo(0x04);
     }
 
+    interface Weigher {
+        double weigh(double a, int b, double c, double d, int e, double f);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"msvc", "gcc"})
     void guardedCallPassesArgumentsAndStopsExceptions(String compiler) throws Throwable {
@@ -195,6 +199,9 @@ class SessionsOnWindows {
                 .hasMessageEndingWith("Split: along the grain");
         assertThat(notes).as("the frame's destructor, then the exception's").containsExactly(1, 2);
         assertThat((double) weigh.invokeExact(1.0, 2, 3.0, 4.0, 5, 6.0)).isEqualTo(654321.0);
+        Weigher bound = library.bind(Weigher.class);
+        assertThat(bound.weigh(1.0, 2, 3.0, 4.0, 5, 6.0)).isEqualTo(654321.0);
+        assertThatThrownBy(() -> bound.weigh(0, -1, 0, 0, 0, 0)).isInstanceOf(NativeException.class);
         MemoryLayout three = MemoryLayout.structLayout(JAVA_LONG, JAVA_LONG, JAVA_LONG);
         MethodHandle gather = library.guardedDowncall(
                 library.findOrThrow("gather"), FunctionDescriptor.of(three, JAVA_INT, JAVA_DOUBLE, JAVA_INT, JAVA_INT));

@@ -3,6 +3,7 @@ package dev.tenon.platform.coff.runtime;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
@@ -12,6 +13,7 @@ import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.platform.coff.link.CoffLibrary;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -40,6 +42,11 @@ public interface CoffSystem extends Win64Helpers {
     /** A guarded downcall; null if the host's guard serves. */
     default @Nullable MethodHandle guard(
             MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        return null;
+    }
+
+    /** Null where the host's own guard serves. */
+    default @Nullable Callee callee(long function, FunctionDescriptor descriptor, Arena scope) {
         return null;
     }
 

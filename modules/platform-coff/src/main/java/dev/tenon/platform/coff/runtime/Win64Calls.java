@@ -2,6 +2,7 @@ package dev.tenon.platform.coff.runtime;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.spi.Platform.PlatformUnit;
@@ -55,6 +56,15 @@ final class Win64Calls implements CallingConvention {
         GuardedCalls.refuseCritical(options);
         long report = execution.guards().reporter();
         return GuardedCalls.throwingWhatIsReported(enter("win64_enter_guarded", report, function, descriptor, options));
+    }
+
+    Callee callee(long function, Arena scope) {
+        Executor executor = execution.executor();
+        return new Win64Callee(
+                new Win64Callee.ThroughEntry(executor.downcalls()),
+                executor.entry(runtime.helper("win64_enter_guarded"), scope),
+                function,
+                execution.guards().reporter());
     }
 
     private MethodHandle enter(

@@ -20,6 +20,7 @@ import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -40,6 +41,23 @@ final class Win64Downcall {
             MemorySegment function,
             FunctionDescriptor descriptor,
             Linker.Option[] options) {
+        Linker.Option[] fixed =
+                withoutVariadic(options, descriptor.argumentLayouts().size());
+        // The function is an argument, so its scope guards the call.
+        MethodHandle call = of(descriptor, ADDRESS, lowered -> executor.downcall(enter, lowered, fixed));
+        int leading =
+                call.type().parameterCount() - descriptor.argumentLayouts().size() - 2;
+        return MethodHandles.insertArguments(call, leading, function, report);
+    }
+
+    /**
+     * A handle that takes the function, in this layout, and the function that reports a failure just before the
+     * descriptor's arguments.
+     *
+     * @param linker makes the handle for {@code win64_enter} with a descriptor
+     */
+    static MethodHandle of(
+            FunctionDescriptor descriptor, ValueLayout function, Function<FunctionDescriptor, MethodHandle> linker) {
         Win64Slots.check(descriptor);
         List<MemoryLayout> arguments = descriptor.argumentLayouts();
         boolean hiddenResult = Win64Slots.returnsByAddress(descriptor);
@@ -47,23 +65,20 @@ final class Win64Downcall {
         arguments.forEach(argument -> slots.add(slotFor(argument)));
         int padding = Math.max(0, Win64Slots.IN_REGISTERS - slots.size());
 
-        // The function is an argument, so its scope guards the call.
-        List<MemoryLayout> lowered = new ArrayList<>(List.of(ADDRESS));
+        List<MemoryLayout> lowered = new ArrayList<>(List.of(function));
         lowered.addAll(Collections.nCopies(UNUSED_REGISTERS, JAVA_LONG));
         lowered.addAll(slots);
         lowered.addAll(Collections.nCopies(padding, JAVA_LONG));
-        MethodHandle call = executor.downcall(
-                enter, describe(descriptor, hiddenResult, lowered), withoutVariadic(options, arguments.size()));
+        MethodHandle call = linker.apply(describe(descriptor, hiddenResult, lowered));
         int leading = call.type().parameterCount() - lowered.size();
         call = MethodHandles.insertArguments(
                 call,
                 call.type().parameterCount() - padding,
                 Collections.nCopies(padding, 0L).toArray());
-        call = MethodHandles.insertArguments(
-                call, leading, function, (long) slots.size() + padding, report, 0L, 0L, 0L);
-
+        call = MethodHandles.insertArguments(call, leading + 3, 0L, 0L, 0L);
+        call = MethodHandles.insertArguments(call, leading + 1, (long) slots.size() + padding);
         if (hiddenResult) {
-            call = allocatingResult(call, leading, descriptor.returnLayout().orElseThrow());
+            call = allocatingResult(call, leading + 2, descriptor.returnLayout().orElseThrow());
         }
         int first = call.type().parameterCount() - arguments.size();
         for (int i = 0; i < arguments.size(); i++) {

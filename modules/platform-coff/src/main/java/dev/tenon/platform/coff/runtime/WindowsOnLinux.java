@@ -4,6 +4,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.ObjectPlatform.CRuntime;
@@ -16,6 +17,7 @@ import dev.tenon.platform.coff.link.CoffLibrary;
 import dev.tenon.platform.coff.link.GsLoads;
 import dev.tenon.platform.coff.read.CoffObject;
 import dev.tenon.platform.coff.read.DllExports;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -97,6 +99,11 @@ final class WindowsOnLinux implements CoffSystem {
     @Override
     public MethodHandle guard(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
         return calls.guardedDowncall(function, descriptor, options);
+    }
+
+    @Override
+    public Callee callee(long function, FunctionDescriptor descriptor, Arena scope) {
+        return calls.callee(function, scope);
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Bitcode as a unit: it declares what the object that is compiled from it will. */
 public final class IrDefinitions implements Intermediate {
@@ -21,6 +22,7 @@ public final class IrDefinitions implements Intermediate {
     private final Bitcode bitcode;
     private final SymbolList symbols = new SymbolList();
     private final List<String> initializers = new ArrayList<>();
+    private final Map<String, String> signatures = new HashMap<>();
     private boolean hasEnumerated;
 
     IrDefinitions(Compiler.Module module, Bitcode bitcode) {
@@ -55,6 +57,10 @@ public final class IrDefinitions implements Intermediate {
         boolean versioned = !symbol.undefined() && format().equals(Elf.FORMAT);
         for (String name : versioned ? Elf.spellingsOf(symbol.name()) : List.of(symbol.name())) {
             int entry = symbols.add(name, flags, Math.max(0, symbol.commonSize()));
+            Optional<String> signature = bitcode.signatureOf(symbol);
+            if (signature.isPresent()) {
+                signatures.put(name, signature.get());
+            }
             if (comdat != null && grouped) {
                 symbols.setComdat(entry, groups.getOrDefault(comdat.name(), 0));
             }
@@ -112,6 +118,11 @@ public final class IrDefinitions implements Intermediate {
     @Override
     public List<String> sections() {
         return List.copyOf(bitcode.sections());
+    }
+
+    @Override
+    public Map<String, String> signatures() {
+        return signatures;
     }
 
     @Override

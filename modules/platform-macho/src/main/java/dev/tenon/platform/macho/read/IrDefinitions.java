@@ -7,7 +7,9 @@ import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.AdaptedModule;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A module of IR for Mach-O, declared as the object that is compiled from it will be. */
 public final class IrDefinitions extends AdaptedModule {
@@ -57,6 +59,15 @@ public final class IrDefinitions extends AdaptedModule {
     @Override
     public SymbolList symbols() {
         return symbols;
+    }
+
+    @Override
+    public Map<String, String> signatures() {
+        Map<String, String> byCName = new HashMap<>();
+        for (Map.Entry<String, String> spelled : module.signatures().entrySet()) {
+            byCName.put(CNames.of(spelled.getKey()), spelled.getValue());
+        }
+        return byCName;
     }
 
     @Override

@@ -1,0 +1,2 @@
+/** Implements Java interfaces with native functions. */
+package dev.tenon.core.bind;
