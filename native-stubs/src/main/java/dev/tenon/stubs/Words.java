@@ -23,12 +23,17 @@ public final class Words {
     /** Returns the function's result, whatever its register holds if it has none. */
     public static long call(MemorySegment function, long... arguments) {
         long[] all = Arrays.copyOf(arguments, MOST);
+        return call(function.address(), all[0], all[1], all[2], all[3], all[4], all[5]);
+    }
+
+    /** The same with no array, for what must work while the heap is full. */
+    public static long call(long function, long a, long b, long c, long d, long e, long f) {
         try {
-            return (long) CALL.invokeExact(function, all[0], all[1], all[2], all[3], all[4], all[5]);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new AssertionError("a downcall throws nothing checked", e);
+            return (long) CALL.invokeExact(MemorySegment.ofAddress(function), a, b, c, d, e, f);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable checked) {
+            throw new AssertionError("a downcall throws nothing checked", checked);
         }
     }
 }

@@ -24,6 +24,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
@@ -196,7 +197,7 @@ class BindTest extends SessionFixture {
                 Runnable caller = () -> assertThatThrownBy(() -> {
                             for (int i = 0; next.applyAsInt(i) == i + 1; i++) {
                                 calling.countDown();
-                                Thread.yield();
+                                LockSupport.parkNanos(1000);
                             }
                         })
                         .isInstanceOf(IllegalStateException.class);

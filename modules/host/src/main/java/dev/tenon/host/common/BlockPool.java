@@ -20,7 +20,7 @@ public final class BlockPool {
     /** Where the contents are used. */
     public final long address;
 
-    /** Where they are written, which for data is the same place. */
+    /** Where the JVM writes them, which for data of its own process is the same place. */
     public final long writeAddress;
 
     public final int size;

@@ -134,7 +134,7 @@ public abstract class ProcessHost implements NativeHost {
         return invoke(function, arguments);
     }
 
-    protected abstract FloatState saveFloatState();
+    protected abstract @Nullable FloatState saveFloatState();
 
     @Override
     public long callAsGuest(long function, long first, long second, long third, long fourth) {

@@ -24,10 +24,11 @@ final class AddressSpace {
     /** The permissions are three letters at this place in the text. */
     private record Mapping(long start, long end, int permissions) {}
 
-    AddressSpace() {
-        try (InputStream in = new FileInputStream("/proc/self/maps")) {
+    AddressSpace(LinuxProcess process) {
+        try (InputStream in = new FileInputStream(process.folder().concat("/maps"))) {
             maps = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
+            process.checkAlive();
             throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "cannot read " + e.getMessage(), e);
         }
         for (int line = 0, end; (end = maps.indexOf('\n', line)) > 0; line = end + 1) {

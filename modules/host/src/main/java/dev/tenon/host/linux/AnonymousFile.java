@@ -1,16 +1,10 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.Problem;
-import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.LibraryCopy;
 import dev.tenon.host.NativeMemory;
-import dev.tenon.stubs.libc.LibC;
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -20,6 +14,7 @@ import java.util.List;
 final class AnonymousFile implements LibraryCopy {
     private static final int MAX_LABEL = 60;
 
+    private final LinuxProcess process;
     private final int descriptor;
     private final String path;
     private final String name;
@@ -27,39 +22,31 @@ final class AnonymousFile implements LibraryCopy {
     private boolean closed;
 
     /** The name is one that the library will be given, or empty if it is to keep its path. */
-    AnonymousFile(String name) {
-        String folder = processFolder() + "/fd/" + LibraryNames.newSteps();
+    AnonymousFile(LinuxProcess process, String name) {
+        this.process = process;
+        String folder = process.folder() + "/fd/" + LibraryNames.newSteps();
         String label = name.isEmpty() ? "tenon" : name.substring(name.lastIndexOf('/') + 1);
-        descriptor = Syscalls.memoryFile(label.substring(0, Math.min(label.length(), MAX_LABEL)), 0);
+        descriptor = process.syscalls().memoryFile(label.substring(0, Math.min(label.length(), MAX_LABEL)), 0);
         try {
             // The name will be written over the path.
             int room = name.getBytes(StandardCharsets.UTF_8).length - folder.length();
             path = folder + "/".repeat(Math.max(0, room)) + descriptor;
             this.name = name.isEmpty() ? path : name;
-            cleanup = LibcCleanups.close(descriptor);
+            cleanup = process.cleanups.close(descriptor);
         } catch (RuntimeException | Error e) {
-            LibC.close(descriptor);
+            process.call(CFunction.CLOSE, descriptor);
             throw e;
         }
     }
 
-    static AnonymousFile of(MemorySegment contents, String name) {
-        AnonymousFile file = new AnonymousFile(name);
+    static AnonymousFile of(LinuxProcess process, MemorySegment contents, String name) {
+        AnonymousFile file = new AnonymousFile(process, name);
         try {
             file.write(List.of(new Piece(0, contents)));
             return file;
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
-        }
-    }
-
-    /** A debugger opens the path too, and to it "self" is the debugger. */
-    static String processFolder() {
-        try {
-            return "/proc/" + Files.readSymbolicLink(Path.of("/proc/self"));
-        } catch (IOException e) {
-            throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "Tenon needs /proc: " + e.getMessage(), e);
         }
     }
 
@@ -90,14 +77,15 @@ final class AnonymousFile implements LibraryCopy {
             size = Math.max(size, piece.offset() + piece.bytes().byteSize());
             written += piece.bytes().byteSize();
         }
-        long address = Syscalls.mapToWrite(descriptor, size, size <= written + Syscalls.PAGE);
+        process.syscalls().resize(descriptor, size);
+        long address = process.viewOf(descriptor, size, size <= written + Syscalls.PAGE);
         try {
             for (Piece piece : pieces) {
                 NativeMemory.segment(address + piece.offset(), piece.bytes().byteSize())
                         .copyFrom(piece.bytes());
             }
         } finally {
-            LibC.munmap(address, size);
+            process.closeView(address, size);
         }
     }
 
@@ -105,7 +93,7 @@ final class AnonymousFile implements LibraryCopy {
     public synchronized void close() {
         if (!closed) {
             UnloadCleanups.cancel(cleanup);
-            LibC.close(descriptor);
+            process.call(CFunction.CLOSE, descriptor);
             closed = true;
         }
     }

@@ -14,10 +14,10 @@ final class Arrivals {
      *
      * @param lazyScope the group's name, if a first call may yet look a function up in it
      */
-    static List<ResidentLibrary> admit(List<Arrival> arrivals, @Nullable String lazyScope) {
+    static List<ResidentLibrary> admit(LinuxProcess process, List<Arrival> arrivals, @Nullable String lazyScope) {
         List<ResidentLibrary> admitted = new ArrayList<>(arrivals.size());
         for (Arrival arrival : arrivals) {
-            ResidentLibrary resident = Residents.open(arrival.name(), arrival);
+            ResidentLibrary resident = process.residents().open(arrival.name(), arrival);
             if (resident != null) {
                 resident.acquire();
                 admitted.add(resident);
@@ -30,18 +30,18 @@ final class Arrivals {
         }
         for (ResidentLibrary resident : admitted) {
             for (String name : resident.arrival == null ? List.<String>of() : resident.arrival.needs()) {
-                need(resident, name);
+                need(process, resident, name);
             }
             if (lazyScope != null) {
-                need(resident, lazyScope);
+                need(process, resident, lazyScope);
             }
         }
         return admitted;
     }
 
     /** Libraries that need each other would never let go. The loader still unloads them together. */
-    private static void need(ResidentLibrary user, String name) {
-        ResidentLibrary needed = Residents.open(name, null);
+    private static void need(LinuxProcess process, ResidentLibrary user, String name) {
+        ResidentLibrary needed = process.residents().open(name, null);
         if (needed != null && !reaches(needed, user, new ArrayList<>())) {
             user.needs.add(needed);
             needed.acquire();

@@ -9,8 +9,6 @@ import static dev.tenon.host.linux.Syscalls.PROT_EXEC;
 import static dev.tenon.host.linux.Syscalls.PROT_READ;
 import static dev.tenon.host.linux.Syscalls.PROT_WRITE;
 
-import dev.tenon.stubs.libc.LibC;
-
 /** The ways to map a slab's code and constants twice: where they are used, and where they are written. */
 enum CodeMapping {
     /** A file in memory, which needs nothing but {@code mmap}. */
@@ -36,31 +34,32 @@ enum CodeMapping {
         return this == SHARED_FILE;
     }
 
-    /** Maps code at this address and constants after it, and returns where to write both. */
-    long map(long address, long code, long constants) {
+    /** Maps code at this address and constants after it, and returns where the JVM writes both. */
+    long map(LinuxProcess process, long address, long code, long constants) {
+        Syscalls syscalls = process.syscalls();
         if (this == ANONYMOUS) {
-            return mapAnonymous(address, code, constants);
+            return mapAnonymous(process, address, code, constants);
         }
-        int file = Syscalls.memoryFile("tenon-code", code + constants);
+        int file = syscalls.memoryFile("tenon-code", code + constants);
         try {
             int sharing = this == PRIVATE_FILE ? MAP_PRIVATE : MAP_SHARED;
-            Syscalls.map(address, code, PROT_READ | PROT_EXEC, sharing | MAP_FIXED, file, 0);
-            Syscalls.map(address + code, constants, PROT_READ, MAP_SHARED | MAP_FIXED, file, code);
-            return Syscalls.map(0, code + constants, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+            syscalls.map(address, code, PROT_READ | PROT_EXEC, sharing | MAP_FIXED, file, 0);
+            syscalls.map(address + code, constants, PROT_READ, MAP_SHARED | MAP_FIXED, file, code);
+            return process.viewOf(file, code + constants, false);
         } finally {
-            LibC.close(file);
+            process.call(CFunction.CLOSE, file);
         }
     }
 
-    private static long mapAnonymous(long address, long code, long constants) {
+    private static long mapAnonymous(LinuxProcess process, long address, long code, long constants) {
         int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
-        long writable = Syscalls.map(0, code + constants, PROT_READ | PROT_WRITE, flags, -1, 0);
+        long original = process.syscalls().map(0, code + constants, PROT_READ | PROT_WRITE, flags, -1, 0);
         try {
-            Syscalls.alias(writable, code, address, PROT_READ | PROT_EXEC);
-            Syscalls.alias(writable + code, constants, address + code, PROT_READ);
-            return writable;
+            process.syscalls().alias(original, code, address, PROT_READ | PROT_EXEC);
+            process.syscalls().alias(original + code, constants, address + code, PROT_READ);
+            return original;
         } catch (RuntimeException | Error e) {
-            LibC.munmap(writable, code + constants);
+            process.call(CFunction.MUNMAP, original, code + constants);
             throw e;
         }
     }

@@ -5,16 +5,13 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.FloatState;
-import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One reference to a library that {@code dlopen} returned. */
-record DlHandle(long handle, long cleanup) implements SharedLibrary {
+record DlHandle(LinuxProcess process, long handle, long cleanup) implements SharedLibrary {
     static final int RTLD_LAZY = 1;
     static final int RTLD_NOW = 2;
     static final int RTLD_NOLOAD = 4;
@@ -23,14 +20,6 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
 
     /** Not the loader's: the constructors must leave the floating-point modes as they were. */
     static final int AS_GUEST = 1 << 30;
-
-    /** The process's global scope. It must not be closed. */
-    static final DlHandle DEFAULT = new DlHandle(0, UnloadCleanups.NONE);
-
-    // Looked up on first use. A class initializer that ran out of memory could not be run again.
-    private static volatile @Nullable DlHandle cLibrary;
-    private static volatile long fegetenv;
-    private static volatile long fesetenv;
 
     /** The loader's own words for why it would not open a library. */
     static final class Refusal extends Exception {
@@ -46,7 +35,7 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
                 return Origin.NONE.error(
                         Problem.Kind.HOST_FAILURE,
                         message,
-                        Syscalls.deniesExecutableMemory()
+                        LinuxProcess.OWN.syscalls().deniesExecutableMemory()
                                 ? Syscalls.EXECUTION_DENIED
                                 : "hint: no address space is left, or the file's folder is mounted noexec");
             }
@@ -72,36 +61,37 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
         }
     }
 
-    static DlHandle open(String name, int flags) throws Refusal {
-        return open(name, flags, UnloadCleanups.Stage.LIBRARIES);
+    static DlHandle open(LinuxProcess process, String name, int flags) throws Refusal {
+        return open(process, name, flags, UnloadCleanups.Stage.LIBRARIES);
     }
 
     /** The stage is when to close it, should Tenon go first. */
-    static DlHandle open(String name, int flags, UnloadCleanups.Stage stage) throws Refusal {
-        LibC.dlerror(); // Its first call makes the JVM look symbols up, which would wipe the message.
+    static DlHandle open(LinuxProcess process, String name, int flags, UnloadCleanups.Stage stage) throws Refusal {
+        process.call(CFunction.DLERROR); // Its first call makes the JVM look symbols up, which would wipe the message.
         int mode = (flags & ~AS_GUEST) | ((flags & RTLD_LAZY) == 0 ? RTLD_NOW : 0);
-        try (Arena arena = Arena.ofConfined();
-                FloatState _ = (flags & AS_GUEST) == 0 ? null : floatState()) {
-            long handle = LibC.dlopen(arena.allocateFrom(name).address(), mode);
+        try (Arena arena = process.confinedArena();
+                FloatState _ = (flags & AS_GUEST) == 0 ? null : process.floatState()) {
+            long handle =
+                    process.call(CFunction.DLOPEN, arena.allocateFrom(name).address(), mode);
             if (handle == 0) {
-                throw new Refusal(NativeMemory.getString(LibC.dlerror()));
+                throw new Refusal(process.getString(process.call(CFunction.DLERROR)));
             }
             long cleanup = UnloadCleanups.NONE;
             try {
-                cleanup = LibcCleanups.unload(stage, handle);
-                return new DlHandle(handle, cleanup);
+                cleanup = process.cleanups.unload(stage, handle);
+                return new DlHandle(process, handle, cleanup);
             } catch (VirtualMachineError shortage) {
                 UnloadCleanups.cancel(cleanup);
-                LibC.dlclose(handle);
+                process.call(CFunction.DLCLOSE, handle);
                 throw shortage;
             }
         }
     }
 
     /** Opens a library to stay even if Tenon goes; null if there is no such library. */
-    static @Nullable DlHandle openForGood(String name) {
+    static @Nullable DlHandle openForGood(LinuxProcess process, String name) {
         try {
-            DlHandle library = open(name, 0);
+            DlHandle library = open(process, name, 0);
             UnloadCleanups.cancel(library.cleanup());
             return library;
         } catch (Refusal refusal) {
@@ -112,30 +102,16 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
         }
     }
 
-    static DlHandle cLibrary() {
-        DlHandle library = cLibrary == null ? Objects.requireNonNull(openForGood("libc.so.6")) : cLibrary;
-        cLibrary = library;
-        return library;
-    }
-
-    static FloatState floatState() {
-        if (fesetenv == 0) {
-            fegetenv = DEFAULT.find("fegetenv"); // The JVM itself needs libm.
-            fesetenv = DEFAULT.find("fesetenv");
-        }
-        return new FloatState(fegetenv, fesetenv);
-    }
-
-    static @Nullable DlHandle tryOpen(String name, int flags) {
+    static @Nullable DlHandle tryOpen(LinuxProcess process, String name, int flags) {
         try {
-            return open(name, flags);
+            return open(process, name, flags);
         } catch (Refusal _) {
             return null;
         }
     }
 
-    static boolean isLoaded(String name) {
-        DlHandle loaded = tryOpen(name, RTLD_NOLOAD);
+    static boolean isLoaded(LinuxProcess process, String name) {
+        DlHandle loaded = tryOpen(process, name, RTLD_NOLOAD);
         if (loaded != null) {
             loaded.close();
         }
@@ -146,13 +122,15 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
     public long find(String name) {
         int mark = name.indexOf('@');
         long address;
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = process.confinedArena()) {
             long text = arena.allocateFrom(mark < 0 ? name : name.replace('@', '\0'))
                     .address();
-            address = mark < 0 ? LibC.dlsym(handle, text) : LibC.dlvsym(handle, text, versionIn(text, name));
+            address = mark < 0
+                    ? process.call(CFunction.DLSYM, handle, text)
+                    : process.call(CFunction.DLVSYM, handle, text, versionIn(text, name));
         }
         if (address == 0) {
-            LibC.dlerror(); // Linked code on this thread must not find an error that is not its own.
+            process.call(CFunction.DLERROR); // Linked code on this thread must not find an error that is not its own.
         }
         return address;
     }
@@ -163,7 +141,7 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
 
     /** For a library whose destructors may change the floating-point modes. */
     void closeAsGuest() {
-        try (FloatState _ = floatState()) {
+        try (FloatState _ = process.floatState()) {
             close();
         }
     }
@@ -171,6 +149,6 @@ record DlHandle(long handle, long cleanup) implements SharedLibrary {
     @Override
     public void close() {
         UnloadCleanups.cancel(cleanup);
-        LibC.dlclose(handle);
+        process.call(CFunction.DLCLOSE, handle);
     }
 }

@@ -30,7 +30,13 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
 
     /** Null if static TLS is full. */
     static @Nullable TlsBlock load(
-            DynamicLoader loader, ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
+            LinuxProcess process,
+            DynamicLoader loader,
+            ByteBuffer initial,
+            long size,
+            long alignment,
+            boolean fixed,
+            List<Export> names) {
         SyntheticDsoWriter writer = new SyntheticDsoWriter();
         int symbol = writer.threadLocalBlock(BLOCK_NAME, initial, size, alignment);
         for (Export name : names) {
@@ -39,14 +45,14 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
         int module = writer.ask(LinuxMachine.OWN.tlsModule, symbol);
         try {
             if (!fixed) {
-                return answered(loader, SyntheticDso.load(writer, PURPOSE), module, 0);
+                return answered(loader, SyntheticDso.load(process, writer, PURPOSE), module, 0);
             }
-            synchronized (LinkMap.LOCK) {
-                if (StaticTls.hasHoles()) {
-                    return loadIntoHole(loader, writer, symbol, module);
+            synchronized (process.loaderLock) {
+                if (process.staticTls().hasHoles()) {
+                    return loadIntoHole(process, loader, writer, symbol, module);
                 }
                 int offset = writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol);
-                return answered(loader, SyntheticDso.load(writer, PURPOSE), module, offset);
+                return answered(loader, SyntheticDso.load(process, writer, PURPOSE), module, offset);
             }
         } catch (DlHandle.Refusal refusal) {
             if (refusal.isForLackOfStaticTls()) {
@@ -57,29 +63,30 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
     }
 
     /** If none fits, glibc finds the place as usual. */
-    private static TlsBlock loadIntoHole(DynamicLoader loader, SyntheticDsoWriter writer, int symbol, int module)
+    private static TlsBlock loadIntoHole(
+            LinuxProcess process, DynamicLoader loader, SyntheticDsoWriter writer, int symbol, int module)
             throws DlHandle.Refusal {
         long[] placed = {0};
         LoaderCallback place = new LoaderCallback() {
             @Override
             void run() {
-                long map = LinkMap.newest();
-                placed[0] = StaticTls.place(map) ? map : 0;
+                long map = LinkMap.newest(process);
+                placed[0] = process.staticTls().place(map) ? map : 0;
             }
         };
         LoaderCallback fill = new LoaderCallback() {
             @Override
             void run() throws DlHandle.Refusal {
                 if (placed[0] != 0) {
-                    StaticTls.fill(placed[0]);
+                    process.staticTls().fill(placed[0]);
                 }
             }
         };
-        try (Arena arena = Arena.ofConfined()) {
-            writer.callWhileRelocating(place.address(arena));
+        try (Arena arena = process.confinedArena()) {
+            writer.callWhileRelocating(place.address(process, arena));
             int offset = writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol);
-            writer.callFirst(fill.address(arena));
-            SyntheticDso dso = SyntheticDso.load(writer, PURPOSE);
+            writer.callFirst(fill.address(process, arena));
+            SyntheticDso dso = SyntheticDso.load(process, writer, PURPOSE);
             try {
                 place.throwIfFailed();
                 fill.throwIfFailed();
@@ -137,8 +144,9 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
             dso.close();
             return;
         }
-        synchronized (LinkMap.LOCK) {
-            StaticTls.unload(dso.library().handle(), this);
+        LinuxProcess process = dso.library().process();
+        synchronized (process.loaderLock) {
+            process.staticTls().unload(dso.library().handle(), this);
         }
     }
 

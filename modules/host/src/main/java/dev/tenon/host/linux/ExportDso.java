@@ -30,17 +30,18 @@ final class ExportDso implements Runnable {
     private ExportDso(String name, Runnable whenUnloaded) {
         this.name = name;
         this.whenUnloaded = whenUnloaded;
-        cleanup = LibcCleanups.awaitExport(name);
+        cleanup = LinuxProcess.OWN.cleanups.awaitExport(name);
     }
 
     static void load(Host.Export export) {
-        AnonymousFile file = AnonymousFile.of(MemorySegment.ofArray(bytesOf(export)), LibraryNames.unique("exports"));
+        AnonymousFile file = AnonymousFile.of(
+                LinuxProcess.OWN, MemorySegment.ofArray(bytesOf(export)), LibraryNames.unique("exports"));
         try (file;
-                DlHandle dso = DlHandle.open(file.path(), 0)) {
-            LinkMap.rename(dso.handle(), file.name());
+                DlHandle dso = DlHandle.open(LinuxProcess.OWN, file.path(), 0)) {
+            LinkMap.rename(LinuxProcess.OWN, dso.handle(), file.name());
             checkAnswersToName(export, dso);
             try (ExportPath path = ExportPath.of(file, LOADED.size());
-                    FloatState _ = DlHandle.floatState()) {
+                    FloatState _ = LinuxProcess.OWN.floatState()) {
                 loadAsCaller(export, path.path());
             }
         } catch (DlHandle.Refusal refusal) {
@@ -53,7 +54,7 @@ final class ExportDso implements Runnable {
             Arena lifetime = Arena.ofAuto();
             Loaders.keep(caller, lifetime);
             LibcCleanups.onCollection(lifetime, Loaders.weakly(loaded));
-            LibcCleanups.arm();
+            LinuxProcess.OWN.cleanups.arm();
         }
     }
 
@@ -81,7 +82,7 @@ final class ExportDso implements Runnable {
         if (export.libraryFile() == null) {
             return;
         }
-        try (DlHandle holder = DlHandle.open(export.libraryFile(), DlHandle.RTLD_NOLOAD)) {
+        try (DlHandle holder = DlHandle.open(LinuxProcess.OWN, export.libraryFile(), DlHandle.RTLD_NOLOAD)) {
             for (Map.Entry<String, MemorySegment> name : export.names().entrySet()) {
                 if (holder.handle() != dso.handle()
                         && holder.find(name.getKey()) != name.getValue().address()) {

@@ -9,18 +9,21 @@ final class FarBlock implements CodeMemory.FarMemory {
     private final long address;
     private final long size;
 
-    FarBlock(long size, long alignment) {
+    FarBlock(LinuxProcess process, long size, long alignment) {
         this.size = size;
         SyntheticDsoWriter writer = new SyntheticDsoWriter();
         writer.reserve(0, size + alignment, 0);
         try {
-            dso = SyntheticDso.load(writer, "linked-data");
+            dso = SyntheticDso.load(process, writer, "linked-data");
         } catch (DlHandle.Refusal refusal) {
             throw refusal.toFailure("cannot map " + size + " bytes of memory");
         }
         try {
-            address = Alignment.roundUp(Syscalls.mapZeros(dso.address() + Syscalls.PAGE, size + alignment), alignment);
-            new ProgramHeaders(dso).markWritable(ProgramHeaders.RESERVED);
+            address = Alignment.roundUp(
+                    process.syscalls().mapZeros(dso.address() + Syscalls.PAGE, size + alignment), alignment);
+            Window page = process.windowOnPage(dso.address());
+            new ProgramHeaders(dso, page).markWritable(ProgramHeaders.RESERVED);
+            process.closeWindow(page);
         } catch (RuntimeException | Error e) {
             dso.close();
             throw e;

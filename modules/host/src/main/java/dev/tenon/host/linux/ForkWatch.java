@@ -7,8 +7,8 @@ import static dev.tenon.host.linux.Syscalls.PAGE;
 import static dev.tenon.host.linux.Syscalls.PROT_READ;
 import static dev.tenon.host.linux.Syscalls.PROT_WRITE;
 
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.host.NativeMemory;
-import dev.tenon.stubs.libc.LibC;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -43,8 +43,9 @@ final class ForkWatch {
 
     private static final long UNUSED = 0;
 
+    private final LinuxProcess process;
     private final long canaries;
-    /** The address of two counts of forks: those that have begun, and those that have ended. */
+    /** Where the JVM sees two counts of forks: those that have begun, and those that have ended. */
     private final long counters;
     /** By slot, for the epochs that have ended and whose canaries are shared. */
     private final long[] endedEpochs = new long[SLOTS];
@@ -59,7 +60,8 @@ final class ForkWatch {
 
     private long lastLook;
 
-    ForkWatch(long canaries, long counters) {
+    ForkWatch(LinuxProcess process, long canaries, long counters) {
+        this.process = process;
         this.canaries = canaries;
         this.counters = counters;
         hasCanary = makeCanary(slot);
@@ -106,7 +108,7 @@ final class ForkWatch {
             if (hasCanary) {
                 look();
             }
-        } catch (IOException | VirtualMachineError _) {
+        } catch (IOException | VirtualMachineError | NativeCrashException _) {
             // The next look tries again.
         }
         forksSeen = ended; // Less than those begun while a fork is under way, which may copy the canary yet.
@@ -116,7 +118,7 @@ final class ForkWatch {
 
     private void look() throws IOException {
         byte[] bytes = new byte[SLOTS * CANARY_PAGES * Long.BYTES];
-        try (RandomAccessFile pagemap = new RandomAccessFile("/proc/self/pagemap", "r")) {
+        try (RandomAccessFile pagemap = new RandomAccessFile(process.folder().concat("/pagemap"), "r")) {
             pagemap.seek(canaries / PAGE * Long.BYTES);
             pagemap.readFully(bytes);
         }
@@ -139,7 +141,7 @@ final class ForkWatch {
             endedCount++;
             slot = vacant;
             isShared = false;
-            LibC.madvise(addressOf(old), CANARY_PAGES * PAGE, MADV_WIPEONFORK);
+            process.call(CFunction.MADVISE, addressOf(old), CANARY_PAGES * PAGE, MADV_WIPEONFORK);
         }
     }
 
@@ -160,14 +162,22 @@ final class ForkWatch {
             return false;
         }
         for (long page = addressOf(at); page < addressOf(at + 1); page += PAGE) {
-            NativeMemory.putLong(page, page ^ System.nanoTime());
+            process.putLong(page, page ^ System.nanoTime());
         }
-        return (int) LibC.mprotect(addressOf(at), CANARY_PAGES * PAGE, PROT_READ) == 0;
+        return (int) process.call(CFunction.MPROTECT, addressOf(at), CANARY_PAGES * PAGE, PROT_READ) == 0;
     }
 
     private boolean mapOver(int at, int protection, int flags) {
         int kind = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
-        return LibC.mmap(addressOf(at), CANARY_PAGES * PAGE, protection, kind | flags, -1, 0) != -1;
+        return process.invoke(
+                        process.addressOf(CFunction.MMAP),
+                        addressOf(at),
+                        CANARY_PAGES * PAGE,
+                        protection,
+                        kind | flags,
+                        -1,
+                        0)
+                != -1;
     }
 
     private long addressOf(int at) {

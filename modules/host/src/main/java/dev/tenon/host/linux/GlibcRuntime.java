@@ -10,7 +10,6 @@ import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
-import dev.tenon.host.NativeHost;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.RuntimeArchive;
 import java.lang.foreign.Arena;
@@ -124,10 +123,15 @@ final class GlibcRuntime extends HostRuntime {
         }
     }
 
+    private final LinuxHost linux;
+    private final LinuxProcess process;
+
     private record Found(Part part, Supply supply) {}
 
-    GlibcRuntime(SessionContext session, NativeHost host) {
+    GlibcRuntime(SessionContext session, LinuxHost host) {
         super(session, host);
+        linux = host;
+        process = host.process;
     }
 
     private static boolean isRealTimeName(String name) {
@@ -159,7 +163,7 @@ final class GlibcRuntime extends HostRuntime {
 
     @Override
     public @Nullable Path installedLibrary(String name) {
-        return InstalledRuntime.fileOf(name);
+        return InstalledRuntime.fileOf(process, name);
     }
 
     @Override
@@ -241,7 +245,7 @@ final class GlibcRuntime extends HostRuntime {
             if (name.startsWith(REGISTRY_PREFIX)) {
                 String function = name.substring(REGISTRY_PREFIX.length());
                 return new Supply(
-                        policy.unloadsUnits() ? ThreadRegistry.load().function(function) : harmlessFunction(), null);
+                        policy.unloadsUnits() ? process.registry.load().function(function) : harmlessFunction(), null);
             }
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
@@ -308,7 +312,7 @@ final class GlibcRuntime extends HostRuntime {
     /** Code that may be unloaded starts its threads and sets its keys through the registry. */
     private long standInFor(String name, long real) {
         return real != 0 && policy.unloadsUnits() && ThreadRegistry.STAND_INS.containsKey(name)
-                ? ThreadRegistry.load().standInFor(name)
+                ? process.registry.load().standInFor(name)
                 : real;
     }
 
@@ -351,7 +355,7 @@ final class GlibcRuntime extends HostRuntime {
 
     @Override
     public @Nullable String whyMissing(String name) {
-        return MissingNames.explain(name);
+        return MissingNames.explain(process, name);
     }
 
     private Library archives() {
@@ -397,7 +401,7 @@ final class GlibcRuntime extends HostRuntime {
 
     @Override
     public Optional<String> unwinderOfLlvmRuntime() {
-        return LlvmCxxRuntime.usesOwnUnwinder(host) ? Optional.of(LlvmCxxRuntime.UNWINDER) : Optional.empty();
+        return LlvmCxxRuntime.usesOwnUnwinder(linux) ? Optional.of(LlvmCxxRuntime.UNWINDER) : Optional.empty();
     }
 
     @Override
@@ -420,12 +424,14 @@ final class GlibcRuntime extends HostRuntime {
 
     @Override
     public long argumentVector() {
-        return policy.actsAsExecutable() ? super.argumentVector() : StartVector.forGuests(environ());
+        return policy.actsAsExecutable()
+                ? super.argumentVector()
+                : process.startVector().forGuests(environ());
     }
 
     @Override
     protected long newArgumentVector(Program program) {
-        return StartVector.forProgram(program.arguments(), program.environment());
+        return process.startVector().forProgram(program.arguments(), program.environment());
     }
 
     @Override

@@ -12,7 +12,7 @@ final class InstalledRuntime {
     private InstalledRuntime() {}
 
     /** Null if the library is none of those, or is not installed. */
-    static @Nullable Path fileOf(String name) {
+    static @Nullable Path fileOf(LinuxProcess process, String name) {
         String version = versionOf(name);
         if (version == null) {
             return null;
@@ -23,8 +23,8 @@ final class InstalledRuntime {
                 return folder.resolve(soname);
             }
         }
-        DlHandle elsewhere = DlHandle.openForGood(soname);
-        return elsewhere == null ? null : Path.of(LinkMap.name(elsewhere.handle()));
+        DlHandle elsewhere = DlHandle.openForGood(process, soname);
+        return elsewhere == null ? null : Path.of(LinkMap.name(process, elsewhere.handle()));
     }
 
     private static @Nullable String versionOf(String name) {

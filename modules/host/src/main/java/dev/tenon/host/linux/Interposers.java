@@ -16,7 +16,7 @@ final class Interposers {
     private Interposers() {}
 
     /** Null if there is nothing to put there. */
-    static @Nullable SyntheticDso load(Request request) throws DlHandle.Refusal {
+    static @Nullable SyntheticDso load(LinuxProcess process, Request request) throws DlHandle.Refusal {
         SyntheticDsoWriter writer = new SyntheticDsoWriter();
         Map<String, Export> exports = new LinkedHashMap<>();
         boolean hasOwnAllocator = false;
@@ -24,15 +24,16 @@ final class Interposers {
             hasOwnAllocator |= arrival.has(Arrival.Trait.ALLOCATOR);
             for (String function : arrival.threadFunctions()) {
                 if (exports.isEmpty()) {
-                    writer.need(ThreadRegistry.load().name);
+                    writer.need(process.registry.load().name);
                 }
-                exports.put(function, new Export(function, ThreadRegistry.load().standInFor(function), 0, true));
+                exports.put(
+                        function, new Export(function, process.registry.load().standInFor(function), 0, true));
             }
         }
         // The process has one heap, whoever supplies it.
         for (String function : DynamicLoader.ALLOCATOR) {
-            long used = DlHandle.DEFAULT.find(function);
-            if (used != 0 && (hasOwnAllocator || used != DlHandle.cLibrary().find(function))) {
+            long used = process.globalScope.find(function);
+            if (used != 0 && (hasOwnAllocator || used != process.cLibrary().find(function))) {
                 exports.put(function, new Export(function, used, 0, true));
             }
         }
@@ -42,6 +43,6 @@ final class Interposers {
         for (Export export : exports.values()) {
             writer.export(export);
         }
-        return exports.isEmpty() ? null : SyntheticDso.load(writer);
+        return exports.isEmpty() ? null : SyntheticDso.load(process, writer);
     }
 }

@@ -30,14 +30,23 @@ final class LibcCleanups {
         static void begin() {}
     }
 
-    private LibcCleanups() {}
+    private final boolean isOwnProcess;
+
+    /** Another process needs none, since all that it holds goes with it. */
+    LibcCleanups(boolean isOwnProcess) {
+        this.isOwnProcess = isOwnProcess;
+    }
+
+    boolean isEnabled() {
+        return isOwnProcess && UnloadCleanups.isEnabled();
+    }
 
     /**
      * Has the cleanups run when Tenon's class loader is collected. Until this is called, only a session that is open
      * holds anything.
      */
-    static void arm() {
-        if (UnloadCleanups.isEnabled()) {
+    void arm() {
+        if (isEnabled()) {
             Lifetime.begin();
         }
     }
@@ -54,27 +63,25 @@ final class LibcCleanups {
         var _ = MemorySegment.NULL.reinterpret(arena, cleanup);
     }
 
-    static long close(int descriptor) {
-        return UnloadCleanups.isEnabled()
+    long close(int descriptor) {
+        return isEnabled()
                 ? UnloadCleanups.register(Stage.FILES, LibC.close$handle(), descriptor)
                 : UnloadCleanups.NONE;
     }
 
-    static long unmap(long address, long size) {
-        return UnloadCleanups.isEnabled()
+    long unmap(long address, long size) {
+        return isEnabled()
                 ? UnloadCleanups.register(Stage.MEMORY, LibC.munmap$handle(), address, size)
                 : UnloadCleanups.NONE;
     }
 
-    static long unload(Stage stage, long library) {
-        return UnloadCleanups.isEnabled()
-                ? UnloadCleanups.register(stage, LibC.dlclose$handle(), library)
-                : UnloadCleanups.NONE;
+    long unload(Stage stage, long library) {
+        return isEnabled() ? UnloadCleanups.register(stage, LibC.dlclose$handle(), library) : UnloadCleanups.NONE;
     }
 
     /** Unloads a library if one of its functions says so. */
-    static long unloadIf(long isIdle, long library) {
-        if (!UnloadCleanups.isEnabled()) {
+    long unloadIf(long isIdle, long library) {
+        if (!isEnabled()) {
             return UnloadCleanups.NONE;
         }
         MethodHandle close = MethodHandles.dropReturn(MethodHandles.insertArguments(LibC.dlclose$handle(), 0, library));
@@ -84,14 +91,16 @@ final class LibcCleanups {
     }
 
     /** Calls a function with the bounds of a range. */
-    static long callWith(Stage stage, long function, long start, long end) {
-        return UnloadCleanups.register(stage, calling(function, start, end));
+    long callWith(Stage stage, long function, long start, long end) {
+        return !isEnabled() ? UnloadCleanups.NONE : UnloadCleanups.register(stage, calling(function, start, end));
     }
 
     /** The same for a function that returns something but zero if the range is still in use. */
-    static long keepMemoryIf(long function, long start, long end) {
-        return UnloadCleanups.registerCheck(
-                Stage.DESTROYED, MethodHandles.filterReturnValue(calling(function, start, end), isNotZero()));
+    long keepMemoryIf(long function, long start, long end) {
+        return !isEnabled()
+                ? UnloadCleanups.NONE
+                : UnloadCleanups.registerCheck(
+                        Stage.DESTROYED, MethodHandles.filterReturnValue(calling(function, start, end), isNotZero()));
     }
 
     /** A call with two arguments, and a third that is zero. */
@@ -101,15 +110,15 @@ final class LibcCleanups {
         return MethodHandles.insertArguments(call, 0, first, second, 0L);
     }
 
-    static long unregister(long owner) {
-        return UnloadCleanups.isEnabled()
+    long unregister(long owner) {
+        return isEnabled()
                 ? UnloadCleanups.register(Stage.REGISTRATIONS, LibC.__cxa_finalize$handle(), owner)
                 : UnloadCleanups.NONE;
     }
 
     /** Calls a function that takes no arguments. If that returns anything but zero, nothing more is freed. */
-    static long call(Stage stage, long function) {
-        if (!UnloadCleanups.isEnabled()) {
+    long call(Stage stage, long function) {
+        if (!isEnabled()) {
             return UnloadCleanups.NONE;
         }
         MethodHandle call =
@@ -117,16 +126,12 @@ final class LibcCleanups {
         return UnloadCleanups.registerCheck(stage, MethodHandles.filterReturnValue(call, isNotZero()));
     }
 
-    static long keepMemoryIfLoaded(String path) {
-        return UnloadCleanups.isEnabled()
-                ? UnloadCleanups.registerCheck(Stage.UNLOADED, isLoaded(path))
-                : UnloadCleanups.NONE;
+    long keepMemoryIfLoaded(String path) {
+        return isEnabled() ? UnloadCleanups.registerCheck(Stage.UNLOADED, isLoaded(path)) : UnloadCleanups.NONE;
     }
 
-    static long awaitExport(String path) {
-        return UnloadCleanups.isEnabled()
-                ? UnloadCleanups.register(Stage.EXPORTS, untilUnloaded(path))
-                : UnloadCleanups.NONE;
+    long awaitExport(String path) {
+        return isEnabled() ? UnloadCleanups.register(Stage.EXPORTS, untilUnloaded(path)) : UnloadCleanups.NONE;
     }
 
     /** Polls ever less often: the system's loader can announce an unload only under its own lock. */

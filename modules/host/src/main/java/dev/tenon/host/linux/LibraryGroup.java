@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shared libraries that are loaded as the dependencies of one synthetic DSO, which gives them their scope. It stands
- * where the executable does in a native program. Needs {@link LinkMap#LOCK} while it loads.
+ * where the executable does in a native program. Needs the process's loader lock while it loads.
  */
 final class LibraryGroup implements LoadedGroup {
     private static final String[] PRELOADED =
             System.getenv().getOrDefault("LD_PRELOAD", "").replace(' ', ':').split(":", -1);
 
+    private final LinuxProcess process;
     private final Request request;
     private final Executor executor;
     private final SyntheticDsoWriter writer = new SyntheticDsoWriter();
@@ -33,7 +34,8 @@ final class LibraryGroup implements LoadedGroup {
     private @Nullable SyntheticDso dso;
     private List<ResidentLibrary> arrived = List.of();
 
-    LibraryGroup(Request request, Executor executor) {
+    LibraryGroup(LinuxProcess process, Request request, Executor executor) {
+        this.process = process;
         this.request = request;
         this.executor = executor;
         answers = new int[request.threadLocals().size()][];
@@ -47,14 +49,14 @@ final class LibraryGroup implements LoadedGroup {
      */
     void load(boolean fix, boolean lazy) throws DlHandle.Refusal {
         LoaderCallback early = null;
-        SyntheticDso exports = request.global() ? null : Interposers.load(request);
-        try (Arena arena = Arena.ofConfined();
+        SyntheticDso exports = request.global() ? null : Interposers.load(process, request);
+        try (Arena arena = process.confinedArena();
                 AnonymousFile placer = placer(arena)) {
             describe(exports, fix);
             if (placer != null) {
                 writer.need(placer.path()); // Last, and so relocated first.
             }
-            writer.runFirst(Renamer.codeFor(request.arrivals()));
+            writer.runFirst(Renamer.codeFor(process, request.arrivals()));
             if (request.beforeConstructors() != null || placer != null) {
                 early = new LoaderCallback() {
                     @Override
@@ -62,7 +64,7 @@ final class LibraryGroup implements LoadedGroup {
                         beforeConstructors();
                     }
                 };
-                writer.callFirst(early.address(arena));
+                writer.callFirst(early.address(process, arena));
             }
             open(lazy);
         } finally {
@@ -75,17 +77,18 @@ final class LibraryGroup implements LoadedGroup {
         if (early != null) {
             early.throwIfFailed();
         }
-        arrived = Arrivals.admit(request.arrivals(), lazy ? dso().file().name() : null);
+        arrived =
+                Arrivals.admit(process, request.arrivals(), lazy ? dso().file().name() : null);
     }
 
     private void open(boolean lazy) throws DlHandle.Refusal {
         int flags = (request.global() ? DlHandle.RTLD_GLOBAL : DlHandle.RTLD_DEEPBIND)
                 | (lazy ? DlHandle.RTLD_LAZY : 0)
                 | (request.guest() ? DlHandle.AS_GUEST : 0);
-        AnonymousFile written = SyntheticDso.write(writer, "scope");
+        AnonymousFile written = SyntheticDso.write(process, writer, "scope");
         file = written;
         try {
-            dso = SyntheticDso.open(written, writer, flags).settle();
+            dso = SyntheticDso.open(process, written, writer, flags).settle();
         } catch (DlHandle.Refusal | RuntimeException | Error e) {
             written.close();
             throw e;
@@ -100,7 +103,7 @@ final class LibraryGroup implements LoadedGroup {
                 paths.add(arrival.path());
             }
         }
-        if (paths.isEmpty() || !StaticTls.hasHoles()) {
+        if (paths.isEmpty() || !process.staticTls().hasHoles()) {
             return null;
         }
         SyntheticDsoWriter hook = new SyntheticDsoWriter();
@@ -109,14 +112,14 @@ final class LibraryGroup implements LoadedGroup {
                     @Override
                     void run() {
                         for (String path : paths) {
-                            long map = LinkMap.named(path);
-                            if (map != 0 && StaticTls.place(map)) {
+                            long map = LinkMap.named(process, path);
+                            if (map != 0 && process.staticTls().place(map)) {
                                 placed.add(map);
                             }
                         }
                     }
-                }.address(arena));
-        return SyntheticDso.write(hook, "placer");
+                }.address(process, arena));
+        return SyntheticDso.write(process, hook, "placer");
     }
 
     private void describe(@Nullable SyntheticDso exports, boolean fix) {
@@ -128,7 +131,7 @@ final class LibraryGroup implements LoadedGroup {
         }
         // The group's scope is searched before the process's, so what natively comes first must be put there too.
         for (String preloaded : request.global() ? new String[0] : PRELOADED) {
-            if (!preloaded.isEmpty() && DlHandle.isLoaded(preloaded)) {
+            if (!preloaded.isEmpty() && DlHandle.isLoaded(process, preloaded)) {
                 writer.need(preloaded);
             }
         }
@@ -155,11 +158,11 @@ final class LibraryGroup implements LoadedGroup {
 
     private void beforeConstructors() throws DlHandle.Refusal {
         for (long map : placed) {
-            StaticTls.fill(map);
+            process.staticTls().fill(map);
         }
         if (request.beforeConstructors() != null) {
-            SyntheticDso early =
-                    SyntheticDso.open(Objects.requireNonNull(file), writer, DlHandle.RTLD_NOLOAD | DlHandle.RTLD_LAZY);
+            SyntheticDso early = SyntheticDso.open(
+                    process, Objects.requireNonNull(file), writer, DlHandle.RTLD_NOLOAD | DlHandle.RTLD_LAZY);
             dso = early;
             try {
                 request.beforeConstructors().accept(this);

@@ -3,7 +3,6 @@ package dev.tenon.host.linux;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.host.common.ProcessHost;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -28,10 +27,6 @@ final class LinuxAArch64 extends LinuxMachine {
     private static final long AT_HWCAP2 = 26;
     private static final long IFUNC_ARG_HWCAP = 1L << 62;
 
-    private final long syscall = DlHandle.DEFAULT.find("syscall");
-    private final long getauxval = DlHandle.DEFAULT.find("getauxval");
-    private volatile long clearCache;
-
     private LinuxAArch64() {
         super("aarch64", EM_AARCH64, R_AARCH64_ABS64, R_AARCH64_TLS_DTPMOD, R_AARCH64_TLS_DTPREL, R_AARCH64_TLS_TPREL);
     }
@@ -52,23 +47,24 @@ final class LinuxAArch64 extends LinuxMachine {
     }
 
     @Override
-    void flush(long address, long size) {
-        if (clearCache == 0) {
-            SharedLibrary helpers = DlHandle.openForGood("libgcc_s.so.1");
+    void flush(LinuxProcess process, long address, long size) {
+        if (process.clearCache == 0) {
+            SharedLibrary helpers = DlHandle.openForGood(process, "libgcc_s.so.1");
             if (helpers == null) {
                 throw Origin.NONE.error(
                         Problem.Kind.HOST_FAILURE, "cannot flush the instruction cache: libgcc_s.so.1 is missing");
             }
-            clearCache = helpers.find("__clear_cache");
+            process.clearCache = helpers.find("__clear_cache");
         }
-        ProcessHost.invoke(clearCache, address, address + size);
+        process.call(process.clearCache, address, address + size);
     }
 
     /** A process must register first, and again after a fork. */
     @Override
-    void synchronizeCores() {
-        if (!membarrier(PRIVATE_EXPEDITED_SYNC_CORE)
-                && !(membarrier(REGISTER_PRIVATE_EXPEDITED_SYNC_CORE) && membarrier(PRIVATE_EXPEDITED_SYNC_CORE))) {
+    void synchronizeCores(LinuxProcess process) {
+        if (!membarrier(process, PRIVATE_EXPEDITED_SYNC_CORE)
+                && !(membarrier(process, REGISTER_PRIVATE_EXPEDITED_SYNC_CORE)
+                        && membarrier(process, PRIVATE_EXPEDITED_SYNC_CORE))) {
             throw Origin.NONE.error(
                     Problem.Kind.HOST_FAILURE,
                     "cannot show new code to other threads: the system refuses membarrier",
@@ -76,17 +72,17 @@ final class LinuxAArch64 extends LinuxMachine {
         }
     }
 
-    private boolean membarrier(int command) {
-        return ProcessHost.invoke(syscall, SYS_MEMBARRIER, command) == 0;
+    private static boolean membarrier(LinuxProcess process, int command) {
+        return process.call(CFunction.SYSCALL, SYS_MEMBARRIER, command) == 0;
     }
 
     @Override
-    long callResolver(long resolver) {
-        long hwcap = ProcessHost.invoke(getauxval, AT_HWCAP);
-        try (Arena arena = Arena.ofConfined()) {
-            long[] argument = {3 * Long.BYTES, hwcap, ProcessHost.invoke(getauxval, AT_HWCAP2)}; // __ifunc_arg_t
+    long callResolver(LinuxProcess process, long resolver) {
+        long hwcap = process.call(CFunction.GETAUXVAL, AT_HWCAP);
+        try (Arena arena = process.confinedArena()) {
+            long[] argument = {3 * Long.BYTES, hwcap, process.call(CFunction.GETAUXVAL, AT_HWCAP2)}; // __ifunc_arg_t
             long address = arena.allocateFrom(ValueLayout.JAVA_LONG, argument).address();
-            return ProcessHost.invoke(resolver, hwcap | IFUNC_ARG_HWCAP, address);
+            return process.call(resolver, hwcap | IFUNC_ARG_HWCAP, address);
         }
     }
 }

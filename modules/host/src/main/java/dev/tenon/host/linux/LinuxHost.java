@@ -8,11 +8,9 @@ import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
-import dev.tenon.host.NativeMemory;
 import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.common.FloatState;
 import dev.tenon.host.common.ProcessHost;
-import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.nio.file.Path;
@@ -28,7 +26,9 @@ final class LinuxHost extends ProcessHost {
 
     private static volatile boolean reachesCLibrary;
 
-    private final DynamicLoader loader = new LinuxLoader(this);
+    final LinuxProcess process;
+
+    private final DynamicLoader loader;
     /** Read now, since a program that owns the process replaces it. */
     private final Map<String, String> environment = System.getenv();
 
@@ -36,19 +36,21 @@ final class LinuxHost extends ProcessHost {
 
     private @Nullable DlHandle demangler;
 
-    LinuxHost() {
-        SlabAllocator.SHARED.sessionOpened();
-        ThreadRegistry.addUser();
+    LinuxHost(LinuxProcess process) {
+        this.process = process;
+        loader = new LinuxLoader(process, this);
+        process.slabs.sessionOpened();
+        process.registry.addUser();
     }
 
     @Override
     public @Nullable ThreadWatch threads() {
-        return ThreadRegistry.ifLoaded();
+        return process.registry.ifLoaded();
     }
 
     @Override
-    protected FloatState saveFloatState() {
-        return DlHandle.floatState();
+    protected @Nullable FloatState saveFloatState() {
+        return process.floatState();
     }
 
     /** Not asked when a session opens, which need not wait for the JDK's linker. */
@@ -86,17 +88,17 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public long callOnUnload(UnloadCleanups.Stage stage, long function) {
-        return LibcCleanups.call(stage, function);
+        return process.cleanups.call(stage, function);
     }
 
     @Override
     public long finalizeOnUnload(long owner) {
-        return LibcCleanups.unregister(owner);
+        return process.cleanups.unregister(owner);
     }
 
     @Override
     protected void armUnloadCleanups() {
-        LibcCleanups.arm();
+        process.cleanups.arm();
     }
 
     @Override
@@ -119,15 +121,15 @@ final class LinuxHost extends ProcessHost {
         if (!name.startsWith("_Z") || name.length() > MAX_DEMANGLED_LENGTH) {
             return name;
         }
-        demangler = demangler == null ? DlHandle.tryOpen("libstdc++.so.6", 0) : demangler;
+        demangler = demangler == null ? DlHandle.tryOpen(process, "libstdc++.so.6", 0) : demangler;
         if (demangler == null) {
             return name;
         }
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = process.confinedArena()) {
             long text = call(
                     demangler.find("__cxa_demangle"), arena.allocateFrom(name).address(), 0, 0, 0);
-            String demangled = text == 0 ? name : NativeMemory.getString(text);
-            LibC.free(text);
+            String demangled = text == 0 ? name : process.getString(text);
+            call(process.addressOf(CFunction.FREE), text, 0, 0, 0);
             return demangled;
         }
     }
@@ -136,10 +138,9 @@ final class LinuxHost extends ProcessHost {
     public CodeMemory memory() {
         checkCLibraryIsInReach();
         if (tools.isEmpty()) {
-            return SlabAllocator.SHARED;
+            return process.slabs;
         }
-        return SlabAllocator.SHARED.mapping(
-                tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
+        return process.slabs.mapping(tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
     }
 
     @Override
@@ -163,12 +164,12 @@ final class LinuxHost extends ProcessHost {
 
     @Override
     public long callResolver(long resolver) {
-        return LinuxMachine.OWN.callResolver(resolver);
+        return LinuxMachine.OWN.callResolver(process, resolver);
     }
 
     @Override
     public boolean isCode(long address) {
-        return new AddressSpace().isExecutable(address);
+        return new AddressSpace(process).isExecutable(address);
     }
 
     @Override
@@ -185,7 +186,7 @@ final class LinuxHost extends ProcessHost {
             }
         }
         super.close();
-        SlabAllocator.SHARED.sessionClosed();
-        ThreadRegistry.removeUser();
+        process.slabs.sessionClosed();
+        process.registry.removeUser();
     }
 }

@@ -4,8 +4,6 @@ import dev.tenon.core.LinkException;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.Executor;
-import dev.tenon.host.NativeMemory;
-import dev.tenon.host.common.ProcessHost;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -20,53 +18,56 @@ final class LinuxLoader implements DynamicLoader {
     private static final int F_FLAG = 72;
     private static final long ST_NOEXEC = 8;
 
+    private final LinuxProcess process;
     private final Executor executor;
 
-    LinuxLoader(Executor executor) {
+    LinuxLoader(LinuxProcess process, Executor executor) {
+        this.process = process;
         this.executor = executor;
     }
 
     @Override
     public Object lock() {
-        return LinkMap.LOCK;
+        return process.loaderLock;
     }
 
     @Override
     public @Nullable SharedLibrary open(String name) {
-        return DlHandle.openForGood(name);
+        return DlHandle.openForGood(process, name);
     }
 
     @Override
     public @Nullable SharedLibrary openIfLoaded(String name) {
-        return DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
+        return DlHandle.tryOpen(process, name, DlHandle.RTLD_NOLOAD);
     }
 
     @Override
     public @Nullable HeldLibrary hold(String name) {
-        synchronized (LinkMap.LOCK) {
-            ResidentLibrary resident = Residents.open(name, null);
+        synchronized (process.loaderLock) {
+            ResidentLibrary resident = process.residents().open(name, null);
             return resident == null ? null : new Hold(resident, executor);
         }
     }
 
     @Override
     public String pathOf(SharedLibrary library) {
-        return LinkMap.name(library.handle());
+        return LinkMap.name(process, library.handle());
     }
 
     @Override
     public boolean isPrivate(SharedLibrary library) {
-        synchronized (LinkMap.LOCK) {
-            ResidentLibrary resident = Residents.of(library.handle());
+        synchronized (process.loaderLock) {
+            ResidentLibrary resident = process.residents().of(library.handle());
             return resident != null && resident.arrival != null && resident.arrival.has(Arrival.Trait.OWN);
         }
     }
 
     @Override
     public boolean isCopy(String name) {
-        synchronized (LinkMap.LOCK) {
+        synchronized (process.loaderLock) {
             try (SharedLibrary library = openIfLoaded(name)) {
-                ResidentLibrary resident = library == null ? null : Residents.of(library.handle());
+                ResidentLibrary resident =
+                        library == null ? null : process.residents().of(library.handle());
                 return resident != null && resident.arrival != null && resident.arrival.copy() != null;
             }
         }
@@ -76,8 +77,8 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public String nameOf(Path file) {
         String plain = file.toAbsolutePath().toString();
-        synchronized (LinkMap.LOCK) {
-            ResidentLibrary copy = Residents.copyOf(file);
+        synchronized (process.loaderLock) {
+            ResidentLibrary copy = process.residents().copyOf(file);
             if (copy != null) {
                 return copy.name;
             }
@@ -87,7 +88,8 @@ final class LinuxLoader implements DynamicLoader {
                 }
                 String particular = spellingOfThisVeryFile(file.toAbsolutePath());
                 try (SharedLibrary byFile = openIfLoaded(particular)) {
-                    ResidentLibrary resident = byFile == null ? null : Residents.of(byFile.handle());
+                    ResidentLibrary resident =
+                            byFile == null ? null : process.residents().of(byFile.handle());
                     if (resident != null && resident.isSpent()) {
                         return LibraryNames.unique(plain);
                     }
@@ -107,37 +109,37 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public boolean canLoadInPlace(String name) {
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = process.confinedArena()) {
             long mount = arena.allocate(STATVFS_SIZE, Long.BYTES).address();
             long path = arena.allocateFrom(name).address();
-            return (int) ProcessHost.invoke(DlHandle.DEFAULT.find("statvfs"), path, mount) == 0
-                    && (NativeMemory.getLong(mount + F_FLAG) & ST_NOEXEC) == 0;
+            return (int) process.call(process.globalScope.find("statvfs"), path, mount) == 0
+                    && (process.getLong(mount + F_FLAG) & ST_NOEXEC) == 0;
         }
     }
 
     @Override
     public long keepMemoryIfLoaded(String path) {
-        return LibcCleanups.keepMemoryIfLoaded(path);
+        return process.cleanups.keepMemoryIfLoaded(path);
     }
 
     @Override
     public long globalAddress(String name) {
-        return DlHandle.DEFAULT.find(name);
+        return process.globalScope.find(name);
     }
 
     @Override
     public MemoryFile memoryFile(MemorySegment bytes) {
-        return AnonymousFile.of(bytes, "");
+        return AnonymousFile.of(process, bytes, "");
     }
 
     @Override
     public LibraryCopy newCopy(String name) {
-        return new AnonymousFile(LibraryNames.unlessDebugged(LibraryNames.uniqueIn(name)));
+        return new AnonymousFile(process, LibraryNames.unlessDebugged(LibraryNames.uniqueIn(name)));
     }
 
     @Override
     public LibraryCopy newCopyOfFile(String name) {
-        return new AnonymousFile(name);
+        return new AnonymousFile(process, name);
     }
 
     @Override
@@ -147,10 +149,10 @@ final class LinuxLoader implements DynamicLoader {
 
     @Override
     public LoadedGroup load(Request request) {
-        synchronized (LinkMap.LOCK) {
-            ResidentLibrary.forgetThoseGone();
+        synchronized (process.loaderLock) {
+            process.residents().forgetThoseGone();
             for (Arrival arrival : request.arrivals()) {
-                if (arrival.has(Arrival.Trait.EXECUTABLE_STACK)) {
+                if (process.isJvm() && arrival.has(Arrival.Trait.EXECUTABLE_STACK)) {
                     ExecutableStacks.allow(arrival.shownName());
                 }
             }
@@ -160,7 +162,7 @@ final class LinuxLoader implements DynamicLoader {
                 throw failure(request, refusal);
             } finally {
                 for (Arrival arrival : request.arrivals()) {
-                    if (arrival.has(Arrival.Trait.UNKNOWN_DEPENDENCY)) {
+                    if (process.isJvm() && arrival.has(Arrival.Trait.UNKNOWN_DEPENDENCY)) {
                         ExecutableStacks.restoreGuardsIfLost(arrival.shownName());
                     }
                 }
@@ -180,7 +182,7 @@ final class LinuxLoader implements DynamicLoader {
         }
         while (true) {
             try {
-                LibraryGroup group = new LibraryGroup(request, executor);
+                LibraryGroup group = new LibraryGroup(process, request, executor);
                 group.load(fix, lazy);
                 return group;
             } catch (DlHandle.Refusal refusal) {
@@ -207,7 +209,7 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public @Nullable TlsBlock threadLocalBlock(
             ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names) {
-        return DsoTlsBlock.load(this, initial, size, alignment, fixed, names);
+        return DsoTlsBlock.load(process, this, initial, size, alignment, fixed, names);
     }
 
     private static final class Hold implements HeldLibrary {

@@ -39,11 +39,11 @@ abstract class LinuxMachine {
     abstract void putIncrement(ByteBuffer code, long address, long counter);
 
     /** Makes this thread fetch the instructions that it has written to a range, by way of another address. */
-    abstract void flush(long address, long size);
+    abstract void flush(LinuxProcess process, long address, long size);
 
     /** Makes every other thread fetch what has been flushed. */
-    abstract void synchronizeCores();
+    abstract void synchronizeCores(LinuxProcess process);
 
     /** Calls an indirect function's resolver with the arguments that glibc gives it. */
-    abstract long callResolver(long resolver);
+    abstract long callResolver(LinuxProcess process, long resolver);
 }

@@ -1,6 +1,5 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.host.common.ProcessHost;
 import java.nio.ByteBuffer;
 
 /** x86-64, whose processors keep their instruction caches coherent by themselves. */
@@ -22,13 +21,13 @@ final class LinuxX86 extends LinuxMachine {
     }
 
     @Override
-    void flush(long address, long size) {}
+    void flush(LinuxProcess process, long address, long size) {}
 
     @Override
-    void synchronizeCores() {}
+    void synchronizeCores(LinuxProcess process) {}
 
     @Override
-    long callResolver(long resolver) {
-        return ProcessHost.invoke(resolver);
+    long callResolver(LinuxProcess process, long resolver) {
+        return process.call(resolver);
     }
 }

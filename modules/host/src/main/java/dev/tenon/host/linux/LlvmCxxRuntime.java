@@ -1,7 +1,6 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.host.DynamicLoader.SharedLibrary;
-import dev.tenon.host.NativeHost;
 import java.lang.foreign.Arena;
 
 /** LLVM's shared C++ runtime. Whoever loads it first binds it to one unwinder, and it is never unloaded. */
@@ -17,7 +16,7 @@ final class LlvmCxxRuntime {
     private LlvmCxxRuntime() {}
 
     /** Whether it is loaded already, and throws through LLVM's unwinder and not through libgcc's. */
-    static boolean usesOwnUnwinder(NativeHost host) {
+    static boolean usesOwnUnwinder(LinuxHost host) {
         try (SharedLibrary abi = host.loader().openIfLoaded("libc++abi.so.1");
                 SharedLibrary unwinder = abi == null ? null : host.loader().openIfLoaded(UNWINDER)) {
             if (abi == null || unwinder == null) {
@@ -29,7 +28,7 @@ final class LlvmCxxRuntime {
     }
 
     /** It may be bound lazily. Ending the catch of a foreign exception is a harmless way to have it call its unwinder. */
-    private static void haveItDeleteAnException(NativeHost host, SharedLibrary abi) {
+    private static void haveItDeleteAnException(LinuxHost host, SharedLibrary abi) {
         long globals = host.call(abi.find("__cxa_get_globals"), 0, 0, 0, 0);
         long caught = host.getLong(globals);
         try (Arena arena = host.confinedArena()) {
@@ -43,10 +42,10 @@ final class LlvmCxxRuntime {
         }
     }
 
-    private static boolean callsThroughPlt(NativeHost host, long map, long function) {
+    private static boolean callsThroughPlt(LinuxHost host, long map, long function) {
         long relocations = 0;
         long size = 0;
-        for (long at = LinkMap.dynamicSection(map); host.getLong(at) != 0; at += 2L * Long.BYTES) {
+        for (long at = LinkMap.dynamicSection(host.process, map); host.getLong(at) != 0; at += 2L * Long.BYTES) {
             if (host.getLong(at) == DT_JMPREL) {
                 relocations = host.getLong(at + Long.BYTES); // The loader has added the bias.
             } else if (host.getLong(at) == DT_PLTRELSZ) {
@@ -54,7 +53,7 @@ final class LlvmCxxRuntime {
             }
         }
         for (long at = relocations; at < relocations + size; at += RELA_SIZE) {
-            if (host.getLong(LinkMap.bias(map) + host.getLong(at)) == function) {
+            if (host.getLong(LinkMap.bias(host.process, map) + host.getLong(at)) == function) {
                 return true;
             }
         }

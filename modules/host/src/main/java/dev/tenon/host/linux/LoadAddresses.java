@@ -2,8 +2,6 @@ package dev.tenon.host.linux;
 
 import static dev.tenon.host.linux.Syscalls.PAGE;
 
-import dev.tenon.host.NativeMemory;
-import dev.tenon.stubs.libc.LibC;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
@@ -30,18 +28,18 @@ final class LoadAddresses {
     private LoadAddresses() {}
 
     /** For when the loader has passed over an address that was free. Does nothing if the word cannot be found. */
-    static void heed() {
-        long settings = DlHandle.DEFAULT.find("_rtld_global_ro");
+    static void heed(LinuxProcess process) {
+        long settings = process.globalScope.find("_rtld_global_ro");
         if (settings == 0 || CLibraryCheck.minorOf(CLibraryCheck.version()) >= FIRST_VERSION_TO_HEED) {
             return;
         }
-        long loader = NativeMemory.getLong(DlHandle.DEFAULT.find("_r_debug") + R_LDBASE);
+        long loader = process.getLong(process.globalScope.find("_r_debug") + R_LDBASE);
         synchronized (LOCK) {
-            AddressSpace space = new AddressSpace();
+            AddressSpace space = new AddressSpace(process);
             for (long at = settings; at < settings + SEARCH_TO && space.allows(at, 'r'); at += Long.BYTES) {
-                long text = NativeMemory.getLong(at);
-                if (text > loader && text < settings && namesProfileFolder(space, text)) {
-                    setWordBeforeSizes(space, at - 2 * Long.BYTES);
+                long text = process.getLong(at);
+                if (text > loader && text < settings && namesProfileFolder(process, space, text)) {
+                    setWordBeforeSizes(process, space, at - 2 * Long.BYTES);
                     return;
                 }
             }
@@ -49,27 +47,28 @@ final class LoadAddresses {
     }
 
     /** The second is that of a privileged process. */
-    private static boolean namesProfileFolder(AddressSpace space, long text) {
-        return holds(space, text, "/var/tmp\0") || holds(space, text, "/var/profile\0");
+    private static boolean namesProfileFolder(LinuxProcess process, AddressSpace space, long text) {
+        return holds(process, space, text, "/var/tmp\0") || holds(process, space, text, "/var/profile\0");
     }
 
-    private static boolean holds(AddressSpace space, long address, String text) {
+    private static boolean holds(LinuxProcess process, AddressSpace space, long address, String text) {
         return space.allows(address, 'r')
                 && space.allows(address + text.length() - 1, 'r')
-                && NativeMemory.buffer(address, text.length())
+                && ByteBuffer.wrap(process.read(address, text.length()))
                         .equals(ByteBuffer.wrap(text.getBytes(StandardCharsets.US_ASCII)));
     }
 
-    private static void setWordBeforeSizes(AddressSpace space, long last) {
+    private static void setWordBeforeSizes(LinuxProcess process, AddressSpace space, long last) {
         long word = last;
-        while (NativeMemory.getLong(word) > 0 && word > last - MAX_SIZES * Long.BYTES) {
+        while (process.getLong(word) > 0 && word > last - MAX_SIZES * Long.BYTES) {
             word -= Long.BYTES;
         }
         long page = word & -PAGE;
         int protection = space.allows(word, 'w') ? Syscalls.PROT_READ | Syscalls.PROT_WRITE : Syscalls.PROT_READ;
-        if (NativeMemory.getLong(word) == 0 && (int) LibC.mprotect(page, PAGE, protection | Syscalls.PROT_WRITE) == 0) {
-            NativeMemory.putLong(word, -1);
-            LibC.mprotect(page, PAGE, protection);
+        if (process.getLong(word) == 0
+                && (int) process.call(CFunction.MPROTECT, page, PAGE, protection | Syscalls.PROT_WRITE) == 0) {
+            process.putLong(word, -1);
+            process.call(CFunction.MPROTECT, page, PAGE, protection);
         }
     }
 }

@@ -1,8 +1,6 @@
 package dev.tenon.host.linux;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -27,10 +25,8 @@ abstract class LoaderCallback {
 
     abstract void run() throws DlHandle.Refusal;
 
-    final long address(Arena arena) {
-        return Linker.nativeLinker()
-                .upcallStub(Call.HANDLE.bindTo(this), FunctionDescriptor.ofVoid(), arena)
-                .address();
+    final long address(LinuxProcess process, Arena arena) {
+        return process.callback(Call.HANDLE.bindTo(this), arena);
     }
 
     final void call() {

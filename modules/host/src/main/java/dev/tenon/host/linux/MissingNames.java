@@ -60,7 +60,7 @@ final class MissingNames {
 
     private MissingNames() {}
 
-    static @Nullable String explain(String name) {
+    static @Nullable String explain(LinuxProcess process, String name) {
         String own = CLibraryCheck.version();
         int minor = CLibraryCheck.minorOf(own);
         Matcher versioned = VERSIONED.matcher(name);
@@ -74,10 +74,10 @@ final class MissingNames {
             return "hint: glibc has it before 2." + withdrawn + ", and this system has " + own
                     + ": compile against newer headers";
         }
-        return inAnotherLibrary(name);
+        return inAnotherLibrary(process, name);
     }
 
-    private static @Nullable String inAnotherLibrary(String name) {
+    private static @Nullable String inAnotherLibrary(LinuxProcess process, String name) {
         int gcc = versionOf(name, OF_LIBGCC);
         if (gcc != 0) {
             return "hint: libgcc has it from gcc " + gcc + " on: add the libgcc.a of the compiler that made the code";
@@ -92,17 +92,19 @@ final class MissingNames {
         } else if (name.startsWith("__gcov_")) {
             return "hint: gcc's libgcov.a has it: add -lgcov";
         } else if (name.startsWith("__atomic_")) {
-            return unlessInstalled("libatomic.so.1");
+            return unlessInstalled(process, "libatomic.so.1");
         } else if (name.matches("_Unwind_\\w+|__gcc_personality_v0|__\\w+[dt][ifc][234]")) {
-            return unlessInstalled("libgcc_s.so.1");
+            return unlessInstalled(process, "libgcc_s.so.1");
         }
         return name.matches("_Z(T[VIS])?N?K?(S[tsaiod]|10__cxxabiv1).*|_Z(n[wa]|d[la]).*|__(cxa|gxx)_\\w+")
-                ? unlessInstalled("libstdc++.so.6")
+                ? unlessInstalled(process, "libstdc++.so.6")
                 : null;
     }
 
-    private static @Nullable String unlessInstalled(String soname) {
-        return DlHandle.openForGood(soname) == null ? "hint: " + soname + " has it, and is not installed" : null;
+    private static @Nullable String unlessInstalled(LinuxProcess process, String soname) {
+        return DlHandle.openForGood(process, soname) == null
+                ? "hint: " + soname + " has it, and is not installed"
+                : null;
     }
 
     /** Zero if it is not listed. */

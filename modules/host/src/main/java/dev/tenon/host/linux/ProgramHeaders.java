@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.host.NativeMemory;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * The program headers of a synthetic DSO that reserves a range, as {@code dl_iterate_phdr} shows them. A collector takes
@@ -32,6 +32,7 @@ final class ProgramHeaders {
     private static final int P_MEMSZ = 40;
     private static final int P_ALIGN = 48;
 
+    private final LinuxProcess process;
     private final ByteBuffer page;
     private final long map;
     private final long bias;
@@ -41,10 +42,11 @@ final class ProgramHeaders {
 
     private boolean closed;
 
-    ProgramHeaders(SyntheticDso dso) {
-        page = NativeMemory.buffer(dso.address(), Syscalls.PAGE);
+    ProgramHeaders(SyntheticDso dso, Window firstPage) {
+        process = dso.library().process();
+        page = firstPage.bytes();
         map = dso.library().handle();
-        bias = LinkMap.bias(map);
+        bias = LinkMap.bias(process, map);
     }
 
     private static int at(int place) {
@@ -80,19 +82,20 @@ final class ProgramHeaders {
         if (closed || moduleField != 0) {
             return false;
         }
-        ByteBuffer theirs = NativeMemory.buffer(owner.address(), Syscalls.PAGE);
+        ByteBuffer theirs = ByteBuffer.wrap(process.read(owner.address(), (int) Syscalls.PAGE))
+                .order(ByteOrder.LITTLE_ENDIAN);
         int at = at(0);
         while (theirs.getInt(at) != SyntheticDsoWriter.PT_TLS) {
             at += SyntheticDsoWriter.PROGRAM_HEADER_SIZE;
         }
         long image = owner.address() + theirs.getLong(at + P_VADDR);
         long size = theirs.getLong(at + P_MEMSZ);
-        int field = StaticTls.offsetOfModule(owner.library().handle(), image, size, module);
+        int field = process.staticTls().offsetOfModule(owner.library().handle(), image, size, module);
         if (field == 0) {
             return false;
         }
         moduleField = map + field;
-        NativeMemory.putLong(moduleField, module);
+        process.putLong(moduleField, module);
         long inFile = theirs.getLong(at + P_FILESZ);
         put(THREAD_LOCALS, SyntheticDsoWriter.PT_TLS, PF_R, image, inFile, size, theirs.getLong(at + P_ALIGN));
         return true;
@@ -102,7 +105,7 @@ final class ProgramHeaders {
         if (moduleField != 0) {
             page.putInt(at(THREAD_LOCALS), PT_NULL);
             resize(THREAD_LOCALS, 0); // D's runtime looks for an address in headers of every type.
-            NativeMemory.putLong(moduleField, 0);
+            process.putLong(moduleField, 0);
             moduleField = 0;
         }
     }

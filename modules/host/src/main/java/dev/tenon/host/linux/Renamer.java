@@ -9,12 +9,12 @@ import java.util.List;
 
 /** Prepares rename.c, which does {@link LinkMap#rename} for a group's copies from inside {@code dlopen}. */
 final class Renamer {
-    private static byte[] code = {};
+    private static volatile byte[] code = {};
 
     private Renamer() {}
 
-    /** Empty if there is no copy. Needs {@link LinkMap#LOCK}. */
-    static byte[] codeFor(List<Arrival> arrivals) {
+    /** Empty if there is no copy. */
+    static byte[] codeFor(LinuxProcess process, List<Arrival> arrivals) {
         StringBuilder pairs = new StringBuilder();
         for (Arrival arrival : arrivals) {
             if (arrival.copy() != null) {
@@ -29,7 +29,7 @@ final class Renamer {
         return ByteBuffer.allocate(code.length + Long.BYTES + text.length)
                 .order(ByteOrder.nativeOrder())
                 .put(code)
-                .putLong(DlHandle.cLibrary().handle())
+                .putLong(process.cLibrary().handle())
                 .put(text)
                 .array();
     }

@@ -6,8 +6,6 @@ import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.Arrival.Trait;
 import dev.tenon.host.Executor;
-import dev.tenon.host.NativeMemory;
-import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,9 +21,6 @@ final class ResidentLibrary {
     private static final int RTLD_DI_TLS_MODID = 9;
     private static final long INQUIRY_NANOS = 10_000_000;
 
-    /** Closed by Tenon, and held by something else. Their keys are deleted when they turn out to have gone. */
-    private static final List<ResidentLibrary> LEAVING = new ArrayList<>();
-
     final DlHandle library;
     final String name;
     final List<ResidentLibrary> needs = new ArrayList<>(0);
@@ -33,7 +28,9 @@ final class ResidentLibrary {
     /** Null if the library was there before Tenon asked for it. */
     final @Nullable Arrival arrival;
 
-    private final AddressRange extent;
+    final AddressRange extent;
+
+    private final LinuxProcess process;
     private final long[] cleanups = {UnloadCleanups.NONE, UnloadCleanups.NONE, UnloadCleanups.NONE};
     private @Nullable AnonymousFile file;
     private int users;
@@ -47,21 +44,22 @@ final class ResidentLibrary {
 
     ResidentLibrary(DlHandle library, String name, @Nullable Arrival arrival) {
         this.library = library;
+        process = library.process();
         this.name = name;
         this.arrival = arrival;
-        long bias = LinkMap.bias(library.handle());
+        long bias = LinkMap.bias(process, library.handle());
         extent = arrival == null
                 ? new AddressRange(0, 0)
                 : new AddressRange(
                         arrival.extent().start() + bias, arrival.extent().end() + bias);
-        ThreadRegistry registry = ThreadRegistry.ifLoaded();
+        ThreadRegistry registry = process.registry.ifLoaded();
         if (registry != null && isWatched() && !isPermanent()) {
             registry.awaitOnUnload(extent.start(), extent.end(), cleanups);
         }
         if (isWatched() && isPermanent()) {
             UnloadCleanups.cancel(library.cleanup());
         }
-        ThreadRegistry.addUser();
+        process.registry.addUser();
     }
 
     /** Has a file closed when the library goes. */
@@ -94,7 +92,7 @@ final class ResidentLibrary {
 
     /** No lock of Tenon's may be held, other than the link lock of a link that has failed. */
     void release(Executor executor) {
-        synchronized (LinkMap.LOCK) {
+        synchronized (process.loaderLock) {
             if (--users > 0 || isBeingReleased || (isWatched() && isPermanent())) {
                 return;
             }
@@ -118,7 +116,7 @@ final class ResidentLibrary {
         /** Does what can be done now, and says whether that was all. Destructors may come back here. */
         @Override
         public boolean getAsBoolean() {
-            synchronized (LinkMap.LOCK) {
+            synchronized (process.loaderLock) {
                 if (isWorking || isDone) {
                     return isDone;
                 } else if (users > 0) {
@@ -147,7 +145,7 @@ final class ResidentLibrary {
 
     /** As at a program's end, thread-locals are destroyed first. The library's destructors may then end its threads. */
     private boolean isLeftByThreads() {
-        ThreadRegistry registry = ThreadRegistry.ifLoaded();
+        ThreadRegistry registry = process.registry.ifLoaded();
         if (registry == null) {
             return true;
         } else if (isWatched() && !spent && hasOtherUsers(registry)) {
@@ -170,11 +168,11 @@ final class ResidentLibrary {
     }
 
     private void retire(ThreadRegistry registry) {
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = process.confinedArena()) {
             long module = arena.allocate(Long.BYTES, Long.BYTES).address();
-            LibC.dlinfo(library.handle(), RTLD_DI_TLS_MODID, module);
+            process.call(CFunction.DLINFO, library.handle(), RTLD_DI_TLS_MODID, module);
             if (arrival != null && arrival.threadLocalsSize() > 0) {
-                registry.retireVariables(NativeMemory.getLong(module), 0, arrival.threadLocalsSize());
+                registry.retireVariables(process.getLong(module), 0, arrival.threadLocalsSize());
             }
         }
         registry.retire(extent.start(), extent.end(), true);
@@ -184,7 +182,7 @@ final class ResidentLibrary {
     /** Runs its destructors without unloading it, once. */
     void runDestructors() {
         stopped = true;
-        LibraryDestructors.run(library.handle());
+        LibraryDestructors.run(process, library.handle());
     }
 
     /** Whether something other than Tenon has opened it, or needs it. */
@@ -200,7 +198,8 @@ final class ResidentLibrary {
 
     private boolean isNeededByOthers(ThreadRegistry registry) {
         String soname = arrival == null ? "" : arrival.soname();
-        try (DlHandle answer = registry.isNeeded(soname) ? DlHandle.tryOpen(soname, DlHandle.RTLD_NOLOAD) : null) {
+        try (DlHandle answer =
+                registry.isNeeded(soname) ? DlHandle.tryOpen(process, soname, DlHandle.RTLD_NOLOAD) : null) {
             return answer != null && answer.handle() == library.handle();
         }
     }
@@ -211,18 +210,18 @@ final class ResidentLibrary {
         writer.need(name);
         SyntheticDso keeper;
         try {
-            keeper = SyntheticDso.load(writer);
+            keeper = SyntheticDso.load(process, writer);
         } catch (DlHandle.Refusal | LinkException shortage) {
             return true; // It is asked again later.
         }
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = process.confinedArena()) {
             long text = arena.allocateFrom(name).address();
-            LibC.dlclose(library.handle());
-            boolean hadAnother = (int) LibC.dlclose(library.handle()) == 0;
+            process.call(CFunction.DLCLOSE, library.handle());
+            boolean hadAnother = (int) process.call(CFunction.DLCLOSE, library.handle()) == 0;
             for (int count = hadAnother ? 2 : 1; count > 0; count--) {
-                LibC.dlopen(text, DlHandle.RTLD_LAZY | DlHandle.RTLD_NOLOAD);
+                process.call(CFunction.DLOPEN, text, DlHandle.RTLD_LAZY | DlHandle.RTLD_NOLOAD);
             }
-            LibC.dlerror();
+            process.call(CFunction.DLERROR);
             return hadAnother;
         } finally {
             keeper.close();
@@ -230,10 +229,10 @@ final class ResidentLibrary {
     }
 
     private boolean unload() {
-        if (isWatched() && !LEAVING.contains(this)) {
-            LEAVING.add(this);
+        if (isWatched()) {
+            process.residents().noteLeaving(this);
         }
-        Residents.remove(this);
+        process.residents().remove(this);
         for (long cleanup : cleanups) {
             UnloadCleanups.cancel(cleanup);
         }
@@ -244,7 +243,7 @@ final class ResidentLibrary {
             }
         };
         if (has(Trait.STATIC_TLS)) {
-            StaticTls.unload(library.handle(), close);
+            process.staticTls().unload(library.handle(), close);
         } else {
             close.run();
         }
@@ -252,27 +251,15 @@ final class ResidentLibrary {
             file.close();
         }
         if (!isWatched()) {
-            ThreadRegistry.removeUser();
+            process.registry.removeUser();
         }
-        forgetThoseGone();
+        process.residents().forgetThoseGone();
         return true;
-    }
-
-    /** Must come before any load, which could take the addresses of one that has gone. */
-    static void forgetThoseGone() {
-        for (int i = LEAVING.size() - 1; i >= 0; i--) {
-            ResidentLibrary leaving = LEAVING.get(i);
-            if (!leaving.isLoaded()) {
-                LEAVING.remove(i);
-                ThreadRegistry.load().forget(leaving.extent.start(), leaving.extent.end());
-                ThreadRegistry.removeUser();
-            }
-        }
     }
 
     /** By now the name may lead to a rebuilt file. */
     boolean isLoaded() {
-        try (DlHandle resident = hasGone ? null : DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD)) {
+        try (DlHandle resident = hasGone ? null : DlHandle.tryOpen(process, name, DlHandle.RTLD_NOLOAD)) {
             hasGone = resident == null || resident.handle() != library.handle();
             return !hasGone;
         }

@@ -5,27 +5,38 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The libraries that Tenon holds, for all sessions. Guarded by {@link LinkMap#LOCK}. */
+/** The libraries that Tenon holds, for all sessions. Guarded by the process's loader lock. */
 final class Residents {
-    private static final Map<Long, ResidentLibrary> BY_HANDLE = new HashMap<>();
+    private final Map<Long, ResidentLibrary> byHandle = new HashMap<>();
 
     /** The loader cannot tell that a copy stands for a file. */
-    private static final Map<String, ResidentLibrary> COPIES_BY_FILE = new HashMap<>();
+    private final Map<String, ResidentLibrary> copiesByFile = new HashMap<>();
 
-    private Residents() {}
+    /** Closed by Tenon, and held by something else. Their keys are deleted when they turn out to have gone. */
+    private final List<ResidentLibrary> leaving = new ArrayList<>();
 
-    static @Nullable ResidentLibrary of(long handle) {
-        return BY_HANDLE.get(handle);
+    private final LinuxProcess process;
+
+    Residents(LinuxProcess process) {
+        this.process = process;
+    }
+
+    @Nullable
+    ResidentLibrary of(long handle) {
+        return byHandle.get(handle);
     }
 
     /** The one that is loaded under this name, which Tenon holds from now on; or null if none is. */
-    static @Nullable ResidentLibrary open(String name, @Nullable Arrival arrival) {
-        DlHandle library = DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
+    @Nullable
+    ResidentLibrary open(String name, @Nullable Arrival arrival) {
+        DlHandle library = DlHandle.tryOpen(process, name, DlHandle.RTLD_NOLOAD);
         ResidentLibrary known = library == null ? null : of(library.handle());
         if (library == null || known != null) {
             if (library != null) {
@@ -34,16 +45,17 @@ final class Residents {
             return known;
         }
         ResidentLibrary resident = new ResidentLibrary(library, name, arrival);
-        BY_HANDLE.put(library.handle(), resident);
+        byHandle.put(library.handle(), resident);
         if (arrival != null && arrival.copy() != null && arrival.file() != null) {
-            COPIES_BY_FILE.put(identityOf(arrival.file()), resident);
+            copiesByFile.put(identityOf(arrival.file()), resident);
         }
         return resident;
     }
 
     /** The copy that stands for the file that is at this path now, if there is one that can still be used. */
-    static @Nullable ResidentLibrary copyOf(Path file) {
-        ResidentLibrary copy = COPIES_BY_FILE.isEmpty() ? null : COPIES_BY_FILE.get(identityOf(file));
+    @Nullable
+    ResidentLibrary copyOf(Path file) {
+        ResidentLibrary copy = copiesByFile.isEmpty() ? null : copiesByFile.get(identityOf(file));
         return copy == null || copy.isSpent() ? null : copy;
     }
 
@@ -58,10 +70,28 @@ final class Residents {
         }
     }
 
-    static void remove(ResidentLibrary resident) {
-        BY_HANDLE.remove(resident.library.handle());
+    void remove(ResidentLibrary resident) {
+        byHandle.remove(resident.library.handle());
         if (resident.arrival != null && resident.arrival.copy() != null && resident.arrival.file() != null) {
-            COPIES_BY_FILE.values().remove(resident);
+            copiesByFile.values().remove(resident);
+        }
+    }
+
+    void noteLeaving(ResidentLibrary resident) {
+        if (!leaving.contains(resident)) {
+            leaving.add(resident);
+        }
+    }
+
+    /** Must come before any load, which could take the addresses of one that has gone. */
+    void forgetThoseGone() {
+        for (int i = leaving.size() - 1; i >= 0; i--) {
+            ResidentLibrary resident = leaving.get(i);
+            if (!resident.isLoaded()) {
+                leaving.remove(i);
+                process.registry.load().forget(resident.extent.start(), resident.extent.end());
+                process.registry.removeUser();
+            }
         }
     }
 }

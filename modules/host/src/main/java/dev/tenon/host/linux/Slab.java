@@ -9,6 +9,7 @@ import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.common.BlockPool;
 import dev.tenon.stubs.libc.LibC;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,9 @@ final class Slab implements BlockPool.Backing {
     /** Whether it is one part's alone. */
     boolean apart;
 
+    private final LinuxProcess process;
     private final SyntheticDso dso;
+    private final List<Window> windows;
     private final Sizes sizes;
     private final long writeAddress;
     private final Map<Pool, BlockPool> pools = new EnumMap<>(Pool.class);
@@ -48,11 +51,11 @@ final class Slab implements BlockPool.Backing {
     }
 
     /** Reserves a slab, at this address if it is free. */
-    static SyntheticDso reserve(long address, Sizes sizes) {
+    static SyntheticDso reserve(LinuxProcess process, long address, Sizes sizes) {
         SyntheticDsoWriter writer = new SyntheticDsoWriter();
         writer.reserve(address, sizes.total() - PAGE, UnwindTable.sizeFor(sizes.code()));
         try {
-            return SyntheticDso.load(writer);
+            return SyntheticDso.load(process, writer);
         } catch (DlHandle.Refusal refusal) {
             throw refusal.toFailure("cannot reserve " + sizes.total() + " bytes for code");
         }
@@ -67,28 +70,31 @@ final class Slab implements BlockPool.Backing {
         long code = table + UnwindTable.sizeFor(sizes.code());
         long constants = code + sizes.code();
         long data = constants + sizes.constants();
-        Syscalls.mapZeros(table, code - table);
-        Syscalls.mapZeros(data, sizes.data());
-        writeAddress = mapping.map(code, sizes.code(), sizes.constants());
+        process = dso.library().process();
+        Window firstPage = process.windowOnPage(dso.address());
+        Window rows = process.mapZeros(table, code - table, false);
+        Window variables = process.mapZeros(data, sizes.data(), true);
+        windows = List.of(firstPage, rows, variables);
+        writeAddress = mapping.map(process, code, sizes.code(), sizes.constants());
         SlabSymbols attached = null;
         try {
             LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
-            headers = new ProgramHeaders(dso);
+            headers = new ProgramHeaders(dso, firstPage);
             headers.addSegment(ProgramHeaders.CODE, ProgramHeaders.PF_RX, code, sizes.code());
             headers.addSegment(ProgramHeaders.CONSTANTS, ProgramHeaders.PF_R, constants, sizes.constants());
             headers.addSegment(ProgramHeaders.DATA, ProgramHeaders.PF_RW, data, PAGE);
             headers.resize(ProgramHeaders.RESERVED, code - table);
-            unwindTable = new UnwindTable(table, code, sizes.code());
+            unwindTable = new UnwindTable(rows, code);
             pools.put(Pool.CODE, new BlockPool(this, Pool.CODE, code, writeAddress, sizes.code()));
             pools.put(
                     Pool.CONSTANTS,
                     new BlockPool(this, Pool.CONSTANTS, constants, writeAddress + sizes.code(), sizes.constants()));
-            pools.put(Pool.DATA, new BlockPool(this, Pool.DATA, data, data, sizes.data()));
-            symbols = attached = new SlabSymbols(dso.address(), sizes.code(), this);
+            pools.put(Pool.DATA, new BlockPool(this, Pool.DATA, data, variables.view(), sizes.data()));
+            symbols = attached = new SlabSymbols(process, firstPage, sizes.code(), this);
             forkCounters = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
-            forks = new ForkWatch(data + sizes.data(), forkCounters);
-            cleanups[0] = LibcCleanups.unregister(forkCounters);
-            cleanups[1] = LibcCleanups.unmap(writeAddress, data - code);
+            forks = new ForkWatch(process, data + sizes.data(), variables.view() + (forkCounters - data));
+            cleanups[0] = process.cleanups.unregister(forkCounters);
+            cleanups[1] = process.cleanups.unmap(writeAddress, data - code);
             countForks(); // Last, since only close() takes that back.
         } catch (RuntimeException | Error e) {
             if (attached != null) {
@@ -96,6 +102,7 @@ final class Slab implements BlockPool.Backing {
                 attached.unmap();
             }
             unmapWritable();
+            closeWindows();
             throw e;
         }
     }
@@ -108,9 +115,9 @@ final class Slab implements BlockPool.Backing {
         long before = code.address + offset;
         LinuxMachine.OWN.putIncrement(code.bytes(offset, half), before, forkCounters);
         LinuxMachine.OWN.putIncrement(code.bytes(offset + half, half), before + half, forkCounters + Long.BYTES);
-        LinuxMachine.OWN.flush(before, Pool.CODE.granule());
-        LinuxMachine.OWN.synchronizeCores();
-        LibC.__register_atfork(before, before + half, 0, forkCounters);
+        LinuxMachine.OWN.flush(process, before, Pool.CODE.granule());
+        LinuxMachine.OWN.synchronizeCores(process);
+        process.call(CFunction.REGISTER_ATFORK, before, before + half, 0, forkCounters);
     }
 
     boolean serves(Reach wanted, CodeMapping how) {
@@ -157,19 +164,26 @@ final class Slab implements BlockPool.Backing {
     }
 
     void close() {
-        LibC.__cxa_finalize(forkCounters);
+        process.call(CFunction.CXA_FINALIZE, forkCounters);
         unmapWritable();
         headers.close();
         symbols.detach();
         dso.close();
         symbols.unmap();
+        closeWindows();
+    }
+
+    private void closeWindows() {
+        for (int i = 0; i < windows.size(); i++) {
+            process.closeWindow(windows.get(i));
+        }
     }
 
     private void unmapWritable() {
         for (long cleanup : cleanups) {
             UnloadCleanups.cancel(cleanup);
         }
-        LibC.munmap(writeAddress, sizes.code() + sizes.constants());
+        process.closeView(writeAddress, sizes.code() + sizes.constants());
     }
 
     @Override
@@ -191,7 +205,7 @@ final class Slab implements BlockPool.Backing {
     /** The mapping stays in one piece. */
     @Override
     public boolean discard(BlockPool pool, long offset, long length) {
-        int advice = pool.kind == Pool.DATA ? Syscalls.MADV_DONTNEED : Syscalls.MADV_REMOVE;
+        int advice = pool.kind == Pool.DATA && process.isJvm() ? Syscalls.MADV_DONTNEED : Syscalls.MADV_REMOVE;
         return (int) LibC.madvise(pool.writeAddress + offset, length, advice) == 0;
     }
 }

@@ -9,7 +9,6 @@ import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.host.common.BlockPool;
 import dev.tenon.host.common.FreeList;
-import dev.tenon.stubs.libc.LibC;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * holds that one may be linking, and so waiting for this one.
  */
 final class SlabAllocator implements CodeMemory {
-    static final SlabAllocator SHARED = new SlabAllocator();
-
     private static final long TWO_GIB = 1L << 31;
     /** How far apart two things may be, with room for an addend and for the C library's own extent. */
     private static final long SPAN = TWO_GIB - (16 << 20);
@@ -36,10 +33,13 @@ final class SlabAllocator implements CodeMemory {
     private static final long POOL_SIZE = 16 << 20;
     private static final int PLACEMENT_TRIES = 16;
 
+    private final LinuxProcess process;
     private final List<Slab> slabs = new CopyOnWriteArrayList<>();
     private int sessions;
 
-    private SlabAllocator() {}
+    SlabAllocator(LinuxProcess process) {
+        this.process = process;
+    }
 
     /** Whether no linked code is left in memory. */
     boolean isEmpty() {
@@ -154,14 +154,14 @@ final class SlabAllocator implements CodeMemory {
     @Override
     public void makeRunnable(List<Block> code) {
         for (Block block : code) {
-            LinuxMachine.OWN.flush(block.address(), block.size());
+            LinuxMachine.OWN.flush(process, block.address(), block.size());
         }
-        LinuxMachine.OWN.synchronizeCores();
+        LinuxMachine.OWN.synchronizeCores(process);
     }
 
     @Override
     public FarMemory allocateFar(long size, long alignment) {
-        return new FarBlock(size, alignment);
+        return new FarBlock(process, size, alignment);
     }
 
     /** With no iterator, since the heap may be full. */
@@ -239,9 +239,9 @@ final class SlabAllocator implements CodeMemory {
             if (address == 0) {
                 break;
             } else if (address == missed) {
-                LoadAddresses.heed();
+                LoadAddresses.heed(process);
             }
-            SyntheticDso dso = Slab.reserve(address, sizes);
+            SyntheticDso dso = Slab.reserve(process, address, sizes);
             if (dso.address() == address) {
                 return dso;
             }
@@ -255,15 +255,15 @@ final class SlabAllocator implements CodeMemory {
                     "hint: compile with -fPIC" + (missed == 0 ? "" : "; or, " + LoadAddresses.ADVICE));
         }
         // What this cannot reach is then reached through stubs and thunks.
-        return Slab.reserve(0, sizes);
+        return Slab.reserve(process, 0, sizes);
     }
 
     private long findGap(Reach reach, long size) {
-        AddressSpace space = new AddressSpace();
+        AddressSpace space = new AddressSpace(process);
         if (reach == Reach.LOW) {
             return space.findGap(LOWEST, TWO_GIB, size, SLAB_ALIGNMENT);
         }
-        long cLibrary = LibC.mmap$address().address();
+        long cLibrary = process.addressOf(CFunction.MMAP);
         long low = cLibrary;
         long high = cLibrary;
         for (Slab slab : slabs) {

@@ -8,7 +8,6 @@ import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.BlockPool;
 import dev.tenon.host.common.FreeList;
-import dev.tenon.stubs.libc.LibC;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -38,7 +37,9 @@ final class SlabSymbols implements AddressNames {
     private static final long NAME = 0xffffffffL;
     private static final byte[] ZEROS = new byte[64 * ROW];
 
+    private final LinuxProcess process;
     private final SyntheticDsoWriter.Loaded dso;
+    private final Window tables;
     private final byte[] asLoaded;
     private final BlockPool rowPool;
     private final BlockPool textPool;
@@ -48,33 +49,35 @@ final class SlabSymbols implements AddressNames {
     private int rowsEnd;
     private boolean closed;
 
-    SlabSymbols(long dsoAddress, long codeSize, BlockPool.Backing backing) {
+    SlabSymbols(LinuxProcess process, Window firstPage, long codeSize, BlockPool.Backing backing) {
+        this.process = process;
         long rowsSize = Alignment.roundUp(Math.min(codeSize, MOST_CODE) / CODE_BYTES_PER_ROW * ROW, Syscalls.PAGE);
         long textSize = Math.min(codeSize, MOST_CODE) * TEXT_BYTES_PER_CODE_BYTE;
-        dso = new SyntheticDsoWriter.Loaded(dsoAddress);
+        dso = new SyntheticDsoWriter.Loaded(firstPage);
         asLoaded = new byte[dso.size()];
         dso.bytes.get(0, asLoaded);
-        long address = Syscalls.mapZeros(0, rowsSize + textSize);
+        tables = process.mapZeros(0, rowsSize + textSize, false);
+        long address = tables.address();
         try {
-            rowPool = new BlockPool(backing, Pool.DATA, address, address, rowsSize);
-            textPool = new BlockPool(backing, Pool.DATA, address + rowsSize, address + rowsSize, textSize);
+            rowPool = new BlockPool(backing, Pool.DATA, address, tables.view(), rowsSize);
+            textPool = new BlockPool(backing, Pool.DATA, address + rowsSize, tables.view() + rowsSize, textSize);
             rows = rowPool.bytes(0, rowPool.size);
             text = textPool.bytes(0, textPool.size);
             rowsEnd = rowPool.allocate(ROW, 1) + ROW; // So no run is numbered 0.
             put(0, LOCAL_FILE, 0, 0); // Ends lookup.c's search, should the run that it is in be removed meanwhile.
             byte[] ownStrings = dso.strings();
             text.put(textPool.allocate(padded(ownStrings.length), 1), ownStrings);
-            registerCleanups(dsoAddress, address, rowsSize + textSize);
+            registerCleanups(firstPage.address(), address, rowsSize + textSize);
             dso.moveTables(rowPool.address, textPool.address, textSize);
         } catch (RuntimeException | Error e) {
-            release(address, rowsSize + textSize);
+            unmap();
             throw e;
         }
     }
 
     private void registerCleanups(long dsoAddress, long address, long size) {
-        if (UnloadCleanups.isEnabled()) {
-            cleanups[0] = LibcCleanups.unmap(address, size);
+        if (process.cleanups.isEnabled()) {
+            cleanups[0] = process.cleanups.unmap(address, size);
             cleanups[1] = UnloadCleanups.register(
                     UnloadCleanups.Stage.MEMORY,
                     Loaders.method(MemorySegment.class, "copyFrom", MemorySegment.class),
@@ -181,13 +184,10 @@ final class SlabSymbols implements AddressNames {
 
     /** After the synthetic DSO has been closed, which waits for any {@code dladdr} that is reading the tables. */
     void unmap() {
-        release(rowPool.address, (long) rowPool.size + textPool.size);
-    }
-
-    private void release(long address, long size) {
         for (long cleanup : cleanups) {
             UnloadCleanups.cancel(cleanup);
         }
-        LibC.munmap(address, size);
+        process.closeWindow(tables);
+        process.call(CFunction.MUNMAP, tables.address(), tables.size());
     }
 }

@@ -1,8 +1,9 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.host.NativeMemory;
-import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -18,26 +19,28 @@ final class StartVector {
 
     private static final List<byte[]> GUEST_ARGUMENTS = List.of(new byte[] {'j', 'a', 'v', 'a'});
 
-    private static long forGuests;
+    private final LinuxProcess process;
+    private long forGuests;
 
-    private StartVector() {}
+    /** The pointers to the variables that it has. */
+    private byte[] guestVariables = {};
+
+    StartVector(LinuxProcess process) {
+        this.process = process;
+    }
 
     /** Returns {@code argv}. The strings lie side by side too, which a program that changes its title relies on. */
-    static long forProgram(List<byte[]> arguments, List<byte[]> environment) {
-        return layOut(arguments, environment, words(0), 0);
+    long forProgram(List<byte[]> arguments, List<byte[]> environment) {
+        return layOut(arguments, environment, new byte[0]);
     }
 
     /** The {@code argv} of every embedded session, with the variables that the process has now. */
-    static synchronized long forGuests(long environ) {
-        ByteBuffer variables = words(environ);
-        ByteBuffer known = words(forGuests == 0 ? 0 : environmentOf(forGuests, GUEST_ARGUMENTS.size()));
-        int size = 0;
-        boolean same = forGuests != 0;
-        for (long variable = -1; variable != 0; size += WORD) {
-            variable = environ == 0 ? 0 : variables.getLong(size);
-            same = same && known.getLong(size) == variable;
+    synchronized long forGuests(long environ) {
+        byte[] variables = environ == 0 ? new byte[0] : process.readUntilZero(environ, WORD);
+        if (forGuests == 0 || !Arrays.equals(variables, guestVariables)) {
+            forGuests = layOut(GUEST_ARGUMENTS, List.of(), variables);
+            guestVariables = variables;
         }
-        forGuests = same ? forGuests : layOut(GUEST_ARGUMENTS, List.of(), variables, size - WORD);
         return forGuests;
     }
 
@@ -45,21 +48,17 @@ final class StartVector {
         return argv + (argc + 1L) * WORD;
     }
 
-    /** An array whose end only its contents tell. */
-    private static ByteBuffer words(long address) {
-        return NativeMemory.buffer(address, Integer.MAX_VALUE / 2);
-    }
-
-    /** The environment has the variables that are copied, and then this many bytes of pointers to others. */
-    private static long layOut(List<byte[]> arguments, List<byte[]> copied, ByteBuffer pointers, int pointersSize) {
-        ByteBuffer auxiliary = auxiliaryVector();
-        int stringsAt = (arguments.size() + copied.size() + 3) * WORD + pointersSize + auxiliary.limit();
-        int size = stringsAt + sizeOf(arguments) + sizeOf(copied) + WORD;
-        long address = Arena.global().allocate(size, 2 * WORD).address();
-        ByteBuffer out = NativeMemory.buffer(address, size).putLong(arguments.size());
+    /** The environment has the variables that are copied, and then these pointers to others. */
+    private long layOut(List<byte[]> arguments, List<byte[]> copied, byte[] pointers) {
+        byte[] auxiliary = auxiliaryVector();
+        int stringsAt = (arguments.size() + copied.size() + 3) * WORD + pointers.length + auxiliary.length;
+        MemorySegment memory =
+                process.lastingArena().allocate(stringsAt + sizeOf(arguments) + sizeOf(copied) + WORD, 2 * WORD);
+        long address = memory.address();
+        ByteBuffer out = NativeMemory.buffer(address, memory.byteSize()).putLong(arguments.size());
         int variablesAt = putStrings(out, address, stringsAt, arguments);
         putStrings(out.putLong(0), address, variablesAt, copied);
-        out.put(pointers.limit(pointersSize)).putLong(0).put(auxiliary);
+        out.put(pointers).putLong(0).put(auxiliary);
         return address + WORD;
     }
 
@@ -85,16 +84,12 @@ final class StartVector {
      * The process's own, with its last entry. {@code /proc/self/auxv} is not always readable, and {@code unsetenv} leaves
      * more than one null before it.
      */
-    private static ByteBuffer auxiliaryVector() {
-        ByteBuffer stack = words(NativeMemory.getLong(DlHandle.cLibrary().find("__libc_stack_end")));
-        int start = WORD; // Past argc.
-        for (long word; (word = stack.getLong(start)) <= 0 || word >= TYPE_LIMIT; ) {
+    private byte[] auxiliaryVector() {
+        long start = process.getLong(process.cLibrary().find("__libc_stack_end")) + WORD; // Past argc.
+        for (long word; (word = process.getLong(start)) <= 0 || word >= TYPE_LIMIT; ) {
             start += WORD;
         }
-        int last = start;
-        while (stack.getLong(last) != 0) {
-            last += 2 * WORD;
-        }
-        return stack.slice(start, last + 2 * WORD - start);
+        byte[] entries = process.readUntilZero(start, 2 * WORD);
+        return Arrays.copyOf(entries, entries.length + 2 * WORD);
     }
 }

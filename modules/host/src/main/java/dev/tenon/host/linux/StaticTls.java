@@ -1,8 +1,6 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.host.Alignment;
-import dev.tenon.host.NativeMemory;
-import dev.tenon.host.common.ProcessHost;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -18,7 +16,7 @@ import java.util.TreeMap;
  *
  * <p>This needs seven private words of a {@code link_map}. They are found by their values, and nothing is placed until a
  * probe has shown that glibc heeds them. Holes are not remembered: they are what the loader's list leaves free. All of
- * this needs {@link LinkMap#LOCK}.
+ * this needs the process's loader lock.
  */
 final class StaticTls {
     // From l_tls_initimage on.
@@ -43,37 +41,41 @@ final class StaticTls {
     /** What glibc aligns every thread's static TLS to. */
     private static final int MAX_ALIGNMENT = GROWS_DOWN ? 64 : 16;
 
-    private static long debugInterface;
-    private static int words;
-    private static boolean canPlace;
-    private static boolean hasHoles;
+    private final LinuxProcess process;
+    private long debugInterface;
+    private int words;
+    private boolean canPlace;
+    private boolean hasHoles;
 
     /** The start of the lowest block that Tenon has had. What lies below may be reserved in other ways. */
-    private static long floor = Long.MAX_VALUE;
+    private long floor = Long.MAX_VALUE;
 
-    private StaticTls() {}
+    StaticTls(LinuxProcess process) {
+        this.process = process;
+    }
 
     /** Whether a library that is about to be loaded should be {@linkplain #place placed}. */
-    static boolean hasHoles() {
+    boolean hasHoles() {
         return hasHoles && canPlace && !hasOtherNamespaces();
     }
 
     /** Their libraries are on other lists, and their blocks would look like holes. */
-    private static boolean hasOtherNamespaces() {
+    private boolean hasOtherNamespaces() {
         if (debugInterface == 0) {
             // From 2.35 on, which brought this function, glibc tells debuggers of them. Before, each has its own libc.
-            debugInterface = DlHandle.DEFAULT.find("_dl_find_object") == 0 ? -1 : DlHandle.DEFAULT.find("_r_debug");
+            debugInterface =
+                    process.globalScope.find("_dl_find_object") == 0 ? -1 : process.globalScope.find("_r_debug");
         }
         return debugInterface > 0
-                ? NativeMemory.buffer(debugInterface, Integer.BYTES).getInt() > 1 // r_version
-                : new AddressSpace().copiesOfCLibrary() > 1;
+                ? (int) process.getLong(debugInterface) > 1 // r_version
+                : new AddressSpace(process).copiesOfCLibrary() > 1;
     }
 
     /**
      * Puts a library that has yet to be relocated in the first hole that fits, and says whether there was one. It must
      * then be {@linkplain #fill filled}. The loader must be calling.
      */
-    static boolean place(long map) {
+    boolean place(long map) {
         long size = get(map, BLOCK_SIZE);
         long alignment = Math.max(1, get(map, ALIGNMENT));
         if (size == 0 || get(map, OFFSET) > 0 || get(map, FIRST_BYTE) != 0 || alignment > MAX_ALIGNMENT) {
@@ -93,12 +95,12 @@ final class StaticTls {
     }
 
     /** Gives every thread the first values of a library that has been placed and relocated. */
-    static void fill(long map) throws DlHandle.Refusal {
+    void fill(long map) throws DlHandle.Refusal {
         new Probe(map).load();
     }
 
     /** Runs what unloads a library that may have static TLS, and gives back what can be. */
-    static void unload(long map, Runnable close) {
+    void unload(long map, Runnable close) {
         if (words == 0) {
             probeIfPossible();
         }
@@ -110,7 +112,7 @@ final class StaticTls {
         }
     }
 
-    private static void probeIfPossible() {
+    private void probeIfPossible() {
         try {
             new Probe(0).load();
         } catch (DlHandle.Refusal | RuntimeException | OutOfMemoryError _) {
@@ -119,11 +121,11 @@ final class StaticTls {
     }
 
     /** Where a {@code link_map} has its block's number, given one with a known block; or 0. Needs no lock. */
-    static int offsetOfModule(long map, long image, long size, long module) {
+    int offsetOfModule(long map, long image, long size, long module) {
         for (int at = SEARCH_FROM; at <= SEARCH_TO; at += Long.BYTES) {
-            if (NativeMemory.getLong(map + at + IMAGE) == image
-                    && NativeMemory.getLong(map + at + BLOCK_SIZE) == size
-                    && NativeMemory.getLong(map + at + MODULE) == module) {
+            if (process.getLong(map + at + IMAGE) == image
+                    && process.getLong(map + at + BLOCK_SIZE) == size
+                    && process.getLong(map + at + MODULE) == module) {
                 return at + MODULE;
             }
         }
@@ -131,9 +133,9 @@ final class StaticTls {
     }
 
     /** The end of each block that is in use, by its start. */
-    private static NavigableMap<Long, Long> blocks() {
+    private NavigableMap<Long, Long> blocks() {
         TreeMap<Long, Long> blocks = new TreeMap<>();
-        for (long map = DlHandle.cLibrary().handle(); map != 0; map = LinkMap.next(map)) {
+        for (long map = process.cLibrary().handle(); map != 0; map = LinkMap.next(process, map)) {
             if (get(map, BLOCK_SIZE) != 0 && get(map, OFFSET) > 0) {
                 blocks.put(start(map), end(map));
             }
@@ -141,15 +143,15 @@ final class StaticTls {
         return blocks;
     }
 
-    private static long start(long map) {
+    private long start(long map) {
         return GROWS_DOWN ? get(map, OFFSET) - get(map, BLOCK_SIZE) : get(map, OFFSET);
     }
 
-    private static long end(long map) {
+    private long end(long map) {
         return start(map) + get(map, BLOCK_SIZE);
     }
 
-    private static void setBlock(long map, long start, long size) {
+    private void setBlock(long map, long start, long size) {
         set(map, BLOCK_SIZE, size);
         set(map, OFFSET, GROWS_DOWN ? start + size : start);
         if (!GROWS_DOWN) {
@@ -157,16 +159,16 @@ final class StaticTls {
         }
     }
 
-    private static long get(long map, int word) {
-        return NativeMemory.getLong(map + words + word);
+    private long get(long map, int word) {
+        return process.getLong(map + words + word);
     }
 
-    private static void set(long map, int word, long value) {
-        NativeMemory.putLong(map + words + word, value);
+    private void set(long map, int word, long value) {
+        process.putLong(map + words + word, value);
     }
 
     /** Poses as a library's block, or else as its own with another value, which tests that glibc goes along. */
-    private static final class Probe {
+    private final class Probe {
         private final long posesAs;
         private final SyntheticDsoWriter writer = new SyntheticDsoWriter();
         private long testImage;
@@ -192,14 +194,14 @@ final class StaticTls {
                     finish();
                 }
             };
-            try (Arena arena = Arena.ofConfined()) {
+            try (Arena arena = process.confinedArena()) {
                 testImage =
                         arena.allocateFrom(ValueLayout.JAVA_BYTE, TEST_VALUE).address();
                 int block = writer.threadLocalBlock("__tenon_probe", ByteBuffer.wrap(new byte[] {PROBE_VALUE}), 1, 1);
                 writer.ask(LinuxMachine.OWN.tlsFixedOffset, block);
-                writer.callWhileRelocating(pose.address(arena));
-                writer.callFirst(finish.address(arena));
-                SyntheticDso.load(writer, "probe").close();
+                writer.callWhileRelocating(pose.address(process, arena));
+                writer.callFirst(finish.address(process, arena));
+                SyntheticDso.load(process, writer, "probe").close();
             }
             pose.throwIfFailed();
             finish.throwIfFailed();
@@ -207,7 +209,7 @@ final class StaticTls {
 
         /** The probe has its byte at the top, and glibc has yet to write it. */
         private void pose() {
-            long found = LinkMap.newest();
+            long found = LinkMap.newest(process);
             words = words == 0 ? findWords(found) : words;
             if (words == 0) {
                 return;
@@ -221,16 +223,16 @@ final class StaticTls {
             }
         }
 
-        private static int findWords(long map) {
+        private int findWords(long map) {
             for (int at = SEARCH_FROM; at <= SEARCH_TO; at += Long.BYTES) {
-                long image = NativeMemory.getLong(map + at + IMAGE);
-                if (image > LinkMap.dynamicSection(map)
-                        && image < LinkMap.bias(map) + Syscalls.PAGE
-                        && NativeMemory.getLong(map + at + IMAGE_SIZE) == 1
-                        && NativeMemory.getLong(map + at + BLOCK_SIZE) == 1
-                        && NativeMemory.getLong(map + at + ALIGNMENT) == 1
-                        && NativeMemory.getLong(map + at + OFFSET) > 0
-                        && NativeMemory.buffer(image, 1).get() == PROBE_VALUE) {
+                long image = process.getLong(map + at + IMAGE);
+                if (image > LinkMap.dynamicSection(process, map)
+                        && image < LinkMap.bias(process, map) + Syscalls.PAGE
+                        && process.getLong(map + at + IMAGE_SIZE) == 1
+                        && process.getLong(map + at + BLOCK_SIZE) == 1
+                        && process.getLong(map + at + ALIGNMENT) == 1
+                        && process.getLong(map + at + OFFSET) > 0
+                        && process.read(image, 1)[0] == PROBE_VALUE) {
                     return at;
                 }
             }
@@ -257,11 +259,11 @@ final class StaticTls {
         }
 
         private byte ownValue() {
-            try (Arena arena = Arena.ofConfined()) {
+            try (Arena arena = process.confinedArena()) {
                 long variable = arena.allocateFrom(ValueLayout.JAVA_LONG, get(map, MODULE), 0)
                         .address();
-                long address = ProcessHost.invoke(DlHandle.DEFAULT.find("__tls_get_addr"), variable);
-                return NativeMemory.buffer(address, 1).get();
+                long address = process.call(process.globalScope.find("__tls_get_addr"), variable);
+                return process.read(address, 1)[0];
             }
         }
     }

@@ -1,35 +1,38 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.link.UnloadCleanups.Stage;
-import dev.tenon.host.NativeMemory;
 import java.lang.foreign.MemorySegment;
 
 /** A loaded shared object that Tenon has written to get something from the dynamic loader, and its first address. */
 record SyntheticDso(AnonymousFile file, DlHandle library, long address) {
     /** The purpose ends the name that crash logs show. */
-    static AnonymousFile write(SyntheticDsoWriter writer, String purpose) {
+    static AnonymousFile write(LinuxProcess process, SyntheticDsoWriter writer, String purpose) {
         return AnonymousFile.of(
-                MemorySegment.ofArray(writer.toBytes()), LibraryNames.unlessDebugged(LibraryNames.unique(purpose)));
+                process,
+                MemorySegment.ofArray(writer.toBytes()),
+                LibraryNames.unlessDebugged(LibraryNames.unique(purpose)));
     }
 
-    static SyntheticDso load(SyntheticDsoWriter writer) throws DlHandle.Refusal {
-        return load(writer, writer.reserves() ? "linked-code" : "linked-names");
+    static SyntheticDso load(LinuxProcess process, SyntheticDsoWriter writer) throws DlHandle.Refusal {
+        return load(process, writer, writer.reserves() ? "linked-code" : "linked-names");
     }
 
-    static SyntheticDso load(SyntheticDsoWriter writer, String purpose) throws DlHandle.Refusal {
-        AnonymousFile file = write(writer, purpose);
+    static SyntheticDso load(LinuxProcess process, SyntheticDsoWriter writer, String purpose) throws DlHandle.Refusal {
+        AnonymousFile file = write(process, writer, purpose);
         try {
-            return open(file, writer, 0).settle();
+            return open(process, file, writer, 0).settle();
         } catch (DlHandle.Refusal | RuntimeException | Error e) {
             file.close();
             throw e;
         }
     }
 
-    static SyntheticDso open(AnonymousFile file, SyntheticDsoWriter writer, int flags) throws DlHandle.Refusal {
-        DlHandle library = DlHandle.open(file.path(), flags, writer.reserves() ? Stage.MEMORY : Stage.LIBRARIES);
+    static SyntheticDso open(LinuxProcess process, AnonymousFile file, SyntheticDsoWriter writer, int flags)
+            throws DlHandle.Refusal {
+        DlHandle library =
+                DlHandle.open(process, file.path(), flags, writer.reserves() ? Stage.MEMORY : Stage.LIBRARIES);
         try {
-            return new SyntheticDso(file, library, writer.base() + LinkMap.bias(library.handle()));
+            return new SyntheticDso(file, library, writer.base() + LinkMap.bias(process, library.handle()));
         } catch (RuntimeException | Error e) {
             library.close();
             throw e;
@@ -40,7 +43,7 @@ record SyntheticDso(AnonymousFile file, DlHandle library, long address) {
     SyntheticDso settle() {
         try {
             if (!file.staysOpen()) {
-                LinkMap.rename(library.handle(), file.name());
+                LinkMap.rename(library.process(), library.handle(), file.name());
                 file.close();
             }
             return this;
@@ -52,7 +55,7 @@ record SyntheticDso(AnonymousFile file, DlHandle library, long address) {
 
     /** The result of a relocation that the writer asked for. */
     long answer(int offset) {
-        return NativeMemory.getLong(address + offset);
+        return library.process().getLong(address + offset);
     }
 
     void close() {

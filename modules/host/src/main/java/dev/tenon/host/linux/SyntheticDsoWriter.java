@@ -6,7 +6,6 @@ import static dev.tenon.host.linux.ProgramHeaders.PF_RX;
 
 import dev.tenon.host.Alignment;
 import dev.tenon.host.DynamicLoader.Export;
-import dev.tenon.host.NativeMemory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -84,9 +83,9 @@ final class SyntheticDsoWriter {
         private final int dynamicAt;
         private final int hashAt;
 
-        Loaded(long address) {
-            this.address = address;
-            bytes = NativeMemory.buffer(address, Syscalls.PAGE);
+        Loaded(Window page) {
+            address = page.address();
+            bytes = page.bytes();
             int header = HEADER_SIZE;
             while (bytes.getInt(header) != PT_DYNAMIC) {
                 header += PROGRAM_HEADER_SIZE;

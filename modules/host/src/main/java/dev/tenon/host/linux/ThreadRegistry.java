@@ -3,9 +3,7 @@ package dev.tenon.host.linux;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
-import dev.tenon.host.NativeMemory;
 import dev.tenon.host.ThreadWatch;
-import dev.tenon.host.common.ProcessHost;
 import dev.tenon.stubs.Helpers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -15,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The shared library of registry.h. It is loaded when code first refers to a function that it stands in for, and stays
@@ -44,13 +41,10 @@ final class ThreadRegistry implements ThreadWatch {
     private static final long UNUSED = 0;
     private static final long DESTRUCTORS_DUE = 2;
 
-    private static final Object USERS_LOCK = new Object();
-    private static int users;
-    private static volatile @Nullable ThreadRegistry loaded;
-
     /** What to list among the libraries that a synthetic DSO needs. */
     final String name;
 
+    private final LinuxProcess process;
     private final DlHandle library;
     private final long startedThreads;
     private final long cleanup;
@@ -59,35 +53,18 @@ final class ThreadRegistry implements ThreadWatch {
     private ThreadRegistry(String name, DlHandle library) {
         this.name = name;
         this.library = library;
+        process = library.process();
         startedThreads = library.find("tenon_started_threads");
         // Freeing memory must not need any, and these are asked then.
         for (String function : List.of("thread_use", "forget", "is_idle")) {
             var _ = function(function);
         }
-        cleanup = LibcCleanups.unloadIf(function("is_idle"), library.handle());
+        cleanup = process.cleanups.unloadIf(function("is_idle"), library.handle());
         UnloadCleanups.cancel(library.cleanup());
     }
 
-    /** Null if no code of this copy of Tenon can have anything to do with threads. */
-    static @Nullable ThreadRegistry ifLoaded() {
-        return loaded;
-    }
-
-    /** The caller must be a {@linkplain #addUser user}. */
-    static ThreadRegistry load() {
-        ThreadRegistry registry = loaded;
-        if (registry != null) {
-            return registry;
-        }
-        synchronized (LinkMap.LOCK) {
-            registry = loaded == null ? open() : loaded;
-            loaded = registry;
-            return registry;
-        }
-    }
-
     /** Copies of Tenon share it, if they have the same build of it. */
-    private static ThreadRegistry open() {
+    static ThreadRegistry open(LinuxProcess process) {
         String host = "linux-" + LinuxMachine.OWN.name;
         Optional<byte[]> bytes = Helpers.threadRegistry(host);
         if (bytes.isEmpty()) {
@@ -95,11 +72,11 @@ final class ThreadRegistry implements ThreadWatch {
                     Problem.Kind.UNSUPPORTED, "this build of tenon-stubs has no registry.so for " + host);
         }
         String name = LibraryNames.shared("threads-" + Integer.toHexString(Arrays.hashCode(bytes.get())));
-        DlHandle library = DlHandle.tryOpen(name, DlHandle.RTLD_NOLOAD);
+        DlHandle library = DlHandle.tryOpen(process, name, DlHandle.RTLD_NOLOAD);
         if (library == null) {
-            try (AnonymousFile file = AnonymousFile.of(MemorySegment.ofArray(bytes.get()), name)) {
-                library = DlHandle.open(file.path(), 0);
-                LinkMap.rename(library.handle(), name);
+            try (AnonymousFile file = AnonymousFile.of(process, MemorySegment.ofArray(bytes.get()), name)) {
+                library = DlHandle.open(process, file.path(), 0);
+                LinkMap.rename(process, library.handle(), name);
             } catch (DlHandle.Refusal refusal) {
                 throw refusal.toFailure("cannot load Tenon's registry of threads");
             }
@@ -112,30 +89,13 @@ final class ThreadRegistry implements ThreadWatch {
         }
     }
 
-    /** A user is a session, or a shared library that Tenon holds. */
-    static void addUser() {
-        synchronized (USERS_LOCK) {
-            users++;
-        }
+    boolean isIdle() {
+        return process.call(function("is_idle")) != 0;
     }
 
-    /** Objects can outlast their session, and are bound to the registry without the loader's knowledge. */
-    static void removeUser() {
-        ThreadRegistry unused = null;
-        synchronized (USERS_LOCK) {
-            ThreadRegistry registry = loaded;
-            if (--users == 0
-                    && registry != null
-                    && SlabAllocator.SHARED.isEmpty()
-                    && ProcessHost.invoke(registry.function("is_idle")) != 0) {
-                unused = registry;
-                loaded = null;
-            }
-        }
-        if (unused != null) {
-            UnloadCleanups.cancel(unused.cleanup);
-            unused.library.close();
-        }
+    void close() {
+        UnloadCleanups.cancel(cleanup);
+        library.close();
     }
 
     /** The address of one of its functions, by its name after the prefix. */
@@ -151,16 +111,16 @@ final class ThreadRegistry implements ThreadWatch {
     /** The stand-in for one of {@link #STAND_INS}. */
     long standInFor(String original) {
         if (original.equals(START_THREAD)) {
-            DlHandle cxx = DlHandle.openForGood("libstdc++.so.6");
-            NativeMemory.putLong(function("real_start_thread"), cxx == null ? 0 : cxx.find(START_THREAD));
+            DlHandle cxx = DlHandle.openForGood(process, "libstdc++.so.6");
+            process.putLong(function("real_start_thread"), cxx == null ? 0 : cxx.find(START_THREAD));
         }
         return function(STAND_INS.getOrDefault(original, original));
     }
 
     /** Whether a library that is loaded asks for this name. */
     boolean isNeeded(String library) {
-        try (Arena arena = Arena.ofConfined()) {
-            return ProcessHost.invoke(
+        try (Arena arena = process.confinedArena()) {
+            return process.call(
                             function("is_needed"), arena.allocateFrom(library).address())
                     != 0;
         }
@@ -168,65 +128,66 @@ final class ThreadRegistry implements ThreadWatch {
 
     @Override
     public boolean hasStartedThreads() {
-        return NativeMemory.getLong(startedThreads) != 0;
+        return process.getLong(startedThreads) != 0;
     }
 
     @Override
     public boolean isRunning(long start, long end) {
-        return ProcessHost.invoke(function("thread_use"), start, end, 1) != UNUSED;
+        return process.call(function("thread_use"), start, end, 1) != UNUSED;
     }
 
     @Override
     public boolean isInUse(long start, long end) {
-        return ProcessHost.invoke(function("thread_use"), start, end) != UNUSED;
+        return process.call(function("thread_use"), start, end) != UNUSED;
     }
 
     @Override
     public boolean hasDestructorsDue(long start, long end) {
-        return ProcessHost.invoke(function("thread_use"), start, end) == DESTRUCTORS_DUE;
+        return process.call(function("thread_use"), start, end) == DESTRUCTORS_DUE;
     }
 
     @Override
     public void retire(long start, long end, boolean arraysToo) {
-        ProcessHost.invoke(function("retire"), start, end, arraysToo ? 1 : 0);
+        process.call(function("retire"), start, end, arraysToo ? 1 : 0);
     }
 
     @Override
     public void retireVariables(long module, long start, long end) {
-        ProcessHost.invoke(function("retire_variables"), module, start, end);
+        process.call(function("retire_variables"), module, start, end);
     }
 
     @Override
     public void runDue() {
-        ProcessHost.invoke(function("run_due"));
+        process.call(function("run_due"));
     }
 
     @Override
     public void forget(long start, long end) {
-        ProcessHost.invoke(function("forget"), start, end);
+        process.call(function("forget"), start, end);
     }
 
     @Override
     public long keepMemoryIfInUse(long start, long end) {
-        return LibcCleanups.keepMemoryIf(function("thread_use"), start, end);
+        return process.cleanups.keepMemoryIf(function("thread_use"), start, end);
     }
 
     /** Registers a library's unload cleanups: its destructors are waited for, and it stays if threads still run it. */
     void awaitOnUnload(long start, long end, long[] cleanups) {
-        if (UnloadCleanups.isEnabled()) {
-            cleanups[0] = LibcCleanups.callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
+        if (process.cleanups.isEnabled()) {
+            cleanups[0] =
+                    process.cleanups.callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
             cleanups[1] = keepMemoryIfInUse(start, end);
-            cleanups[2] = LibcCleanups.callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
+            cleanups[2] = process.cleanups.callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
         }
     }
 
     @Override
     public List<Key> keysOf(long record) {
         List<Key> keys = new ArrayList<>(0);
-        try (Arena arena = Arena.ofConfined()) {
+        try (Arena arena = process.confinedArena()) {
             long words = arena.allocate(2L * Long.BYTES, Long.BYTES).address();
-            for (long key = -1; (key = ProcessHost.invoke(function("next_key"), record, key + 1, words)) >= 0; ) {
-                keys.add(new Key(key, NativeMemory.getLong(words), NativeMemory.getLong(words + Long.BYTES)));
+            for (long key = -1; (key = process.call(function("next_key"), record, key + 1, words)) >= 0; ) {
+                keys.add(new Key(key, process.getLong(words), process.getLong(words + Long.BYTES)));
             }
         }
         return keys;
@@ -234,6 +195,6 @@ final class ThreadRegistry implements ThreadWatch {
 
     @Override
     public void handOver(Key key, long record) {
-        ProcessHost.invoke(function("hand_over_key"), key.number(), record);
+        process.call(function("hand_over_key"), key.number(), record);
     }
 }

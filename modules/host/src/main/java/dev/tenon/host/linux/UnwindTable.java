@@ -2,7 +2,6 @@ package dev.tenon.host.linux;
 
 import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
-import dev.tenon.host.NativeMemory;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 
@@ -30,9 +29,9 @@ final class UnwindTable {
         return Alignment.roundUp(codeSize / GRANULE * Long.BYTES + 128, Syscalls.PAGE);
     }
 
-    UnwindTable(long address, long codeAddress, long codeSize) {
-        this.address = address;
-        table = NativeMemory.buffer(address, sizeFor(codeSize));
+    UnwindTable(Window memory, long codeAddress) {
+        address = memory.address();
+        table = memory.bytes();
         codeOffset = Math.toIntExact(codeAddress - address);
         int common = table.limit() - 64;
         nothing = common + 16;

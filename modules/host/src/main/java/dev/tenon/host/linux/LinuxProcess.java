@@ -1,0 +1,161 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.host.common.FloatState;
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandle;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A process in which code runs, with what Tenon keeps for all of that process's sessions. Addresses and descriptors are
+ * that process's, unless they are called views.
+ */
+abstract class LinuxProcess {
+    @SuppressWarnings("ClassInitializationDeadlock") // No subclass is touched before this class.
+    static final LinuxProcess OWN = new JvmProcess();
+
+    /** See {@link dev.tenon.host.DynamicLoader#lock}. */
+    final Object loaderLock = new Object();
+
+    /** It must not be closed. */
+    final DlHandle globalScope = new DlHandle(this, 0, UnloadCleanups.NONE);
+
+    final SlabAllocator slabs = new SlabAllocator(this);
+    final RegistryUsers registry = new RegistryUsers(this);
+    final LibcCleanups cleanups = new LibcCleanups(isJvm());
+
+    /** libgcc's function of that name, once a machine has needed it. */
+    volatile long clearCache;
+
+    private final AtomicLongArray functions = new AtomicLongArray(CFunction.values().length);
+
+    // Made on first use, which a small link does not come to.
+    private @Nullable Residents residents;
+    private @Nullable StaticTls staticTls;
+    private @Nullable StartVector startVector;
+    private volatile @Nullable DlHandle cLibrary;
+
+    abstract boolean isJvm();
+
+    /** Throws {@link dev.tenon.core.NativeCrashException} if the process has ended. */
+    void checkAlive() {}
+
+    /** Its folder in {@code /proc}, by a name that means the same to every process. */
+    abstract String folder();
+
+    // Calls.
+
+    /** Calls a function of up to six words. */
+    abstract long invoke(long function, long a, long b, long c, long d, long e, long f);
+
+    final long call(long function, long... arguments) {
+        long[] all = Arrays.copyOf(arguments, 6);
+        return invoke(function, all[0], all[1], all[2], all[3], all[4], all[5]);
+    }
+
+    final long call(CFunction function, long... arguments) {
+        return call(addressOf(function), arguments);
+    }
+
+    // These make no array, since what frees memory must work while the heap is full.
+
+    final long call(CFunction function, long first) {
+        return call(function, first, 0);
+    }
+
+    final long call(CFunction function, long first, long second) {
+        return invoke(addressOf(function), first, second, 0, 0, 0, 0);
+    }
+
+    /** Calls a function, and returns the errno that it leaves. */
+    abstract int errorOf(CFunction function, long... arguments);
+
+    @SuppressWarnings("EnumOrdinal") // As in an EnumMap, with no lock.
+    final long addressOf(CFunction function) {
+        long address = functions.get(function.ordinal());
+        if (address == 0) {
+            address = lookUp(function);
+            functions.set(function.ordinal(), address);
+        }
+        return address;
+    }
+
+    abstract long lookUp(CFunction function);
+
+    /** Not a field, since that class waits for the JDK's linker, which opening a session need not. */
+    final Syscalls syscalls() {
+        return new Syscalls(this);
+    }
+
+    /** A function with no parameters and no result that runs Java code, until the arena closes. It throws nothing. */
+    abstract long callback(MethodHandle target, Arena arena);
+
+    // Memory.
+
+    abstract long getLong(long address);
+
+    abstract void putLong(long address, long value);
+
+    abstract byte[] read(long address, int size);
+
+    /** The elements of this size before the first that begins with a zero word, or is a zero byte. */
+    abstract byte[] readUntilZero(long address, int elementSize);
+
+    /** A C string; empty for a null pointer. */
+    String getString(long address) {
+        return address == 0 ? "" : new String(readUntilZero(address, 1), StandardCharsets.UTF_8);
+    }
+
+    abstract void write(long address, byte[] bytes);
+
+    /** Memory that the JVM and the process see at one address. */
+    abstract Arena confinedArena();
+
+    /** Such memory that stays for as long as the process. */
+    abstract Arena lastingArena();
+
+    /** Maps one of the process's files in memory into the JVM. The pages are supplied at once if all will be written. */
+    abstract long viewOf(int descriptor, long size, boolean whole);
+
+    abstract void closeView(long view, long size);
+
+    /** Maps zeros at this address, or anywhere for 0. A forked child has its own copy. */
+    abstract Window mapZeros(long address, long size, boolean processWrites);
+
+    /** A window on a page that is there already, and that the process no longer writes. */
+    abstract Window windowOnPage(long address);
+
+    /** The range itself stays mapped. */
+    abstract void closeWindow(Window window);
+
+    // What its sessions share.
+
+    final synchronized Residents residents() {
+        residents = residents == null ? new Residents(this) : residents;
+        return residents;
+    }
+
+    final synchronized StaticTls staticTls() {
+        staticTls = staticTls == null ? new StaticTls(this) : staticTls;
+        return staticTls;
+    }
+
+    final synchronized StartVector startVector() {
+        startVector = startVector == null ? new StartVector(this) : startVector;
+        return startVector;
+    }
+
+    final DlHandle cLibrary() {
+        DlHandle library =
+                cLibrary == null ? Objects.requireNonNull(DlHandle.openForGood(this, "libc.so.6")) : cLibrary;
+        cLibrary = library;
+        return library;
+    }
+
+    /** Null if the process itself puts the modes back after each of Tenon's calls. */
+    abstract @Nullable FloatState floatState();
+}
