@@ -28,6 +28,11 @@ public final class Helpers {
         return read(host + "/registry.so");
     }
 
+    /** Returns the program in {@code src/main/c/executor} for a Linux host. It is empty if it was not built. */
+    public static Optional<byte[]> executor(String host) {
+        return read(host + "/executor.so");
+    }
+
     private static Optional<byte[]> read(String resource) {
         try (InputStream bytes = Helpers.class.getResourceAsStream(resource)) {
             return bytes == null ? Optional.empty() : Optional.of(bytes.readAllBytes());

@@ -5,6 +5,7 @@ import dev.tenon.core.session.SessionBuilder;
 import dev.tenon.core.spi.LazyFailureHandler;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.core.spi.Plugin;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -81,6 +82,30 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
 
     /** A short name for this host, such as {@code linux-x86_64}, for the folder of a jar that has code for several. */
     String classifier();
+
+    /**
+     * Returns an arena whose memory Java and the session's code see at one address. Any thread may use it, and it cannot
+     * close during a call that was given its memory. It is the caller's to close, and outlasts the session and a crash.
+     * Without {@linkplain Builder#isolated isolation} it is {@link Arena#ofShared}.
+     */
+    Arena newArena();
+
+    /**
+     * Reads the UTF-8 C string at a pointer that the session's code has given, also if that is in an executor's own memory.
+     * A segment of size 0 is trusted, as it would be by a function that was given it.
+     *
+     * @throws IllegalArgumentException if the pointer is null
+     */
+    String getString(MemorySegment pointer);
+
+    /**
+     * Copies bytes between segments, either of which may be a variable or a pointer of the session's code, also in an
+     * executor's own memory. A native segment of size 0 is trusted to have that many.
+     *
+     * @throws IndexOutOfBoundsException if any other segment is smaller
+     * @throws IllegalArgumentException if a pointer is null, or the target is read-only
+     */
+    void copy(MemorySegment source, MemorySegment target, long bytes);
 
     /** The session's plugins, which are unloaded when it closes. */
     Plugins plugins();
@@ -181,6 +206,26 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
          * @throws IllegalArgumentException if there is no argument
          */
         Builder ownProcess(List<byte[]> arguments, List<byte[]> environment);
+
+        /**
+         * Whether the session's code runs in an executor: a process of its own, whose crash is a {@link
+         * NativeCrashException} and no harm to the JVM. It contains accidents, and is no security sandbox. Off by default,
+         * and available on Linux.
+         *
+         * <p>Code is called through {@link Library#bind} and the library's handles, with memory from {@link
+         * Session#newArena}. Other memory is refused as an argument. The JDK refuses to read or call the executor's addresses,
+         * with {@link WrongThreadException}; {@link Session#copy} and {@link Session#getString} read them.
+         */
+        Builder isolated(boolean enabled);
+
+        /**
+         * Ends the executor when a call has taken this long, its upcalls included. An interrupt of the calling thread does
+         * the same. There is no limit by default, and {@link #open} throws {@link IllegalStateException} for one without
+         * {@linkplain #isolated isolation}.
+         *
+         * @throws IllegalArgumentException unless the time is positive
+         */
+        Builder callTimeout(Duration timeout);
 
         /**
          * Opens a session.

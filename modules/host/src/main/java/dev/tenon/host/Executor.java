@@ -68,6 +68,21 @@ public interface Executor {
     /** A segment for a range of the process's memory, in an arena's scope. */
     MemorySegment segment(long address, long size, Arena scope);
 
+    /** A pointer that the process's code has given, as a downcall would return it. */
+    default MemorySegment pointer(long address, long size) {
+        return address <= 0
+                ? MemorySegment.ofAddress(address)
+                : segment(address, Math.min(size, Long.MAX_VALUE - address), Arena.global());
+    }
+
+    /** A range of the process's memory, or a copy of it, that Java can read. */
+    default MemorySegment contentsOf(long address, long size) {
+        return segment(address, size, Arena.global());
+    }
+
+    /** Whether the process is another than the JVM's. */
+    boolean isIsolated();
+
     /** Runs an action when the arena is closed, before those that were added earlier. */
     void onClose(Arena arena, Runnable action);
 

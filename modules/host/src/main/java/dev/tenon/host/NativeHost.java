@@ -47,6 +47,16 @@ public interface NativeHost extends Host, Target, Executor {
     }
 
     @Override
+    default boolean isIsolated() {
+        return false;
+    }
+
+    /** The number of the process in which the code runs. */
+    default long processId() {
+        return ProcessHandle.current().pid();
+    }
+
+    @Override
     default long getLong(long address) {
         return NativeMemory.getLong(address);
     }

@@ -69,7 +69,7 @@ class BindTest extends SessionFixture {
     void eachAbstractMethodCallsTheFunctionOfItsName() {
         library.add(c("kernels", KERNELS));
         Kernels kernels = library.bind(Kernels.class);
-        try (Arena arena = Arena.ofShared()) {
+        try (Arena arena = session.newArena()) {
             MemorySegment values = arena.allocateFrom(JAVA_DOUBLE, 1, 2, 3);
             kernels.scale(values, 3, 1.5);
             assertThat(values.toArray(JAVA_DOUBLE)).containsExactly(1.5, 3, 4.5);

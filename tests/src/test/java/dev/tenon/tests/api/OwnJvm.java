@@ -13,6 +13,7 @@ import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -37,6 +38,9 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
             Method test = call.getExecutable();
             List<String> options =
                     new ArrayList<>(List.of(test.getAnnotation(OwnJvm.class).value()));
+            Stream.of("tenon.isolated", "tenon.crashes")
+                    .filter(name -> System.getProperty(name) != null)
+                    .forEach(name -> options.add("-D" + name + "=" + System.getProperty(name)));
             options.add("-Dtenon.patience=" + Watchdog.SECONDS);
             Workshop shop = ((SessionFixture) context.getRequiredTestInstance()).shop;
             Outcome outcome =

@@ -8,6 +8,7 @@ import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
+import dev.tenon.tests.support.Calls;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,7 +62,8 @@ abstract class SessionFixture {
     @BeforeEach
     final void openSession(@TempDir Path folder) {
         shop = new Workshop(folder);
-        session = configure(Session.builder()).open();
+        session = configure(Session.builder().isolated(Calls.ISOLATED)).open();
+        Calls.routeThrough(session);
         upcalls = Map.of(
                 "note", Upcalls.ofText(session, notes::add, thrownInUpcalls::add),
                 "hook", Upcalls.ofInt(session, argument -> hook.applyAsInt(argument), thrownInUpcalls::add));

@@ -21,8 +21,6 @@ import java.util.function.Supplier;
 final class Upcalls {
     static final FunctionDescriptor INT_OF_INT = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
 
-    private static final int MAX_TEXT = 4096;
-
     private Upcalls() {}
 
     /** An {@code int f(int)}. */
@@ -46,8 +44,7 @@ final class Upcalls {
 
     /** A {@code void f(const char *)}. */
     static MemorySegment ofText(Session session, Consumer<String> body, Consumer<Throwable> handler) {
-        Consumer<MemorySegment> reader =
-                text -> body.accept(text.reinterpret(MAX_TEXT).getString(0));
+        Consumer<MemorySegment> reader = text -> body.accept(session.getString(text));
         FunctionDescriptor descriptor = FunctionDescriptor.ofVoid(ADDRESS);
         MethodHandle accept = bind(Consumer.class, "accept", MethodType.methodType(void.class, Object.class), reader);
         return session.upcall(accept.asType(descriptor.toMethodType()), descriptor, handler);

@@ -23,6 +23,7 @@ public final class Linkings {
     }
 
     public Linking begin(Namespace library, Request request) {
+        library.session.host.checkAlive();
         return new Linking(library, request, compiler, new Deferrals(request.goal() != Request.Goal.TRIAL));
     }
 
@@ -33,6 +34,7 @@ public final class Linkings {
 
     /** The same, with a deferral of the caller's. */
     public void linkAndStart(Namespace library, Request request, Deferral deferral) {
+        library.session.host.checkAlive();
         starter.start(new Linking(library, request, compiler, () -> deferral).link());
     }
 

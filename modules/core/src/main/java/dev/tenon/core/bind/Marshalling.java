@@ -50,15 +50,7 @@ final class Marshalling {
                         MethodHandles.collectArguments(body, position, copyOne), merged, order);
             }
         }
-        Class<?> result = call.type().returnType();
-        MethodHandle close = own("close", void.class, Arena.class);
-        MethodHandle cleanup = result == void.class
-                ? close
-                : MethodHandles.foldArguments(
-                        MethodHandles.dropArguments(MethodHandles.identity(result), 1, Arena.class), 1, close);
-        return MethodHandles.foldArguments(
-                MethodHandles.tryFinally(body, MethodHandles.dropArguments(cleanup, 0, Throwable.class)),
-                own("open", Arena.class));
+        return Handles.inArena(own("open", Arena.class, Object.class), body);
     }
 
     private static MethodHandle own(String name, Class<?> result, Class<?>... parameters) {
@@ -105,9 +97,8 @@ final class Marshalling {
         return (value & 1) != 0;
     }
 
-    @SuppressWarnings("MustBeClosedChecker") // By the handle.
-    static Arena open() {
-        return Arena.ofConfined();
+    static Arena open(Object callee) {
+        return ((Callee) callee).confinedArena();
     }
 
     static MemorySegment copy(String place, Arena arena, @Nullable String text) {
@@ -117,9 +108,5 @@ final class Marshalling {
             throw new IllegalArgumentException(place + " has a NUL character, where C would end it");
         }
         return arena.allocateFrom(text);
-    }
-
-    static void close(Arena arena) {
-        arena.close();
     }
 }

@@ -8,10 +8,12 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.core.support.Providers;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One session's host, linker and platforms. */
@@ -22,10 +24,20 @@ public final class Platforms {
     private final List<Platform> all = Providers.load(Platform.class);
     private final Map<String, List<Platform>> byFormat = new HashMap<>();
 
-    public Platforms(List<Host.Provider> providers, List<Platform> byHand) {
+    /** The duration is the timeout of an isolated session, and null for any other. */
+    public Platforms(List<Host.Provider> providers, List<Platform> byHand, @Nullable Duration isolation) {
         all.addAll(byHand);
-        host = open(providers);
+        host = isolation == null ? open(providers) : isolate(open(providers), isolation);
         nativeFormat = host.nativeFormat();
+    }
+
+    private static Host isolate(Host own, Duration timeout) {
+        try {
+            return own.isolate(TimeUnit.NANOSECONDS.convert(timeout));
+        } catch (RuntimeException | Error e) {
+            own.close();
+            throw e;
+        }
     }
 
     private static Host open(List<Host.Provider> providers) {

@@ -1,14 +1,17 @@
 package dev.tenon.core.jvm;
 
 import dev.tenon.core.lifetime.LibraryLife;
+import dev.tenon.core.link.Handles;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Loaders;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.core.symbols.Namespace;
+import java.lang.foreign.AddressLayout;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -115,7 +118,8 @@ public final class Upcalls {
             FunctionDescriptor descriptor,
             Consumer<? super Throwable> handler,
             @Nullable LibraryUpcalls owner) {
-        MethodHandle safe = SafeUpcall.wrap(target, descriptor, Objects.requireNonNull(handler));
+        MethodHandle safe =
+                SafeUpcall.wrap(checkingResult(target, descriptor), descriptor, Objects.requireNonNull(handler));
         exitHook.require(HookRegistration.Need.JVM);
         if (Loaders.isPermanent(handler.getClass())) {
             return safe;
@@ -128,6 +132,26 @@ public final class Upcalls {
             }
         }
         return Loaders.weakly(safe, descriptor);
+    }
+
+    /** An executor must not be given an address of the JVM's. */
+    private MethodHandle checkingResult(MethodHandle target, FunctionDescriptor descriptor) {
+        if (!host.isIsolated()
+                || !(descriptor.returnLayout().orElse(null) instanceof AddressLayout)
+                || target.type().returnType() != MemorySegment.class) {
+            return target;
+        }
+        MethodHandle check = Handles.ofStatic(
+                MethodHandles.lookup(), "checked", MemorySegment.class, Host.class, MemorySegment.class);
+        return MethodHandles.filterReturnValue(target, check.bindTo(host));
+    }
+
+    static MemorySegment checked(Host host, MemorySegment result) {
+        String objection = host.objectionTo(result);
+        if (objection != null) {
+            throw new IllegalArgumentException("the upcall's result " + result + " " + objection);
+        }
+        return result;
     }
 
     private static Runnable release(Reference<Set<MethodHandle>> targets, Reference<MethodHandle> target) {

@@ -40,7 +40,7 @@ final class DeferredFrees {
             @Nullable LinkUnit awaited, @Nullable Loan loan, Set<LinkUnit> reaches) {
         boolean mayCall() {
             return awaited != null
-                    ? awaited.linkedImage().isAwaited()
+                    ? Remains.isAwaited(awaited)
                     : Objects.requireNonNull(loan).isOutstanding();
         }
     }
@@ -148,7 +148,7 @@ final class DeferredFrees {
                 // That may run code, so it comes while the edges still keep what the units need.
                 stopper.finish(free, keepsMemory);
                 for (int i = 0; i < held.size(); i++) {
-                    held.get(i).linkedImage().retire();
+                    Remains.retire(held.get(i));
                 }
             }
             session.lock.lock();
@@ -229,7 +229,7 @@ final class DeferredFrees {
 
     private static void noteAwaited(List<LinkUnit> dying, boolean sharedLibraries, List<Caller> callers) {
         for (LinkUnit unit : dying) {
-            if (unit.isSharedLibrary() == sharedLibraries && unit.linkedImage().isAwaited()) {
+            if (unit.isSharedLibrary() == sharedLibraries && Remains.isAwaited(unit)) {
                 callers.add(new Caller(unit, null, Node.reachedFrom(mayRun(unit, dying))));
             }
         }
@@ -237,7 +237,7 @@ final class DeferredFrees {
 
     /** A thread often starts in a runtime's member, which has been handed a pointer to the code that it is to run. */
     private static List<LinkUnit> mayRun(LinkUnit awaited, List<LinkUnit> dying) {
-        return awaited.linkedImage().isRunByThread()
+        return Remains.isRunByThread(awaited)
                 ? dying.stream().filter(unit -> unit.library == awaited.library).toList()
                 : List.of(awaited);
     }
@@ -321,7 +321,7 @@ final class DeferredFrees {
                 Node node = Node.of(units.get(i));
                 if (node.stage != Node.Stage.FREED) {
                     node.stage = Node.Stage.FREED;
-                    node.unit.linkedImage().release();
+                    Remains.release(node.unit);
                 }
                 for (int loan = 0; loan < node.loans.size(); loan++) {
                     node.loans.get(loan).giveBack();

@@ -33,7 +33,13 @@ public final class Loan {
      * @throws LinkException if its owner has closed
      */
     public static void takeOut(LinkUnit borrower, int entry, MemorySegment address, List<Loan> loans) {
-        Owners.Entry owner = Owners.of(address);
+        String objection = address.scope().isAlive() ? borrower.library.session.host.objectionTo(address) : null;
+        if (objection != null) {
+            String name = borrower.nameOf(entry);
+            String message = "the address that was given for '" + name + "' " + objection;
+            throw new LinkException(List.of(borrower.origin().problem(Problem.Kind.UNSUPPORTED, name, message)), null);
+        }
+        Owners.Entry owner = Owners.of(borrower.library, address);
         boolean isOwn =
                 owner != null && (owner.unit == null ? owner.library == borrower.library : owner.unit == borrower);
         boolean isThere = true;

@@ -1,10 +1,12 @@
 package dev.tenon.core.lifetime;
 
+import dev.tenon.core.link.Host;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * or {@code define}, and its owner must then stay for as long as the new user does.
  */
 final class Owners {
-    private static final TreeMap<Long, Entry> BY_ADDRESS = new TreeMap<>();
+    private static final TreeMap<Long, Entry> IN_JVM = new TreeMap<>();
+
+    /** An executor's addresses are its session's alone. */
+    private static final Map<Host, TreeMap<Long, Entry>> IN_EXECUTORS = new WeakHashMap<>(0);
 
     /** One segment that was handed out. Others at the same address are chained to it. */
     static final class Entry {
@@ -39,9 +44,14 @@ final class Owners {
 
     private Owners() {}
 
+    private static TreeMap<Long, Entry> inProcessOf(Namespace library) {
+        Host host = library.session.host;
+        return host.isIsolated() ? IN_EXECUTORS.computeIfAbsent(host, _ -> new TreeMap<>()) : IN_JVM;
+    }
+
     /** Returns false if it is known already. */
     static synchronized boolean add(Entry entry) {
-        Entry first = BY_ADDRESS.get(entry.segment.address());
+        Entry first = inProcessOf(entry.library).get(entry.segment.address());
         for (Entry known = first; known != null; known = known.next) {
             if (known.unit == entry.unit
                     && known.library == entry.library
@@ -50,17 +60,17 @@ final class Owners {
             }
         }
         entry.next = first;
-        BY_ADDRESS.put(entry.segment.address(), entry);
+        inProcessOf(entry.library).put(entry.segment.address(), entry);
         return true;
     }
 
     static synchronized void remove(Entry entry) {
         Long address = entry.segment.address();
-        Entry first = BY_ADDRESS.get(address);
+        Entry first = inProcessOf(entry.library).get(address);
         if (first == entry && entry.next == null) {
-            BY_ADDRESS.remove(address);
+            inProcessOf(entry.library).remove(address);
         } else if (first == entry) {
-            BY_ADDRESS.put(address, entry.next);
+            inProcessOf(entry.library).put(address, entry.next);
         }
         for (Entry known = first; known != null; known = known.next) {
             known.next = known.next == entry ? entry.next : known.next;
@@ -68,8 +78,8 @@ final class Owners {
     }
 
     /** The owner of a segment, a slice of one, or its bare address; or null. */
-    static synchronized @Nullable Entry of(MemorySegment segment) {
-        Map.Entry<Long, Entry> below = BY_ADDRESS.floorEntry(segment.address());
+    static synchronized @Nullable Entry of(Namespace asker, MemorySegment segment) {
+        Map.Entry<Long, Entry> below = inProcessOf(asker).floorEntry(segment.address());
         Entry byAddressAlone = null;
         for (Entry known = below == null ? null : below.getValue(); known != null; known = known.next) {
             if (segment.address() - known.segment.address() < Math.max(1, known.segment.byteSize())) {

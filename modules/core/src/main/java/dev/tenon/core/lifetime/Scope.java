@@ -1,5 +1,6 @@
 package dev.tenon.core.lifetime;
 
+import dev.tenon.core.link.Host;
 import dev.tenon.core.support.Progress;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
@@ -23,9 +24,8 @@ final class Scope {
     private @Nullable Arena arena;
     private @Nullable CallGate gate;
 
-    @SuppressWarnings("MustBeClosedChecker") // See tryClose.
-    Arena arena() {
-        arena = arena == null ? Arena.ofShared() : arena;
+    Arena arena(Host host) {
+        arena = arena == null ? host.newScope() : arena;
         return arena;
     }
 

@@ -22,7 +22,8 @@ public final class Segments {
         Namespace library = owner.library;
         Scope scope = scopeOf(owner, closesApart);
         Arena callers = library.settings.arena();
-        MemorySegment segment = library.session.host.segment(address, size, callers != null ? callers : scope.arena());
+        MemorySegment segment = library.session.host.segment(
+                address, size, callers != null ? callers : scope.arena(library.session.host));
         if (!library.isRuntime) {
             scope.register(segment, owner);
         }

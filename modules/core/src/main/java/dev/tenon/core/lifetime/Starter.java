@@ -73,6 +73,7 @@ public final class Starter {
                 progress.finish(group.task);
                 if (failure != null) {
                     events.failed(group.library, units, failure);
+                    group.library.session.host.checkAlive(); // A crash in an initializer is thrown as what it is.
                     throw failure;
                 }
             }
@@ -87,6 +88,7 @@ public final class Starter {
     private List<LinkUnit> begin(StartGroup group) {
         synchronized (progress) {
             if (group.failure != null) {
+                group.library.session.host.checkAlive();
                 throw new LinkException(group.failure.problems(), group.failure.getCause());
             }
             List<LinkUnit> units = new ArrayList<>(group.units.size());

@@ -1,6 +1,7 @@
 package dev.tenon.core.lifetime;
 
 import dev.tenon.core.LinkException;
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.input.LibraryFormat;
 import dev.tenon.core.line.LinkLine;
@@ -24,6 +25,7 @@ final class Stopper {
     private final Deque<Call> due = new ArrayDeque<>(2);
     private final List<Problem> problems = new ArrayList<>(0);
     private @Nullable Throwable firstCause;
+    private @Nullable NativeCrashException crash;
 
     private record Call(Platform platform, List<LinkUnit> units) {}
 
@@ -60,8 +62,14 @@ final class Stopper {
     void stop() {
         while (!due.isEmpty()) {
             Call call = due.removeFirst();
+            if (call.platform() instanceof ObjectPlatform
+                    && call.units().getFirst().library.session.host.hasCrashed()) {
+                continue;
+            }
             try {
                 call.platform().deinitialize(call.units());
+            } catch (NativeCrashException inDestructor) {
+                crash = call.platform() instanceof ObjectPlatform ? inDestructor : crash;
             } catch (Throwable thrown) {
                 if (thrown instanceof VirtualMachineError shortage && call.platform() instanceof ObjectPlatform) {
                     due.addFirst(call);
@@ -116,12 +124,17 @@ final class Stopper {
     }
 
     private void record(Namespace library, Throwable thrown) {
+        if (thrown instanceof NativeCrashException && library.session.host.isIsolated()) {
+            return; // Nothing is left to stop.
+        }
         problems.add(Origin.of(library.name()).problem(Problem.Kind.UNIT_FAILED, "", "failed to stop: " + thrown));
         firstCause = firstCause == null ? thrown : firstCause;
     }
 
     void throwIfFailed() {
-        if (!problems.isEmpty()) {
+        if (crash != null) {
+            throw crash;
+        } else if (!problems.isEmpty()) {
             throw new LinkException(problems, firstCause);
         }
     }

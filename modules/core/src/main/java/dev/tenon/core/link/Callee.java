@@ -1,5 +1,6 @@
 package dev.tenon.core.link;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.invoke.MethodHandle;
 
@@ -9,6 +10,9 @@ import java.lang.invoke.MethodHandle;
  */
 public interface Callee {
     Style style();
+
+    /** Memory that the function can see, for one call. */
+    Arena confinedArena();
 
     /** A way of calling. It refers to no session, and is equal to those that make the same handles. */
     interface Style {

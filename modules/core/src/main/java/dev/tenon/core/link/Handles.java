@@ -1,10 +1,11 @@
 package dev.tenon.core.link;
 
+import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
-/** Finds the methods that Tenon's own handles are made of. */
+/** The parts that Tenon's own method handles are made of. */
 public final class Handles {
     private Handles() {}
 
@@ -16,5 +17,25 @@ public final class Handles {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(name, e);
         }
+    }
+
+    /**
+     * Gives a handle's first parameter an arena that lasts for the call.
+     *
+     * @param open takes some of the other parameters, from the first on, or none
+     */
+    public static MethodHandle inArena(MethodHandle open, MethodHandle body) {
+        Class<?> result = body.type().returnType();
+        MethodHandle close = ofStatic(MethodHandles.lookup(), "close", void.class, Arena.class);
+        MethodHandle cleanup = result == void.class
+                ? close
+                : MethodHandles.foldArguments(
+                        MethodHandles.dropArguments(MethodHandles.identity(result), 1, Arena.class), 1, close);
+        return MethodHandles.foldArguments(
+                MethodHandles.tryFinally(body, MethodHandles.dropArguments(cleanup, 0, Throwable.class)), open);
+    }
+
+    static void close(Arena arena) {
+        arena.close();
     }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The process that a session lives in, as far as the kernel needs it. */
+/** The process that a session's code runs in, as far as the kernel needs it. */
 public interface Host extends AutoCloseable {
     /** The format of this system's own objects. */
     String nativeFormat();
@@ -31,6 +31,50 @@ public interface Host extends AutoCloseable {
     String triple();
 
     String classifier();
+
+    /** A host whose code runs in an executor, and that takes this one over. A call there may take this long. */
+    default Host isolate(long timeoutNanos) {
+        throw lacks("isolation");
+    }
+
+    /** Whether the process is another than the JVM's. */
+    default boolean isIsolated() {
+        return false;
+    }
+
+    default boolean hasCrashed() {
+        return false;
+    }
+
+    /** Throws {@link dev.tenon.core.NativeCrashException} if the process is known to have ended. */
+    default void checkAlive() {}
+
+    /** See {@link dev.tenon.core.Session#newArena}. */
+    @SuppressWarnings("MustBeClosedChecker") // The caller closes it.
+    default Arena newArena() {
+        return Arena.ofShared();
+    }
+
+    /** Memory that Java and the process see at one address, for as long as the arena is reachable. */
+    default Arena autoArena() {
+        return Arena.ofAuto();
+    }
+
+    /** An arena for {@link #segment} alone, which any thread may close, but not during a call of one of its addresses. */
+    @SuppressWarnings("MustBeClosedChecker")
+    default Arena newScope() {
+        return Arena.ofShared();
+    }
+
+    /** Completes "the address " with why it means nothing in the process; null if it does. */
+    @Nullable
+    String objectionTo(MemorySegment pointer);
+
+    /** See {@link dev.tenon.core.Session#getString}. */
+    String textAt(MemorySegment pointer);
+
+    /** See {@link dev.tenon.core.Session#copy}. */
+    void copy(MemorySegment from, MemorySegment to, long size);
 
     MemorySegment segment(long address, long size, Arena scope);
 

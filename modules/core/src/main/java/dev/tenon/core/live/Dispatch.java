@@ -1,8 +1,8 @@
 package dev.tenon.core.live;
 
 import dev.tenon.core.link.AddressRange;
+import dev.tenon.core.link.Host;
 import dev.tenon.core.symbols.LinkUnit;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -12,11 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The table through which a replaceable unit's stubs jump, and the one word that points to it. */
 final class Dispatch {
-    private final MemorySegment pointer = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG);
+    private final MemorySegment pointer;
+
+    private final Host host;
     /** Those that were current, and that a thread may still be reading. */
     final List<Table> replaced = new ArrayList<>();
 
     private @Nullable Table current;
+
+    Dispatch(Host host) {
+        this.host = host;
+        pointer = host.autoArena().allocate(ValueLayout.JAVA_LONG);
+    }
 
     /** Where a stub leads. */
     record Row(LinkUnit version, long address) {}
@@ -62,8 +69,9 @@ final class Dispatch {
 
     void publish(List<@Nullable Row> rows) {
         // Stacks are littered with pointers that malloc once returned, and one that matched would count as a use.
-        MemorySegment memory =
-                Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, rows.size() + 2L).asSlice(Long.BYTES);
+        MemorySegment memory = host.autoArena()
+                .allocate(ValueLayout.JAVA_LONG, rows.size() + 2L)
+                .asSlice(Long.BYTES);
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
             memory.setAtIndex(ValueLayout.JAVA_LONG, i, row == null ? 0 : row.address());

@@ -52,7 +52,7 @@ final class Versions extends Stubs implements AddedInput.Observer {
         this.library = library;
         line = LinkLine.of(library);
         turn = new Task("the replacement of", name);
-        Dispatch dispatch = new Dispatch();
+        Dispatch dispatch = new Dispatch(library.session.host);
         rows = new StubRows(library, byName, dispatch);
         old = new OldVersions(library, unloader, dispatch);
     }

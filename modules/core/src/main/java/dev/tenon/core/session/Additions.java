@@ -63,13 +63,13 @@ final class Additions {
     }
 
     private SessionUnit findAndAdd(String name, ForInput options) {
-        library.checkOpen();
+        checkUsable();
         Path file = new LibrarySearch(library.format).findLibrary(Origin.NONE, name, options.has(InputFlag.STATIC));
         return file == null ? add("-l" + name, Synthetic.addresses(Map.of())) : add(file, options);
     }
 
     private SessionUnit readAndAppend(String name, @Nullable Path file, @Nullable Input bytes, ForInput options) {
-        library.checkOpen();
+        checkUsable();
         InputExpander read = new InputExpander(library.format);
         boolean appended = false;
         try {
@@ -122,7 +122,7 @@ final class Additions {
     }
 
     private SessionReplaceableUnit appendReplaceable(Input bytes, ForInput options) {
-        library.checkOpen();
+        checkUsable();
         List<Piece> pieces = List.of(Replaceable.read(library, bytes));
         session.noteReplaceable();
         while (true) {
@@ -157,5 +157,10 @@ final class Additions {
             }
             throw failure;
         }
+    }
+
+    private void checkUsable() {
+        library.checkOpen();
+        library.session.host.checkAlive();
     }
 }

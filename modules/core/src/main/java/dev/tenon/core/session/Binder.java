@@ -52,6 +52,7 @@ final class Binder {
 
     Object bind() {
         library.checkOpen();
+        library.session.host.checkAlive();
         Map<String, Lookups.Callable> found = missing().isEmpty() ? lookups.findCallables(names) : generateAndFind();
         List<Lookups.Callable> functions = new ArrayList<>();
         for (String name : names) {

@@ -199,6 +199,36 @@ public final class LinkSession implements Session {
     }
 
     @Override
+    public Arena newArena() {
+        checkOpen();
+        return core.host.newArena();
+    }
+
+    @Override
+    public String getString(MemorySegment pointer) {
+        checkOpen();
+        return core.host.textAt(checked(pointer, 0));
+    }
+
+    @Override
+    public void copy(MemorySegment source, MemorySegment target, long bytes) {
+        checkOpen();
+        if (target.isReadOnly()) {
+            throw new IllegalArgumentException("the target is read-only");
+        }
+        core.host.copy(checked(source, bytes), checked(target, bytes), bytes);
+    }
+
+    private static MemorySegment checked(MemorySegment pointer, long bytes) {
+        if (pointer.isNative() && pointer.address() == 0) {
+            throw new IllegalArgumentException("the pointer is null");
+        }
+        Objects.checkFromIndexSize(
+                0, bytes, pointer.isNative() && pointer.byteSize() == 0 ? Long.MAX_VALUE : pointer.byteSize());
+        return pointer;
+    }
+
+    @Override
     public Plugins plugins() {
         return core.plugins == null ? NoRegistry.INSTANCE : core.plugins;
     }

@@ -13,6 +13,8 @@ import dev.tenon.core.spi.Platform;
 import dev.tenon.core.support.Pinning;
 import dev.tenon.core.support.Providers;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -29,6 +31,8 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private @Nullable LazyFailureHandler lazyFailures;
 
     private @Nullable Program program;
+    private boolean isolated;
+    private @Nullable Duration callTimeout;
     private int optimization = Compiler.Settings.DEFAULT.optimization();
     private String cpu = Compiler.Settings.DEFAULT.cpu();
     private boolean together;
@@ -126,6 +130,21 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     }
 
     @Override
+    public Session.Builder isolated(boolean enabled) {
+        isolated = enabled;
+        return this;
+    }
+
+    @Override
+    public Session.Builder callTimeout(Duration timeout) {
+        if (!timeout.isPositive()) {
+            throw new IllegalArgumentException("a call's timeout must be positive, and is " + timeout);
+        }
+        callTimeout = timeout;
+        return this;
+    }
+
+    @Override
     public Session.Builder ownProcess(List<byte[]> arguments, List<byte[]> environment) {
         if (arguments.isEmpty()) {
             throw new IllegalArgumentException("a program's arguments begin with its name");
@@ -140,6 +159,14 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     }
 
     private Session create() {
+        if (callTimeout != null && !isolated) {
+            throw new IllegalStateException(
+                    "callTimeout needs isolated(true): no call in the JVM's own process can be ended safely");
+        } else if (isolated && program != null) {
+            throw new IllegalStateException("a session cannot both be isolated and own the process");
+        }
+        Duration isolation =
+                isolated ? Objects.requireNonNullElse(callTimeout, ChronoUnit.FOREVER.getDuration()) : null;
         Compiler.Settings compiler = new Compiler.Settings(
                 optimization,
                 cpu,
@@ -151,7 +178,7 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
         InputReader reader = new InputReader(compiler);
-        return withPlugins(new LinkSession(new Platforms(hosts, platforms), reader, program, lazyFailures));
+        return withPlugins(new LinkSession(new Platforms(hosts, platforms, isolation), reader, program, lazyFailures));
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkedUnit;
 import dev.tenon.core.MemoryUse;
+import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Symbol;
 import dev.tenon.core.SymbolState;
@@ -361,7 +362,12 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
     public void exportTo(MethodHandles.Lookup caller, ExportOption... options) {
         ExportRequest request = new ExportRequest(options);
         session.checkOpen();
-        if (Pinning.isNeeded()) {
+        if (library.session.host.isIsolated()) {
+            throw Origin.of(name())
+                    .error(
+                            Problem.Kind.UNSUPPORTED,
+                            "exportTo is not available in an isolated session, whose code the JVM cannot call itself");
+        } else if (Pinning.isNeeded()) {
             Pinning.run(() -> exporter().exportTo(caller, request));
         } else {
             exporter().exportTo(caller, request);

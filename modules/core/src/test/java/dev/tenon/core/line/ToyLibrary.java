@@ -38,11 +38,13 @@ public final class ToyLibrary {
     private final LinkLine line;
 
     public ToyLibrary(MemberOrder order, LibraryOption... options) {
-        Host host = answering(Host.class, Map.of("nativeFormat", _ -> ToyFormat.NAME, "demangle", name -> name[0]));
+        Host host = answering(
+                Host.class,
+                Map.of("nativeFormat", _ -> ToyFormat.NAME, "demangle", name -> name[0], "isIsolated", _ -> false));
         ObjectPlatform platform = answering(
                 ObjectPlatform.class,
                 Map.of("format", _ -> ToyFormat.NAME, "memberOrder", _ -> order, "adapt", read -> read[0]));
-        Platforms platforms = new Platforms(List.of(() -> host), List.of(platform));
+        Platforms platforms = new Platforms(List.of(() -> host), List.of(platform), null);
         SessionCore session = new SessionCore(platforms, new InputReader(Compiler.Settings.DEFAULT), null, null);
         library = new Namespace(session, null, "toy", Options.forLibrary(options), false);
         LinkLine.attachTo(library);

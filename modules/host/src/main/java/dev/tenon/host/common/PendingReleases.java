@@ -10,8 +10,11 @@ import java.util.function.BooleanSupplier;
  * looked at again whenever any session opens, closes or unloads something. If Tenon goes first, its unload cleanups see
  * to them.
  */
-final class PendingReleases {
-    private static final Queue<Pending> WAITING = new ConcurrentLinkedQueue<>();
+public final class PendingReleases {
+    /** Those of the JVM's own process. */
+    static final PendingReleases OWN = new PendingReleases();
+
+    private final Queue<Pending> waiting = new ConcurrentLinkedQueue<>();
 
     private static final class Pending {
         final Object owner;
@@ -25,33 +28,34 @@ final class PendingReleases {
         }
     }
 
-    private PendingReleases() {}
+    /** For another process. */
+    public PendingReleases() {}
 
     /** Says whether the release has to wait. */
-    static boolean add(Object owner, BooleanSupplier idle, Runnable release) {
+    public boolean add(Object owner, BooleanSupplier idle, Runnable release) {
         boolean waits = !idle.getAsBoolean();
         if (!waits) {
             release.run();
         } else {
-            WAITING.add(new Pending(owner, idle, release));
+            waiting.add(new Pending(owner, idle, release));
         }
         runThoseIdle();
         return waits;
     }
 
-    static void runThoseIdle() {
-        if (WAITING.isEmpty()) {
+    void runThoseIdle() {
+        if (waiting.isEmpty()) {
             return;
         }
-        for (Pending pending : List.copyOf(WAITING)) {
-            if (pending.idle.getAsBoolean() && WAITING.remove(pending)) {
+        for (Pending pending : List.copyOf(waiting)) {
+            if (pending.idle.getAsBoolean() && waiting.remove(pending)) {
                 pending.release.run();
             }
         }
     }
 
-    static boolean anyOf(Object owner) {
-        for (Pending pending : WAITING) {
+    boolean anyOf(Object owner) {
+        for (Pending pending : waiting) {
             if (pending.owner.equals(owner)) {
                 return true;
             }

@@ -28,7 +28,7 @@ public abstract class ProcessHost implements NativeHost {
     private boolean closed;
 
     protected ProcessHost() {
-        PendingReleases.runThoseIdle();
+        PendingReleases.OWN.runThoseIdle();
     }
 
     /** Asked first, since a refusal inside a class initializer would leave that class unusable for good. */
@@ -50,6 +50,29 @@ public abstract class ProcessHost implements NativeHost {
     @Override
     public MemorySegment segment(long address, long size, Arena scope) {
         return MemorySegment.ofAddress(address).reinterpret(size, scope, null);
+    }
+
+    @Override
+    public @Nullable String objectionTo(MemorySegment pointer) {
+        // No other thread can use an executor's address, and that is quicker to ask.
+        boolean isRemote = !pointer.isAccessibleBy(Thread.currentThread()) && RemoteScopes.contains(pointer);
+        return isRemote ? "is in the executor of an isolated session" : null;
+    }
+
+    @Override
+    public String textAt(MemorySegment pointer) {
+        return sized(pointer, pointer.byteSize() == 0 ? Long.MAX_VALUE : pointer.byteSize())
+                .getString(0);
+    }
+
+    @Override
+    public void copy(MemorySegment from, MemorySegment to, long size) {
+        sized(to, size).copyFrom(sized(from, size));
+    }
+
+    /** Only a pointer whose size is not known grows. */
+    public static MemorySegment sized(MemorySegment pointer, long size) {
+        return pointer.isNative() && pointer.byteSize() == 0 ? pointer.reinterpret(size) : pointer.asSlice(0, size);
     }
 
     @Override
@@ -179,7 +202,7 @@ public abstract class ProcessHost implements NativeHost {
     }
 
     private void releaseWhen(Object owner, BooleanSupplier idle, Runnable release) {
-        if (PendingReleases.add(owner, idle, release)) {
+        if (PendingReleases.OWN.add(owner, idle, release)) {
             armUnloadCleanups();
         }
     }
@@ -198,7 +221,7 @@ public abstract class ProcessHost implements NativeHost {
         }
         if (arena != null) {
             // A destructor that has yet to run may make an upcall.
-            releaseWhen(arena, () -> !PendingReleases.anyOf(this), () -> {
+            releaseWhen(arena, () -> !PendingReleases.OWN.anyOf(this), () -> {
                 UnloadCleanups.cancel(ownArenaCleanup);
                 arena.close();
             });

@@ -47,6 +47,14 @@ final class LinuxAArch64 extends LinuxMachine {
     }
 
     @Override
+    void putUpcallStub(ByteBuffer code, long number, long entry) {
+        code.putInt(0x58000091); // ldr x17, number
+        code.putInt(0x580000b0); // ldr x16, entry
+        code.putInt(0xd61f0200); // br x16
+        code.putInt(0).putLong(number).putLong(entry);
+    }
+
+    @Override
     void flush(LinuxProcess process, long address, long size) {
         if (process.clearCache == 0) {
             SharedLibrary helpers = DlHandle.openForGood(process, "libgcc_s.so.1");

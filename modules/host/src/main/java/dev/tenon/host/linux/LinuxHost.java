@@ -1,6 +1,7 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.core.link.UnloadCleanups;
@@ -20,7 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** One session's hold on a Linux process. */
-final class LinuxHost extends ProcessHost {
+sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     /** The demangler recurses once for each part of a name. */
     private static final int MAX_DEMANGLED_LENGTH = 2000;
 
@@ -64,6 +65,12 @@ final class LinuxHost extends ProcessHost {
         }
         CLibraryCheck.check();
         reachesCLibrary = true;
+    }
+
+    @Override
+    public Host isolate(long timeoutNanos) {
+        checkCLibraryIsInReach();
+        return IsolatedHost.start(this, timeoutNanos);
     }
 
     @Override

@@ -38,6 +38,9 @@ abstract class LinuxMachine {
     /** Writes a function of at most 32 bytes, to run at this address, that adds one to a counter atomically. */
     abstract void putIncrement(ByteBuffer code, long address, long counter);
 
+    /** Writes a jump to an executor's {@code upcall_entry}, with this number. */
+    abstract void putUpcallStub(ByteBuffer code, long number, long entry);
+
     /** Makes this thread fetch the instructions that it has written to a range, by way of another address. */
     abstract void flush(LinuxProcess process, long address, long size);
 

@@ -21,6 +21,12 @@ final class LinuxX86 extends LinuxMachine {
     }
 
     @Override
+    void putUpcallStub(ByteBuffer code, long number, long entry) {
+        code.putShort((short) 0xba49).putLong(number); // movabs $number, %r10
+        code.putShort((short) 0x25ff).putInt(0).putLong(entry); // jmp *0(%rip)
+    }
+
+    @Override
     void flush(LinuxProcess process, long address, long size) {}
 
     @Override

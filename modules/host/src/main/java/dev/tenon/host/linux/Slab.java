@@ -168,9 +168,9 @@ final class Slab implements BlockPool.Backing {
         unmapWritable();
         headers.close();
         symbols.detach();
+        closeWindows(); // While no other slab can have their addresses.
         dso.close();
         symbols.unmap();
-        closeWindows();
     }
 
     private void closeWindows() {

@@ -3,8 +3,10 @@ package dev.tenon.jitlink.exec;
 import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.Handles;
 import dev.tenon.host.Downcalls;
+import dev.tenon.host.Executor;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.machine.Machine.Insertion;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
 import java.lang.foreign.MemoryLayout;
@@ -21,7 +23,7 @@ import java.util.List;
  * @param frame the executor's entry for that frame
  * @param guard its {@code struct guard}
  */
-record GuardedCallee(Style style, Object frame, MemorySegment guard) implements Callee {
+record GuardedCallee(Executor executor, Style style, Object frame, MemorySegment guard) implements Callee {
     /** For one kind of executor on one machine. */
     static final class ThroughFrame implements Style {
         private final Downcalls downcalls;
@@ -71,6 +73,11 @@ record GuardedCallee(Style style, Object frame, MemorySegment guard) implements 
         public int hashCode() {
             return downcalls.hashCode();
         }
+    }
+
+    @Override
+    public Arena confinedArena() {
+        return executor.confinedArena();
     }
 
     private static MethodHandle getter(String name, Class<?> result, Class<?>... parameters) {

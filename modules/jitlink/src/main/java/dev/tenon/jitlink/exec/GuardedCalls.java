@@ -63,6 +63,7 @@ public final class GuardedCalls {
         Executor executor = execution.executor();
         HostRuntime runtime = execution.runtime();
         return new GuardedCallee(
+                executor,
                 new GuardedCallee.ThroughFrame(executor.downcalls(), execution.machine()),
                 executor.entry(runtime.helper(runtime.guardFrame(descriptor)), scope),
                 MemorySegment.ofArray(guardFor(function, descriptor)));

@@ -3,7 +3,9 @@ package dev.tenon.platform.coff.runtime;
 import dev.tenon.core.link.Callee;
 import dev.tenon.core.link.Handles;
 import dev.tenon.host.Downcalls;
+import dev.tenon.host.Executor;
 import dev.tenon.jitlink.exec.GuardedCalls;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
@@ -16,7 +18,7 @@ import java.util.Arrays;
  * @param enter the executor's entry for {@code win64_enter_guarded}
  * @param report the function that is told of a failure
  */
-record Win64Callee(Style style, Object enter, long function, long report) implements Callee {
+record Win64Callee(Executor executor, Style style, Object enter, long function, long report) implements Callee {
     /** For one kind of executor. */
     record ThroughEntry(Downcalls downcalls) implements Style {
         @Override
@@ -32,6 +34,11 @@ record Win64Callee(Style style, Object enter, long function, long report) implem
             return GuardedCalls.throwingWhatIsReported(
                     MethodHandles.permuteArguments(call, call.type().dropParameterTypes(0, 2), order));
         }
+    }
+
+    @Override
+    public Arena confinedArena() {
+        return executor.confinedArena();
     }
 
     private static MethodHandle getter(String name, Class<?> result) {

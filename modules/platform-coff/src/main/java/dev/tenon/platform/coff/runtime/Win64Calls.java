@@ -61,6 +61,7 @@ final class Win64Calls implements CallingConvention {
     Callee callee(long function, Arena scope) {
         Executor executor = execution.executor();
         return new Win64Callee(
+                executor,
                 new Win64Callee.ThroughEntry(executor.downcalls()),
                 executor.entry(runtime.helper("win64_enter_guarded"), scope),
                 function,
@@ -76,7 +77,7 @@ final class Win64Calls implements CallingConvention {
         if (function.address() == 0 || !function.isNative()) {
             throw new IllegalArgumentException("not the address of a function: " + function);
         }
-        MemorySegment enter = MemorySegment.ofAddress(runtime.helper(helper));
+        MemorySegment enter = execution.executor().segment(runtime.helper(helper), 0, Arena.global());
         return Win64Downcall.of(execution.executor(), enter, report, function, descriptor, options);
     }
 

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.tenon.core.link.Handles;
 import dev.tenon.host.Executor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -45,14 +46,26 @@ final class Win64Downcall {
                 withoutVariadic(options, descriptor.argumentLayouts().size());
         // The function is an argument, so its scope guards the call.
         MethodHandle call = of(descriptor, ADDRESS, lowered -> executor.downcall(enter, lowered, fixed));
+
         int leading =
                 call.type().parameterCount() - descriptor.argumentLayouts().size() - 2;
-        return MethodHandles.insertArguments(call, leading, function, report);
+        call = MethodHandles.insertArguments(call, leading, function, report);
+        MethodHandle open = own("open", Arena.class, Executor.class).bindTo(executor);
+        for (int i = 0; i < descriptor.argumentLayouts().size(); i++) {
+            MemoryLayout argument = descriptor.argumentLayouts().get(i);
+            if (argument instanceof GroupLayout && Win64Slots.goesByAddress(argument)) {
+                call = Handles.inArena(open, passingCopy(call, leading + i, argument));
+            }
+        }
+        if (executor.isIsolated() && Win64Slots.returnsByAddress(descriptor)) {
+            call = Handles.inArena(open, returningCopy(call));
+        }
+        return call;
     }
 
     /**
      * A handle that takes the function, in this layout, and the function that reports a failure just before the
-     * descriptor's arguments.
+     * descriptor's arguments. It makes no copy of a structure that goes by address.
      *
      * @param linker makes the handle for {@code win64_enter} with a descriptor
      */
@@ -148,7 +161,7 @@ final class Win64Downcall {
                         call,
                         position,
                         Win64Slots.method(lookup, Double.class, "doubleToRawLongBits", long.class, double.class));
-            case GroupLayout _ when Win64Slots.goesByAddress(argument) -> passingCopy(call, position, argument);
+            case GroupLayout _ when Win64Slots.goesByAddress(argument) -> call;
             case GroupLayout _ -> {
                 VarHandle field =
                         Win64Slots.integerFor(argument).withByteAlignment(1).varHandle();
@@ -160,26 +173,33 @@ final class Win64Downcall {
         };
     }
 
-    /** The function may change what it is given, so that is a copy, which lives as long as the call. */
+    /** The function may change what it is given, so that is a copy, in an arena that comes first. */
     private static MethodHandle passingCopy(MethodHandle call, int position, MemoryLayout argument) {
         MethodType type = call.type();
         MethodHandle copy = own("copy", MemorySegment.class, MemoryLayout.class, Arena.class, MemorySegment.class);
         int[] order = IntStream.rangeClosed(0, type.parameterCount())
                 .map(i -> i == position ? 0 : i < position ? i + 1 : i)
                 .toArray();
-        MethodHandle body = MethodHandles.permuteArguments(
+        return MethodHandles.permuteArguments(
                 MethodHandles.collectArguments(call, position, copy.bindTo(argument)),
                 type.insertParameterTypes(0, Arena.class),
                 order);
-        Class<?> result = type.returnType();
-        MethodHandle close = own("close", void.class, Arena.class);
-        MethodHandle cleanup = result == void.class
-                ? close
-                : MethodHandles.foldArguments(
-                        MethodHandles.dropArguments(MethodHandles.identity(result), 1, Arena.class), 1, close);
-        return MethodHandles.foldArguments(
-                MethodHandles.tryFinally(body, MethodHandles.dropArguments(cleanup, 0, Throwable.class)),
-                Win64Slots.method(MethodHandles.publicLookup(), Arena.class, "ofConfined", Arena.class));
+    }
+
+    /** Another process cannot write to the caller's memory, so the result goes to the arena first. */
+    private static MethodHandle returningCopy(MethodHandle call) {
+        MethodHandle keep = own("keep", MemorySegment.class, SegmentAllocator.class, MemorySegment.class);
+        MethodHandle both =
+                MethodHandles.collectArguments(keep, 1, call.asType(call.type().changeParameterType(0, Arena.class)));
+        int[] order = IntStream.range(0, both.type().parameterCount())
+                .map(i -> i < 2 ? 1 - i : i)
+                .toArray();
+        return MethodHandles.permuteArguments(both, call.type().insertParameterTypes(0, Arena.class), order);
+    }
+
+    @SuppressWarnings("unused")
+    private static MemorySegment keep(SegmentAllocator allocator, MemorySegment result) {
+        return allocator.allocate(result.byteSize(), Long.BYTES).copyFrom(result);
     }
 
     private static MethodHandle own(String name, Class<?> result, Class<?>... parameters) {
@@ -202,7 +222,7 @@ final class Win64Downcall {
     }
 
     @SuppressWarnings("unused")
-    private static void close(Arena arena) {
-        arena.close();
+    private static Arena open(Executor executor) {
+        return executor.confinedArena();
     }
 }

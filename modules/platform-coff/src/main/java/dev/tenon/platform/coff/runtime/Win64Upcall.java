@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tenon.host.Executor;
 import java.lang.foreign.AddressLayout;
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
 import java.lang.foreign.MemoryLayout;
@@ -88,10 +87,6 @@ record Win64Upcall(Executor executor) {
         }
     }
 
-    private MemorySegment segment(long address, long size) {
-        return executor.segment(address, size, Arena.global());
-    }
-
     @SuppressWarnings("unused")
     private static long addressOf(int slot, boolean inFloatRegister, long slots, long floats) {
         return (inFloatRegister ? floats : slots) + (long) slot * Long.BYTES;
@@ -116,12 +111,9 @@ record Win64Upcall(Executor executor) {
         if (layout instanceof AddressLayout pointer) {
             long address = longAt(slot);
             long size = pointer.targetLayout().map(MemoryLayout::byteSize).orElse(0L);
-            // Native code may pass any number as a pointer, and nothing may be thrown here.
-            return address <= 0
-                    ? MemorySegment.ofAddress(address)
-                    : segment(address, Math.min(size, Long.MAX_VALUE - address));
+            return executor.pointer(address, size);
         }
-        return segment(Win64Slots.goesByAddress(layout) ? longAt(slot) : slot, layout.byteSize());
+        return executor.contentsOf(Win64Slots.goesByAddress(layout) ? longAt(slot) : slot, layout.byteSize());
     }
 
     @SuppressWarnings("unused")
@@ -137,6 +129,7 @@ record Win64Upcall(Executor executor) {
 
     @SuppressWarnings("unused")
     private long store(long size, MemorySegment result, long slots) {
-        return segment(longAt(slots), size).copyFrom(result.asSlice(0, size)).address();
+        executor.write(longAt(slots), result.asSlice(0, size).toArray(ValueLayout.JAVA_BYTE));
+        return longAt(slots);
     }
 }

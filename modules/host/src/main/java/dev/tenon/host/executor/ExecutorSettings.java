@@ -1,0 +1,13 @@
+package dev.tenon.host.executor;
+
+import java.util.function.UnaryOperator;
+
+/**
+ * What an executor is started with.
+ *
+ * @param loader the path of the system's dynamic loader
+ * @param environment the JVM's {@code environ}
+ * @param timeoutNanos how long a call may take
+ * @param demangler for the names in a backtrace. It must work without the executor.
+ */
+public record ExecutorSettings(String loader, long environment, long timeoutNanos, UnaryOperator<String> demangler) {}

@@ -1,0 +1,264 @@
+package dev.tenon.host.linux;
+
+import dev.tenon.core.NativeCrashException;
+import dev.tenon.host.Downcalls;
+import dev.tenon.host.NativeMemory;
+import dev.tenon.host.common.PendingReleases;
+import dev.tenon.host.executor.ExecutorSettings;
+import dev.tenon.host.executor.Pointers;
+import dev.tenon.host.executor.RemoteProcess;
+import dev.tenon.stubs.Helpers;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One session's executor. It links as {@link LinuxHost} does, but every call and every address is another process's. */
+final class IsolatedHost extends LinuxHost {
+    private static final int DLI_FNAME = 0;
+    private static final int DL_INFO_WORDS = 4;
+
+    private static volatile byte @Nullable [] program;
+
+    /** For what only the JVM's own process can do. */
+    private final LinuxHost own;
+
+    private final ExecutorProcess executor;
+    private final RemoteProcess remote;
+    private final PendingReleases releases = new PendingReleases();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private IsolatedHost(LinuxHost own, ExecutorProcess executor) {
+        super(executor);
+        this.own = own;
+        this.executor = executor;
+        remote = executor.remote;
+    }
+
+    /** The result takes the JVM's host over. */
+    static IsolatedHost start(LinuxHost own, long timeoutNanos) {
+        byte[] bytes = program;
+        if (bytes == null) {
+            bytes = Helpers.executor(own.classifier())
+                    .orElseThrow(() -> own.lacks("an executor in this build of tenon-stubs"));
+            program = bytes;
+        }
+        long environment = NativeMemory.getLong(own.process.globalScope.find("environ"));
+        ExecutorSettings settings =
+                new ExecutorSettings(loaderOf(own.process), environment, timeoutNanos, own::demangle);
+        return new IsolatedHost(own, new ExecutorProcess(new RemoteProcess(bytes, settings)));
+    }
+
+    /** The file that has {@code __tls_get_addr}, wherever the system keeps it. */
+    private static String loaderOf(LinuxProcess process) {
+        try (Arena arena = process.confinedArena()) {
+            MemorySegment info = arena.allocate(ValueLayout.JAVA_LONG, DL_INFO_WORDS);
+            process.call(
+                    process.globalScope.find("dladdr"), process.globalScope.find("__tls_get_addr"), info.address());
+            return process.getString(info.get(ValueLayout.JAVA_LONG, DLI_FNAME));
+        }
+    }
+
+    @Override
+    public boolean isIsolated() {
+        return true;
+    }
+
+    @Override
+    public boolean hasCrashed() {
+        return remote.hasEnded();
+    }
+
+    @Override
+    public void checkAlive() {
+        remote.checkAlive();
+    }
+
+    @Override
+    public String demangle(String name) {
+        return own.demangle(name);
+    }
+
+    @Override
+    public long processId() {
+        return remote.id();
+    }
+
+    // Calls.
+
+    @Override
+    public long call(long function, long[] arguments) {
+        return remote.call(function, arguments);
+    }
+
+    @Override
+    public MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options) {
+        return remote.downcall(function, descriptor, options);
+    }
+
+    @Override
+    public Downcalls downcalls() {
+        return RemoteProcess.downcalls();
+    }
+
+    @Override
+    public Object entry(long function, Arena scope) {
+        return remote.entry(function, scope);
+    }
+
+    @Override
+    public MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
+        return upcall(target, descriptor, Arena.global());
+    }
+
+    @Override
+    public MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor, Arena arena) {
+        return segment(executor.upcall(target, descriptor, arena), 0, arena);
+    }
+
+    // Addresses.
+
+    @Override
+    public Arena newScope() {
+        return remote.pointers.newScope();
+    }
+
+    @Override
+    public MemorySegment segment(long address, long size, Arena scope) {
+        return remote.pointers.segment(address, size, scope);
+    }
+
+    @Override
+    public MemorySegment pointer(long address, long size) {
+        return remote.pointers.received(address, size);
+    }
+
+    @Override
+    public void onClose(Arena arena, Runnable action) {
+        remote.pointers.onClose(arena, action);
+    }
+
+    @Override
+    public @Nullable String objectionTo(MemorySegment pointer) {
+        return remote.pointers.objectionTo(pointer);
+    }
+
+    // Memory.
+
+    @Override
+    public Arena newArena() {
+        checkAlive();
+        return remote.sharedArena();
+    }
+
+    @Override
+    public Arena confinedArena() {
+        return remote.confinedArena();
+    }
+
+    @Override
+    public Arena autoArena() {
+        return remote.arenaWithin(Arena.ofAuto());
+    }
+
+    @Override
+    public long getLong(long address) {
+        return executor.getLong(address);
+    }
+
+    @Override
+    public void putLong(long address, long value) {
+        executor.putLong(address, value);
+    }
+
+    @Override
+    public String getString(long address) {
+        return executor.getString(address);
+    }
+
+    @Override
+    public byte[] read(long address, int size) {
+        return executor.read(address, size);
+    }
+
+    @Override
+    public void write(long address, byte[] bytes) {
+        executor.write(address, bytes);
+    }
+
+    @Override
+    public MemorySegment contentsOf(long address, long size) {
+        MemorySegment copy = Arena.ofAuto().allocate(size, 2 * Long.BYTES);
+        remote.read(address, copy);
+        return copy;
+    }
+
+    @Override
+    public String textAt(MemorySegment pointer) {
+        return remote.pointers.isForJvm(pointer)
+                ? own.textAt(pointer)
+                : remote.pointers.using(pointer, () -> getString(pointer.address()));
+    }
+
+    @Override
+    public void copy(MemorySegment from, MemorySegment to, long size) {
+        Pointers pointers = remote.pointers;
+        if (pointers.isForJvm(from) && pointers.isForJvm(to)) {
+            own.copy(from, to, size);
+        } else if (pointers.isForJvm(to)) {
+            pointers.using(from, () -> {
+                remote.read(from.address(), sized(to, size));
+                return to;
+            });
+        } else {
+            MemorySegment bytes = pointers.isForJvm(from)
+                    ? sized(from, size)
+                    : pointers.using(from, () -> contentsOf(from.address(), size));
+            pointers.using(to, () -> {
+                remote.write(to.address(), bytes);
+                return to;
+            });
+        }
+    }
+
+    // The end.
+
+    @Override
+    public void releaseWhen(BooleanSupplier idle, Runnable release) {
+        try {
+            releases.add(this, () -> hasCrashed() || idle.getAsBoolean(), release);
+        } catch (NativeCrashException _) {
+            // All that it held has gone with it.
+        }
+    }
+
+    @Override
+    public void afterShutdownHooks(Runnable action) {
+        own.afterShutdownHooks(() -> {
+            try {
+                action.run();
+            } finally {
+                if (!closed.get()) {
+                    remote.exitWithJvm();
+                }
+            }
+        });
+    }
+
+    /** Nothing waits for the executor's threads, which end with it. */
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            try {
+                executor.close();
+            } finally {
+                own.close();
+            }
+        }
+    }
+}
