@@ -92,7 +92,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
 
     /**
      * Reads the UTF-8 C string at a pointer that the session's code has given, also if that is in an executor's own memory.
-     * A segment of size 0 is trusted, as it would be by a function that was given it.
+     * A segment of size 0 is trusted, as it would be by a function that was given it. This and {@link #copy} also work
+     * in an upcall from a destructor.
      *
      * @throws IllegalArgumentException if the pointer is null
      */

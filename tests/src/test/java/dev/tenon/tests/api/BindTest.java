@@ -212,6 +212,7 @@ class BindTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("the JDK's hold on an arena")
     void libraryThatIsTiedToAnArenaIsCalledOnItsTerms() {
         IntUnaryOperator bound;
         try (Arena arena = Arena.ofConfined()) {

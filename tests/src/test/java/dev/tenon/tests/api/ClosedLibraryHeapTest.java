@@ -70,6 +70,7 @@ class ClosedLibraryHeapTest extends SessionFixture {
 
     @ParameterizedTest
     @EnumSource(names = {"LINKS_AGAINST_ONE_THAT_STAYS", "IS_LINKED_AGAINST"})
+    @InProcess("two sessions in one process")
     void closedLibraryOfAnotherSessionIsCollected(Use use) throws Throwable {
         try (Session second = Session.open()) {
             assertCollected(useAndClose(second, use, query()));

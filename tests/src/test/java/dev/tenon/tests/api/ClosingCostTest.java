@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A close takes time in proportion to what it closes, and little stack however much that is. */
+@InProcess("its handshakes")
 class ClosingCostTest extends SessionFixture {
     private static final int QUERIES = 10_000;
     private static final int SAMPLE = 400;

@@ -163,7 +163,7 @@ class ClosingPromisesTest extends SessionFixture {
     @ParameterizedTest
     @CsvSource({"LIBRARY, true", "LIBRARY, false", "SESSION, true"})
     void pendingThreadLocalDestructorDelaysNoOtherDestructor(Closed what, boolean oneBatch) {
-        MemorySegment stopped = Arena.global().allocate(JAVA_INT);
+        MemorySegment stopped = shared.allocate(JAVA_INT);
         library.define("stopped", stopped);
         Unit waiting = library.add(cxx(
                 "waiting",

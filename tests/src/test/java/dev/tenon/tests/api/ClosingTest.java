@@ -62,7 +62,7 @@ class ClosingTest extends SessionFixture {
         library.add(counter());
         library.initialize();
         assertThatIllegalStateException().isThrownBy(() -> callInt(next, 0));
-        assertThatIllegalStateException().isThrownBy(() -> count.get(JAVA_INT, 0));
+        assertThatIllegalStateException().isThrownBy(() -> contents(count).get(JAVA_INT, 0));
         assertThatIllegalStateException().isThrownBy(unit::lease);
         assertThat(notes).containsExactly("+counter", "-counter", "+counter");
     }
@@ -164,9 +164,9 @@ class ClosingTest extends SessionFixture {
         library.add(c("a", "extern char __dso_handle; void *a = &__dso_handle;"));
         library.add(c("b", "extern char __dso_handle; void *b = &__dso_handle;"));
         library.initialize();
-        assertThat(library.findOrThrow("a").get(JAVA_LONG, 0))
+        assertThat(contents(library.findOrThrow("a")).get(JAVA_LONG, 0))
                 .isNotZero()
-                .isNotEqualTo(library.findOrThrow("b").get(JAVA_LONG, 0));
+                .isNotEqualTo(contents(library.findOrThrow("b")).get(JAVA_LONG, 0));
     }
 
     @Test
@@ -320,6 +320,7 @@ class ClosingTest extends SessionFixture {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @InProcess("the JDK's hold on an arena")
     void tiedLibraryClosesWithItsArena(boolean confined) {
         Library tied;
         MemorySegment next;

@@ -34,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The names in the JVM's crash log. Most tests ask the C library's {@code dladdr}, as the JVM does. */
+@InProcess("its crash log")
 class CrashLogTest extends SessionFixture {
     private static final MethodHandle DLADDR = Linker.nativeLinker()
             .downcallHandle(

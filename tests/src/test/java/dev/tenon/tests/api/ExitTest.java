@@ -9,6 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@InProcess("its exit")
 class ExitTest extends SessionFixture {
     private static final String POSIX = """
             #include <stdio.h>

@@ -20,6 +20,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** How long exported code stays, where Tenon outlives the class loader. */
+@InProcess("exportTo")
 class ExportLifetimeTest extends SessionFixture {
     private final Deployment app = Deployment.sharingTenon();
 

@@ -34,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a class loader sees of a library that is exported to it. */
+@InProcess("exportTo")
 class ExportTest extends SessionFixture {
     private static final String COUNTER = """
             static int count;

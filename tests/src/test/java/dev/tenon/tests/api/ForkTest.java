@@ -85,7 +85,7 @@ class ForkTest extends SessionFixture {
     }
 
     private int spawn(Tenant called, int generations) {
-        library.findOrThrow("function").set(JAVA_LONG, 0, called.code());
+        store(library.findOrThrow("function"), called.code());
         return call("spawn", generations);
     }
 
@@ -165,7 +165,7 @@ class ForkTest extends SessionFixture {
         List<Tenant> linked = new ArrayList<>();
         hook = _ -> {
             linked.add(link(tenant));
-            library.findOrThrow("function").set(JAVA_LONG, 0, linked.getFirst().code());
+            store(library.findOrThrow("function"), linked.getFirst().code());
             return 0;
         };
         call("hook_forks", 0);

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** The heap runs out at one point after another of an add, a lookup or a close, and then has room again. */
+@InProcess("its heap")
 class FullHeapTest extends SessionFixture {
     private static final int OBJECTS = 12;
     private static final double GROWTH = 1.8;

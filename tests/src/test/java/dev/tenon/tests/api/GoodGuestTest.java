@@ -21,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a session does to the process, seen in a JVM that does nothing else. */
+@InProcess("its files and signals")
 class GoodGuestTest extends SessionFixture {
     @BeforeEach
     void buildInputs() {

@@ -253,8 +253,7 @@ class GuardedCallTest extends SessionFixture {
         other.add(cxx(
                 "b",
                 "#include <exception>\nAPI int thrower(int x) { if (x) throw x; return std::uncaught_exceptions(); }"));
-        library.findOrThrow("target")
-                .set(JAVA_LONG, 0, other.findOrThrow("thrower").address());
+        store(library.findOrThrow("target"), other.findOrThrow("thrower").address());
         assertThrows("int", "", () -> run.invoke(1));
         assertThat((int) run.invokeExact(0)).isEqualTo(1);
     }

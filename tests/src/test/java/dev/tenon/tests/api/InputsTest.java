@@ -135,7 +135,7 @@ class InputsTest extends SessionFixture {
 
     @Test
     void definedAddressServesCodeAndFind() {
-        MemorySegment variable = Arena.ofAuto().allocateFrom(JAVA_INT, 5);
+        MemorySegment variable = shared.allocateFrom(JAVA_INT, 5);
         library.define("setting", variable);
         library.add(c("user", "extern int setting; int bump(void) { return ++setting; }", "-fPIC"));
         assertThat(callInt(library, "bump")).isEqualTo(6);

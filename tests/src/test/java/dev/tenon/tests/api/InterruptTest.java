@@ -52,12 +52,14 @@ class InterruptTest extends SessionFixture {
 
     @Test
     @OwnJvm
+    @InProcess("calls that an interrupt cannot end")
     void firstCallOutlastsInterrupts() throws InterruptedException {
         outlastInterrupts(c("run", BY_FIRST_CALL), InputOption.LAZY);
     }
 
     @Test
     @OwnJvm
+    @InProcess("calls that an interrupt cannot end")
     void dlsymOutlastsInterrupts() throws InterruptedException {
         outlastInterrupts(c("run", BY_DLSYM));
     }

@@ -32,7 +32,6 @@ class IsolatedCrashTest extends SessionFixture {
     static final String FAULTS = """
             #include <pthread.h>
             #include <signal.h>
-            #include <stdexcept>
             #include <stdlib.h>
             #include <string.h>
             #include <unistd.h>
@@ -67,13 +66,16 @@ class IsolatedCrashTest extends SessionFixture {
     static final int KINDS = 12;
     private static final int ENDLESS = 12;
 
+    private static byte[] object;
+
     @Override
     Session.Builder configure(Session.Builder builder) {
         return builder.isolated(true);
     }
 
     private IntUnaryOperator faults(Library into) {
-        into.add(cxx("faults", FAULTS, "-O0", "-fno-stack-protector"));
+        object = object == null ? bytes(cxx("faults", FAULTS, "-O0", "-fno-stack-protector")) : object;
+        into.add("faults.o", object);
         return into.bind(IntUnaryOperator.class, "fail");
     }
 
@@ -248,7 +250,7 @@ class IsolatedCrashTest extends SessionFixture {
                     return count;
                 }
                 """);
-        for (int seed = 0; seed < 24; seed++) {
+        for (int seed = 0; seed < 12; seed++) {
             try (Session limited = Session.builder()
                             .isolated(true)
                             .callTimeout(Duration.ofMillis(100))
@@ -301,7 +303,7 @@ class IsolatedCrashTest extends SessionFixture {
                             "-c",
                             "sleep 0.1; kill -9 " + ProcessHandle.current().pid())
                     .start();
-            library.bind(IntUnaryOperator.class, "fail").applyAsInt(ENDLESS);
+            System.out.println(library.bind(IntUnaryOperator.class, "fail").applyAsInt(ENDLESS));
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.tenon.tests.api;
 
+import dev.tenon.core.LibraryOption;
+import java.util.concurrent.CompletableFuture;
+
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -307,5 +310,22 @@ class IsolationTest extends SessionFixture {
             library.add(Path.of("talker.o"));
             library.bind(Runnable.class, "talk").run();
         }
+    }
+
+    @Test
+    void tiedLibraryClosesOnceItsArenaHasAndItsCallHasReturned() {
+        Arena arena = Arena.ofConfined();
+        Library tied = newLibrary("tied", LibraryOption.tiedTo(arena));
+        tied.add(c("a", "ANNOUNCE(\"a\") int run(int x) { x = hook(x); note(\"returns\"); return x; }"));
+        IntUnaryOperator run = tied.bind(IntUnaryOperator.class, "run");
+        assertThatThrownBy(() -> CompletableFuture.supplyAsync(() -> run.applyAsInt(1)).join())
+                .hasCauseInstanceOf(WrongThreadException.class);
+        hook = argument -> {
+            arena.close();
+            return argument;
+        };
+        assertThat(run.applyAsInt(3)).isEqualTo(3);
+        assertThat(notes).containsExactly("+a", "returns", "-a");
+        assertThatThrownBy(() -> run.applyAsInt(1)).isInstanceOf(IllegalStateException.class);
     }
 }

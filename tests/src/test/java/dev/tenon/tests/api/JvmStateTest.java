@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What {@code System.load} keeps a library from doing to the JVM. */
+@InProcess("its signals and stacks")
 class JvmStateTest extends SessionFixture {
     /** An inner function whose address is taken runs from the stack. */
     private static final String TRAMPOLINE = """

@@ -114,6 +114,7 @@ class LibraryCopiesTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("two sessions in one process")
     void anotherSessionsDependencyServesOnlyThoseThatLinkAgainstIt() {
         buildTenants("");
         add(library, "t1/libmiddle.so", "file");
@@ -242,6 +243,7 @@ class LibraryCopiesTest extends SessionFixture {
 
     @Test
     @OwnJvm
+    @InProcess("exportTo")
     void openLibrariesAndExportsCostNoDescriptor() throws IOException {
         Path object = c("counted", "static __thread int count; int next(void) { return ++count; }", "-fPIC");
         byte[] shared = bytes(shared("libcounted.so", object));

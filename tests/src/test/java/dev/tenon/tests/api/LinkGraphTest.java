@@ -152,7 +152,7 @@ class LinkGraphTest extends PluginFixture {
             table.addRelocation(16, "R_X86_64_64", object.addAddress("magic", 0x1200), 0x34);
         });
         library.add(c("a", "int f(void) { return 1; } void *table[2] = {f, f};"));
-        long[] table = library.findOrThrow("table").reinterpret(24).toArray(ValueLayout.JAVA_LONG);
+        long[] table = contents(library.findOrThrow("table").asSlice(0, 0), 24).toArray(ValueLayout.JAVA_LONG);
         assertThat(table).containsExactly(0, library.findOrThrow("f").address(), 0x1234);
     }
 

@@ -150,7 +150,7 @@ class LiveCodeTest extends SessionFixture {
         repl.initialize();
         repl.add(c("b", "int x = 2;"));
         first.replace(shop.path("a.o"), FRESH);
-        assertThat(repl.findOrThrow("x").get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
+        assertThat(contents(repl.findOrThrow("x")).get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
     }
 
     @Test
@@ -170,7 +170,7 @@ class LiveCodeTest extends SessionFixture {
                 int sum = 0;
                 for (int round = 0; round < 300; round++) {
                     unit.replace("next", object, KEPT);
-                    sum += callInt(library, "f") + library.findOrThrow("a").get(ValueLayout.JAVA_INT, 0);
+                    sum += callInt(library, "f") + contents(library.findOrThrow("a")).get(ValueLayout.JAVA_INT, 0);
                     library.initialize();
                 }
                 return sum;

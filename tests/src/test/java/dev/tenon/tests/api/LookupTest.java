@@ -79,7 +79,7 @@ class LookupTest extends SessionFixture {
     void variableHasItsSize() {
         library.add(c("a", "int table[5] = {1, 2, 3, 4, 5}; int last(void) { return table[4]; }"));
         MemorySegment table = library.findOrThrow("table");
-        assertThat(table.toArray(JAVA_INT)).containsExactly(1, 2, 3, 4, 5);
+        assertThat(contents(table).toArray(JAVA_INT)).containsExactly(1, 2, 3, 4, 5);
         table.setAtIndex(JAVA_INT, 4, 9);
         assertThat(callInt(library, "last")).isEqualTo(9);
     }
@@ -207,7 +207,7 @@ class LookupTest extends SessionFixture {
                 void *pointer = hidden;
                 """));
         long table = library.findOrThrow("table").address();
-        long hidden = library.findOrThrow("pointer").get(JAVA_LONG, 0);
+        long hidden = contents(library.findOrThrow("pointer")).get(JAVA_LONG, 0);
         assertThat(library.symbolAt(table + 23).map(Symbol::name)).contains("table");
         assertThat(library.symbolAt(hidden + 1).map(Symbol::name)).contains("hidden");
         assertThat(library.symbolAt(0)).isEmpty();

@@ -147,6 +147,7 @@ class PlatformTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("memory that is older than the session")
     void standardNameServesReferencesButNotFind() {
         library.add(c("a", "extern int standard; int get(void) { return standard; }", "-fPIC"));
         assertThat(callInt(library, "get")).isEqualTo(77);

@@ -193,7 +193,7 @@ class PooledThreadsTest extends SessionFixture {
                 static thread_local struct Value { int n = 1; ~Value() { destroyed += n; } } value;
                 extern "C" int touch() { return value.n; }
                 """, "--target=" + target, "-fno-exceptions"));
-        MemorySegment destroyed = Arena.global().allocate(ValueLayout.JAVA_INT);
+        MemorySegment destroyed = shared.allocate(ValueLayout.JAVA_INT);
         for (int round = 0; round < 5; round++) {
             try (Library linked = newLibrary("foreign")) {
                 linked.add(object);

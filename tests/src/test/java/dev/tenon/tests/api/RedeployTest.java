@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Applications that have Tenon inside their own class loader, so that none of its Java code outlives them. */
+@InProcess("exportTo")
 class RedeployTest extends SessionFixture {
     private static final String SAY = """
             #include <dlfcn.h>

@@ -107,7 +107,7 @@ class ReplaceTest extends SessionFixture {
 
         unit.replace(shop.compile(compiler, "c.c", source, "-DN=7", "-fcommon"), FRESH);
         assertThat(callInt(library, "f")).isEqualTo(78811);
-        assertThat(global.get(ValueLayout.JAVA_INT, 0)).isEqualTo(3);
+        assertThat(contents(global).get(ValueLayout.JAVA_INT, 0)).isEqualTo(3);
         assertThat(unit.discardOldVersions()).isEqualTo(MemoryUse.NONE);
     }
 
@@ -208,7 +208,7 @@ class ReplaceTest extends SessionFixture {
         assertThat(library.find("added")).isEmpty();
         assertThat(library.memory()).isEqualTo(before);
         assertThat(callInt(library, "f")).isEqualTo(2);
-        assertThat(library.findOrThrow("n").get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
+        assertThat(contents(library.findOrThrow("n")).get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
     }
 
     @Test
@@ -326,15 +326,15 @@ class ReplaceTest extends SessionFixture {
         unit.replace(version, KEPT);
         unit.discardOldVersions();
         assertThat(callInt(next, 0)).isEqualTo(2);
-        assertThat(List.of(first, kept)).allMatch(count -> count.get(ValueLayout.JAVA_INT, 0) == 2);
+        assertThat(List.of(first, kept)).allMatch(count -> contents(count).get(ValueLayout.JAVA_INT, 0) == 2);
         assertThat(limit.scope().isAlive()).isFalse();
 
         unit.replace(version, FRESH);
         MemorySegment fresh = library.findOrThrow("count");
-        assertThat(first.get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
+        assertThat(contents(first).get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
         assertThat(unit.discardOldVersions()).isEqualTo(MemoryUse.NONE);
         assertThat(List.of(first, kept)).noneMatch(count -> count.scope().isAlive());
-        assertThat(fresh.get(ValueLayout.JAVA_INT, 0)).isEqualTo(1);
+        assertThat(contents(fresh).get(ValueLayout.JAVA_INT, 0)).isEqualTo(1);
         assertThat(callInt(next, 0)).isEqualTo(2);
 
         unit.close();
@@ -360,7 +360,7 @@ class ReplaceTest extends SessionFixture {
         MemorySegment shared = library.findOrThrow("shared");
         unit.replace(cxx("stranger", "API int get() { return 0; }"), KEPT);
         unit.reclaim();
-        assertThat(shared.get(ValueLayout.JAVA_INT, 0)).isEqualTo(9);
+        assertThat(contents(shared).get(ValueLayout.JAVA_INT, 0)).isEqualTo(9);
         unit.discardOldVersions();
         assertThat(shared.scope().isAlive()).isFalse();
         assertThat(library.find("shared")).isEmpty();
@@ -374,7 +374,7 @@ class ReplaceTest extends SessionFixture {
         assertThat(callInt(library, "get") + callInt(library, "other")).isEqualTo(21);
         unit.replace(version, KEPT);
         unit.close();
-        assertThat(library.findOrThrow("shared").get(ValueLayout.JAVA_INT, 0)).isEqualTo(11);
+        assertThat(contents(library.findOrThrow("shared")).get(ValueLayout.JAVA_INT, 0)).isEqualTo(11);
     }
 
     @Test
@@ -388,6 +388,6 @@ class ReplaceTest extends SessionFixture {
                     .isInstanceOf(IllegalStateException.class)
                     .hasMessageContaining("leased");
         }
-        assertThat(count.get(ValueLayout.JAVA_INT, 0)).isEqualTo(1);
+        assertThat(contents(count).get(ValueLayout.JAVA_INT, 0)).isEqualTo(1);
     }
 }

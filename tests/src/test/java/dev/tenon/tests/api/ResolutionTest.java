@@ -103,6 +103,7 @@ class ResolutionTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("two sessions in one process")
     void libraryOfAnotherSessionIsALookup() {
         try (Session second = Session.open()) {
             Library other = second.newLibrary("other");
@@ -173,6 +174,7 @@ class ResolutionTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("its C library")
     void libraryWithoutTheCRuntimeStillStartsAndStops() {
         Library bare = newLibrary("bare", LibraryOption.NO_C_RUNTIME);
         bare.add(c("a", "ANNOUNCE(\"a\") int getpid(void); int run(void) { return getpid(); }"));

@@ -1,5 +1,7 @@
 package dev.tenon.tests.api;
 
+import java.lang.foreign.Arena;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -57,6 +59,10 @@ abstract class SessionFixture {
     Workshop shop;
     Session session;
     Library library;
+
+    /** Memory that the code sees too. It is never closed, since a thread may use it after the session has been. */
+    Arena shared;
+
     private Map<String, MemorySegment> upcalls;
 
     @BeforeEach
@@ -64,6 +70,7 @@ abstract class SessionFixture {
         shop = new Workshop(folder);
         session = configure(Session.builder().isolated(Calls.ISOLATED)).open();
         Calls.routeThrough(session);
+        shared = Calls.ISOLATED ? session.newArena() : Arena.global();
         upcalls = Map.of(
                 "note", Upcalls.ofText(session, notes::add, thrownInUpcalls::add),
                 "hook", Upcalls.ofInt(session, argument -> hook.applyAsInt(argument), thrownInUpcalls::add));
@@ -109,6 +116,21 @@ abstract class SessionFixture {
         }
         return URI.create("jar:" + jar.toUri() + "!/native/" + file.getFileName())
                 .toURL();
+    }
+
+    /** A copy of a variable, which may be in an executor. */
+    final MemorySegment contents(MemorySegment variable) {
+        return contents(variable, variable.byteSize());
+    }
+
+    final MemorySegment contents(MemorySegment variable, long size) {
+        MemorySegment copy = Arena.ofAuto().allocate(size, Long.BYTES);
+        session.copy(variable, copy, copy.byteSize());
+        return copy;
+    }
+
+    final void store(MemorySegment variable, long value) {
+        session.copy(MemorySegment.ofArray(new long[] {value}), variable, Long.BYTES);
     }
 
     static byte[] bytes(Path file) {

@@ -125,7 +125,7 @@ class SharedLibraryTest extends SessionFixture {
                 shared("liba.so", c("a", "int table[3] = {1, 2, 3}; int f(void) { return table[1]; }", "-fPIC")));
         MemorySegment f = library.findOrThrow("f");
         assertThat(callInt(f, 0)).isEqualTo(2);
-        assertThat(library.findOrThrow("table").toArray(JAVA_INT)).containsExactly(1, 2, 3);
+        assertThat(contents(library.findOrThrow("table")).toArray(JAVA_INT)).containsExactly(1, 2, 3);
         unit.close();
         assertThatIllegalStateException().isThrownBy(() -> callInt(f, 0));
         assertThat(library.find("f")).isEmpty();

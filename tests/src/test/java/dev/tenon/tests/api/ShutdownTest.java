@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Destructors run after the application's own shutdown hooks, and never under a call or a lease. */
+@InProcess("its exit")
 class ShutdownTest extends SessionFixture {
     private static final int REQUESTS = 4;
     private static final int LINES = 40;

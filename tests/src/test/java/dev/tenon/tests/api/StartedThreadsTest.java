@@ -94,6 +94,7 @@ class StartedThreadsTest extends SessionFixture {
 
     @Test
     @OwnJvm
+    @InProcess("its threads")
     void openMpKeepsItsPoolAcrossCloses() throws Exception {
         Path object = c("sum", """
                 int sum(void) {
@@ -118,6 +119,7 @@ class StartedThreadsTest extends SessionFixture {
 
     @Test
     @OwnJvm
+    @InProcess("System.load")
     void libraryThatTheJvmUsesTooKeepsItsThreadLocals() {
         Path file = shared("libcommon.so", cxx("common", """
                 static thread_local struct Own { int uses = 0; ~Own() { uses = -100; } } own;

@@ -163,7 +163,7 @@ class UnitSourceTest extends SessionFixture {
         library.add(c("a", "int taken = 1;"));
         library.add(Generator.of("f", supplying("int taken = 2; int f(void) { return 0; }")));
         assertFails(DUPLICATE_SYMBOL, () -> library.find("f"));
-        assertThat(library.findOrThrow("taken").get(JAVA_INT, 0)).isEqualTo(1);
+        assertThat(contents(library.findOrThrow("taken")).get(JAVA_INT, 0)).isEqualTo(1);
     }
 
     @Test

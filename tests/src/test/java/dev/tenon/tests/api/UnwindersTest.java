@@ -114,6 +114,7 @@ class UnwindersTest extends SessionFixture {
     @Test
     @OwnJvm
     @SuppressWarnings("restricted")
+    @InProcess("two sessions in one process")
     void llvmsSharedRuntimeKeepsTheUnwinderThatOtherCodeGaveIt() throws Throwable {
         System.load(shop.shell("clang++-22 -print-file-name=libc++abi.so.1")
                 .output()
@@ -166,7 +167,7 @@ class UnwindersTest extends SessionFixture {
                 int (*target)(int);
                 API int call(int which) { return which ? target(which) + 1 : std::uncaught_exceptions(); }
                 """));
-        library.findOrThrow("target").set(ADDRESS, 0, inner.findOrThrow("run"));
+        store(library.findOrThrow("target"), inner.findOrThrow("run").address());
         MethodHandle call = guarded(library, "call");
         assertThat(thrownBy(call, 1)).hasMessage("Error: plain");
         assertThat((int) call.invokeExact(0)).isZero();

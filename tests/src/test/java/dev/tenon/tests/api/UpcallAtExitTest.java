@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a host does while the JVM ends: its late actions, and its upcalls. */
+@InProcess("its exit")
 class UpcallAtExitTest {
     /** For {@link LateUpcalls}. Each of the last functions has {@code call} called at some moment. */
     private static final String CALLER = """

@@ -68,12 +68,14 @@ class VirtualThreadTest extends SessionFixture {
 
     @Test
     @OwnJvm(ONE_CARRIER)
+    @InProcess("the JDK's upcall stubs")
     void nativeCodeComesBackOnOneCarrier() {
         comeBackByEveryRoute();
     }
 
     @Test
     @OwnJvm({TWO_CARRIERS, NO_THIRD_CARRIER})
+    @InProcess("the JDK's upcall stubs")
     void nativeCodeComesBackOnTwoCarriers() {
         comeBackByEveryRoute();
     }

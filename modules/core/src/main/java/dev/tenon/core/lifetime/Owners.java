@@ -5,6 +5,7 @@ import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ final class Owners {
 
     private Owners() {}
 
-    private static TreeMap<Long, Entry> inProcessOf(Namespace library) {
+    private static NavigableMap<Long, Entry> inProcessOf(Namespace library) {
         Host host = library.session.host;
         return host.isIsolated() ? IN_EXECUTORS.computeIfAbsent(host, _ -> new TreeMap<>()) : IN_JVM;
     }

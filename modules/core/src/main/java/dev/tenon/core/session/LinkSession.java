@@ -206,13 +206,11 @@ public final class LinkSession implements Session {
 
     @Override
     public String getString(MemorySegment pointer) {
-        checkOpen();
         return core.host.textAt(checked(pointer, 0));
     }
 
     @Override
     public void copy(MemorySegment source, MemorySegment target, long bytes) {
-        checkOpen();
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("the target is read-only");
         }

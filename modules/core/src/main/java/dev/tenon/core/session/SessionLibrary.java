@@ -360,6 +360,7 @@ public final class SessionLibrary implements Library, Namespace.Face, Generators
 
     @Override
     public void exportTo(MethodHandles.Lookup caller, ExportOption... options) {
+        Objects.requireNonNull(caller);
         ExportRequest request = new ExportRequest(options);
         session.checkOpen();
         if (library.session.host.isIsolated()) {

@@ -1,5 +1,7 @@
 package dev.tenon.host.executor;
 
+import java.util.List;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.util.Deque;
@@ -100,7 +102,7 @@ final class Channels {
 
     /** Lets the executor's threads end whose Java threads have. */
     void retireEnded() {
-        for (Map.Entry<Thread, Channel> entry : byThread.entrySet()) {
+        for (Map.Entry<Thread, Channel> entry : List.copyOf(byThread.entrySet())) {
             if (!entry.getKey().isAlive() && byThread.remove(entry.getKey(), entry.getValue())) {
                 entry.getValue().post(Channel.QUIT, new long[1], 0, 0);
                 retired.add(entry.getValue());

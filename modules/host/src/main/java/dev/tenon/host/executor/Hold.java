@@ -27,10 +27,8 @@ abstract class Hold {
     }
 
     void acquire() {
-        for (int count; !calls.compareAndSet(count = calls.get() & ~SHUT, count + 1); ) {
-            if (calls.get() < 0) {
-                throw new IllegalStateException("Already closed");
-            }
+        if (calls.getAndUpdate(count -> count < 0 ? count : count + 1) < 0) {
+            throw new IllegalStateException("Already closed");
         }
     }
 

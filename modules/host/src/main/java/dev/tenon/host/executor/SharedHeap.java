@@ -216,7 +216,7 @@ final class SharedHeap {
 
     /** What is still in use goes when it is freed. */
     void close() {
-        for (Block block : bound) {
+        for (Block block : List.copyOf(bound)) {
             if (bound.remove(block)) {
                 free(block);
             }

@@ -80,7 +80,7 @@ final class IsolatedHost extends LinuxHost {
     }
 
     @Override
-    public String demangle(String name) {
+    public synchronized String demangle(String name) {
         return own.demangle(name);
     }
 

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tenon's one reference to a loaded library, for all sessions. When its last user has let go, it is unloaded as soon as
- * no thread can call into it any more, and then lets go of the libraries that it needs. Its state is guarded by {@link
- * LinkMap#LOCK}.
+ * no thread can call into it any more, and then lets go of the libraries that it needs. Its state is guarded by the
+ * process's loader lock.
  */
 final class ResidentLibrary {
     private static final int RTLD_DI_TLS_MODID = 9;
