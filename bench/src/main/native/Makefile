@@ -5,7 +5,7 @@ VPATH := $(here)inputs $(here)peers
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
 all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
-all: libprotobuf.a libstdc++.so libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so
+all: libprotobuf.a libstdc++.so libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so kernel.o
 all: callee.o caller.o libmodules.a dispatcher.o
 
 %.o: %.c

@@ -37,6 +37,7 @@ final class LinkingRows {
         groups.put("first", this::firstLink);
         groups.put("process", this::wholeProcess);
         groups.put("running", this::running);
+        groups.put("isolated", this::isolated);
     }
 
     private void lookup() throws IOException, InterruptedException, RunnerException {
@@ -200,6 +201,15 @@ final class LinkingRows {
                 NOISE);
         table.scaling("A bound call", both.get("bound") / calls, "a downcall handle", both.get("handle") / calls, 1.3);
         table.scaling("An SQLite query", both.get("run.linked"), "shared library", both.get("run.shared"), NOISE);
+    }
+
+    private void isolated() throws IOException, InterruptedException {
+        Figures both = Figures.ofProbe(IsolationProbe.class);
+        double calls = both.get("calls");
+        table.scaling("An isolated call", both.get("call.isolated") / calls, "a plain downcall", both.get("call.plain") / calls, 200);
+        table.scaling("An isolated session: open, link, call, close", both.get("session"), "/bin/true", both.get("process"), 4);
+        table.scaling("libcrypto.a, isolated, with its close", both.get("link.isolated"), "in process", both.get("link.own"), 1.5);
+        table.scaling("A kernel over a million rows, isolated", both.get("kernel.isolated"), "in process", both.get("kernel.own"), 1.05);
     }
 
     private static DoubleFunction<Target> faster(double least) {

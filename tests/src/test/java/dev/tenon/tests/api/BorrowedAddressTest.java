@@ -85,6 +85,7 @@ class BorrowedAddressTest extends SessionFixture {
 
     @ParameterizedTest
     @MethodSource("routesWithinAndAcrossSessions")
+    @InProcess("two sessions in one process")
     void ownerStaysUntilItsUserHasClosed(Route route, boolean acrossSessions) {
         Unit owner = library.add(c("owner", OWNER));
         Library client = newClient(acrossSessions);
@@ -127,6 +128,7 @@ class BorrowedAddressTest extends SessionFixture {
         "SUPPLY_ADDRESSES, true",
         "REINTERPRETED, true"
     })
+    @InProcess("two sessions in one process")
     void linkFailsIfTheOwnerClosedBeforeIt(Route route, boolean acrossSessions) {
         Unit owner = library.add(c("owner", OWNER));
         Library client = newClient(acrossSessions);
@@ -139,6 +141,7 @@ class BorrowedAddressTest extends SessionFixture {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @InProcess("two sessions in one process")
     void sliceOfAVariableKeepsItsOwner(boolean acrossSessions) {
         Unit owner = library.add(c("owner", OWNER));
         Library client = newClient(acrossSessions);
@@ -153,6 +156,7 @@ class BorrowedAddressTest extends SessionFixture {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @InProcess("two sessions in one process")
     void upcallKeepsItsLibrary(boolean acrossSessions) {
         Library client = newClient(acrossSessions);
         client.define("twice", Upcalls.ofInt(library, x -> 2 * x));

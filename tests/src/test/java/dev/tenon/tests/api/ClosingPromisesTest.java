@@ -13,7 +13,6 @@ import dev.tenon.core.Lease;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.Unit;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package dev.tenon.tests.api;
 
 import static dev.tenon.tests.support.Calls.callInt;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.core.Library;

@@ -30,14 +30,14 @@ class IsolatedChurnTest extends SessionFixture {
     private static final int ROUNDS = Integer.getInteger("tenon.crashes", 100);
     private static final int WARM_UP = 30;
 
-    private record Held(long descriptors, long sharedMappings, long mappings, long threads, long children, long heap) {
+    private record Held(long descriptors, List<String> sharedMappings, long mappings, long threads, long children, long heap) {
         static Held now() throws IOException {
             System.gc();
             List<String> maps = Files.readAllLines(Path.of("/proc/self/maps"));
             try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
                 return new Held(
                         open.count(),
-                        maps.stream().filter(line -> line.contains("memfd:")).count(),
+                        maps.stream().filter(line -> line.contains("memfd:")).toList(),
                         maps.size(),
                         Thread.getAllStackTraces().keySet().stream()
                                 .filter(thread -> thread.getName().startsWith("tenon"))

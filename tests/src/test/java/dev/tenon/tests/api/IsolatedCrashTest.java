@@ -167,6 +167,16 @@ class IsolatedCrashTest extends SessionFixture {
     }
 
     @Test
+    void crashInADestructorLetsTheSessionCloseToItsEnd() {
+        faults(library);
+        library.add(c("a", "AT_EXIT(__builtin_abort())"));
+        MemorySegment upcall = Upcalls.ofInt(session, value -> value, Throwable::printStackTrace);
+        library.initialize();
+        assertThatThrownBy(session::close).isInstanceOf(NativeCrashException.class);
+        assertThat(upcall.scope().isAlive()).isFalse();
+    }
+
+    @Test
     void crashEndsTheCallsOfAllThreads() {
         IntUnaryOperator fail = faults(library);
         library.add(c("a", "int pause(void); int block(int x) { hook(x); return pause(); }"));

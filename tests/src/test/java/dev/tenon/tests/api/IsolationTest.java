@@ -1,8 +1,5 @@
 package dev.tenon.tests.api;
 
-import dev.tenon.core.LibraryOption;
-import java.util.concurrent.CompletableFuture;
-
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -12,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import java.lang.foreign.Arena;
@@ -25,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -313,12 +312,14 @@ class IsolationTest extends SessionFixture {
     }
 
     @Test
+    @SuppressWarnings("MustBeClosedChecker") // By the upcall.
     void tiedLibraryClosesOnceItsArenaHasAndItsCallHasReturned() {
         Arena arena = Arena.ofConfined();
         Library tied = newLibrary("tied", LibraryOption.tiedTo(arena));
         tied.add(c("a", "ANNOUNCE(\"a\") int run(int x) { x = hook(x); note(\"returns\"); return x; }"));
         IntUnaryOperator run = tied.bind(IntUnaryOperator.class, "run");
-        assertThatThrownBy(() -> CompletableFuture.supplyAsync(() -> run.applyAsInt(1)).join())
+        assertThatThrownBy(() ->
+                        CompletableFuture.supplyAsync(() -> run.applyAsInt(1)).join())
                 .hasCauseInstanceOf(WrongThreadException.class);
         hook = argument -> {
             arena.close();

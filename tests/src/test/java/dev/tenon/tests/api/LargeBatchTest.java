@@ -96,7 +96,8 @@ class LargeBatchTest extends SessionFixture {
         }
         library.add(shared("libcallback.so", c("callback", source.toString(), "-fPIC")));
         assertThat(callInt(library, "f1")).isEqualTo(MEMBERS * (MEMBERS + 1) / 2);
-        assertThat(contents(library.findOrThrow("seen")).get(ValueLayout.JAVA_INT, 0)).isEqualTo(300);
+        assertThat(contents(library.findOrThrow("seen")).get(ValueLayout.JAVA_INT, 0))
+                .isEqualTo(300);
     }
 
     @Test

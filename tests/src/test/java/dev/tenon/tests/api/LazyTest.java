@@ -90,7 +90,8 @@ class LazyTest extends SessionFixture {
         library.add(c("user", "int f(void); void *own(void); int same(void) { return own() == f; }"));
         long before = library.findOrThrow("f").address();
         assertThat(callInt(library, "same")).isEqualTo(1);
-        assertThat(contents(library.findOrThrow("table")).get(ValueLayout.JAVA_LONG, 0)).isEqualTo(before);
+        assertThat(contents(library.findOrThrow("table")).get(ValueLayout.JAVA_LONG, 0))
+                .isEqualTo(before);
     }
 
     @Test

@@ -170,7 +170,8 @@ class LiveCodeTest extends SessionFixture {
                 int sum = 0;
                 for (int round = 0; round < 300; round++) {
                     unit.replace("next", object, KEPT);
-                    sum += callInt(library, "f") + contents(library.findOrThrow("a")).get(ValueLayout.JAVA_INT, 0);
+                    sum += callInt(library, "f")
+                            + contents(library.findOrThrow("a")).get(ValueLayout.JAVA_INT, 0);
                     library.initialize();
                 }
                 return sum;

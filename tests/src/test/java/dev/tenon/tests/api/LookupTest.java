@@ -80,7 +80,7 @@ class LookupTest extends SessionFixture {
         library.add(c("a", "int table[5] = {1, 2, 3, 4, 5}; int last(void) { return table[4]; }"));
         MemorySegment table = library.findOrThrow("table");
         assertThat(contents(table).toArray(JAVA_INT)).containsExactly(1, 2, 3, 4, 5);
-        table.setAtIndex(JAVA_INT, 4, 9);
+        session.copy(MemorySegment.ofArray(new int[] {9}), table.asSlice(4 * Integer.BYTES), Integer.BYTES);
         assertThat(callInt(library, "last")).isEqualTo(9);
     }
 

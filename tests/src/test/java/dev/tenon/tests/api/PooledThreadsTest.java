@@ -8,7 +8,6 @@ import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.Unit;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

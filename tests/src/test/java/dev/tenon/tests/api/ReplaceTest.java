@@ -208,7 +208,8 @@ class ReplaceTest extends SessionFixture {
         assertThat(library.find("added")).isEmpty();
         assertThat(library.memory()).isEqualTo(before);
         assertThat(callInt(library, "f")).isEqualTo(2);
-        assertThat(contents(library.findOrThrow("n")).get(ValueLayout.JAVA_INT, 0)).isEqualTo(2);
+        assertThat(contents(library.findOrThrow("n")).get(ValueLayout.JAVA_INT, 0))
+                .isEqualTo(2);
     }
 
     @Test
@@ -374,7 +375,8 @@ class ReplaceTest extends SessionFixture {
         assertThat(callInt(library, "get") + callInt(library, "other")).isEqualTo(21);
         unit.replace(version, KEPT);
         unit.close();
-        assertThat(contents(library.findOrThrow("shared")).get(ValueLayout.JAVA_INT, 0)).isEqualTo(11);
+        assertThat(contents(library.findOrThrow("shared")).get(ValueLayout.JAVA_INT, 0))
+                .isEqualTo(11);
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.tenon.tests.api;
 
-import java.lang.foreign.Arena;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -14,6 +12,7 @@ import dev.tenon.tests.support.Calls;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.URI;
 import java.net.URL;

@@ -1,7 +1,6 @@
 package dev.tenon.tests.api;
 
 import static dev.tenon.core.Problem.Kind.UNSUPPORTED;
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;

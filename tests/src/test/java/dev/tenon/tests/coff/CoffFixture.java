@@ -25,9 +25,9 @@ import org.junit.jupiter.api.Timeout;
 
 /** The base of tests that compile for Windows. Their code can call {@code note}, which adds to {@link #notes}. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-abstract class CoffFixture extends Toolbox {
-    static final String MSVC = "--target=x86_64-pc-windows-msvc";
-    static final String MINGW = "--target=x86_64-w64-windows-gnu";
+public abstract class CoffFixture extends Toolbox {
+    public static final String MSVC = "--target=x86_64-pc-windows-msvc";
+    public static final String MINGW = "--target=x86_64-w64-windows-gnu";
     static final FunctionDescriptor INT_OF_INT = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
 
     private static final String PRELUDE = """

@@ -30,7 +30,8 @@ class GlibcCheck {
             "ClosingTest ThreadLocalTest GuardedCallTest -exceptionHasItsTypeAndWhat",
             "ReplaceTest LazyTest ReclaimTest -bitcodeIsCompiledByItsFirstCall -versionsMayBeIrAndPullMembersIn"
                     + " -otherFormatsCanBeReplacedAndLazy",
-            "SharedLibraryTest LibraryCopiesTest StartedThreadsTest");
+            "SharedLibraryTest LibraryCopiesTest StartedThreadsTest",
+            "IsolationTest IsolatedCrashTest -nothingThatTheExecutorWritesHarmsTheJvm");
 
     private final Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
 

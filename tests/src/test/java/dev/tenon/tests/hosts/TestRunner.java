@@ -9,6 +9,7 @@ import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -44,6 +45,9 @@ public final class TestRunner {
                 test -> FilterResult.includedIf(!(test.getSource().orElse(null) instanceof MethodSource method
                         && List.of(arguments).contains("-" + method.getMethodName())));
         request.filters(wanted, EngineFilter.includeEngines("junit-jupiter"));
+        if (Boolean.getBoolean("tenon.isolated")) {
+            request.filters(TagFilter.excludeTags("in-process"));
+        }
         SummaryGeneratingListener listener = new SummaryGeneratingListener();
         LauncherFactory.create().execute(request.build(), listener, new Progress());
         TestExecutionSummary summary = listener.getSummary();

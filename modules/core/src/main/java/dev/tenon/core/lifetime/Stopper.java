@@ -100,6 +100,9 @@ final class Stopper {
         try {
             events.unloaded(units);
         } catch (LinkException failure) {
+            if (failure.getCause() instanceof NativeCrashException) {
+                return; // A listener has found that the units went with their executor.
+            }
             problems.addAll(failure.problems());
             firstCause = firstCause == null ? failure.getCause() : firstCause;
         }

@@ -1,5 +1,7 @@
 package dev.tenon.core.lifetime;
 
+import dev.tenon.core.NativeCrashException;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.line.LinkLine;
 import dev.tenon.core.support.Task;
@@ -200,11 +202,11 @@ public final class Unloader {
             throw Refusal.busy("the session", "its destructors are still running");
         }
         try {
-            LinkException failure = null;
+            RuntimeException failure = null;
             for (boolean more = true; more; ) {
                 try {
                     more = closeMore();
-                } catch (LinkException stopFailed) {
+                } catch (LinkException | NativeCrashException stopFailed) {
                     failure = failure == null ? stopFailed : failure;
                 }
             }

@@ -1,10 +1,9 @@
 package dev.tenon.host.executor;
 
-import java.util.List;
-
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;

@@ -34,7 +34,7 @@ final class AnonymousFile implements LibraryCopy {
             this.name = name.isEmpty() ? path : name;
             cleanup = process.cleanups.close(descriptor);
         } catch (RuntimeException | Error e) {
-            process.call(CFunction.CLOSE, descriptor);
+            process.release(CFunction.CLOSE, descriptor);
             throw e;
         }
     }
@@ -93,7 +93,7 @@ final class AnonymousFile implements LibraryCopy {
     public synchronized void close() {
         if (!closed) {
             UnloadCleanups.cancel(cleanup);
-            process.call(CFunction.CLOSE, descriptor);
+            process.release(CFunction.CLOSE, descriptor);
             closed = true;
         }
     }

@@ -20,6 +20,9 @@ enum CFunction {
     MREMAP("mremap"),
     MUNMAP("munmap"),
     REGISTER_ATFORK("__register_atfork"),
+    SHMAT("shmat"),
+    SHMCTL("shmctl"),
+    SHMGET("shmget"),
     SYSCALL("syscall");
 
     final String symbol;

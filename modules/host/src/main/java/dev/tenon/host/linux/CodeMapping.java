@@ -38,7 +38,9 @@ enum CodeMapping {
     long map(LinuxProcess process, long address, long code, long constants) {
         Syscalls syscalls = process.syscalls();
         if (this == ANONYMOUS) {
-            return mapAnonymous(process, address, code, constants);
+            return process instanceof ExecutorProcess executor
+                    ? executor.mapWithoutFile(address, code, constants)
+                    : mapAnonymous(process, address, code, constants);
         }
         int file = syscalls.memoryFile("tenon-code", code + constants);
         try {

@@ -149,6 +149,6 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
     @Override
     public void close() {
         UnloadCleanups.cancel(cleanup);
-        process.call(CFunction.DLCLOSE, handle);
+        process.release(CFunction.DLCLOSE, handle);
     }
 }

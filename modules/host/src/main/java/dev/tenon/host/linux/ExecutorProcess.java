@@ -2,6 +2,8 @@ package dev.tenon.host.linux;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.NativeCrashException;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
 import dev.tenon.host.NativeMemory;
@@ -20,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class ExecutorProcess extends LinuxProcess {
     /** Anything longer is taken for garbage. */
     private static final int LONGEST_TEXT = 256 << 20;
+
+    private static final int IPC_PRIVATE = 0;
+    private static final int IPC_RMID = 0;
+    private static final int OWNER_MAY_ALL = 0x1c0;
+    private static final int SHM_NORESERVE = 0x1000;
+    private static final int SHM_RDONLY_REMAP_EXEC = 0xd000;
 
     final RemoteProcess remote;
 
@@ -139,6 +147,27 @@ final class ExecutorProcess extends LinuxProcess {
     long viewOf(int descriptor, long size, boolean whole) {
         long view = remote.viewOf(descriptor, 0, size, whole ? Syscalls.MAP_POPULATE : 0);
         views.put(view, size);
+        return view;
+    }
+
+    /**
+     * Maps code and then constants, and returns the view. System V's is the only memory without a file that two programs
+     * can share.
+     */
+    long mapWithoutFile(long address, long code, long constants) {
+        int id = (int) OWN.call(CFunction.SHMGET, IPC_PRIVATE, code + constants, SHM_NORESERVE | OWNER_MAY_ALL);
+        long view = id < 0 ? -1 : OWN.call(CFunction.SHMAT, id, 0, 0);
+        OWN.call(CFunction.SHMCTL, id, IPC_RMID, 0); // It goes with its last mapping, and can be mapped until then.
+        if (view != -1) {
+            views.put(view, code + constants);
+        }
+        if (view == -1 || call(CFunction.SHMAT, id, address, SHM_RDONLY_REMAP_EXEC) != address) {
+            closeView(view, code + constants);
+            throw Origin.NONE.error(
+                    Problem.Kind.HOST_FAILURE,
+                    "cannot map System V shared memory, which perf needs for an executor's code");
+        }
+        call(CFunction.MPROTECT, address + code, constants, Syscalls.PROT_READ);
         return view;
     }
 

@@ -1,5 +1,6 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.common.FloatState;
 import java.lang.foreign.Arena;
@@ -69,6 +70,15 @@ abstract class LinuxProcess {
 
     final long call(CFunction function, long first, long second) {
         return invoke(addressOf(function), first, second, 0, 0, 0, 0);
+    }
+
+    /** For a function that gives back what a process that has ended no longer has. */
+    final void release(CFunction function, long handle) {
+        try {
+            call(function, handle);
+        } catch (NativeCrashException _) {
+            // The next use says so.
+        }
     }
 
     /** Calls a function, and returns the errno that it leaves. */

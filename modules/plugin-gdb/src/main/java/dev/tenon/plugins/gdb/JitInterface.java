@@ -5,7 +5,6 @@ import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeHost;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 
@@ -54,7 +53,7 @@ final class JitInterface implements AutoCloseable {
         private boolean registered;
 
         private Entry(byte[] object) {
-            memory = Arena.ofAuto().allocate((long) ENTRY_SIZE + object.length, Long.BYTES);
+            memory = host.autoArena().allocate((long) ENTRY_SIZE + object.length, Long.BYTES);
             memory.asSlice(ENTRY_SIZE).copyFrom(MemorySegment.ofArray(object));
         }
 

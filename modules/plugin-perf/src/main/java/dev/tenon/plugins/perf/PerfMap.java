@@ -17,10 +17,11 @@ import java.util.function.UnaryOperator;
 /** The file in which perf looks for the names of anonymous code. Other sessions, and other JITs, may add to it too. */
 record PerfMap(Path file) {
     /** Only its owner may read it, since it tells where the process's code is. */
-    static synchronized PerfMap ofThisProcess() throws IOException {
-        ProcessHandle process = ProcessHandle.current();
-        Path file = Path.of("/tmp/perf-" + process.pid() + ".map");
-        Instant start = process.info().startInstant().orElse(Instant.MIN);
+    static synchronized PerfMap of(long process) throws IOException {
+        Path file = Path.of("/tmp/perf-" + process + ".map");
+        Instant start = ProcessHandle.of(process)
+                .flatMap(alive -> alive.info().startInstant())
+                .orElse(Instant.MIN);
         if (Files.exists(file, NOFOLLOW_LINKS)
                 && Files.getLastModifiedTime(file, NOFOLLOW_LINKS).toInstant().isBefore(start)) {
             Files.delete(file); // An earlier process had this id.

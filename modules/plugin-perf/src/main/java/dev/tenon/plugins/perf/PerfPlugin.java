@@ -29,7 +29,7 @@ public final class PerfPlugin implements Plugin {
         }
         NativeHost host = ((HostContext) context).host();
         context.addCleanup(host.openCodeTo(NativeHost.Tool.PROFILER));
-        PerfMap map = PerfMap.ofThisProcess();
+        PerfMap map = PerfMap.of(host.processId());
         context.addPass("perf", LinkPass.Stage.AFTER_FIX_UP, graph -> {
             if (!graph.isTrial()) {
                 map.append(LinkedFunction.allIn(graph), host::demangle);

@@ -304,6 +304,7 @@ class SessionsOnWindows {
 
     @Test
     void whatWindowsDoesNotHaveIsRefusedByName() {
+        assertRefused(Session.builder().isolated(true)::open, "isolation is not available on windows-x86_64");
         assertRefused(() -> library(Path.of("elf.o")), "elf.o: ELF inputs do not run on windows-x86_64");
         assertRefused(() -> library(Path.of("odd-load.o")), "uses _tls_index, but does not load gs:0x58");
         assertRefused(() -> library(Path.of("macho.o")), "Mach-O inputs do not run on windows-x86_64");
