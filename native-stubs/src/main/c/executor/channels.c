@@ -11,8 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
-/* For this long a waiting thread only offers its core to others. Sleeping and waking cost about as much. */
-enum { YIELDING_NANOS = 50000 };
+/*
+ * For this long a waiting thread only offers its core to others: sleeping and waking cost about as much. After it has
+ * woken the JVM's thread it allows for that thread's waking, or each would always find the other asleep.
+ */
+enum { YIELDING_NANOS = 50000, AFTER_WAKING_NANOS = 250000 };
+
+static __thread int has_woken;
 
 static __thread struct channel *own;
 
@@ -43,7 +48,8 @@ static void await_turn(struct channel *channel) {
         relax();
     }
     int error = errno;
-    for (int64_t start = now(); !is_own_turn(channel) && now() - start < YIELDING_NANOS;) sched_yield();
+    int64_t end = now() + (has_woken ? AFTER_WAKING_NANOS : YIELDING_NANOS);
+    while (!is_own_turn(channel) && now() < end) sched_yield();
     while (!is_own_turn(channel)) {
         uint32_t awake = JVMS_TURN;
         __atomic_compare_exchange_n(&channel->turn, &awake, SLEEPING, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
@@ -54,8 +60,8 @@ static void await_turn(struct channel *channel) {
 
 static void post(struct channel *channel, enum message message) {
     channel->message = message;
-    if (__atomic_exchange_n(&channel->turn, JVMS_TURN, __ATOMIC_SEQ_CST) & SLEEPING)
-        syscall(SYS_futex, &channel->turn, FUTEX_WAKE, 1);
+    has_woken = __atomic_exchange_n(&channel->turn, JVMS_TURN, __ATOMIC_SEQ_CST) & SLEEPING;
+    if (has_woken) syscall(SYS_futex, &channel->turn, FUTEX_WAKE, 1);
 }
 
 void ring_bell(void) {

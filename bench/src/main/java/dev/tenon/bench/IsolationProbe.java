@@ -18,6 +18,7 @@ import java.util.stream.DoubleStream;
 final class IsolationProbe {
     private static final int CALLS = 10_000;
     private static final int ROWS = 1_000_000;
+    private static final int BATCHES = 10;
     private static final int SAMPLES = 101;
 
     interface Kernel {
@@ -40,12 +41,13 @@ final class IsolationProbe {
             MemorySegment plain = MemorySegment.ofAddress(library.findOrThrow("identity").address());
             Turns.printMedians(SAMPLES, Map.of("call.isolated", () -> callOften(remote), "call.plain", () -> callOften(plain)));
             Figures.print("calls", CALLS);
+            Figures.print("batches", BATCHES);
 
             MemorySegment prices = shared.allocateFrom(JAVA_DOUBLE, DoubleStream.generate(() -> 0.5).limit(ROWS).toArray());
             MemorySegment counts = shared.allocateFrom(JAVA_LONG, LongStream.range(0, ROWS).map(row -> row % 4).toArray());
             Turns.printMedians(SAMPLES, Map.of(
-                    "kernel.isolated", () -> Calls.expect(ROWS / 8 * 3, (int) remote.weigh(prices, counts, ROWS)),
-                    "kernel.own", () -> Calls.expect(ROWS / 8 * 3, (int) local.weigh(prices, counts, ROWS))));
+                    "kernel.isolated", () -> weigh(remote, prices, counts),
+                    "kernel.own", () -> weigh(local, prices, counts)));
             Turns.printMedians(SAMPLES, Map.of("link.isolated", () -> linkCrypto(isolated), "link.own", () -> linkCrypto(own)));
         }
         Turns.printMedians(SAMPLES, Map.of("session", () -> wholeSession(object), "process", IsolationProbe::emptyProcess));
@@ -70,6 +72,12 @@ final class IsolationProbe {
             if (Calls.intToInt(function, i) != i) {
                 throw new IllegalStateException("identity changed " + i);
             }
+        }
+    }
+
+    private static void weigh(Kernel kernel, MemorySegment prices, MemorySegment counts) {
+        for (int i = 0; i < BATCHES; i++) {
+            Calls.expect(ROWS / 8 * 3, (int) kernel.weigh(prices, counts, ROWS));
         }
     }
 

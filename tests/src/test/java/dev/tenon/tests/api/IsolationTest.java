@@ -1,5 +1,7 @@
 package dev.tenon.tests.api;
 
+import dev.tenon.tests.support.RandomSignatures;
+
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -328,5 +330,11 @@ class IsolationTest extends SessionFixture {
         assertThat(run.applyAsInt(3)).isEqualTo(3);
         assertThat(notes).containsExactly("+a", "returns", "-a");
         assertThatThrownBy(() -> run.applyAsInt(1)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void structuresTravelAsTheCompilerExpects() throws Throwable {
+        RandomSignatures signatures = new RandomSignatures(60);
+        assertThat(signatures.faultsOf(session, shop.c("all", signatures.source(), "-O1", "-fPIC"))).isEmpty();
     }
 }

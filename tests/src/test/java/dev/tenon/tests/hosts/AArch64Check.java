@@ -1,5 +1,7 @@
 package dev.tenon.tests.hosts;
 
+import dev.tenon.tests.support.RandomSignatures;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.command.SideBySide;
@@ -94,7 +96,7 @@ class AArch64Check {
                             .contains("page size " + size));
         }
         checks.put("gdb", AArch64Check::debug);
-        checks.put("kernel", AArch64Check::reclaimOnAKernel);
+        checks.put("kernel", AArch64Check::runOnAKernel);
         for (String library : LIBRARIES) {
             addCase(CORPUS.resolve("libs").resolve(library));
         }
@@ -158,7 +160,8 @@ class AArch64Check {
                 .isEqualTo(Files.readString(source.resolve("expected")));
     }
 
-    private static void reclaimOnAKernel(Workshop shop) {
+    private static void runOnAKernel(Workshop shop) {
+        shop.write("signatures.c", new RandomSignatures(OnArmKernel.SIGNATURES).source());
         String classes = Workshop.ROOT.resolve("tests/target/test-classes").toString();
         assertThat(shop.run(crossTools(), List.of(HOST + "/kernel/boot", classes, OnArmKernel.class.getName()))
                         .output()
@@ -169,6 +172,10 @@ class AArch64Check {
                         "returned 11, then freed true",
                         "held true, others freed true",
                         "returned 12, then freed true",
+                        "faults []",
+                        "counted 4",
+                        "the executor got SIGSEGV at address 0x8",
+                        "    at read_at in library: isolated.o",
                         "status 0");
     }
 

@@ -1,5 +1,10 @@
 package dev.tenon.tests.hosts;
 
+import dev.tenon.core.InputOption;
+import dev.tenon.core.NativeCrashException;
+import dev.tenon.tests.support.RandomSignatures;
+import java.util.function.IntUnaryOperator;
+
 import static dev.tenon.tests.support.Calls.callInt;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -12,11 +17,13 @@ import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/** Reclaims old versions under a real kernel, which shows threads as qemu-user does not. See tests/hosts/aarch64/kernel. */
+/** Needs a real kernel, which shows threads and starts programs as qemu-user does not. See tests/hosts/aarch64/kernel. */
 final class OnArmKernel {
+    static final int SIGNATURES = 24;
+
     private OnArmKernel() {}
 
-    public static void main(String[] arguments) throws InterruptedException, ExecutionException {
+    public static void main(String[] arguments) throws Throwable {
         try (Session session = Session.open()) {
             Library library = session.newLibrary("library");
             library.add(Path.of("gate.o"));
@@ -24,6 +31,20 @@ final class OnArmKernel {
             System.out.println("page size " + callInt(library, "page_size"));
             park(library, unit, true);
             park(library, unit, false);
+        }
+        isolate();
+    }
+
+    private static void isolate() throws Throwable {
+        try (Session session = Session.builder().isolated(true).open()) {
+            System.out.println("faults " + new RandomSignatures(SIGNATURES).faultsOf(session, Path.of("signatures.o")));
+            Library library = session.newLibrary("library");
+            library.add(Path.of("isolated.o"), InputOption.LAZY);
+            IntUnaryOperator count = library.bind(IntUnaryOperator.class, "count");
+            System.out.println("counted " + count.andThen(count).applyAsInt(2));
+            System.out.println(library.bind(IntUnaryOperator.class, "read_at").applyAsInt(8));
+        } catch (NativeCrashException crash) {
+            System.out.println(crash.getMessage().replaceAll("\\+0x\\w+", ""));
         }
     }
 

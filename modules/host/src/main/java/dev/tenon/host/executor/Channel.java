@@ -40,6 +40,9 @@ final class Channel {
 
     final int index;
 
+    /** How long the last call took for which its thread slept. */
+    long lastWaitNanos;
+
     private final MemorySegment memory;
 
     Channel(Control control, int index) {
@@ -103,6 +106,11 @@ final class Channel {
         if ((before & EXECUTORS_TURN) != 0) {
             Posix.await(memory.address(), before | (before == EXECUTORS_TURN ? SLEEPING : 0), nanos);
         }
+    }
+
+    /** Spares the other side the call that wakes this one. */
+    void noteAwake() {
+        var _ = (boolean) Control.INT.compareAndSet(memory, TURN, EXECUTORS_TURN | SLEEPING, EXECUTORS_TURN);
     }
 
     void wake() {

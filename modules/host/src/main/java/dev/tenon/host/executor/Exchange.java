@@ -8,7 +8,10 @@ final class Exchange {
     /** As in channels.c. */
     private static final long YIELDING_NANOS = 50_000;
 
-    private static final long FIRST_SLEEP_NANOS = 1_000_000;
+    /** More than a core of a virtual machine takes to wake. */
+    private static final long HEAD_START_NANOS = 300_000;
+
+    private static final long FIRST_SLEEP_NANOS = 2_000_000;
 
     /** An interrupt does not end a wait on a futex, so it is looked for this often. */
     private static final long LONGEST_SLEEP_NANOS = 20_000_000;
@@ -60,15 +63,8 @@ final class Exchange {
         }
         long start = System.nanoTime();
         while (true) {
-            if (!spin(channel) && !yieldFor(channel)) {
-                long sleep = FIRST_SLEEP_NANOS;
-                do {
-                    channel.sleep(Math.clamp(patience.nanos() - (System.nanoTime() - start), 1, sleep));
-                    sleep = Math.min(2 * sleep, LONGEST_SLEEP_NANOS);
-                } while (!channel.isOwnTurn() && !fate.look() && isStillAwaited(channel, patience, start));
-                if (!channel.isOwnTurn()) {
-                    throw fate.failure();
-                }
+            if (!spin(channel) && !yieldFor(channel, YIELDING_NANOS)) {
+                sleepUntilOwnTurn(channel, patience, start);
             }
             if (channel.message() == Channel.RETURN) {
                 return;
@@ -78,6 +74,23 @@ final class Exchange {
                 throw fate.failure();
             }
         }
+    }
+
+    /** A kernel takes about as long for each batch, so the thread wakes by itself just before the end that it expects. */
+    private void sleepUntilOwnTurn(Channel channel, Patience patience, long start) {
+        long expected = channel.lastWaitNanos;
+        if (Control.SPINS > 0 && expected > 2 * HEAD_START_NANOS && expected < Math.min(LONGEST_SLEEP_NANOS, patience.nanos())) {
+            channel.sleep(Math.max(1, expected - HEAD_START_NANOS - (System.nanoTime() - start)));
+            channel.noteAwake();
+            var _ = yieldFor(channel, HEAD_START_NANOS);
+        }
+        for (long sleep = FIRST_SLEEP_NANOS; !channel.isOwnTurn(); sleep = Math.min(2 * sleep, LONGEST_SLEEP_NANOS)) {
+            channel.sleep(Math.clamp(patience.nanos() - (System.nanoTime() - start), 1, sleep));
+            if (!channel.isOwnTurn() && (fate.look() || !isStillAwaited(channel, patience, start))) {
+                throw fate.failure();
+            }
+        }
+        channel.lastWaitNanos = System.nanoTime() - start;
     }
 
     private boolean isStillAwaited(Channel channel, Patience patience, long start) {
@@ -103,7 +116,7 @@ final class Exchange {
     void serveThread(Channel channel) {
         try {
             while (!fate.isOver()) {
-                if (!spin(channel) && !yieldFor(channel)) {
+                if (!spin(channel) && !yieldFor(channel, YIELDING_NANOS)) {
                     channel.sleep(IDLE_SLEEP_NANOS);
                 } else if (channel.message() == Channel.QUIT) {
                     channel.setState(Channel.FREE);
@@ -128,9 +141,9 @@ final class Exchange {
     }
 
     /** With more threads than cores, the other side may be waiting for this very core. */
-    private static boolean yieldFor(Channel channel) {
+    private static boolean yieldFor(Channel channel, long nanos) {
         for (long start = System.nanoTime(); !channel.isOwnTurn(); Posix.offerCore()) {
-            if (System.nanoTime() - start > YIELDING_NANOS) {
+            if (System.nanoTime() - start > nanos) {
                 return false;
             }
         }

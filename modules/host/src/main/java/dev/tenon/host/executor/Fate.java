@@ -14,7 +14,7 @@ final class Fate {
     /** For one that has been asked where it is, and may never answer. */
     private static final long ANSWER_NANOS = 50_000_000;
 
-    private static final long FINISHING_NANOS = 5_000_000_000L;
+    private static final long FINISHING_NANOS = 10_000_000_000L;
 
     private final Child child;
     private final Control control;
@@ -75,13 +75,13 @@ final class Fate {
         }
     }
 
-    /** Has it exit as a program does, which flushes its streams. The action asks it to. */
-    synchronized void finish(Runnable request) {
+    /** Has it exit as a program does, which flushes its streams, within this time. The action asks it to. */
+    synchronized void finish(Runnable request, long nanos) {
         boolean lives = !look();
         closed = true;
         if (lives) {
             request.run();
         }
-        child.end(FINISHING_NANOS);
+        child.end(Math.min(nanos, FINISHING_NANOS));
     }
 }

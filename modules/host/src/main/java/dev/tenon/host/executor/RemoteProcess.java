@@ -302,13 +302,13 @@ public final class RemoteProcess {
         if (channels.anyIsBusy()) {
             callIfAlive("fflush", 0, 0);
         } else {
-            fate.finish(channels::requestFinish);
+            fate.finish(channels::requestFinish, forTenon.nanos());
         }
     }
 
     /** Has the executor exit, and waits until it is gone. */
     public void close() {
-        fate.finish(channels::requestFinish);
+        fate.finish(channels::requestFinish, forTenon.nanos());
         channels.wakeAll();
         upcalls.clear();
         heap.close();

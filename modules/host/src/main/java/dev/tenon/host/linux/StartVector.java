@@ -87,7 +87,7 @@ final class StartVector {
     private byte[] auxiliaryVector() {
         long start = process.getLong(process.cLibrary().find("__libc_stack_end")) + WORD; // Past argc.
         for (long word; (word = process.getLong(start)) <= 0 || word >= TYPE_LIMIT; ) {
-            start += WORD;
+            start += word == 0 ? WORD : process.readUntilZero(start, WORD).length;
         }
         byte[] entries = process.readUntilZero(start, 2 * WORD);
         return Arrays.copyOf(entries, entries.length + 2 * WORD);
