@@ -325,6 +325,7 @@ class IsolationTest extends SessionFixture {
                 .hasCauseInstanceOf(WrongThreadException.class);
         hook = argument -> {
             arena.close();
+            assertThatThrownBy(tied::close).isInstanceOf(IllegalStateException.class);
             return argument;
         };
         assertThat(run.applyAsInt(3)).isEqualTo(3);

@@ -20,6 +20,12 @@ public final class CallGate {
     /** Null once it has closed, so that what is bound keeps nothing of the session alive. */
     private volatile @Nullable LinkUnit owner;
 
+    /** One that is never shut. */
+    CallGate() {
+        closesApart = false;
+        name = "";
+    }
+
     CallGate(LinkUnit owner, boolean closesApart) {
         this.closesApart = closesApart;
         this.owner = owner;

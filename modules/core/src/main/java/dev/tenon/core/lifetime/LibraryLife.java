@@ -104,7 +104,7 @@ public final class LibraryLife {
     /** Whether its segments belong to the caller's arena, and that is still open. */
     boolean hasLiveArena() {
         Arena arena = library.settings.arena();
-        return arena != null && arena.scope().isAlive();
+        return arena != null && (arena.scope().isAlive() || library.session.host.isStillUsing(arena));
     }
 
     void markStoppedForExit() {

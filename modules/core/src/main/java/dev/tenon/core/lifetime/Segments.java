@@ -35,7 +35,9 @@ public final class Segments {
 
     /** The same for a function that is bound, and so needs no segment. */
     public static CallGate handOutGate(LinkUnit owner, boolean closesApart) {
-        return scopeOf(owner, closesApart).gate(owner, closesApart);
+        Scope scope = scopeOf(owner, closesApart);
+        // A tied library's arena guards its calls, and a gate that counted would refuse the close that the arena starts.
+        return owner.library.settings.arena() != null ? new CallGate() : scope.gate(owner, closesApart);
     }
 
     private static Scope scopeOf(LinkUnit owner, boolean closesApart) {

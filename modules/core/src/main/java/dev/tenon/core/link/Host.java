@@ -78,6 +78,11 @@ public interface Host extends AutoCloseable {
 
     MemorySegment segment(long address, long size, Arena scope);
 
+    /** Whether a call uses the addresses of an arena that has closed. The JDK lets that happen only under an executor's. */
+    default boolean isStillUsing(Arena arena) {
+        return false;
+    }
+
     void onClose(Arena arena, Runnable action);
 
     MethodHandle downcall(MemorySegment function, FunctionDescriptor descriptor, Linker.Option... options);

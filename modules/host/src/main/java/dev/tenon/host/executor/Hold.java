@@ -47,6 +47,10 @@ abstract class Hold {
         }
     }
 
+    final boolean hasCalls() {
+        return (calls.get() & ~SHUT) != 0;
+    }
+
     final void reopen() {
         calls.set(0);
     }

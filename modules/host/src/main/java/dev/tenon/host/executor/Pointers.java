@@ -1,5 +1,8 @@
 package dev.tenon.host.executor;
 
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+
 import dev.tenon.host.common.RemoteScopes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -58,14 +61,27 @@ public final class Pointers {
         if (scope.equals(Arena.global().scope())) {
             return lasting;
         }
-        return followers.computeIfAbsent(
-                scope,
-                _ -> new RemoteScope(process, MemorySegment.NULL.reinterpret(arena, _ -> {
-                    RemoteScope follower = followers.remove(scope);
-                    if (follower != null) {
-                        follower.shutWhenLeft();
-                    }
-                })));
+        return followers.computeIfAbsent(scope, _ -> follow(arena));
+    }
+
+    private RemoteScope follow(Arena arena) {
+        MemorySegment.Scope scope = arena.scope();
+        RemoteScope follower = new RemoteScope(process, MemorySegment.NULL.reinterpret(arena, null));
+        follower.onClose(() -> followers.remove(scope));
+        // The arena may outlast the session by far, and must not keep it.
+        Reference<RemoteScope> weak = new WeakReference<>(follower);
+        var _ = MemorySegment.NULL.reinterpret(arena, _ -> {
+            RemoteScope alive = weak.get();
+            if (alive != null) {
+                alive.shutWhenLeft();
+            }
+        });
+        return follower;
+    }
+
+    public boolean isInUse(Arena arena) {
+        RemoteScope follower = followers.get(arena.scope());
+        return follower != null && follower.hasCalls();
     }
 
     /** A pointer that the executor has given. One into an arena's memory can be read, as far as that goes. */
@@ -149,6 +165,5 @@ public final class Pointers {
                 scope.kill();
             }
         }
-        followers.clear();
     }
 }

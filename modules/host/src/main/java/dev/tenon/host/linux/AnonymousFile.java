@@ -26,13 +26,13 @@ final class AnonymousFile implements LibraryCopy {
         this.process = process;
         String folder = process.folder() + "/fd/" + LibraryNames.newSteps();
         String label = name.isEmpty() ? "tenon" : name.substring(name.lastIndexOf('/') + 1);
-        descriptor = process.syscalls().memoryFile(label.substring(0, Math.min(label.length(), MAX_LABEL)), 0);
+        descriptor = new Syscalls(process).memoryFile(label.substring(0, Math.min(label.length(), MAX_LABEL)), 0);
         try {
             // The name will be written over the path.
             int room = name.getBytes(StandardCharsets.UTF_8).length - folder.length();
             path = folder + "/".repeat(Math.max(0, room)) + descriptor;
             this.name = name.isEmpty() ? path : name;
-            cleanup = process.cleanups.close(descriptor);
+            cleanup = LibcCleanups.in(process).close(descriptor);
         } catch (RuntimeException | Error e) {
             process.release(CFunction.CLOSE, descriptor);
             throw e;
@@ -77,7 +77,7 @@ final class AnonymousFile implements LibraryCopy {
             size = Math.max(size, piece.offset() + piece.bytes().byteSize());
             written += piece.bytes().byteSize();
         }
-        process.syscalls().resize(descriptor, size);
+        new Syscalls(process).resize(descriptor, size);
         long address = process.viewOf(descriptor, size, size <= written + Syscalls.PAGE);
         try {
             for (Piece piece : pieces) {

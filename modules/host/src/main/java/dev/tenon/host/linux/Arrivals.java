@@ -17,7 +17,7 @@ final class Arrivals {
     static List<ResidentLibrary> admit(LinuxProcess process, List<Arrival> arrivals, @Nullable String lazyScope) {
         List<ResidentLibrary> admitted = new ArrayList<>(arrivals.size());
         for (Arrival arrival : arrivals) {
-            ResidentLibrary resident = process.residents().open(arrival.name(), arrival);
+            ResidentLibrary resident = Residents.in(process).open(arrival.name(), arrival);
             if (resident != null) {
                 resident.acquire();
                 admitted.add(resident);
@@ -41,7 +41,7 @@ final class Arrivals {
 
     /** Libraries that need each other would never let go. The loader still unloads them together. */
     private static void need(LinuxProcess process, ResidentLibrary user, String name) {
-        ResidentLibrary needed = process.residents().open(name, null);
+        ResidentLibrary needed = Residents.in(process).open(name, null);
         if (needed != null && !reaches(needed, user, new ArrayList<>())) {
             user.needs.add(needed);
             needed.acquire();

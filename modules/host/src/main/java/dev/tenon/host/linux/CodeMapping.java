@@ -36,7 +36,7 @@ enum CodeMapping {
 
     /** Maps code at this address and constants after it, and returns where the JVM writes both. */
     long map(LinuxProcess process, long address, long code, long constants) {
-        Syscalls syscalls = process.syscalls();
+        Syscalls syscalls = new Syscalls(process);
         if (this == ANONYMOUS) {
             return process instanceof ExecutorProcess executor
                     ? executor.mapWithoutFile(address, code, constants)
@@ -55,10 +55,10 @@ enum CodeMapping {
 
     private static long mapAnonymous(LinuxProcess process, long address, long code, long constants) {
         int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
-        long original = process.syscalls().map(0, code + constants, PROT_READ | PROT_WRITE, flags, -1, 0);
+        long original = new Syscalls(process).map(0, code + constants, PROT_READ | PROT_WRITE, flags, -1, 0);
         try {
-            process.syscalls().alias(original, code, address, PROT_READ | PROT_EXEC);
-            process.syscalls().alias(original + code, constants, address + code, PROT_READ);
+            new Syscalls(process).alias(original, code, address, PROT_READ | PROT_EXEC);
+            new Syscalls(process).alias(original + code, constants, address + code, PROT_READ);
             return original;
         } catch (RuntimeException | Error e) {
             process.call(CFunction.MUNMAP, original, code + constants);

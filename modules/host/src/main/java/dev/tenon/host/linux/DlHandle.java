@@ -1,5 +1,7 @@
 package dev.tenon.host.linux;
 
+import java.util.Objects;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
@@ -35,7 +37,7 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
                 return Origin.NONE.error(
                         Problem.Kind.HOST_FAILURE,
                         message,
-                        LinuxProcess.OWN.syscalls().deniesExecutableMemory()
+                        new Syscalls(JvmProcess.INSTANCE).deniesExecutableMemory()
                                 ? Syscalls.EXECUTION_DENIED
                                 : "hint: no address space is left, or the file's folder is mounted noexec");
             }
@@ -78,7 +80,7 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
             }
             long cleanup = UnloadCleanups.NONE;
             try {
-                cleanup = process.cleanups.unload(stage, handle);
+                cleanup = LibcCleanups.in(process).unload(stage, handle);
                 return new DlHandle(process, handle, cleanup);
             } catch (VirtualMachineError shortage) {
                 UnloadCleanups.cancel(cleanup);
@@ -100,6 +102,16 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
             }
             return null;
         }
+    }
+
+    /** It must not be closed. */
+    static DlHandle globalScope(LinuxProcess process) {
+        return new DlHandle(process, 0, UnloadCleanups.NONE);
+    }
+
+    static DlHandle cLibrary(LinuxProcess process) {
+        DlHandle known = process.attached(DlHandle.class);
+        return known != null ? known : process.attach(DlHandle.class, Objects.requireNonNull(openForGood(process, "libc.so.6")));
     }
 
     static @Nullable DlHandle tryOpen(LinuxProcess process, String name, int flags) {

@@ -48,7 +48,7 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
                 return answered(loader, SyntheticDso.load(process, writer, PURPOSE), module, 0);
             }
             synchronized (process.loaderLock) {
-                if (process.staticTls().hasHoles()) {
+                if (StaticTls.in(process).hasHoles()) {
                     return loadIntoHole(process, loader, writer, symbol, module);
                 }
                 int offset = writer.ask(LinuxMachine.OWN.tlsFixedOffset, symbol);
@@ -71,14 +71,14 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
             @Override
             void run() {
                 long map = LinkMap.newest(process);
-                placed[0] = process.staticTls().place(map) ? map : 0;
+                placed[0] = StaticTls.in(process).place(map) ? map : 0;
             }
         };
         LoaderCallback fill = new LoaderCallback() {
             @Override
             void run() throws DlHandle.Refusal {
                 if (placed[0] != 0) {
-                    process.staticTls().fill(placed[0]);
+                    StaticTls.in(process).fill(placed[0]);
                 }
             }
         };
@@ -146,7 +146,7 @@ final class DsoTlsBlock implements TlsBlock, Runnable {
         }
         LinuxProcess process = dso.library().process();
         synchronized (process.loaderLock) {
-            process.staticTls().unload(dso.library().handle(), this);
+            StaticTls.in(process).unload(dso.library().handle(), this);
         }
     }
 

@@ -33,7 +33,7 @@ final class ExecutableStacks {
             header += PROGRAM_HEADER_SIZE;
         }
         dso.putInt(header + 4, PF_RWX); // p_flags
-        try (AnonymousFile file = AnonymousFile.of(LinuxProcess.OWN, MemorySegment.ofBuffer(dso.clear()), "");
+        try (AnonymousFile file = AnonymousFile.of(JvmProcess.INSTANCE, MemorySegment.ofBuffer(dso.clear()), "");
                 Arena arena = Arena.ofConfined()) {
             var _ = SymbolLookup.libraryLookup(file.path(), arena);
             allowed = true;
@@ -49,7 +49,7 @@ final class ExecutableStacks {
 
     /** For after a load that may have brought such a library along unannounced. */
     static void restoreGuardsIfLost(String asker) {
-        if (!allowed && new AddressSpace(LinuxProcess.OWN).hasExecutableStack()) {
+        if (!allowed && new AddressSpace(JvmProcess.INSTANCE).hasExecutableStack()) {
             allow(asker);
         }
     }

@@ -78,13 +78,13 @@ final class ExecutorProcess extends LinuxProcess {
         long entry = remote.upcalls.entry();
         long number = remote.upcalls.add(target, descriptor);
         remote.pointers.onClose(arena, () -> remote.upcalls.remove(number));
-        List<Block> stub = slabs.allocate(
+        List<Block> stub = SlabAllocator.in(this).allocate(
                 CodeMemory.Reach.NEAR_C_LIBRARY,
                 List.of(new CodeMemory.Need(CodeMemory.Pool.CODE, CodeMemory.Pool.CODE.granule(), 1)));
         Block code = stub.getFirst();
         remote.pointers.onClose(arena, () -> free(code));
         LinuxMachine.OWN.putUpcallStub(code.bytes(), number, entry);
-        slabs.makeRunnable(stub);
+        SlabAllocator.in(this).makeRunnable(stub);
         return code.address();
     }
 
@@ -155,9 +155,9 @@ final class ExecutorProcess extends LinuxProcess {
      * can share.
      */
     long mapWithoutFile(long address, long code, long constants) {
-        int id = (int) OWN.call(CFunction.SHMGET, IPC_PRIVATE, code + constants, SHM_NORESERVE | OWNER_MAY_ALL);
-        long view = id < 0 ? -1 : OWN.call(CFunction.SHMAT, id, 0, 0);
-        OWN.call(CFunction.SHMCTL, id, IPC_RMID, 0); // It goes with its last mapping, and can be mapped until then.
+        int id = (int) JvmProcess.INSTANCE.call(CFunction.SHMGET, IPC_PRIVATE, code + constants, SHM_NORESERVE | OWNER_MAY_ALL);
+        long view = id < 0 ? -1 : JvmProcess.INSTANCE.call(CFunction.SHMAT, id, 0, 0);
+        JvmProcess.INSTANCE.call(CFunction.SHMCTL, id, IPC_RMID, 0); // It goes with its last mapping, and can be mapped until then.
         if (view != -1) {
             views.put(view, code + constants);
         }
@@ -174,7 +174,7 @@ final class ExecutorProcess extends LinuxProcess {
     @Override
     void closeView(long view, long size) {
         if (views.remove(view, size)) {
-            OWN.closeView(view, size);
+            JvmProcess.INSTANCE.closeView(view, size);
         }
     }
 

@@ -30,18 +30,18 @@ final class ExportDso implements Runnable {
     private ExportDso(String name, Runnable whenUnloaded) {
         this.name = name;
         this.whenUnloaded = whenUnloaded;
-        cleanup = LinuxProcess.OWN.cleanups.awaitExport(name);
+        cleanup = LibcCleanups.in(JvmProcess.INSTANCE).awaitExport(name);
     }
 
     static void load(Host.Export export) {
         AnonymousFile file = AnonymousFile.of(
-                LinuxProcess.OWN, MemorySegment.ofArray(bytesOf(export)), LibraryNames.unique("exports"));
+                JvmProcess.INSTANCE, MemorySegment.ofArray(bytesOf(export)), LibraryNames.unique("exports"));
         try (file;
-                DlHandle dso = DlHandle.open(LinuxProcess.OWN, file.path(), 0)) {
-            LinkMap.rename(LinuxProcess.OWN, dso.handle(), file.name());
+                DlHandle dso = DlHandle.open(JvmProcess.INSTANCE, file.path(), 0)) {
+            LinkMap.rename(JvmProcess.INSTANCE, dso.handle(), file.name());
             checkAnswersToName(export, dso);
             try (ExportPath path = ExportPath.of(file, LOADED.size());
-                    FloatState _ = LinuxProcess.OWN.floatState()) {
+                    FloatState _ = JvmProcess.INSTANCE.floatState()) {
                 loadAsCaller(export, path.path());
             }
         } catch (DlHandle.Refusal refusal) {
@@ -54,7 +54,7 @@ final class ExportDso implements Runnable {
             Arena lifetime = Arena.ofAuto();
             Loaders.keep(caller, lifetime);
             LibcCleanups.onCollection(lifetime, Loaders.weakly(loaded));
-            LinuxProcess.OWN.cleanups.arm();
+            LibcCleanups.in(JvmProcess.INSTANCE).arm();
         }
     }
 
@@ -82,7 +82,7 @@ final class ExportDso implements Runnable {
         if (export.libraryFile() == null) {
             return;
         }
-        try (DlHandle holder = DlHandle.open(LinuxProcess.OWN, export.libraryFile(), DlHandle.RTLD_NOLOAD)) {
+        try (DlHandle holder = DlHandle.open(JvmProcess.INSTANCE, export.libraryFile(), DlHandle.RTLD_NOLOAD)) {
             for (Map.Entry<String, MemorySegment> name : export.names().entrySet()) {
                 if (holder.handle() != dso.handle()
                         && holder.find(name.getKey()) != name.getValue().address()) {

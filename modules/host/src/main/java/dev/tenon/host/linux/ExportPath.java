@@ -24,7 +24,7 @@ record ExportPath(int descriptor, String path) implements AutoCloseable {
     /** The count of exports tells when it is worth trying the first numbers again. */
     static synchronized ExportPath of(AnonymousFile file, int exports) {
         List<String> folders = folders();
-        long fcntl = LinuxProcess.OWN.globalScope.find("fcntl");
+        long fcntl = DlHandle.globalScope(JvmProcess.INSTANCE).find("fcntl");
         boolean fromStart = next > 2 * exports + SPARE;
         for (next = fromStart ? 0 : next; ; next++) {
             int lowest = file.descriptor() + 1 + next / folders.size();
@@ -48,8 +48,8 @@ record ExportPath(int descriptor, String path) implements AutoCloseable {
 
     /** The file itself is loaded already, so the loader has an answer either way. */
     private boolean isAnothersName(AnonymousFile file) {
-        try (DlHandle answer = DlHandle.tryOpen(LinuxProcess.OWN, path, DlHandle.RTLD_NOLOAD);
-                DlHandle own = DlHandle.tryOpen(LinuxProcess.OWN, file.name(), DlHandle.RTLD_NOLOAD)) {
+        try (DlHandle answer = DlHandle.tryOpen(JvmProcess.INSTANCE, path, DlHandle.RTLD_NOLOAD);
+                DlHandle own = DlHandle.tryOpen(JvmProcess.INSTANCE, file.name(), DlHandle.RTLD_NOLOAD)) {
             return answer != null && own != null && answer.handle() != own.handle();
         }
     }

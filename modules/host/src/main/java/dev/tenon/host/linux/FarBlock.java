@@ -20,7 +20,7 @@ final class FarBlock implements CodeMemory.FarMemory {
         }
         try {
             address = Alignment.roundUp(
-                    process.syscalls().mapZeros(dso.address() + Syscalls.PAGE, size + alignment), alignment);
+                    new Syscalls(process).mapZeros(dso.address() + Syscalls.PAGE, size + alignment), alignment);
             Window page = process.windowOnPage(dso.address());
             new ProgramHeaders(dso, page).markWritable(ProgramHeaders.RESERVED);
             process.closeWindow(page);

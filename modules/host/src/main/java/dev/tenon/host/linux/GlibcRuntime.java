@@ -245,7 +245,7 @@ final class GlibcRuntime extends HostRuntime {
             if (name.startsWith(REGISTRY_PREFIX)) {
                 String function = name.substring(REGISTRY_PREFIX.length());
                 return new Supply(
-                        policy.unloadsUnits() ? process.registry.load().function(function) : harmlessFunction(), null);
+                        policy.unloadsUnits() ? RegistryUsers.in(process).load().function(function) : harmlessFunction(), null);
             }
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());
@@ -312,7 +312,7 @@ final class GlibcRuntime extends HostRuntime {
     /** Code that may be unloaded starts its threads and sets its keys through the registry. */
     private long standInFor(String name, long real) {
         return real != 0 && policy.unloadsUnits() && ThreadRegistry.STAND_INS.containsKey(name)
-                ? process.registry.load().standInFor(name)
+                ? RegistryUsers.in(process).load().standInFor(name)
                 : real;
     }
 
@@ -426,12 +426,12 @@ final class GlibcRuntime extends HostRuntime {
     public long argumentVector() {
         return policy.actsAsExecutable()
                 ? super.argumentVector()
-                : process.startVector().forGuests(environ());
+                : StartVector.in(process).forGuests(environ());
     }
 
     @Override
     protected long newArgumentVector(Program program) {
-        return process.startVector().forProgram(program.arguments(), program.environment());
+        return StartVector.in(process).forProgram(program.arguments(), program.environment());
     }
 
     @Override

@@ -24,16 +24,16 @@ final class Interposers {
             hasOwnAllocator |= arrival.has(Arrival.Trait.ALLOCATOR);
             for (String function : arrival.threadFunctions()) {
                 if (exports.isEmpty()) {
-                    writer.need(process.registry.load().name);
+                    writer.need(RegistryUsers.in(process).load().name);
                 }
                 exports.put(
-                        function, new Export(function, process.registry.load().standInFor(function), 0, true));
+                        function, new Export(function, RegistryUsers.in(process).load().standInFor(function), 0, true));
             }
         }
         // The process has one heap, whoever supplies it.
         for (String function : DynamicLoader.ALLOCATOR) {
-            long used = process.globalScope.find(function);
-            if (used != 0 && (hasOwnAllocator || used != process.cLibrary().find(function))) {
+            long used = DlHandle.globalScope(process).find(function);
+            if (used != 0 && (hasOwnAllocator || used != DlHandle.cLibrary(process).find(function))) {
                 exports.put(function, new Export(function, used, 0, true));
             }
         }

@@ -48,7 +48,7 @@ final class IsolatedHost extends LinuxHost {
                     .orElseThrow(() -> own.lacks("an executor in this build of tenon-stubs"));
             program = bytes;
         }
-        long environment = NativeMemory.getLong(own.process.globalScope.find("environ"));
+        long environment = NativeMemory.getLong(DlHandle.globalScope(own.process).find("environ"));
         ExecutorSettings settings =
                 new ExecutorSettings(loaderOf(own.process), environment, timeoutNanos, own::demangle);
         return new IsolatedHost(own, new ExecutorProcess(new RemoteProcess(bytes, settings)));
@@ -59,7 +59,7 @@ final class IsolatedHost extends LinuxHost {
         try (Arena arena = process.confinedArena()) {
             MemorySegment info = arena.allocate(ValueLayout.JAVA_LONG, DL_INFO_WORDS);
             process.call(
-                    process.globalScope.find("dladdr"), process.globalScope.find("__tls_get_addr"), info.address());
+                    DlHandle.globalScope(process).find("dladdr"), DlHandle.globalScope(process).find("__tls_get_addr"), info.address());
             return process.getString(info.get(ValueLayout.JAVA_LONG, DLI_FNAME));
         }
     }
@@ -141,6 +141,11 @@ final class IsolatedHost extends LinuxHost {
     @Override
     public void onClose(Arena arena, Runnable action) {
         remote.pointers.onClose(arena, action);
+    }
+
+    @Override
+    public boolean isStillUsing(Arena arena) {
+        return remote.pointers.isInUse(arena);
     }
 
     @Override

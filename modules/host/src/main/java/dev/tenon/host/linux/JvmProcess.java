@@ -17,8 +17,12 @@ import java.nio.file.Path;
 
 /** The JVM's own process. */
 final class JvmProcess extends LinuxProcess {
+    static final LinuxProcess INSTANCE = new JvmProcess();
+
     private volatile long fegetenv;
     private volatile long fesetenv;
+
+    private JvmProcess() {}
 
     @Override
     boolean isJvm() {
@@ -106,7 +110,7 @@ final class JvmProcess extends LinuxProcess {
     @Override
     long viewOf(int descriptor, long size, boolean whole) {
         int flags = Syscalls.MAP_SHARED | (whole ? Syscalls.MAP_POPULATE : 0);
-        return syscalls().map(0, size, Syscalls.PROT_READ | Syscalls.PROT_WRITE, flags, descriptor, 0);
+        return new Syscalls(this).map(0, size, Syscalls.PROT_READ | Syscalls.PROT_WRITE, flags, descriptor, 0);
     }
 
     @Override
@@ -116,7 +120,7 @@ final class JvmProcess extends LinuxProcess {
 
     @Override
     Window mapZeros(long address, long size, boolean processWrites) {
-        long mapped = syscalls().mapZeros(address, size);
+        long mapped = new Syscalls(this).mapZeros(address, size);
         return new Window(mapped, mapped, size);
     }
 
@@ -131,8 +135,8 @@ final class JvmProcess extends LinuxProcess {
     @Override
     FloatState floatState() {
         if (fesetenv == 0) {
-            fegetenv = globalScope.find("fegetenv"); // The JVM itself needs libm.
-            fesetenv = globalScope.find("fesetenv");
+            fegetenv = DlHandle.globalScope(this).find("fegetenv"); // The JVM itself needs libm.
+            fesetenv = DlHandle.globalScope(this).find("fesetenv");
         }
         return new FloatState(fegetenv, fesetenv);
     }

@@ -30,11 +30,19 @@ final class LibcCleanups {
         static void begin() {}
     }
 
+    private static final LibcCleanups IN_JVM = new LibcCleanups(true);
+
+    /** An executor needs none, since all that it holds goes with it. */
+    private static final LibcCleanups NONE = new LibcCleanups(false);
+
     private final boolean isOwnProcess;
 
-    /** Another process needs none, since all that it holds goes with it. */
-    LibcCleanups(boolean isOwnProcess) {
+    private LibcCleanups(boolean isOwnProcess) {
         this.isOwnProcess = isOwnProcess;
+    }
+
+    static LibcCleanups in(LinuxProcess process) {
+        return process.isJvm() ? IN_JVM : NONE;
     }
 
     boolean isEnabled() {

@@ -103,7 +103,7 @@ final class LibraryGroup implements LoadedGroup {
                 paths.add(arrival.path());
             }
         }
-        if (paths.isEmpty() || !process.staticTls().hasHoles()) {
+        if (paths.isEmpty() || !StaticTls.in(process).hasHoles()) {
             return null;
         }
         SyntheticDsoWriter hook = new SyntheticDsoWriter();
@@ -113,7 +113,7 @@ final class LibraryGroup implements LoadedGroup {
                     void run() {
                         for (String path : paths) {
                             long map = LinkMap.named(process, path);
-                            if (map != 0 && process.staticTls().place(map)) {
+                            if (map != 0 && StaticTls.in(process).place(map)) {
                                 placed.add(map);
                             }
                         }
@@ -158,7 +158,7 @@ final class LibraryGroup implements LoadedGroup {
 
     private void beforeConstructors() throws DlHandle.Refusal {
         for (long map : placed) {
-            process.staticTls().fill(map);
+            StaticTls.in(process).fill(map);
         }
         if (request.beforeConstructors() != null) {
             SyntheticDso early = SyntheticDso.open(

@@ -41,7 +41,7 @@ final class LinkMap {
     }
 
     static long newest(LinuxProcess process) {
-        long map = process.cLibrary().handle();
+        long map = DlHandle.cLibrary(process).handle();
         while (next(process, map) != 0) {
             map = next(process, map);
         }

@@ -40,13 +40,13 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     LinuxHost(LinuxProcess process) {
         this.process = process;
         loader = new LinuxLoader(process, this);
-        process.slabs.sessionOpened();
-        process.registry.addUser();
+        SlabAllocator.in(process).sessionOpened();
+        RegistryUsers.in(process).addUser();
     }
 
     @Override
     public @Nullable ThreadWatch threads() {
-        return process.registry.ifLoaded();
+        return RegistryUsers.in(process).ifLoaded();
     }
 
     @Override
@@ -95,17 +95,17 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
 
     @Override
     public long callOnUnload(UnloadCleanups.Stage stage, long function) {
-        return process.cleanups.call(stage, function);
+        return LibcCleanups.in(process).call(stage, function);
     }
 
     @Override
     public long finalizeOnUnload(long owner) {
-        return process.cleanups.unregister(owner);
+        return LibcCleanups.in(process).unregister(owner);
     }
 
     @Override
     protected void armUnloadCleanups() {
-        process.cleanups.arm();
+        LibcCleanups.in(process).arm();
     }
 
     @Override
@@ -145,9 +145,9 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     public CodeMemory memory() {
         checkCLibraryIsInReach();
         if (tools.isEmpty()) {
-            return process.slabs;
+            return SlabAllocator.in(process);
         }
-        return process.slabs.mapping(tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
+        return SlabAllocator.in(process).mapping(tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
     }
 
     @Override
@@ -193,7 +193,7 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
             }
         }
         super.close();
-        process.slabs.sessionClosed();
-        process.registry.removeUser();
+        SlabAllocator.in(process).sessionClosed();
+        RegistryUsers.in(process).removeUser();
     }
 }

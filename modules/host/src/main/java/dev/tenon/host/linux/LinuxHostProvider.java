@@ -28,6 +28,6 @@ public final class LinuxHostProvider implements Host.Provider {
         }
         ProcessHost.checkNativeAccess();
         CLibraryCheck.checkEarly();
-        return new LinuxHost(LinuxProcess.OWN);
+        return new LinuxHost(JvmProcess.INSTANCE);
     }
 }

@@ -44,7 +44,7 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public @Nullable HeldLibrary hold(String name) {
         synchronized (process.loaderLock) {
-            ResidentLibrary resident = process.residents().open(name, null);
+            ResidentLibrary resident = Residents.in(process).open(name, null);
             return resident == null ? null : new Hold(resident, executor);
         }
     }
@@ -57,7 +57,7 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public boolean isPrivate(SharedLibrary library) {
         synchronized (process.loaderLock) {
-            ResidentLibrary resident = process.residents().of(library.handle());
+            ResidentLibrary resident = Residents.in(process).of(library.handle());
             return resident != null && resident.arrival != null && resident.arrival.has(Arrival.Trait.OWN);
         }
     }
@@ -67,7 +67,7 @@ final class LinuxLoader implements DynamicLoader {
         synchronized (process.loaderLock) {
             try (SharedLibrary library = openIfLoaded(name)) {
                 ResidentLibrary resident =
-                        library == null ? null : process.residents().of(library.handle());
+                        library == null ? null : Residents.in(process).of(library.handle());
                 return resident != null && resident.arrival != null && resident.arrival.copy() != null;
             }
         }
@@ -78,7 +78,7 @@ final class LinuxLoader implements DynamicLoader {
     public String nameOf(Path file) {
         String plain = file.toAbsolutePath().toString();
         synchronized (process.loaderLock) {
-            ResidentLibrary copy = process.residents().copyOf(file);
+            ResidentLibrary copy = Residents.in(process).copyOf(file);
             if (copy != null) {
                 return copy.name;
             }
@@ -89,7 +89,7 @@ final class LinuxLoader implements DynamicLoader {
                 String particular = spellingOfThisVeryFile(file.toAbsolutePath());
                 try (SharedLibrary byFile = openIfLoaded(particular)) {
                     ResidentLibrary resident =
-                            byFile == null ? null : process.residents().of(byFile.handle());
+                            byFile == null ? null : Residents.in(process).of(byFile.handle());
                     if (resident != null && resident.isSpent()) {
                         return LibraryNames.unique(plain);
                     }
@@ -112,19 +112,19 @@ final class LinuxLoader implements DynamicLoader {
         try (Arena arena = process.confinedArena()) {
             long mount = arena.allocate(STATVFS_SIZE, Long.BYTES).address();
             long path = arena.allocateFrom(name).address();
-            return (int) process.call(process.globalScope.find("statvfs"), path, mount) == 0
+            return (int) process.call(DlHandle.globalScope(process).find("statvfs"), path, mount) == 0
                     && (process.getLong(mount + F_FLAG) & ST_NOEXEC) == 0;
         }
     }
 
     @Override
     public long keepMemoryIfLoaded(String path) {
-        return process.cleanups.keepMemoryIfLoaded(path);
+        return LibcCleanups.in(process).keepMemoryIfLoaded(path);
     }
 
     @Override
     public long globalAddress(String name) {
-        return process.globalScope.find(name);
+        return DlHandle.globalScope(process).find(name);
     }
 
     @Override
@@ -150,7 +150,7 @@ final class LinuxLoader implements DynamicLoader {
     @Override
     public LoadedGroup load(Request request) {
         synchronized (process.loaderLock) {
-            process.residents().forgetThoseGone();
+            Residents.in(process).forgetThoseGone();
             for (Arrival arrival : request.arrivals()) {
                 if (process.isJvm() && arrival.has(Arrival.Trait.EXECUTABLE_STACK)) {
                     ExecutableStacks.allow(arrival.shownName());

@@ -1,5 +1,8 @@
 package dev.tenon.host.linux;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.common.FloatState;
@@ -16,29 +19,15 @@ import org.jspecify.annotations.Nullable;
  * that process's, unless they are called views.
  */
 abstract class LinuxProcess {
-    @SuppressWarnings("ClassInitializationDeadlock") // No subclass is touched before this class.
-    static final LinuxProcess OWN = new JvmProcess();
-
     /** See {@link dev.tenon.host.DynamicLoader#lock}. */
     final Object loaderLock = new Object();
-
-    /** It must not be closed. */
-    final DlHandle globalScope = new DlHandle(this, 0, UnloadCleanups.NONE);
-
-    final SlabAllocator slabs = new SlabAllocator(this);
-    final RegistryUsers registry = new RegistryUsers(this);
-    final LibcCleanups cleanups = new LibcCleanups(isJvm());
 
     /** libgcc's function of that name, once a machine has needed it. */
     volatile long clearCache;
 
     private final AtomicLongArray functions = new AtomicLongArray(CFunction.values().length);
 
-    // Made on first use, which a small link does not come to.
-    private @Nullable Residents residents;
-    private @Nullable StaticTls staticTls;
-    private @Nullable StartVector startVector;
-    private volatile @Nullable DlHandle cLibrary;
+    private final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
     abstract boolean isJvm();
 
@@ -96,11 +85,6 @@ abstract class LinuxProcess {
 
     abstract long lookUp(CFunction function);
 
-    /** Not a field, since that class waits for the JDK's linker, which opening a session need not. */
-    final Syscalls syscalls() {
-        return new Syscalls(this);
-    }
-
     /** A function with no parameters and no result that runs Java code, until the arena closes. It throws nothing. */
     abstract long callback(MethodHandle target, Arena arena);
 
@@ -142,28 +126,15 @@ abstract class LinuxProcess {
     /** The range itself stays mapped. */
     abstract void closeWindow(Window window);
 
-    // What its sessions share.
+    // What its sessions share: one object of each type, which that type makes on first use.
 
-    final synchronized Residents residents() {
-        residents = residents == null ? new Residents(this) : residents;
-        return residents;
+    final <T> @Nullable T attached(Class<T> type) {
+        return type.cast(attachments.get(type));
     }
 
-    final synchronized StaticTls staticTls() {
-        staticTls = staticTls == null ? new StaticTls(this) : staticTls;
-        return staticTls;
-    }
-
-    final synchronized StartVector startVector() {
-        startVector = startVector == null ? new StartVector(this) : startVector;
-        return startVector;
-    }
-
-    final DlHandle cLibrary() {
-        DlHandle library =
-                cLibrary == null ? Objects.requireNonNull(DlHandle.openForGood(this, "libc.so.6")) : cLibrary;
-        cLibrary = library;
-        return library;
+    /** Returns the one that counts, which is another if a thread was quicker. */
+    final <T> T attach(Class<T> type, T made) {
+        return Objects.requireNonNullElse(type.cast(attachments.putIfAbsent(type, made)), made);
     }
 
     /** Null if the process itself puts the modes back after each of Tenon's calls. */

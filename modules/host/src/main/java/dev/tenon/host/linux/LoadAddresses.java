@@ -29,11 +29,11 @@ final class LoadAddresses {
 
     /** For when the loader has passed over an address that was free. Does nothing if the word cannot be found. */
     static void heed(LinuxProcess process) {
-        long settings = process.globalScope.find("_rtld_global_ro");
+        long settings = DlHandle.globalScope(process).find("_rtld_global_ro");
         if (settings == 0 || CLibraryCheck.minorOf(CLibraryCheck.version()) >= FIRST_VERSION_TO_HEED) {
             return;
         }
-        long loader = process.getLong(process.globalScope.find("_r_debug") + R_LDBASE);
+        long loader = process.getLong(DlHandle.globalScope(process).find("_r_debug") + R_LDBASE);
         synchronized (LOCK) {
             AddressSpace space = new AddressSpace(process);
             for (long at = settings; at < settings + SEARCH_TO && space.allows(at, 'r'); at += Long.BYTES) {

@@ -90,7 +90,7 @@ final class ProgramHeaders {
         }
         long image = owner.address() + theirs.getLong(at + P_VADDR);
         long size = theirs.getLong(at + P_MEMSZ);
-        int field = process.staticTls().offsetOfModule(owner.library().handle(), image, size, module);
+        int field = StaticTls.in(process).offsetOfModule(owner.library().handle(), image, size, module);
         if (field == 0) {
             return false;
         }

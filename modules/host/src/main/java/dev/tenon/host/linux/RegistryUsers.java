@@ -8,8 +8,13 @@ final class RegistryUsers {
     private int users;
     private volatile @Nullable ThreadRegistry loaded;
 
-    RegistryUsers(LinuxProcess process) {
+    private RegistryUsers(LinuxProcess process) {
         this.process = process;
+    }
+
+    static RegistryUsers in(LinuxProcess process) {
+        RegistryUsers known = process.attached(RegistryUsers.class);
+        return known != null ? known : process.attach(RegistryUsers.class, new RegistryUsers(process));
     }
 
     /** Null if no code of this copy of Tenon can have anything to do with threads. */
@@ -41,7 +46,7 @@ final class RegistryUsers {
         ThreadRegistry unused = null;
         synchronized (this) {
             ThreadRegistry registry = loaded;
-            if (--users == 0 && registry != null && process.slabs.isEmpty() && registry.isIdle()) {
+            if (--users == 0 && registry != null && SlabAllocator.in(process).isEmpty() && registry.isIdle()) {
                 unused = registry;
                 loaded = null;
             }

@@ -29,7 +29,7 @@ final class Renamer {
         return ByteBuffer.allocate(code.length + Long.BYTES + text.length)
                 .order(ByteOrder.nativeOrder())
                 .put(code)
-                .putLong(process.cLibrary().handle())
+                .putLong(DlHandle.cLibrary(process).handle())
                 .put(text)
                 .array();
     }

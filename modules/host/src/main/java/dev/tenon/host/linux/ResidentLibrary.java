@@ -52,14 +52,14 @@ final class ResidentLibrary {
                 ? new AddressRange(0, 0)
                 : new AddressRange(
                         arrival.extent().start() + bias, arrival.extent().end() + bias);
-        ThreadRegistry registry = process.registry.ifLoaded();
+        ThreadRegistry registry = RegistryUsers.in(process).ifLoaded();
         if (registry != null && isWatched() && !isPermanent()) {
             registry.awaitOnUnload(extent.start(), extent.end(), cleanups);
         }
         if (isWatched() && isPermanent()) {
             UnloadCleanups.cancel(library.cleanup());
         }
-        process.registry.addUser();
+        RegistryUsers.in(process).addUser();
     }
 
     /** Has a file closed when the library goes. */
@@ -145,7 +145,7 @@ final class ResidentLibrary {
 
     /** As at a program's end, thread-locals are destroyed first. The library's destructors may then end its threads. */
     private boolean isLeftByThreads() {
-        ThreadRegistry registry = process.registry.ifLoaded();
+        ThreadRegistry registry = RegistryUsers.in(process).ifLoaded();
         if (registry == null) {
             return true;
         } else if (isWatched() && !spent && hasOtherUsers(registry)) {
@@ -230,9 +230,9 @@ final class ResidentLibrary {
 
     private boolean unload() {
         if (isWatched()) {
-            process.residents().noteLeaving(this);
+            Residents.in(process).noteLeaving(this);
         }
-        process.residents().remove(this);
+        Residents.in(process).remove(this);
         for (long cleanup : cleanups) {
             UnloadCleanups.cancel(cleanup);
         }
@@ -243,7 +243,7 @@ final class ResidentLibrary {
             }
         };
         if (has(Trait.STATIC_TLS)) {
-            process.staticTls().unload(library.handle(), close);
+            StaticTls.in(process).unload(library.handle(), close);
         } else {
             close.run();
         }
@@ -251,9 +251,9 @@ final class ResidentLibrary {
             file.close();
         }
         if (!isWatched()) {
-            process.registry.removeUser();
+            RegistryUsers.in(process).removeUser();
         }
-        process.residents().forgetThoseGone();
+        Residents.in(process).forgetThoseGone();
         return true;
     }
 

@@ -24,8 +24,13 @@ final class Residents {
 
     private final LinuxProcess process;
 
-    Residents(LinuxProcess process) {
+    private Residents(LinuxProcess process) {
         this.process = process;
+    }
+
+    static Residents in(LinuxProcess process) {
+        Residents known = process.attached(Residents.class);
+        return known != null ? known : process.attach(Residents.class, new Residents(process));
     }
 
     @Nullable
@@ -89,8 +94,8 @@ final class Residents {
             ResidentLibrary resident = leaving.get(i);
             if (!resident.isLoaded()) {
                 leaving.remove(i);
-                process.registry.load().forget(resident.extent.start(), resident.extent.end());
-                process.registry.removeUser();
+                RegistryUsers.in(process).load().forget(resident.extent.start(), resident.extent.end());
+                RegistryUsers.in(process).removeUser();
             }
         }
     }

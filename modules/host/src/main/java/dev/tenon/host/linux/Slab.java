@@ -93,8 +93,8 @@ final class Slab implements BlockPool.Backing {
             symbols = attached = new SlabSymbols(process, firstPage, sizes.code(), this);
             forkCounters = data + pool(Pool.DATA).allocate(Pool.DATA.granule(), 1);
             forks = new ForkWatch(process, data + sizes.data(), variables.view() + (forkCounters - data));
-            cleanups[0] = process.cleanups.unregister(forkCounters);
-            cleanups[1] = process.cleanups.unmap(writeAddress, data - code);
+            cleanups[0] = LibcCleanups.in(process).unregister(forkCounters);
+            cleanups[1] = LibcCleanups.in(process).unmap(writeAddress, data - code);
             countForks(); // Last, since only close() takes that back.
         } catch (RuntimeException | Error e) {
             if (attached != null) {

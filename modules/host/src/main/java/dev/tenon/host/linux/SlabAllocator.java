@@ -37,8 +37,13 @@ final class SlabAllocator implements CodeMemory {
     private final List<Slab> slabs = new CopyOnWriteArrayList<>();
     private int sessions;
 
-    SlabAllocator(LinuxProcess process) {
+    private SlabAllocator(LinuxProcess process) {
         this.process = process;
+    }
+
+    static SlabAllocator in(LinuxProcess process) {
+        SlabAllocator known = process.attached(SlabAllocator.class);
+        return known != null ? known : process.attach(SlabAllocator.class, new SlabAllocator(process));
     }
 
     /** Whether no linked code is left in memory. */

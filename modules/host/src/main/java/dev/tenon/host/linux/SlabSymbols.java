@@ -76,8 +76,8 @@ final class SlabSymbols implements AddressNames {
     }
 
     private void registerCleanups(long dsoAddress, long address, long size) {
-        if (process.cleanups.isEnabled()) {
-            cleanups[0] = process.cleanups.unmap(address, size);
+        if (LibcCleanups.in(process).isEnabled()) {
+            cleanups[0] = LibcCleanups.in(process).unmap(address, size);
             cleanups[1] = UnloadCleanups.register(
                     UnloadCleanups.Stage.MEMORY,
                     Loaders.method(MemorySegment.class, "copyFrom", MemorySegment.class),

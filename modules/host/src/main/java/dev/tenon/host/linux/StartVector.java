@@ -25,8 +25,13 @@ final class StartVector {
     /** The pointers to the variables that it has. */
     private byte[] guestVariables = {};
 
-    StartVector(LinuxProcess process) {
+    private StartVector(LinuxProcess process) {
         this.process = process;
+    }
+
+    static StartVector in(LinuxProcess process) {
+        StartVector known = process.attached(StartVector.class);
+        return known != null ? known : process.attach(StartVector.class, new StartVector(process));
     }
 
     /** Returns {@code argv}. The strings lie side by side too, which a program that changes its title relies on. */
@@ -85,7 +90,7 @@ final class StartVector {
      * more than one null before it.
      */
     private byte[] auxiliaryVector() {
-        long start = process.getLong(process.cLibrary().find("__libc_stack_end")) + WORD; // Past argc.
+        long start = process.getLong(DlHandle.cLibrary(process).find("__libc_stack_end")) + WORD; // Past argc.
         for (long word; (word = process.getLong(start)) <= 0 || word >= TYPE_LIMIT; ) {
             start += word == 0 ? WORD : process.readUntilZero(start, WORD).length;
         }

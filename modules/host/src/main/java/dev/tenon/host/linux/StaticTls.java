@@ -50,8 +50,13 @@ final class StaticTls {
     /** The start of the lowest block that Tenon has had. What lies below may be reserved in other ways. */
     private long floor = Long.MAX_VALUE;
 
-    StaticTls(LinuxProcess process) {
+    private StaticTls(LinuxProcess process) {
         this.process = process;
+    }
+
+    static StaticTls in(LinuxProcess process) {
+        StaticTls known = process.attached(StaticTls.class);
+        return known != null ? known : process.attach(StaticTls.class, new StaticTls(process));
     }
 
     /** Whether a library that is about to be loaded should be {@linkplain #place placed}. */
@@ -64,7 +69,7 @@ final class StaticTls {
         if (debugInterface == 0) {
             // From 2.35 on, which brought this function, glibc tells debuggers of them. Before, each has its own libc.
             debugInterface =
-                    process.globalScope.find("_dl_find_object") == 0 ? -1 : process.globalScope.find("_r_debug");
+                    DlHandle.globalScope(process).find("_dl_find_object") == 0 ? -1 : DlHandle.globalScope(process).find("_r_debug");
         }
         return debugInterface > 0
                 ? (int) process.getLong(debugInterface) > 1 // r_version
@@ -135,7 +140,7 @@ final class StaticTls {
     /** The end of each block that is in use, by its start. */
     private NavigableMap<Long, Long> blocks() {
         TreeMap<Long, Long> blocks = new TreeMap<>();
-        for (long map = process.cLibrary().handle(); map != 0; map = LinkMap.next(process, map)) {
+        for (long map = DlHandle.cLibrary(process).handle(); map != 0; map = LinkMap.next(process, map)) {
             if (get(map, BLOCK_SIZE) != 0 && get(map, OFFSET) > 0) {
                 blocks.put(start(map), end(map));
             }
@@ -262,7 +267,7 @@ final class StaticTls {
             try (Arena arena = process.confinedArena()) {
                 long variable = arena.allocateFrom(ValueLayout.JAVA_LONG, get(map, MODULE), 0)
                         .address();
-                long address = process.call(process.globalScope.find("__tls_get_addr"), variable);
+                long address = process.call(DlHandle.globalScope(process).find("__tls_get_addr"), variable);
                 return process.read(address, 1)[0];
             }
         }

@@ -59,7 +59,7 @@ final class ThreadRegistry implements ThreadWatch {
         for (String function : List.of("thread_use", "forget", "is_idle")) {
             var _ = function(function);
         }
-        cleanup = process.cleanups.unloadIf(function("is_idle"), library.handle());
+        cleanup = LibcCleanups.in(process).unloadIf(function("is_idle"), library.handle());
         UnloadCleanups.cancel(library.cleanup());
     }
 
@@ -168,16 +168,16 @@ final class ThreadRegistry implements ThreadWatch {
 
     @Override
     public long keepMemoryIfInUse(long start, long end) {
-        return process.cleanups.keepMemoryIf(function("thread_use"), start, end);
+        return LibcCleanups.in(process).keepMemoryIf(function("thread_use"), start, end);
     }
 
     /** Registers a library's unload cleanups: its destructors are waited for, and it stays if threads still run it. */
     void awaitOnUnload(long start, long end, long[] cleanups) {
-        if (process.cleanups.isEnabled()) {
+        if (LibcCleanups.in(process).isEnabled()) {
             cleanups[0] =
-                    process.cleanups.callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
+                    LibcCleanups.in(process).callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
             cleanups[1] = keepMemoryIfInUse(start, end);
-            cleanups[2] = process.cleanups.callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
+            cleanups[2] = LibcCleanups.in(process).callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
         }
     }
 
