@@ -1,5 +1,8 @@
 package dev.tenon.bench;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import java.io.IOException;
@@ -8,11 +11,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.LongStream;
-
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 
 /** Does the same work in an isolated session and in one that is not, in turns. */
 final class IsolationProbe {
@@ -38,19 +38,27 @@ final class IsolationProbe {
             Library library = link(own, object);
             Kernel local = library.bind(Kernel.class);
             // With no scope, as a function of the C library has.
-            MemorySegment plain = MemorySegment.ofAddress(library.findOrThrow("identity").address());
-            Turns.printMedians(SAMPLES, Map.of("call.isolated", () -> callOften(remote), "call.plain", () -> callOften(plain)));
+            MemorySegment plain =
+                    MemorySegment.ofAddress(library.findOrThrow("identity").address());
+            Turns.printMedians(
+                    SAMPLES, Map.of("call.isolated", () -> callOften(remote), "call.plain", () -> callOften(plain)));
             Figures.print("calls", CALLS);
             Figures.print("batches", BATCHES);
 
-            MemorySegment prices = shared.allocateFrom(JAVA_DOUBLE, DoubleStream.generate(() -> 0.5).limit(ROWS).toArray());
-            MemorySegment counts = shared.allocateFrom(JAVA_LONG, LongStream.range(0, ROWS).map(row -> row % 4).toArray());
-            Turns.printMedians(SAMPLES, Map.of(
-                    "kernel.isolated", () -> weigh(remote, prices, counts),
-                    "kernel.own", () -> weigh(local, prices, counts)));
-            Turns.printMedians(SAMPLES, Map.of("link.isolated", () -> linkCrypto(isolated), "link.own", () -> linkCrypto(own)));
+            MemorySegment prices = shared.allocateFrom(
+                    JAVA_DOUBLE, DoubleStream.generate(() -> 0.5).limit(ROWS).toArray());
+            MemorySegment counts = shared.allocateFrom(
+                    JAVA_LONG, LongStream.range(0, ROWS).map(row -> row % 4).toArray());
+            Turns.printMedians(
+                    SAMPLES,
+                    Map.of(
+                            "kernel.isolated", () -> weigh(remote, prices, counts),
+                            "kernel.own", () -> weigh(local, prices, counts)));
+            Turns.printMedians(
+                    SAMPLES, Map.of("link.isolated", () -> linkCrypto(isolated), "link.own", () -> linkCrypto(own)));
         }
-        Turns.printMedians(SAMPLES, Map.of("session", () -> wholeSession(object), "process", IsolationProbe::emptyProcess));
+        Turns.printMedians(
+                SAMPLES, Map.of("session", () -> wholeSession(object), "process", IsolationProbe::emptyProcess));
     }
 
     private static Library link(Session session, byte[] object) {

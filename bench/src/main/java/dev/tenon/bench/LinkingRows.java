@@ -206,10 +206,30 @@ final class LinkingRows {
     private void isolated() throws IOException, InterruptedException {
         Figures both = Figures.ofProbe(IsolationProbe.class);
         double calls = both.get("calls");
-        table.scaling("An isolated call", both.get("call.isolated") / calls, "a plain downcall", both.get("call.plain") / calls, 200);
-        table.scaling("An isolated session: open, link, call, close", both.get("session"), "/bin/true", both.get("process"), 4);
-        table.scaling("libcrypto.a, isolated, with its close", both.get("link.isolated"), "in process", both.get("link.own"), 1.5);
-        table.scaling("A kernel over a million rows, isolated", both.get("kernel.isolated") / both.get("batches"), "in process", both.get("kernel.own") / both.get("batches"), 1.05);
+        table.scaling(
+                "An isolated call",
+                both.get("call.isolated") / calls,
+                "a plain downcall",
+                both.get("call.plain") / calls,
+                200);
+        table.scaling(
+                "An isolated session: open, link, call, close",
+                both.get("session"),
+                "/bin/true",
+                both.get("process"),
+                4);
+        table.scaling(
+                "libcrypto.a, isolated, with its close",
+                both.get("link.isolated"),
+                "in process",
+                both.get("link.own"),
+                1.5);
+        table.scaling(
+                "A kernel over a million rows, isolated",
+                both.get("kernel.isolated") / both.get("batches"),
+                "in process",
+                both.get("kernel.own") / both.get("batches"),
+                1.05);
     }
 
     private static DoubleFunction<Target> faster(double least) {

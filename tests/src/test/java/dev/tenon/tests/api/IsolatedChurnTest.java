@@ -30,7 +30,8 @@ class IsolatedChurnTest extends SessionFixture {
     private static final int ROUNDS = Integer.getInteger("tenon.crashes", 100);
     private static final int WARM_UP = 30;
 
-    private record Held(long descriptors, List<String> sharedMappings, long mappings, long threads, long children, long heap) {
+    private record Held(
+            long descriptors, List<String> sharedMappings, long mappings, long threads, long children, long heap) {
         static Held now() throws IOException {
             System.gc();
             List<String> maps = Files.readAllLines(Path.of("/proc/self/maps"));

@@ -1,7 +1,5 @@
 package dev.tenon.tests.api;
 
-import dev.tenon.tests.support.RandomSignatures;
-
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -14,6 +12,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
+import dev.tenon.tests.support.RandomSignatures;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -336,6 +335,7 @@ class IsolationTest extends SessionFixture {
     @Test
     void structuresTravelAsTheCompilerExpects() throws Throwable {
         RandomSignatures signatures = new RandomSignatures(60);
-        assertThat(signatures.faultsOf(session, shop.c("all", signatures.source(), "-O1", "-fPIC"))).isEmpty();
+        assertThat(signatures.faultsOf(session, shop.c("all", signatures.source(), "-O1", "-fPIC")))
+                .isEmpty();
     }
 }

@@ -54,8 +54,12 @@ public final class IsolatedProgram {
                 .filter(word -> word.startsWith("-L"))
                 .map(word -> Path.of(word.substring(2)))
                 .toList();
-        Path first = Path.of(inputs.stream().filter(word -> !word.startsWith("-")).findFirst().orElseThrow());
-        Library library = session.newLibrary("program", LibraryOption.searchPath(folders), LibraryOption.formatOf(first));
+        Path first = Path.of(inputs.stream()
+                .filter(word -> !word.startsWith("-"))
+                .findFirst()
+                .orElseThrow());
+        Library library =
+                session.newLibrary("program", LibraryOption.searchPath(folders), LibraryOption.formatOf(first));
         InputOption[] options = {};
         for (String word : inputs) {
             if (word.endsWith("whole-archive")) {

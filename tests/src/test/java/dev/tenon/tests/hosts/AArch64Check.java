@@ -1,12 +1,11 @@
 package dev.tenon.tests.hosts;
 
-import dev.tenon.tests.support.RandomSignatures;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.command.SideBySide;
 import dev.tenon.tests.command.Toolbox;
 import dev.tenon.tests.support.Outcome;
+import dev.tenon.tests.support.RandomSignatures;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -32,7 +32,13 @@ class IsolatedCheck {
     private static final Set<String> GROUPS = Set.of("elf", "libs", "autolink", "macho", "coff");
 
     /** These ask for what only {@code tenon run} gives a program, and differ in any embedded session. */
-    private static final Set<String> OF_THE_COMMAND = Set.of("main-finds-a-fresh-process", "no-pie-addresses-fit-32-bits", "rust-staticlib-with-std", "dead-strip", "objective-c", "start-up-sections");
+    private static final Set<String> OF_THE_COMMAND = Set.of(
+            "main-finds-a-fresh-process",
+            "no-pie-addresses-fit-32-bits",
+            "rust-staticlib-with-std",
+            "dead-strip",
+            "objective-c",
+            "start-up-sections");
 
     @TestFactory
     Stream<DynamicTest> behavesAsInProcess(@TempDir Path folder) throws IOException {
@@ -82,7 +88,8 @@ class IsolatedCheck {
     private static List<Path> cases() throws IOException {
         try (Stream<Path> files = Files.find(CORPUS, 3, (file, _) -> file.endsWith("case"))) {
             return files.map(Path::getParent)
-                    .filter(source -> GROUPS.contains(source.getParent().getFileName().toString()))
+                    .filter(source ->
+                            GROUPS.contains(source.getParent().getFileName().toString()))
                     .filter(source ->
                             !OF_THE_COMMAND.contains(source.getFileName().toString()))
                     .sorted()
@@ -96,9 +103,12 @@ class IsolatedCheck {
                 : "clang-22 " + CoffFixture.MSVC;
         boolean isCoff = source.getParent().endsWith("coff");
         Map<String, String> environment = Map.of(
-                "src", source.toString(),
-                "CC", isCoff ? windows : "gcc",
-                "CXX", isCoff ? windows : "g++",
+                "src",
+                source.toString(),
+                "CC",
+                isCoff ? windows : "gcc",
+                "CXX",
+                isCoff ? windows : "g++",
                 "CFLAGS",
                 "-O2",
                 "JAVA",

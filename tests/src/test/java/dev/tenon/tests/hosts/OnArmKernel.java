@@ -1,21 +1,20 @@
 package dev.tenon.tests.hosts;
 
-import dev.tenon.core.InputOption;
-import dev.tenon.core.NativeCrashException;
-import dev.tenon.tests.support.RandomSignatures;
-import java.util.function.IntUnaryOperator;
-
 import static dev.tenon.tests.support.Calls.callInt;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.ReplaceableUnit.StaticData;
 import dev.tenon.core.Session;
+import dev.tenon.tests.support.RandomSignatures;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.function.IntUnaryOperator;
 
 /** Needs a real kernel, which shows threads and starts programs as qemu-user does not. See tests/hosts/aarch64/kernel. */
 final class OnArmKernel {

@@ -1,5 +1,8 @@
 package dev.tenon.tests.plugins;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.PluginSource;
@@ -12,8 +15,6 @@ import java.util.function.IntSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** perf and gdb find the code of an isolated session in its executor. */
 class IsolatedToolsTest {
@@ -41,7 +42,9 @@ class IsolatedToolsTest {
                         .formatted(java, System.getProperty("java.class.path"), Profiled.class.getName()))
                 .output();
         try {
-            assertThat(shop.shell("DEBUGINFOD_URLS= perf report -i perf.data --stdio -q --sort symbol --comms tenon-executor | head -1").output())
+            assertThat(shop.shell(
+                                    "DEBUGINFOD_URLS= perf report -i perf.data --stdio -q --sort symbol --comms tenon-executor | head -1")
+                            .output())
                     .contains("spin");
         } finally {
             Files.delete(Path.of("/tmp/perf-" + process + ".map"));
@@ -72,7 +75,9 @@ class IsolatedToolsTest {
             Library library = session.newLibrary("debugged");
             library.add(shop.path("work.o"));
             IntSupplier process = library.bind(IntSupplier.class, "process");
-            assertThat(shop.shell("DEBUGINFOD_URLS= gdb -nx -batch -p " + process.getAsInt() + " -ex 'info line spin' -ex kill").output())
+            assertThat(shop.shell("DEBUGINFOD_URLS= gdb -nx -batch -p " + process.getAsInt()
+                                    + " -ex 'info line spin' -ex kill")
+                            .output())
                     .contains("Line 3 of", "work.c");
             assertThatThrownBy(process::getAsInt).isInstanceOf(NativeCrashException.class);
         }

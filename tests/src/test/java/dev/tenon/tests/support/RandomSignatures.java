@@ -1,5 +1,15 @@
 package dev.tenon.tests.support;
 
+import static java.lang.foreign.MemoryLayout.sequenceLayout;
+import static java.lang.foreign.MemoryLayout.structLayout;
+import static java.lang.foreign.MemoryLayout.unionLayout;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import java.lang.foreign.Arena;
@@ -19,16 +29,6 @@ import java.util.SplittableRandom;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-
-import static java.lang.foreign.MemoryLayout.sequenceLayout;
-import static java.lang.foreign.MemoryLayout.structLayout;
-import static java.lang.foreign.MemoryLayout.unionLayout;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 /**
  * Calls and upcalls with seeded signatures, against what a C compiler makes of them. The C side moves each value between
@@ -66,7 +66,8 @@ public final class RandomSignatures {
 
     public RandomSignatures(int count) {
         for (int i = 0; i < count; i++) {
-            signatures.add(random.ints(2 + random.nextInt(MOST), 0, TYPES.size()).toArray());
+            signatures.add(
+                    random.ints(2 + random.nextInt(MOST), 0, TYPES.size()).toArray());
         }
     }
 
@@ -85,8 +86,10 @@ public final class RandomSignatures {
                 loads.add(slot(types, at));
                 stores.append(slot(types, at)).append(" = p").append(at).append("; ");
             }
-            source.append("t%d down%d(%s) { %sreturn %s; }\n".formatted(types[0], i, parameters, stores, slot(types, 0)));
-            source.append("void up%d(t%d (*f)(%s)) { %s = f(%s); }\n".formatted(i, types[0], parameters, slot(types, 0), loads));
+            source.append(
+                    "t%d down%d(%s) { %sreturn %s; }\n".formatted(types[0], i, parameters, stores, slot(types, 0)));
+            source.append("void up%d(t%d (*f)(%s)) { %s = f(%s); }\n"
+                    .formatted(i, types[0], parameters, slot(types, 0), loads));
         }
         return source.toString();
     }
@@ -104,9 +107,11 @@ public final class RandomSignatures {
             library.define("slots", slots);
             library.add(object);
             for (int i = 0; i < signatures.size(); i++) {
-                List<MemoryLayout> layouts = Arrays.stream(signatures.get(i)).mapToObj(type -> TYPES.get(type).layout).toList();
-                FunctionDescriptor descriptor =
-                        FunctionDescriptor.of(layouts.getFirst(), layouts.subList(1, layouts.size()).toArray(MemoryLayout[]::new));
+                List<MemoryLayout> layouts = Arrays.stream(signatures.get(i))
+                        .mapToObj(type -> TYPES.get(type).layout)
+                        .toList();
+                FunctionDescriptor descriptor = FunctionDescriptor.of(
+                        layouts.getFirst(), layouts.subList(1, layouts.size()).toArray(MemoryLayout[]::new));
                 if (!callsDown(library, "down" + i, descriptor, layouts, slots)) {
                     faults.add("down" + i + descriptor);
                 }
@@ -127,11 +132,17 @@ public final class RandomSignatures {
         return values;
     }
 
-    private boolean callsDown(Library library, String name, FunctionDescriptor descriptor, List<MemoryLayout> layouts, MemorySegment slots)
+    private boolean callsDown(
+            Library library,
+            String name,
+            FunctionDescriptor descriptor,
+            List<MemoryLayout> layouts,
+            MemorySegment slots)
             throws Throwable {
         MemorySegment values = anyValues();
         slots.fill((byte) 0).copyFrom(values.asSlice(0, SLOT));
-        List<Object> arguments = new ArrayList<>(layouts.getFirst() instanceof GroupLayout ? List.of(Arena.ofAuto()) : List.of());
+        List<Object> arguments =
+                new ArrayList<>(layouts.getFirst() instanceof GroupLayout ? List.of(Arena.ofAuto()) : List.of());
         for (int at = 1; at < layouts.size(); at++) {
             arguments.add(load(values, at, layouts.get(at)));
         }
@@ -140,7 +151,12 @@ public final class RandomSignatures {
         return agree(values, slots, layouts);
     }
 
-    private boolean callsUp(Library library, String name, FunctionDescriptor descriptor, List<MemoryLayout> layouts, MemorySegment slots)
+    private boolean callsUp(
+            Library library,
+            String name,
+            FunctionDescriptor descriptor,
+            List<MemoryLayout> layouts,
+            MemorySegment slots)
             throws Throwable {
         MemorySegment values = anyValues();
         slots.copyFrom(values).asSlice(0, SLOT).fill((byte) 0);
@@ -162,7 +178,9 @@ public final class RandomSignatures {
     }
 
     private static Object load(MemorySegment slots, long at, MemoryLayout layout) {
-        return layout instanceof ValueLayout scalar ? scalar.varHandle().get(slots, at * SLOT) : slots.asSlice(at * SLOT, layout);
+        return layout instanceof ValueLayout scalar
+                ? scalar.varHandle().get(slots, at * SLOT)
+                : slots.asSlice(at * SLOT, layout);
     }
 
     private static void store(MemorySegment slots, long at, MemoryLayout layout, Object value) {
@@ -175,6 +193,8 @@ public final class RandomSignatures {
 
     private static boolean agree(MemorySegment expected, MemorySegment actual, List<MemoryLayout> layouts) {
         return IntStream.range(0, layouts.size())
-                .allMatch(at -> expected.asSlice((long) at * SLOT, layouts.get(at)).mismatch(actual.asSlice((long) at * SLOT, layouts.get(at))) < 0);
+                .allMatch(at -> expected.asSlice((long) at * SLOT, layouts.get(at))
+                                .mismatch(actual.asSlice((long) at * SLOT, layouts.get(at)))
+                        < 0);
     }
 }

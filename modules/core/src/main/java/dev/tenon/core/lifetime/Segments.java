@@ -36,7 +36,8 @@ public final class Segments {
     /** The same for a function that is bound, and so needs no segment. */
     public static CallGate handOutGate(LinkUnit owner, boolean closesApart) {
         Scope scope = scopeOf(owner, closesApart);
-        // A tied library's arena guards its calls, and a gate that counted would refuse the close that the arena starts.
+        // A tied library's arena guards its calls, and a gate that counted would refuse the close that the arena
+        // starts.
         return owner.library.settings.arena() != null ? new CallGate() : scope.gate(owner, closesApart);
     }
 

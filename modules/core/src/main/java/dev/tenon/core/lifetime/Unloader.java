@@ -1,8 +1,7 @@
 package dev.tenon.core.lifetime;
 
-import dev.tenon.core.NativeCrashException;
-
 import dev.tenon.core.LinkException;
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.line.LinkLine;
 import dev.tenon.core.support.Task;
 import dev.tenon.core.symbols.AddedInput;

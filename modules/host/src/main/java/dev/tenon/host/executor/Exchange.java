@@ -79,7 +79,9 @@ final class Exchange {
     /** A kernel takes about as long for each batch, so the thread wakes by itself just before the end that it expects. */
     private void sleepUntilOwnTurn(Channel channel, Patience patience, long start) {
         long expected = channel.lastWaitNanos;
-        if (Control.SPINS > 0 && expected > 2 * HEAD_START_NANOS && expected < Math.min(LONGEST_SLEEP_NANOS, patience.nanos())) {
+        if (Control.SPINS > 0
+                && expected > 2 * HEAD_START_NANOS
+                && expected < Math.min(LONGEST_SLEEP_NANOS, patience.nanos())) {
             channel.sleep(Math.max(1, expected - HEAD_START_NANOS - (System.nanoTime() - start)));
             channel.noteAwake();
             var _ = yieldFor(channel, HEAD_START_NANOS);

@@ -1,11 +1,10 @@
 package dev.tenon.host.executor;
 
-import java.lang.ref.Reference;
-import java.lang.ref.WeakReference;
-
 import dev.tenon.host.common.RemoteScopes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,7 +1,5 @@
 package dev.tenon.host.linux;
 
-import java.util.Objects;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
@@ -10,6 +8,7 @@ import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.common.FloatState;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One reference to a library that {@code dlopen} returned. */
@@ -111,7 +110,9 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
 
     static DlHandle cLibrary(LinuxProcess process) {
         DlHandle known = process.attached(DlHandle.class);
-        return known != null ? known : process.attach(DlHandle.class, Objects.requireNonNull(openForGood(process, "libc.so.6")));
+        return known != null
+                ? known
+                : process.attach(DlHandle.class, Objects.requireNonNull(openForGood(process, "libc.so.6")));
     }
 
     static @Nullable DlHandle tryOpen(LinuxProcess process, String name, int flags) {

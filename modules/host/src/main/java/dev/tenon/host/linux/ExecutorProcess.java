@@ -78,9 +78,10 @@ final class ExecutorProcess extends LinuxProcess {
         long entry = remote.upcalls.entry();
         long number = remote.upcalls.add(target, descriptor);
         remote.pointers.onClose(arena, () -> remote.upcalls.remove(number));
-        List<Block> stub = SlabAllocator.in(this).allocate(
-                CodeMemory.Reach.NEAR_C_LIBRARY,
-                List.of(new CodeMemory.Need(CodeMemory.Pool.CODE, CodeMemory.Pool.CODE.granule(), 1)));
+        List<Block> stub = SlabAllocator.in(this)
+                .allocate(
+                        CodeMemory.Reach.NEAR_C_LIBRARY,
+                        List.of(new CodeMemory.Need(CodeMemory.Pool.CODE, CodeMemory.Pool.CODE.granule(), 1)));
         Block code = stub.getFirst();
         remote.pointers.onClose(arena, () -> free(code));
         LinuxMachine.OWN.putUpcallStub(code.bytes(), number, entry);
@@ -155,9 +156,11 @@ final class ExecutorProcess extends LinuxProcess {
      * can share.
      */
     long mapWithoutFile(long address, long code, long constants) {
-        int id = (int) JvmProcess.INSTANCE.call(CFunction.SHMGET, IPC_PRIVATE, code + constants, SHM_NORESERVE | OWNER_MAY_ALL);
+        int id = (int) JvmProcess.INSTANCE.call(
+                CFunction.SHMGET, IPC_PRIVATE, code + constants, SHM_NORESERVE | OWNER_MAY_ALL);
         long view = id < 0 ? -1 : JvmProcess.INSTANCE.call(CFunction.SHMAT, id, 0, 0);
-        JvmProcess.INSTANCE.call(CFunction.SHMCTL, id, IPC_RMID, 0); // It goes with its last mapping, and can be mapped until then.
+        JvmProcess.INSTANCE.call(
+                CFunction.SHMCTL, id, IPC_RMID, 0); // It goes with its last mapping, and can be mapped until then.
         if (view != -1) {
             views.put(view, code + constants);
         }

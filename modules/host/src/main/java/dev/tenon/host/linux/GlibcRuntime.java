@@ -245,7 +245,10 @@ final class GlibcRuntime extends HostRuntime {
             if (name.startsWith(REGISTRY_PREFIX)) {
                 String function = name.substring(REGISTRY_PREFIX.length());
                 return new Supply(
-                        policy.unloadsUnits() ? RegistryUsers.in(process).load().function(function) : harmlessFunction(), null);
+                        policy.unloadsUnits()
+                                ? RegistryUsers.in(process).load().function(function)
+                                : harmlessFunction(),
+                        null);
             }
             if (name.startsWith(HELPER_PREFIX)) {
                 return new Supply(0, helpers());

@@ -27,13 +27,15 @@ final class Interposers {
                     writer.need(RegistryUsers.in(process).load().name);
                 }
                 exports.put(
-                        function, new Export(function, RegistryUsers.in(process).load().standInFor(function), 0, true));
+                        function,
+                        new Export(function, RegistryUsers.in(process).load().standInFor(function), 0, true));
             }
         }
         // The process has one heap, whoever supplies it.
         for (String function : DynamicLoader.ALLOCATOR) {
             long used = DlHandle.globalScope(process).find(function);
-            if (used != 0 && (hasOwnAllocator || used != DlHandle.cLibrary(process).find(function))) {
+            if (used != 0
+                    && (hasOwnAllocator || used != DlHandle.cLibrary(process).find(function))) {
                 exports.put(function, new Export(function, used, 0, true));
             }
         }

@@ -48,7 +48,8 @@ final class IsolatedHost extends LinuxHost {
                     .orElseThrow(() -> own.lacks("an executor in this build of tenon-stubs"));
             program = bytes;
         }
-        long environment = NativeMemory.getLong(DlHandle.globalScope(own.process).find("environ"));
+        long environment =
+                NativeMemory.getLong(DlHandle.globalScope(own.process).find("environ"));
         ExecutorSettings settings =
                 new ExecutorSettings(loaderOf(own.process), environment, timeoutNanos, own::demangle);
         return new IsolatedHost(own, new ExecutorProcess(new RemoteProcess(bytes, settings)));
@@ -59,7 +60,9 @@ final class IsolatedHost extends LinuxHost {
         try (Arena arena = process.confinedArena()) {
             MemorySegment info = arena.allocate(ValueLayout.JAVA_LONG, DL_INFO_WORDS);
             process.call(
-                    DlHandle.globalScope(process).find("dladdr"), DlHandle.globalScope(process).find("__tls_get_addr"), info.address());
+                    DlHandle.globalScope(process).find("dladdr"),
+                    DlHandle.globalScope(process).find("__tls_get_addr"),
+                    info.address());
             return process.getString(info.get(ValueLayout.JAVA_LONG, DLI_FNAME));
         }
     }

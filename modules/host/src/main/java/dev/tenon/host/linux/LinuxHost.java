@@ -147,7 +147,8 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
         if (tools.isEmpty()) {
             return SlabAllocator.in(process);
         }
-        return SlabAllocator.in(process).mapping(tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
+        return SlabAllocator.in(process)
+                .mapping(tools.contains(Tool.DEBUGGER) ? CodeMapping.PRIVATE_FILE : CodeMapping.ANONYMOUS);
     }
 
     @Override

@@ -1,16 +1,14 @@
 package dev.tenon.host.linux;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-
 import dev.tenon.core.NativeCrashException;
-import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.common.FloatState;
 import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandle;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 

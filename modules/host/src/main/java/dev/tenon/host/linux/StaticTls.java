@@ -68,8 +68,9 @@ final class StaticTls {
     private boolean hasOtherNamespaces() {
         if (debugInterface == 0) {
             // From 2.35 on, which brought this function, glibc tells debuggers of them. Before, each has its own libc.
-            debugInterface =
-                    DlHandle.globalScope(process).find("_dl_find_object") == 0 ? -1 : DlHandle.globalScope(process).find("_r_debug");
+            debugInterface = DlHandle.globalScope(process).find("_dl_find_object") == 0
+                    ? -1
+                    : DlHandle.globalScope(process).find("_r_debug");
         }
         return debugInterface > 0
                 ? (int) process.getLong(debugInterface) > 1 // r_version

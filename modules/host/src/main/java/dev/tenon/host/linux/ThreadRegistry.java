@@ -174,10 +174,11 @@ final class ThreadRegistry implements ThreadWatch {
     /** Registers a library's unload cleanups: its destructors are waited for, and it stays if threads still run it. */
     void awaitOnUnload(long start, long end, long[] cleanups) {
         if (LibcCleanups.in(process).isEnabled()) {
-            cleanups[0] =
-                    LibcCleanups.in(process).callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
+            cleanups[0] = LibcCleanups.in(process)
+                    .callWith(UnloadCleanups.Stage.THREADS, function("retire_and_wait"), start, end);
             cleanups[1] = keepMemoryIfInUse(start, end);
-            cleanups[2] = LibcCleanups.in(process).callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
+            cleanups[2] = LibcCleanups.in(process)
+                    .callWith(UnloadCleanups.Stage.REGISTRATIONS, function("forget"), start, end);
         }
     }
 
