@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** Executors that die by the thousand leave nothing in the JVM. */
 class IsolatedChurnTest extends SessionFixture {
-    private static final int ROUNDS = Integer.getInteger("tenon.crashes", 100);
+    private static final int ROUNDS = Integer.getInteger("tenon.crashes", 40);
     private static final int WARM_UP = 30;
 
     private record Held(

@@ -1,5 +1,7 @@
 package dev.tenon.tests.api;
 
+import java.util.concurrent.locks.LockSupport;
+
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -219,14 +221,20 @@ class IsolationTest extends SessionFixture {
     @Test
     void virtualThreadsShareTheExecutorsThreads() throws Exception {
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            MemorySegment nested = Upcalls.ofInt(library, value -> value + memory.process());
+            for (Future<Integer> result : threads.invokeAll(Collections.<Callable<Integer>>nCopies(5000, memory::count))) {
+                assertThat(result.get()).isPositive();
+            }
+            assertThat(Path.of("/proc/" + memory.process() + "/task").toFile().list())
+                    .hasSizeLessThan(10 + 4 * Runtime.getRuntime().availableProcessors());
+            MemorySegment nested = Upcalls.ofInt(library, value -> {
+                LockSupport.parkNanos(1_000_000);
+                return value + memory.process();
+            });
             Callable<Integer> calling = () -> memory.call(nested, 1);
-            for (Future<Integer> result : threads.invokeAll(Collections.nCopies(5000, calling))) {
+            for (Future<Integer> result : threads.invokeAll(Collections.nCopies(100, calling))) {
                 assertThat(result.get()).isEqualTo(memory.process() + 1);
             }
         }
-        assertThat(Path.of("/proc/" + memory.process() + "/task").toFile().list())
-                .hasSizeLessThan(100);
     }
 
     @Test

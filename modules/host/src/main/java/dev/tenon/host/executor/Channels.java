@@ -55,7 +55,7 @@ final class Channels {
         }
         Deque<Channel> idle = byCarrier.computeIfAbsent(Posix.call("pthread_self"), _ -> new ConcurrentLinkedDeque<>());
         Channel borrowed = idle.pollFirst();
-        borrowed = borrowed == null ? open() : borrowed;
+        borrowed = borrowed == null ? openUnlessIdle(idle) : borrowed;
         try {
             byThread.put(thread, borrowed);
             return action.apply(borrowed);
@@ -63,6 +63,12 @@ final class Channels {
             byThread.remove(thread);
             idle.addFirst(borrowed);
         }
+    }
+
+    /** Many virtual threads may have waited here for one that has since returned its channel. */
+    private synchronized Channel openUnlessIdle(Deque<Channel> idle) {
+        Channel returned = idle.pollFirst();
+        return returned != null ? returned : open();
     }
 
     private synchronized Channel open() {

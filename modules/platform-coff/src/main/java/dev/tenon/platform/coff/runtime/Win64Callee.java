@@ -21,6 +21,17 @@ import java.util.Arrays;
 record Win64Callee(Executor executor, Style style, Object enter, long function, long report) implements Callee {
     /** For one kind of executor. */
     record ThroughEntry(Downcalls downcalls) implements Style {
+        // The JDK's own versions of these two would leave Tenon's classes in its caches.
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof ThroughEntry that && downcalls.equals(that.downcalls);
+        }
+
+        @Override
+        public int hashCode() {
+            return downcalls.hashCode();
+        }
+
         @Override
         public MethodHandle handleFor(FunctionDescriptor descriptor) {
             MethodHandle call = MethodHandles.filterArguments(
