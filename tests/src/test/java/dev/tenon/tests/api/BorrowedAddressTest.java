@@ -180,6 +180,7 @@ class BorrowedAddressTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("two sessions in one process")
     void closingTheUsersUnitIsEnough() {
         Unit owner = library.add(c("owner", OWNER));
         Library client = newClient(true);
@@ -194,6 +195,7 @@ class BorrowedAddressTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("two sessions in one process")
     void linkThatFailedKeepsNothing() {
         Unit owner = library.add(c("owner", OWNER));
         Library client = newClient(true);
@@ -205,6 +207,7 @@ class BorrowedAddressTest extends SessionFixture {
     }
 
     @Test
+    @InProcess("two sessions in one process")
     void oldVersionIsNotDiscardedUnderAUserOfItsVariable() {
         Path version = c("version", "int count = 7; int get(void) { return count; }");
         ReplaceableUnit unit = library.addReplaceable(version);

@@ -1,7 +1,5 @@
 package dev.tenon.tests.api;
 
-import java.util.concurrent.locks.LockSupport;
-
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -30,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -221,7 +220,8 @@ class IsolationTest extends SessionFixture {
     @Test
     void virtualThreadsShareTheExecutorsThreads() throws Exception {
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            for (Future<Integer> result : threads.invokeAll(Collections.<Callable<Integer>>nCopies(5000, memory::count))) {
+            for (Future<Integer> result :
+                    threads.invokeAll(Collections.<Callable<Integer>>nCopies(5000, memory::count))) {
                 assertThat(result.get()).isPositive();
             }
             assertThat(Path.of("/proc/" + memory.process() + "/task").toFile().list())

@@ -31,13 +31,14 @@ class IsolatedCheck {
 
     private static final Set<String> GROUPS = Set.of("elf", "libs", "autolink", "macho", "coff");
 
-    /** These ask for what only {@code tenon run} gives a program, and differ in any embedded session. */
+    /** These need an option, or a start or an end, that only {@code tenon run} gives. They differ in process too. */
     private static final Set<String> OF_THE_COMMAND = Set.of(
             "main-finds-a-fresh-process",
             "no-pie-addresses-fit-32-bits",
             "rust-staticlib-with-std",
             "dead-strip",
             "objective-c",
+            "cxx-runtime",
             "start-up-sections");
 
     @TestFactory
@@ -98,17 +99,14 @@ class IsolatedCheck {
     }
 
     private static void compare(Workshop shop, Path source) throws IOException {
-        String windows = Files.readString(source.resolve("case")).matches("(?s).*compilers='[^']*mingw.*")
-                ? "clang-22 " + CoffFixture.MINGW
-                : "clang-22 " + CoffFixture.MSVC;
-        boolean isCoff = source.getParent().endsWith("coff");
+        List<String> compilers = compilersFor(source);
         Map<String, String> environment = Map.of(
                 "src",
                 source.toString(),
                 "CC",
-                isCoff ? windows : "gcc",
+                compilers.getFirst(),
                 "CXX",
-                isCoff ? windows : "g++",
+                compilers.getLast(),
                 "CFLAGS",
                 "-O2",
                 "JAVA",
@@ -129,5 +127,16 @@ class IsolatedCheck {
                     .as(isolated.err())
                     .isEqualTo(List.of(natively.status(), natively.out()));
         }
+    }
+
+    /** For C and C++. A COFF case gets the last of those that it names. */
+    private static List<String> compilersFor(Path source) throws IOException {
+        String description = Files.readString(source.resolve("case"));
+        if (!source.getParent().endsWith("coff")) {
+            return List.of("gcc", "g++");
+        } else if (description.contains("compilers='gcc'")) {
+            return List.of("x86_64-w64-mingw32-gcc-win32", "x86_64-w64-mingw32-g++-win32");
+        }
+        return List.of("clang-22 " + (description.contains("mingw'") ? CoffFixture.MINGW : CoffFixture.MSVC));
     }
 }

@@ -15,6 +15,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Installs a clone of the working tree into a Maven repository of its own, and builds projects outside the checkout with
  * the dependencies that docs/installing.md gives.
  */
+@Tag("artifacts")
 class InstalledArtifactsTest {
     private static final String VERSION = System.getProperty("tenon.version");
     private static final String JDK = System.getProperty("java.home");
