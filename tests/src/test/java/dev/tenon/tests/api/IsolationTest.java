@@ -130,6 +130,10 @@ class IsolationTest extends SessionFixture {
                         .isInstanceOf(IllegalArgumentException.class);
             }
             assertThatThrownBy(() -> memory.sum(unshared, 1)).hasMessageContaining("Session.newArena");
+            try (Arena shared = session.newArena()) {
+                MemorySegment disguised = unshared.reinterpret(shared, null);
+                assertThatThrownBy(() -> memory.sum(disguised, 1)).hasMessageContaining("JVM's own process");
+            }
             library.define("outside", unshared);
             assertThat(assertFails(Problem.Kind.UNSUPPORTED, () -> library.find("outside")))
                     .hasMessageContaining("JVM's own process");

@@ -68,14 +68,15 @@ final class Stopper {
             }
             try {
                 call.platform().deinitialize(call.units());
-            } catch (NativeCrashException inDestructor) {
-                crash = call.platform() instanceof ObjectPlatform ? inDestructor : crash;
             } catch (Throwable thrown) {
                 if (thrown instanceof VirtualMachineError shortage && call.platform() instanceof ObjectPlatform) {
                     due.addFirst(call);
                     throw shortage;
+                } else if (thrown instanceof NativeCrashException inDestructor && call.platform() instanceof ObjectPlatform) {
+                    crash = inDestructor;
+                } else {
+                    record(call.units().getFirst().library, thrown);
                 }
-                record(call.units().getFirst().library, thrown);
             }
         }
     }
@@ -100,7 +101,7 @@ final class Stopper {
         try {
             events.unloaded(units);
         } catch (LinkException failure) {
-            if (failure.getCause() instanceof NativeCrashException) {
+            if (isOwnCrash(units.getFirst().library, failure.getCause())) {
                 return; // A listener has found that the units went with their executor.
             }
             problems.addAll(failure.problems());
@@ -126,8 +127,13 @@ final class Stopper {
         }
     }
 
+    /** A listener or a platform may also call into another session, whose crash is a failure like any other. */
+    private static boolean isOwnCrash(Namespace library, @Nullable Throwable thrown) {
+        return thrown instanceof NativeCrashException && library.session.host.hasCrashed();
+    }
+
     private void record(Namespace library, Throwable thrown) {
-        if (thrown instanceof NativeCrashException && library.session.host.isIsolated()) {
+        if (isOwnCrash(library, thrown)) {
             return; // Nothing is left to stop.
         }
         problems.add(Origin.of(library.name()).problem(Problem.Kind.UNIT_FAILED, "", "failed to stop: " + thrown));

@@ -121,7 +121,12 @@ final class Channels {
             Channel channel = new Channel(control, Control.FIRST_UPCALL_CHANNEL + i);
             if (channel.state() == Channel.UNSERVED) {
                 channel.setState(Channel.SERVED);
-                Thread.ofPlatform().name("tenon-upcalls").daemon().start(() -> serve(channel));
+                try {
+                    Thread.ofPlatform().name("tenon-upcalls").daemon().start(() -> serve(channel));
+                } catch (OutOfMemoryError noThread) {
+                    channel.setState(Channel.UNSERVED); // The steward's next round tries again.
+                    throw noThread;
+                }
             }
         }
     }

@@ -106,7 +106,7 @@ public final class Pointers {
         if (!segment.isNative()) {
             return "is on the Java heap: " + ADVICE;
         }
-        if (holds.containsKey(segment.scope())) {
+        if (holds.get(segment.scope()) instanceof RemoteScope) {
             return null;
         } else if (RemoteScopes.contains(segment)) {
             return "is in another session's executor";
@@ -130,7 +130,7 @@ public final class Pointers {
         if (hold == null && !segment.scope().isAlive()) {
             throw new IllegalStateException("Already closed");
         }
-        String objection = hold != null ? null : objectionTo(segment);
+        String objection = hold instanceof RemoteScope ? null : objectionTo(segment);
         if (objection != null) {
             throw new IllegalArgumentException(segment + " " + objection);
         } else if (hold != null) {

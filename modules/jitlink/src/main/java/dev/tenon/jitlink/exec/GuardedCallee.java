@@ -49,9 +49,7 @@ record GuardedCallee(Executor executor, Style style, Object frame, MemorySegment
             MethodHandle[] filters = new MethodHandle[at + parts];
             filters[0] = getter("frameOf", Object.class, Object.class);
             for (int part = 0; part < parts; part++) {
-                filters[at + part] = whole
-                        ? getter("bytesOf", MemorySegment.class, Object.class)
-                        : MethodHandles.insertArguments(getter("wordOf", long.class, Object.class, int.class), 1, part);
+                filters[at + part] = whole ? getter("bytesOf", MemorySegment.class, Object.class) : wordAs(added.getLast(), part);
             }
             int[] order = new int[call.type().parameterCount()];
             for (int i = 0; i < order.length; i++) {
@@ -82,6 +80,18 @@ record GuardedCallee(Executor executor, Style style, Object frame, MemorySegment
 
     private static MethodHandle getter(String name, Class<?> result, Class<?>... parameters) {
         return Handles.ofStatic(MethodHandles.lookup(), name, result, parameters);
+    }
+
+    /** A word goes as a double where only those are past the registers. */
+    private static MethodHandle wordAs(MemoryLayout layout, int index) {
+        MethodHandle word = layout instanceof ValueLayout.OfDouble
+                ? getter("doubleOf", double.class, Object.class, int.class)
+                : getter("wordOf", long.class, Object.class, int.class);
+        return MethodHandles.insertArguments(word, 1, index);
+    }
+
+    static double doubleOf(Object callee, int index) {
+        return Double.longBitsToDouble(wordOf(callee, index));
     }
 
     static Object frameOf(Object callee) {
