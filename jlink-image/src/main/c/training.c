@@ -1,5 +1,4 @@
 /* Linked and run while the image is built, to learn which classes a typical `tenon run` loads. */
-#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,10 +20,5 @@ static double use_an_archive(int n) {
 
 int main(int argc, char **argv) {
     root = cbrt(use_an_archive(argc));
-    if (argc > 1) {
-        /* The JVM writes down what it has learned only as it halts, which a program's exit does not make it do. */
-        void (*halt)(int) = (void (*)(int))dlsym(dlopen("libjvm.so", RTLD_NOW | RTLD_NOLOAD), "JVM_Halt");
-        halt(0);
-    }
     return puts(argv[0]) < 0;
 }

@@ -7,8 +7,11 @@ module dev.tenon.core {
 
     exports dev.tenon.core;
     exports dev.tenon.core.spi;
+    exports dev.tenon.core.session to
+            dev.tenon.cli;
     exports dev.tenon.core.link to
             dev.tenon.agent,
+            dev.tenon.cli,
             dev.tenon.host,
             dev.tenon.jitlink,
             dev.tenon.plugins,

@@ -32,18 +32,6 @@ static inline uintptr_t as_code_address(uintptr_t word) {
 /* The default rounding, and no traps. */
 static inline void reset_float_modes(void) { __asm__ volatile("msr fpcr, xzr"); }
 
-/* The exceptions raised so far. */
-static inline unsigned float_flags(void) {
-    uint64_t flags;
-    __asm__ volatile("mrs %0, fpsr" : "=r"(flags));
-    return flags;
-}
-
-static inline void set_float_flags(unsigned flags) { __asm__ volatile("msr fpsr, %0" : : "r"((uint64_t)flags)); }
-
-/* There is only one unit. */
-static inline void clear_other_float_flags(void) {}
-
 /* Once eight arguments have taken the registers, the words of a struct guard are the first things on the stack. */
 void __tenon_guard(long first, long second, long third, long, long, long, long, long, ...);
 

@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -16,6 +17,8 @@
  * woken the JVM's thread it allows for that thread's waking, or each would always find the other asleep.
  */
 enum { YIELDING_NANOS = 50000, AFTER_WAKING_NANOS = 250000 };
+
+int programs_jvm;
 
 static __thread int has_woken;
 
@@ -42,6 +45,13 @@ static int is_own_turn(struct channel *channel) {
     return __atomic_load_n(&channel->turn, __ATOMIC_ACQUIRE) & EXECUTORS_TURN;
 }
 
+/* One that nobody has reaped still has its number, but no executable. */
+static int jvm_has_ended(void) {
+    char path[32], target;
+    snprintf(path, sizeof path, "/proc/%d/exe", programs_jvm);
+    return readlink(path, &target, 1) < 0 && errno == ENOENT && access("/proc/self", F_OK) == 0;
+}
+
 static void await_turn(struct channel *channel) {
     for (uint32_t spins = control->spins; spins > 0; spins--) {
         if (is_own_turn(channel)) return;
@@ -53,7 +63,8 @@ static void await_turn(struct channel *channel) {
     while (!is_own_turn(channel)) {
         uint32_t awake = JVMS_TURN;
         __atomic_compare_exchange_n(&channel->turn, &awake, SLEEPING, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-        syscall(SYS_futex, &channel->turn, FUTEX_WAIT, SLEEPING, NULL);
+        syscall(SYS_futex, &channel->turn, FUTEX_WAIT, SLEEPING, programs_jvm ? &(struct timespec){.tv_sec = 1} : NULL);
+        if (programs_jvm && !is_own_turn(channel) && jvm_has_ended()) give_up("tenon: error: the JVM that links this program has ended\n");
     }
     errno = error;
 }
@@ -75,7 +86,7 @@ static void call(struct channel *channel) {
     for (unsigned i = 0; i < channel->generals; i++) registers.general[i] = *word++;
     for (unsigned i = 0; i < channel->vectors; i++) registers.vector[i] = *word++;
     registers.stack = word;
-    int keeps_modes = channel->message == CALL_KEEPING_MODES;
+    int keeps_modes = channel->message == CALL_KEEPING_MODES && !programs_jvm;
     uint64_t modes = keeps_modes ? float_modes() : 0;
     struct results results = {0};
     call_with(&registers, channel->stack_words, channel->words[0], &results);
@@ -85,6 +96,9 @@ static void call(struct channel *channel) {
     memcpy(channel->words, &results, sizeof results);
     post(channel, RETURN);
 }
+
+/* Answers the call that is under way, which is never to return. */
+void release_caller(void) { post(own, RETURN); }
 
 /* Returns at the first message that asks for nothing. */
 static void serve(struct channel *channel) {
@@ -141,7 +155,7 @@ static struct channel *claim_channel(void) {
 
 static void thread_ended(void *value) {
     struct channel *channel = value;
-    if (is_fork) return;
+    if (is_fork || (programs_jvm && channel == channel_at(0))) return;
     if (channel < channel_at(FIRST_UPCALL_CHANNEL)) report_and_end(THREAD_EXIT);
     own = NULL;
     post(channel, QUIT);

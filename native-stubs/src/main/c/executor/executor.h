@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CONTROL_SIZE = 64 << 10, CHANNEL_SIZE = 2 << 10, CHANNELS = 8192, MOST_FRAMES = 32 };
+enum { CONTROL_SIZE = 64 << 10, CHANNEL_SIZE = 2 << 10, CHANNELS = 8192, MOST_FRAMES = 32, FAILED_TO_START = 125 };
 
 /* The channels from here on are for threads that linked code has started. */
 enum { FIRST_UPCALL_CHANNEL = CHANNELS / 2 };
@@ -79,7 +79,16 @@ static inline struct channel *channel_at(size_t index) {
     return (struct channel *)((char *)control + CONTROL_SIZE) + index;
 }
 
+/* Set in the executor of a program, which the JVM may not outlive, and whose floating-point modes are its own. */
+extern int programs_jvm;
+
+/* services.c */
+long parse_number(const char *digits);
+void close_inherited_files(void);
+int join_jvm(int file, long offset);
+
 /* channels.c */
+void release_caller(void);
 void prepare_channels(void);
 void serve_thread(struct channel *);
 long start_thread(size_t index);
@@ -91,7 +100,7 @@ void upcall_entry(void);
 uint64_t float_modes(void);
 void set_float_modes(uint64_t);
 
-/* ending.c */
+/* ending.c, or for a program program/main.c */
 void prepare_reports(void);
 void report_and_end(enum cause) __attribute__((noreturn));
 void give_up(const char *reason) __attribute__((noreturn));
@@ -102,5 +111,6 @@ void prepare_windows(void);
 long new_file(size_t size);
 long map_window(void *address, size_t size, int protection, int file);
 void forget_window(void *address);
+void make_windows_private(void);
 
 #endif

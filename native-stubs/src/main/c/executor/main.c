@@ -1,73 +1,24 @@
 /* The executor's start. Its arguments are the shared file's descriptor, the place of the control in it, and its parent. */
 #include "executor.h"
-#include <dirent.h>
-#include <dlfcn.h>
+#include "own_start.h"
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-enum { SYS_CLOSE_RANGE = 436, FAILED_TO_START = 125 };
-
-struct control *control;
-
-/* Not strtol, which newer headers replace with a function that older C libraries lack. */
-static long number(const char *digits) {
-    long value = 0;
-    while (*digits >= '0' && *digits <= '9') value = 10 * value + *digits++ - '0';
-    return value;
-}
-
-/* The JVM leaves many of its descriptors open across exec. */
-static void close_inherited_files(void) {
-    if (syscall(SYS_CLOSE_RANGE, STDERR_FILENO + 1, ~0u, 0) == 0) return;
-    DIR *folder = opendir("/proc/self/fd");
-    for (struct dirent *entry; folder && (entry = readdir(folder));) {
-        long file = number(entry->d_name);
-        if (file > STDERR_FILENO && file != dirfd(folder)) close(file);
-    }
-    if (folder) closedir(folder);
-}
-
-/* The bytes before the first element that is a zero byte, or begins with a zero word. */
-static size_t measure(const char *start, size_t element_size) {
-    if (element_size == 1) return strlen(start);
-    const char *end = start;
-    while (*(const uint64_t *)end) end += element_size;
-    return end - start;
-}
-
-/* The name is in the four words. */
-static void *find_function(uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
-    uint64_t name[] = {a, b, c, d, 0};
-    return dlsym(RTLD_DEFAULT, (const char *)name);
-}
 
 int main(int count, char **arguments) {
     static char name[] = "tenon-executor";
     if (count != 4) return FAILED_TO_START;
     /* The signal comes when the thread that started this process ends, so the JVM keeps that thread. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != number(arguments[3])) return FAILED_TO_START;
+    if (getppid() != parse_number(arguments[3])) return FAILED_TO_START;
     setsid(); /* Ctrl-C is for the JVM, whose shutdown hooks may still call. */
     prctl(PR_SET_NAME, name);
     program_invocation_name = program_invocation_short_name = name;
 
-    control = mmap(NULL, CONTROL_SIZE + CHANNELS * CHANNEL_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
-                   number(arguments[1]), number(arguments[2]));
-    if (control == MAP_FAILED) return FAILED_TO_START;
+    if (!join_jvm(parse_number(arguments[1]), parse_number(arguments[2]))) return FAILED_TO_START;
     close_inherited_files();
-    control->find_function = find_function, control->start_thread = start_thread, control->new_file = new_file;
-    control->map_window = map_window, control->forget_window = forget_window, control->measure = measure;
-    control->upcall_entry = upcall_entry;
-
-    prepare_windows();
     prepare_reports();
-    prepare_channels();
     serve_thread(channel_at(0));
     finish();
 }

@@ -15,6 +15,8 @@
 
 int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *owner);
 
+enum { HIGH_DESCRIPTORS = 900 };
+
 struct window {
     struct window *next;
     char *address, *copy;
@@ -46,6 +48,14 @@ static ino_t inode_of(int file) {
 /* Linked code may have closed the descriptor, and opened something else. */
 static int has_file(const struct window *window) { return inode_of(window->file) == window->inode; }
 
+/* A program expects the lowest numbers for itself. */
+static int out_of_the_way(int file) {
+    int high = fcntl(file, F_DUPFD_CLOEXEC, HIGH_DESCRIPTORS);
+    if (high < 0) return file;
+    close(file);
+    return high;
+}
+
 /* Takes the descriptor over, and returns the address; or an error number with a minus sign. */
 long map_window(void *address, size_t size, int protection, int file) {
     struct window *window = malloc(sizeof *window);
@@ -56,6 +66,7 @@ long map_window(void *address, size_t size, int protection, int file) {
         close(file);
         return -error;
     }
+    if (programs_jvm) file = out_of_the_way(file);
     pthread_mutex_lock(&lock);
     *window = (struct window){windows, mapped, NULL, size, protection, file, inode_of(file)};
     windows = window;
@@ -102,8 +113,7 @@ static void in_parent(void) {
     pthread_mutex_unlock(&lock);
 }
 
-static void in_child(void) {
-    is_fork = 1;
+static void take_copies(void) {
     for (struct window *window = windows; window; window = window->next) {
         int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
         if (window->copy == MAP_FAILED || mremap(window->copy, window->size, window->size, flags, window->address) == MAP_FAILED)
@@ -113,6 +123,17 @@ static void in_child(void) {
     }
     windows = NULL;
     pthread_mutex_unlock(&lock);
+}
+
+static void in_child(void) {
+    is_fork = 1;
+    take_copies();
+}
+
+/* For when the JVM leaves. No other thread may be writing to them. */
+void make_windows_private(void) {
+    before_fork();
+    take_copies();
 }
 
 /* As the first handlers, these are the last before a fork and the first after it. */

@@ -8,7 +8,7 @@
 
 #define WIN64_ABI __attribute__((ms_abi))
 
-enum { RED_ZONE = 128, REGISTER_COUNT = REG_RIP + 1, EXTENDED_REGISTER_COUNT = 16, FLOAT_FLAGS = 0x3f };
+enum { RED_ZONE = 128, REGISTER_COUNT = REG_RIP + 1, EXTENDED_REGISTER_COUNT = 16 };
 
 /* The general registers and the program counter. */
 static inline const uintptr_t *registers_of(const mcontext_t *context) { return (const uintptr_t *)context->gregs; }
@@ -39,15 +39,6 @@ static inline void reset_float_modes(void) {
     __asm__ volatile("fninit");
     __builtin_ia32_ldmxcsr(0x1f80);
 }
-
-/* The exceptions raised so far, in the unit that Java code uses too. */
-static inline unsigned float_flags(void) { return __builtin_ia32_stmxcsr() & FLOAT_FLAGS; }
-
-static inline void set_float_flags(unsigned flags) {
-    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~FLOAT_FLAGS) | flags);
-}
-
-static inline void clear_other_float_flags(void) { __asm__ volatile("fnclex"); }
 
 /* The struct guard is the first thing on the stack. */
 void __tenon_guard(struct guard guard, long first, long second, long third);

@@ -1,25 +1,7 @@
 /* Moves between registers and the structures of executor.h. */
         .text
         .p2align 2
-        .hidden _start, call_with, upcall_entry, float_modes, set_float_modes
-
-/* Not the C library's start file, which would tie the program to the version that it was built on. */
-        .globl  _start
-_start:
-        .cfi_startproc
-        .cfi_undefined x30
-        mov     x29, #0
-        mov     x5, x0
-        ldr     x1, [sp]
-        add     x2, sp, #8
-        mov     x3, #0
-        mov     x4, #0
-        mov     x6, sp
-        adrp    x0, main
-        add     x0, x0, :lo12:main
-        bl      __libc_start_main
-        brk     #0
-        .cfi_endproc
+        .hidden call_with, upcall_entry, float_modes, set_float_modes
 
 /* An unwinder stops here, as it would at a frame of the JVM's. */
         .globl  call_with

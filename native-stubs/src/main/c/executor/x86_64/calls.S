@@ -1,25 +1,6 @@
 /* Moves between registers and the structures of executor.h. */
         .text
-        .hidden _start, call_with, upcall_entry, float_modes, set_float_modes
-
-/* Not the C library's start file, which would tie the program to the version that it was built on. */
-        .globl  _start
-_start:
-        .cfi_startproc
-        .cfi_undefined %rip
-        xor     %ebp, %ebp
-        mov     %rdx, %r9
-        pop     %rsi
-        mov     %rsp, %rdx
-        and     $-16, %rsp
-        push    %rax
-        push    %rsp
-        xor     %r8d, %r8d
-        xor     %ecx, %ecx
-        lea     main(%rip), %rdi
-        call    *__libc_start_main@GOTPCREL(%rip)
-        hlt
-        .cfi_endproc
+        .hidden call_with, upcall_entry, float_modes, set_float_modes
 
 /* An unwinder stops here, as it would at a frame of the JVM's. */
         .globl  call_with

@@ -28,9 +28,9 @@ public final class Helpers {
         return read(host + "/registry.so");
     }
 
-    /** Returns the program in {@code src/main/c/executor} for a Linux host. It is empty if it was not built. */
-    public static Optional<byte[]> executor(String host) {
-        return read(host + "/executor.so");
+    /** Returns what is in {@code src/main/c/executor} or {@code program} for a Linux host. It is empty if it was not built. */
+    public static Optional<byte[]> executor(String host, boolean forProgram) {
+        return read(host + (forProgram ? "/program.so" : "/executor.so"));
     }
 
     private static Optional<byte[]> read(String resource) {

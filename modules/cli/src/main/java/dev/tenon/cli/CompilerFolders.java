@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.core.Inspection;
@@ -78,8 +80,8 @@ record CompilerFolders(List<Path> folders, boolean isClang) {
     }
 
     private static boolean isSystems(String compiler) {
-        for (Path folder : LinkerParser.splitFolders(System.getenv().getOrDefault("PATH", ""))) {
-            Path program = compiler.contains("/") ? Path.of(compiler) : folder.resolve(compiler);
+        for (Path folder : LinkerParser.splitFolders(Caller.current().environment().getOrDefault("PATH", ""))) {
+            Path program = Caller.current().resolve(compiler.contains("/") ? Path.of(compiler) : folder.resolve(compiler));
             if (Files.isExecutable(program)) {
                 Path real = real(program);
                 return real.equals(real(Path.of("/usr/bin/cc"))) || real.equals(real(Path.of("/usr/bin/c++")));
@@ -93,16 +95,20 @@ record CompilerFolders(List<Path> folders, boolean isClang) {
         for (Input input : line.inputs()) {
             if (input instanceof Input.Source) {
                 return true;
-            } else if (input instanceof Input.File file && Files.isRegularFile(Path.of(file.path()))) {
-                try (InputStream bytes = Files.newInputStream(Path.of(file.path()))) {
+            } else if (input instanceof Input.File file && Files.isRegularFile(pathOf(file))) {
+                try (InputStream bytes = Files.newInputStream(pathOf(file))) {
                     return Arrays.equals(bytes.readNBytes(ELF_MAGIC.length), ELF_MAGIC)
-                            || isForLinux(Inspection.of(Path.of(file.path())));
+                            || isForLinux(Inspection.of(pathOf(file)));
                 } catch (IOException | LinkException reportedWhenItIsAdded) {
                     return false;
                 }
             }
         }
         return true;
+    }
+
+    private static Path pathOf(Input.File file) {
+        return Caller.current().resolve(Path.of(file.path()));
     }
 
     private static boolean isForLinux(Inspection file) {
@@ -132,7 +138,8 @@ record CompilerFolders(List<Path> folders, boolean isClang) {
     private static CompilerFolders among(List<Path> listed) {
         Set<Path> folders = new LinkedHashSet<>();
         Path besideClang = null;
-        for (Path folder : listed) {
+        for (Path named : listed) {
+            Path folder = Caller.current().resolve(named);
             if (Files.isDirectory(folder) && !hasAnotherCLibrary(folder)) {
                 folders.add(real(folder));
             }

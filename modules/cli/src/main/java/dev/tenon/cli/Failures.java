@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 
@@ -28,6 +30,6 @@ final class Failures {
     }
 
     private static void report(String message) {
-        System.err.println("tenon: error: " + message);
+        Caller.current().errors().println("tenon: error: " + message);
     }
 }

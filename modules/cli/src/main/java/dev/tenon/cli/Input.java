@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import java.util.ArrayList;
+
 import dev.tenon.core.InputOption;
 import java.util.List;
 
@@ -19,4 +21,19 @@ sealed interface Input {
 
     /** {@code --defsym name=target+offset}. */
     record Alias(String name, String target, long offset) implements Input {}
+
+    default Input withoutOption(InputOption option) {
+        if (this instanceof File(String path, List<InputOption> options)) {
+            return new File(path, without(options, option));
+        } else if (this instanceof NamedLibrary(String name, List<InputOption> options)) {
+            return new NamedLibrary(name, without(options, option));
+        }
+        return this instanceof Source(String path, String language, List<InputOption> options) ? new Source(path, language, without(options, option)) : this;
+    }
+
+    private static List<InputOption> without(List<InputOption> options, InputOption option) {
+        List<InputOption> rest = new ArrayList<>(options);
+        rest.remove(option);
+        return rest;
+    }
 }

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.cli.InputModes.Switch;
 import dev.tenon.core.InputOption;
 import java.io.File;
@@ -276,7 +278,7 @@ final class LinkerParser {
 
     private void addRunPath(String folders) {
         // There is no executable whose folder $ORIGIN could be; cc would have written it here.
-        String origin = Path.of("").toAbsolutePath().toString();
+        String origin = Caller.current().resolve(Path.of("")).toAbsolutePath().toString();
         runPathBytes += folders.length();
         if (runPathBytes > MAX_RUN_PATH) {
             throw new CommandException("the run path has too many bytes: the limit is " + MAX_RUN_PATH);

@@ -1,5 +1,8 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+import java.nio.file.Files;
+
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
@@ -51,6 +54,8 @@ final class Linking {
 
     /** Returns a new library that has every input, or throws a {@link LinkException}. */
     Library addTo(Session session) {
+        problems.clear();
+        failedInputs = 0;
         // Natively crt1.o refers to main ahead of every input, and -u counts from the start wherever it stands.
         List<String> roots = new ArrayList<>(line.required());
         roots.addFirst("main");
@@ -81,6 +86,20 @@ final class Linking {
         throw new LinkException(List.copyOf(problems), null);
     }
 
+    /** Adds the inputs plainly, for what the session learns of them. A pipe can be read only once, and is left out. */
+    void surveyIn(Session session) {
+        Library library = session.newLibrary(line.programName(), libraryOptions(List.of()));
+        library.require("main");
+        for (String root : line.required()) {
+            library.require(root);
+        }
+        for (Input input : line.inputs()) {
+            if (!(input instanceof Input.File file) || Files.isRegularFile(Path.of(file.path()))) {
+                addOnce(library, input.withoutOption(InputOption.LAZY), objects.get(input), true);
+            }
+        }
+    }
+
     private void addCompilersRuntime(Library library) {
         List<InputOption> openMp = line.openMp();
         if (openMp != null) {
@@ -95,7 +114,7 @@ final class Linking {
 
     private LibraryOption[] libraryOptions(List<String> roots) {
         List<Path> searchPath = new ArrayList<>(line.searchPath());
-        String libraryPath = System.getenv("LIBRARY_PATH");
+        String libraryPath = Caller.current().environment().get("LIBRARY_PATH");
         if (libraryPath != null && !libraryPath.isEmpty()) {
             searchPath.addAll(LinkerParser.splitFolders(libraryPath));
         }
@@ -148,12 +167,18 @@ final class Linking {
     private void add(Library library, Input input, boolean allowDuplicates) {
         if (line.watch() && WatchedFile.canBe(input)) {
             addWatched(library, input, allowDuplicates);
-        } else if (input instanceof Input.File(String path, List<InputOption> options)) {
+        } else {
+            addOnce(library, input, objects.get(input), allowDuplicates);
+        }
+    }
+
+    private static void addOnce(Library library, Input input, SourceCompiler.@Nullable Compiled compiled, boolean allowDuplicates) {
+        if (input instanceof Input.File(String path, List<InputOption> options)) {
             library.add(Path.of(path), toArray(options, allowDuplicates));
         } else if (input instanceof Input.NamedLibrary(String name, List<InputOption> options)) {
             library.addLibrary(name, toArray(options, allowDuplicates));
         } else if (input instanceof Input.Source source) {
-            byte[] object = Objects.requireNonNull(objects.get(source)).bytes();
+            byte[] object = Objects.requireNonNull(compiled).bytes();
             library.add(source.path(), object, toArray(source.options(), allowDuplicates));
         } else if (input instanceof Input.Address(String name, long value)) {
             library.define(name, MemorySegment.ofAddress(value));

@@ -1,5 +1,8 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Executable;
+import dev.tenon.core.session.SessionBuilder;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
@@ -43,11 +46,8 @@ public final class Main {
         allWords.addAll(fromSeparator);
         switch (subcommand) {
             case "run" ->
-                run(
-                        Session.builder(), // First, since the host gets ready meanwhile.
-                        DriverParser.parse(plugins.otherWords()),
-                        plugins,
-                        fromSeparator.subList(Math.min(1, fromSeparator.size()), fromSeparator.size()));
+                new RunCommand(DriverParser.parse(plugins.otherWords()), plugins)
+                        .run(fromSeparator.subList(Math.min(1, fromSeparator.size()), fromSeparator.size()));
             case "link" -> link(DriverParser.parse(plugins.otherWords()), plugins, !fromSeparator.isEmpty());
             case "inspect" -> inspect(InspectCommand.parse(allWords), plugins);
             case "plugins" -> PluginsCommand.run(allWords, plugins, System.out);
@@ -56,35 +56,25 @@ public final class Main {
         return 0;
     }
 
-    private static void run(Session.Builder builder, LinkLine line, PluginOptions plugins, List<String> arguments) {
-        if (line.report().isWanted()) {
-            throw new CommandException("a map (--map, -M, -Map) and --why come from 'tenon link', not 'tenon run'");
-        }
-        Stats stats = new Stats();
-        Linking linking = new Linking(line);
-        stats.endStep("compile sources");
-        List<byte[]> argv = new ArrayList<>();
-        argv.add(line.programName().getBytes(StandardCharsets.UTF_8));
-        argv.addAll(Invocation.lastArguments(arguments));
-        line.ir().applyTo(builder).ownProcess(argv, Invocation.environment());
-        try (Session session = plugins.open(line.stats() ? builder.plugin(PluginSource.of(stats)) : builder)) {
-            stats.endStep("open a session");
-            Library program = linking.addTo(session);
-            stats.endStep("read inputs, search archives");
-            if (line.watch()) {
-                new Watcher(program, linking.watched()).start();
-            }
-            program.runMain();
-        }
-    }
-
     private static void link(LinkLine line, PluginOptions plugins, boolean hasArguments) {
         refuseIf(line.lazy(), "--lazy");
         refuseIf(line.watch(), "--watch");
         refuseIf(line.stats(), "--stats");
         refuseIf(hasArguments, "--");
         Linking linking = new Linking(line);
-        try (Session session = plugins.open(line.ir().applyTo(Session.builder()))) {
+        if (plugins.onlyLog() && !Invocation.isOnWindows()) {
+            try {
+                check(linking, line, plugins, new SessionBuilder(new Executable(null)));
+                return;
+            } catch (Executable.OtherFormat _) {
+                // It is checked as it would run.
+            }
+        }
+        check(linking, line, plugins, Session.builder());
+    }
+
+    private static void check(Linking linking, LinkLine line, PluginOptions plugins, Session.Builder builder) {
+        try (Session session = plugins.open(line.ir().applyTo(builder))) {
             line.report().write(linking.addTo(session).check(), System.out);
         }
     }

@@ -13,7 +13,7 @@ import java.util.List;
  *
  * @param otherWords the rest of the line, with response files expanded
  */
-record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
+record PluginOptions(List<PluginSource> sources, boolean onlyLog, List<String> otherWords) {
     private static final String OPTION = "--plugin";
     private static final String LOG = "log4j";
 
@@ -41,10 +41,11 @@ record PluginOptions(List<PluginSource> sources, List<String> otherWords) {
                 }
             }
         }
+        boolean onlyLog = sources.isEmpty();
         if (logs || verbosity > 0) {
             sources.add(PluginSource.builtIn(LOG).withArgument(verbosity < 2 ? "info" : "debug"));
         }
-        return new PluginOptions(sources, others);
+        return new PluginOptions(sources, onlyLog, others);
     }
 
     /** An id has neither a dot nor a slash. The argument follows the first equals sign. */

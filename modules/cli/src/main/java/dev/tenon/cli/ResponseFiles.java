@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -62,7 +64,7 @@ final class ResponseFiles {
                 continue;
             }
             try {
-                addFile(word, Path.of(word.substring(1)), expanded);
+                addFile(word, Caller.current().resolve(Path.of(word.substring(1))), expanded);
             } catch (IOException e) {
                 throw new CommandException("cannot read " + word, e);
             }

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -103,7 +105,7 @@ final class SourceCompiler {
 
     /** The command in {@code $CXX} or {@code $CC}, if there is one. */
     static @Nullable String named(boolean isCxx) {
-        String chosen = System.getenv(isCxx ? "CXX" : "CC");
+        String chosen = Caller.current().environment().get(isCxx ? "CXX" : "CC");
         return chosen == null || chosen.isBlank() ? null : chosen.strip();
     }
 

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.core.spi.LinkListener;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.core.spi.PluginContext;
@@ -15,7 +17,7 @@ final class Stats implements Plugin, LinkListener {
     private long stepBegan = began;
     private int units;
     private long bytes;
-    private boolean printed;
+    private boolean printsBeforeMain;
 
     synchronized void endStep(String name) {
         add(name, System.nanoTime() - stepBegan);
@@ -52,19 +54,28 @@ final class Stats implements Plugin, LinkListener {
         }
     }
 
+    /** For a program that starts while the JVM waits. */
+    synchronized void printBeforeMain() {
+        printsBeforeMain = true;
+    }
+
     /** What is linked later, lazily, is part of running the program. */
     @Override
     public synchronized void initialized(Event event) {
-        if (!printed) {
-            printed = true;
-            endStep("initialize");
-            StringBuilder text = new StringBuilder();
-            for (Map.Entry<String, Long> step : steps.entrySet()) {
-                text.append(line(step.getValue(), step.getKey()));
-            }
-            String total = "in all, after the JVM started: " + units + " linked, " + bytes + " bytes";
-            System.err.print(text.append(line(stepBegan - began, total)));
+        if (printsBeforeMain) {
+            printsBeforeMain = false;
+            print("initialize");
         }
+    }
+
+    synchronized void print(String lastStep) {
+        endStep(lastStep);
+        StringBuilder text = new StringBuilder();
+        for (Map.Entry<String, Long> step : steps.entrySet()) {
+            text.append(line(step.getValue(), step.getKey()));
+        }
+        String total = "in all, after the JVM started: " + units + " linked, " + bytes + " bytes";
+        Caller.current().errors().print(text.append(line(stepBegan - began, total)));
     }
 
     private static String line(long nanos, String step) {

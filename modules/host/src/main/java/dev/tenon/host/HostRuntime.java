@@ -35,7 +35,6 @@ public abstract class HostRuntime implements RuntimeSymbols {
     @SuppressWarnings("this-escape") // It only keeps the reference.
     private final RuntimeArchive helpers = new RuntimeArchive(this, "<tenon's helpers>", "helpers");
 
-    private long argumentVector;
 
     /** The {@code argv} of every embedded session. */
     private static final class ProcessName {
@@ -48,47 +47,37 @@ public abstract class HostRuntime implements RuntimeSymbols {
         policy = StartPolicy.of(session);
     }
 
+    /** The runtime's shared libraries, by their sonames. */
+    public interface RuntimeFiles {
+        /** What stands for the address of a name; 0 if the library lacks it, or is not installed. */
+        long find(String soname, String name);
+
+        boolean isThreadLocal(long address);
+    }
+
+    /** Where the runtime's shared libraries are. */
+    public List<Path> runtimeFolders() {
+        return host.libraryFolders();
+    }
+
+    public ExecutableRuntime forExecutable(RuntimeFiles files) {
+        throw host.lacks("writing an executable");
+    }
+
     /** The names of the shared libraries that have been opened. Needs the link lock. */
     public abstract List<String> openedLibraries();
 
+    /** For a session that owns the process. */
+    public abstract ProgramStart programStart();
+
     /** The {@code argc} of constructors and {@code main}. An embedded session's code gets the process's name alone. */
     public int argumentCount() {
-        Program program = session.program();
-        return program == null ? 1 : program.arguments().size();
+        return policy.actsAsExecutable() ? programStart().argumentCount() : 1;
     }
 
     /** Their {@code argv}. */
     public long argumentVector() {
-        synchronized (this) {
-            if (argumentVector == 0) {
-                Program program = session.program();
-                argumentVector = program == null ? ProcessName.VECTOR : newArgumentVector(program);
-            }
-            return argumentVector;
-        }
-    }
-
-    /** Lays a program's {@code argv} out as the system would. */
-    protected long newArgumentVector(Program program) {
-        return NativeMemory.stringArray(Arena.global(), program.arguments());
-    }
-
-    /** The array of variables that a program starts with. */
-    protected long firstEnvironment(Program program) {
-        return NativeMemory.stringArray(Arena.global(), program.environment());
-    }
-
-    /** Calls the helper that makes the process look as if it had just been started for the session's program. */
-    public void prepareProgram(long jvmFaultHandler) {
-        long prepare = helper("__tenon_program_prepare");
-        long environment = firstEnvironment(Objects.requireNonNull(session.program()));
-        SecondCore.fixThreads();
-        host.call(prepare, argumentVector(), environment, signalsToIgnore(), jvmFaultHandler);
-    }
-
-    /** As a mask, the signals that were ignored when the process began, and that the JVM has taken over since. */
-    protected long signalsToIgnore() {
-        return 0;
+        return policy.actsAsExecutable() ? programStart().argumentVector() : ProcessName.VECTOR;
     }
 
     /** Whether the program's objects have been linked against one of the {@link #loaderFunctions}. */
@@ -151,25 +140,9 @@ public abstract class HostRuntime implements RuntimeSymbols {
     /** A function that ignores its arguments and changes nothing. */
     public abstract long harmlessFunction();
 
-    /** The size of the stack that a program's first thread would have. */
-    public abstract long mainStackSize();
-
-    /** Lets the JVM see its own faults again, whatever the program has done about them. */
-    public abstract void shareFaults();
-
     /** The soname of the unwinder that a loaded libc++abi is bound to, unless that is the C runtime's. */
     public Optional<String> unwinderOfLlvmRuntime() {
         return Optional.empty();
-    }
-
-    /** The function that deals with the faults of Java code; 0 where Tenon has no say in them, and reports no crash. */
-    public long jvmFaultHandler() {
-        return 0;
-    }
-
-    /** The helpers that interpose on the C library's functions for a program's shared libraries. Links nothing. */
-    public List<Export> interposers() {
-        return List.of();
     }
 
     /** The functions after whose use code may run where it cannot call Java. */

@@ -42,11 +42,6 @@ public interface NativeHost extends Host, Target, Executor {
     }
 
     @Override
-    default void restartWithStaticTls(long bytes) {
-        throw lacks("static thread-local storage");
-    }
-
-    @Override
     default boolean isIsolated() {
         return false;
     }

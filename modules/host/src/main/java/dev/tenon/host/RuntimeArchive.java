@@ -44,7 +44,7 @@ public final class RuntimeArchive {
         }
     }
 
-    boolean isIn(Library candidate) {
+    public boolean isIn(Library candidate) {
         return filled && candidate.equals(library);
     }
 }

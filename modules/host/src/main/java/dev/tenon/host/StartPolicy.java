@@ -36,14 +36,4 @@ public enum StartPolicy {
     public boolean actsAsExecutable() {
         return this == PROGRAM;
     }
-
-    /** Whether the process may be started again, which is the only way to get more static TLS. */
-    public boolean mayRestartProcess() {
-        return this == PROGRAM;
-    }
-
-    /** Whether a crash is reported with the names of linked functions, for which symbol tables must be kept. */
-    public boolean reportsCrashes() {
-        return this == PROGRAM;
-    }
 }

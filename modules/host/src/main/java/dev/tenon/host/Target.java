@@ -26,8 +26,11 @@ public interface Target {
     @Nullable
     TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
 
-    /** Starts the process again with at least this much static TLS, or returns if it has that. */
-    void restartWithStaticTls(long bytes);
+
+    /** Whether frame descriptions must lie side by side, as tools expect of a file. No unit can then be freed alone. */
+    default boolean gathersFrames() {
+        return false;
+    }
 
     /** Copies bytes that are there already, such as a shared library's. */
     byte[] read(long address, int size);

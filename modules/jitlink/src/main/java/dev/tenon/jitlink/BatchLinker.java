@@ -79,11 +79,6 @@ public final class BatchLinker implements Linker {
     }
 
     @Override
-    public void shareProcess() {
-        execution().program().shareFaults();
-    }
-
-    @Override
     public void leaveExitToProcess(boolean leave) {
         if (execution != null) {
             execution.helpers().leaveExitToProcess(leave);
@@ -99,6 +94,10 @@ public final class BatchLinker implements Linker {
 
     @Override
     public void link(Batch batch) {
+        ((LinkingPlatform) batch.parts().getFirst().platform()).link(batch);
+    }
+
+    static void linkIntoProcess(Batch batch) {
         while (true) {
             List<Linkage> parts = new ArrayList<>(batch.parts().size());
             boolean linked = false;

@@ -36,6 +36,11 @@ public abstract class LinkingPlatform implements ObjectPlatform {
     /** See {@link PerUnitNames#definePerUnit}. Asked once. */
     protected abstract Map<String, String> perUnitNames();
 
+    /** Links a batch whose first part is this platform's. */
+    protected void link(Batch batch) {
+        BatchLinker.linkIntoProcess(batch);
+    }
+
     final Linkage begin(Batch.Part part, Batch batch) {
         return begin(part, stateOf(part.library()), batch.isTrial());
     }

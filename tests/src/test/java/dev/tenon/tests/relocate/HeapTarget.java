@@ -127,12 +127,6 @@ final class HeapTarget implements Target, CodeMemory {
     }
 
     @Override
-    public void restartWithStaticTls(long bytes) {
-        throw new UnsupportedOperationException();
-    }
-
-    /** The newest block counts: lld's sections may lie closer together than blocks are long. */
-    @Override
     public byte[] read(long address, int size) {
         for (HeapBlock block : blocks.reversed()) {
             long offset = address - block.address;

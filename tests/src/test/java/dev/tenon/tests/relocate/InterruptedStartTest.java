@@ -1,5 +1,7 @@
 package dev.tenon.tests.relocate;
 
+import dev.tenon.host.ProgramStart;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -107,12 +109,9 @@ class InterruptedStartTest extends RelocatorFixture {
         }
 
         @Override
-        public long mainStackSize() {
-            return 0;
+        public ProgramStart programStart() {
+            throw new UnsupportedOperationException();
         }
-
-        @Override
-        public void shareFaults() {}
 
         @Override
         public List<String> hazardsToLaziness() {

@@ -1,5 +1,7 @@
 package dev.tenon.core.input;
 
+import dev.tenon.core.link.Caller;
+
 import static dev.tenon.core.link.SymbolList.REFERENCE;
 
 import dev.tenon.core.LinkException;
@@ -291,7 +293,7 @@ public final class InputExpander {
 
     /** Each mention reads the file anew, so a few short scripts could multiply that without end. */
     private void named(Origin script, Path file, ForInput options) {
-        Path key = file.toAbsolutePath().normalize();
+        Path key = Caller.current().resolve(file).toAbsolutePath().normalize();
         int times = timesNamed.getOrDefault(key, 0) + 1;
         timesNamed.put(key, times);
         if (times > MAX_SCRIPT_REPEATS) {
@@ -307,9 +309,9 @@ public final class InputExpander {
     private Path fileInScript(Input script, String name) {
         Path plain = Path.of(name);
         Path beside = script.path() == null ? plain : script.path().resolveSibling(plain);
-        if (Files.isRegularFile(beside)) {
+        if (InputReader.isFile(beside)) {
             return beside;
         }
-        return Files.isRegularFile(plain) ? plain : search.findFile(script.origin(), name);
+        return InputReader.isFile(plain) ? plain : search.findFile(script.origin(), name);
     }
 }

@@ -1,5 +1,7 @@
 package dev.tenon.core.input;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
@@ -57,6 +59,7 @@ public final class InputReader {
 
     synchronized Compiler compiler() {
         if (compiler == null) {
+            Caller.current().checkIsOwnProcess(); // LLVM and its plugins read files and variables by themselves.
             List<Compiler> compilers = Providers.load(Compiler.class);
             if (compilers.isEmpty()) {
                 throw Providers.absent("a compiler for LLVM IR", "tenon-platform-elf-ir");
@@ -80,8 +83,9 @@ public final class InputReader {
     }
 
     /** Opens a file. If it is mapped, it is added to the list. */
-    public Input open(Path file, List<FileInUse> mapped) {
-        Origin origin = Origin.of(file.toString());
+    public Input open(Path name, List<FileInUse> mapped) {
+        Origin origin = Origin.of(name.toString());
+        Path file = Caller.current().resolve(name);
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {
             return new Input(origin, Input.read(origin, file).bytes(), null);
         }
@@ -183,9 +187,13 @@ public final class InputReader {
         return null;
     }
 
+    static boolean isFile(Path name) {
+        return Files.isRegularFile(Caller.current().resolve(name));
+    }
+
     /** The platform's format that a file is for; empty if it has none or cannot be read. */
     String objectFormatOf(Path file) {
-        if (!Files.isRegularFile(file)) {
+        if (!isFile(file)) {
             return ""; // A pipe can be read only once.
         }
         List<FileInUse> mapped = new ArrayList<>(1);

@@ -66,7 +66,7 @@ public final class LibrarySearch {
         List<String> files = new ArrayList<>(rules.libraryFileNames(name, staticOnly));
         Path found = search(asker, files);
         found = found == null ? search(asker, List.of(name)) : found;
-        found = found == null && Files.isRegularFile(Path.of(name)) ? Path.of(name) : found;
+        found = found == null && InputReader.isFile(Path.of(name)) ? Path.of(name) : found;
         found = found == null && !staticOnly ? rules.installedLibrary(name) : found;
         if (found == null && !rules.namesRuntime(name) && !rules.toleratesMissingDependents()) {
             files.add(name);
@@ -89,10 +89,10 @@ public final class LibrarySearch {
         for (Path folder : among) {
             for (String name : files) {
                 Path file = folder.resolve(name);
-                if (!Files.isRegularFile(file) && format.platform().ignoresLetterCase()) {
+                if (!InputReader.isFile(file) && format.platform().ignoresLetterCase()) {
                     file = inAnyCase(file);
                 }
-                if (Files.isRegularFile(file)) {
+                if (InputReader.isFile(file)) {
                     return file;
                 }
             }

@@ -1,5 +1,7 @@
 package dev.tenon.core.input;
 
+import dev.tenon.core.link.Executable;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Linker;
@@ -24,23 +26,28 @@ public final class Platforms {
     private final List<Platform> all = Providers.load(Platform.class);
     private final Map<String, List<Platform>> byFormat = new HashMap<>();
 
-    /** The duration is the timeout of an isolated session, and null for any other. */
-    public Platforms(List<Host.Provider> providers, List<Platform> byHand, @Nullable Duration isolation) {
+    private boolean writesExecutable;
+
+    public Platforms(Host host, List<Platform> byHand) {
         all.addAll(byHand);
-        host = isolation == null ? open(providers) : isolate(open(providers), isolation);
+        this.host = host;
         nativeFormat = host.nativeFormat();
     }
 
-    private static Host isolate(Host own, Duration timeout) {
-        try {
-            return own.isolate(TimeUnit.NANOSECONDS.convert(timeout));
-        } catch (RuntimeException | Error e) {
-            own.close();
-            throw e;
+    /** Leaves only the platforms that can write an executable, as they are for that. Comes before {@link #open}. */
+    public void write(Executable executable) {
+        List<Platform> others = List.copyOf(all);
+        all.clear();
+        for (Platform platform : others) {
+            Platform writer = platform instanceof ObjectPlatform linking ? linking.writing(executable) : platform;
+            if (writer != null) {
+                all.add(writer);
+            }
         }
+        writesExecutable = true;
     }
 
-    private static Host open(List<Host.Provider> providers) {
+    public static Host ownHost(List<Host.Provider> providers) {
         for (Host.Provider provider : providers) {
             Host opened = provider.open();
             if (opened != null) {
@@ -98,7 +105,9 @@ public final class Platforms {
             throw input.error(Problem.Kind.UNSUPPORTED, format + " inputs do not run on " + host.classifier());
         }
         ObjectPlatform platform = findLinking(format);
-        if (platform == null) {
+        if (platform == null && writesExecutable) {
+            throw new Executable.OtherFormat();
+        } else if (platform == null) {
             Providers.checkNoneIsLost();
             String wanted = format.isEmpty() ? nativeFormat : format;
             throw input.error(

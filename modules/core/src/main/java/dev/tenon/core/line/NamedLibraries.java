@@ -1,5 +1,7 @@
 package dev.tenon.core.line;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.input.InputExpander;
@@ -157,7 +159,7 @@ public final class NamedLibraries {
         if (file == null) {
             return null;
         }
-        Path key = file.toAbsolutePath().normalize();
+        Path key = Caller.current().resolve(file).toAbsolutePath().normalize();
         AddedInput known = byPath.get(key);
         if (known != null && !known.isClosed()) {
             return known;

@@ -37,6 +37,11 @@ public interface Host extends AutoCloseable {
         throw lacks("isolation");
     }
 
+    /** The host in which a program runs, which takes this one over. */
+    default Host forProgram(SessionContext.Program program) {
+        return this;
+    }
+
     /** Whether the process is another than the JVM's. */
     default boolean isIsolated() {
         return false;

@@ -33,6 +33,4 @@ public interface Linker {
      */
     Set<AddressRange> rangesInUse(Set<AddressRange> ranges);
 
-    /** Readies a program that owns the process for Java code to run beside it. No lock may be held. */
-    void shareProcess();
 }

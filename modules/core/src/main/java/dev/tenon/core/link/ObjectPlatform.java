@@ -16,6 +16,11 @@ public interface ObjectPlatform extends Platform, LibraryRules {
     /** Called once, before anything else. */
     void open(SessionContext session);
 
+    /** A platform to use in its place, whose {@link #runMain} writes the program and returns; null if it has none. */
+    default @Nullable ObjectPlatform writing(Executable executable) {
+        return null;
+    }
+
     /** The C runtime of one of its libraries. Asked for each name. */
     CRuntime runtimeOf(Library library);
 

@@ -49,19 +49,6 @@ public final class SecondCore {
         }
     }
 
-    /**
-     * From now on no thread is started, and none ends. For a process that becomes a program's: a later thread would take
-     * signals that the program has blocked in all the threads that it knows of.
-     */
-    public static void fixThreads() {
-        if (CORES > 1) {
-            int kept = Math.max(1, THREADS.getPoolSize());
-            THREADS.setCorePoolSize(kept);
-            THREADS.setMaximumPoolSize(kept);
-            THREADS.prestartAllCoreThreads();
-        }
-    }
-
     /** Items that two threads take in turn. One that throws stays undone, for the caller to do again and report. */
     public abstract static class Loop implements Runnable {
         private final int count;

@@ -38,8 +38,11 @@ public interface SessionContext {
     /** Compiles all that {@link Library#initialize} would, and ends what the compiler has started. */
     void compileAhead(Library library);
 
-    /** Whether Java code will run after the program has started, to link or to replace some of it. */
-    boolean linksWhileRunning();
+    /** Whether Java may link or listen after the program has started. */
+    boolean worksWhileProgramRuns();
+
+    /** Whether code may be replaced, which any of Java's threads may do. */
+    boolean hasReplaceable();
 
     /** The units of every library that are linked. */
     List<? extends BatchUnit> linkedUnits();
@@ -49,6 +52,6 @@ public interface SessionContext {
 
     LibrarySettings settingsOf(Library library);
 
-    /** The arguments and environment of a program. */
-    record Program(List<byte[]> arguments, List<byte[]> environment) {}
+    /** The arguments and environment of a program, unless it has a launcher, which has its own. */
+    record Program(List<byte[]> arguments, List<byte[]> environment, @Nullable Launcher launcher) {}
 }

@@ -200,9 +200,6 @@ public final class Replaceable {
 
     private void takeTurn() {
         input.checkOpen();
-        if (session.program() != null) {
-            session.platforms.linker().shareProcess();
-        }
         session.progress.claim(versions.turn);
     }
 

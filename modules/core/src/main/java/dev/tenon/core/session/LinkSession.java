@@ -128,9 +128,12 @@ public final class LinkSession implements Session {
         hasReplaceable = true;
     }
 
-    /** Whether Java may have to link while a program runs. */
-    boolean linksWhileRunning() {
-        return lazyCode != null || hasReplaceable;
+    boolean hasReplaceable() {
+        return hasReplaceable;
+    }
+
+    boolean hasPlugins() {
+        return !plugins().list().isEmpty();
     }
 
     // The public API.

@@ -159,8 +159,13 @@ final class PlatformView implements SessionContext {
     }
 
     @Override
-    public boolean linksWhileRunning() {
-        return session.linksWhileRunning();
+    public boolean worksWhileProgramRuns() {
+        return session.lazyCodeIfAny() != null || session.hasReplaceable() || session.hasPlugins();
+    }
+
+    @Override
+    public boolean hasReplaceable() {
+        return session.hasReplaceable();
     }
 
     @Override

@@ -1,5 +1,10 @@
 package dev.tenon.core.session;
 
+import dev.tenon.core.link.Launcher;
+
+import dev.tenon.core.link.Executable;
+import java.util.concurrent.TimeUnit;
+
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.input.InputReader;
@@ -22,11 +27,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
 public final class SessionBuilder implements Session.Builder, PrivateSessions {
-    private final List<Host.Provider> hosts = preparedHosts();
+    private final List<Host.Provider> hosts = Providers.load(Host.Provider.class);
     private final List<Platform> platforms = new ArrayList<>();
     private final List<Path> passPlugins = new ArrayList<>();
     private final List<String> llvmOptions = new ArrayList<>();
     private final List<PluginSource> plugins = new ArrayList<>();
+    private final @Nullable Executable executable;
     private boolean automaticPlugins = true;
     private @Nullable LazyFailureHandler lazyFailures;
 
@@ -42,12 +48,17 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private @Nullable Path llvmLibrary;
 
     /** A host may begin slow work on another core while the settings are gathered. */
-    private static List<Host.Provider> preparedHosts() {
-        List<Host.Provider> found = Providers.load(Host.Provider.class);
-        for (Host.Provider provider : found) {
+    public SessionBuilder() {
+        this(null);
+        for (Host.Provider provider : hosts) {
             provider.prepare();
         }
-        return found;
+    }
+
+    /** For a session that runs nothing, and whose {@link Library#runMain} writes this file. */
+    public SessionBuilder(@Nullable Executable executable) {
+        this.executable = executable;
+        program = executable == null ? null : new Program(List.of(), List.of(), null);
     }
 
     @Override
@@ -149,7 +160,13 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
         if (arguments.isEmpty()) {
             throw new IllegalArgumentException("a program's arguments begin with its name");
         }
-        program = new Program(List.copyOf(arguments), List.copyOf(environment));
+        program = new Program(List.copyOf(arguments), List.copyOf(environment), null);
+        return this;
+    }
+
+    /** In place of {@link #ownProcess}, for a program that is to have a process which is there already. */
+    public Session.Builder handOver(Launcher launcher) {
+        program = new Program(List.of(), List.of(), launcher);
         return this;
     }
 
@@ -165,8 +182,6 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
         } else if (isolated && program != null) {
             throw new IllegalStateException("a session cannot both be isolated and own the process");
         }
-        Duration isolation =
-                isolated ? Objects.requireNonNullElse(callTimeout, ChronoUnit.FOREVER.getDuration()) : null;
         Compiler.Settings compiler = new Compiler.Settings(
                 optimization,
                 cpu,
@@ -178,7 +193,24 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
         InputReader reader = new InputReader(compiler);
-        return withPlugins(new LinkSession(new Platforms(hosts, platforms, isolation), reader, program, lazyFailures));
+        Platforms chosen = new Platforms(openHost(), platforms);
+        if (executable != null) {
+            chosen.write(executable);
+        }
+        return withPlugins(new LinkSession(chosen, reader, program, lazyFailures));
+    }
+
+    private Host openHost() {
+        Host own = Platforms.ownHost(hosts);
+        try {
+            if (isolated) {
+                return own.isolate(callTimeout == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(callTimeout));
+            }
+            return program == null || executable != null ? own : own.forProgram(program);
+        } catch (RuntimeException | Error e) {
+            own.close();
+            throw e;
+        }
     }
 
     @Override

@@ -44,7 +44,7 @@ public final class ToyLibrary {
         ObjectPlatform platform = answering(
                 ObjectPlatform.class,
                 Map.of("format", _ -> ToyFormat.NAME, "memberOrder", _ -> order, "adapt", read -> read[0]));
-        Platforms platforms = new Platforms(List.of(() -> host), List.of(platform), null);
+        Platforms platforms = new Platforms(Platforms.ownHost(List.of(() -> host)), List.of(platform));
         SessionCore session = new SessionCore(platforms, new InputReader(Compiler.Settings.DEFAULT), null, null);
         library = new Namespace(session, null, "toy", Options.forLibrary(options), false);
         LinkLine.attachTo(library);

@@ -1,5 +1,7 @@
 package dev.tenon.host.executor;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.util.Deque;
@@ -20,8 +22,16 @@ final class Channels {
     private final Exchange exchange;
     private final Exchange.Patience patience;
 
-    /** To the executor's first thread, which only starts others. Guarded by this. */
+    /** To the executor's first thread. That of a program is to run it, and takes every call until then. */
     private final Channel first;
+
+    private final boolean isProgram;
+
+    /** To the thread that only starts others: the first, unless that is a program's. Guarded by this. */
+    private @Nullable Channel starter;
+
+    private boolean isGreeted;
+    private volatile boolean isFirstKept;
 
     /** Not a ThreadLocal, whose values would keep Tenon's class loader for as long as the threads live. */
     private final Map<Thread, Channel> byThread = new ConcurrentHashMap<>();
@@ -34,11 +44,13 @@ final class Channels {
 
     private int next = 1;
 
-    Channels(Control control, Exchange exchange, Exchange.Patience patience) {
+    Channels(Control control, Exchange exchange, Exchange.Patience patience, boolean isProgram) {
+        this.isProgram = isProgram;
         this.control = control;
         this.exchange = exchange;
         this.patience = patience;
         first = new Channel(control, 0);
+        starter = isProgram ? null : first;
     }
 
     /** Runs an action with the calling thread's channel. */
@@ -47,6 +59,8 @@ final class Channels {
         Channel known = byThread.get(thread);
         if (known != null) {
             return action.apply(known);
+        } else if (isProgram && !isFirstKept) {
+            return borrowFirst(action);
         } else if (!thread.isVirtual()) {
             Channel own = open();
             byThread.put(thread, own);
@@ -65,6 +79,40 @@ final class Channels {
         }
     }
 
+    private synchronized <T> T borrowFirst(Function<Channel, T> action) {
+        if (isFirstKept) {
+            return use(action);
+        }
+        awaitStart();
+        try {
+            byThread.put(Thread.currentThread(), first);
+            return action.apply(first);
+        } finally {
+            byThread.remove(Thread.currentThread());
+        }
+    }
+
+    /**
+     * Gives a program's first thread to the caller alone.
+     *
+     * @param startStarter the executor's function that starts a thread for other callers' sake; or 0, if there are none
+     */
+    synchronized void keepFirst(long startStarter) {
+        awaitStart();
+        if (startStarter != 0 && starter == null) {
+            Channel spare = new Channel(control, next++);
+            start(spare, first, startStarter);
+            starter = spare;
+        }
+        byThread.put(Thread.currentThread(), first);
+        isFirstKept = true;
+    }
+
+    synchronized void releaseFirst() {
+        byThread.remove(Thread.currentThread());
+        isFirstKept = false;
+    }
+
     /** Many virtual threads may have waited here for one that has since returned its channel. */
     private synchronized Channel openUnlessIdle(Deque<Channel> idle) {
         Channel returned = idle.pollFirst();
@@ -72,6 +120,10 @@ final class Channels {
     }
 
     private synchronized Channel open() {
+        Channel through = starter;
+        if (through == null) {
+            throw Origin.NONE.error(Problem.Kind.UNSUPPORTED, "only its own threads can call into a program that is running");
+        }
         awaitStart();
         retireEnded();
         Channel channel = retired.peek();
@@ -83,20 +135,24 @@ final class Channels {
             throw Origin.NONE.error(
                     Problem.Kind.HOST_FAILURE, "an isolated session serves at most " + (next - 1) + " threads at once");
         }
-        channel.reset();
-        long[] words = {control.addressOf(Control.Service.START_THREAD), channel.index};
-        exchange.call(first, Channel.CALL, words, 1, 0, patience);
-        if (first.word(0) != 0) {
-            channel.setState(Channel.FREE);
-            retired.add(channel);
-            throw Posix.failure("start a thread in the executor", first.word(0));
-        }
+        start(channel, through, control.addressOf(Control.Service.START_THREAD));
         return channel;
     }
 
+    private void start(Channel channel, Channel through, long function) {
+        channel.reset();
+        exchange.call(through, Channel.CALL, new long[] {function, channel.index}, 1, 0, patience);
+        if (through.word(0) != 0) {
+            channel.setState(Channel.FREE);
+            retired.add(channel);
+            throw Posix.failure("start a thread in the executor", through.word(0));
+        }
+    }
+
     private void awaitStart() {
-        if (next == 1) {
+        if (!isGreeted) {
             exchange.call(first, Channel.GREETING, new long[1], 0, 0, patience);
+            isGreeted = true;
         }
     }
 

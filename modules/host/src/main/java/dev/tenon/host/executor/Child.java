@@ -8,11 +8,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The executor as the system sees it. Its number is used only until it has been reaped, when another process may get it. */
-final class Child {
+/** An executor that the JVM has started. Its number is used only until it has been reaped, when another process may get it. */
+final class Child implements SystemProcess {
     private static final int SIGKILL = 9;
     private static final int WNOHANG = 1;
-    private static final int UNKNOWN = -1;
 
     /** Larger than {@code posix_spawn_file_actions_t}. */
     private static final int ACTIONS_SIZE = 256;
@@ -20,46 +19,56 @@ final class Child {
     private static final long FIRST_PAUSE_NANOS = 20_000;
     private static final long LONGEST_PAUSE_NANOS = 5_000_000;
 
-    final int id;
+    private final int id;
 
     private boolean reaped;
     private int status = UNKNOWN;
 
-    /**
-     * Starts the program through the dynamic loader, which works also where a file in memory may not be executed. It is
-     * killed when the calling thread ends.
-     */
-    Child(ExecutorSettings settings, Control control) {
+    /** An isolated session's. */
+    static Child start(ExecutorSettings settings, Control control) {
         int descriptor = control.file == 3 ? 4 : 3; // Another number than its own clears close-on-exec.
         List<byte[]> arguments = new ArrayList<>();
-        for (Object argument : List.of(
-                settings.loader(),
-                "/proc/self/fd/".concat(Integer.toString(descriptor)),
-                descriptor,
-                control.offset,
-                (int) Posix.call("getpid"))) {
+        for (Object argument : List.of("/proc/self/fd/".concat(Integer.toString(descriptor)), descriptor, control.offset, (int) Posix.call("getpid"))) {
             arguments.add(argument.toString().getBytes(StandardCharsets.UTF_8));
         }
+        return new Child(settings.loader(), arguments, settings.environment(), control.file, descriptor);
+    }
+
+    /**
+     * Starts a program through the dynamic loader, which works also where a file in memory may not be executed. It is
+     * killed when the calling thread ends.
+     *
+     * @param file a descriptor that it gets under the second number
+     */
+    Child(String loader, List<byte[]> forLoader, long environment, int file, int descriptor) {
+        List<byte[]> arguments = new ArrayList<>(forLoader);
+        arguments.addFirst(loader.getBytes(StandardCharsets.UTF_8));
         try (Arena arena = Arena.ofConfined()) {
             long actions = arena.allocate(ACTIONS_SIZE, Long.BYTES).address();
             MemorySegment started = arena.allocate(ValueLayout.JAVA_INT);
             long vector = NativeMemory.stringArray(arena, arguments);
             Posix.call("posix_spawn_file_actions_init", actions);
-            int error = (int) Posix.call("posix_spawn_file_actions_adddup2", actions, control.file, descriptor);
+            int error = (int) Posix.call("posix_spawn_file_actions_adddup2", actions, file, descriptor);
             if (error == 0) {
                 long path = NativeMemory.getLong(vector);
                 error = (int)
-                        Posix.call("posix_spawn", started.address(), path, actions, 0, vector, settings.environment());
+                        Posix.call("posix_spawn", started.address(), path, actions, 0, vector, environment);
             }
             Posix.call("posix_spawn_file_actions_destroy", actions);
             if (error != 0) {
-                throw Posix.failure("start an executor with " + settings.loader(), error);
+                throw Posix.failure("start an executor with " + loader, error);
             }
             id = started.get(ValueLayout.JAVA_INT, 0);
         }
     }
 
-    synchronized boolean hasEnded() {
+    @Override
+    public int id() {
+        return id;
+    }
+
+    @Override
+    public synchronized boolean hasEnded() {
         return reap(WNOHANG);
     }
 
@@ -76,8 +85,8 @@ final class Child {
         return reaped;
     }
 
-    /** Gives it this long to end by itself. Returns the status of {@code waitpid}, which is negative if it is not known. */
-    synchronized int end(long graceNanos) {
+    @Override
+    public synchronized int end(long graceNanos) {
         long start = System.nanoTime();
         for (long pause = FIRST_PAUSE_NANOS; !hasEnded() && System.nanoTime() - start < graceNanos; ) {
             Posix.call("usleep", pause / 1000);
@@ -90,7 +99,8 @@ final class Child {
         return status;
     }
 
-    synchronized void signalThread(int thread, int signal) {
+    @Override
+    public synchronized void signalThread(int thread, int signal) {
         if (thread > 0 && !hasEnded()) {
             Posix.signalThread(id, thread, signal);
         }

@@ -1,5 +1,8 @@
 package dev.tenon.host.executor;
 
+import dev.tenon.core.link.SessionContext;
+import org.jspecify.annotations.Nullable;
+
 import java.util.function.UnaryOperator;
 
 /**
@@ -9,5 +12,6 @@ import java.util.function.UnaryOperator;
  * @param environment the JVM's {@code environ}
  * @param timeoutNanos how long a call may take
  * @param demangler for the names in a backtrace. It must work without the executor.
+ * @param program null for an isolated session
  */
-public record ExecutorSettings(String loader, long environment, long timeoutNanos, UnaryOperator<String> demangler) {}
+public record ExecutorSettings(String loader, long environment, long timeoutNanos, UnaryOperator<String> demangler, SessionContext.@Nullable Program program) {}

@@ -16,16 +16,18 @@ final class Fate {
 
     private static final long FINISHING_NANOS = 10_000_000_000L;
 
-    private final Child child;
+    private final SystemProcess child;
+    private final boolean isProgram;
     private final Control control;
     private final UnaryOperator<String> demangler;
     private volatile @Nullable String obituary;
     private volatile boolean closed;
 
-    Fate(Child child, Control control, UnaryOperator<String> demangler) {
+    Fate(SystemProcess child, Control control, ExecutorSettings settings) {
         this.child = child;
         this.control = control;
-        this.demangler = demangler;
+        demangler = settings.demangler();
+        isProgram = settings.program() != null;
     }
 
     boolean isOver() {
@@ -50,6 +52,9 @@ final class Fate {
     synchronized boolean look() {
         if (!isOver() && (control.report().hasBegun() || child.hasEnded())) {
             int status = child.end(GRACE_NANOS);
+            if (isProgram) {
+                RemoteProgram.endAs(status);
+            }
             record("the executor " + control.report().cause(status));
         }
         return isOver();

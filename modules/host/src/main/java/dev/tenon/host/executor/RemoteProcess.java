@@ -1,5 +1,7 @@
 package dev.tenon.host.executor;
 
+import dev.tenon.core.link.SessionContext;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.NativeCrashException;
 import dev.tenon.host.Downcalls;
@@ -51,21 +53,22 @@ public final class RemoteProcess {
         forTenon = new Exchange.Patience(Math.max(settings.timeoutNanos(), LEAST_PATIENCE_NANOS), LEAST_PATIENCE_NANOS);
         control = new Control(program);
         steward = new Steward(control);
-        Child child = spawn(settings);
-        id = child.id;
+        SystemProcess child = spawn(program, settings);
+        id = child.id();
         folder = "/proc/".concat(Integer.toString(id));
-        fate = new Fate(child, control, settings.demangler());
+        fate = new Fate(child, control, settings);
         exchange = new Exchange(fate, upcalls);
-        channels = new Channels(control, exchange, forTenon);
+        channels = new Channels(control, exchange, forTenon, settings.program() != null);
         steward.setRound(this::attend);
     }
 
-    private Child spawn(ExecutorSettings settings) {
+    private SystemProcess spawn(byte[] executor, ExecutorSettings settings) {
+        SessionContext.Program program = settings.program();
         boolean started = false;
         try {
             steward.start();
             started = true;
-            return steward.ask(() -> new Child(settings, control));
+            return steward.ask(() -> program == null ? Child.start(settings, control) : RemoteProgram.launch(executor, program, settings.loader(), control));
         } catch (RuntimeException | Error e) {
             if (started) {
                 steward.dismiss(() -> {});
@@ -74,7 +77,9 @@ public final class RemoteProcess {
             }
             throw e;
         } finally {
-            Posix.call("close", control.file);
+            if (program == null) { // A program's executor opens it by its name.
+                Posix.call("close", control.file);
+            }
         }
     }
 
@@ -108,6 +113,15 @@ public final class RemoteProcess {
     /** The same after something has failed that its end would explain. One that is dying cannot be reaped yet. */
     public void checkAnswers() {
         call(function("getpid"));
+    }
+
+    /** See {@link Channels#keepFirst}. */
+    void keepFirstThread(boolean othersMayCall) {
+        channels.keepFirst(othersMayCall ? function("__tenon_start_deaf_thread") : 0);
+    }
+
+    void releaseFirstThread() {
+        channels.releaseFirst();
     }
 
     // Calls.

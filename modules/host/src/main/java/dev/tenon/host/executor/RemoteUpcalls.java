@@ -49,6 +49,10 @@ public final class RemoteUpcalls implements Exchange.UpcallServer {
         targets.remove(number);
     }
 
+    boolean isEmpty() {
+        return targets.isEmpty();
+    }
+
     void clear() {
         targets.clear();
     }

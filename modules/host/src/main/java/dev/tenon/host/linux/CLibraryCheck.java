@@ -1,5 +1,10 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Input;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
@@ -32,6 +37,7 @@ final class CLibraryCheck {
     private static final int MAX_TABLE = 1 << 16;
 
     private static volatile boolean willDo;
+    private static volatile @Nullable String loader;
 
     private CLibraryCheck() {}
 
@@ -55,6 +61,29 @@ final class CLibraryCheck {
             throw refusal("musl");
         }
         check();
+    }
+
+    /** The dynamic loader, as the JVM's own executable names it. */
+    static String loader() {
+        String known = loader;
+        try {
+            known = known == null ? loaderOf(PROGRAM) : known;
+            // A JVM that was started through the loader has that for its executable.
+            known = known.isEmpty() ? PROGRAM.getCanonicalPath() : known;
+        } catch (IOException e) {
+            throw Origin.of(PROGRAM.getPath()).error(Problem.Kind.HOST_FAILURE, Input.whyUnreadable(e), e);
+        }
+        loader = known;
+        return known;
+    }
+
+    static List<Path> foldersOfLoader() {
+        try {
+            Path file = Path.of(loader()).toRealPath();
+            return List.of(file.resolveSibling(""), file.resolveSibling("../lib64"));
+        } catch (IOException _) {
+            return List.of();
+        }
     }
 
     /** For the first link. */

@@ -31,16 +31,11 @@ final class Hazards {
     /** In a JVM that goes on, a thread may run these destructors after their library has closed. */
     private static final List<String> EMBEDDED_HAZARDS = List.of("__cxa_thread_atexit", "__cxa_thread_atexit_impl");
 
-    /** A program may ask the system's loader for its names, reap a compiler, or take away what linking needs. */
+    /** A program may ask the system's loader for its names, or take away what linking needs. */
     private static final List<String> PROGRAM_HAZARDS = List.of(
             "dlopen",
             "dlsym",
             "dladdr",
-            "wait",
-            "waitpid",
-            "waitid",
-            "wait3",
-            "wait4",
             "chroot",
             "closefrom",
             "close_range",

@@ -1,5 +1,9 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.SessionContext;
+import dev.tenon.host.ProgramStart;
+import dev.tenon.host.executor.RemoteProgram;
+
 import dev.tenon.core.NativeCrashException;
 import dev.tenon.host.Downcalls;
 import dev.tenon.host.NativeMemory;
@@ -20,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's executor. It links as {@link LinuxHost} does, but every call and every address is another process's. */
 final class IsolatedHost extends LinuxHost {
-    private static final int DLI_FNAME = 0;
-    private static final int DL_INFO_WORDS = 4;
 
     private static volatile byte @Nullable [] program;
 
@@ -40,31 +42,24 @@ final class IsolatedHost extends LinuxHost {
         remote = executor.remote;
     }
 
-    /** The result takes the JVM's host over. */
-    static IsolatedHost start(LinuxHost own, long timeoutNanos) {
-        byte[] bytes = program;
+    /** The result takes the JVM's host over. A program has an executor of another kind. */
+    static IsolatedHost start(LinuxHost own, long timeoutNanos, SessionContext.@Nullable Program forProgram) {
+        byte[] bytes = forProgram == null ? program : null;
         if (bytes == null) {
-            bytes = Helpers.executor(own.classifier())
+            bytes = Helpers.executor(own.classifier(), forProgram != null)
                     .orElseThrow(() -> own.lacks("an executor in this build of tenon-stubs"));
-            program = bytes;
+            program = forProgram == null ? bytes : program;
         }
         long environment =
                 NativeMemory.getLong(DlHandle.globalScope(own.process).find("environ"));
         ExecutorSettings settings =
-                new ExecutorSettings(loaderOf(own.process), environment, timeoutNanos, own::demangle);
+                new ExecutorSettings(CLibraryCheck.loader(), environment, timeoutNanos, own::demangle, forProgram);
         return new IsolatedHost(own, new ExecutorProcess(new RemoteProcess(bytes, settings)));
     }
 
-    /** The file that has {@code __tls_get_addr}, wherever the system keeps it. */
-    private static String loaderOf(LinuxProcess process) {
-        try (Arena arena = process.confinedArena()) {
-            MemorySegment info = arena.allocate(ValueLayout.JAVA_LONG, DL_INFO_WORDS);
-            process.call(
-                    DlHandle.globalScope(process).find("dladdr"),
-                    DlHandle.globalScope(process).find("__tls_get_addr"),
-                    info.address());
-            return process.getString(info.get(ValueLayout.JAVA_LONG, DLI_FNAME));
-        }
+    @Override
+    ProgramStart newProgramStart(SessionContext session) {
+        return new RemoteProgram(remote, session);
     }
 
     @Override

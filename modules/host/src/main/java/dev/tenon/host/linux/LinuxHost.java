@@ -1,5 +1,7 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.host.ProgramStart;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Origin;
@@ -30,9 +32,6 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     final LinuxProcess process;
 
     private final DynamicLoader loader;
-    /** Read now, since a program that owns the process replaces it. */
-    private final Map<String, String> environment = System.getenv();
-
     private final List<Tool> tools = new CopyOnWriteArrayList<>();
 
     private @Nullable DlHandle demangler;
@@ -70,7 +69,17 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     @Override
     public Host isolate(long timeoutNanos) {
         checkCLibraryIsInReach();
-        return IsolatedHost.start(this, timeoutNanos);
+        return IsolatedHost.start(this, timeoutNanos, null);
+    }
+
+    @Override
+    public Host forProgram(SessionContext.Program program) {
+        checkCLibraryIsInReach();
+        return IsolatedHost.start(this, Long.MAX_VALUE, program);
+    }
+
+    ProgramStart newProgramStart(SessionContext session) {
+        throw new IllegalStateException("a program runs in an executor");
     }
 
     @Override
@@ -178,11 +187,6 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     @Override
     public boolean isCode(long address) {
         return new AddressSpace(process).isExecutable(address);
-    }
-
-    @Override
-    public void restartWithStaticTls(long bytes) {
-        StaticTlsBudget.restartWith(bytes, environment);
     }
 
     @Override

@@ -17,7 +17,7 @@ final class StartVector {
     /** Above every type of the auxiliary vector, and below every address. */
     private static final long TYPE_LIMIT = 4096;
 
-    private static final List<byte[]> GUEST_ARGUMENTS = List.of(new byte[] {'j', 'a', 'v', 'a'});
+    private static final byte[] GUEST_NAME = {'j', 'a', 'v', 'a', 0};
 
     private final LinuxProcess process;
     private long forGuests;
@@ -34,16 +34,11 @@ final class StartVector {
         return known != null ? known : process.attach(StartVector.class, new StartVector(process));
     }
 
-    /** Returns {@code argv}. The strings lie side by side too, which a program that changes its title relies on. */
-    long forProgram(List<byte[]> arguments, List<byte[]> environment) {
-        return layOut(arguments, environment, new byte[0]);
-    }
-
     /** The {@code argv} of every embedded session, with the variables that the process has now. */
     synchronized long forGuests(long environ) {
         byte[] variables = environ == 0 ? new byte[0] : process.readUntilZero(environ, WORD);
         if (forGuests == 0 || !Arrays.equals(variables, guestVariables)) {
-            forGuests = layOut(GUEST_ARGUMENTS, List.of(), variables);
+            forGuests = layOut(variables);
             guestVariables = variables;
         }
         return forGuests;
@@ -53,36 +48,15 @@ final class StartVector {
         return argv + (argc + 1L) * WORD;
     }
 
-    /** The environment has the variables that are copied, and then these pointers to others. */
-    private long layOut(List<byte[]> arguments, List<byte[]> copied, byte[] pointers) {
+    /** Is given the pointers to the variables. */
+    private long layOut(byte[] pointers) {
         byte[] auxiliary = auxiliaryVector();
-        int stringsAt = (arguments.size() + copied.size() + 3) * WORD + pointers.length + auxiliary.length;
-        MemorySegment memory =
-                process.lastingArena().allocate(stringsAt + sizeOf(arguments) + sizeOf(copied) + WORD, 2 * WORD);
+        int nameAt = 4 * WORD + pointers.length + auxiliary.length;
+        MemorySegment memory = process.lastingArena().allocate(nameAt + WORD, 2 * WORD);
         long address = memory.address();
-        ByteBuffer out = NativeMemory.buffer(address, memory.byteSize()).putLong(arguments.size());
-        int variablesAt = putStrings(out, address, stringsAt, arguments);
-        putStrings(out.putLong(0), address, variablesAt, copied);
-        out.put(pointers).putLong(0).put(auxiliary);
+        ByteBuffer out = NativeMemory.buffer(address, memory.byteSize());
+        out.putLong(1).putLong(address + nameAt).putLong(0).put(pointers).putLong(0).put(auxiliary).put(GUEST_NAME);
         return address + WORD;
-    }
-
-    private static int sizeOf(List<byte[]> strings) {
-        int size = 0;
-        for (byte[] string : strings) {
-            size += string.length + 1;
-        }
-        return size;
-    }
-
-    /** Appends a pointer to each, and returns where the strings end. */
-    private static int putStrings(ByteBuffer out, long address, int from, List<byte[]> strings) {
-        int at = from;
-        for (byte[] string : strings) {
-            out.putLong(address + at).put(at, string);
-            at += string.length + 1;
-        }
-        return at;
     }
 
     /**

@@ -1,5 +1,8 @@
 package dev.tenon.host.windows;
 
+import dev.tenon.host.ProgramStart;
+import java.util.Objects;
+
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
@@ -45,6 +48,7 @@ public final class WindowsDlls extends HostRuntime {
             "__tlregdtor");
 
     private final Map<String, @Nullable SharedLibrary> opened = new HashMap<>();
+    private @Nullable ProgramStart start;
 
     WindowsDlls(SessionContext session, NativeHost host) {
         super(session, host);
@@ -120,13 +124,10 @@ public final class WindowsDlls extends HostRuntime {
     }
 
     @Override
-    public long mainStackSize() {
-        return MAIN_STACK;
+    public synchronized ProgramStart programStart() {
+        start = start == null ? new ProgramInJvm(this, host, Objects.requireNonNull(session.program()), MAIN_STACK) : start;
+        return start;
     }
-
-    /** The JVM's handler is in its own frames, where no program can replace it. */
-    @Override
-    public void shareFaults() {}
 
     @Override
     public List<String> hazardsToLaziness() {

@@ -178,8 +178,7 @@ public final class Lifecycle {
             execution.guards().callInitializer(unit.origin(), function, image.part());
             return;
         } else if (execution.policy().actsAsExecutable() && !runtime.owns(library)) {
-            long construct = runtime.helper("__tenon_program_construct");
-            executor.call(construct, function, runtime.argumentCount(), runtime.argumentVector(), 0);
+            runtime.programStart().construct(function);
         } else {
             callWithArguments(function);
         }

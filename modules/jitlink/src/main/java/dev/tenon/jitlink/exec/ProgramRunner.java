@@ -1,5 +1,7 @@
 package dev.tenon.jitlink.exec;
 
+import dev.tenon.host.ProgramStart;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SessionContext.Program;
@@ -17,17 +19,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Runs a library as the process's program, with program.c and program_lookup.c. */
+/** Runs a library as the process's program, whose names program_lookup.c shows to it. */
 public final class ProgramRunner {
     /** An alias finds a {@code main} that is hidden or wrapped, and makes one that is missing an error of the link. */
     private static final String MAIN = "entry point";
 
-    private static final long MAX_STACK = 1L << 30;
-    /** What the JVM's guard pages and the Java frames below {@code main} take of a thread's stack. */
-    private static final long JVM_STACK_SHARE = 256L << 10;
-
     private final Execution execution;
-    private volatile boolean prepared;
 
     /** How a program is entered. The defaults are those of a {@code main} in the host's own convention. */
     public interface Entry {
@@ -52,92 +49,42 @@ public final class ProgramRunner {
         this.execution = execution;
     }
 
-    /** Constructors and {@code main} share one thread, with a stack of the size that the process's first would have. */
+    /** Constructors and {@code main} share one thread, which ends with the process unless the link fails. */
     public void run(Library library, Entry entry) {
         library.alias(MAIN, entry.name(), 0);
-        execution.session().compileAhead(library); // The program must find no children, nor threads that wait for them.
-        var _ = execution.runtime().helpers(); // Reading them makes no downcall, and the first may not be ready yet.
-        long stack = Math.min(Math.max(execution.runtime().mainStackSize(), entry.stackSize()), MAX_STACK);
-        CrashReport crash = new CrashReport(execution);
-        MainThread thread = new MainThread(library, entry, crash, stack + JVM_STACK_SHARE);
+        execution.session().compileAhead(library); // The compiler need not idle for as long as the program runs.
+        MainThread thread = new MainThread(library, entry, execution.runtime().programStart());
         thread.start();
-        // The thread ends with the process, unless the link fails or main calls pthread_exit.
-        crash.await();
-        throw thread.failure();
+        throw thread.failure.join();
     }
 
-    /** Lets the JVM see its own faults again, whatever the program has done about them since it started. */
-    public synchronized void shareFaults() {
-        if (prepared) {
-            execution.runtime().shareFaults();
-        }
-    }
-
-    private final class MainThread extends Thread {
+    private static final class MainThread extends Thread {
+        final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
         private final Library library;
         private final Entry entry;
-        private final CrashReport crash;
-        private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
+        private final ProgramStart start;
 
-        MainThread(Library library, Entry entry, CrashReport crash, long stackSize) {
-            super(null, null, shortName(), stackSize);
+        MainThread(Library library, Entry entry, ProgramStart start) {
+            super(null, null, "tenon-program", start.threadStackSize(entry.stackSize()));
             this.library = library;
             this.entry = entry;
-            this.crash = crash;
-        }
-
-        RuntimeException failure() {
-            return failure.join();
+            this.start = start;
         }
 
         @Override
         public void run() {
             try {
-                long run = helper("__tenon_program_run");
-                execution.runtime().prepareProgram(crash.jvmFaultHandler);
-                prepared = true;
-                if (execution.session().linksWhileRunning()) {
-                    shareFaults();
-                }
+                start.prepare(entry.stackSize());
                 library.initialize();
-                long main = entry.callable(library.findOrThrow(MAIN).address());
-                execution
-                        .executor()
-                        .call(
-                                run,
-                                main,
-                                execution.runtime().argumentCount(),
-                                execution.runtime().argumentVector(),
-                                0);
+                start.runMain(entry.callable(library.findOrThrow(MAIN).address()));
             } catch (RuntimeException e) {
-                abandon();
+                start.abandon();
                 failure.complete(e);
             } catch (Error e) {
-                abandon();
+                start.abandon();
                 failure.completeExceptionally(e);
             }
         }
-
-        private void abandon() {
-            synchronized (ProgramRunner.this) {
-                prepared = false;
-            }
-            crash.cancel();
-        }
-    }
-
-    /** The system names a thread after its program. */
-    private String shortName() {
-        String name = new String(program().arguments().getFirst(), StandardCharsets.UTF_8);
-        return name.substring(name.lastIndexOf('/') + 1);
-    }
-
-    private Program program() {
-        return Objects.requireNonNull(execution.session().program());
-    }
-
-    private long helper(String name) {
-        return execution.runtime().helper(name);
     }
 
     /**

@@ -50,8 +50,6 @@ final class AddressAssigner extends SecondCore.Loop {
             }
             if (link.trial) {
                 placed.image().map = mapOf(placed);
-            } else if (link.context.policy().reportsCrashes()) {
-                link.context.objectsForCrashReports().put(placed.image(), placed);
             }
         }
     }

@@ -60,7 +60,7 @@ public final class CrashLogNames {
 
     /** Does nothing for an object that has its names, or where they would serve no one. */
     public void add(PlacedObject placed) {
-        if (link.trial || link.context.policy().reportsCrashes() || !memory.lacksNames(placed.slice)) {
+        if (link.trial || !memory.lacksNames(placed.slice)) {
             return;
         }
         rowCount = 0;

@@ -8,7 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What one link of a library leaves for the next. */
 public final class LibraryState {
-    final Library owner;
+    public final Library owner;
 
     /**
      * Becomes low with the first object that needs 32-bit addresses, and stays low so that the library's parts reach

@@ -12,16 +12,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * What all of one session's links have in common.
  *
  * @param libraryByRecord by the address of each unit's record, which is how a helper names its caller
- * @param objectsForCrashReports where each object's sections lie, if the policy reports crashes
  */
 public record LinkContext(
         Target target,
         Machine machine,
         RuntimeSymbols runtime,
         StartPolicy policy,
-        Map<Long, Library> libraryByRecord,
-        Map<ObjectImage, PlacedObject> objectsForCrashReports) {
+        Map<Long, Library> libraryByRecord) {
     public LinkContext(Target target, Machine machine, RuntimeSymbols runtime, StartPolicy policy) {
-        this(target, machine, runtime, policy, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+        this(target, machine, runtime, policy, new ConcurrentHashMap<>());
     }
 }

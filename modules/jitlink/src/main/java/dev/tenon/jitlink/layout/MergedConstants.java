@@ -62,12 +62,14 @@ public final class MergedConstants {
             }
         }
         int alignment = Long.numberOfTrailingZeros(start | sections.alignment(section));
-        Copies copies = byAlignment[alignment];
-        if (copies == null) {
-            copies = new Copies();
-            byAlignment[alignment] = copies;
+        synchronized (this) {
+            Copies copies = byAlignment[alignment];
+            if (copies == null) {
+                copies = new Copies();
+                byAlignment[alignment] = copies;
+            }
+            return copies.first(file, base + start, end - start, placed.address(section) + start) + offset - start;
         }
-        return copies.first(file, base + start, end - start, placed.address(section) + start) + offset - start;
     }
 
     /** Just past the zero that ends it, or else the limit. */

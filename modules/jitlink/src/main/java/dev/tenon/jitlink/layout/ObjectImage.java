@@ -302,12 +302,5 @@ public final class ObjectImage implements Image {
             far.free();
         }
         released = true; // Nothing that follows can fail, or be repeated.
-        if (part.context.policy().reportsCrashes()) {
-            part.context.objectsForCrashReports().remove(this);
-        }
-        forgetRecord();
-        if (record != null) {
-            record.free();
-        }
     }
 }

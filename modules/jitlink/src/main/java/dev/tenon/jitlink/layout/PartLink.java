@@ -40,7 +40,7 @@ public final class PartLink {
     /** Whether one of those was found after references to it may have been written. */
     public boolean isStale;
 
-    private @Nullable MergedConstants mergedConstants;
+    private volatile @Nullable MergedConstants mergedConstants;
 
     /**
      * Lays the live sections out, and allocates their memory.
@@ -54,7 +54,7 @@ public final class PartLink {
         this.objects = objects;
 
         this.trial = trial;
-        placer = new SectionPlacer(objects, context.machine());
+        placer = new SectionPlacer(objects, context.machine(), context.target().gathersFrames());
         try {
             memory = new PartMemory(context.target().memory(), library.reach, apart, placer.layout);
         } catch (LinkException noRoom) {
@@ -73,8 +73,15 @@ public final class PartLink {
     }
 
     public MergedConstants mergedConstants() {
-        mergedConstants = mergedConstants == null ? new MergedConstants() : mergedConstants;
-        return mergedConstants;
+        MergedConstants known = mergedConstants;
+        if (known != null) {
+            return known;
+        }
+        synchronized (this) {
+            known = mergedConstants == null ? new MergedConstants() : mergedConstants;
+            mergedConstants = known;
+            return known;
+        }
     }
 
     /** Whether a second core would save more than it takes to wake. */

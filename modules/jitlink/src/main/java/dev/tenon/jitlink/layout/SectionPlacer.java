@@ -29,18 +29,23 @@ public final class SectionPlacer {
     final Layout layout;
     public final Map<String, OutputSection> outputSections = new LinkedHashMap<>(0);
 
-    /** The thread-locals: placement many bytes have initial values, placement many there are, and their alignment. */
+    /** The thread-locals: how many bytes have initial values, how many there are, and their alignment. */
     long tlsInitialized;
 
-    long tlsSize;
-    long tlsAlignment = 1;
+    public long tlsSize;
+    public long tlsAlignment = 1;
+
+    /** Where among the constants the frame descriptions begin, if they are gathered. They end the segment. */
+    public long framesStart;
 
     private final Machine machine;
     private final long farFrom;
     private final boolean needsThunkSpaces;
+    private final boolean gathersFrames;
 
-    SectionPlacer(List<PlacedObject> objects, Machine machine) {
+    SectionPlacer(List<PlacedObject> objects, Machine machine, boolean gathersFrames) {
         this.machine = machine;
+        this.gathersFrames = gathersFrames;
         needsThunkSpaces = outgrowsCalls(objects, machine.callReach());
         layout = new Layout(objects.size());
         long zeros = 0;
@@ -57,7 +62,24 @@ public final class SectionPlacer {
                 placeZeroThreadLocals(placed);
             }
         }
-        layout.endSlice(placeOutputSections());
+        int functions = placeOutputSections();
+        if (gathersFrames) {
+            placeFrames(objects);
+        }
+        layout.endSlice(functions);
+    }
+
+    /** Padding would pass for the zero that ends the table. A record's length is a multiple of four. */
+    private void placeFrames(List<PlacedObject> objects) {
+        framesStart = layout.place(Layout.CONSTANTS, 0, Long.BYTES);
+        for (PlacedObject placed : objects) {
+            for (int section = 1; section < placed.segments.length; section++) {
+                if (placed.sections.role(section) == SectionRole.EH_FRAME && placed.isLive(section)) {
+                    put(placed, section, Layout.CONSTANTS, placed.sections.size(section), Integer.BYTES);
+                }
+            }
+        }
+        layout.place(Layout.CONSTANTS, Integer.BYTES, Integer.BYTES);
     }
 
     /** Whether stubs after all of the code might be out of some call's reach. No part is as large as 2 GiB. */
@@ -89,7 +111,12 @@ public final class SectionPlacer {
         SectionRole role = placed.sections.role(section);
         switch (role) {
             case CODE -> putCode(placed, section, size, alignment);
-            case CONSTANTS, EH_FRAME -> put(placed, section, Layout.CONSTANTS, size, alignment);
+            case CONSTANTS -> put(placed, section, Layout.CONSTANTS, size, alignment);
+            case EH_FRAME -> {
+                if (!gathersFrames) {
+                    put(placed, section, Layout.CONSTANTS, size, alignment);
+                }
+            }
             case DATA -> put(placed, section, Layout.DATA, size, alignment);
             case ZEROS -> put(placed, section, size < farFrom ? Layout.ZEROS : FAR, size, alignment);
             case LARGE_ZEROS -> put(placed, section, FAR, size, alignment);

@@ -31,9 +31,6 @@ public final class ThreadLocalBlock {
 
     private static final long MAX_FIXED_ALIGNMENT = 64;
 
-    /** Left over for the libraries that a program loads, when its process is started again for more room. */
-    private static final long SPARE_FIXED = 4096;
-
     private final PartLink link;
     private final Map<TlsAddress, Long> descriptors = new HashMap<>(0);
     private boolean placed;
@@ -155,9 +152,6 @@ public final class ThreadLocalBlock {
                             "needs static TLS aligned to " + alignment + " bytes, which is more than this process's is",
                             cure);
         }
-        if (link.context.policy().mayRestartProcess() && !replacesRunningCode()) {
-            link.context.target().restartWithStaticTls(size + SPARE_FIXED);
-        }
         throw origin().error(
                         Problem.Kind.HOST_FAILURE,
                         "needs " + size + " bytes of static TLS, and the process has no more left",
@@ -171,16 +165,6 @@ public final class ThreadLocalBlock {
                 link.context.target().threadLocalBlock(ByteBuffer.allocate(0), size, 1, true, List.of())) {
             return unaligned != null;
         }
-    }
-
-    private boolean replacesRunningCode() {
-        for (PlacedObject object : link.objects) {
-            Succession succession = object.unit.succession();
-            if (succession != null && succession.predecessor() != null) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private List<Export> names() {

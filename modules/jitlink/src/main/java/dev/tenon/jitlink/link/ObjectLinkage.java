@@ -61,6 +61,11 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
         return false;
     }
 
+    /** The definitions that stay if unused sections are left out. */
+    protected List<Batch.Definition> roots() {
+        return part.roots();
+    }
+
     /** Adds the part's steps to take at start. Its objects have their addresses. */
     protected abstract void planStart(PartLink placed);
 
@@ -99,7 +104,7 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
             passes.advanceTo(LinkPass.Stage.BEFORE_PRUNING, null);
         }
         if (part.settings().gcRoots() != null) {
-            new LiveSections(objects).keepOnlyReachedFrom(part.roots());
+            new LiveSections(objects).keepOnlyReachedFrom(roots());
         }
         if (passes != null) {
             passes.advanceTo(LinkPass.Stage.AFTER_PRUNING, null);

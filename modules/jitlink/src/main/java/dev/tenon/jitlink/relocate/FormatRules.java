@@ -10,4 +10,9 @@ public interface FormatRules {
 
     /** The value of a name that is {@linkplain BatchUnit#PER_UNIT made for each unit}. */
     long perUnitValue(PartLink link, PlacedObject placed, int entry);
+
+    /** What a relocation is to use for a symbol whose address is a {@link LoadTimeValue}. */
+    default long valueAt(PartLink link, Site site, long value, LinkErrors errors) {
+        return value;
+    }
 }

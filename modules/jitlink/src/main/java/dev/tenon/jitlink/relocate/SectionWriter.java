@@ -86,8 +86,7 @@ public final class SectionWriter {
             // Code may walk over the padding between input sections, and one of those may be zero-fill.
             link.memory.zero(output.segment, output.start, output.end - output.start);
         }
-        // Merging constants is shared work, and so takes one core.
-        boolean parallel = link.isLarge() && !link.context.policy().mergesConstants();
+        boolean parallel = link.isLarge();
         @Nullable
         FirstPass[] results = parallel ? ParallelFirstPass.of(link, rules, errors) : new FirstPass[link.objects.size()];
         for (int i = 0; i < results.length; i++) {

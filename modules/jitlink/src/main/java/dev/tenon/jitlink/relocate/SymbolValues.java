@@ -54,8 +54,9 @@ public final class SymbolValues {
             } else if (threadLocals && symbols.kind(symbol) == SymbolList.THREAD_LOCAL) {
                 values[symbol] = BatchUnit.THREAD_LOCAL;
             } else {
-                values[symbol] = placed.unit.addressAtHand(entry);
-                incomplete |= values[symbol] == BatchUnit.NOT_AT_HAND;
+                long address = placed.unit.addressAtHand(entry);
+                incomplete |= address == BatchUnit.NOT_AT_HAND;
+                values[symbol] = LoadTimeValue.is(address) ? BatchUnit.NOT_AT_HAND : address;
             }
         }
         if (link.context.policy().mergesConstants()) {
@@ -78,8 +79,9 @@ public final class SymbolValues {
         values = loaded;
         for (int symbol = 0, count = placed.symbols.count(); symbol < count; symbol++) {
             if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
-                values[symbol] = placed.unit.addressOf(placed.entryOf(symbol));
-                usedPlaceholders |= LibraryImage.isPlaceholder(values[symbol]);
+                long address = placed.unit.addressOf(placed.entryOf(symbol));
+                usedPlaceholders |= LibraryImage.isPlaceholder(address);
+                values[symbol] = LoadTimeValue.is(address) ? BatchUnit.NOT_AT_HAND : address;
             }
         }
     }
@@ -122,6 +124,8 @@ public final class SymbolValues {
         if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
             return link.mergedConstants().addressOf(placed, placed.symbols.section(symbol), site.addend())
                     - site.addend();
+        } else if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
+            return rules.valueAt(link, site, placed.unit.addressOf(placed.entryOf(symbol)), errors);
         } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
             values[symbol] = rules.perUnitValue(link, placed, placed.entryOf(symbol));
         }

@@ -1,5 +1,8 @@
 package dev.tenon.platform.elf;
 
+import dev.tenon.core.link.Executable;
+import dev.tenon.core.link.ObjectPlatform;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
@@ -27,7 +30,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One session's ELF platform, which follows GNU ld and glibc. */
-public final class ElfPlatform extends LinkingPlatform {
+public class ElfPlatform extends LinkingPlatform {
 
     private final SessionLibraries sharedLibraries = new SessionLibraries();
 
@@ -67,6 +70,7 @@ public final class ElfPlatform extends LinkingPlatform {
             module.checkCanRunOn(execution().machine(), origin);
         } else if (read instanceof ElfObject object) {
             execution().machine().checkCanRun(object.machine(), origin);
+            admit(object);
         } else if (read instanceof SharedObject library) {
             execution().machine().checkCanRun(library.machine(), origin);
             return adapt(library, settings);
@@ -74,7 +78,16 @@ public final class ElfPlatform extends LinkingPlatform {
         return read;
     }
 
-    private SharedObject adapt(SharedObject library, LibrarySettings settings) {
+    void admit(ElfObject object) {
+        object.checkCanJoinProcess();
+    }
+
+    @Override
+    public ObjectPlatform writing(Executable executable) {
+        return new ExecutablePlatform(executable);
+    }
+
+    SharedObject adapt(SharedObject library, LibrarySettings settings) {
         Path file = library.input().path();
         if (execution().runtime().isSharedWithProcess(library.soname())) {
             return library.with(SharedObject.Binding.SYSTEM);
@@ -82,7 +95,7 @@ public final class ElfPlatform extends LinkingPlatform {
         DynamicLoader loader = execution().executor().loader();
         try (SharedLibrary loaded = file == null ? null : loader.openIfLoaded(loader.nameOf(file))) {
             return loaded == null
-                    ? IndirectLibraries.addTo(library, execution(), settings.runPath())
+                    ? IndirectLibraries.addTo(library, execution(), settings.runPath(), loader)
                     : library.with(SharedObject.Binding.LOADED);
         }
     }

@@ -67,7 +67,7 @@ public class ElfLinkage extends ObjectLinkage {
     }
 
     @Override
-    public final long perUnitValue(PartLink link, PlacedObject placed, int entry) {
+    public long perUnitValue(PartLink link, PlacedObject placed, int entry) {
         return LinkerDefinedNames.valueOf(link, placed, entry);
     }
 

@@ -37,8 +37,16 @@ public final class LinkerDefinedNames {
     private LinkerDefinedNames() {}
 
     static long valueOf(PartLink link, PlacedObject placed, int entry) {
-        return switch (placed.unit.nameOf(entry)) {
-            case "__dso_handle" -> placed.image().needRecord().address();
+        String name = placed.unit.nameOf(entry);
+        if (name.equals("__dso_handle")) {
+            return placed.image().needRecord().address();
+        }
+        return ALL.contains(name) ? valueOf(link, name) : link.helperFor(placed, entry);
+    }
+
+    /** The name is one of {@link #ALL}. */
+    public static long valueOf(PartLink link, String name) {
+        return switch (name) {
             case "_GLOBAL_OFFSET_TABLE_" -> globalOffsetTable(link);
             case "_TLS_MODULE_BASE_" -> BatchUnit.THREAD_LOCAL;
             case "__executable_start", "__ehdr_start" -> link.memory.imageBase();
@@ -52,7 +60,7 @@ public final class LinkerDefinedNames {
             case "__init_array_end" -> link.boundOf(SectionRoles.INIT_OUTPUT, false);
             case "__fini_array_start" -> link.boundOf(SectionRoles.FINI_OUTPUT, true);
             case "__fini_array_end" -> link.boundOf(SectionRoles.FINI_OUTPUT, false);
-            default -> link.helperFor(placed, entry);
+            default -> throw new IllegalArgumentException(name);
         };
     }
 

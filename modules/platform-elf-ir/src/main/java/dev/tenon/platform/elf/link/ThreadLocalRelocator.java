@@ -37,6 +37,9 @@ abstract class ThreadLocalRelocator {
             site.report(errors, Problem.Kind.UNSUPPORTED, "cannot be in the initial value of a thread-local");
             return null;
         }
+        if (site.width() == Long.BYTES) {
+            threadLocals.words().add(site);
+        }
         return wholeBlock ? threadLocals.blockOf(site.placed()) : threadLocals.locate(site, errors);
     }
 

@@ -40,6 +40,7 @@ public final class ThreadLocals {
     private final Set<LibraryImage> foreignOwners = new LinkedHashSet<>(0);
     private final Map<String, TlsAddress> located = new HashMap<>(0);
     private final Map<TlsAddress, Long> pairs = new HashMap<>(0);
+    private final List<Site> words = new ArrayList<>(0);
 
     /** For a version whose local-dynamic code reaches variables that it has kept, the part that has those. */
     private final Map<PlacedObject, LinkedPart> lenders = new HashMap<>(0);
@@ -111,7 +112,8 @@ public final class ThreadLocals {
 
     /** The block from whose start an object's local-dynamic code counts. */
     TlsAddress blockOf(PlacedObject object) {
-        return lenders.getOrDefault(object, link.linked).tlsStart();
+        TlsAddress start = lenders.getOrDefault(object, link.linked).tlsStart();
+        return start.plus(-start.offset()); // An executable's parts share one block.
     }
 
     /** The loader must be asked only about thread-locals. For any other name it makes an answer up, or crashes. */
@@ -199,6 +201,11 @@ public final class ThreadLocals {
 
     private @Nullable TlsAddress locateForeign(String name) {
         return foreign.containsKey(name) ? located.getOrDefault(name, LinkedPart.TRIAL_TLS) : null;
+    }
+
+    /** The relocations that have written a whole word about a variable, which may be a shared library's. */
+    public List<Site> words() {
+        return words;
     }
 
     /** The argument of {@code __tls_get_addr} for each variable that has had one made. */

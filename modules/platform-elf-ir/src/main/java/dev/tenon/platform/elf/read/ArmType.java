@@ -1,5 +1,7 @@
 package dev.tenon.platform.elf.read;
 
+import java.util.Objects;
+
 import static dev.tenon.jitlink.aarch64.Field.Range.ANY;
 import static dev.tenon.jitlink.aarch64.Field.Range.SIGNED;
 import static dev.tenon.jitlink.aarch64.Field.Range.UNSIGNED;
@@ -217,6 +219,16 @@ public enum ArmType {
         public boolean wantsFixedOffset(int number) {
             ArmType type = of(number);
             return type != null && (type.operand == Operand.TLS_GOT_ENTRY || type.operand == Operand.TLS_OFFSET);
+        }
+
+        @Override
+        public Use useOf(int number) {
+            ArmType type = Objects.requireNonNull(of(number));
+            return switch (type.operand) {
+                case GOT_ENTRY, GOT_ENTRY_THEN_ADDEND, GOT_ENTRY_IN_TABLE -> Use.GOT_ENTRY;
+                case SYMBOL_OR_STUB -> Use.CALL;
+                default -> type == ABS64 ? Use.WORD : type == CALL26 || type == JUMP26 ? Use.CALL : Use.FIXED;
+            };
         }
 
         @Override

@@ -74,9 +74,6 @@ final class Declarations {
         for (int symbol = 1; symbol < object.firstGlobal(); symbol++) {
             hasIndirectFunctions |= symbols.type(symbol) == Elf.STT_GNU_IFUNC;
         }
-        if (object.hasStartUpSections()) {
-            refuseSanitizers();
-        }
     }
 
     private void declareGroups() {
@@ -202,7 +199,7 @@ final class Declarations {
     }
 
     /** Their runtimes must be there before the process starts, to lay out its memory and replace its allocator. */
-    private void refuseSanitizers() {
+    void refuseSanitizers() {
         NameList names = list.names();
         for (int entry = firstSymbolEntry; entry < firstAddedEntry; entry++) {
             boolean likely =
@@ -213,7 +210,7 @@ final class Declarations {
                         .error(
                                 Problem.Kind.UNSUPPORTED,
                                 "was compiled for " + sanitizer + ", which cannot start in a running process",
-                                "hint: compile without -fsanitize");
+                                "hint: compile without -fsanitize, or use 'tenon run' with no --lazy, --watch or --plugin");
             }
         }
     }

@@ -349,6 +349,17 @@ final class DynamicTables {
         return hashed > 0 && size <= table.limit() && (table.get((int) size - Integer.BYTES) & 1) != 0 ? (int) size : 0;
     }
 
+    /** Null if the library has only the older table. */
+    @Nullable
+    ByteBuffer gnuHashTable() {
+        return tags.containsKey(DT_GNU_HASH) ? from(DT_GNU_HASH, HASH_TABLE) : null;
+    }
+
+    boolean isCode(long address) {
+        int segment = segmentAt(PT_LOAD, address);
+        return segment >= 0 && (segments.getInt(segment + 4) & PF_X) != 0;
+    }
+
     boolean isWritable(long address) {
         int segment = segmentAt(PT_LOAD, address);
         return segment >= 0 && (segments.getInt(segment + 4) & PF_W) != 0 && segmentAt(PT_GNU_RELRO, address) < 0;

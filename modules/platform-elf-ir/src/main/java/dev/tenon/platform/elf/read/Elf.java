@@ -6,17 +6,18 @@ import java.util.List;
 public final class Elf {
     public static final String FORMAT = "ELF";
 
-    static final int MAGIC = 0x464c457f;
+    public static final int MAGIC = 0x464c457f;
     static final int ET_REL = 1;
-    static final int ET_EXEC = 2;
+    public static final int ET_EXEC = 2;
     static final int ET_DYN = 3;
-    static final int EM_X86_64 = 62;
-    static final int EM_AARCH64 = 183;
+    public static final int EM_X86_64 = 62;
+    public static final int EM_AARCH64 = 183;
 
-    static final int SHT_SYMTAB = 2;
-    static final int SHT_STRTAB = 3;
-    static final int SHT_RELA = 4;
-    static final int SHT_NOBITS = 8;
+    public static final int SHT_PROGBITS = 1;
+    public static final int SHT_SYMTAB = 2;
+    public static final int SHT_STRTAB = 3;
+    public static final int SHT_RELA = 4;
+    public static final int SHT_NOBITS = 8;
     static final int SHT_REL = 9;
     static final int SHT_GROUP = 17;
     static final int SHT_SYMTAB_SHNDX = 18;
@@ -25,14 +26,14 @@ public final class Elf {
     static final int SHT_LLVM_DEPENDENT_LIBRARIES = 0x6fff4c04;
     static final int SHT_GNU_SFRAME = 0x6ffffff4;
 
-    static final long SHF_WRITE = 1;
-    static final long SHF_ALLOC = 2;
-    static final long SHF_EXECINSTR = 4;
+    public static final long SHF_WRITE = 1;
+    public static final long SHF_ALLOC = 2;
+    public static final long SHF_EXECINSTR = 4;
     static final long SHF_MERGE = 0x10;
     static final long SHF_STRINGS = 0x20;
     static final long SHF_LINK_ORDER = 0x80;
-    static final long SHF_TLS = 0x400;
-    static final long SHF_COMPRESSED = 0x800;
+    public static final long SHF_TLS = 0x400;
+    public static final long SHF_COMPRESSED = 0x800;
     static final long SHF_GNU_RETAIN = 0x200000;
     static final long SHF_X86_64_LARGE = 0x10000000;
     static final long SHF_EXCLUDE = 0x80000000L;
@@ -41,20 +42,22 @@ public final class Elf {
 
     static final int SHN_LORESERVE = 0xff00;
     static final int SHN_X86_64_LCOMMON = 0xff02;
-    static final int SHN_ABS = 0xfff1;
+    public static final int SHN_ABS = 0xfff1;
     static final int SHN_COMMON = 0xfff2;
     static final int SHN_XINDEX = 0xffff;
 
-    static final int STB_LOCAL = 0;
-    static final int STB_WEAK = 2;
+    public static final int STB_LOCAL = 0;
+    public static final int STB_GLOBAL = 1;
+    public static final int STB_WEAK = 2;
     static final int STB_GNU_UNIQUE = 10;
 
-    static final int STT_OBJECT = 1;
-    static final int STT_FUNC = 2;
-    static final int STT_SECTION = 3;
-    static final int STT_COMMON = 5;
-    static final int STT_TLS = 6;
-    static final int STT_GNU_IFUNC = 10;
+    public static final int STT_OBJECT = 1;
+    public static final int STT_FUNC = 2;
+    public static final int STT_SECTION = 3;
+    public static final int STT_FILE = 4;
+    public static final int STT_COMMON = 5;
+    public static final int STT_TLS = 6;
+    public static final int STT_GNU_IFUNC = 10;
 
     static final int STV_INTERNAL = 1;
     static final int STV_HIDDEN = 2;

@@ -15,6 +15,18 @@ public interface ElfMachine extends Relocation.Types {
     /** Whether the type gives a thread-local's distance from the start of its block. */
     boolean isOffsetInBlock(int type);
 
+    /** What a relocation wants of a symbol that may lie in a shared library. */
+    enum Use {
+        CALL,
+        GOT_ENTRY,
+        /** A whole address, which the system's loader can write. */
+        WORD,
+        /** An address that is known when linking. */
+        FIXED
+    }
+
+    Use useOf(int type);
+
     /** Whether the type has only 32 bits for a whole address. */
     boolean needsLowAddress(int type);
 }

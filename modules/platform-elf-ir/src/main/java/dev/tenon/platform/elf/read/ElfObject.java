@@ -31,6 +31,8 @@ public final class ElfObject implements ObjectFile {
     private boolean hasEnumerated;
     private boolean hasThreadLocals;
     private boolean hasGroups;
+    private boolean hasDebugSections;
+    private int executableStackNote;
     private int frames;
     private long zeroBytes;
 
@@ -93,6 +95,11 @@ public final class ElfObject implements ObjectFile {
         hasInitializer |= role.runsAtStartOrExit() && sections.size(section) > 0;
         hasEnumerated |= role == SectionRole.ENUMERATED;
         hasThreadLocals |= role.isThreadLocal();
+        if (role == SectionRole.NONE) {
+            boolean executable = (sections.flags(section) & Elf.SHF_EXECINSTR) != 0;
+            executableStackNote = executable && sections.nameIs(section, ".note.GNU-stack") ? section : executableStackNote;
+            hasDebugSections |= sections.nameStartsWith(section, ".debug_");
+        }
         if (role == SectionRole.ZEROS) {
             zeroBytes = Math.min(zeroBytes + sections.size(section), Long.MAX_VALUE / 4);
         } else if (role.runsAtStartOrExit() && role.joinsOutputSection() && sections.size(section) % Long.BYTES != 0) {
@@ -192,6 +199,36 @@ public final class ElfObject implements ObjectFile {
         return hasThreadLocals || declarations.mentionsThreadLocals();
     }
 
+    /** Refuses what only a process that is started for the object can give it. */
+    public void checkCanJoinProcess() {
+        if (needsExecutableStack()) {
+            throw sections.error(
+                    Problem.Kind.UNSUPPORTED,
+                    executableStackNote,
+                    "needs an executable stack, which the threads of a running process do not have",
+                    "hint: pass no pointer to a nested function, or assemble with --noexecstack");
+        } else if (hasInitializer) {
+            declarations.refuseSanitizers();
+        }
+    }
+
+    public boolean needsExecutableStack() {
+        return executableStackNote != 0;
+    }
+
+    public boolean hasDebugSections() {
+        return hasDebugSections;
+    }
+
+    /** The most that its thread-locals take of a block. */
+    public long threadLocalBytes() {
+        long bytes = 0;
+        for (int section = 1; hasThreadLocals && section < roles.length; section++) {
+            bytes += roles[section].isThreadLocal() ? sections.size(section) + sections.alignment(section) : 0;
+        }
+        return bytes;
+    }
+
     boolean hasThreadLocalSections() {
         return hasThreadLocals;
     }
@@ -202,10 +239,6 @@ public final class ElfObject implements ObjectFile {
 
     boolean hasEnumeratedSections() {
         return hasEnumerated;
-    }
-
-    boolean hasStartUpSections() {
-        return hasInitializer;
     }
 
     @Override

@@ -79,11 +79,11 @@ public final class ElfSections implements Sections {
         return count;
     }
 
-    int type(int section) {
+    public int type(int section) {
         return (int) (words[section * WORDS] >>> 32); // sh_type
     }
 
-    long flags(int section) {
+    public long flags(int section) {
         return words[section * WORDS + 1]; // sh_flags
     }
 
@@ -112,11 +112,11 @@ public final class ElfSections implements Sections {
         return alignment == 0 ? 1 : alignment;
     }
 
-    long entrySize(int section) {
+    public long entrySize(int section) {
         return words[section * WORDS + 7]; // sh_entsize
     }
 
-    ByteBuffer contents(int section) {
+    public ByteBuffer contents(int section) {
         checkIsInFile(section);
         return file.slice(offset(section), (int) size(section)).order(ByteOrder.LITTLE_ENDIAN);
     }
@@ -157,7 +157,7 @@ public final class ElfSections implements Sections {
         return names[nameAt(section) + index];
     }
 
-    boolean nameStartsWith(int section, String prefix) {
+    public boolean nameStartsWith(int section, String prefix) {
         int at = nameAt(section);
         for (int i = 0; i < prefix.length(); i++) {
             if (names[at + i] != prefix.charAt(i)) {
@@ -247,6 +247,14 @@ public final class ElfSections implements Sections {
     int relocationCount(int section) {
         ByteBuffer decoded = decodedRelocations == null ? null : decodedRelocations[section];
         return (decoded != null ? decoded.limit() : (int) size(relocationSections[section])) / Elf.RELA_SIZE;
+    }
+
+    /** The same for a section that is not loaded, whose relocations nothing has looked at yet. */
+    public ByteBuffer relocationsOfUnloaded(int section) {
+        int table = relocationSections[section];
+        return table == 0 || type(table) == Elf.SHT_REL
+                ? NO_BYTES
+                : type(table) == Elf.SHT_CREL ? CompactRelocations.decode(this, table) : contents(table);
     }
 
     /** A loaded section's relocations, as a table of {@code Elf64_Rela}. */

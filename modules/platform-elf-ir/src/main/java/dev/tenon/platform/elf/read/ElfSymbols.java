@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A table of {@code Elf64_Sym}. Like the section headers, it is copied into an array. */
-final class ElfSymbols implements Symbols {
+public final class ElfSymbols implements Symbols {
 
     static final int ROW = 24;
     private static final int WORDS = ROW / Long.BYTES;
@@ -63,17 +63,17 @@ final class ElfSymbols implements Symbols {
         return words.length / WORDS;
     }
 
-    ByteBuffer strings() {
+    public ByteBuffer strings() {
         return strings;
     }
 
     /** The offset of the name, or -1 if that is outside the strings. */
-    int nameAt(int symbol) {
+    public int nameAt(int symbol) {
         int offset = (int) words[symbol * WORDS]; // st_name
         return offset < 0 || offset >= strings.limit() ? -1 : offset;
     }
 
-    int nameLength(int nameAt) {
+    public int nameLength(int nameAt) {
         return NameList.indexOf(strings, nameAt, strings.limit(), 0) - nameAt;
     }
 
@@ -108,11 +108,11 @@ final class ElfSymbols implements Symbols {
         return from < 0 ? 0 : NameList.copy(strings, from, most, to, at);
     }
 
-    int binding(int symbol) {
+    public int binding(int symbol) {
         return ((int) (words[symbol * WORDS] >>> 32) & 0xff) >>> 4; // st_info
     }
 
-    int type(int symbol) {
+    public int type(int symbol) {
         return (int) (words[symbol * WORDS] >>> 32) & 0xf; // st_info
     }
 
@@ -195,5 +195,9 @@ final class ElfSymbols implements Symbols {
     @Override
     public boolean isIndirect(int symbol) {
         return type(symbol) == Elf.STT_GNU_IFUNC;
+    }
+
+    boolean isProtected(int symbol) {
+        return !hasDefaultVisibility(symbol) && !isHidden(symbol);
     }
 }

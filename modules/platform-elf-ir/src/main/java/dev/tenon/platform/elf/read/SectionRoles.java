@@ -67,13 +67,6 @@ public final class SectionRoles {
         long flags = sections.flags(section);
         int type = sections.type(section);
         if ((flags & Elf.SHF_ALLOC) == 0 || (flags & Elf.SHF_EXCLUDE) != 0 || type == Elf.SHT_GNU_SFRAME) {
-            if ((flags & Elf.SHF_EXECINSTR) != 0 && sections.nameIs(section, ".note.GNU-stack")) {
-                throw sections.error(
-                        Problem.Kind.UNSUPPORTED,
-                        section,
-                        "needs an executable stack, which a JVM's threads do not have",
-                        "hint: pass no pointer to a nested function, or assemble with --noexecstack");
-            }
             return NONE;
         }
         check(sections, section, type, flags);

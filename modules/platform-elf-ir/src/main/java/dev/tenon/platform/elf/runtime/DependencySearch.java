@@ -1,5 +1,7 @@
 package dev.tenon.platform.elf.runtime;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
@@ -29,7 +31,7 @@ final class DependencySearch {
     DependencySearch(Executor executor, List<Path> runPath) {
         this.executor = executor;
         for (Path folder : runPath) {
-            this.runPath.add(folder.toAbsolutePath().toString());
+            this.runPath.add(Caller.current().resolve(folder).toAbsolutePath().toString());
         }
     }
 
@@ -60,7 +62,7 @@ final class DependencySearch {
     }
 
     private static List<String> environment() {
-        return split(System.getenv().getOrDefault("LD_LIBRARY_PATH", ""));
+        return split(Caller.current().environment().getOrDefault("LD_LIBRARY_PATH", ""));
     }
 
     /** The file that the library's own search path gives; or null. */
@@ -93,7 +95,7 @@ final class DependencySearch {
     private static @Nullable Path fileIn(SharedObject asker, List<String> folders, String name) {
         for (String folder : folders) {
             try {
-                Path file = Path.of(folder).resolve(name).toAbsolutePath();
+                Path file = Caller.current().resolve(Path.of(folder).resolve(name)).toAbsolutePath();
                 if (!folder.isEmpty() && Files.isRegularFile(file) && isLike(asker, file)) {
                     return file;
                 }

@@ -50,8 +50,7 @@ public final class DynamicLinkage extends ElfLinkage {
             return callsBack || hasUndefined;
         }
         callsBack |= context.policy().actsAsExecutable() && link.linked.hasEarlySteps();
-        // Running out of static TLS starts the process again, and constructors must not have run before that.
-        return callsBack || hasUndefined || (context.policy().mayRestartProcess() && link.linked.needsFixedTls);
+        return callsBack || hasUndefined;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.tenon.platform.elf.runtime;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.exec.Execution;
@@ -16,19 +18,22 @@ import java.util.Set;
  */
 public final class IndirectLibraries {
     private final Execution execution;
+    private final @Nullable DynamicLoader loader;
     private final DependencySearch search;
     private final List<SharedObject> found = new ArrayList<>();
     private final List<List<String>> inherited = new ArrayList<>();
     private final Set<String> seen = new HashSet<>();
     private boolean complete = true;
 
-    private IndirectLibraries(Execution execution, List<Path> runPath) {
+    private IndirectLibraries(Execution execution, List<Path> runPath, @Nullable DynamicLoader loader) {
         this.execution = execution;
+        this.loader = loader;
         search = new DependencySearch(execution.executor(), runPath);
     }
 
-    public static SharedObject addTo(SharedObject library, Execution execution, List<Path> runPath) {
-        IndirectLibraries indirect = new IndirectLibraries(execution, runPath);
+    /** The loader is null if the process has yet to be started. */
+    public static SharedObject addTo(SharedObject library, Execution execution, List<Path> runPath, @Nullable DynamicLoader loader) {
+        IndirectLibraries indirect = new IndirectLibraries(execution, runPath, loader);
         indirect.seen.add(library.soname());
         indirect.readNeededBy(library, List.of());
         for (int next = 0; next < indirect.found.size(); next++) {
@@ -53,8 +58,7 @@ public final class IndirectLibraries {
     }
 
     private boolean isLoaded(Path file) {
-        DynamicLoader loader = execution.executor().loader();
-        try (SharedLibrary loaded = loader.openIfLoaded(loader.nameOf(file))) {
+        try (SharedLibrary loaded = loader == null ? null : loader.openIfLoaded(loader.nameOf(file))) {
             return loaded != null;
         }
     }

@@ -154,7 +154,6 @@ final class SharedLibraries {
         Binder binder = new Binder(link, threadLocals, callsBack, relocateAgain);
         SequencedSet<String> paths = new LinkedHashSet<>();
         List<Export> exports = exports(paths, link);
-        addInterposers(exports);
         addEarlierSuppliers(paths);
         LoadedGroup group;
         synchronized (execution.executor().loader().lock()) {
@@ -216,18 +215,6 @@ final class SharedLibraries {
                 arrivals,
                 execution.policy().unloadsUnits(),
                 binder.beforeConstructors ? binder : null);
-    }
-
-    private void addInterposers(List<Export> exports) {
-        for (Export interposer : haveConstructors() ? execution.runtime().interposers() : List.<Export>of()) {
-            Batch.Definition own = part.bindingOf(interposer.name());
-            if (own == null
-                    || execution.runtime().isHelpers(((PlatformUnit) own.unit()).library())
-                    || (own.unit().image() instanceof SharedImage image
-                            && image.binding == SharedObject.Binding.SYSTEM)) {
-                exports.add(interposer);
-            }
-        }
     }
 
     /** Libraries of earlier batches that these are bound to. Listing any other would keep it from being unloaded. */

@@ -13,7 +13,7 @@ import java.util.Set;
  * libstdc++ does, and the object only names a function that such a libstdc++ has. No relocation uses that name, so with an
  * older library the link would succeed, and the first output crash.
  */
-final class StandardStreams {
+public final class StandardStreams {
     private static final String MARKER = "_ZSt21ios_base_library_initv";
     private static final Set<String> STREAMS = Set.of(
             "_ZSt3cin", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZSt4wcin", "_ZSt5wcout", "_ZSt5wcerr", "_ZSt5wclog");
@@ -21,7 +21,7 @@ final class StandardStreams {
     private StandardStreams() {}
 
     /** Reports the first object that would use a stream which nothing constructs. */
-    static void check(Batch.Part part, LinkErrors errors) {
+    public static void check(Batch.Part part, LinkErrors errors) {
         for (BatchUnit unit : part.units()) {
             if (unit.image() instanceof ObjectImage && usesUnconstructed(unit)) {
                 errors.add(

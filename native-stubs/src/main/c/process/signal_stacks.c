@@ -1,19 +1,18 @@
 /* Gives each of a program's threads a second stack, on which the overflow of its first can be reported. */
-#include "crash.h"
 #include "machine.h"
-#include "unit.h"
+#include "process.h"
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <threads.h>
+#include <unistd.h>
 
 /* The guard is a whole page on every machine. The handlers that a program sets with SA_ONSTACK run here too. */
-enum { GUARD = 64 << 10, SIZE = GUARD + (256 << 10), LEAST_GAP = 64 << 10, MOST_GAP = 64 << 20, BELOW_POINTER = 4096 };
+enum { GUARD = 64 << 10, SIZE = GUARD + (256 << 10), BELOW_POINTER = 4096 };
 
-int real_sigaltstack(const stack_t *, stack_t *) REAL(sigaltstack);
-int real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) REAL(pthread_create);
-int real_getattr(pthread_t, pthread_attr_t *) REAL(pthread_getattr_np);
-int real_thrd_create(thrd_t *, thrd_start_t, void *) REAL(thrd_create);
+extern void *__libc_stack_end;
 
 /* At the top of a new thread's second stack, until it starts. */
 struct start {
@@ -22,6 +21,8 @@ struct start {
 
 static pthread_key_t stack_key;
 static int has_key;
+
+static int real_sigaltstack(const stack_t *wanted, stack_t *before) { return syscall(SYS_sigaltstack, wanted, before); }
 
 static char *new_stack(void) {
     int error = errno;
@@ -66,14 +67,24 @@ static char *stack_for(void *function, void *argument) {
     return stack;
 }
 
-int __tenon_program_pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*function)(void *), void *argument) {
+/* Not asked for at the start, where the program's malloc may not be ready. */
+static void *next(void **known, const char *name) {
+    if (!__atomic_load_n(known, __ATOMIC_RELAXED)) __atomic_store_n(known, dlsym(RTLD_NEXT, name), __ATOMIC_RELAXED);
+    return *known;
+}
+
+INTERPOSER int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*function)(void *), void *argument) {
+    static void *known;
+    __typeof__(pthread_create) *real_pthread_create = next(&known, "pthread_create");
     char *stack = stack_for(function, argument);
     int error = real_pthread_create(thread, how, stack ? run_posix_thread : function, stack ? stack : argument);
     if (error && stack) munmap(stack, SIZE);
     return error;
 }
 
-int __tenon_program_thrd_create(thrd_t *thread, thrd_start_t function, void *argument) {
+INTERPOSER int thrd_create(thrd_t *thread, thrd_start_t function, void *argument) {
+    static void *known;
+    __typeof__(thrd_create) *real_thrd_create = next(&known, "thrd_create");
     char *stack = stack_for(function, argument);
     int result = real_thrd_create(thread, stack ? run_c11_thread : function, stack ? stack : argument);
     if (result != thrd_success && stack) munmap(stack, SIZE);
@@ -81,7 +92,7 @@ int __tenon_program_thrd_create(thrd_t *thread, thrd_start_t function, void *arg
 }
 
 /* To the program, a thread that has Tenon's has none. */
-int __tenon_program_sigaltstack(const stack_t *wanted, stack_t *before) {
+INTERPOSER int sigaltstack(const stack_t *wanted, stack_t *before) {
     char *stack = has_key ? pthread_getspecific(stack_key) : NULL;
     int disables = wanted && wanted->ss_flags & SS_DISABLE;
     if (real_sigaltstack(wanted, before) != 0) return -1;
@@ -90,37 +101,15 @@ int __tenon_program_sigaltstack(const stack_t *wanted, stack_t *before) {
     return 0;
 }
 
-/* Below a process's first stack nothing is mapped, so that a large frame faults there and overwrites nothing. */
-static void reserve_gap_below_stack(void) {
-    pthread_attr_t attributes;
-    void *low;
-    size_t size;
-    if (real_getattr(pthread_self(), &attributes) != 0) return;
-    pthread_attr_getstack(&attributes, &low, &size);
-    pthread_attr_destroy(&attributes);
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-    for (size_t gap = MOST_GAP; gap >= LEAST_GAP; gap /= 4)
-        if (mmap((char *)low - gap, gap, PROT_NONE, flags, -1, 0) != MAP_FAILED) return;
-}
-
-void __tenon_guard_main_stack(void) {
-    reserve_gap_below_stack();
+void __tenon_guard_first_thread(void) {
     has_key = pthread_key_create(&stack_key, free_stack) == 0;
     char *stack = stack_for(NULL, NULL);
     if (stack) begin_thread(stack);
 }
 
-/* The key's destructor is about to be unloaded. */
-void __tenon_leave_main_stack(void) {
-    char *stack = has_key ? pthread_getspecific(stack_key) : NULL;
-    if (stack) free_stack(stack);
-    if (has_key) pthread_key_delete(stack_key);
-    has_key = 0;
-}
-
-/* glibc keeps a thread's description at the top of its stack. Java code probes further below the pointer. */
+/* glibc keeps a thread's description at the top of its stack, unless the thread is the first. */
 int __tenon_is_stack_overflow(int number, const siginfo_t *info, const void *context) {
-    uintptr_t address = (uintptr_t)info->si_addr, top = pthread_self();
+    uintptr_t address = (uintptr_t)info->si_addr, top = syscall(SYS_gettid) == getpid() ? (uintptr_t)__libc_stack_end : pthread_self();
     uintptr_t pointer = stack_pointer_of(&((const ucontext_t *)context)->uc_mcontext);
     return number == SIGSEGV && info->si_code > 0 && address + BELOW_POINTER >= pointer && address < top &&
            top - pointer <= UINT32_MAX;

@@ -1,15 +1,13 @@
 /*
  * Says how a program crashed, and ends it with the signal.
  *
- * Only Java knows the linked functions' names, and one of its threads waits to be asked for them. The crash may have
- * damaged a stack or the heap, or left a lock held. So the report goes in steps, and a fault or a timeout in one of them
- * leads on to the next.
+ * The crash may have damaged a stack or the heap, or left a lock held. So the report goes in steps, and a fault or a
+ * timeout in one of them leads on to the next.
  */
-#include "crash.h"
 #include "machine.h"
-#include "unit.h"
+#include "process.h"
+#include "run_folder.h"
 #include <dlfcn.h>
-#include <errno.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,53 +16,23 @@
 #include <unwind.h>
 
 enum { INNER_FRAMES = 24, OUTER_FRAMES = 16, FRAMES = INNER_FRAMES + OUTER_FRAMES, DEEPEST = 1 << 21 };
-enum { TEXT_SIZE = 1008, STEP_SECONDS = 5 };
+enum { TEXT_SIZE = 1008, LONGEST_MANGLED = 2000, STEP_SECONDS = 5 };
 /* glibc keeps this signal for itself, and lets no program block it. */
 enum { SIGNAL_SETXID = 33 };
 
-int real_sigaction(int, const struct sigaction *, struct sigaction *) REAL(sigaction);
-int real_dladdr(const void *, Dl_info *) REAL(dladdr);
+static struct frame {
+    uintptr_t address; /* within the instruction that faulted, or that made the call */
+    struct place place;
+} frames[FRAMES];
 
-/* CrashReport.java has the same layout. */
-struct backtrace {
-    void (*named)(void);
-    uint64_t count;
-    struct frame {
-        uintptr_t address;   /* within the instruction that faulted, or that made the call */
-        uint64_t is_tenons;
-        char text[TEXT_SIZE];
-    } frames[FRAMES];
-};
-
-enum { RUNNING, ASKING, ANSWERED, NEVER_RAN };
-
-static struct backtrace backtrace;
 static size_t depth;
-static int state;
 static pid_t program, reporter;
 static int crash_number;
 static siginfo_t *crash_info;
 static ucontext_t *crash_context;
 static char line[TEXT_SIZE + 128];
 
-static void announce(int news) {
-    __atomic_store_n(&state, news, __ATOMIC_RELEASE);
-    syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, INT32_MAX);
-}
-
-static int await_other_than(int old) {
-    while (__atomic_load_n(&state, __ATOMIC_ACQUIRE) == old) syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, old, NULL);
-    return state;
-}
-
 void __tenon_expect_crash(void) { program = getpid(); }
-
-void __tenon_expect_no_crash(void) { announce(NEVER_RAN); }
-
-/* For Java: returns the frames to name, or null if the program could not be started. */
-struct backtrace *__tenon_program_await_crash(void) { return await_other_than(RUNNING) == ASKING ? &backtrace : NULL; }
-
-static void named(void) { announce(ANSWERED); }
 
 #define say(...) print(snprintf(line, sizeof line, __VA_ARGS__))
 
@@ -74,16 +42,23 @@ static _Noreturn void stand_still(__attribute__((unused)) int number) {
     for (;;) syscall(SYS_futex, &(int){0}, FUTEX_WAIT_PRIVATE, 0, NULL);
 }
 
+static int stop_thread(__attribute__((unused)) int folder, const char *digits) {
+    pid_t id = 0;
+    while (*digits) id = 10 * id + *digits++ - '0';
+    if (id != reporter) syscall(SYS_tgkill, program, id, SIGNAL_SETXID);
+    return 1;
+}
+
 /* Natively they would be gone by now. They must not go on to print, or to end the process in some other way. */
 static void stop_other_threads(void) {
     struct sigaction stop = {.sa_handler = stand_still}, before;
     char raw[sizeof stop];
     sigfillset(&stop.sa_mask);
     /* glibc refuses that signal, but the system takes an action that glibc has made for another. */
-    real_sigaction(SIGRTMAX, &stop, &before);
+    __sigaction(SIGRTMAX, &stop, &before);
     syscall(SYS_rt_sigaction, SIGRTMAX, NULL, raw, NSIG / 8);
     syscall(SYS_rt_sigaction, SIGNAL_SETXID, raw, NULL, NSIG / 8);
-    __tenon_signal_program_threads(SIGNAL_SETXID);
+    for_each_entry(syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_CLOEXEC), stop_thread);
 }
 
 static const char *description(void) {
@@ -109,13 +84,10 @@ static void print_signal(void) {
 
 /* The outer frames of a deep stack take turns in the last places. */
 static struct frame *frame_at(size_t number) {
-    return &backtrace.frames[number < INNER_FRAMES ? number : INNER_FRAMES + (number - INNER_FRAMES) % OUTER_FRAMES];
+    return &frames[number < INNER_FRAMES ? number : INNER_FRAMES + (number - INNER_FRAMES) % OUTER_FRAMES];
 }
 
-static void add_frame(uintptr_t address) {
-    frame_at(depth++)->address = address;
-    backtrace.count = depth < FRAMES ? depth : FRAMES;
-}
+static void add_frame(uintptr_t address) { frame_at(depth++)->address = address; }
 
 /* The frames up to the one that the signal interrupted are the handler's. */
 static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *is_past_handler) {
@@ -136,36 +108,66 @@ static void unwind(void) {
     _Unwind_Backtrace(visit, &(int){0});
 }
 
+#define FOR_EACH_FRAME for (struct frame *frame = frames; frame < frames + (depth < FRAMES ? depth : FRAMES); frame++)
+
+static void name_program_frames(void) {
+    FOR_EACH_FRAME __tenon_find_in_program(frame->address, &frame->place);
+}
+
 static void name_library_frames(void) {
-    for (struct frame *frame = backtrace.frames; frame < backtrace.frames + backtrace.count; frame++) {
+    FOR_EACH_FRAME {
         Dl_info in;
-        if (!real_dladdr((void *)frame->address, &in)) continue;
-        const char *file = strrchr(in.dli_fname, '/') ? strrchr(in.dli_fname, '/') + 1 : in.dli_fname;
-        if (in.dli_sname) snprintf(frame->text, TEXT_SIZE, "%s+0x%zx in %s", in.dli_sname, frame->address - (size_t)in.dli_saddr, file);
-        else if (strncmp(in.dli_fname, "/proc/", strlen("/proc/")) != 0)
-            snprintf(frame->text, TEXT_SIZE, "?? in %s+0x%zx", file, frame->address - (size_t)in.dli_fbase);
-        for (char *c = frame->text; *c; c++) *c = *c < ' ' || *c > '~' ? '?' : *c;
+        if (frame->place.input || frame->place.is_tenons || !dladdr((void *)frame->address, &in)) continue;
+        frame->place = (struct place){in.dli_sname, in.dli_fname, (uintptr_t)in.dli_saddr, (uintptr_t)in.dli_fbase, .is_library = 1};
     }
 }
 
-static void name_linked_frames(void) {
-    backtrace.named = named;
-    announce(ASKING);
-    await_other_than(ASKING);
+/* Late, since the demangler needs the system's loader and the heap, and may wait for them in vain. */
+static void demangle(void) {
+    char *(*demangler)(const char *, char *, size_t *, int *) = NULL;
+    FOR_EACH_FRAME {
+        const char *name = frame->place.function;
+        if (!name || strncmp(name, "_Z", 2) != 0 || strlen(name) > LONGEST_MANGLED) continue;
+        if (!demangler) demangler = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+        void *library = demangler ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+        if (library) demangler = dlsym(library, "__cxa_demangle");
+        char *plain = demangler ? demangler(name, NULL, NULL, NULL) : NULL;
+        if (plain) frame->place.function = plain;
+    }
 }
 
-/* Tenon's own frames are left out, and so is the JVM's that called them, at which unwinding ends. */
+static const char *function_of(const struct place *place) {
+    static char name[TEXT_SIZE];
+    if (!place->function) return "??";
+    snprintf(name, sizeof name, "%s", place->function);
+    char *label = place->is_labelled ? strchr(name, '[') : NULL, *end = label ? strstr(label, "]::") : NULL;
+    if (end) memmove(label, end + 3, strlen(end + 3) + 1);
+    return name;
+}
+
+static void print_frame(size_t number, const struct frame *frame) {
+    static char text[TEXT_SIZE];
+    const struct place *place = &frame->place;
+    const char *input = place->input && place->is_library && strrchr(place->input, '/') ? strrchr(place->input, '/') + 1 : place->input;
+    if (!input) snprintf(text, sizeof text, "??");
+    else if (place->function) snprintf(text, sizeof text, "%s+0x%zx in %s", function_of(place), frame->address - place->function_start, input);
+    else snprintf(text, sizeof text, "?? in %s+0x%zx", input, frame->address - place->input_start);
+    for (char *c = text; *c; c++) *c = (*c >= 0 && *c < ' ') || *c == 0x7f ? '?' : *c;
+    say("  #%-2zu 0x%012zx %s\n", number, frame->address, text);
+}
+
+/* Tenon's own frames are left out, and so are those that called main. */
 static void print_frames(void) {
-    size_t shown = 0;
-    for (size_t number = 0; number < depth; number++) {
+    size_t shown = 0, end = depth;
+    for (size_t number = depth > FRAMES ? depth - OUTER_FRAMES : 0; number < depth; number++)
+        if (strcmp(function_of(&frame_at(number)->place), "main") == 0) end = number + 1;
+    for (size_t number = 0; number < end; number++) {
         if (number == INNER_FRAMES && depth > FRAMES) {
             say("  ... %zu more\n", depth - FRAMES);
             number += depth - FRAMES;
             shown += depth - FRAMES;
         }
-        const struct frame *frame = frame_at(number);
-        int is_jvms = number > 0 && number == depth - 1 && !frame->text[0] && frame_at(number - 1)->is_tenons;
-        if (!frame->is_tenons && !is_jvms) say("  #%-2zu 0x%012zx %s\n", shown++, frame->address, frame->text[0] ? frame->text : "??");
+        if (!frame_at(number)->place.is_tenons) print_frame(shown++, frame_at(number));
     }
 }
 
@@ -175,14 +177,14 @@ static void unblock(int number) {
 }
 
 static _Noreturn void die(int number) {
-    real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     unblock(number);
     syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), number);
     _exit(128 + number); /* the first process of a namespace ignores it */
 }
 
 static _Noreturn void take_remaining_steps(void) {
-    static void (*const steps[])(void) = {print_signal, unwind, name_library_frames, name_linked_frames, print_frames};
+    static void (*const steps[])(void) = {print_signal, unwind, name_program_frames, name_library_frames, demangle, print_frames};
     static size_t next;
     while (next < sizeof steps / sizeof *steps) {
         alarm(STEP_SECONDS);
@@ -191,14 +193,14 @@ static _Noreturn void take_remaining_steps(void) {
     die(crash_number);
 }
 
-static void on_setback(int number, siginfo_t *info, void *context) {
+static void on_setback(int number) {
     if (syscall(SYS_gettid) == reporter) take_remaining_steps();
     if (number == SIGALRM) syscall(SYS_tgkill, program, reporter, number);
-    else if (!__tenon_jvm_takes(number, info, context)) stand_still(number);
+    else stand_still(number);
 }
 
 /* A forked child's crash is for its parent to tell of, and a signal from elsewhere has no place in the program. */
-void __tenon_crash(int number, siginfo_t *info, void *context) {
+_Noreturn void __tenon_crash(int number, siginfo_t *info, void *context) {
     if (getpid() != program || (info->si_code <= 0 && info->si_code != SI_TKILL)) die(number);
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){-1}, NULL, sizeof(uint64_t));
     if (!__atomic_compare_exchange_n(&reporter, &(pid_t){0}, syscall(SYS_gettid), 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
@@ -208,11 +210,11 @@ void __tenon_crash(int number, siginfo_t *info, void *context) {
     crash_context = context;
     stop_other_threads();
     alarm(0);
-    real_sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); /* drops one that is pending */
-    struct sigaction setback = {.sa_sigaction = on_setback, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    __sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); /* drops one that is pending */
+    struct sigaction setback = {.sa_handler = on_setback, .sa_flags = SA_ONSTACK | SA_NODEFER};
     for (int other = 1; other < NSIG; other++) {
         if (!is_crash(other) && other != SIGALRM) continue;
-        real_sigaction(other, &setback, NULL);
+        __sigaction(other, &setback, NULL);
         unblock(other);
     }
     take_remaining_steps();

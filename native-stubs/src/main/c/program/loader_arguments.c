@@ -3,16 +3,9 @@
  * them from. glibc keeps the process's for dlopen in two variables that it does not export: in libc, or before 2.34 in
  * libdl. They lie side by side, and are found by their values.
  */
-#include "crash.h"
-#include "unit.h"
+#include "program.h"
 #include <link.h>
-
-extern long *real_stack_end REAL(__libc_stack_end);
-
-struct arguments {
-    int count;
-    char **vector;
-};
+#include <string.h>
 
 static int is_part_of_glibc(const char *path) {
     const char *name = strrchr(path, '/');
@@ -34,19 +27,15 @@ static void replace_in(char ***start, char ***end, const struct arguments *old, 
 }
 
 /* Both start as zeros, so they lie past a segment's bytes in the file. */
-static int visit(struct dl_phdr_info *library, __attribute__((unused)) size_t size, void *new) {
-    struct arguments old = {real_stack_end[0], (char **)real_stack_end + 1};
+static int visit(struct dl_phdr_info *library, __attribute__((unused)) size_t size, void *both) {
+    const struct arguments *old = both, *new = old + 1;
     for (int i = 0; is_part_of_glibc(library->dlpi_name) && i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
         uintptr_t start = library->dlpi_addr + segment->p_vaddr, word = sizeof(void *);
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
-            replace_in((char ***)((start + segment->p_filesz - word) & -word), (char ***)(start + segment->p_memsz + word - 1), &old, new);
+            replace_in((char ***)((start + segment->p_filesz - word) & -word), (char ***)(start + segment->p_memsz + word - 1), old, new);
     }
     return 0;
 }
 
-void __tenon_give_loader_arguments(char **vector) {
-    struct arguments new = {0, vector};
-    while (vector[new.count]) new.count++;
-    dl_iterate_phdr(visit, &new);
-}
+void give_loader_arguments(struct arguments old, struct arguments new) { dl_iterate_phdr(visit, (struct arguments[]){old, new}); }

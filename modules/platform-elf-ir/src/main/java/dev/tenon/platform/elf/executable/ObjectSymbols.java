@@ -1,0 +1,135 @@
+package dev.tenon.platform.elf.executable;
+
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.BatchUnit;
+import dev.tenon.core.link.SymbolList;
+import dev.tenon.jitlink.layout.PartLink;
+import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.memory.Layout;
+import dev.tenon.jitlink.object.Symbols;
+import dev.tenon.platform.elf.read.Elf;
+import dev.tenon.platform.elf.read.ElfObject;
+import dev.tenon.platform.elf.read.ElfSymbols;
+import dev.tenon.platform.elf.read.SharedSymbols;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** The symbols that one object, or the linker itself, adds to the executable's two tables. */
+final class ObjectSymbols {
+    final SymbolRows locals;
+    final SymbolRows globals;
+
+    /** Of each global's name. All globals are exported, as with {@code -rdynamic}. */
+    int[] hashes;
+
+    byte[] names;
+    int namesLength;
+
+    /** Where its names lie among all. */
+    int namesAt;
+
+    ObjectSymbols(int symbols, int nameBytes) {
+        locals = new SymbolRows(symbols / 4);
+        globals = new SymbolRows(symbols / 4);
+        hashes = new int[symbols / 4];
+        names = new byte[nameBytes];
+    }
+
+    /** Its first name is that of the input, for the report of a crash. */
+    static ObjectSymbols of(PlacedObject placed, PartLink link, boolean exports) {
+        ElfSymbols table = ((ElfObject) placed.object).table();
+        ObjectSymbols all = new ObjectSymbols(table.count(), table.strings().limit() / 2);
+        var _ = all.addName(Problem.printable(placed.unit.origin().toString()));
+        for (int symbol = 1; symbol < table.count(); symbol++) {
+            if (table.section(symbol) != Symbols.UNDEFINED && !table.isSection(symbol) && table.nameAt(symbol) > 0) {
+                all.add(placed, link, table, symbol, exports);
+            }
+        }
+        return all;
+    }
+
+    private void add(PlacedObject placed, PartLink link, ElfSymbols table, int symbol, boolean exports) {
+        int entry = table.entryOf(symbol);
+        int section = table.section(symbol);
+        int type = table.type(symbol);
+        boolean isLabel = entry < 0 && isAssemblers(table.nameHead(symbol));
+        if (isLabel || (section > 0 && !placed.isLive(section)) || (entry >= 0 ? !placed.unit.wins(entry) : section < Symbols.ABSOLUTE)) {
+            return;
+        }
+        long value = entry >= 0 ? placed.image().addresses[entry] : section > 0 ? placed.address(section) + table.value(symbol) : table.value(symbol);
+        int index;
+        if (type == Elf.STT_TLS) {
+            TlsAddress variable = entry >= 0 ? placed.image().threadLocal(entry) : link.threadLocals.locate(placed, symbol);
+            value = variable == null ? BatchUnit.UNDEFINED : variable.offset();
+            index = Section.THREAD_LOCALS.index();
+        } else {
+            index = section == Symbols.ABSOLUTE ? Elf.SHN_ABS : sectionOf(section > 0 ? placed.segments[section] : Layout.ZEROS).index();
+        }
+        if (!BatchUnit.isAddress(value)) {
+            return;
+        }
+        // An indirect function is known by its stub.
+        long size = type == Elf.STT_GNU_IFUNC ? 0 : entry >= 0 ? placed.unit.sizeOf(entry) : table.size(symbol);
+        type = type == Elf.STT_GNU_IFUNC ? Elf.STT_FUNC : type == Elf.STT_COMMON ? Elf.STT_OBJECT : type;
+        int name = copyName(table, symbol);
+        if (entry < 0 || !exports || (placed.unit.flagsOf(entry) & SymbolList.HIDDEN) != 0 || !dropDefaultVersion(name)) {
+            locals.add(name, Elf.STB_LOCAL, type, index, value, size);
+        } else {
+            addGlobal(name, table.binding(symbol) == Elf.STB_WEAK ? Elf.STB_WEAK : Elf.STB_GLOBAL, type, index, value, size);
+        }
+    }
+
+    /** A local label, or one of AArch64's marks of code and data. */
+    private static boolean isAssemblers(long nameHead) {
+        return (short) nameHead == ('.' | 'L' << 8) || (byte) nameHead == '$';
+    }
+
+    private static Section sectionOf(int segment) {
+        return segment == Layout.CODE ? Section.TEXT : segment == Layout.CONSTANTS ? Section.CONSTANTS : segment == Layout.DATA ? Section.DATA : Section.ZEROS;
+    }
+
+    private int copyName(ElfSymbols table, int symbol) {
+        int from = table.nameAt(symbol);
+        int at = reserve(table.nameLength(from));
+        table.strings().get(from, names, at, namesLength - 1 - at);
+        return at;
+    }
+
+    /** An executable defines no versions. Says whether the last name, which begins here, is one for a plain reference. */
+    private boolean dropDefaultVersion(int name) {
+        for (int at = name + 1; at < namesLength; at++) {
+            if (names[at] == '@') {
+                boolean isDefault = names[at + 1] == '@';
+                if (isDefault) {
+                    names[at] = 0;
+                    namesLength = at + 1;
+                }
+                return isDefault;
+            }
+        }
+        return true;
+    }
+
+    int addName(String name) {
+        byte[] text = name.getBytes(StandardCharsets.UTF_8);
+        int at = reserve(text.length);
+        System.arraycopy(text, 0, names, at, text.length);
+        return at;
+    }
+
+    private int reserve(int length) {
+        int at = namesLength;
+        namesLength = Math.addExact(at, length + 1);
+        names = namesLength <= names.length ? names : Arrays.copyOf(names, Math.max(namesLength, at + at / 2));
+        names[namesLength - 1] = 0;
+        return at;
+    }
+
+    /** The name is the last that was added. */
+    void addGlobal(int name, int binding, int type, int section, long value, long size) {
+        hashes = globals.count < hashes.length ? hashes : Arrays.copyOf(hashes, 2 * globals.count + 1);
+        hashes[globals.count] = SharedSymbols.hash(names, name, namesLength - 1);
+        globals.add(name, binding, type, section, value, size);
+    }
+}

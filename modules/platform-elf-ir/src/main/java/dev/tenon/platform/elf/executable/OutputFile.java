@@ -1,0 +1,78 @@
+package dev.tenon.platform.elf.executable;
+
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Writes a file from its pieces, through one buffer, so that small pieces share a system call. */
+final class OutputFile {
+    private static final int BUFFER_SIZE = 256 << 10;
+
+    /** A longer gap is left as a hole. */
+    private static final int LONGEST_PADDING = 4096;
+
+    private static final byte[] ZEROS = new byte[LONGEST_PADDING];
+    private static final Queue<ByteBuffer> BUFFERS = new ConcurrentLinkedQueue<>();
+
+    private final List<Piece> pieces = new ArrayList<>();
+
+    private record Piece(long offset, ByteBuffer bytes) implements Comparable<Piece> {
+        @Override
+        public int compareTo(Piece other) {
+            return Long.compare(offset, other.offset);
+        }
+    }
+
+    /** Takes the bytes up to the buffer's limit, whatever its position. */
+    void add(long offset, ByteBuffer bytes) {
+        if (bytes.limit() > 0) {
+            pieces.add(new Piece(offset, bytes));
+        }
+    }
+
+    void writeTo(Path file) {
+        pieces.sort(null);
+        ByteBuffer spare = BUFFERS.poll();
+        ByteBuffer buffer = spare == null ? ByteBuffer.allocateDirect(BUFFER_SIZE) : spare.clear();
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.CREATE)) {
+            long start = 0;
+            for (Piece piece : pieces) {
+                long gap = piece.offset() - start - buffer.position();
+                if (gap > Math.min(LONGEST_PADDING, buffer.remaining())) {
+                    var _ = flush(buffer, channel, start);
+                    start = piece.offset();
+                } else {
+                    buffer.put(ZEROS, 0, (int) gap);
+                }
+                for (int at = 0, length; at < piece.bytes().limit(); at += length) {
+                    start = buffer.hasRemaining() ? start : flush(buffer, channel, start);
+                    length = Math.min(buffer.remaining(), piece.bytes().limit() - at);
+                    buffer.put(buffer.position(), piece.bytes(), at, length).position(buffer.position() + length);
+                }
+            }
+            var _ = flush(buffer, channel, start);
+        } catch (IOException e) {
+            throw Origin.of(file.toString()).error(Problem.Kind.HOST_FAILURE, "cannot be written: " + e.getMessage(), "hint: set TMPDIR to a folder that has room for the program");
+        } finally {
+            BUFFERS.add(buffer);
+        }
+    }
+
+    /** Returns where the bytes ended. */
+    private static long flush(ByteBuffer buffer, FileChannel channel, long start) throws IOException {
+        long at = start;
+        for (buffer.flip(); buffer.hasRemaining(); ) {
+            at += channel.write(buffer, at);
+        }
+        buffer.clear();
+        return at;
+    }
+}

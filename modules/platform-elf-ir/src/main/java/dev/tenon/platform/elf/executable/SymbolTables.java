@@ -1,0 +1,85 @@
+package dev.tenon.platform.elf.executable;
+
+import dev.tenon.core.link.Input;
+import dev.tenon.core.link.Limits;
+import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SecondCore;
+import dev.tenon.jitlink.layout.PartLink;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code .symtab} and the names of both tables, joined from what each object has. */
+final class SymbolTables {
+    /** The linker's own come last. */
+    final List<ObjectSymbols> owners;
+
+    final int namesSize;
+    final int firstGlobal;
+    final int count;
+
+    SymbolTables(List<ObjectSymbols> owners) {
+        this.owners = owners;
+        long names = 1;
+        int locals = 1;
+        int globals = 0;
+        for (ObjectSymbols owner : owners) {
+            owner.namesAt = (int) names;
+            names += owner.namesLength;
+            locals += owner.locals.count;
+            globals += owner.globals.count;
+        }
+        if (names > Input.MAX_SIZE) {
+            throw Limits.exceeded(Origin.NONE, "the program's names have too many bytes", Input.MAX_SIZE);
+        }
+        namesSize = (int) names;
+        firstGlobal = locals;
+        count = locals + globals;
+    }
+
+    /** Reads a part's objects, on both cores if that pays. */
+    static List<ObjectSymbols> read(PartLink link, boolean exports) {
+        @Nullable ObjectSymbols[] read = new ObjectSymbols[link.objects.size()];
+        if (link.isLarge()) {
+            new SecondCore.Loop(read.length) {
+                @Override
+                protected void work() {
+                    for (int i; (i = nextItem()) >= 0; ) {
+                        read[i] = ObjectSymbols.of(link.objects.get(i), link, exports);
+                    }
+                }
+            }.runOnBothCores();
+        }
+        List<ObjectSymbols> all = new ArrayList<>(read.length);
+        for (int i = 0; i < read.length; i++) {
+            ObjectSymbols known = read[i];
+            all.add(known != null ? known : ObjectSymbols.of(link.objects.get(i), link, exports));
+        }
+        return all;
+    }
+
+    ByteBuffer symbols() {
+        ByteBuffer table = Tables.of((long) count * Section.SYMBOLS.entrySize);
+        int local = 1;
+        int global = firstGlobal;
+        for (ObjectSymbols owner : owners) {
+            for (int row = 0; row < owner.locals.count; row++) {
+                owner.locals.copy(row, owner.namesAt, table, local++);
+            }
+            for (int row = 0; row < owner.globals.count; row++) {
+                owner.globals.copy(row, owner.namesAt, table, global++);
+            }
+        }
+        return table;
+    }
+
+    /** In pieces, which follow each other. */
+    List<ByteBuffer> names() {
+        List<ByteBuffer> pieces = new ArrayList<>(List.of(ByteBuffer.allocate(1)));
+        for (ObjectSymbols owner : owners) {
+            pieces.add(ByteBuffer.wrap(owner.names, 0, owner.namesLength));
+        }
+        return pieces;
+    }
+}

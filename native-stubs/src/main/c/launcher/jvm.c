@@ -1,0 +1,50 @@
+/* Starts the image's JVM. */
+#include "launcher.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_OPTIONS = 32 };
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+/* A JVM refuses to start with two collectors, and a file of options may name one. */
+static int may_choose_collector(const char *options) {
+    const char *use = strstr(options, "-XX:+Use");
+    return (use && strstr(use, "GC")) || strstr(options, "-XX:VMOptionsFile=") || strstr(options, "-XX:Flags=") || strchr(options, '@');
+}
+
+void become_jvm(int is_server, char **options, char **arguments) {
+    size_t count = 0;
+    while (arguments[count]) count++;
+    char **vector = calloc(count + MOST_OPTIONS, sizeof *vector), **next = vector;
+    if (!vector) fail("allocate", "memory");
+    *next++ = format("%s/bin/java", image);
+    *next++ = "--enable-native-access=dev.tenon.host,dev.tenon.stubs";
+    /* An interrupt ends it at once, a compiler gets the user's limits, and standard output is for results alone. */
+    *next++ = "-Xrs", *next++ = "-XX:-MaxFDLimit", *next++ = "-XX:-UsePerfData", *next++ = "-XX:+DisplayVMOutputToStderr";
+    *next++ = "-Xlog:disable", *next++ = "-Xlog:all=warning,cds*=off,aot*=off:stderr";
+    char *users = format("%s%s%s", variable("JAVA_TOOL_OPTIONS"), variable("JDK_JAVA_OPTIONS"), variable("_JAVA_OPTIONS"));
+    if (!may_choose_collector(users)) *next++ = "-XX:+UseSerialGC";
+    if (!is_server) *next++ = "-XX:TieredStopAtLevel=1";
+    /*
+     * The trained cache fits only the options it was made with; the default archive has a variant for large heaps. Its
+     * profiles would start compilations that few runs need, and moving it to a random address takes 8 ms.
+     */
+    if (!*users && !is_server) {
+        *next++ = format("-XX:AOTCache=%s/lib/tenon.aot", image);
+        *next++ = "-XX:+UnlockDiagnosticVMOptions", *next++ = "-XX:-AOTReplayTraining", *next++ = "-XX:ArchiveRelocationMode=0";
+    }
+    while (*options) *next++ = *options++;
+    *next++ = "--module", *next++ = "dev.tenon.cli/dev.tenon.cli.Main";
+    memcpy(next, arguments, count * sizeof *vector);
+
+    /* The user's locale may not be installed, and the JVM could then open only paths in ASCII. A compiler gets it back. */
+    setenv("TENON_SAVED_LC_ALL", getenv("LC_ALL") ? format("=%s", getenv("LC_ALL")) : "", 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    execv(vector[0], vector);
+    fail("start", vector[0]);
+}
