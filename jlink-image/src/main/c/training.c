@@ -1,4 +1,4 @@
-/* Linked and run while the image is built, to learn which classes a typical `tenon run` loads. */
+/* Linked and run while the image is built, to learn which classes a typical `tenon run` loads. The server warms up with it. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

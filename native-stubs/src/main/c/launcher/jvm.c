@@ -26,10 +26,13 @@ void become_jvm(int is_server, char **options, char **arguments) {
     *next++ = "--enable-native-access=dev.tenon.host,dev.tenon.stubs";
     /* An interrupt ends it at once, a compiler gets the user's limits, and standard output is for results alone. */
     *next++ = "-Xrs", *next++ = "-XX:-MaxFDLimit", *next++ = "-XX:-UsePerfData", *next++ = "-XX:+DisplayVMOutputToStderr";
-    *next++ = "-Xlog:disable", *next++ = "-Xlog:all=warning,cds*=off,aot*=off:stderr";
+    *next++ = "-Xlog:disable", *next++ = "-Xlog:all=warning,cds*=off,aot*=off,pagesize=off:stderr";
     char *users = format("%s%s%s", variable("JAVA_TOOL_OPTIONS"), variable("JDK_JAVA_OPTIONS"), variable("_JAVA_OPTIONS"));
     if (!may_choose_collector(users)) *next++ = "-XX:+UseSerialGC";
-    if (!is_server) *next++ = "-XX:TieredStopAtLevel=1";
+    /* Little of what a link allocates dies before its end, so collecting only copies it, and fresh pages are the cost. */
+    if (!*users) *next++ = "-XX:+UseTransparentHugePages", *next++ = "-XX:InitialRAMPercentage=6", *next++ = "-XX:NewRatio=1";
+    /* One link is over before the optimizing compiler pays, and is spent in loops that are entered once. */
+    if (!is_server) *next++ = "-XX:TieredStopAtLevel=1", *next++ = "-XX:Tier3BackEdgeThreshold=4000";
     /*
      * The trained cache fits only the options it was made with; the default archive has a variant for large heaps. Its
      * profiles would start compilations that few runs need, and moving it to a random address takes 8 ms.

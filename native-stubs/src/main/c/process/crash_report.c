@@ -136,31 +136,50 @@ static void demangle(void) {
     }
 }
 
-static const char *function_of(const struct place *place) {
-    static char name[TEXT_SIZE];
-    if (!place->function) return "??";
-    snprintf(name, sizeof name, "%s", place->function);
-    char *label = place->is_labelled ? strchr(name, '[') : NULL, *end = label ? strstr(label, "]::") : NULL;
-    if (end) memmove(label, end + 3, strlen(end + 3) + 1);
-    return name;
+/* Takes the label out of a function's name, and the input out of the label. */
+static struct place without_label(struct place place) {
+    static char name[TEXT_SIZE], input[TEXT_SIZE];
+    snprintf(name, sizeof name, "%s", place.is_labelled ? place.function : "");
+    char *label = strchr(name, '['), *colon = label ? strstr(label, ": ") : NULL, *end = colon ? strstr(colon, "]::") : NULL;
+    if (!end) return place;
+    snprintf(input, sizeof input, "%.*s", (int)(end - colon - 2), colon + 2);
+    memmove(label, end + 3, strlen(end + 3) + 1);
+    place.function = name, place.input = input;
+    return place;
+}
+
+/* As Problem.printable does, so that a name cannot steer the terminal. */
+static const char *printable(const char *text) {
+    static char escaped[TEXT_SIZE];
+    char *out = escaped;
+    for (const unsigned char *in = (const unsigned char *)text; *in && out < escaped + sizeof escaped - 8; in++) {
+        unsigned wide = in[0] == 0xe2 && in[1] && in[2] ? 0x2000 | (in[1] & 0x3f) << 6 | (in[2] & 0x3f) : 0;
+        if (*in < ' ' || *in == 0x7f) out += sprintf(out, "\\x%02x", *in);
+        else if (in[0] == 0xc2 && in[1] >= 0x80 && in[1] < 0xa0) out += sprintf(out, "\\x%02x", *++in);
+        else if ((wide >= 0x2028 && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069)) out += sprintf(out, "\\u%04x", wide), in += 2;
+        else *out++ = *in;
+    }
+    *out = 0;
+    return escaped;
 }
 
 static void print_frame(size_t number, const struct frame *frame) {
     static char text[TEXT_SIZE];
-    const struct place *place = &frame->place;
+    const struct place plain = without_label(frame->place), *place = &plain;
     const char *input = place->input && place->is_library && strrchr(place->input, '/') ? strrchr(place->input, '/') + 1 : place->input;
     if (!input) snprintf(text, sizeof text, "??");
-    else if (place->function) snprintf(text, sizeof text, "%s+0x%zx in %s", function_of(place), frame->address - place->function_start, input);
+    else if (place->function) snprintf(text, sizeof text, "%s+0x%zx in %s", place->function, frame->address - place->function_start, input);
     else snprintf(text, sizeof text, "?? in %s+0x%zx", input, frame->address - place->input_start);
-    for (char *c = text; *c; c++) *c = (*c >= 0 && *c < ' ') || *c == 0x7f ? '?' : *c;
-    say("  #%-2zu 0x%012zx %s\n", number, frame->address, text);
+    say("  #%-2zu 0x%012zx %s\n", number, frame->address, printable(text));
 }
 
 /* Tenon's own frames are left out, and so are those that called main. */
 static void print_frames(void) {
     size_t shown = 0, end = depth;
-    for (size_t number = depth > FRAMES ? depth - OUTER_FRAMES : 0; number < depth; number++)
-        if (strcmp(function_of(&frame_at(number)->place), "main") == 0) end = number + 1;
+    for (size_t number = depth > FRAMES ? depth - OUTER_FRAMES : 0; number < depth; number++) {
+        const char *function = without_label(frame_at(number)->place).function;
+        if (function && strcmp(function, "main") == 0) end = number + 1;
+    }
     for (size_t number = 0; number < end; number++) {
         if (number == INNER_FRAMES && depth > FRAMES) {
             say("  ... %zu more\n", depth - FRAMES);

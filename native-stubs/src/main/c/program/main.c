@@ -103,7 +103,7 @@ FOR_JVM void __tenon_run_main(int (*function)(int, char **, char **), int jvm_le
     exit(function(arguments.count, arguments.vector, environ));
 }
 
-/* A slab's symbols have the names, and its own is that of the input. */
+/* A slab's symbols have the names of linked functions, each with a label. */
 int __tenon_find_in_program(uintptr_t address, struct place *place) {
     Dl_info in, own;
     if (!dladdr((void *)address, &in) || !dladdr(&arguments, &own)) return 0;

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.session.SessionBuilder;
+
 import java.nio.file.Path;
 import java.util.List;
 
@@ -12,7 +14,9 @@ interface Client {
     void execute(Path file, List<String> variables);
 
     /** Is called between compiling the sources and linking. */
-    default void awaitTurn() {}
+    default SessionBuilder prepare(SessionBuilder builder) {
+        return builder;
+    }
 
     /** A place is a folder with a slash after it, or else the one file that there is. */
     static Path fileIn(String place, String name) {

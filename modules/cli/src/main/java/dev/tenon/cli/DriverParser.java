@@ -64,6 +64,8 @@ final class DriverParser {
     private final ImpliedLibraries implied = new ImpliedLibraries();
     private final List<Path> prefixes = new ArrayList<>();
     private @Nullable String forcedLanguage;
+    private final List<String> runtimeOptions = new ArrayList<>();
+    private boolean isInstrumented;
     private boolean staticCxx;
     private boolean staticLibraries;
 
@@ -83,9 +85,22 @@ final class DriverParser {
             }
         }
         LinkerParser linker = new LinkerParser(driver.staticLibraries, driver.staticCxx, driver.ir, driver.errors);
+        Instrumentation runtimes = driver.isInstrumented && driver.errors.isEmpty() ? driver.askForRuntimes() : null;
+        linker.readRuntime(runtimes == null ? List.of() : runtimes.before);
         linker.read(driver.forLinker);
+        linker.readRuntime(runtimes == null ? List.of() : runtimes.after);
         linker.readImplied(driver.implied, driver.prefixes);
         return linker.finish(driver.compilerOptions);
+    }
+
+    private Instrumentation askForRuntimes() {
+        boolean isCxx = implied.hasCxxSource();
+        for (Word word : forLinker) {
+            isCxx |= word.text().startsWith("-l") && word.text().contains("c++");
+        }
+        List<String> options = new ArrayList<>(compilerOptions);
+        options.addAll(runtimeOptions);
+        return Instrumentation.ask(options, isCxx);
     }
 
     /** Whether the next word is this option's value, even if it looks like an option itself. */
@@ -138,7 +153,10 @@ final class DriverParser {
             if (option.equals(IrOptions.LLVM_OPTION)) {
                 ir.addLlvmOption(compilerOptions.getLast());
             }
-        } else if (isForCompiler(option)) {
+        } else if (Instrumentation.isAboutLinking(option)) {
+            runtimeOptions.add(option);
+        } else if (isForCompiler(option) || Instrumentation.isAskedForBy(option)) {
+            isInstrumented |= Instrumentation.isAskedForBy(option);
             implied.readCompilerOption(option);
             ir.readCompilerOption(option);
             if (!option.startsWith("-fuse-ld=")) {
@@ -169,8 +187,8 @@ final class DriverParser {
     }
 
     private static @Nullable String whyRefused(String option) {
-        if (option.startsWith("-fsanitize=")) {
-            return "a sanitizer must be in the process from its start";
+        if (Invocation.isOnWindows() && Instrumentation.isAskedForBy(option)) {
+            return "its runtime must be in the process from its start";
         }
         if (option.startsWith("--sysroot")) {
             return "the program uses the C library of this process";
@@ -186,14 +204,6 @@ final class DriverParser {
             case "-nostdlib", "-nostartfiles", "-nolibc" -> "the program is started at main, with the C library";
             case "-p",
                     "-pg",
-                    "--coverage",
-                    "-coverage",
-                    "-fprofile-arcs",
-                    "-fprofile-generate",
-                    "-fprofile-instr-generate",
-                    "-fcs-profile-generate",
-                    "-fmemory-profile",
-                    "-fxray-instrument",
                     "-fsplit-stack",
                     "-mpc32",
                     "-mpc64" -> "it needs start-up code that only the compiler links";

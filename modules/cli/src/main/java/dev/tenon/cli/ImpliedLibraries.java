@@ -23,6 +23,10 @@ final class ImpliedLibraries {
     private boolean fastMath;
     private boolean optimizesFast;
 
+    boolean hasCxxSource() {
+        return hasCxxSource;
+    }
+
     void noteCxxSource() {
         hasCxxSource = true;
     }

@@ -68,6 +68,13 @@ final class LinkerParser {
         }
     }
 
+    /** Reads what the driver adds for an {@link Instrumentation}, which gives the program no name. */
+    void readRuntime(List<Word> words) {
+        String name = programName;
+        read(words);
+        programName = name;
+    }
+
     /** Reads what the driver appends. It is no input of the user's, and a switch left on does not apply to it. */
     void readImplied(ImpliedLibraries implied, List<Path> prefixes) {
         searchPath.addAll(prefixes);

@@ -32,7 +32,12 @@ public final class Main {
 
     private static int dispatch(List<String> arguments) {
         String subcommand = arguments.isEmpty() ? "" : arguments.getFirst();
-        if (!SUBCOMMANDS.contains(subcommand)) {
+        if (subcommand.equals(ServerCommand.SERVE)) {
+            new ServerCommand().serve(Long.parseLong(arguments.getLast()));
+            return 0;
+        } else if (subcommand.equals("server") && !arguments.contains("--help") && !arguments.contains("-h")) {
+            return new ServerCommand().run(arguments.subList(1, arguments.size()));
+        } else if (!SUBCOMMANDS.contains(subcommand)) {
             return Usage.answer(arguments);
         }
         int separator = arguments.indexOf("--");

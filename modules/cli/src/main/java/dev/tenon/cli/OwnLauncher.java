@@ -47,7 +47,7 @@ final class OwnLauncher implements Client {
     }
 
     /** For a program that needs this much static TLS. */
-    Launcher asExecutor(String name, long threadLocalBytes) {
+    Launcher asExecutor(String name, long threadLocalBytes, boolean keepsJvm) {
         return new Launcher() {
             @Override
             public long processId() {
@@ -62,6 +62,11 @@ final class OwnLauncher implements Client {
             @Override
             public long threadLocalBytes() {
                 return threadLocalBytes;
+            }
+
+            @Override
+            public boolean keepsJvm() {
+                return keepsJvm;
             }
 
             @Override

@@ -45,22 +45,21 @@ final class RunCommand {
             argv.addAll(Invocation.lastArguments(arguments));
             runIn(Session.builder().ownProcess(argv, Invocation.environment()));
         } else if (needsRunningProcess(line, plugins)) {
-            runIn(new SessionBuilder().handOver(launcher.asExecutor(line.programName(), threadLocalBytes())));
+            runIn(new SessionBuilder().handOver(launcher.asExecutor(line.programName(), threadLocalBytes(), !plugins.onlyLog())));
         } else {
             try {
                 var _ = write(launcher);
                 Runtime.getRuntime().halt(0);
             } catch (Executable.OtherFormat _) {
-                runIn(new SessionBuilder().handOver(launcher.asExecutor(line.programName(), 0)));
+                runIn(new SessionBuilder().handOver(launcher.asExecutor(line.programName(), 0, false)));
             }
         }
     }
 
     /** Has the client start the program, and leaves closing the session to the caller. */
     Session write(Client client) {
-        client.awaitTurn();
         Path file = client.fileFor(line.programName());
-        Session session = open(new SessionBuilder(new Executable(file)));
+        Session session = open(client.prepare(new SessionBuilder(new Executable(file))));
         try {
             add(session).runMain();
             if (line.stats()) {

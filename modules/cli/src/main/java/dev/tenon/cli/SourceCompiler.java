@@ -98,7 +98,10 @@ final class SourceCompiler {
     }
 
     private static String compilerFor(Input.Source source) {
-        boolean isCxx = Languages.isCxx(source.language());
+        return compilerFor(Languages.isCxx(source.language()));
+    }
+
+    static String compilerFor(boolean isCxx) {
         String chosen = named(isCxx);
         return chosen != null ? chosen : isCxx ? "c++" : "cc";
     }
@@ -155,6 +158,10 @@ final class SourceCompiler {
         return files;
     }
 
+    static boolean mayMakeBitcode(LinkLine line) {
+        return !line.ir().passPlugins().isEmpty() || asksForLto(line.compilerOptions());
+    }
+
     private static boolean asksForLto(List<String> options) {
         for (String option : options) {
             if (option.startsWith("-flto")) {
@@ -182,13 +189,21 @@ final class SourceCompiler {
     static byte[] shell(String subject, String compiler, String script, List<String> arguments) {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "tenon"));
         command.addAll(arguments);
+        String failure = subject + ": cannot compile";
+        Caller.Commands callers = Caller.current().commands();
+        if (callers != null) {
+            byte[] reply = callers.run(command);
+            if (reply[0] != 0) {
+                throw new CommandException(failure + ": " + compiler + " ended with status " + (reply[0] & 0xff));
+            }
+            return Arrays.copyOfRange(reply, 1, reply.length);
+        }
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(FOLDER)
                 .redirectInput(Redirect.INHERIT)
                 .redirectError(Redirect.INHERIT);
         Invocation.undoLauncher(builder.environment());
 
-        String failure = subject + ": cannot compile";
         try {
             Process process = builder.start();
             try (InputStream output = process.getInputStream()) {

@@ -109,7 +109,7 @@ class WatchTest {
     }
 
     @Test
-    void programSeesItsOwnFaultActionsAndTheJvmKeepsItsFaults() throws Exception {
+    void programsFaultActionsAreThoseOfItsProcess() throws Exception {
         shop.write("main.c", MAIN);
         shop.write("step.c", """
                 #include <signal.h>
@@ -122,7 +122,7 @@ class WatchTest {
                     void *in_kernel[4];
                     int fresh = signal(SIGSEGV, on_fault) == SIG_DFL;
                     syscall(SYS_rt_sigaction, SIGSEGV, 0, in_kernel, 8);
-                    return fresh && signal(SIGSEGV, on_fault) == on_fault && *in_kernel != on_fault;
+                    return fresh && signal(SIGSEGV, on_fault) == on_fault && *in_kernel == on_fault;
                 }""");
         start("main.c", "step.c");
         assertThat(ask()).isEqualTo(1);

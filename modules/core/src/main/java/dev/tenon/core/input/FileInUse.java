@@ -1,5 +1,7 @@
 package dev.tenon.core.input;
 
+import java.util.concurrent.atomic.AtomicReference;
+
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Input;
@@ -21,15 +23,31 @@ public final class FileInUse {
     private final Origin origin;
     private final Path path;
     private final BasicFileAttributes before;
+    private final @Nullable AtomicReference<@Nullable Runnable> release;
 
     FileInUse(Origin origin, Path path, BasicFileAttributes before, @Nullable Arena mapping) {
         this.origin = origin;
         this.path = path.toAbsolutePath();
         this.before = before;
         this.mapping = mapping;
+        release = null;
         cleanup = mapping == null
                 ? UnloadCleanups.NONE
                 : UnloadCleanups.registerClose(UnloadCleanups.Stage.FILES, mapping);
+    }
+
+    private FileInUse(FileInUse owner, Runnable release) {
+        origin = owner.origin;
+        path = owner.path;
+        before = owner.before;
+        mapping = owner.mapping;
+        cleanup = UnloadCleanups.NONE;
+        this.release = new AtomicReference<>(release);
+    }
+
+    /** The same file for another user, whose close runs this action and leaves the mapping alone. */
+    FileInUse sharedUntil(Runnable action) {
+        return new FileInUse(this, action);
     }
 
     static BasicFileAttributes attributesOf(Origin origin, Path path) {
@@ -70,7 +88,10 @@ public final class FileInUse {
 
     /** May be repeated. */
     public void close() {
-        if (mapping != null && mapping.scope().isAlive()) {
+        Runnable action = release == null ? null : release.getAndSet(null);
+        if (action != null) {
+            action.run();
+        } else if (release == null && mapping != null && mapping.scope().isAlive()) {
             UnloadCleanups.cancel(cleanup);
             mapping.close();
         }

@@ -1,5 +1,7 @@
 package dev.tenon.core.input;
 
+import java.util.Map;
+
 import dev.tenon.core.link.Caller;
 
 import dev.tenon.core.LinkException;
@@ -50,9 +52,15 @@ public final class InputReader {
     public final Compiler.Settings compilerSettings;
 
     private final List<InputFormat> formats;
+    private final KeptArchives kept;
     private @Nullable Compiler compiler;
 
     public InputReader(Compiler.Settings compilerSettings) {
+        this(compilerSettings, new KeptArchives(0));
+    }
+
+    public InputReader(Compiler.Settings compilerSettings, KeptArchives kept) {
+        this.kept = kept;
         this.formats = Providers.loadFromSeveral(InputFormat.class);
         this.compilerSettings = compilerSettings;
     }
@@ -89,8 +97,33 @@ public final class InputReader {
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {
             return new Input(origin, Input.read(origin, file).bytes(), null);
         }
-        Input inPlace = file.toFile().length() >= WORTH_MAPPING ? map(origin, file, mapped) : null;
+        if (file.toFile().length() < WORTH_MAPPING) {
+            return Input.read(origin, file);
+        }
+        Map<String, Object> stamp = kept.stampOf(file);
+        KeptArchive known = kept.find(origin, file, stamp);
+        if (known != null) {
+            mapped.add(known.hold());
+            return known.input;
+        }
+        Input inPlace = map(origin, file, mapped);
+        if (inPlace != null && stamp != null) {
+            keepIfArchive(inPlace, file, stamp, mapped);
+        }
         return inPlace != null ? inPlace : Input.read(origin, file);
+    }
+
+    private void keepIfArchive(Input input, Path file, Map<String, Object> stamp, List<FileInUse> mapped) {
+        try {
+            InputFormat format = formatOf(input);
+            if (format != null && format.objectFormat().isEmpty() && format.read(input) instanceof Archive archive && !archive.isThin()) {
+                KeptArchive shared = new KeptArchive(stamp, input, archive, mapped.getLast());
+                mapped.set(mapped.size() - 1, shared.hold());
+                kept.add(input.origin(), file, shared);
+            }
+        } catch (LinkException | InternalError reportedWhenItIsRead) {
+            // It is not kept.
+        }
     }
 
     /** Returns null for a file that is better copied. */
@@ -243,6 +276,9 @@ public final class InputReader {
     }
 
     public Contents read(Input input) {
+        if (input.remembered() instanceof Archive archive) {
+            return archive;
+        }
         InputFormat format = formatOf(input);
         if (format == null) {
             throw unrecognized(input);
@@ -265,6 +301,9 @@ public final class InputReader {
 
     /** Reads what must be a plain object: an archive's member, or what a unit produced. */
     public Definitions readObject(Input input) {
+        if (input.remembered() instanceof Definitions known) {
+            return known;
+        }
         InputFormat format = formatOf(input);
         if (format == null && isForeignCode(input)) {
             throw unrecognized(input);
@@ -274,6 +313,9 @@ public final class InputReader {
             return readObject(chosen);
         }
         if (contents instanceof Definitions object && !object.isSharedLibrary()) {
+            if (input.isKept() && object.canBeShared()) {
+                input.remember(object);
+            }
             return object;
         }
         throw input.origin().malformed("is not a relocatable object");

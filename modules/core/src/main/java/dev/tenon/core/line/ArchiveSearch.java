@@ -86,14 +86,12 @@ public final class ArchiveSearch implements Archives {
     }
 
     private void enter(ArchiveSymbol offer, int id) {
-        ArchiveSymbol last = offers[id];
-        while (last != null && last.next != null) {
-            last = last.next;
-        }
-        if (last == null) {
+        ArchiveSymbol first = offers[id];
+        if (first == null) {
             offers[id] = offer;
         } else {
-            last.next = offer;
+            first.last.next = offer;
+            first.last = offer;
         }
         table.add(id, SymbolTable.OFFERS, 1);
     }
@@ -131,6 +129,7 @@ public final class ArchiveSearch implements Archives {
             while (offer.next != null && offer.next.archive == archive) {
                 offer.next = offer.next.next;
             }
+            Objects.requireNonNull(first).last = offer;
         }
     }
 

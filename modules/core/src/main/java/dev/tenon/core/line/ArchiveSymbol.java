@@ -10,6 +10,9 @@ final class ArchiveSymbol {
     @Nullable
     ArchiveSymbol next;
 
+    /** Kept only in the first of a chain. Hundreds of members may list one inline function. */
+    ArchiveSymbol last = this;
+
     ArchiveSymbol(ArchiveInput archive, int entry) {
         this.archive = archive;
         this.entry = entry;

@@ -13,6 +13,11 @@ public non-sealed interface Archive extends Contents {
 
     Input member(long key);
 
+    /** Whether its members are other files, which may change while it does not. */
+    default boolean isThin() {
+        return false;
+    }
+
     /** Names in the order in which a linker tries them, and for each the key of its member. There may be keys to spare. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
     record Index(NameList names, long[] members) {}

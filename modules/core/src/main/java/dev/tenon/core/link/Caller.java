@@ -1,5 +1,7 @@
 package dev.tenon.core.link;
 
+import java.util.List;
+
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Map;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * to an executable opens a file by a relative name, or reads a variable, goes through this.
  */
 public final class Caller {
-    private static final Caller OWN = new Caller(null, null, null);
+    private static final Caller OWN = new Caller(null, null, null, null);
     private static final ThreadLocal<Caller> CURRENT = new ThreadLocal<>();
 
     /** Spares other JVMs' threads the thread-local. */
@@ -21,8 +23,17 @@ public final class Caller {
     private final @Nullable Map<String, String> environment;
     private final @Nullable PrintStream errors;
 
+    private final @Nullable Commands commands;
+
+    /** Runs commands in the caller's process. */
+    public interface Commands {
+        /** Returns a byte for its status, and then its output. */
+        byte[] run(List<String> command);
+    }
+
     /** Null stands for the JVM's own. */
-    public Caller(@Nullable Path folder, @Nullable Map<String, String> environment, @Nullable PrintStream errors) {
+    public Caller(@Nullable Path folder, @Nullable Map<String, String> environment, @Nullable PrintStream errors, @Nullable Commands commands) {
+        this.commands = commands;
         this.folder = folder;
         this.environment = environment;
         this.errors = errors;
@@ -59,6 +70,11 @@ public final class Caller {
         return environment == null ? System.getenv() : environment;
     }
 
+    /** Null for the JVM's own process. */
+    public @Nullable Commands commands() {
+        return commands;
+    }
+
     /** Standard error. */
     public PrintStream errors() {
         return errors == null ? System.err : errors;
@@ -75,7 +91,7 @@ public final class Caller {
     public static final class NeedsOwnJvm extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        NeedsOwnJvm() {
+        public NeedsOwnJvm() {
             super(null, null, false, false);
         }
     }

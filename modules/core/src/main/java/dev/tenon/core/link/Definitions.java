@@ -65,4 +65,9 @@ public non-sealed interface Definitions extends Contents {
     default boolean definesLocally(String name) {
         return false;
     }
+
+    /** Whether no link changes it, so that links may share it, also at once. */
+    default boolean canBeShared() {
+        return false;
+    }
 }

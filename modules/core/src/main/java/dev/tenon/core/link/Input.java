@@ -1,5 +1,8 @@
 package dev.tenon.core.link;
 
+import java.lang.foreign.Arena;
+import java.nio.channels.FileChannel;
+
 import dev.tenon.core.Problem;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -22,6 +25,9 @@ public final class Input {
     // One of the two is set. Turning one into the other costs a fresh JVM more than reading a small object's header.
     private final @Nullable MemorySegment bytes;
     private final @Nullable ByteBuffer buffer;
+
+    private volatile boolean isKept;
+    private volatile @Nullable Contents contents;
 
     public Input(Origin origin, MemorySegment bytes, @Nullable Path path) {
         this.origin = origin;
@@ -61,6 +67,16 @@ public final class Input {
         }
     }
 
+    /** For a file of which little is read, by a JVM that ends soon or collects often: the mapping goes with the last use. */
+    public static Input mapBriefly(Path file) {
+        Origin origin = Origin.of(file.toString());
+        try (FileChannel channel = FileChannel.open(file)) {
+            return new Input(origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), Arena.ofAuto()), file);
+        } catch (IOException e) {
+            throw origin.error(Problem.Kind.UNREADABLE_INPUT, whyUnreadable(e), e);
+        }
+    }
+
     public static String whyUnreadable(IOException e) {
         return switch (e) {
             case NoSuchFileException absent ->
@@ -71,6 +87,20 @@ public final class Input {
             case FileSystemException other when other.getReason() != null -> "cannot be read: " + other.getReason();
             default -> "cannot be read: " + (e.getMessage() == null ? e : e.getMessage());
         };
+    }
+
+    /** Marks bytes that will be read again, and notes what they hold if that is known. */
+    public void remember(@Nullable Contents read) {
+        contents = read;
+        isKept = true;
+    }
+
+    public boolean isKept() {
+        return isKept;
+    }
+
+    public @Nullable Contents remembered() {
+        return contents;
     }
 
     public Origin origin() {

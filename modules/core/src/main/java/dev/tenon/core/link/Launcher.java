@@ -13,6 +13,9 @@ public interface Launcher {
     /** The static TLS that the program needs. */
     long threadLocalBytes();
 
+    /** Whether the JVM is to stay for its plugins' sake. */
+    boolean keepsJvm();
+
     /** Has the process run the file, with these {@code NAME=value} variables after its own. */
     void start(List<String> variables);
 }

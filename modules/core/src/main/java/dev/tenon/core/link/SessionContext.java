@@ -38,8 +38,8 @@ public interface SessionContext {
     /** Compiles all that {@link Library#initialize} would, and ends what the compiler has started. */
     void compileAhead(Library library);
 
-    /** Whether Java may link or listen after the program has started. */
-    boolean worksWhileProgramRuns();
+    /** Whether Java may link after the program has started. */
+    boolean linksWhileRunning();
 
     /** Whether code may be replaced, which any of Java's threads may do. */
     boolean hasReplaceable();

@@ -1,5 +1,7 @@
 package dev.tenon.core.session;
 
+import dev.tenon.core.input.KeptArchives;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Plugins;
@@ -53,6 +55,7 @@ public final class LinkSession implements Session {
     final Task variablesChanging = new Task("the replacement of", "another unit");
 
     private final @Nullable LazyFailureHandler lazyFailures;
+    private final KeptArchives archives;
     private final AtomicBoolean leftHost = new AtomicBoolean();
 
     // Each is made when it is first needed, so that a session loads no feature that it does not use.
@@ -64,9 +67,11 @@ public final class LinkSession implements Session {
     LinkSession(
             Platforms platforms,
             InputReader reader,
+            KeptArchives archives,
             @Nullable Program program,
             @Nullable LazyFailureHandler lazyFailures) {
         this.lazyFailures = lazyFailures;
+        this.archives = archives;
         List<Extensions> registries = Providers.load(Extensions.class);
         core = new SessionCore(platforms, reader, registries.isEmpty() ? null : registries.getFirst(), program);
         unloader = new Unloader(core);
@@ -130,10 +135,6 @@ public final class LinkSession implements Session {
 
     boolean hasReplaceable() {
         return hasReplaceable;
-    }
-
-    boolean hasPlugins() {
-        return !plugins().list().isEmpty();
     }
 
     // The public API.
@@ -269,6 +270,7 @@ public final class LinkSession implements Session {
     private void leaveHost() {
         exitHook.remove();
         core.reader.restCompiler();
+        archives.close();
         if (core.plugins != null) {
             core.plugins.close();
         }

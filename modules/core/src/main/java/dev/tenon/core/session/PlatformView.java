@@ -159,8 +159,8 @@ final class PlatformView implements SessionContext {
     }
 
     @Override
-    public boolean worksWhileProgramRuns() {
-        return session.lazyCodeIfAny() != null || session.hasReplaceable() || session.hasPlugins();
+    public boolean linksWhileRunning() {
+        return session.lazyCodeIfAny() != null || session.hasReplaceable();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.tenon.core.session;
 
+import dev.tenon.core.input.KeptArchives;
+
 import dev.tenon.core.link.Launcher;
 
 import dev.tenon.core.link.Executable;
@@ -27,12 +29,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
 public final class SessionBuilder implements Session.Builder, PrivateSessions {
+    /** Of the archives that a session has read. */
+    private static final long KEPT_BYTES = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
+
     private final List<Host.Provider> hosts = Providers.load(Host.Provider.class);
     private final List<Platform> platforms = new ArrayList<>();
     private final List<Path> passPlugins = new ArrayList<>();
     private final List<String> llvmOptions = new ArrayList<>();
     private final List<PluginSource> plugins = new ArrayList<>();
     private final @Nullable Executable executable;
+    private @Nullable KeptArchives shared;
     private boolean automaticPlugins = true;
     private @Nullable LazyFailureHandler lazyFailures;
 
@@ -164,6 +170,25 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
         return this;
     }
 
+    /** Has the session keep archives where others find them too. */
+    public SessionBuilder keepingIn(Archives archives) {
+        shared = archives.kept;
+        return this;
+    }
+
+    /** What sessions have read of archives, for later ones. */
+    public static final class Archives {
+        private final KeptArchives kept;
+
+        public Archives(long limit) {
+            kept = new KeptArchives(limit);
+        }
+
+        public long bytes() {
+            return kept.bytes();
+        }
+    }
+
     /** In place of {@link #ownProcess}, for a program that is to have a process which is there already. */
     public Session.Builder handOver(Launcher launcher) {
         program = new Program(List.of(), List.of(), launcher);
@@ -192,12 +217,13 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
                 llvmLibrary,
                 List.copyOf(passPlugins),
                 List.copyOf(llvmOptions));
-        InputReader reader = new InputReader(compiler);
+        KeptArchives own = new KeptArchives(executable == null && program == null ? KEPT_BYTES : 0);
+        InputReader reader = new InputReader(compiler, Objects.requireNonNullElse(shared, own));
         Platforms chosen = new Platforms(openHost(), platforms);
         if (executable != null) {
             chosen.write(executable);
         }
-        return withPlugins(new LinkSession(chosen, reader, program, lazyFailures));
+        return withPlugins(new LinkSession(chosen, reader, own, program, lazyFailures));
     }
 
     private Host openHost() {

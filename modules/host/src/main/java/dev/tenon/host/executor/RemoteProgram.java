@@ -1,5 +1,7 @@
 package dev.tenon.host.executor;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Launcher;
 import dev.tenon.core.link.Origin;
@@ -30,14 +32,14 @@ public final class RemoteProgram implements ProgramStart {
 
     private final RemoteProcess process;
     private final SessionContext session;
-    private final boolean isChild;
+    private final @Nullable Launcher launcher;
     private final long vector;
     private final int count;
 
     public RemoteProgram(RemoteProcess process, SessionContext session) {
         this.process = process;
         this.session = session;
-        isChild = Objects.requireNonNull(session.program()).launcher() == null;
+        launcher = Objects.requireNonNull(session.program()).launcher();
         vector = process.call(process.function("__tenon_arguments"));
         count = (int) (process.measure(vector, Long.BYTES) / Long.BYTES);
     }
@@ -104,7 +106,7 @@ public final class RemoteProgram implements ProgramStart {
 
     @Override
     public void prepare(long stackSize) {
-        process.keepFirstThread(isChild || session.hasReplaceable());
+        process.keepFirstThread(launcher == null || session.hasReplaceable());
         process.call(process.function("__tenon_want_stack"), stackSize);
     }
 
@@ -119,8 +121,8 @@ public final class RemoteProgram implements ProgramStart {
     /** What the terminal sends is for the program. As {@code system} does, its parent ignores that. */
     @Override
     public void runMain(long main) {
-        boolean leaves = !isChild && !session.worksWhileProgramRuns() && process.upcalls.isEmpty();
-        if (isChild) {
+        boolean leaves = launcher != null && !launcher.keepsJvm() && !session.linksWhileRunning() && process.upcalls.isEmpty();
+        if (launcher == null) {
             Posix.call("signal", SIGINT, SIG_IGN);
             Posix.call("signal", SIGQUIT, SIG_IGN);
         } else {

@@ -192,6 +192,11 @@ final class ArArchive implements Archive {
     }
 
     @Override
+    public boolean isThin() {
+        return thin;
+    }
+
+    @Override
     public long[] members() {
         long[] keys = new long[16];
         int count = 0;

@@ -1,5 +1,7 @@
 package dev.tenon.jitlink.relocate;
 
+import dev.tenon.core.link.BatchUnit;
+
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 
@@ -14,5 +16,13 @@ public interface FormatRules {
     /** What a relocation is to use for a symbol whose address is a {@link LoadTimeValue}. */
     default long valueAt(PartLink link, Site site, long value, LinkErrors errors) {
         return value;
+    }
+
+    /**
+     * The stub through which calls reach a name whose address is a {@link LoadTimeValue}, or else {@link
+     * BatchUnit#NOT_AT_HAND}. Both cores ask.
+     */
+    default long stubFor(PartLink link, BatchUnit unit, int entry) {
+        return BatchUnit.NOT_AT_HAND;
     }
 }

@@ -1,5 +1,7 @@
 package dev.tenon.jitlink.relocate;
 
+import java.util.Arrays;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
@@ -20,6 +22,7 @@ public final class SymbolValues {
     private final FormatRules rules;
     private final LinkErrors errors;
     private long[] values = new long[0];
+    private long[] stubs = new long[0];
     private long[] sectionAddresses = new long[0];
     private boolean incomplete;
     private boolean usedPlaceholders;
@@ -35,6 +38,15 @@ public final class SymbolValues {
         return values;
     }
 
+    /** Where a call of a symbol that is {@link BatchUnit#NOT_AT_HAND} goes, which may be that too. */
+    public long stubOf(PlacedObject placed, int symbol) {
+        if (stubs.length < values.length) {
+            stubs = new long[values.length];
+        }
+        stubs[symbol] = stubs[symbol] == 0 ? rules.stubFor(link, placed.unit, placed.entryOf(symbol)) : stubs[symbol];
+        return stubs[symbol];
+    }
+
     void load(PlacedObject placed) {
         Symbols symbols = placed.symbols;
         int count = symbols.count();
@@ -42,6 +54,7 @@ public final class SymbolValues {
             values = new long[Math.max(count, 2 * values.length)];
         }
         loadSections(placed);
+        Arrays.fill(stubs, 0, Math.min(count, stubs.length), 0);
         incomplete = false;
         boolean threadLocals = placed.object.usesThreadLocals();
         for (int symbol = 0; symbol < count; symbol++) {

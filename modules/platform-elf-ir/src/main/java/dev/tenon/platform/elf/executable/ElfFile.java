@@ -1,5 +1,7 @@
 package dev.tenon.platform.elf.executable;
 
+import java.util.concurrent.FutureTask;
+
 import dev.tenon.host.Alignment;
 import dev.tenon.platform.elf.read.Elf;
 import java.io.ByteArrayOutputStream;
@@ -76,6 +78,13 @@ final class ElfFile {
 
     void put(long address, ByteBuffer bytes) {
         output.add(offsetOf(address), bytes);
+    }
+
+    /** Puts bytes that are final, and has them written at once. */
+    FutureTask<?> startWriting(long address, ByteBuffer bytes, Path file) {
+        OutputFile early = new OutputFile();
+        early.add(offsetOf(address), bytes);
+        return early.startWritingTo(file);
     }
 
     void section(Section section, long start, long end, int info) {

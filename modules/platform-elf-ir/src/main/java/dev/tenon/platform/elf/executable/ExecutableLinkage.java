@@ -138,6 +138,13 @@ final class ExecutableLinkage extends ElfLinkage {
         return placed.unit.nameOf(entry).equals(ProgramImage.DYNAMIC) ? image.dynamic().address() : super.perUnitValue(link, placed, entry);
     }
 
+    /** Nothing else adds to the PLT, or asks a library for a name, while the first pass is under way. */
+    @Override
+    public synchronized long stubFor(PartLink link, BatchUnit unit, int entry) {
+        long address = unit.addressOf(entry);
+        return LoadTimeValue.is(address) && !image.imports.isThreadLocal(address) ? image.relocations.callable(link, address) : BatchUnit.NOT_AT_HAND;
+    }
+
     @Override
     public long valueAt(PartLink link, Site site, long value, LinkErrors errors) {
         return image.relocations.valueAt(link, site, value, errors);

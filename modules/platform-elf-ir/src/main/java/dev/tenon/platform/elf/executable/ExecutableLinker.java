@@ -1,5 +1,8 @@
 package dev.tenon.platform.elf.executable;
 
+import dev.tenon.core.Problem;
+import dev.tenon.core.link.Origin;
+
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Batch;
@@ -76,6 +79,9 @@ public final class ExecutableLinker {
         batch.reached(SymbolState.EMITTED);
         for (Linkage part : image.parts) {
             part.complete();
+        }
+        if (!batch.isTrial() && runtime.owns(image.parts.getFirst().part().library())) {
+            throw Origin.NONE.error(Problem.Kind.UNDEFINED_SYMBOL, "no input defines 'main'");
         }
         Batch.Definition main = batch.isTrial() ? null : image.parts.getFirst().part().bindingOf(MAIN);
         long address = main == null ? BatchUnit.UNDEFINED : Objects.requireNonNull(main.unit().image()).addressOf(main.entry());

@@ -1,5 +1,7 @@
 package dev.tenon.platform.elf.executable;
 
+import java.util.concurrent.FutureTask;
+
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.core.link.Caller;
 import dev.tenon.host.Alignment;
@@ -69,10 +71,27 @@ final class ExecutableWriter {
 
     void write(long main, Path path) {
         Exports exports = new Exports(image);
-        boolean reportsCrashes = exports.reportsCrashes();
         ByteBuffer record = memory.at(image.addressInStart("__tenon_program"));
         record.putLong(image.relocations.callable(program, main));
         Map<String, Long> definedOnLine = exports.definedOnLine();
+        file.load(PF_R | PF_X, memory.codeStart, memory.codeEnd, memory.codeEnd);
+        ImageBlock code = memory.blocks.getFirst();
+        FutureTask<?> writingCode = program.isLarge() ? file.startWriting(code.address(), code.bytes(), path) : null;
+        try {
+            addAllButCode(record, exports, definedOnLine);
+            if (writingCode == null) {
+                file.put(code.address(), code.bytes());
+            }
+            file.write(image.addressInStart("_start"), path);
+        } finally {
+            if (writingCode != null) {
+                OutputFile.finish(writingCode);
+            }
+        }
+    }
+
+    private void addAllButCode(ByteBuffer record, Exports exports, Map<String, Long> definedOnLine) {
+        boolean reportsCrashes = exports.reportsCrashes();
         image.relocations.takeSyntheticWords();
         addStartArrays(record, reportsCrashes);
         exports.addTo(symbols, definedOnLine, reportsCrashes);
@@ -91,13 +110,12 @@ final class ExecutableWriter {
         addTags(all, runPath);
         record.putLong(addressOf(Section.SYMBOLS)).putLong(all.count).putLong(addressOf(Section.STRINGS));
         record.putLong(units.address()).putLong(owners.size() - 1);
-        for (ImageBlock block : memory.blocks) {
+        for (ImageBlock block : memory.blocks.subList(1, memory.blocks.size())) {
             file.put(block.address(), block.bytes());
         }
         for (Map.Entry<String, DebugSections.Output> section : new DebugSections(program).outputs.entrySet()) {
             file.append(section.getKey(), section.getValue().pieces);
         }
-        file.write(image.addressInStart("_start"), path);
     }
 
     /** The record is the {@code struct program} of start.h, which is filled in from its start to its end. */
@@ -152,7 +170,6 @@ final class ExecutableWriter {
         long protectedEnd = Alignment.roundUp(memory.constantsEnd, memory.abi.pageSize());
         long protectedSize = protectedEnd - memory.constantsStart;
 
-        file.load(PF_R | PF_X, memory.codeStart, memory.codeEnd, memory.codeEnd);
         file.load(PF_R | PF_W, memory.constantsStart, protectedEnd, protectedEnd);
         file.load(PF_R | PF_W, memory.dataStart, memory.storedDataEnd(), memory.zerosEnd);
         file.mark(ElfFile.PT_DYNAMIC, PF_R | PF_W, tags.address(), tags.size(), tags.size(), Long.BYTES);

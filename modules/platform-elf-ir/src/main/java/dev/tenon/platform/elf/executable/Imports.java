@@ -87,7 +87,7 @@ public final class Imports implements HostRuntime.RuntimeFiles {
             Library found = null;
             for (int i = 0; found == null && i < runtimeFolders.size(); i++) {
                 Path file = runtimeFolders.get(i).resolve(soname);
-                found = Files.isRegularFile(file) ? new Library(soname, new SharedSymbols(Input.read(file))) : null;
+                found = Files.isRegularFile(file) ? new Library(soname, new SharedSymbols(Input.mapBriefly(file))) : null;
             }
             runtime.put(soname, found);
         }

@@ -40,7 +40,7 @@ final class ObjectSymbols {
     static ObjectSymbols of(PlacedObject placed, PartLink link, boolean exports) {
         ElfSymbols table = ((ElfObject) placed.object).table();
         ObjectSymbols all = new ObjectSymbols(table.count(), table.strings().limit() / 2);
-        var _ = all.addName(Problem.printable(placed.unit.origin().toString()));
+        var _ = all.addName(placed.unit.origin().toString());
         for (int symbol = 1; symbol < table.count(); symbol++) {
             if (table.section(symbol) != Symbols.UNDEFINED && !table.isSection(symbol) && table.nameAt(symbol) > 0) {
                 all.add(placed, link, table, symbol, exports);

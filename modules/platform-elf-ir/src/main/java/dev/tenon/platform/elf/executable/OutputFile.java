@@ -1,5 +1,10 @@
 package dev.tenon.platform.elf.executable;
 
+import dev.tenon.core.link.SecondCore;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.io.IOException;
@@ -38,6 +43,18 @@ final class OutputFile {
         }
     }
 
+    /** Begins to write on another core, if there is one. */
+    FutureTask<?> startWritingTo(Path file) {
+        FutureTask<?> writing = new FutureTask<>(new Runnable() {
+            @Override
+            public void run() {
+                writeTo(file);
+            }
+        }, true);
+        SecondCore.offer(writing);
+        return writing;
+    }
+
     void writeTo(Path file) {
         pieces.sort(null);
         ByteBuffer spare = BUFFERS.poll();
@@ -63,6 +80,17 @@ final class OutputFile {
             throw Origin.of(file.toString()).error(Problem.Kind.HOST_FAILURE, "cannot be written: " + e.getMessage(), "hint: set TMPDIR to a folder that has room for the program");
         } finally {
             BUFFERS.add(buffer);
+        }
+    }
+
+    /** Returns once such a writing is done, and does it if no other core has begun. */
+    static void finish(FutureTask<?> writing) {
+        writing.run();
+        while (!writing.isDone()) {
+            LockSupport.parkNanos(50_000);
+        }
+        if (writing.state() == Future.State.FAILED) {
+            throw writing.exceptionNow() instanceof RuntimeException known ? known : new IllegalStateException(writing.exceptionNow());
         }
     }
 

@@ -70,6 +70,9 @@ final class X86Relocator extends ElfRelocator {
             int symbol = (int) (info >>> 32);
             if (offset >= 0 && offset <= size - Integer.BYTES && symbol >= 0 && symbol < symbolCount) {
                 long S = symbols[symbol];
+                if (S == BatchUnit.NOT_AT_HAND && type == R_X86_64_PLT32 && placed.isGlobal(symbol)) {
+                    S = values.stubOf(placed, symbol);
+                }
                 long distance = S + A - (address + offset);
                 int at = start + (int) offset;
                 boolean near = distance == (int) distance && BatchUnit.isAddress(S);

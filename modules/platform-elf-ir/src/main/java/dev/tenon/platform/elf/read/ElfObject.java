@@ -242,6 +242,11 @@ public final class ElfObject implements ObjectFile {
     }
 
     @Override
+    public boolean canBeShared() {
+        return true;
+    }
+
+    @Override
     public String format() {
         return Elf.FORMAT;
     }

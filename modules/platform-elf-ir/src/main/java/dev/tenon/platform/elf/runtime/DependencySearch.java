@@ -117,8 +117,13 @@ final class DependencySearch {
 
     /** Null if it is no shared library that Tenon can read. */
     static @Nullable SharedObject read(Path file) {
+        return read(file, false);
+    }
+
+    /** An executable needs only the library's names. */
+    static @Nullable SharedObject read(Path file, boolean forExecutable) {
         try {
-            Input input = Input.read(Origin.of(file.toString()), file);
+            Input input = forExecutable ? Input.mapBriefly(file) : Input.read(file);
             ElfFormat format = new ElfFormat();
             return format.recognizes(input.buffer()) && format.read(input) instanceof SharedObject library
                     ? library

@@ -47,7 +47,7 @@ public final class IndirectLibraries {
             if (!execution.runtime().isSystemLibrary(name) && seen.add(name)) {
                 Path own = search.findOwn(library, folders, name);
                 Path file = own != null ? own : search.findInSystem(library, name);
-                SharedObject needed = file == null || isLoaded(file) ? null : DependencySearch.read(file);
+                SharedObject needed = file == null || isLoaded(file) ? null : DependencySearch.read(file, loader == null);
                 complete &= needed != null;
                 if (needed != null) {
                     found.add(needed);

@@ -1,0 +1,72 @@
+package dev.tenon.core.input;
+
+import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Input;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A mapped archive that several inputs may use, one after the other or at once. Each member is read only once. */
+final class KeptArchive implements Archive {
+    final Map<String, Object> stamp;
+    final Input input;
+    private final Archive archive;
+    private final FileInUse mapping;
+    private final Map<Long, Input> members = new ConcurrentHashMap<>();
+    private final AtomicInteger users = new AtomicInteger(1);
+
+    /** Takes the mapping over. The caller is its first user. */
+    KeptArchive(Map<String, Object> stamp, Input input, Archive archive, FileInUse mapping) {
+        this.stamp = stamp;
+        this.archive = archive;
+        this.mapping = mapping;
+        this.input = input;
+        input.remember(this);
+    }
+
+    long size() {
+        return input.bytes().byteSize();
+    }
+
+    void use() {
+        users.incrementAndGet();
+    }
+
+    void release() {
+        if (users.decrementAndGet() == 0) {
+            mapping.close();
+        }
+    }
+
+    /** One user's hold on it, whose closing releases it. */
+    FileInUse hold() {
+        return mapping.sharedUntil(new Runnable() {
+            @Override
+            public void run() {
+                release();
+            }
+        });
+    }
+
+    @Override
+    public @Nullable Index index() {
+        return archive.index();
+    }
+
+    @Override
+    public long[] members() {
+        return archive.members();
+    }
+
+    @Override
+    public Input member(long key) {
+        Input known = members.get(key);
+        if (known == null) {
+            known = archive.member(key);
+            known.remember(null);
+            members.put(key, known);
+        }
+        return known;
+    }
+}
