@@ -60,7 +60,7 @@ final class OutputFile {
         ByteBuffer spare = BUFFERS.poll();
         ByteBuffer buffer = spare == null ? ByteBuffer.allocateDirect(BUFFER_SIZE) : spare.clear();
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.CREATE)) {
-            long start = 0;
+            long start = pieces.getFirst().offset();
             for (Piece piece : pieces) {
                 long gap = piece.offset() - start - buffer.position();
                 if (gap > Math.min(LONGEST_PADDING, buffer.remaining())) {
