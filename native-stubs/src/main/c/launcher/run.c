@@ -26,9 +26,12 @@ static sigset_t mask;
 
 static pid_t jvm;
 
+/* Not the C library's function, so that on a system that is too old the JVM gets to say so. */
+static int new_file_in_memory(void) { return syscall(SYS_memfd_create, "tenon", MFD_CLOEXEC); }
+
 static void choose_place(void) {
     folder = new_run_folder();
-    file_in_memory = folder ? -1 : memfd_create("tenon", MFD_CLOEXEC);
+    file_in_memory = folder ? -1 : new_file_in_memory();
     if (!folder && file_in_memory < 0) fail("create", "a file for the program");
     place = folder ? format("%s/", folder) : format("/proc/%d/fd/%d", getpid(), file_in_memory);
 }
@@ -111,7 +114,7 @@ static _Noreturn void become_program(const struct run *run, char **message) {
 
 /* The server asks for that, so that a compiler has this process's terminal, folder and limits. The reply is its status in a byte, and its output. */
 static int compile_for_server(int server, char **command) {
-    int output = memfd_create("tenon", MFD_CLOEXEC);
+    int output = new_file_in_memory();
     expect_children();
     pid_t child = output < 0 ? -1 : fork();
     if (child == 0) {

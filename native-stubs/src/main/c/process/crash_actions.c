@@ -38,7 +38,7 @@ INTERPOSER __typeof__(signal) bsd_signal __attribute__((alias("signal"), nothrow
 INTERPOSER __typeof__(signal) __sysv_signal __attribute__((alias("sysv_signal")));
 
 void __tenon_prepare_process(void) {
-    __tenon_remove_folder_at_exit();
+    if (!__tenon_remove_folder_at_exit()) return; /* Its crash is for its parent to tell of. */
     __tenon_expect_crash();
     __tenon_guard_first_thread();
     reports = 1;

@@ -27,7 +27,7 @@ static void remove_folder(__attribute__((unused)) void *nothing) {
 }
 
 /* The path may lie where a program writes its title. A copy, or a child that runs the same file, owns no folder. */
-void __tenon_remove_folder_at_exit(void) {
+int __tenon_remove_folder_at_exit(void) {
     const char *file = (const char *)getauxval(AT_EXECFN), *prefix = "/" RUN_FOLDER_PREFIX;
     for (size_t i = 0; file && file[i] && i < sizeof folder - 1; i++) folder[i] = file[i];
     char *name = last_slash(folder);
@@ -35,8 +35,10 @@ void __tenon_remove_folder_at_exit(void) {
     for (name = last_slash(folder); name && *prefix && *name == *prefix; name++) prefix++;
     pid_t id = 0;
     while (!*prefix && *name >= '0' && *name <= '9' && id < INT_MAX / 10) id = 10 * id + *name++ - '0';
-    if (id != getpid() || *name != '-' || folder[0] != '/') return;
+    if (!id || *name != '-' || folder[0] != '/') return 1;
+    if (id != getpid()) return 0;
     owner = id;
     __register_atfork(leave_folder, NULL, NULL, NULL);
     __cxa_atexit(remove_folder, NULL, NULL); /* As the first handler, it runs last. */
+    return 1;
 }

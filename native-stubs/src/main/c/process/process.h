@@ -41,8 +41,8 @@ void __tenon_prepare_process(void);
 void __tenon_expect_crash(void);
 _Noreturn void __tenon_crash(int number, siginfo_t *info, void *context);
 
-/* folder.c */
-void __tenon_remove_folder_at_exit(void);
+/* folder.c. Returns 0 in a child that runs its parent's executable. */
+int __tenon_remove_folder_at_exit(void);
 
 /* signal_stacks.c */
 void __tenon_guard_first_thread(void);

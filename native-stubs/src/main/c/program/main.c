@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -19,14 +20,26 @@
 
 static struct arguments arguments;
 
-/*
- * Drops arguments from the front, and variables from the end. Go's runtime walks from argv past the environment to the
- * auxiliary vector, so the rest moves up to close the gap.
- */
-static void drop_own_words(int first_arguments, char **first_variable, int variables) {
+/* The last that begins so, or null. */
+static char **variable(const char *start) {
+    char **found = NULL;
+    for (char **entry = arguments.vector + arguments.count + 1; *entry; entry++) found = strncmp(*entry, start, strlen(start)) ? found : entry;
+    return found;
+}
+
+/* Go's runtime walks from argv past the environment to the auxiliary vector, so what comes before moves up to close the gap. */
+static void drop(char **word) {
+    if (!word) return;
+    memmove(arguments.vector + 1, arguments.vector, (word - arguments.vector) * sizeof *word);
+    arguments.vector++;
+}
+
+/* A child is started through the loader, which puts the executor's path first. */
+static void drop_own_words(int is_child) {
     struct arguments old = arguments;
-    memmove(old.vector + variables, old.vector, (first_variable - old.vector) * sizeof(char *));
-    arguments = (struct arguments){old.count - first_arguments, old.vector + variables + first_arguments};
+    drop(variable(SETTINGS));
+    drop(variable("GLIBC_TUNABLES="));
+    arguments.count -= is_child, arguments.vector += is_child;
     ((long *)arguments.vector)[-1] = arguments.count;
     environ = arguments.vector + arguments.count + 1;
     give_loader_arguments(old, arguments);
@@ -49,11 +62,10 @@ static void become_child(void) {
 /* The settings are the JVM's number, its descriptor of the shared file, the place of the control in it, and 1 for a child. */
 int main(int count, char **vector) {
     arguments = (struct arguments){count, vector};
-    char **end = vector + count + 1, path[64];
-    while (*end) end++;
-    if (end < vector + count + 3 || strncmp(end[-1], SETTINGS, strlen(SETTINGS)) != 0) link_again(arguments);
+    char **own = variable(SETTINGS), path[64];
+    if (!own) link_again(arguments);
     long settings[4];
-    const char *field = end[-1] + strlen(SETTINGS);
+    const char *field = *own + strlen(SETTINGS);
     for (int i = 0; i < 4; i++, field = strchrnul(field, ',') + 1) settings[i] = parse_number(field);
     programs_jvm = settings[0];
     snprintf(path, sizeof path, "/proc/%d/fd/%ld", programs_jvm, settings[1]);
@@ -61,8 +73,11 @@ int main(int count, char **vector) {
     if (file < 0 || !join_jvm(file, settings[2])) give_up("tenon: error: the JVM that links this program cannot be reached\n");
     close(file);
     if (settings[3]) become_child();
-    drop_own_words(settings[3], end - 2, 2);
-    __tenon_prepare_process();
+    drop_own_words(settings[3] != 0);
+    /* The crash of one that another run has started again is for that to tell of. */
+    const char *own_path = (const char *)getauxval(AT_EXECFN);
+    if (strstr(own_path, "/" RUN_FOLDER_PREFIX) && strcmp(own_path, arguments.vector[0]) != 0) __tenon_remove_folder_at_exit();
+    else __tenon_prepare_process();
     serve_thread(channel_at(0));
     exit(FAILED_TO_START);
 }

@@ -15,7 +15,7 @@ final class Instrumentation {
             "-fcs-profile-generate", "-fmemory-profile", "-fxray-instrument");
 
     private static final Set<String> SWITCHES = Set.of("--whole-archive", "--no-whole-archive", "-Bstatic", "-Bdynamic");
-    private static final Set<String> IN_EVERY_LINK = Set.of("-lc", "-lgcc", "-lgcc_s", "-lgcc_eh", "-lstdc++", "-lc++");
+    private static final Set<String> IN_EVERY_LINK = Set.of("-lc", "-lgcc", "-lgcc_s", "-lgcc_eh");
 
     /** Stands for the line's own inputs. */
     private static final String MARK = "-ltenon-inputs";
@@ -48,6 +48,16 @@ final class Instrumentation {
         return OPTIONS.contains(equals < 0 ? option : option.substring(0, equals));
     }
 
+    /** Whether the compiler names files of notes and counts after its output, which must then be in the current folder. */
+    static boolean namesFilesAfterObject(List<String> options) {
+        for (String option : options) {
+            if (option.endsWith("-coverage") || option.startsWith("-fprofile-")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Whether an option says how such a runtime is linked. */
     static boolean isAboutLinking(String option) {
         return (option.startsWith("-static-lib") || option.startsWith("-shared-lib")) && option.endsWith("san");
@@ -72,7 +82,7 @@ final class Instrumentation {
             }
         }
         String subject = String.join(" ", arguments);
-        String script = "tenon_plan=$(" + compiler + " -### \"$@\" " + MARK + " 2>&1 </dev/null) || { echo \"$tenon_plan\" | grep error >&2; exit 1; }\n"
+        String script = "tenon_plan=$(" + compiler + " -### \"$@\" " + MARK + " 2>&1 </dev/null) || { echo \"$tenon_plan\" | grep error: >&2; exit 1; }\n"
                 + "printf %s \"$tenon_plan\"";
         for (String row : new String(SourceCompiler.shell(subject, compiler, script, arguments), StandardCharsets.UTF_8).split("\n", -1)) {
             if (row.startsWith(" ") && row.contains(MARK)) {

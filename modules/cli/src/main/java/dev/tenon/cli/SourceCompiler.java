@@ -20,15 +20,24 @@ final class SourceCompiler {
     // A shell reads $CC as make's would, and removes the folder even if an interrupt ends the JVM at once.
     private static final String BEFORE_COMPILER = """
             tenon_folder=$(mktemp -d) || exit
-            trap 'rm -rf "$tenon_folder"' EXIT
+            tenon_object=$tenon_folder/object.o
+            trap 'rm -rf "$tenon_folder" "$tenon_object"' EXIT
             trap 'exit 1' HUP INT PIPE TERM
             """;
+
+    /** The source is the last argument. For x.c, the notes and counts are then x.gcno and x.gcda, as after {@code cc -c}. */
+    private static final String INTO_CURRENT_FOLDER = """
+            for tenon_source; do :; done
+            tenon_source=${tenon_source##*/}
+            tenon_object=./${tenon_source%.*}.tenon$$
+            """;
+
     private static final String AFTER_COMPILER =
-            " \"$@\" -o \"$tenon_folder/object.o\" >&2 && cat \"$tenon_folder/object.o\"";
+            " \"$@\" -o \"$tenon_object\" >&2 && cat \"$tenon_object\"";
     private static final String AFTER_WATCHED_COMPILER = """
-             "$@" -MMD -MT o -MF "$tenon_folder/rule" -o "$tenon_folder/object.o" >&2 || exit
+             "$@" -MMD -MT o -MF "$tenon_folder/rule" -o "$tenon_object" >&2 || exit
             cat "$tenon_folder/rule" 2>/dev/null
-            printf '\\0' && cat "$tenon_folder/object.o"
+            printf '\\0' && cat "$tenon_object"
             """;
 
     /**
@@ -69,11 +78,12 @@ final class SourceCompiler {
         }
         String compiler = compilerFor(source);
         List<String> arguments = argumentsFor(source, line, compiler);
+        String before = Instrumentation.namesFilesAfterObject(arguments) ? BEFORE_COMPILER + INTO_CURRENT_FOLDER : BEFORE_COMPILER;
         if (!line.watch()) {
             return new Compiled(
-                    shell(source.path(), compiler, BEFORE_COMPILER + compiler + AFTER_COMPILER, arguments), List.of());
+                    shell(source.path(), compiler, before + compiler + AFTER_COMPILER, arguments), List.of());
         }
-        byte[] output = shell(source.path(), compiler, BEFORE_COMPILER + compiler + AFTER_WATCHED_COMPILER, arguments);
+        byte[] output = shell(source.path(), compiler, before + compiler + AFTER_WATCHED_COMPILER, arguments);
         int end = 0;
         while (end < output.length && output[end] != 0) {
             end++;
