@@ -17,6 +17,12 @@ all: callee.o caller.o libmodules.a dispatcher.o
 %.so: %.c
 	cc -O2 -fPIC -shared $< -o $@
 
+all: compiler.o llvm.line
+compiler.o: compiler.c
+	cc -O2 $$(llvm-config-22 --cflags) -c $< -o $@
+llvm.line:
+	echo $$(llvm-config-22 --link-static --ldflags --libs --system-libs x86 passes) -lstdc++ >$@
+
 many.s:
 	seq 0 9999 | sed 's/.*/.globl query_kernel_&; .type query_kernel_&, @function; query_kernel_&: mov $$&, %eax; ret/' >$@
 many.o: many.s

@@ -188,6 +188,7 @@ final class LinkingRows {
                 Peer.process(Suite.TENON, "run", "digest.o", "libcrypto.a"),
                 Peer.process("llvm-jitlink-22", "digest.o", "atexit.o", "libcrypto.a"));
         table.race("tenon run, a program over libcrypto.a", digest[0], "llvm-jitlink", digest[1], faster(2));
+        new ProgramRows(table).measure();
     }
 
     private void running() throws IOException, InterruptedException {

@@ -235,10 +235,9 @@ public sealed interface Library extends SymbolLookup, AutoCloseable permits Sess
     List<LinkedUnit> check();
 
     /**
-     * Starts the library as the process's program and calls its {@code main}. The process ends with the program, so
-     * this method returns only by throwing, before any of the program has run. Shutdown hooks and {@code finally} blocks
-     * do not run. If the program needs more static TLS than the process has left, the JVM is replaced by a new one with the
-     * same command line and more room, so all that the caller did before this call is done again.
+     * Starts the library as the session's program and calls its {@code main}. The JVM ends with the program, and with its
+     * status or signal, so this method returns only by throwing, before any of the program has run. Shutdown hooks and
+     * {@code finally} blocks do not run.
      *
      * @throws IllegalStateException unless the session {@linkplain Session.Builder#ownProcess owns the process}
      */

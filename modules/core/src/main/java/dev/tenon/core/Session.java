@@ -199,10 +199,12 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
         Builder llvmOption(String option);
 
         /**
-         * Gives the whole process to one program, for {@link Library#runMain}. The program gets these arguments, the
-         * first being its name, and these {@code NAME=value} variables. It may take what an embedded session leaves
-         * alone: signal actions, the locale and the global symbol scope. Its destructors run when it exits. Linking it may
-         * start the JVM again, as {@link Library#runMain} describes.
+         * Makes this the session of one program, for {@link Library#runMain}. The program gets these arguments, the first
+         * being its name, and these {@code NAME=value} variables. Its destructors run when it exits.
+         *
+         * <p>On Linux it has a process of its own, a child of the JVM, and shares memory and functions with Java as an
+         * {@linkplain #isolated isolated} session does. On Windows it runs in the JVM's process, and may take what an
+         * embedded session leaves alone.
          *
          * @throws IllegalArgumentException if there is no argument
          */

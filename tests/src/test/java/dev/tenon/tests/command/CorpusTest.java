@@ -1,5 +1,7 @@
 package dev.tenon.tests.command;
 
+import java.util.Set;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.support.Outcome;
@@ -28,20 +30,24 @@ class CorpusTest {
             new Build("gcc-pic", "gcc", "g++", "-O0 -g -fPIC"),
             new Build("clang-pic", "clang-22", "clang++-22", "-O2 -fPIC -ffunction-sections -fdata-sections"));
 
+    /** docs/elf.md lists what an executor cannot give a program. */
+    private static final Set<String> NEED_AN_EXECUTABLE = Set.of("address-sanitizer-finds-an-overflow", "own-malloc-serves-the-c-library", "rust-backtrace-has-names");
+
     @TestFactory
     Stream<DynamicTest> behavesAsWhenLinkedNatively(@TempDir Path folder) throws IOException {
         Pattern selected = Pattern.compile(System.getProperty("corpus", "^(?!tools/)"));
+        RunningServer server = new RunningServer(Files.createTempDirectory(folder, "run"), "");
         Map<String, SideBySide.Check> checks = new LinkedHashMap<>();
         for (Path source : cases()) {
             String name = CORPUS.relativize(source).toString();
             // A case with its result written out has no native reference: BitcodeCorpusTest runs those.
             if (selected.matcher(name).find() && !Files.exists(source.resolve("expected"))) {
                 for (Build build : buildsOf(name)) {
-                    checks.put(name + " (" + build.name() + ")", shop -> compare(shop, source, build));
+                    checks.put(name + " (" + build.name() + ")", shop -> compare(shop, source, build, server));
                 }
             }
         }
-        return SideBySide.run(folder, checks);
+        return SideBySide.run(folder, checks).onClose(server::close);
     }
 
     /** gcc's and one other; or, for the cases that {@code -Dcorpus} selects, all. */
@@ -59,15 +65,16 @@ class CorpusTest {
         }
     }
 
-    private static void compare(Workshop shop, Path source, Build build) {
+    private static void compare(Workshop shop, Path source, Build build, RunningServer server) {
         inCase(shop, source, build, "build; $CC $link -o native").output();
         Outcome reference = inCase(shop, source, build, "exec ./native $args");
         assertThat(reference.status()).as("the native program's status").isLessThan(124);
 
         String run = "exec \"$TENON\" run $link -- $args";
         Toolbox.assertSame(inCase(shop, source, build, run), reference);
-        if (build.equals(GCC)) {
-            Toolbox.assertSame(inCase(shop, source, build, "export JAVA_TOOL_OPTIONS=-Xmx40g; " + run), reference);
+        String served = "export XDG_RUNTIME_DIR='%s'; %s".formatted(server.environment.get("XDG_RUNTIME_DIR"), run);
+        Toolbox.assertSame(inCase(shop, source, build, served), reference);
+        if (build.equals(GCC) && !NEED_AN_EXECUTABLE.contains(source.getFileName().toString())) {
             Toolbox.assertSame(inCase(shop, source, build, "exec \"$TENON\" run --lazy $link -- $args"), reference);
         }
     }
