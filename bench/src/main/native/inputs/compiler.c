@@ -3,7 +3,6 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <stdio.h>
 
 int main(void) {
     const char *triple = "x86_64-linux-gnu";
@@ -17,5 +16,5 @@ int main(void) {
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("empty", LLVMContextCreate());
     if (LLVMRunPasses(module, "default<O2>", machine, LLVMCreatePassBuilderOptions())) return 1;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &object)) return 1;
-    return printf("%zu bytes\n", LLVMGetBufferSize(object)) < 0;
+    return LLVMGetBufferSize(object) == 0;
 }

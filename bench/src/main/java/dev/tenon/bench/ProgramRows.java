@@ -28,9 +28,18 @@ final class ProgramRows {
             race("a program over LLVM's archives", "", "compiler.o @llvm.line");
             race("the same after its object has changed", CHANGE + " && ", "changed.o @llvm.line");
             double natively = peakOf("cc -B" + mold + " -Wl,--no-fork compiler.o @llvm.line -o linked");
-            table.add("Peak memory over LLVM's archives", megabytes(peakOf(Suite.TENON + " run compiler.o @llvm.line")), "mold " + megabytes(natively), "", Target.NONE);
-            String status = Files.readString(Path.of("/proc", running.strip().replaceAll(".*process (\\d+).*", "$1"), "status"));
-            table.figure("The same of the server, over all these links", megabytes(Double.parseDouble(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"))), Target.NONE);
+            table.add(
+                    "Peak memory over LLVM's archives",
+                    megabytes(peakOf(Suite.TENON + " run compiler.o @llvm.line")),
+                    "mold " + megabytes(natively),
+                    "",
+                    Target.NONE);
+            String status = Files.readString(
+                    Path.of("/proc", running.strip().replaceAll(".*process (\\d+).*", "$1"), "status"));
+            table.figure(
+                    "The same of the server, over all these links",
+                    megabytes(Double.parseDouble(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"))),
+                    Target.NONE);
         } finally {
             var _ = outputOf(server + "stop");
         }
@@ -43,13 +52,19 @@ final class ProgramRows {
                 Peer.process("sh", "-c", "export XDG_RUNTIME_DIR='" + sockets + "'; " + before + run),
                 Peer.process("sh", "-c", before + "cc -B" + mold + " " + line + " -o linked && exec ./linked"),
                 Peer.process("sh", "-c", before + run));
-        table.race("tenon run with the server, " + program, nanos[0], "mold and exec", nanos[1], ratio -> Target.atLeast(ratio, 2));
+        table.race(
+                "tenon run with the server, " + program,
+                nanos[0],
+                "mold and exec",
+                nanos[1],
+                ratio -> Target.atLeast(ratio, 2));
         table.race("The same without the server", nanos[2], "mold and exec", nanos[1], _ -> Target.NONE);
     }
 
     /** In KiB, of the largest process. */
     private static double peakOf(String command) throws IOException, InterruptedException {
-        return Double.parseDouble(outputOf("/usr/bin/time -f %M " + command + " 2>&1 >/dev/null").strip());
+        return Double.parseDouble(
+                outputOf("/usr/bin/time -f %M " + command + " 2>&1 >/dev/null").strip());
     }
 
     private static String megabytes(double kibibytes) {
@@ -57,7 +72,9 @@ final class ProgramRows {
     }
 
     private static String outputOf(String script) throws IOException, InterruptedException {
-        Process shell = new ProcessBuilder("sh", "-c", script).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        Process shell = new ProcessBuilder("sh", "-c", script)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
         String output = new String(shell.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         if (shell.waitFor() != 0) {
             throw new IOException(script + " ended with status " + shell.exitValue());

@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.session.SessionBuilder;
-
 import java.nio.file.Path;
 import java.util.List;
 

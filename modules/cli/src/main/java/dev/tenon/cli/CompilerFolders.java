@@ -1,11 +1,10 @@
 package dev.tenon.cli;
 
-import dev.tenon.core.link.Caller;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.core.Inspection;
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Caller;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -80,8 +79,10 @@ record CompilerFolders(List<Path> folders, boolean isClang) {
     }
 
     private static boolean isSystems(String compiler) {
-        for (Path folder : LinkerParser.splitFolders(Caller.current().environment().getOrDefault("PATH", ""))) {
-            Path program = Caller.current().resolve(compiler.contains("/") ? Path.of(compiler) : folder.resolve(compiler));
+        for (Path folder :
+                LinkerParser.splitFolders(Caller.current().environment().getOrDefault("PATH", ""))) {
+            Path program =
+                    Caller.current().resolve(compiler.contains("/") ? Path.of(compiler) : folder.resolve(compiler));
             if (Files.isExecutable(program)) {
                 Path real = real(program);
                 return real.equals(real(Path.of("/usr/bin/cc"))) || real.equals(real(Path.of("/usr/bin/c++")));

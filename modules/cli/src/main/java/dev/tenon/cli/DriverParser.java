@@ -202,11 +202,8 @@ final class DriverParser {
             case "-specs", "--specs" -> "it changes the link in ways that only gcc knows";
             case "-m16", "-m32", "-mx32" -> "the process is 64-bit";
             case "-nostdlib", "-nostartfiles", "-nolibc" -> "the program is started at main, with the C library";
-            case "-p",
-                    "-pg",
-                    "-fsplit-stack",
-                    "-mpc32",
-                    "-mpc64" -> "it needs start-up code that only the compiler links";
+            case "-p", "-pg", "-fsplit-stack", "-mpc32", "-mpc64" ->
+                "it needs start-up code that only the compiler links";
             default -> null;
         };
     }

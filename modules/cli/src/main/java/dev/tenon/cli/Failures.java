@@ -1,9 +1,8 @@
 package dev.tenon.cli;
 
-import dev.tenon.core.link.Caller;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Caller;
 
 /** Writes what has gone wrong to standard error. */
 final class Failures {

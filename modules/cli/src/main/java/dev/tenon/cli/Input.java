@@ -1,8 +1,7 @@
 package dev.tenon.cli;
 
-import java.util.ArrayList;
-
 import dev.tenon.core.InputOption;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Something on a link line whose position matters. */
@@ -28,7 +27,9 @@ sealed interface Input {
         } else if (this instanceof NamedLibrary(String name, List<InputOption> options)) {
             return new NamedLibrary(name, without(options, option));
         }
-        return this instanceof Source(String path, String language, List<InputOption> options) ? new Source(path, language, without(options, option)) : this;
+        return this instanceof Source(String path, String language, List<InputOption> options)
+                ? new Source(path, language, without(options, option))
+                : this;
     }
 
     private static List<InputOption> without(List<InputOption> options, InputOption option) {

@@ -11,10 +11,19 @@ import java.util.Set;
  */
 final class Instrumentation {
     private static final Set<String> OPTIONS = Set.of(
-            "-fsanitize", "-fsanitize-coverage", "--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate", "-fprofile-instr-generate",
-            "-fcs-profile-generate", "-fmemory-profile", "-fxray-instrument");
+            "-fsanitize",
+            "-fsanitize-coverage",
+            "--coverage",
+            "-coverage",
+            "-fprofile-arcs",
+            "-fprofile-generate",
+            "-fprofile-instr-generate",
+            "-fcs-profile-generate",
+            "-fmemory-profile",
+            "-fxray-instrument");
 
-    private static final Set<String> SWITCHES = Set.of("--whole-archive", "--no-whole-archive", "-Bstatic", "-Bdynamic");
+    private static final Set<String> SWITCHES =
+            Set.of("--whole-archive", "--no-whole-archive", "-Bstatic", "-Bdynamic");
     private static final Set<String> IN_EVERY_LINK = Set.of("-lc", "-lgcc", "-lgcc_s", "-lgcc_eh");
 
     /** Stands for the line's own inputs. */
@@ -66,7 +75,9 @@ final class Instrumentation {
     private static boolean isOfRuntime(String word) {
         if (word.startsWith("/")) {
             String name = word.substring(word.lastIndexOf('/') + 1);
-            return name.startsWith("lib") && !name.contains("lto") && (name.endsWith(".a") || name.endsWith(".o") || name.endsWith(".so"));
+            return name.startsWith("lib")
+                    && !name.contains("lto")
+                    && (name.endsWith(".a") || name.endsWith(".o") || name.endsWith(".so"));
         }
         return word.startsWith("-l") ? !IN_EVERY_LINK.contains(word) : word.startsWith("-u") || SWITCHES.contains(word);
     }
@@ -75,16 +86,24 @@ final class Instrumentation {
         String compiler = SourceCompiler.compilerFor(isCxx);
         List<String> arguments = new ArrayList<>();
         for (String option : options) {
-            boolean matters = isAskedForBy(option) || isAboutLinking(option) || option.contains("sanitize") || option.startsWith("-fno-profile")
-                    || option.startsWith("--gcc-") || option.startsWith("--target=") || option.startsWith("-B") || option.startsWith("-stdlib=");
+            boolean matters = isAskedForBy(option)
+                    || isAboutLinking(option)
+                    || option.contains("sanitize")
+                    || option.startsWith("-fno-profile")
+                    || option.startsWith("--gcc-")
+                    || option.startsWith("--target=")
+                    || option.startsWith("-B")
+                    || option.startsWith("-stdlib=");
             if (matters) {
                 arguments.add(option);
             }
         }
         String subject = String.join(" ", arguments);
-        String script = "tenon_plan=$(" + compiler + " -### \"$@\" " + MARK + " 2>&1 </dev/null) || { echo \"$tenon_plan\" | grep error: >&2; exit 1; }\n"
+        String script = "tenon_plan=$(" + compiler + " -### \"$@\" " + MARK
+                + " 2>&1 </dev/null) || { echo \"$tenon_plan\" | grep error: >&2; exit 1; }\n"
                 + "printf %s \"$tenon_plan\"";
-        for (String row : new String(SourceCompiler.shell(subject, compiler, script, arguments), StandardCharsets.UTF_8).split("\n", -1)) {
+        for (String row : new String(SourceCompiler.shell(subject, compiler, script, arguments), StandardCharsets.UTF_8)
+                .split("\n", -1)) {
             if (row.startsWith(" ") && row.contains(MARK)) {
                 return new Instrumentation(ResponseFiles.split(compiler, row));
             }

@@ -1,9 +1,8 @@
 package dev.tenon.cli;
 
-import dev.tenon.core.link.Caller;
-
 import dev.tenon.cli.InputModes.Switch;
 import dev.tenon.core.InputOption;
+import dev.tenon.core.link.Caller;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,16 +1,15 @@
 package dev.tenon.cli;
 
-import dev.tenon.core.link.Caller;
-import java.nio.file.Files;
-
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
+import dev.tenon.core.link.Caller;
 import dev.tenon.core.spi.DependentLibraries;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -172,7 +171,8 @@ final class Linking {
         }
     }
 
-    private static void addOnce(Library library, Input input, SourceCompiler.@Nullable Compiled compiled, boolean allowDuplicates) {
+    private static void addOnce(
+            Library library, Input input, SourceCompiler.@Nullable Compiled compiled, boolean allowDuplicates) {
         if (input instanceof Input.File(String path, List<InputOption> options)) {
             library.add(Path.of(path), toArray(options, allowDuplicates));
         } else if (input instanceof Input.NamedLibrary(String name, List<InputOption> options)) {

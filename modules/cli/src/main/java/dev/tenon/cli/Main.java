@@ -1,12 +1,8 @@
 package dev.tenon.cli;
 
+import dev.tenon.core.Session;
 import dev.tenon.core.link.Executable;
 import dev.tenon.core.session.SessionBuilder;
-
-import dev.tenon.core.Library;
-import dev.tenon.core.PluginSource;
-import dev.tenon.core.Session;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -60,6 +60,11 @@ record Message(char kind, byte[] bytes) {
     }
 
     void writeTo(OutputStream out) throws IOException {
-        out.write(ByteBuffer.allocate(HEADER_SIZE + bytes.length).order(ByteOrder.LITTLE_ENDIAN).put((byte) kind).putInt(bytes.length).put(bytes).array());
+        out.write(ByteBuffer.allocate(HEADER_SIZE + bytes.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) kind)
+                .putInt(bytes.length)
+                .put(bytes)
+                .array());
     }
 }

@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.link.Caller;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

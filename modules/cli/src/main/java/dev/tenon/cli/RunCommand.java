@@ -45,7 +45,8 @@ final class RunCommand {
             argv.addAll(Invocation.lastArguments(arguments));
             runIn(Session.builder().ownProcess(argv, Invocation.environment()));
         } else if (needsRunningProcess(line, plugins)) {
-            runIn(new SessionBuilder().handOver(launcher.asExecutor(line.programName(), threadLocalBytes(), !plugins.onlyLog())));
+            runIn(new SessionBuilder()
+                    .handOver(launcher.asExecutor(line.programName(), threadLocalBytes(), !plugins.onlyLog())));
         } else {
             try {
                 var _ = write(launcher);
@@ -76,7 +77,10 @@ final class RunCommand {
     /** A process's static TLS is fixed when it starts, so the inputs are first read for that alone. */
     private long threadLocalBytes() {
         Executable survey = new Executable(null);
-        try (Session session = line.ir().applyTo(new SessionBuilder(survey)).automaticPlugins(false).open()) {
+        try (Session session = line.ir()
+                .applyTo(new SessionBuilder(survey))
+                .automaticPlugins(false)
+                .open()) {
             linking.surveyIn(session);
         } catch (Executable.OtherFormat | LinkException _) {
             // It needs none, or the link will say what is wrong.

@@ -41,7 +41,8 @@ final class ServedClient implements Client, Caller.Commands {
     private boolean isSilent;
 
     /** The request is that of {@link Message#REQUEST}. */
-    ServedClient(List<String> request, InputStream in, OutputStream out, Semaphore turns, SessionBuilder.Archives archives) {
+    ServedClient(
+            List<String> request, InputStream in, OutputStream out, Semaphore turns, SessionBuilder.Archives archives) {
         this.in = in;
         this.out = out;
         this.turns = turns;
@@ -54,7 +55,8 @@ final class ServedClient implements Client, Caller.Commands {
             int equals = variable.indexOf('=');
             environment.putIfAbsent(variable.substring(0, Math.max(equals, 0)), variable.substring(equals + 1));
         }
-        caller = new Caller(Path.of(request.get(2)), environment, new PrintStream(errors, false, StandardCharsets.UTF_8), this);
+        caller = new Caller(
+                Path.of(request.get(2)), environment, new PrintStream(errors, false, StandardCharsets.UTF_8), this);
         for (String word : request.subList(0, separator)) {
             leaveIf(word.indexOf('\ufffd') >= 0 || word.equals("--help") || word.equals("-h"));
         }
@@ -80,7 +82,8 @@ final class ServedClient implements Client, Caller.Commands {
             new RunCommand(line, plugins).write(this).close();
         } catch (CommandException | LinkException failure) {
             // What the server's own process lacks, the launcher's may have.
-            leaveIf(failure instanceof LinkException link && link.problems().getFirst().kind() == Problem.Kind.HOST_FAILURE);
+            leaveIf(failure instanceof LinkException link
+                    && link.problems().getFirst().kind() == Problem.Kind.HOST_FAILURE);
             Failures.report(failure);
             finish(Message.of(Message.STATUS, List.of()));
         } finally {

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -26,8 +27,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-import java.nio.channels.Channels;
-
 /** The warm linker: a JVM that writes the executables of its user's {@code tenon run}. */
 final class Server {
     /** Well within the launcher's patience. */
@@ -36,13 +35,15 @@ final class Server {
     /** After this long without work, the heap is given back. */
     private static final long RESTING_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-    private static final long KEPT_BYTES = Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4);
+    private static final long KEPT_BYTES =
+            Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4);
 
     private final Path socket;
     private final String standing;
     private final long idleNanos;
     private final SessionBuilder.Archives archives = new SessionBuilder.Archives(KEPT_BYTES);
-    private final Semaphore turns = new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
+    private final Semaphore turns =
+            new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
     private final Set<ServedClient> clients = ConcurrentHashMap.newKeySet();
     private final AtomicLong links = new AtomicLong();
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -68,7 +69,8 @@ final class Server {
             threads.execute(() -> accept(listener));
             threads.execute(this::warmUp);
             long rested = 0;
-            while ((!clients.isEmpty() || System.nanoTime() - lastUse < idleNanos) && Objects.equals(identity, identityOfSocket())) {
+            while ((!clients.isEmpty() || System.nanoTime() - lastUse < idleNanos)
+                    && Objects.equals(identity, identityOfSocket())) {
                 Thread.sleep(TICK_MILLIS);
                 reassureClients();
                 if (clients.isEmpty() && System.nanoTime() - lastUse > RESTING_NANOS && rested != lastUse) {
@@ -122,7 +124,8 @@ final class Server {
                 SocketChannel connection = listener.accept();
                 threads.execute(() -> answer(connection));
             } catch (IOException | OutOfMemoryError _) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS)); // Its clients link by themselves meanwhile.
+                LockSupport.parkNanos(
+                        TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS)); // Its clients link by themselves meanwhile.
             }
         }
     }
@@ -159,7 +162,8 @@ final class Server {
     }
 
     private String describe() {
-        return "process %d, %d links, %d of %d MiB of archives kept".formatted(ProcessHandle.current().pid(), links.get(), archives.bytes() >> 20, KEPT_BYTES >> 20);
+        return "process %d, %d links, %d of %d MiB of archives kept"
+                .formatted(ProcessHandle.current().pid(), links.get(), archives.bytes() >> 20, KEPT_BYTES >> 20);
     }
 
     /** The launchers that it is serving link by themselves. */

@@ -3,7 +3,9 @@ package dev.tenon.cli;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -12,9 +14,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-
-import java.net.ConnectException;
-import java.nio.channels.Channels;
 
 /** {@code tenon server start}, {@code stop} and {@code status}. The launcher says where the socket is. */
 final class ServerCommand {
@@ -52,7 +51,8 @@ final class ServerCommand {
             }
             return 0;
         } catch (IOException e) {
-            throw new CommandException("cannot " + (action.equals("status") ? "ask" : action) + " the server at " + socket, e);
+            throw new CommandException(
+                    "cannot " + (action.equals("status") ? "ask" : action) + " the server at " + socket, e);
         }
     }
 
@@ -80,19 +80,27 @@ final class ServerCommand {
             return NOT_RUNNING;
         }
         boolean serves = answer.getFirst().equals(standing);
-        System.out.println((serves ? "the server is running: " : "a server of another build, or with other permissions, is running: ") + answer.getLast());
+        System.out.println((serves
+                        ? "the server is running: "
+                        : "a server of another build, or with other permissions, is running: ")
+                + answer.getLast());
         return serves ? 0 : NOT_RUNNING;
     }
 
     /** One that would not serve this user's commands is replaced. */
     private void start(long idleSeconds) throws IOException {
         if (socket.toString().isEmpty()) {
-            throw new CommandException("there is no private folder for the server: $XDG_RUNTIME_DIR/tenon, or without that variable /tmp/tenon-UID, must be yours alone");
+            throw new CommandException(
+                    "there is no private folder for the server: $XDG_RUNTIME_DIR/tenon, or without that variable /tmp/tenon-UID, must be yours alone");
         }
         List<String> running = ask(Message.QUESTION);
         if (running == null || !running.getFirst().equals(standing)) {
             var _ = ask(Message.STOP);
-            ProcessBuilder builder = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "tenon").toString(), SERVE, Long.toString(idleSeconds))
+            ProcessBuilder builder = new ProcessBuilder(
+                            Path.of(System.getProperty("java.home"), "bin", "tenon")
+                                    .toString(),
+                            SERVE,
+                            Long.toString(idleSeconds))
                     .directory(new File("/"))
                     .redirectInput(new File("/dev/null"))
                     .redirectErrorStream(true);

@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.link.Caller;
-
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,8 +31,7 @@ final class SourceCompiler {
             tenon_object=./${tenon_source%.*}.tenon$$
             """;
 
-    private static final String AFTER_COMPILER =
-            " \"$@\" -o \"$tenon_object\" >&2 && cat \"$tenon_object\"";
+    private static final String AFTER_COMPILER = " \"$@\" -o \"$tenon_object\" >&2 && cat \"$tenon_object\"";
     private static final String AFTER_WATCHED_COMPILER = """
              "$@" -MMD -MT o -MF "$tenon_folder/rule" -o "$tenon_object" >&2 || exit
             cat "$tenon_folder/rule" 2>/dev/null
@@ -78,7 +76,9 @@ final class SourceCompiler {
         }
         String compiler = compilerFor(source);
         List<String> arguments = argumentsFor(source, line, compiler);
-        String before = Instrumentation.namesFilesAfterObject(arguments) ? BEFORE_COMPILER + INTO_CURRENT_FOLDER : BEFORE_COMPILER;
+        String before = Instrumentation.namesFilesAfterObject(arguments)
+                ? BEFORE_COMPILER + INTO_CURRENT_FOLDER
+                : BEFORE_COMPILER;
         if (!line.watch()) {
             return new Compiled(
                     shell(source.path(), compiler, before + compiler + AFTER_COMPILER, arguments), List.of());

@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.link.Caller;
-
 import dev.tenon.core.spi.LinkListener;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.core.spi.PluginContext;

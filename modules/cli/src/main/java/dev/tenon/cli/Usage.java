@@ -103,14 +103,23 @@ final class Usage {
                 IR_OPTIONS);
         CommandSpec plugins = subcommand(
                 "tenon plugins [--plugin PLUGIN]...", "List the plugins, with their order and where each is from.", "");
-        CommandSpec server = subcommand("tenon server start [--idle=SECONDS] | stop | status", "Keep a warm linker for 'tenon run'. It ends by itself after an idle hour.", "");
+        CommandSpec server = subcommand(
+                "tenon server start [--idle=SECONDS] | stop | status",
+                "Keep a warm linker for 'tenon run'. It ends by itself after an idle hour.",
+                "");
         server.usageMessage().footer(STATUS.split("\n"));
-        server.addPositional(PositionalParamSpec.builder().paramLabel("ACTION").arity("0..*").hidden(true).type(List.class).build());
+        server.addPositional(PositionalParamSpec.builder()
+                .paramLabel("ACTION")
+                .arity("0..*")
+                .hidden(true)
+                .type(List.class)
+                .build());
         return tenon.addSubcommand("run", run)
                 .addSubcommand("link", link)
                 .addSubcommand("inspect", inspect)
                 .addSubcommand("compile", compile)
-                .addSubcommand("plugins", plugins).addSubcommand("server", server);
+                .addSubcommand("plugins", plugins)
+                .addSubcommand("server", server);
     }
 
     private static CommandSpec subcommand(String synopsis, String description, String footer) {

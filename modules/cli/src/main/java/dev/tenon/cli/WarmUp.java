@@ -2,14 +2,13 @@ package dev.tenon.cli;
 
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-
-import java.nio.channels.Channels;
 
 /** Has a server link a small program and a large one, as launchers would, until the JVM has compiled what they need. */
 final class WarmUp {
@@ -19,10 +18,12 @@ final class WarmUp {
     private WarmUp() {}
 
     static void run(Path socket, String standing) throws IOException {
-        String program = Path.of(System.getProperty("java.home"), "lib", "training.o").toString();
+        String program =
+                Path.of(System.getProperty("java.home"), "lib", "training.o").toString();
         List<String> small = List.of(program, "-lm");
         // Where there is no such archive, this one is an error.
-        List<String> large = List.of(program, "-u", "_ZNSt6localeC1EPKc", "-u", "_ZNSt8ios_base4InitC1Ev", "-l:libstdc++.a", "-lm");
+        List<String> large =
+                List.of(program, "-u", "_ZNSt6localeC1EPKc", "-u", "_ZNSt8ios_base4InitC1Ev", "-l:libstdc++.a", "-lm");
         Path file = Path.of(socket + ".training");
         try {
             for (long start = System.nanoTime(), round = 0; System.nanoTime() - start < NANOS; round++) {

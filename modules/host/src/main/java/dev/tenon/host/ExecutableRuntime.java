@@ -10,7 +10,15 @@ public interface ExecutableRuntime extends RuntimeSymbols {
     String START = "__tenon_program";
 
     /** What the start-up code defines in the C library's place, so that reporting a crash does not show. */
-    List<String> INTERPOSERS = List.of("sigaction", "signal", "bsd_signal", "sysv_signal", "__sysv_signal", "sigaltstack", "pthread_create", "thrd_create");
+    List<String> INTERPOSERS = List.of(
+            "sigaction",
+            "signal",
+            "bsd_signal",
+            "sysv_signal",
+            "__sysv_signal",
+            "sigaltstack",
+            "pthread_create",
+            "thrd_create");
 
     /** The system's dynamic loader, by the name that programs give it. */
     String loader();

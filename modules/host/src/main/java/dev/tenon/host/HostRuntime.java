@@ -3,16 +3,13 @@ package dev.tenon.host;
 import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.core.link.SecondCore;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.host.DynamicLoader.Export;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,7 +31,6 @@ public abstract class HostRuntime implements RuntimeSymbols {
 
     @SuppressWarnings("this-escape") // It only keeps the reference.
     private final RuntimeArchive helpers = new RuntimeArchive(this, "<tenon's helpers>", "helpers");
-
 
     /** The {@code argv} of every embedded session. */
     private static final class ProcessName {

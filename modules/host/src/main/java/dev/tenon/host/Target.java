@@ -26,7 +26,6 @@ public interface Target {
     @Nullable
     TlsBlock threadLocalBlock(ByteBuffer initial, long size, long alignment, boolean fixed, List<Export> names);
 
-
     /** Whether frame descriptions must lie side by side, as tools expect of a file. No unit can then be freed alone. */
     default boolean gathersFrames() {
         return false;

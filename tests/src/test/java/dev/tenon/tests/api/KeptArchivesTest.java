@@ -1,5 +1,7 @@
 package dev.tenon.tests.api;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import dev.tenon.tests.command.Toolbox;
@@ -9,7 +11,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A session reads an archive once, however often it is added, and notices every change. */
 class KeptArchivesTest extends Toolbox {
@@ -23,13 +24,16 @@ class KeptArchivesTest extends Toolbox {
     }
 
     private static long mappingsOf(Path file) throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/maps")).stream().filter(row -> row.endsWith(file.toString())).count();
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(row -> row.endsWith(file.toString()))
+                .count();
     }
 
     @Test
     void archiveIsKeptUntilItChangesOrTheSessionCloses() throws Exception {
         shop.archive("new.a", c("member", "int two(void) { return 1; } int one(void) { return 2; }" + PADDING));
-        Path changing = shop.archive("changing.a", c("member", "int one(void) { return 1; } int two(void) { return 2; }" + PADDING));
+        Path changing = shop.archive(
+                "changing.a", c("member", "int one(void) { return 1; } int two(void) { return 2; }" + PADDING));
         Path steady = Files.copy(changing, shop.path("steady.a"));
         Thread.sleep(2100); // Only an archive that has been left alone for a while is kept.
         try (Session session = Session.builder().open()) {
@@ -37,7 +41,8 @@ class KeptArchivesTest extends Toolbox {
                 assertThat(one(session, archive)).isEqualTo(1);
                 assertThat(mappingsOf(archive)).isEqualTo(1);
             }
-            sh("touch -r changing.a new.a; dd if=new.a of=changing.a conv=notrunc status=none; touch -r new.a changing.a");
+            sh(
+                    "touch -r changing.a new.a; dd if=new.a of=changing.a conv=notrunc status=none; touch -r new.a changing.a");
             assertThat(one(session, changing)).isEqualTo(2);
             assertThat(mappingsOf(changing)).isZero();
         }

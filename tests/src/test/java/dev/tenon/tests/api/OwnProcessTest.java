@@ -1,5 +1,8 @@
 package dev.tenon.tests.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Session;
@@ -8,8 +11,6 @@ import dev.tenon.tests.support.Outcome;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** {@code ownProcess} and {@code runMain}, in a JVM that ends with its program. */
 class OwnProcessTest extends Toolbox {
@@ -19,7 +20,9 @@ class OwnProcessTest extends Toolbox {
 
         public static void main(String[] arguments) {
             List<byte[]> argv = List.of("named".getBytes(UTF_8), new byte[] {(byte) 0xff});
-            try (Session session = Session.builder().ownProcess(argv, List.of("WOOD=oak".getBytes(UTF_8))).open()) {
+            try (Session session = Session.builder()
+                    .ownProcess(argv, List.of("WOOD=oak".getBytes(UTF_8)))
+                    .open()) {
                 try (Library broken = session.newLibrary("broken")) {
                     broken.add(Path.of(arguments[0]));
                     broken.runMain();

@@ -1,7 +1,5 @@
 package dev.tenon.tests.command;
 
-import java.util.Set;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.support.Outcome;
@@ -12,6 +10,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -31,7 +30,8 @@ class CorpusTest {
             new Build("clang-pic", "clang-22", "clang++-22", "-O2 -fPIC -ffunction-sections -fdata-sections"));
 
     /** docs/elf.md lists what an executor cannot give a program. */
-    private static final Set<String> NEED_AN_EXECUTABLE = Set.of("address-sanitizer-finds-an-overflow", "own-malloc-serves-the-c-library", "rust-backtrace-has-names");
+    private static final Set<String> NEED_AN_EXECUTABLE = Set.of(
+            "address-sanitizer-finds-an-overflow", "own-malloc-serves-the-c-library", "rust-backtrace-has-names");
 
     @TestFactory
     Stream<DynamicTest> behavesAsWhenLinkedNatively(@TempDir Path folder) throws IOException {
@@ -74,7 +74,8 @@ class CorpusTest {
         Toolbox.assertSame(inCase(shop, source, build, run), reference);
         String served = "export XDG_RUNTIME_DIR='%s'; %s".formatted(server.environment.get("XDG_RUNTIME_DIR"), run);
         Toolbox.assertSame(inCase(shop, source, build, served), reference);
-        if (build.equals(GCC) && !NEED_AN_EXECUTABLE.contains(source.getFileName().toString())) {
+        if (build.equals(GCC)
+                && !NEED_AN_EXECUTABLE.contains(source.getFileName().toString())) {
             Toolbox.assertSame(inCase(shop, source, build, "exec \"$TENON\" run --lazy $link -- $args"), reference);
         }
     }

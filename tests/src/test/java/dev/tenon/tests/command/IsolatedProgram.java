@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Runs a program in an isolated session: {@code INPUT... -- ARGUMENT...}, with the few options that the corpus has. */
+/** Runs a program in an isolated session: {@code INPUT... -- ARGUMENT...}, with the few options that the corpus has. With {@code -Dtenon.embedded=true} it runs in the JVM. */
 public final class IsolatedProgram {
     private static final Pattern EXIT = Pattern.compile("the executor called exit\\((\\d+)\\)");
     private static final int CRASHED = 125;
@@ -32,7 +32,9 @@ public final class IsolatedProgram {
         List<String> arguments = new ArrayList<>(List.of("program"));
         arguments.addAll(words.subList(Math.min(dashes + 1, words.size()), words.size()));
         int status;
-        try (Session session = Session.builder().isolated(true).open()) {
+        try (Session session = Session.builder()
+                .isolated(!Boolean.getBoolean("tenon.embedded"))
+                .open()) {
             Library library = link(session, words.subList(0, dashes));
             Arena arena = session.newArena();
             List<String> variables =

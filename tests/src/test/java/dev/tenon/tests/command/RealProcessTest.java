@@ -1,11 +1,12 @@
 package dev.tenon.tests.command;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What only a process that is started for a program can give it. */
 class RealProcessTest extends Toolbox {
@@ -47,7 +48,8 @@ class RealProcessTest extends Toolbox {
             """)
     void sanitizerFindsItsFaultAndItsLine(String compiler, String sanitizer, String finding, String line) {
         shop.write("main.c", FAULTY);
-        assertThat(shop.shell("CC=%s '%s' run -g -fsanitize=%s main.c".formatted(compiler, TENON, sanitizer)).err())
+        assertThat(shop.shell("CC=%s '%s' run -g -fsanitize=%s main.c".formatted(compiler, TENON, sanitizer))
+                        .err())
                 .contains(finding, line)
                 .doesNotContain("tenon:");
     }
@@ -61,7 +63,8 @@ class RealProcessTest extends Toolbox {
     @Test
     void coverageIsWrittenAsAfterCompilingAndLinking() {
         shop.write("main.c", "int main(int count, char **words) {\nif (count > 1)\nreturn 1;\n}");
-        assertThat(sh("'%1$s' run --coverage main.c && '%1$s' run --coverage main.c -- && ls && gcov -t main.c".formatted(TENON)))
+        assertThat(sh("'%1$s' run --coverage main.c && '%1$s' run --coverage main.c -- && ls && gcov -t main.c"
+                        .formatted(TENON)))
                 .startsWith("main.c\nmain.gcda\nmain.gcno\n")
                 .containsPattern("#####: +3:return 1");
     }
@@ -120,7 +123,8 @@ class RealProcessTest extends Toolbox {
                 #include <gtest/gtest.h>
                 TEST(Death, Aborts) { EXPECT_EXIT(abort(), testing::KilledBySignal(SIGABRT), "^$"); }""", "-O0");
         for (String style : List.of("fast", "threadsafe")) {
-            assertThat(shop.tenon("run main.o -lgtest_main -lgtest -lstdc++ -lm -- --gtest_death_test_style=" + style).output())
+            assertThat(shop.tenon("run main.o -lgtest_main -lgtest -lstdc++ -lm -- --gtest_death_test_style=" + style)
+                            .output())
                     .contains("[  PASSED  ] 1 test");
         }
     }
@@ -149,19 +153,22 @@ class RealProcessTest extends Toolbox {
                     return system("grep -E 'Umask|Sig(Blk|Ign|Pnd)' /proc/$PPID/status; grep 'open files' /proc/$PPID/limits; cat <&7");
                 }""");
         sh("gcc main.o -o native");
-        String caller = "umask 027; ulimit -Sn 300; exec env --ignore-signal=HUP,PIPE --block-signal=USR1,CHLD -i Z=1 'odd name=2' GLIBC_TUNABLES=glibc.malloc.check=0:glibc.malloc.perturb=0 A=3 %s 7<main.c";
-        assertThat(sh(caller.formatted("'" + TENON + "' run " + option + " main.o"))).isEqualTo(sh(caller.formatted("./native")));
+        String caller =
+                "umask 027; ulimit -Sn 300; exec env --ignore-signal=HUP,PIPE --block-signal=USR1,CHLD -i Z=1 'odd name=2' GLIBC_TUNABLES=glibc.malloc.check=0:glibc.malloc.perturb=0 A=3 %s 7<main.c";
+        assertThat(sh(caller.formatted("'" + TENON + "' run " + option + " main.o")))
+                .isEqualTo(sh(caller.formatted("./native")));
     }
 
     @Test
     void executableIsRemovedAtExitOrByTheNextRun() {
-        c("main", "int main(int count, char **words) { printf(\"%s \", strrchr(words[0], '/')); fflush(stdout); if (count > 1) _exit(0); }");
+        c(
+                "main",
+                "int main(int count, char **words) { printf(\"%s \", strrchr(words[0], '/')); fflush(stdout); if (count > 1) _exit(0); }");
         assertThat(sh("""
                 mkdir tmp; export TMPDIR=$PWD/tmp
                 '%1$s' run main.o; ls tmp | wc -l
                 for run in 1 2 3; do '%1$s' run main.o -- abruptly; done; find tmp -type f | wc -l
-                '%1$s' run missing.o 2>/dev/null || ls tmp | wc -l""".formatted(TENON)))
-                .isEqualTo("/main.o 0\n/main.o /main.o /main.o 1\n0\n");
+                '%1$s' run missing.o 2>/dev/null || ls tmp | wc -l""".formatted(TENON))).isEqualTo("/main.o 0\n/main.o /main.o /main.o 1\n0\n");
     }
 
     @Test
@@ -172,8 +179,7 @@ class RealProcessTest extends Toolbox {
                 jvm() { grep -qs "tenon.launche[r]=$command," /proc/[0-9]*/cmdline; }
                 until jvm; do sleep 0.02; done
                 kill -9 $command
-                while jvm || [ -n "$(ls tmp)" ]; do sleep 0.02; done; echo gone""".formatted(TENON)))
-                .isEqualTo("gone\n");
+                while jvm || [ -n "$(ls tmp)" ]; do sleep 0.02; done; echo gone""".formatted(TENON))).isEqualTo("gone\n");
     }
 
     @Test
@@ -186,9 +192,13 @@ class RealProcessTest extends Toolbox {
 
     @Test
     void libraryVariableIsCopiedOnlyWhereCodeNeedsThat() {
-        c("guarded", "__attribute__((visibility(\"protected\"))) int level = 1; int get(void) { return level; }", "-fPIC");
+        c(
+                "guarded",
+                "__attribute__((visibility(\"protected\"))) int level = 1; int get(void) { return level; }",
+                "-fPIC");
         shared("guarded");
-        String main = "extern int level; int get(void); int *where = &level; int main(void) { level = 5; printf(\"%d %d\", get(), *where); }";
+        String main =
+                "extern int level; int get(void); int *where = &level; int main(void) { level = 5; printf(\"%d %d\", get(), *where); }";
         c("main", main, "-fPIC");
         assertPrints("main.o libguarded.so -Wl,-rpath,.", "5 5");
         c("main", main, "-fPIE");
@@ -197,16 +207,27 @@ class RealProcessTest extends Toolbox {
 
     @Test
     void debuggerNeedsNoPluginAndNoWordAboutSignals() {
-        shop.c("main", "#include <stdio.h>\nstatic __thread int mark = 7; int square(int n) { return n * n + mark; }\nint main(void) { return square(3) != 16; }", "-O0", "-g3", "-gz");
-        String commands = "-ex 'set breakpoint pending on' -ex 'break square' -ex run -ex backtrace -ex 'print mark' -ex 'print EOF' -ex continue";
+        shop.c(
+                "main",
+                "#include <stdio.h>\nstatic __thread int mark = 7; int square(int n) { return n * n + mark; }\nint main(void) { return square(3) != 16; }",
+                "-O0",
+                "-g3",
+                "-gz");
+        String commands =
+                "-ex 'set breakpoint pending on' -ex 'break square' -ex run -ex backtrace -ex 'print mark' -ex 'print EOF' -ex continue";
         assertThat(sh("gdb -nx -batch %s --args '%s' run main.o".formatted(commands, TENON)))
-                .containsSubsequence("square (n=3) at main.c:2", " in main () at main.c:3", "$1 = 7", "$2 = -1", "exited normally");
+                .containsSubsequence(
+                        "square (n=3) at main.c:2", " in main () at main.c:3", "$1 = 7", "$2 = -1", "exited normally");
     }
 
     @Test
     void largeProgramIsWrittenWholeOnOneCoreToo() {
-        c("main", "const char *sqlite3_libversion(void); int sqlite3_open(const char *, void **);\n"
-                + "int main(void) { void *base; printf(\"%d %c\", sqlite3_open(\":memory:\", &base), *sqlite3_libversion()); }");
-        assertThat(sh("JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=1 '%s' run main.o -l:libsqlite3.a -lm".formatted(TENON))).isEqualTo("0 3");
+        c(
+                "main",
+                "const char *sqlite3_libversion(void); int sqlite3_open(const char *, void **);\n"
+                        + "int main(void) { void *base; printf(\"%d %c\", sqlite3_open(\":memory:\", &base), *sqlite3_libversion()); }");
+        assertThat(sh("JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=1 '%s' run main.o -l:libsqlite3.a -lm"
+                        .formatted(TENON)))
+                .isEqualTo("0 3");
     }
 }

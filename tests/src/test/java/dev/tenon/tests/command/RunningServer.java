@@ -1,11 +1,12 @@
 package dev.tenon.tests.command;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A server of the tests' own, with its socket in a folder that nothing else uses. */
 final class RunningServer implements AutoCloseable {

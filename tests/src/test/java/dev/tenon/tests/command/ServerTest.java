@@ -1,5 +1,7 @@
 package dev.tenon.tests.command;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.tests.support.Outcome;
 import java.nio.file.Path;
 import java.util.List;
@@ -7,7 +9,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A run gives the same result with the server and without, whatever happens to that. */
 class ServerTest extends Toolbox {
@@ -42,8 +43,11 @@ class ServerTest extends Toolbox {
         shop.archive("libsix.a", c("six", "int six(void) { return 6; }"));
         c("seven", "int seven(void) { return 7; }", "-fPIC");
         shared("seven");
-        sh("mkdir deep; mv libsix.a deep; echo 'INPUT(libseven.so)' >deep/libscript.so; echo '-lsix -lscript -Wl,-rpath,$ORIGIN' >line");
-        shop.write("main.c", "#warning heard\nint six(void), seven(void); int main(void) { return six() * seven() + MORE; }");
+        sh(
+                "mkdir deep; mv libsix.a deep; echo 'INPUT(libseven.so)' >deep/libscript.so; echo '-lsix -lscript -Wl,-rpath,$ORIGIN' >line");
+        shop.write(
+                "main.c",
+                "#warning heard\nint six(void), seven(void); int main(void) { return six() * seven() + MORE; }");
         Outcome outcome = assertSameWithout("CC='cc -DMORE=1' LIBRARY_PATH=deep \"$TENON\" run main.c @line", 1);
         assertThat(outcome.status()).isEqualTo(43);
         assertThat(outcome.err()).containsOnlyOnce("#warning heard [");
@@ -53,7 +57,9 @@ class ServerTest extends Toolbox {
     void errorsAreTheSame() {
         c("main", "int absent(void); int main(void) { return absent(); }");
         shop.write("broken.c", "int main(void) { return }");
-        Outcome outcome = assertSameWithout("for line in main.o 'main.o ./missing.o -lnone' broken.c --what; do \"$TENON\" run $line || echo $?; done", 4);
+        Outcome outcome = assertSameWithout(
+                "for line in main.o 'main.o ./missing.o -lnone' broken.c --what; do \"$TENON\" run $line || echo $?; done",
+                4);
         assertThat(outcome.out()).isEqualTo("125\n".repeat(4));
     }
 
@@ -73,24 +79,26 @@ class ServerTest extends Toolbox {
 
     @Test
     void severalRunsWorkAtOnce() {
-        c("main", "int sqlite3_complete(const char *), number(void); int main(void) { printf(\"%d\\n\", number() * sqlite3_complete(\";\")); }");
+        c(
+                "main",
+                "int sqlite3_complete(const char *), number(void); int main(void) { printf(\"%d\\n\", number() * sqlite3_complete(\";\")); }");
         assertThat(served("""
                 for n in 1 2 3 4 5 6; do mkdir $n; echo "int number(void) { return $n; }" >$n/n.c; done
-                for n in 1 2 3 4 5 6; do (cd $n; "$TENON" run ../main.o n.c -l:libsqlite3.a -lm >out) & done; wait; cat ?/out""").output())
-                .isEqualTo("1\n2\n3\n4\n5\n6\n");
+                for n in 1 2 3 4 5 6; do (cd $n; "$TENON" run ../main.o n.c -l:libsqlite3.a -lm >out) & done; wait; cat ?/out""").output()).isEqualTo("1\n2\n3\n4\n5\n6\n");
     }
 
     @Test
     void whatOnlyTheCallersOwnJvmCanDoIsLeftToThat() {
         c("main", "int main(void) { printf(\"ran \"); }");
         // A process that has given up gaining privileges may be in a sandbox, which its server is not in.
-        String otherwise = sh("grep NoNewPrivs /proc/self/status").contains("0") ? "setpriv --no-new-privs" : "JAVA_TOOL_OPTIONS=-Xss2m";
+        String otherwise = sh("grep NoNewPrivs /proc/self/status").contains("0")
+                ? "setpriv --no-new-privs"
+                : "JAVA_TOOL_OPTIONS=-Xss2m";
         assertThat(assertSameWithout("""
                 "$TENON" run /dev/stdin <main.o
                 "$TENON" run --lazy main.o
                 "$TENON" run --plugin gdb main.o
-                %s "$TENON" run main.o""".formatted(otherwise), 0).output())
-                .isEqualTo("ran ".repeat(4));
+                %s "$TENON" run main.o""".formatted(otherwise), 0).output()).isEqualTo("ran ".repeat(4));
     }
 
     @Test
@@ -102,7 +110,9 @@ class ServerTest extends Toolbox {
                     kill -STOP %1$d; "$TENON" run main.o; kill -CONT %1$d
                     CC='kill -9 %1$d 2>/dev/null; cc' "$TENON" run main.c
                     "$TENON" run main.o""".formatted(doomed.processId());
-            assertThat(shop.run(doomed.environment, List.of("sh", "-ec", script)).output()).isEqualTo("ran too ran ");
+            assertThat(shop.run(doomed.environment, List.of("sh", "-ec", script))
+                            .output())
+                    .isEqualTo("ran too ran ");
         }
     }
 
@@ -119,6 +129,8 @@ class ServerTest extends Toolbox {
 
     @Test
     void folderThatOthersCanEnterIsRefused() {
-        assertThat(shop.shell("mkdir -m 755 tenon; XDG_RUNTIME_DIR=$PWD '%s' server start".formatted(TENON)).err()).contains("no private folder");
+        assertThat(shop.shell("mkdir -m 755 tenon; XDG_RUNTIME_DIR=$PWD '%s' server start".formatted(TENON))
+                        .err())
+                .contains("no private folder");
     }
 }

@@ -16,7 +16,13 @@ class StatsTest extends Toolbox {
         assertThat(outcome.out()).isEqualTo("out");
         assertThat(outcome.err())
                 .containsSubsequence(
-                        "open a session", "read inputs", "resolve", "lay out", "relocate", "write the executable", "in all");
+                        "open a session",
+                        "read inputs",
+                        "resolve",
+                        "lay out",
+                        "relocate",
+                        "write the executable",
+                        "in all");
         List<Double> millis = outcome.err()
                 .lines()
                 .map(line -> Double.valueOf(line.split(" +", -1)[1]))

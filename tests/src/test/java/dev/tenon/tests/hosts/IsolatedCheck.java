@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.tests.coff.CoffFixture;
 import dev.tenon.tests.command.IsolatedProgram;
 import dev.tenon.tests.command.SideBySide;
+import dev.tenon.tests.command.Toolbox;
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
 import java.io.IOException;
@@ -119,6 +120,10 @@ class IsolatedCheck {
         String run = "exec \"$JAVA\" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED "
                 + IsolatedProgram.class.getName() + " $link -- $args";
         Outcome isolated = inCase.apply(run);
+        if (isAboutReach(source)) {
+            Toolbox.assertSame(
+                    inCase.apply("export JAVA_TOOL_OPTIONS='-Xmx40g -Dtenon.embedded=true'; " + run), isolated);
+        }
         if (Files.exists(source.resolve("expected"))) {
             assertThat(isolated.out()).as(isolated.err()).isEqualTo(Files.readString(source.resolve("expected")));
         } else {
@@ -127,6 +132,12 @@ class IsolatedCheck {
                     .as(isolated.err())
                     .isEqualTo(List.of(natively.status(), natively.out()));
         }
+    }
+
+    /** Beside a heap of that size the C and C++ libraries lie far apart, and instructions are rewritten to reach them. */
+    private static boolean isAboutReach(Path source) {
+        return source.getParent().endsWith("libs")
+                || source.getFileName().toString().matches(".*(library|non-pic|exception|tls-with).*");
     }
 
     /** For C and C++. A COFF case gets the last of those that it names. */

@@ -1,7 +1,5 @@
 package dev.tenon.tests.relocate;
 
-import dev.tenon.host.ProgramStart;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +9,7 @@ import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.Executor;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
+import dev.tenon.host.ProgramStart;
 import dev.tenon.jitlink.exec.Execution;
 import dev.tenon.jitlink.exec.Lifecycle;
 import java.lang.reflect.InvocationHandler;

@@ -1,7 +1,5 @@
 package dev.tenon.core.input;
 
-import java.util.concurrent.atomic.AtomicReference;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Input;
@@ -13,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A file whose bytes are needed after it was added: it is mapped, or the system's loader will open it. */

@@ -1,12 +1,11 @@
 package dev.tenon.core.input;
 
-import dev.tenon.core.link.Caller;
-
 import static dev.tenon.core.link.SymbolList.REFERENCE;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Caller;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
@@ -22,7 +21,6 @@ import dev.tenon.core.support.Options;
 import dev.tenon.core.support.Options.ForInput;
 import dev.tenon.core.support.Options.InputFlag;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;

@@ -1,12 +1,9 @@
 package dev.tenon.core.input;
 
-import java.util.Map;
-
-import dev.tenon.core.link.Caller;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Archive;
+import dev.tenon.core.link.Caller;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Contents;
 import dev.tenon.core.link.Definitions;
@@ -34,6 +31,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -116,7 +114,10 @@ public final class InputReader {
     private void keepIfArchive(Input input, Path file, Map<String, Object> stamp, List<FileInUse> mapped) {
         try {
             InputFormat format = formatOf(input);
-            if (format != null && format.objectFormat().isEmpty() && format.read(input) instanceof Archive archive && !archive.isThin()) {
+            if (format != null
+                    && format.objectFormat().isEmpty()
+                    && format.read(input) instanceof Archive archive
+                    && !archive.isThin()) {
                 KeptArchive shared = new KeptArchive(stamp, input, archive, mapped.getLast());
                 mapped.set(mapped.size() - 1, shared.hold());
                 kept.add(input.origin(), file, shared);

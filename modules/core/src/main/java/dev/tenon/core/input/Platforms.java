@@ -1,8 +1,7 @@
 package dev.tenon.core.input;
 
-import dev.tenon.core.link.Executable;
-
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Executable;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Linker;
 import dev.tenon.core.link.ObjectPlatform;
@@ -10,12 +9,10 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.core.spi.Platform;
 import dev.tenon.core.support.Providers;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One session's host, linker and platforms. */

@@ -72,7 +72,8 @@ final class Stopper {
                 if (thrown instanceof VirtualMachineError shortage && call.platform() instanceof ObjectPlatform) {
                     due.addFirst(call);
                     throw shortage;
-                } else if (thrown instanceof NativeCrashException inDestructor && call.platform() instanceof ObjectPlatform) {
+                } else if (thrown instanceof NativeCrashException inDestructor
+                        && call.platform() instanceof ObjectPlatform) {
                     crash = inDestructor;
                 } else {
                     record(call.units().getFirst().library, thrown);

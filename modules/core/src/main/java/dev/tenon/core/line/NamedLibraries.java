@@ -1,11 +1,10 @@
 package dev.tenon.core.line;
 
-import dev.tenon.core.link.Caller;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.input.InputExpander;
 import dev.tenon.core.input.LibrarySearch;
+import dev.tenon.core.link.Caller;
 import dev.tenon.core.link.Limits;
 import dev.tenon.core.spi.DependentLibraries;
 import dev.tenon.core.support.Options.ForInput;

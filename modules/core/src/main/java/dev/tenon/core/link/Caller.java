@@ -1,9 +1,8 @@
 package dev.tenon.core.link;
 
-import java.util.List;
-
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,11 @@ public final class Caller {
     }
 
     /** Null stands for the JVM's own. */
-    public Caller(@Nullable Path folder, @Nullable Map<String, String> environment, @Nullable PrintStream errors, @Nullable Commands commands) {
+    public Caller(
+            @Nullable Path folder,
+            @Nullable Map<String, String> environment,
+            @Nullable PrintStream errors,
+            @Nullable Commands commands) {
         this.commands = commands;
         this.folder = folder;
         this.environment = environment;

@@ -29,7 +29,8 @@ public final class Executable {
         try {
             return file == null ? copy : Files.write(copy, library.bytes().toArray(ValueLayout.JAVA_BYTE));
         } catch (IOException e) {
-            throw library.origin().error(Problem.Kind.HOST_FAILURE, "cannot be copied to " + copy + ": " + e.getMessage(), e);
+            throw library.origin()
+                    .error(Problem.Kind.HOST_FAILURE, "cannot be copied to " + copy + ": " + e.getMessage(), e);
         }
     }
 

@@ -1,13 +1,12 @@
 package dev.tenon.core.link;
 
-import java.lang.foreign.Arena;
-import java.nio.channels.FileChannel;
-
 import dev.tenon.core.Problem;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
@@ -71,7 +70,8 @@ public final class Input {
     public static Input mapBriefly(Path file) {
         Origin origin = Origin.of(file.toString());
         try (FileChannel channel = FileChannel.open(file)) {
-            return new Input(origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), Arena.ofAuto()), file);
+            return new Input(
+                    origin, channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), Arena.ofAuto()), file);
         } catch (IOException e) {
             throw origin.error(Problem.Kind.UNREADABLE_INPUT, whyUnreadable(e), e);
         }

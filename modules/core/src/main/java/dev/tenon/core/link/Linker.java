@@ -32,5 +32,4 @@ public interface Linker {
      * @throws NoProof if that cannot be told
      */
     Set<AddressRange> rangesInUse(Set<AddressRange> ranges);
-
 }

@@ -53,5 +53,8 @@ public interface SessionContext {
     LibrarySettings settingsOf(Library library);
 
     /** The arguments and environment of a program, unless it has a launcher, which has its own. */
-    record Program(List<byte[]> arguments, List<byte[]> environment, @Nullable Launcher launcher) {}
+    record Program(
+            List<byte[]> arguments,
+            List<byte[]> environment,
+            @Nullable Launcher launcher) {}
 }

@@ -1,7 +1,5 @@
 package dev.tenon.core.session;
 
-import dev.tenon.core.input.KeptArchives;
-
 import dev.tenon.core.Library;
 import dev.tenon.core.LibraryOption;
 import dev.tenon.core.Plugins;
@@ -9,6 +7,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import dev.tenon.core.batch.Linkings;
 import dev.tenon.core.input.InputReader;
+import dev.tenon.core.input.KeptArchives;
 import dev.tenon.core.input.Platforms;
 import dev.tenon.core.input.Transforms;
 import dev.tenon.core.jvm.HookRegistration;

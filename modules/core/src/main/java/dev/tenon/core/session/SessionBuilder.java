@@ -1,18 +1,14 @@
 package dev.tenon.core.session;
 
-import dev.tenon.core.input.KeptArchives;
-
-import dev.tenon.core.link.Launcher;
-
-import dev.tenon.core.link.Executable;
-import java.util.concurrent.TimeUnit;
-
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.input.InputReader;
+import dev.tenon.core.input.KeptArchives;
 import dev.tenon.core.input.Platforms;
 import dev.tenon.core.link.Compiler;
+import dev.tenon.core.link.Executable;
 import dev.tenon.core.link.Host;
+import dev.tenon.core.link.Launcher;
 import dev.tenon.core.link.PrivateSessions;
 import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.spi.LazyFailureHandler;
@@ -21,16 +17,17 @@ import dev.tenon.core.support.Pinning;
 import dev.tenon.core.support.Providers;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
 public final class SessionBuilder implements Session.Builder, PrivateSessions {
     /** Of the archives that a session has read. */
-    private static final long KEPT_BYTES = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final long KEPT_BYTES =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final List<Host.Provider> hosts = Providers.load(Host.Provider.class);
     private final List<Platform> platforms = new ArrayList<>();

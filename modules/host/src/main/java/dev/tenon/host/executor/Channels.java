@@ -1,7 +1,5 @@
 package dev.tenon.host.executor;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import java.util.Deque;
@@ -12,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each Java thread a channel, and with it a thread in the executor that keeps its thread-locals. A virtual thread
@@ -122,7 +121,8 @@ final class Channels {
     private synchronized Channel open() {
         Channel through = starter;
         if (through == null) {
-            throw Origin.NONE.error(Problem.Kind.UNSUPPORTED, "only its own threads can call into a program that is running");
+            throw Origin.NONE.error(
+                    Problem.Kind.UNSUPPORTED, "only its own threads can call into a program that is running");
         }
         awaitStart();
         retireEnded();

@@ -28,7 +28,9 @@ final class Child implements SystemProcess {
     static Child start(ExecutorSettings settings, Control control) {
         int descriptor = control.file == 3 ? 4 : 3; // Another number than its own clears close-on-exec.
         List<byte[]> arguments = new ArrayList<>();
-        for (Object argument : List.of("/proc/self/fd/".concat(Integer.toString(descriptor)), descriptor, control.offset, (int) Posix.call("getpid"))) {
+        for (Object argument :
+                List.of("/proc/self/fd/".concat(Integer.toString(descriptor)), descriptor, control.offset, (int)
+                        Posix.call("getpid"))) {
             arguments.add(argument.toString().getBytes(StandardCharsets.UTF_8));
         }
         return new Child(settings.loader(), arguments, settings.environment(), control.file, descriptor);
@@ -51,8 +53,7 @@ final class Child implements SystemProcess {
             int error = (int) Posix.call("posix_spawn_file_actions_adddup2", actions, file, descriptor);
             if (error == 0) {
                 long path = NativeMemory.getLong(vector);
-                error = (int)
-                        Posix.call("posix_spawn", started.address(), path, actions, 0, vector, environment);
+                error = (int) Posix.call("posix_spawn", started.address(), path, actions, 0, vector, environment);
             }
             Posix.call("posix_spawn_file_actions_destroy", actions);
             if (error != 0) {

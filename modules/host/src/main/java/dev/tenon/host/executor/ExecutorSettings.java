@@ -1,9 +1,8 @@
 package dev.tenon.host.executor;
 
 import dev.tenon.core.link.SessionContext;
-import org.jspecify.annotations.Nullable;
-
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an executor is started with.
@@ -14,4 +13,9 @@ import java.util.function.UnaryOperator;
  * @param demangler for the names in a backtrace. It must work without the executor.
  * @param program null for an isolated session
  */
-public record ExecutorSettings(String loader, long environment, long timeoutNanos, UnaryOperator<String> demangler, SessionContext.@Nullable Program program) {}
+public record ExecutorSettings(
+        String loader,
+        long environment,
+        long timeoutNanos,
+        UnaryOperator<String> demangler,
+        SessionContext.@Nullable Program program) {}

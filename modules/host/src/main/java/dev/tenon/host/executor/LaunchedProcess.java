@@ -13,10 +13,12 @@ record LaunchedProcess(int id) implements SystemProcess {
     /** A process whose first thread has ended looks like one that waits to be reaped, but for its other threads. */
     @Override
     public boolean hasEnded() {
-        try (InputStream file = new FileInputStream("/proc/".concat(Integer.toString(id)).concat("/stat"))) {
+        try (InputStream file =
+                new FileInputStream("/proc/".concat(Integer.toString(id)).concat("/stat"))) {
             String status = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
             int state = status.lastIndexOf(')') + 2;
-            return status.startsWith("Z", state) && status.substring(state).split(" ", -1)[THREADS_FIELD].equals("1");
+            return status.startsWith("Z", state)
+                    && status.substring(state).split(" ", -1)[THREADS_FIELD].equals("1");
         } catch (IOException _) {
             return (int) Posix.call("kill", id, 0) != 0;
         }

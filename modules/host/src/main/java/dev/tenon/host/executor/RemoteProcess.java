@@ -1,9 +1,8 @@
 package dev.tenon.host.executor;
 
-import dev.tenon.core.link.SessionContext;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.NativeCrashException;
+import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.Downcalls;
 import dev.tenon.host.executor.Control.Service;
 import java.lang.foreign.Arena;
@@ -68,7 +67,9 @@ public final class RemoteProcess {
         try {
             steward.start();
             started = true;
-            return steward.ask(() -> program == null ? Child.start(settings, control) : RemoteProgram.launch(executor, program, settings.loader(), control));
+            return steward.ask(() -> program == null
+                    ? Child.start(settings, control)
+                    : RemoteProgram.launch(executor, program, settings.loader(), control));
         } catch (RuntimeException | Error e) {
             if (started) {
                 steward.dismiss(() -> {});

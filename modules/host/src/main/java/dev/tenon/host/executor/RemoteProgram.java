@@ -1,7 +1,5 @@
 package dev.tenon.host.executor;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Launcher;
 import dev.tenon.core.link.Origin;
@@ -16,6 +14,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Starts a program on the first thread of its executor. program/main.c has the other side. */
 public final class RemoteProgram implements ProgramStart {
@@ -53,9 +52,11 @@ public final class RemoteProgram implements ProgramStart {
         try {
             Files.write(launcher.file(), executor);
         } catch (IOException e) {
-            throw Origin.of(launcher.file().toString()).error(Problem.Kind.HOST_FAILURE, "cannot be written: " + e.getMessage(), e);
+            throw Origin.of(launcher.file().toString())
+                    .error(Problem.Kind.HOST_FAILURE, "cannot be written: " + e.getMessage(), e);
         }
-        launcher.start(variables(control, launcher.threadLocalBytes(), System.getenv().getOrDefault("GLIBC_TUNABLES", ""), false));
+        launcher.start(variables(
+                control, launcher.threadLocalBytes(), System.getenv().getOrDefault("GLIBC_TUNABLES", ""), false));
         return new LaunchedProcess((int) launcher.processId());
     }
 
@@ -80,7 +81,11 @@ public final class RemoteProgram implements ProgramStart {
     /** glibc reads every {@code GLIBC_TUNABLES} that a process has. The user's own size holds, if there is one. */
     private static List<String> variables(Control control, long staticTls, String tunables, boolean isChild) {
         StringBuilder settings = new StringBuilder("TENON_EXECUTOR=").append((int) Posix.call("getpid"));
-        settings.append(',').append(control.file).append(',').append(control.offset).append(isChild ? ",1" : ",0");
+        settings.append(',')
+                .append(control.file)
+                .append(',')
+                .append(control.offset)
+                .append(isChild ? ",1" : ",0");
         StringBuilder more = new StringBuilder("GLIBC_TUNABLES=");
         if (!tunables.contains(TUNABLE) || staticTls > 0) {
             more.append(TUNABLE).append(staticTls + SPARE_STATIC_TLS);
@@ -96,7 +101,8 @@ public final class RemoteProgram implements ProgramStart {
             Posix.call("signal", signal, 0);
             Posix.call("kill", Posix.call("getpid"), signal);
         }
-        Runtime.getRuntime().halt(status == SystemProcess.UNKNOWN ? FAILURE : signal == 0 ? status >>> 8 : 128 + signal);
+        Runtime.getRuntime()
+                .halt(status == SystemProcess.UNKNOWN ? FAILURE : signal == 0 ? status >>> 8 : 128 + signal);
     }
 
     @Override
@@ -121,7 +127,8 @@ public final class RemoteProgram implements ProgramStart {
     /** What the terminal sends is for the program. As {@code system} does, its parent ignores that. */
     @Override
     public void runMain(long main) {
-        boolean leaves = launcher != null && !launcher.keepsJvm() && !session.linksWhileRunning() && process.upcalls.isEmpty();
+        boolean leaves =
+                launcher != null && !launcher.keepsJvm() && !session.linksWhileRunning() && process.upcalls.isEmpty();
         if (launcher == null) {
             Posix.call("signal", SIGINT, SIG_IGN);
             Posix.call("signal", SIGQUIT, SIG_IGN);

@@ -1,12 +1,8 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.Input;
-import java.nio.file.Path;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.ProcessHost;
@@ -19,6 +15,9 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a process whose C library is not glibc, or is too old. Asking the library takes the JDK's linker, which a

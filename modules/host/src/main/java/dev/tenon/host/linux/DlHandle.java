@@ -41,7 +41,10 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
                                 : "hint: no address space is left, or the file's folder is mounted noexec");
             }
             return isForLackOfStaticTls()
-                    ? Origin.NONE.error(Problem.Kind.HOST_FAILURE, message, "hint: start the JVM with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES for more static TLS")
+                    ? Origin.NONE.error(
+                            Problem.Kind.HOST_FAILURE,
+                            message,
+                            "hint: start the JVM with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES for more static TLS")
                     : Origin.NONE.error(Problem.Kind.HOST_FAILURE, message);
         }
 

@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.core.Library;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.host.HostRuntime;
@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** glibc as an executable links against it. */
 final class GlibcForExecutable extends GlibcSearch implements ExecutableRuntime {
     /** What a native link takes from the start files, and from libc_nonshared.a, which may not be installed. */
-    private static final Set<String> OF_START = Set.of(START, "_start", "__dso_handle", "atexit", "at_quick_exit", "pthread_atfork", "__pthread_atfork");
+    private static final Set<String> OF_START =
+            Set.of(START, "_start", "__dso_handle", "atexit", "at_quick_exit", "pthread_atfork", "__pthread_atfork");
 
     /** Every object with thread-locals names this helper, which an executable's never need. */
     private static final String TLS_HELPER = "__tenon_tls_offset";
@@ -26,7 +27,8 @@ final class GlibcForExecutable extends GlibcSearch implements ExecutableRuntime 
     private final HostRuntime.RuntimeFiles files;
     private final RuntimeArchive start;
 
-    GlibcForExecutable(SessionContext session, HostRuntime runtime, List<Path> folders, HostRuntime.RuntimeFiles files) {
+    GlibcForExecutable(
+            SessionContext session, HostRuntime runtime, List<Path> folders, HostRuntime.RuntimeFiles files) {
         super(session, runtime, folders);
         this.session = session;
         this.runtime = runtime;

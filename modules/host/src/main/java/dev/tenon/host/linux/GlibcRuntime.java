@@ -1,33 +1,25 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.host.ProgramStart;
-
-import dev.tenon.host.ExecutableRuntime;
-
-import dev.tenon.core.Library;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
-import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.host.DynamicLoader.Export;
 import dev.tenon.host.DynamicLoader.Request;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
-import dev.tenon.host.RuntimeArchive;
+import dev.tenon.host.ProgramStart;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.Library;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.core.Library;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.RuntimeArchive;
@@ -21,7 +21,6 @@ abstract class GlibcSearch {
 
     /** It is in neither archive, and every program would open both for it, since Tenon's helpers have cleanups. */
     private static final String C_PERSONALITY = "__gcc_personality_v0";
-
 
     private final SessionContext session;
     private final HostRuntime runtime;
@@ -58,8 +57,9 @@ abstract class GlibcSearch {
         return known == null ? null : known.part();
     }
 
-    @Nullable Supply search(String reference, RuntimeUse use, boolean weak) {
- String name = reference.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : reference;
+    @Nullable
+    Supply search(String reference, RuntimeUse use, boolean weak) {
+        String name = reference.equals("__stack_chk_fail_local") ? "__stack_chk_fail" : reference;
         Found known = found.get(name);
         if (known != null) {
             return use == RuntimeUse.FULL || known.part().option.isEmpty() ? known.supply() : null;
@@ -72,7 +72,8 @@ abstract class GlibcSearch {
             } else if (isHelperName && !name.equals(C_PERSONALITY) && session.offers(archives(), name)) {
                 return new Supply(0, archives());
             }
-            long address = (use == RuntimeUse.FULL || part.option.isEmpty()) && part.mayHave(name) ? addressIn(part, name) : 0;
+            long address =
+                    (use == RuntimeUse.FULL || part.option.isEmpty()) && part.mayHave(name) ? addressIn(part, name) : 0;
             if (address != 0) {
                 Supply supply = new Supply(address, null);
                 found.put(name, new Found(part, supply));

@@ -32,15 +32,8 @@ final class Hazards {
     private static final List<String> EMBEDDED_HAZARDS = List.of("__cxa_thread_atexit", "__cxa_thread_atexit_impl");
 
     /** A program may ask the system's loader for its names, or take away what linking needs. */
-    private static final List<String> PROGRAM_HAZARDS = List.of(
-            "dlopen",
-            "dlsym",
-            "dladdr",
-            "chroot",
-            "closefrom",
-            "close_range",
-            "setrlimit",
-            "setrlimit64");
+    private static final List<String> PROGRAM_HAZARDS =
+            List.of("dlopen", "dlsym", "dladdr", "chroot", "closefrom", "close_range", "setrlimit", "setrlimit64");
 
     private Hazards() {}
 

@@ -1,22 +1,20 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.core.link.SessionContext;
-import dev.tenon.host.ProgramStart;
-import dev.tenon.host.executor.RemoteProgram;
-
 import dev.tenon.core.NativeCrashException;
+import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.Downcalls;
 import dev.tenon.host.NativeMemory;
+import dev.tenon.host.ProgramStart;
 import dev.tenon.host.common.PendingReleases;
 import dev.tenon.host.executor.ExecutorSettings;
 import dev.tenon.host.executor.Pointers;
 import dev.tenon.host.executor.RemoteProcess;
+import dev.tenon.host.executor.RemoteProgram;
 import dev.tenon.stubs.Helpers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;

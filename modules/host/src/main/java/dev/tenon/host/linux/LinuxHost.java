@@ -1,7 +1,5 @@
 package dev.tenon.host.linux;
 
-import dev.tenon.host.ProgramStart;
-
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Host;
 import dev.tenon.core.link.Origin;
@@ -11,6 +9,7 @@ import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.host.ProgramStart;
 import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.common.FloatState;
 import dev.tenon.host.common.ProcessHost;
@@ -18,7 +17,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,6 @@ import dev.tenon.host.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * What the psABI puts on a new process's stack: {@code argc}, {@code argv}, the environment and the auxiliary vector, one
@@ -55,7 +54,13 @@ final class StartVector {
         MemorySegment memory = process.lastingArena().allocate(nameAt + WORD, 2 * WORD);
         long address = memory.address();
         ByteBuffer out = NativeMemory.buffer(address, memory.byteSize());
-        out.putLong(1).putLong(address + nameAt).putLong(0).put(pointers).putLong(0).put(auxiliary).put(GUEST_NAME);
+        out.putLong(1)
+                .putLong(address + nameAt)
+                .putLong(0)
+                .put(pointers)
+                .putLong(0)
+                .put(auxiliary)
+                .put(GUEST_NAME);
         return address + WORD;
     }
 

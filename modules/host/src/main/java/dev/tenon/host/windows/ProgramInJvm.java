@@ -1,12 +1,11 @@
 package dev.tenon.host.windows;
 
+import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.host.Executor;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeMemory;
 import dev.tenon.host.ProgramStart;
 import java.lang.foreign.Arena;
-
-import dev.tenon.core.link.SessionContext.Program;
 
 /** On Windows a program runs on one of the JVM's threads, with program.c. */
 final class ProgramInJvm implements ProgramStart {

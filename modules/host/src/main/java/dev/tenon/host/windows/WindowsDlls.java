@@ -1,20 +1,19 @@
 package dev.tenon.host.windows;
 
-import dev.tenon.host.ProgramStart;
-import java.util.Objects;
-
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.host.NativeHost;
+import dev.tenon.host.ProgramStart;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.GroupLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,7 +124,9 @@ public final class WindowsDlls extends HostRuntime {
 
     @Override
     public synchronized ProgramStart programStart() {
-        start = start == null ? new ProgramInJvm(this, host, Objects.requireNonNull(session.program()), MAIN_STACK) : start;
+        start = start == null
+                ? new ProgramInJvm(this, host, Objects.requireNonNull(session.program()), MAIN_STACK)
+                : start;
         return start;
     }
 

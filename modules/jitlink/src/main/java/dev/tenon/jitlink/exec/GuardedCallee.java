@@ -49,7 +49,8 @@ record GuardedCallee(Executor executor, Style style, Object frame, MemorySegment
             MethodHandle[] filters = new MethodHandle[at + parts];
             filters[0] = getter("frameOf", Object.class, Object.class);
             for (int part = 0; part < parts; part++) {
-                filters[at + part] = whole ? getter("bytesOf", MemorySegment.class, Object.class) : wordAs(added.getLast(), part);
+                filters[at + part] =
+                        whole ? getter("bytesOf", MemorySegment.class, Object.class) : wordAs(added.getLast(), part);
             }
             int[] order = new int[call.type().parameterCount()];
             for (int i = 0; i < order.length; i++) {

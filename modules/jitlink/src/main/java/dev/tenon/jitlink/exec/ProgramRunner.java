@@ -1,21 +1,17 @@
 package dev.tenon.jitlink.exec;
 
-import dev.tenon.host.ProgramStart;
-
 import dev.tenon.core.Library;
 import dev.tenon.core.link.BatchUnit;
-import dev.tenon.core.link.SessionContext.Program;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.ProgramStart;
 import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.ObjectImage;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 

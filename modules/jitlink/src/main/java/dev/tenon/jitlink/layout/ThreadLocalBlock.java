@@ -4,7 +4,6 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.Origin;
-import dev.tenon.core.link.Succession;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.DynamicLoader.Export;

@@ -1,7 +1,6 @@
 package dev.tenon.jitlink.relocate;
 
 import dev.tenon.core.link.BatchUnit;
-
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 

@@ -1,7 +1,5 @@
 package dev.tenon.jitlink.relocate;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-
 /**
  * Stands for a value that only the system's loader will know, in an executable that is being written. It is no address
  * of any process, and an addend can be added to it. From the top it has a tag, a kind, a symbol's number and the addend.

@@ -1,7 +1,5 @@
 package dev.tenon.jitlink.relocate;
 
-import java.util.Arrays;
-
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
@@ -11,6 +9,7 @@ import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Symbols;
+import java.util.Arrays;
 import java.util.Map;
 
 /** The S of each symbol of the object that is being relocated, so that a relocation needs one array load for it. */

@@ -1,12 +1,11 @@
 package dev.tenon.platform.elf;
 
-import dev.tenon.core.link.Executable;
-import dev.tenon.core.link.ObjectPlatform;
-
 import dev.tenon.core.Library;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.Definitions;
+import dev.tenon.core.link.Executable;
 import dev.tenon.core.link.LibrarySettings;
+import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.DynamicLoader;

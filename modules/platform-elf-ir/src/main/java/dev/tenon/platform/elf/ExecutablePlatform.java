@@ -7,8 +7,8 @@ import dev.tenon.core.link.Executable;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.ExecutableRuntime;
-import dev.tenon.platform.elf.link.LinkerDefinedNames;
 import dev.tenon.platform.elf.executable.ExecutableLinker;
+import dev.tenon.platform.elf.link.LinkerDefinedNames;
 import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.SharedObject;
 import dev.tenon.platform.elf.runtime.IndirectLibraries;
@@ -30,7 +30,8 @@ final class ExecutablePlatform extends ElfPlatform {
     @Override
     public void open(SessionContext session) {
         super.open(session);
-        linker = new ExecutableLinker(executable, execution().machine(), execution().runtime());
+        linker = new ExecutableLinker(
+                executable, execution().machine(), execution().runtime());
     }
 
     private ExecutableLinker linker() {

@@ -1,13 +1,14 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.CodeMemory.Reach;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+
 import dev.tenon.host.Alignment;
+import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.relocate.LoadTimeValue;
 import dev.tenon.jitlink.x86_64.X86;
 import dev.tenon.platform.elf.read.Elf;
 import java.util.concurrent.ThreadLocalRandom;
-import static java.lang.foreign.ValueLayout.ADDRESS;
 
 /**
  * What an executable's headers and dynamic relocations need to know of a machine.
@@ -15,7 +16,16 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
  * @param pageSize the largest that the machine's kernels use
  * @param word the type of the relocation of a whole address. The rest are types too
  */
-record Abi(int machine, int pageSize, int word, int copy, int jumpSlot, int tlsModule, int tlsOffset, int fromThreadPointer, int indirect) {
+record Abi(
+        int machine,
+        int pageSize,
+        int word,
+        int copy,
+        int jumpSlot,
+        int tlsModule,
+        int tlsOffset,
+        int fromThreadPointer,
+        int indirect) {
     private static final Abi X86_64 = new Abi(Elf.EM_X86_64, 4 << 10, 1, 5, 7, 16, 17, 18, 37);
     private static final Abi AARCH64 = new Abi(Elf.EM_AARCH64, 64 << 10, 257, 1024, 1026, 1028, 1029, 1030, 1032);
 
@@ -36,12 +46,16 @@ record Abi(int machine, int pageSize, int word, int copy, int jumpSlot, int tlsM
             return LOWEST;
         }
         ThreadLocalRandom random = ThreadLocalRandom.current();
-        return machine == Elf.EM_X86_64 ? X86_PIE_BASE + random.nextLong(1L << 28) * pageSize : LOWEST + random.nextLong(1L << 12) * pageSize;
+        return machine == Elf.EM_X86_64
+                ? X86_PIE_BASE + random.nextLong(1L << 28) * pageSize
+                : LOWEST + random.nextLong(1L << 12) * pageSize;
     }
 
     /** Where the executable's thread-locals begin: they end at the thread pointer, or follow the block that is there. */
     long threadLocalsFromPointer(long size, long alignment) {
-        return machine == Elf.EM_X86_64 ? -Alignment.roundUp(size, alignment) : Alignment.roundUp(ARM_THREAD_CONTROL_BLOCK, alignment);
+        return machine == Elf.EM_X86_64
+                ? -Alignment.roundUp(size, alignment)
+                : Alignment.roundUp(ARM_THREAD_CONTROL_BLOCK, alignment);
     }
 
     int relocationOf(LoadTimeValue.Kind kind) {

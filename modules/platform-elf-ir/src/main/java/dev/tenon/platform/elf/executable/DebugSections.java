@@ -1,12 +1,9 @@
 package dev.tenon.platform.elf.executable;
 
-import java.util.zip.DataFormatException;
-import java.util.zip.Inflater;
-
-import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.object.SectionRole;
@@ -21,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,8 +89,11 @@ final class DebugSections {
         try {
             for (int section = 1; section < sections.count(); section++) {
                 int group = sections.comdatOf(section);
-                if (sections.role(section) == SectionRole.NONE && sections.nameStartsWith(section, ".debug_") && sections.hasContents(section)
-                        && !sections.name(section).endsWith(".dwo") && (group < 0 || placed.unit.wins(group))) {
+                if (sections.role(section) == SectionRole.NONE
+                        && sections.nameStartsWith(section, ".debug_")
+                        && sections.hasContents(section)
+                        && !sections.name(section).endsWith(".dwo")
+                        && (group < 0 || placed.unit.wins(group))) {
                     source.contents[section] = contentsOf(sections, section);
                     var _ = sections.relocationsOfUnloaded(section);
                 }
@@ -107,7 +109,8 @@ final class DebugSections {
         if ((sections.flags(section) & Elf.SHF_COMPRESSED) == 0) {
             return sections.hasRelocations(section) ? Tables.of(stored.limit()).put(stored) : stored;
         }
-        if (stored.limit() < COMPRESSION_HEADER_SIZE || stored.getInt(0) != ELFCOMPRESS_ZLIB
+        if (stored.limit() < COMPRESSION_HEADER_SIZE
+                || stored.getInt(0) != ELFCOMPRESS_ZLIB
                 || Long.compareUnsigned(stored.getLong(8), (long) MOST_EXPANSION * stored.limit()) > 0) {
             throw new DataFormatException();
         }
@@ -152,9 +155,11 @@ final class DebugSections {
             int symbol = table.getInt(row + 12);
             int width = type == R_AARCH64_TLS_DTPREL ? Long.BYTES : types.width(type);
             if (offset >= 0 && offset <= out.limit() - width && source.placed.hasSymbol(symbol)) {
-                boolean isOffsetInBlock = type == R_X86_64_DTPOFF32 || type == R_X86_64_DTPOFF64 || type == R_AARCH64_TLS_DTPREL;
+                boolean isOffsetInBlock =
+                        type == R_X86_64_DTPOFF32 || type == R_X86_64_DTPOFF64 || type == R_AARCH64_TLS_DTPREL;
                 long base = isOffsetInBlock ? threadLocal(source.placed, symbol) : valueOf(source, symbol);
-                long value = BatchUnit.isAddress(base) && !LoadTimeValue.is(base) ? base + table.getLong(row + 16) : leftOut;
+                long value =
+                        BatchUnit.isAddress(base) && !LoadTimeValue.is(base) ? base + table.getLong(row + 16) : leftOut;
                 if (width == Long.BYTES) {
                     out.putLong((int) offset, value);
                 } else if (width == Integer.BYTES) {
@@ -173,7 +178,9 @@ final class DebugSections {
         PlacedObject placed = source.placed;
         int section = placed.symbols.section(symbol);
         if (section <= 0) {
-            return placed.isGlobal(symbol) ? placed.unit.addressAtHand(placed.entryOf(symbol)) : placed.symbols.value(symbol);
+            return placed.isGlobal(symbol)
+                    ? placed.unit.addressAtHand(placed.entryOf(symbol))
+                    : placed.symbols.value(symbol);
         } else if (placed.isLive(section)) {
             return placed.address(section) + placed.symbols.value(symbol);
         } else if (source.contents[section] != null) {

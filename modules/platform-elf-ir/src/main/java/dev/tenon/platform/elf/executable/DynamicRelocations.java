@@ -1,9 +1,8 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.core.Problem;
-import dev.tenon.core.Symbol;
 import dev.tenon.core.link.BatchUnit;
+import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
@@ -51,17 +50,26 @@ final class DynamicRelocations {
         ElfMachine.Use use = ((ElfObject) placed.object).relocationTypes().useOf(site.type());
         int segment = placed.segments[site.section()];
         if (symbol.library.symbols.isThreadLocal(symbol.index)) {
-            site.report(errors, Problem.Kind.MALFORMED_INPUT, "against '" + site.symbolName() + "', which is thread-local, but is not used as such");
+            site.report(
+                    errors,
+                    Problem.Kind.MALFORMED_INPUT,
+                    "against '" + site.symbolName() + "', which is thread-local, but is not used as such");
             return BatchUnit.UNDEFINED;
         } else if (use == ElfMachine.Use.GOT_ENTRY) {
             return value;
-        } else if (use == ElfMachine.Use.CALL || (placed.sections.role(site.section()).runsAtStartOrExit() && segment != Layout.CODE)) {
+        } else if (use == ElfMachine.Use.CALL
+                || (placed.sections.role(site.section()).runsAtStartOrExit() && segment != Layout.CODE)) {
             return callable(link, value);
         } else if (use == ElfMachine.Use.WORD && (segment == Layout.CONSTANTS || segment == Layout.DATA)) {
             add(site.address(), value + site.addend());
             return -site.addend();
-        } else if (!symbol.library.symbols.isFunction(symbol.index) && symbol.library.symbols.isProtected(symbol.index)) {
-            site.report(errors, Problem.Kind.UNSUPPORTED, "needs a copy of '" + site.symbolName() + "', which " + symbol.library.name + " protects", "hint: compile with -fPIC");
+        } else if (!symbol.library.symbols.isFunction(symbol.index)
+                && symbol.library.symbols.isProtected(symbol.index)) {
+            site.report(
+                    errors,
+                    Problem.Kind.UNSUPPORTED,
+                    "needs a copy of '" + site.symbolName() + "', which " + symbol.library.name + " protects",
+                    "hint: compile with -fPIC");
             return BatchUnit.UNDEFINED;
         }
         return fixedAddressOf(link, symbol) + offset;
@@ -69,7 +77,9 @@ final class DynamicRelocations {
 
     /** An address in the executable at which a function can be called. */
     long callable(PartLink link, long value) {
-        return LoadTimeValue.is(value) ? link.plt.stubFor(imports.behind(value).value(LoadTimeValue.Kind.CODE)) + LoadTimeValue.addendOf(value) : value;
+        return LoadTimeValue.is(value)
+                ? link.plt.stubFor(imports.behind(value).value(LoadTimeValue.Kind.CODE)) + LoadTimeValue.addendOf(value)
+                : value;
     }
 
     /** As in any executable, a function gets the address of its stub and a variable that of a copy, for all who use it. */
@@ -103,13 +113,15 @@ final class DynamicRelocations {
         long alignment = Long.lowestOneBit(library.valueOf(variable) | MAX_COPY_ALIGNMENT);
         return size >= LARGE_COPY
                 ? memory.allocateFar(size, alignment).address()
-                : memory.allocate(library.isWritable(variable) ? Pool.DATA : Pool.CONSTANTS, size, alignment).address();
+                : memory.allocate(library.isWritable(variable) ? Pool.DATA : Pool.CONSTANTS, size, alignment)
+                        .address();
     }
 
     private void add(long address, long value) {
         Imports.Symbol symbol = imports.behind(value);
         used.putIfAbsent(symbol, 0L);
-        rows.add(new Row(address, memory.abi.relocationOf(LoadTimeValue.kindOf(value)), symbol, LoadTimeValue.addendOf(value)));
+        rows.add(new Row(
+                address, memory.abi.relocationOf(LoadTimeValue.kindOf(value)), symbol, LoadTimeValue.addendOf(value)));
     }
 
     /** Takes a word that the linker has written, if it is for the loader. */
@@ -141,7 +153,10 @@ final class DynamicRelocations {
         ByteBuffer table = Tables.of((long) all.size() * Elf.RELA_SIZE);
         for (Row row : all) {
             Imports.Symbol symbol = row.symbol();
-            table.putLong(row.address()).putInt(row.type()).putInt(symbol == null ? 0 : symbols.indexOf(symbol)).putLong(row.addend());
+            table.putLong(row.address())
+                    .putInt(row.type())
+                    .putInt(symbol == null ? 0 : symbols.indexOf(symbol))
+                    .putLong(row.addend());
         }
         return table;
     }

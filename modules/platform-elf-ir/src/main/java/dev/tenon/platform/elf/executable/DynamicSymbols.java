@@ -54,14 +54,21 @@ final class DynamicSymbols {
         boolean isFunction = theirs.isFunction(symbol.index);
         boolean isCopy = address != 0 && !isFunction;
         int type = isFunction ? Elf.STT_FUNC : theirs.isThreadLocal(symbol.index) ? Elf.STT_TLS : Elf.STT_OBJECT;
-        own.addGlobal(own.addName(theirs.nameOf(symbol.index)), Elf.STB_GLOBAL, type, isCopy ? section.index() : 0, address, isCopy ? theirs.sizeOf(symbol.index) : 0);
+        own.addGlobal(
+                own.addName(theirs.nameOf(symbol.index)),
+                Elf.STB_GLOBAL,
+                type,
+                isCopy ? section.index() : 0,
+                address,
+                isCopy ? theirs.sizeOf(symbol.index) : 0);
     }
 
     private int indexOfVersion(String library, @Nullable String name) {
         if (name == null) {
             return VER_NDX_GLOBAL;
         }
-        Map<String, Version> known = Objects.requireNonNull(libraries.get(library)).versions();
+        Map<String, Version> known =
+                Objects.requireNonNull(libraries.get(library)).versions();
         Version version = known.get(name);
         if (version == null) {
             version = new Version(own.addName(name), nextVersion++);
@@ -72,7 +79,13 @@ final class DynamicSymbols {
 
     /** Comes after all imports. */
     void addExport(String name, int type, Section section, long address) {
-        own.addGlobal(own.addName(name), Elf.STB_GLOBAL, type, section == Section.NULL ? Elf.SHN_ABS : section.index(), address, 0);
+        own.addGlobal(
+                own.addName(name),
+                Elf.STB_GLOBAL,
+                type,
+                section == Section.NULL ? Elf.SHN_ABS : section.index(),
+                address,
+                0);
     }
 
     /** Sorts the symbols by their buckets, as the hash table wants them. */
@@ -115,7 +128,8 @@ final class DynamicSymbols {
                 int hash = owner.hashes[row];
                 int bucket = Integer.remainderUnsigned(hash, buckets);
                 int index = next[bucket]++;
-                hashTable.putInt(chains + index * Integer.BYTES, (hash & ~1) | (index + 1 == starts[bucket + 1] ? 1 : 0));
+                hashTable.putInt(
+                        chains + index * Integer.BYTES, (hash & ~1) | (index + 1 == starts[bucket + 1] ? 1 : 0));
                 owner.globals.copy(row, owner.namesAt, symbols, index);
                 int version = isOwn && row < versionOfImport.size() ? versionOfImport.get(row) : VER_NDX_GLOBAL;
                 versions.putShort(index * Short.BYTES, (short) version);
@@ -158,7 +172,8 @@ final class DynamicSymbols {
                 table.putInt(VERSION_ROW).putInt(--left == 0 ? 0 : (count + 1) * VERSION_ROW);
             }
             for (Map.Entry<String, Version> version : library.versions().entrySet()) {
-                table.putInt(olderHash(version.getKey())).putShort((short) 0).putShort((short) version.getValue().index());
+                table.putInt(olderHash(version.getKey())).putShort((short) 0).putShort((short)
+                        version.getValue().index());
                 table.putInt(own.namesAt + version.getValue().name()).putInt(--count == 0 ? 0 : VERSION_ROW);
             }
         }

@@ -1,7 +1,5 @@
 package dev.tenon.platform.elf.executable;
 
-import java.util.concurrent.FutureTask;
-
 import dev.tenon.host.Alignment;
 import dev.tenon.platform.elf.read.Elf;
 import java.io.ByteArrayOutputStream;
@@ -13,6 +11,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 
 /** The headers of an executable, and where in the file each piece of it goes. */
 final class ElfFile {
@@ -65,7 +64,8 @@ final class ElfFile {
 
     /** Adds a segment that lies within a loaded one. */
     void mark(int type, int flags, long address, long stored, long length, long alignment) {
-        segments.add(new Segment(type, flags, address == 0 ? 0 : offsetOf(address), address, stored, length, alignment));
+        segments.add(
+                new Segment(type, flags, address == 0 ? 0 : offsetOf(address), address, stored, length, alignment));
     }
 
     private long offsetOf(long address) {
@@ -118,7 +118,16 @@ final class ElfFile {
         out.putShort((short) SECTION_SIZE).putShort((short) count).putShort((short) Section.SECTION_NAMES.index());
         long headersSize = (long) segmentCount * SEGMENT_SIZE;
         put(out, new Segment(PT_PHDR, PF_R, HEADER_SIZE, base + HEADER_SIZE, headersSize, headersSize, Long.BYTES));
-        put(out, new Segment(PT_INTERP, PF_R, INTERPRETER_AT, base + INTERPRETER_AT, interpreter.length, interpreter.length, 1));
+        put(
+                out,
+                new Segment(
+                        PT_INTERP,
+                        PF_R,
+                        INTERPRETER_AT,
+                        base + INTERPRETER_AT,
+                        interpreter.length,
+                        interpreter.length,
+                        1));
         for (boolean loaded : new boolean[] {true, false}) {
             for (Segment segment : segments) {
                 if ((segment.type() == PT_LOAD) == loaded) {
@@ -142,10 +151,16 @@ final class ElfFile {
         ByteBuffer out = Tables.of((long) count * SECTION_SIZE);
         for (Section section : Section.values()) {
             out.putInt(addName(names, section.title)).putInt(section.type).putLong(section.flags);
-            put(out, sections.getOrDefault(section, new Header(0, 0, 0, 0)), section.linked().index(), section.entrySize);
+            put(
+                    out,
+                    sections.getOrDefault(section, new Header(0, 0, 0, 0)),
+                    section.linked().index(),
+                    section.entrySize);
         }
         for (Map.Entry<String, Header> section : unloaded.entrySet()) {
-            out.putInt(addName(names, section.getKey())).putInt(Elf.SHT_PROGBITS).putLong(0);
+            out.putInt(addName(names, section.getKey()))
+                    .putInt(Elf.SHT_PROGBITS)
+                    .putLong(0);
             put(out, section.getValue(), 0, 0);
         }
         int ofNames = Section.SECTION_NAMES.index() * SECTION_SIZE;
@@ -166,6 +181,9 @@ final class ElfFile {
 
     private static void put(ByteBuffer out, Header header, int link, int entrySize) {
         out.putLong(header.address()).putLong(header.offset()).putLong(header.size());
-        out.putInt(link).putInt(header.info()).putLong(entrySize == 0 ? 1 : Math.min(entrySize, Long.BYTES)).putLong(entrySize);
+        out.putInt(link)
+                .putInt(header.info())
+                .putLong(entrySize == 0 ? 1 : Math.min(entrySize, Long.BYTES))
+                .putLong(entrySize);
     }
 }

@@ -1,13 +1,13 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.core.link.LibrarySettings.RuntimeUse;
-import dev.tenon.core.link.ObjectPlatform.Supply;
-import dev.tenon.host.DynamicLoader.TlsQuery;
-import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Executable;
+import dev.tenon.core.link.LibrarySettings.RuntimeUse;
+import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.host.DynamicLoader.TlsQuery;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
@@ -53,10 +53,13 @@ final class ExecutableLinkage extends ElfLinkage {
     protected void addOther(BatchUnit unit) {
         SharedObject object = (SharedObject) unit.definitions();
         Path file = object.input().path();
-        boolean canBeOpened = file != null && Files.isRegularFile(file) && !file.toString().contains("$");
+        boolean canBeOpened =
+                file != null && Files.isRegularFile(file) && !file.toString().contains("$");
         String name = object.binding() == SharedObject.Binding.SYSTEM
                 ? object.soname()
-                : file != null && canBeOpened ? file.toAbsolutePath().toString() : executable.keep(libraries.size(), object.input()).toString();
+                : file != null && canBeOpened
+                        ? file.toAbsolutePath().toString()
+                        : executable.keep(libraries.size(), object.input()).toString();
         libraries.add(new NeededImage(unit, name, image.imports));
         unit.setImage(libraries.getLast());
     }
@@ -68,7 +71,9 @@ final class ExecutableLinkage extends ElfLinkage {
         for (BatchUnit unit : part.units()) {
             for (int entry = 0; unit.definitions() instanceof ElfObject && entry < unit.entries(); entry++) {
                 int flags = unit.flagsOf(entry);
-                if ((flags & SymbolList.BINDING) > SymbolList.START_STOP && (flags & SymbolList.HIDDEN) == 0 && unit.wins(entry)
+                if ((flags & SymbolList.BINDING) > SymbolList.START_STOP
+                        && (flags & SymbolList.HIDDEN) == 0
+                        && unit.wins(entry)
                         && image.runtime.mayTake(unit.nameOf(entry))) {
                     roots.add(new Batch.Definition(unit, entry));
                 }
@@ -98,9 +103,13 @@ final class ExecutableLinkage extends ElfLinkage {
         Batch.Definition bound = part.bindingOf(name);
         long address = bound != null
                 ? Objects.requireNonNull(bound.unit().image()).addressOf(bound.entry())
-                : Objects.requireNonNull(image.runtime.find(name, RuntimeUse.FULL, true)).address();
+                : Objects.requireNonNull(image.runtime.find(name, RuntimeUse.FULL, true))
+                        .address();
         Imports.Symbol symbol = image.imports.behind(address);
-        return new TlsAddress(symbol.value(LoadTimeValue.Kind.TLS_MODULE), symbol.value(LoadTimeValue.Kind.TLS_OFFSET), symbol.value(LoadTimeValue.Kind.FROM_THREAD_POINTER));
+        return new TlsAddress(
+                symbol.value(LoadTimeValue.Kind.TLS_MODULE),
+                symbol.value(LoadTimeValue.Kind.TLS_OFFSET),
+                symbol.value(LoadTimeValue.Kind.FROM_THREAD_POINTER));
     }
 
     @Override
@@ -123,10 +132,12 @@ final class ExecutableLinkage extends ElfLinkage {
         BatchUnit unit = library.unit;
         for (int entry : library.object.looseReferences()) {
             String name = unit.nameOf(entry);
-            boolean inLink = unit.needsExport(entry) || (unit.targetOf(entry) != null && (unit.flagsOf(entry) & SymbolList.HIDDEN) == 0);
+            boolean inLink = unit.needsExport(entry)
+                    || (unit.targetOf(entry) != null && (unit.flagsOf(entry) & SymbolList.HIDDEN) == 0);
             Supply supply = inLink ? null : image.runtime.find(name, RuntimeUse.FULL, true);
             if (supply != null && LoadTimeValue.is(supply.address())) {
-                image.relocations.used.putIfAbsent(image.imports.behind(supply.address()), 0L); // That loads its library.
+                image.relocations.used.putIfAbsent(
+                        image.imports.behind(supply.address()), 0L); // That loads its library.
             } else if (!inLink && !ProgramImage.BOUNDS.contains(name)) {
                 errors.undefined(unit, entry, unit.origin().place());
             }
@@ -135,14 +146,18 @@ final class ExecutableLinkage extends ElfLinkage {
 
     @Override
     public long perUnitValue(PartLink link, PlacedObject placed, int entry) {
-        return placed.unit.nameOf(entry).equals(ProgramImage.DYNAMIC) ? image.dynamic().address() : super.perUnitValue(link, placed, entry);
+        return placed.unit.nameOf(entry).equals(ProgramImage.DYNAMIC)
+                ? image.dynamic().address()
+                : super.perUnitValue(link, placed, entry);
     }
 
     /** Nothing else adds to the PLT, or asks a library for a name, while the first pass is under way. */
     @Override
     public synchronized long stubFor(PartLink link, BatchUnit unit, int entry) {
         long address = unit.addressOf(entry);
-        return LoadTimeValue.is(address) && !image.imports.isThreadLocal(address) ? image.relocations.callable(link, address) : BatchUnit.NOT_AT_HAND;
+        return LoadTimeValue.is(address) && !image.imports.isThreadLocal(address)
+                ? image.relocations.callable(link, address)
+                : BatchUnit.NOT_AT_HAND;
     }
 
     @Override

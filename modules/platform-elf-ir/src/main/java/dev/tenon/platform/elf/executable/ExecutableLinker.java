@@ -1,13 +1,12 @@
 package dev.tenon.platform.elf.executable;
 
 import dev.tenon.core.Problem;
-import dev.tenon.core.link.Origin;
-
-import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.core.SymbolState;
 import dev.tenon.core.link.Batch;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Executable;
+import dev.tenon.core.link.Origin;
+import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.host.HostRuntime;
 import dev.tenon.jitlink.layout.LibraryState;
@@ -59,7 +58,9 @@ public final class ExecutableLinker {
         for (Batch.Part part : batch.parts()) {
             LibraryState state = new LibraryState(part.library());
             state.reach = reach;
-            image.parts.add(runtime.owns(part.library()) ? image.parts.size() : 0, new ExecutableLinkage(image, executable, part, state, batch.isTrial()));
+            image.parts.add(
+                    runtime.owns(part.library()) ? image.parts.size() : 0,
+                    new ExecutableLinkage(image, executable, part, state, batch.isTrial()));
         }
         for (Linkage part : image.parts) {
             part.layOut();
@@ -83,8 +84,11 @@ public final class ExecutableLinker {
         if (!batch.isTrial() && runtime.owns(image.parts.getFirst().part().library())) {
             throw Origin.NONE.error(Problem.Kind.UNDEFINED_SYMBOL, "no input defines 'main'");
         }
-        Batch.Definition main = batch.isTrial() ? null : image.parts.getFirst().part().bindingOf(MAIN);
-        long address = main == null ? BatchUnit.UNDEFINED : Objects.requireNonNull(main.unit().image()).addressOf(main.entry());
+        Batch.Definition main =
+                batch.isTrial() ? null : image.parts.getFirst().part().bindingOf(MAIN);
+        long address = main == null
+                ? BatchUnit.UNDEFINED
+                : Objects.requireNonNull(main.unit().image()).addressOf(main.entry());
         if (BatchUnit.isAddress(address)) { // The kernel reports one that is missing.
             new ExecutableWriter(image).write(address, executable.file());
         }

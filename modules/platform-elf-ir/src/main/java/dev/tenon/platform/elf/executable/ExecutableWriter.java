@@ -1,10 +1,12 @@
 package dev.tenon.platform.elf.executable;
 
-import java.util.concurrent.FutureTask;
+import static dev.tenon.platform.elf.executable.ElfFile.PF_R;
+import static dev.tenon.platform.elf.executable.ElfFile.PF_W;
+import static dev.tenon.platform.elf.executable.ElfFile.PF_X;
 
-import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.core.link.Caller;
 import dev.tenon.host.Alignment;
+import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
@@ -19,10 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-
-import static dev.tenon.platform.elf.executable.ElfFile.PF_R;
-import static dev.tenon.platform.elf.executable.ElfFile.PF_W;
-import static dev.tenon.platform.elf.executable.ElfFile.PF_X;
+import java.util.concurrent.FutureTask;
 
 /** Adds the tables that the system's loader and other tools read to a program that has been relocated, and writes it. */
 final class ExecutableWriter {
@@ -150,7 +149,8 @@ final class ExecutableWriter {
         for (PartLink link : links) {
             for (PlacedObject placed : link.objects) {
                 int name = owner.next().namesAt;
-                out.putLong(link.memory.start(placed.slice, Layout.CODE)).putLong(link.memory.length(placed.slice, Layout.CODE));
+                out.putLong(link.memory.start(placed.slice, Layout.CODE))
+                        .putLong(link.memory.length(placed.slice, Layout.CODE));
                 out.putLong(image.runtime.isStart(link.library.owner) ? 0 : name);
             }
         }
@@ -174,9 +174,16 @@ final class ExecutableWriter {
         file.load(PF_R | PF_W, memory.dataStart, memory.storedDataEnd(), memory.zerosEnd);
         file.mark(ElfFile.PT_DYNAMIC, PF_R | PF_W, tags.address(), tags.size(), tags.size(), Long.BYTES);
         if (threadLocals.size > 0) {
-            file.mark(ElfFile.PT_TLS, PF_R, initial.address(), initial.size(), threadLocals.size, threadLocals.alignment);
+            file.mark(
+                    ElfFile.PT_TLS, PF_R, initial.address(), initial.size(), threadLocals.size, threadLocals.alignment);
         }
-        file.mark(ElfFile.PT_GNU_EH_FRAME, PF_R, frameTable.address(), frameTable.size(), frameTable.size(), Integer.BYTES);
+        file.mark(
+                ElfFile.PT_GNU_EH_FRAME,
+                PF_R,
+                frameTable.address(),
+                frameTable.size(),
+                frameTable.size(),
+                Integer.BYTES);
         file.mark(ElfFile.PT_GNU_STACK, PF_R | PF_W | (needsExecutableStack() ? PF_X : 0), 0, 0, 0, 16);
         file.mark(ElfFile.PT_GNU_RELRO, PF_R, memory.constantsStart, protectedSize, protectedSize, 1);
 
@@ -222,7 +229,11 @@ final class ExecutableWriter {
                 file.put(at, piece);
                 at += piece.limit();
             }
-            int info = section == Section.SYMBOLS ? all.firstGlobal : section == Section.NEEDED_VERSIONS ? symbols.librariesWithVersions() : section == Section.DYNAMIC_SYMBOLS ? 1 : 0;
+            int info = section == Section.SYMBOLS
+                    ? all.firstGlobal
+                    : section == Section.NEEDED_VERSIONS
+                            ? symbols.librariesWithVersions()
+                            : section == Section.DYNAMIC_SYMBOLS ? 1 : 0;
             file.section(section, addressOf(section), at, info);
         }
     }
@@ -249,7 +260,9 @@ final class ExecutableWriter {
         tag(DT_GNU_HASH, addressOf(Section.HASH));
         tag(DT_STRTAB, addressOf(Section.STRINGS)).tag(DT_STRSZ, all.namesSize);
         tag(DT_SYMTAB, addressOf(Section.DYNAMIC_SYMBOLS)).tag(DT_SYMENT, Section.DYNAMIC_SYMBOLS.entrySize);
-        tag(DT_RELA, addressOf(Section.RELOCATIONS)).tag(DT_RELASZ, sizeOf(Section.RELOCATIONS)).tag(DT_RELAENT, Elf.RELA_SIZE);
+        tag(DT_RELA, addressOf(Section.RELOCATIONS))
+                .tag(DT_RELASZ, sizeOf(Section.RELOCATIONS))
+                .tag(DT_RELAENT, Elf.RELA_SIZE);
         tag(DT_VERSYM, addressOf(Section.VERSIONS));
         tag(DT_VERNEED, addressOf(Section.NEEDED_VERSIONS)).tag(DT_VERNEEDNUM, symbols.librariesWithVersions());
         tag(DT_DEBUG, 0);

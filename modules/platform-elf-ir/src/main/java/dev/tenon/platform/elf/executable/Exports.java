@@ -35,7 +35,8 @@ final class Exports {
             return true;
         }
         for (NeededImage library : program.libraries) {
-            if (library.object.binding() != SharedObject.Binding.SYSTEM && library.library.symbols.find(name) != SharedSymbols.ABSENT) {
+            if (library.object.binding() != SharedObject.Binding.SYSTEM
+                    && library.library.symbols.find(name) != SharedSymbols.ABSENT) {
                 return true;
             }
         }
@@ -52,11 +53,20 @@ final class Exports {
         Map<String, Long> names = new LinkedHashMap<>(0);
         for (NeededImage library : program.libraries) {
             BatchUnit unit = library.unit;
-            for (int entry = 0; library.object.binding() != SharedObject.Binding.SYSTEM && entry < unit.entries(); entry++) {
+            for (int entry = 0;
+                    library.object.binding() != SharedObject.Binding.SYSTEM && entry < unit.entries();
+                    entry++) {
                 Batch.Definition target = unit.needsExport(entry) ? unit.targetOf(entry) : null;
-                if (target != null && !(target.unit().image() instanceof ObjectImage) && !(target.unit().image() instanceof NeededImage)) {
+                if (target != null
+                        && !(target.unit().image() instanceof ObjectImage)
+                        && !(target.unit().image() instanceof NeededImage)) {
                     long value = unit.addressOf(entry);
-                    names.put(unit.nameOf(entry), LoadTimeValue.is(value) ? image.relocations.fixedAddressOf(link, image.imports.behind(value)) + LoadTimeValue.addendOf(value) : value);
+                    names.put(
+                            unit.nameOf(entry),
+                            LoadTimeValue.is(value)
+                                    ? image.relocations.fixedAddressOf(link, image.imports.behind(value))
+                                            + LoadTimeValue.addendOf(value)
+                                    : value);
                 }
             }
         }
@@ -79,7 +89,11 @@ final class Exports {
         for (String name : ProgramImage.BOUNDS) {
             Batch.Definition bound = program.part().bindingOf(name);
             if (bound == null || bound.unit().image() instanceof NeededImage) {
-                symbols.addExport(name, 0, name.contains("data") ? Section.DATA : Section.ZEROS, LinkerDefinedNames.valueOf(link, name));
+                symbols.addExport(
+                        name,
+                        0,
+                        name.contains("data") ? Section.DATA : Section.ZEROS,
+                        LinkerDefinedNames.valueOf(link, name));
             }
         }
         for (String name : reportsCrashes ? ExecutableRuntime.INTERPOSERS : List.<String>of()) {

@@ -45,7 +45,9 @@ final class FrameTable {
 
     void writeTo(Block table, long firstDescription) {
         ByteBuffer out = table.bytes();
-        out.putInt(ENCODINGS).putInt((int) (firstDescription - table.address() - Integer.BYTES)).putInt(count);
+        out.putInt(ENCODINGS)
+                .putInt((int) (firstDescription - table.address() - Integer.BYTES))
+                .putInt(count);
         int shift = (int) (base - table.address());
         for (long[] run : runs) {
             for (long row : run) {

@@ -1,7 +1,7 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.Block;
+import dev.tenon.host.CodeMemory.Pool;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.DynamicLoader.Export;
-import dev.tenon.host.DynamicLoader.TlsBlock;
-import dev.tenon.host.CodeMemory.Reach;
-import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.Alignment;
 import dev.tenon.host.Block;
 import dev.tenon.host.CodeMemory;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.CodeMemory.Reach;
+import dev.tenon.host.DynamicLoader.Export;
+import dev.tenon.host.DynamicLoader.TlsBlock;
 import dev.tenon.host.Target;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -106,7 +106,8 @@ final class ImageMemory implements Target, CodeMemory {
             address = (dataStart - need.size()) & -alignment;
             dataStart = address;
         }
-        if (codeEnd > constantsStart || Alignment.roundUp(constantsEnd, abi.pageSize()) > (dataStart & -abi.pageSize())) {
+        if (codeEnd > constantsStart
+                || Alignment.roundUp(constantsEnd, abi.pageSize()) > (dataStart & -abi.pageSize())) {
             throw noRoom(need.size());
         }
         blocks.add(new ImageBlock(need.pool(), address, need.size(), isSynthetic, base, frames));
@@ -114,7 +115,8 @@ final class ImageMemory implements Target, CodeMemory {
     }
 
     private static LinkException noRoom(long bytes) {
-        return Origin.NONE.error(Problem.Kind.HOST_FAILURE, "no room for " + bytes + " bytes within 2 GiB of the program's code");
+        return Origin.NONE.error(
+                Problem.Kind.HOST_FAILURE, "no room for " + bytes + " bytes within 2 GiB of the program's code");
     }
 
     @Override

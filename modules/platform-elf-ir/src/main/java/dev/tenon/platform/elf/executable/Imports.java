@@ -58,7 +58,8 @@ public final class Imports implements HostRuntime.RuntimeFiles {
         Symbol known = library.imported.get(index);
         if (known == null) {
             if (symbols.size() == LoadTimeValue.MAX_SYMBOLS) {
-                throw Limits.exceeded(Origin.of(library.name), "is asked for too many names", LoadTimeValue.MAX_SYMBOLS);
+                throw Limits.exceeded(
+                        Origin.of(library.name), "is asked for too many names", LoadTimeValue.MAX_SYMBOLS);
             }
             known = new Symbol(symbols.size(), library, index);
             symbols.add(known);
@@ -77,7 +78,9 @@ public final class Imports implements HostRuntime.RuntimeFiles {
         if (index == SharedSymbols.ABSENT) {
             return BatchUnit.UNDEFINED;
         }
-        return library.symbols.isAbsolute(index) ? library.symbols.valueOf(index) : symbolOf(library, index).value(LoadTimeValue.Kind.ADDRESS);
+        return library.symbols.isAbsolute(index)
+                ? library.symbols.valueOf(index)
+                : symbolOf(library, index).value(LoadTimeValue.Kind.ADDRESS);
     }
 
     /** A part of the C runtime; null if it is not installed. */
@@ -87,7 +90,9 @@ public final class Imports implements HostRuntime.RuntimeFiles {
             Library found = null;
             for (int i = 0; found == null && i < runtimeFolders.size(); i++) {
                 Path file = runtimeFolders.get(i).resolve(soname);
-                found = Files.isRegularFile(file) ? new Library(soname, new SharedSymbols(Input.mapBriefly(file))) : null;
+                found = Files.isRegularFile(file)
+                        ? new Library(soname, new SharedSymbols(Input.mapBriefly(file)))
+                        : null;
             }
             runtime.put(soname, found);
         }

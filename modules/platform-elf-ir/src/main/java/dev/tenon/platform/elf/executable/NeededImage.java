@@ -23,7 +23,8 @@ final class NeededImage implements LibraryImage {
 
     @Override
     public long addressOf(int entry) {
-        addresses[entry] = addresses[entry] == 0 ? addressOf(object.symbols().names().get(entry)) : addresses[entry];
+        addresses[entry] =
+                addresses[entry] == 0 ? addressOf(object.symbols().names().get(entry)) : addresses[entry];
         return addresses[entry];
     }
 

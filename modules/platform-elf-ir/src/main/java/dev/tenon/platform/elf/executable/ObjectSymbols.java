@@ -1,9 +1,8 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.DynamicLoader.TlsAddress;
-import dev.tenon.core.Problem;
 import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.SymbolList;
+import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.memory.Layout;
@@ -54,17 +53,25 @@ final class ObjectSymbols {
         int section = table.section(symbol);
         int type = table.type(symbol);
         boolean isLabel = entry < 0 && isAssemblers(table.nameHead(symbol));
-        if (isLabel || (section > 0 && !placed.isLive(section)) || (entry >= 0 ? !placed.unit.wins(entry) : section < Symbols.ABSOLUTE)) {
+        if (isLabel
+                || (section > 0 && !placed.isLive(section))
+                || (entry >= 0 ? !placed.unit.wins(entry) : section < Symbols.ABSOLUTE)) {
             return;
         }
-        long value = entry >= 0 ? placed.image().addresses[entry] : section > 0 ? placed.address(section) + table.value(symbol) : table.value(symbol);
+        long value = entry >= 0
+                ? placed.image().addresses[entry]
+                : section > 0 ? placed.address(section) + table.value(symbol) : table.value(symbol);
         int index;
         if (type == Elf.STT_TLS) {
-            TlsAddress variable = entry >= 0 ? placed.image().threadLocal(entry) : link.threadLocals.locate(placed, symbol);
+            TlsAddress variable =
+                    entry >= 0 ? placed.image().threadLocal(entry) : link.threadLocals.locate(placed, symbol);
             value = variable == null ? BatchUnit.UNDEFINED : variable.offset();
             index = Section.THREAD_LOCALS.index();
         } else {
-            index = section == Symbols.ABSOLUTE ? Elf.SHN_ABS : sectionOf(section > 0 ? placed.segments[section] : Layout.ZEROS).index();
+            index = section == Symbols.ABSOLUTE
+                    ? Elf.SHN_ABS
+                    : sectionOf(section > 0 ? placed.segments[section] : Layout.ZEROS)
+                            .index();
         }
         if (!BatchUnit.isAddress(value)) {
             return;
@@ -73,10 +80,19 @@ final class ObjectSymbols {
         long size = type == Elf.STT_GNU_IFUNC ? 0 : entry >= 0 ? placed.unit.sizeOf(entry) : table.size(symbol);
         type = type == Elf.STT_GNU_IFUNC ? Elf.STT_FUNC : type == Elf.STT_COMMON ? Elf.STT_OBJECT : type;
         int name = copyName(table, symbol);
-        if (entry < 0 || !exports || (placed.unit.flagsOf(entry) & SymbolList.HIDDEN) != 0 || !dropDefaultVersion(name)) {
+        if (entry < 0
+                || !exports
+                || (placed.unit.flagsOf(entry) & SymbolList.HIDDEN) != 0
+                || !dropDefaultVersion(name)) {
             locals.add(name, Elf.STB_LOCAL, type, index, value, size);
         } else {
-            addGlobal(name, table.binding(symbol) == Elf.STB_WEAK ? Elf.STB_WEAK : Elf.STB_GLOBAL, type, index, value, size);
+            addGlobal(
+                    name,
+                    table.binding(symbol) == Elf.STB_WEAK ? Elf.STB_WEAK : Elf.STB_GLOBAL,
+                    type,
+                    index,
+                    value,
+                    size);
         }
     }
 
@@ -86,7 +102,11 @@ final class ObjectSymbols {
     }
 
     private static Section sectionOf(int segment) {
-        return segment == Layout.CODE ? Section.TEXT : segment == Layout.CONSTANTS ? Section.CONSTANTS : segment == Layout.DATA ? Section.DATA : Section.ZEROS;
+        return segment == Layout.CODE
+                ? Section.TEXT
+                : segment == Layout.CONSTANTS
+                        ? Section.CONSTANTS
+                        : segment == Layout.DATA ? Section.DATA : Section.ZEROS;
     }
 
     private int copyName(ElfSymbols table, int symbol) {

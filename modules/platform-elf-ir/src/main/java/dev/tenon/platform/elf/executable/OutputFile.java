@@ -1,12 +1,8 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.core.link.SecondCore;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.locks.LockSupport;
-
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
+import dev.tenon.core.link.SecondCore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -16,6 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 
 /** Writes a file from its pieces, through one buffer, so that small pieces share a system call. */
 final class OutputFile {
@@ -45,12 +44,14 @@ final class OutputFile {
 
     /** Begins to write on another core, if there is one. */
     FutureTask<?> startWritingTo(Path file) {
-        FutureTask<?> writing = new FutureTask<>(new Runnable() {
-            @Override
-            public void run() {
-                writeTo(file);
-            }
-        }, true);
+        FutureTask<?> writing = new FutureTask<>(
+                new Runnable() {
+                    @Override
+                    public void run() {
+                        writeTo(file);
+                    }
+                },
+                true);
         SecondCore.offer(writing);
         return writing;
     }
@@ -77,7 +78,11 @@ final class OutputFile {
             }
             var _ = flush(buffer, channel, start);
         } catch (IOException e) {
-            throw Origin.of(file.toString()).error(Problem.Kind.HOST_FAILURE, "cannot be written: " + e.getMessage(), "hint: set TMPDIR to a folder that has room for the program");
+            throw Origin.of(file.toString())
+                    .error(
+                            Problem.Kind.HOST_FAILURE,
+                            "cannot be written: " + e.getMessage(),
+                            "hint: set TMPDIR to a folder that has room for the program");
         } finally {
             BUFFERS.add(buffer);
         }
@@ -90,7 +95,9 @@ final class OutputFile {
             LockSupport.parkNanos(50_000);
         }
         if (writing.state() == Future.State.FAILED) {
-            throw writing.exceptionNow() instanceof RuntimeException known ? known : new IllegalStateException(writing.exceptionNow());
+            throw writing.exceptionNow() instanceof RuntimeException known
+                    ? known
+                    : new IllegalStateException(writing.exceptionNow());
         }
     }
 

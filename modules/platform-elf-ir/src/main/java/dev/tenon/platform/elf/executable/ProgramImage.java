@@ -1,8 +1,8 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.CodeMemory.Reach;
-import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.core.link.Batch;
+import dev.tenon.host.CodeMemory.Pool;
+import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.host.StartPolicy;
 import dev.tenon.jitlink.layout.LinkContext;
@@ -44,7 +44,7 @@ final class ProgramImage {
     /** The dynamic section, which code may ask for before the libraries that it lists are known. */
     ImageBlock dynamic() {
         if (dynamic == null) {
-            long tags = DYNAMIC_TAGS + parts.getFirst().libraries.size();
+            long tags = (long) DYNAMIC_TAGS + parts.getFirst().libraries.size();
             dynamic = memory.allocate(Pool.CONSTANTS, tags * Section.DYNAMIC.entrySize, Long.BYTES);
         }
         return dynamic;
@@ -65,7 +65,8 @@ final class ProgramImage {
     /** The address of a name of Tenon's start-up code. */
     long addressInStart(String name) {
         for (ExecutableLinkage part : parts) {
-            Batch.Definition found = runtime.isStart(part.part().library()) ? part.part().bindingOf(name) : null;
+            Batch.Definition found =
+                    runtime.isStart(part.part().library()) ? part.part().bindingOf(name) : null;
             if (found != null) {
                 return Objects.requireNonNull(found.unit().image()).addressOf(found.entry());
             }

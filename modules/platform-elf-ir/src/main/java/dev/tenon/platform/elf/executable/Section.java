@@ -49,6 +49,8 @@ enum Section {
         if (this == HASH || this == VERSIONS || this == RELOCATIONS) {
             return DYNAMIC_SYMBOLS;
         }
-        return this == DYNAMIC || this == DYNAMIC_SYMBOLS || this == NEEDED_VERSIONS || this == SYMBOLS ? STRINGS : NULL;
+        return this == DYNAMIC || this == DYNAMIC_SYMBOLS || this == NEEDED_VERSIONS || this == SYMBOLS
+                ? STRINGS
+                : NULL;
     }
 }

@@ -1,9 +1,9 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.jitlink.layout.StartStep.Action;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.StartStep;
+import dev.tenon.jitlink.layout.StartStep.Action;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,9 @@ final class StartArrays {
         for (PartLink link : image.links().reversed()) {
             for (StartStep step : link.linked.steps) {
                 Action action = step.action();
-                List<Long> array = action == Action.PREINIT ? early : action == Action.CALL || action == Action.CALL_EACH ? constructors : destructors;
+                List<Long> array = action == Action.PREINIT
+                        ? early
+                        : action == Action.CALL || action == Action.CALL_EACH ? constructors : destructors;
                 if (action == Action.RESOLVE) {
                     image.relocations.addResolver(step.detail(), step.address());
                 } else if (action == Action.CALL || action == Action.AT_EXIT) {

@@ -26,6 +26,8 @@ final class SymbolRows {
     void copy(int row, int namesAt, ByteBuffer table, int index) {
         int from = row * WORDS;
         int to = index * WORDS * Long.BYTES;
-        table.putLong(to, words[from] + namesAt).putLong(to + 8, words[from + 1]).putLong(to + 16, words[from + 2]);
+        table.putLong(to, words[from] + namesAt)
+                .putLong(to + 8, words[from + 1])
+                .putLong(to + 16, words[from + 2]);
     }
 }

@@ -1,8 +1,8 @@
 package dev.tenon.platform.elf.executable;
 
-import dev.tenon.host.DynamicLoader.TlsBlock;
-import dev.tenon.host.DynamicLoader.TlsAddress;
 import dev.tenon.host.Alignment;
+import dev.tenon.host.DynamicLoader.TlsAddress;
+import dev.tenon.host.DynamicLoader.TlsBlock;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

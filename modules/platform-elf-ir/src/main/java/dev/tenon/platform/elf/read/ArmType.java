@@ -1,7 +1,5 @@
 package dev.tenon.platform.elf.read;
 
-import java.util.Objects;
-
 import static dev.tenon.jitlink.aarch64.Field.Range.ANY;
 import static dev.tenon.jitlink.aarch64.Field.Range.SIGNED;
 import static dev.tenon.jitlink.aarch64.Field.Range.UNSIGNED;
@@ -9,6 +7,7 @@ import static dev.tenon.jitlink.aarch64.Field.Range.UNSIGNED;
 import dev.tenon.jitlink.aarch64.AArch64;
 import dev.tenon.jitlink.aarch64.Field;
 import dev.tenon.jitlink.machine.Machine;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The relocation types of AArch64 that objects have, without their {@code R_AARCH64_}: what goes into which field. */

@@ -97,7 +97,8 @@ public final class ElfObject implements ObjectFile {
         hasThreadLocals |= role.isThreadLocal();
         if (role == SectionRole.NONE) {
             boolean executable = (sections.flags(section) & Elf.SHF_EXECINSTR) != 0;
-            executableStackNote = executable && sections.nameIs(section, ".note.GNU-stack") ? section : executableStackNote;
+            executableStackNote =
+                    executable && sections.nameIs(section, ".note.GNU-stack") ? section : executableStackNote;
             hasDebugSections |= sections.nameStartsWith(section, ".debug_");
         }
         if (role == SectionRole.ZEROS) {

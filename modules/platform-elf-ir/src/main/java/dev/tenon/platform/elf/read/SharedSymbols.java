@@ -47,7 +47,9 @@ public final class SharedSymbols {
     public int find(String reference) {
         int whole = find(reference, null);
         int mark = reference.indexOf('@');
-        return whole != ABSENT || mark <= 0 ? whole : find(reference.substring(0, mark), reference.substring(reference.lastIndexOf('@') + 1));
+        return whole != ABSENT || mark <= 0
+                ? whole
+                : find(reference.substring(0, mark), reference.substring(reference.lastIndexOf('@') + 1));
     }
 
     private int find(String name, @Nullable String version) {
@@ -65,7 +67,9 @@ public final class SharedSymbols {
         long first = word(hashes, 1);
         long bucketsAt = 4 + 2 * word(hashes, 2);
         long symbol = buckets == 0 ? 0 : word(hashes, bucketsAt + Integer.toUnsignedLong(hash) % buckets);
-        for (int chained = 0; symbol >= Math.max(first, 1) && symbol < symbols.count() && (chained & 1) == 0; symbol++) {
+        for (int chained = 0;
+                symbol >= Math.max(first, 1) && symbol < symbols.count() && (chained & 1) == 0;
+                symbol++) {
             chained = (int) word(hashes, bucketsAt + buckets + symbol - first);
             if ((chained | 1) == (hash | 1) && defines((int) symbol, name, version)) {
                 return (int) symbol;
@@ -85,7 +89,9 @@ public final class SharedSymbols {
     }
 
     private boolean isExported(int symbol) {
-        return symbols.section(symbol) != Symbols.UNDEFINED && symbols.binding(symbol) != Elf.STB_LOCAL && !symbols.isHidden(symbol);
+        return symbols.section(symbol) != Symbols.UNDEFINED
+                && symbols.binding(symbol) != Elf.STB_LOCAL
+                && !symbols.isHidden(symbol);
     }
 
     public String nameOf(int symbol) {
@@ -134,7 +140,10 @@ public final class SharedSymbols {
     public List<Integer> aliasesOf(int variable) {
         List<Integer> aliases = new ArrayList<>(2);
         for (int symbol = 1; symbol < symbols.count(); symbol++) {
-            if (symbols.value(symbol) == symbols.value(variable) && isExported(symbol) && symbols.kind(symbol) == symbols.kind(variable) && !isAbsolute(symbol)) {
+            if (symbols.value(symbol) == symbols.value(variable)
+                    && isExported(symbol)
+                    && symbols.kind(symbol) == symbols.kind(variable)
+                    && !isAbsolute(symbol)) {
                 aliases.add(symbol);
             }
         }

@@ -138,7 +138,13 @@ public final class X86Types implements ElfMachine {
     public Use useOf(int type) {
         return switch (plain(type)) {
             case R_X86_64_PLT32, R_X86_64_PLTOFF64 -> Use.CALL;
-            case R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX, R_X86_64_GOTPCREL64, R_X86_64_GOT32, R_X86_64_GOT64, R_X86_64_GOTPLT64 -> Use.GOT_ENTRY;
+            case R_X86_64_GOTPCREL,
+                    R_X86_64_GOTPCRELX,
+                    R_X86_64_REX_GOTPCRELX,
+                    R_X86_64_GOTPCREL64,
+                    R_X86_64_GOT32,
+                    R_X86_64_GOT64,
+                    R_X86_64_GOTPLT64 -> Use.GOT_ENTRY;
             case R_X86_64_64 -> Use.WORD;
             default -> Use.FIXED;
         };

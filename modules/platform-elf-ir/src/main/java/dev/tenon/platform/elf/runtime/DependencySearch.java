@@ -1,10 +1,8 @@
 package dev.tenon.platform.elf.runtime;
 
-import dev.tenon.core.link.Caller;
-
 import dev.tenon.core.LinkException;
+import dev.tenon.core.link.Caller;
 import dev.tenon.core.link.Input;
-import dev.tenon.core.link.Origin;
 import dev.tenon.host.Executor;
 import dev.tenon.platform.elf.read.ElfFormat;
 import dev.tenon.platform.elf.read.SharedObject;
@@ -95,7 +93,8 @@ final class DependencySearch {
     private static @Nullable Path fileIn(SharedObject asker, List<String> folders, String name) {
         for (String folder : folders) {
             try {
-                Path file = Caller.current().resolve(Path.of(folder).resolve(name)).toAbsolutePath();
+                Path file =
+                        Caller.current().resolve(Path.of(folder).resolve(name)).toAbsolutePath();
                 if (!folder.isEmpty() && Files.isRegularFile(file) && isLike(asker, file)) {
                     return file;
                 }

@@ -1,7 +1,5 @@
 package dev.tenon.platform.elf.runtime;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.jitlink.exec.Execution;
@@ -11,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the libraries that a shared library needs in its turn. They are on no link line, but are loaded with it, and
@@ -32,7 +31,8 @@ public final class IndirectLibraries {
     }
 
     /** The loader is null if the process has yet to be started. */
-    public static SharedObject addTo(SharedObject library, Execution execution, List<Path> runPath, @Nullable DynamicLoader loader) {
+    public static SharedObject addTo(
+            SharedObject library, Execution execution, List<Path> runPath, @Nullable DynamicLoader loader) {
         IndirectLibraries indirect = new IndirectLibraries(execution, runPath, loader);
         indirect.seen.add(library.soname());
         indirect.readNeededBy(library, List.of());
@@ -47,7 +47,8 @@ public final class IndirectLibraries {
             if (!execution.runtime().isSystemLibrary(name) && seen.add(name)) {
                 Path own = search.findOwn(library, folders, name);
                 Path file = own != null ? own : search.findInSystem(library, name);
-                SharedObject needed = file == null || isLoaded(file) ? null : DependencySearch.read(file, loader == null);
+                SharedObject needed =
+                        file == null || isLoaded(file) ? null : DependencySearch.read(file, loader == null);
                 complete &= needed != null;
                 if (needed != null) {
                     found.add(needed);

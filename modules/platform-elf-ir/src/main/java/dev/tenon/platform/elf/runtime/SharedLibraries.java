@@ -7,7 +7,6 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Image;
 import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.SymbolList;
-import dev.tenon.core.spi.Platform.PlatformUnit;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.Export;
