@@ -1,6 +1,6 @@
 /*
  * A plugin's tenon_host. Its functions share one upcall, since a stub for each would be most of the cost of a load. They
- * also work when the JVM has gone, and the table lasts as intptr_t as the plugin's code. HostTable.java knows the layout.
+ * also work when the JVM has gone, and the table lasts as long as the plugin's code. HostTable.java knows the layout.
  */
 #include <stdint.h>
 

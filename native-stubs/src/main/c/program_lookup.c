@@ -48,6 +48,7 @@ static ElfW(Addr) table(const struct link_map *dso, ElfW(Sxword) tag) {
 int __tenon_program_dladdr(const void *address, Dl_info *info) {
     struct link_map *dso;
     int known = real_dladdr(address, info);
+    if (known && info->dli_sname && strchr(info->dli_sname, '[')) info->dli_sname = info->dli_saddr = NULL; /* labelled, for a crash */
     if (!known || info->dli_sname || !scope.program || dlinfo(scope.program, RTLD_DI_LINKMAP, &dso)) return known;
     if (strncmp(info->dli_fname, "/proc/", strlen("/proc/")) == 0) info->dli_fname = scope.name;
     const ElfW(Sym) *symbols = (const void *)table(dso, DT_SYMTAB);

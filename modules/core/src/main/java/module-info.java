@@ -7,8 +7,6 @@ module dev.tenon.core {
 
     exports dev.tenon.core;
     exports dev.tenon.core.spi;
-    exports dev.tenon.core.session to
-            dev.tenon.cli;
     exports dev.tenon.core.link to
             dev.tenon.agent,
             dev.tenon.cli,

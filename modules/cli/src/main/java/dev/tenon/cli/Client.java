@@ -1,6 +1,6 @@
 package dev.tenon.cli;
 
-import dev.tenon.core.session.SessionBuilder;
+import dev.tenon.core.Session;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -13,7 +13,7 @@ interface Client {
     void execute(Path file, List<String> variables);
 
     /** Is called between compiling the sources and linking. */
-    default SessionBuilder prepare(SessionBuilder builder) {
+    default Session.Builder prepare(Session.Builder builder) {
         return builder;
     }
 

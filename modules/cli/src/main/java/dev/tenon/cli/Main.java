@@ -1,8 +1,8 @@
 package dev.tenon.cli;
 
 import dev.tenon.core.Session;
+import dev.tenon.core.link.CommandSessions;
 import dev.tenon.core.link.Executable;
-import dev.tenon.core.session.SessionBuilder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -65,7 +65,7 @@ public final class Main {
         Linking linking = new Linking(line);
         if (plugins.onlyLog() && !Invocation.isOnWindows()) {
             try {
-                check(linking, line, plugins, new SessionBuilder(new Executable(null)));
+                check(linking, line, plugins, CommandSessions.writing(new Executable(null)));
                 return;
             } catch (Executable.OtherFormat _) {
                 // It is checked as it would run.

@@ -4,8 +4,8 @@ import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
+import dev.tenon.core.link.CommandSessions;
 import dev.tenon.core.link.Executable;
-import dev.tenon.core.session.SessionBuilder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -45,14 +45,14 @@ final class RunCommand {
             argv.addAll(Invocation.lastArguments(arguments));
             runIn(Session.builder().ownProcess(argv, Invocation.environment()));
         } else if (needsRunningProcess(line, plugins)) {
-            runIn(new SessionBuilder()
-                    .handOver(launcher.asExecutor(line.programName(), threadLocalBytes(), !plugins.onlyLog())));
+            runIn(CommandSessions.handingOver(
+                    launcher.asExecutor(line.programName(), threadLocalBytes(), !plugins.onlyLog())));
         } else {
             try {
                 var _ = write(launcher);
                 Runtime.getRuntime().halt(0);
             } catch (Executable.OtherFormat _) {
-                runIn(new SessionBuilder().handOver(launcher.asExecutor(line.programName(), 0, false)));
+                runIn(CommandSessions.handingOver(launcher.asExecutor(line.programName(), 0, false)));
             }
         }
     }
@@ -60,7 +60,7 @@ final class RunCommand {
     /** Has the client start the program, and leaves closing the session to the caller. */
     Session write(Client client) {
         Path file = client.fileFor(line.programName());
-        Session session = open(client.prepare(new SessionBuilder(new Executable(file))));
+        Session session = open(client.prepare(CommandSessions.writing(new Executable(file))));
         try {
             add(session).runMain();
             if (line.stats()) {
@@ -78,7 +78,7 @@ final class RunCommand {
     private long threadLocalBytes() {
         Executable survey = new Executable(null);
         try (Session session = line.ir()
-                .applyTo(new SessionBuilder(survey))
+                .applyTo(CommandSessions.writing(survey))
                 .automaticPlugins(false)
                 .open()) {
             linking.surveyIn(session);
@@ -88,24 +88,18 @@ final class RunCommand {
         return survey.threadLocalBytes();
     }
 
-    /** The user's process ends when the session closes, so a failure is reported before that. */
     private void runIn(Session.Builder builder) {
         stats.printBeforeMain();
         try (Session session = open(builder)) {
-            try {
-                Library program = add(session);
-                if (line.watch()) {
-                    new Watcher(program, linking.watched()).start();
-                }
-                if (!Invocation.isOnWindows()) {
-                    leaveStreams();
-                }
-                program.runMain();
-            } catch (RuntimeException | Error e) {
-                Failures.report(e);
+            Library program = add(session);
+            if (line.watch()) {
+                new Watcher(program, linking.watched()).start();
             }
+            if (!Invocation.isOnWindows()) {
+                leaveStreams();
+            }
+            program.runMain();
         }
-        System.exit(Main.FAILURE);
     }
 
     /** Whoever is at the other end of a pipe is to notice when the program closes it. */

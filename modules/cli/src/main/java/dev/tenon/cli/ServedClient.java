@@ -2,8 +2,9 @@ package dev.tenon.cli;
 
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.Session;
 import dev.tenon.core.link.Caller;
-import dev.tenon.core.session.SessionBuilder;
+import dev.tenon.core.link.CommandSessions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,7 +30,7 @@ final class ServedClient implements Client, Caller.Commands {
     private final InputStream in;
     private final OutputStream out;
     private final Semaphore turns;
-    private final SessionBuilder.Archives archives;
+    private final CommandSessions.Archives archives;
     private final String place;
     private final List<String> words;
     private final Caller caller;
@@ -42,7 +43,11 @@ final class ServedClient implements Client, Caller.Commands {
 
     /** The request is that of {@link Message#REQUEST}. */
     ServedClient(
-            List<String> request, InputStream in, OutputStream out, Semaphore turns, SessionBuilder.Archives archives) {
+            List<String> request,
+            InputStream in,
+            OutputStream out,
+            Semaphore turns,
+            CommandSessions.Archives archives) {
         this.in = in;
         this.out = out;
         this.turns = turns;
@@ -92,15 +97,14 @@ final class ServedClient implements Client, Caller.Commands {
     }
 
     @Override
-    public SessionBuilder prepare(SessionBuilder builder) {
+    public Session.Builder prepare(Session.Builder builder) {
         try {
             hasTurn = turns.tryAcquire(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
         leaveIf(!hasTurn);
-        builder.automaticPlugins(false);
-        return builder.keepingIn(archives);
+        return ((CommandSessions) builder).keepIn(archives).automaticPlugins(false);
     }
 
     private void endTurn() {

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
-import dev.tenon.core.session.SessionBuilder;
+import dev.tenon.core.Session;
+import dev.tenon.core.link.CommandSessions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -41,7 +42,7 @@ final class Server {
     private final Path socket;
     private final String standing;
     private final long idleNanos;
-    private final SessionBuilder.Archives archives = new SessionBuilder.Archives(KEPT_BYTES);
+    private final CommandSessions.Archives archives = ((CommandSessions) Session.builder()).newArchives(KEPT_BYTES);
     private final Semaphore turns =
             new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
     private final Set<ServedClient> clients = ConcurrentHashMap.newKeySet();

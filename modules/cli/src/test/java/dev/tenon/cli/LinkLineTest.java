@@ -222,7 +222,7 @@ class LinkLineTest {
                     -Wl,--stack,8388608  | unsupported option '--stack'
                     -Wl,-Tlayout.ld      | unsupported option '-Tlayout.ld'
                     -e start             | unsupported option '-e'
-                    -fsanitize=address   | unsupported option '-fsanitize=address'
+                    -fsplit-stack        | unsupported option '-fsplit-stack'
                     -specs=hardened      | unsupported option '-specs=hardened'
                     -unwindlib=none      | unsupported option '-unwindlib=none'
                     -m32                 | unsupported option '-m32'

@@ -31,4 +31,12 @@ public interface ExecutableRuntime extends RuntimeSymbols {
 
     /** Those of these sonames that are the runtime's, in the order of a native link. */
     List<String> librariesAmong(Set<String> sonames);
+
+    /** The runtime's shared libraries, by their sonames. */
+    interface RuntimeFiles {
+        /** What stands for the address of a name; 0 if the library lacks it, or is not installed. */
+        long find(String soname, String name);
+
+        boolean isThreadLocal(long address);
+    }
 }

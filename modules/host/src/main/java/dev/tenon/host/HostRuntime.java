@@ -43,20 +43,12 @@ public abstract class HostRuntime implements RuntimeSymbols {
         policy = StartPolicy.of(session);
     }
 
-    /** The runtime's shared libraries, by their sonames. */
-    public interface RuntimeFiles {
-        /** What stands for the address of a name; 0 if the library lacks it, or is not installed. */
-        long find(String soname, String name);
-
-        boolean isThreadLocal(long address);
-    }
-
     /** Where the runtime's shared libraries are. */
     public List<Path> runtimeFolders() {
         return host.libraryFolders();
     }
 
-    public ExecutableRuntime forExecutable(RuntimeFiles files) {
+    public ExecutableRuntime forExecutable(ExecutableRuntime.RuntimeFiles files) {
         throw host.lacks("writing an executable");
     }
 

@@ -31,6 +31,11 @@ public interface Target {
         return false;
     }
 
+    /** Completes "the address " with why it belongs to another process; null if it may be this one's. */
+    default @Nullable String whyForeign(long address) {
+        return null;
+    }
+
     /** Copies bytes that are there already, such as a shared library's. */
     byte[] read(long address, int size);
 

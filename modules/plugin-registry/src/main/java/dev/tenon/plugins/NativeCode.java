@@ -16,21 +16,23 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
-/** Links a plugin that is written against {@code tenon_plugin.h}, in a session of its own that has no plugins. */
+/** Links a plugin that is written against {@code tenon_plugin.h}, in a session of its own that has no plugins. It lies in the JVM's process, or in that of a program, which may be bound to its functions. */
 final class NativeCode {
     private static final String ENTRY = "tenon_plugin_entry";
     private static final byte[] THIN_ARCHIVE = "!<thin>\n".getBytes(StandardCharsets.US_ASCII);
 
     private NativeCode() {}
 
-    static PluginCode open(Path file, byte[] bytes, NativeHost host) {
+    static PluginCode open(Path file, byte[] bytes, NativeHost served) {
         boolean isShared = SharedObjects.isOne(bytes);
         if (isShared) {
             SharedObjects.weakenUniqueSymbols(bytes);
         }
-        String nativeFormat = host.nativeFormat();
+        String nativeFormat = served.nativeFormat();
         FormatWitness witness = new FormatWitness(nativeFormat);
-        Session session = ((PrivateSessions) Session.builder().platform(witness)).openPrivate();
+        PrivateSessions.Opened opened = ((PrivateSessions) Session.builder().platform(witness)).openBeside(served);
+        Session session = opened.session();
+        NativeHost host = (NativeHost) opened.host();
         try {
             Library library = add(session, file, bytes);
             Origin place = Origin.of(file.toString());
@@ -38,7 +40,9 @@ final class NativeCode {
                 throw Failures.of(place, "is not a plugin: it has no code in the host's format, " + nativeFormat);
             }
             library.initialize();
-            MemorySegment entry = library.find(ENTRY).orElse(null);
+            MemorySegment entry = library.find(ENTRY)
+                    .map(found -> host.contentsOf(found.address(), Math.min(found.byteSize(), NativePlugin.ENTRY_SIZE)))
+                    .orElse(null);
             if (entry == null) {
                 throw Failures.of(
                         place,
@@ -51,7 +55,7 @@ final class NativeCode {
             if (entry.byteSize() < NativePlugin.ENTRY_SIZE) {
                 throw Failures.of(place, ENTRY + " is not a variable of the type tenon_plugin");
             }
-            NativePlugin plugin = new NativePlugin(session, library, entry);
+            NativePlugin plugin = new NativePlugin(session, library, host, entry);
             long code = plugin.installFunction();
             AutoCloseable unload = isShared ? () -> unloadShared(session, library, code, host) : session;
             return new PluginCode(List.of(plugin), List.of(unload));

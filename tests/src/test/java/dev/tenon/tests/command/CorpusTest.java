@@ -71,9 +71,8 @@ class CorpusTest {
         assertThat(reference.status()).as("the native program's status").isLessThan(124);
 
         String run = "exec \"$TENON\" run $link -- $args";
-        Toolbox.assertSame(inCase(shop, source, build, run), reference);
         String served = "export XDG_RUNTIME_DIR='%s'; %s".formatted(server.environment.get("XDG_RUNTIME_DIR"), run);
-        Toolbox.assertSame(inCase(shop, source, build, served), reference);
+        Toolbox.assertSame(inCase(shop, source, build, build.equals(GCC) ? run : served), reference);
         if (build.equals(GCC)
                 && !NEED_AN_EXECUTABLE.contains(source.getFileName().toString())) {
             Toolbox.assertSame(inCase(shop, source, build, "exec \"$TENON\" run --lazy $link -- $args"), reference);

@@ -194,7 +194,7 @@ class LinkLineOptionsTest extends Toolbox {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--frobnicate", "-Wl,--frobnicate", "-shared", "-fsanitize=address", "-m32", "-nostdlib"})
+    @ValueSource(strings = {"--frobnicate", "-Wl,--frobnicate", "-shared", "-pg", "-m32", "-nostdlib"})
     void unknownOrImpossibleOptionIsAnErrorThatNamesIt(String option) {
         emptyMain();
         assertThat(errorsOf("run main.o " + option)).contains(option.replace("-Wl,", ""));

@@ -149,8 +149,11 @@ class RealProcessTest extends Toolbox {
         c("main", """
                 int main(int count, char **words, char **variables) {
                     while (*variables) puts(*variables++);
+                    char row[256];
+                    for (FILE *status = fopen("/proc/self/status", "r"); fgets(row, sizeof row, status);)
+                        if (strstr(row, "Umask") || strstr(row, "SigBlk") || strstr(row, "SigIgn") || strstr(row, "Pnd")) fputs(row, stdout);
                     fflush(stdout);
-                    return system("grep -E 'Umask|Sig(Blk|Ign|Pnd)' /proc/$PPID/status; grep 'open files' /proc/$PPID/limits; cat <&7");
+                    return system("grep 'open files' /proc/$PPID/limits; cat <&7");
                 }""");
         sh("gcc main.o -o native");
         String caller =

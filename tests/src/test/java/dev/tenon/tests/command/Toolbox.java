@@ -27,6 +27,9 @@ public abstract class Toolbox {
             #line 1
             """;
 
+    /** Any plugin has the command link into a running process, and this one changes nothing else. */
+    protected static final String IN_EXECUTOR = "run --plugin gdb ";
+
     protected Workshop shop;
 
     @BeforeEach
@@ -74,6 +77,14 @@ public abstract class Toolbox {
         assertThat(reference.out()).as("the native program's output").isEqualTo(expected);
         assertThat(reference.status()).as("the native program's status").isEqualTo(status);
         assertSame(shop.tenon("run " + line), reference);
+        if (isAboutRunningProcess()) {
+            assertSame(shop.tenon(IN_EXECUTOR + line), reference);
+        }
+    }
+
+    /** Whether {@link #assertEnds} also links into a running process, which has other ways to do what the test is about. */
+    protected boolean isAboutRunningProcess() {
+        return false;
     }
 
     /** Links the line with gcc and runs the result. */

@@ -34,6 +34,11 @@ class InterpositionTest extends Toolbox {
                 .isEqualTo("1 0");
     }
 
+    @Override
+    protected boolean isAboutRunningProcess() {
+        return true;
+    }
+
     @Test
     void ownOperatorNewIsRefusedWhereTheCxxLibraryIsShared() {
         try (Session session = Session.open()) {
@@ -46,24 +51,24 @@ class InterpositionTest extends Toolbox {
     }
 
     @Test
-    void ownMallocIsRefused() {
+    void ownMallocIsRefusedInARunningProcess() {
         c("main", """
                 static char heap[1 << 20], *next = heap;
                 void *malloc(size_t size) { return (next += (size + 15) & -16) - ((size + 15) & -16); }
                 void free(void *p) {}
                 int main(void) { free(strdup("by libc")); }""", "-fno-builtin");
-        assertThat(errorsOf("run main.o")).contains("main.o", "'malloc'", "--wrap=malloc");
+        assertThat(errorsOf(IN_EXECUTOR + "main.o")).contains("main.o", "'malloc'", "--wrap=malloc");
     }
 
     @Test
-    void mallocOfASharedLibraryIsRefused() {
+    void mallocOfASharedLibraryIsRefusedInARunningProcess() {
         c("allocator", """
                 static char heap[1 << 20], *next = heap;
                 void *malloc(size_t size) { return (next += (size + 15) & -16) - ((size + 15) & -16); }
                 void free(void *p) {}""", "-fPIC", "-fno-builtin");
         shared("allocator");
         c("main", "int main(void) { free(strdup(\"by libc\")); }", "-fno-builtin");
-        assertThat(errorsOf("run main.o ./liballocator.so")).contains("liballocator.so", "'malloc'");
+        assertThat(errorsOf(IN_EXECUTOR + "main.o ./liballocator.so")).contains("liballocator.so", "'malloc'");
     }
 
     @Test

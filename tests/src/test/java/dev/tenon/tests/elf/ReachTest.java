@@ -33,6 +33,11 @@ class ReachTest extends Toolbox {
                 .isEqualTo("3 1 far\n");
     }
 
+    @Override
+    protected boolean isAboutRunningProcess() {
+        return true;
+    }
+
     @Test
     void crowdedJvmRunsCodeWithAbsoluteAddresses() {
         c("low", """
@@ -83,14 +88,15 @@ class ReachTest extends Toolbox {
     void absoluteAddressOfLibraryDataInDataIsRefusedNamingTheFlag() {
         assembly("table", ".data\n.globl table\ntable: .long stdout");
         c("main", "extern int table; int main(void) { return table; }");
-        assertThat(errorsOf("run -no-pie main.o table.o"))
+        assertThat(errorsOf(IN_EXECUTOR + "-no-pie main.o table.o"))
                 .contains("table.o:(.data+0x0)", "R_X86_64_32", "'stdout'", "-fPIC");
     }
 
     @Test
     void instructionThatIsNotKnownForCertainIsRefusedNamingTheFlag() {
         assembly("main", ".globl main\nmain: mov $stdout, %eax\nret\n.byte 0x06, 0x07");
-        assertThat(errorsOf("run -no-pie main.o")).contains("main.o:(.text+0x1)", "'stdout'", "for certain", "-fPIC");
+        assertThat(errorsOf(IN_EXECUTOR + "-no-pie main.o"))
+                .contains("main.o:(.text+0x1)", "'stdout'", "for certain", "-fPIC");
     }
 
     @Test

@@ -3,10 +3,16 @@ package dev.tenon.tests.elf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.command.Toolbox;
+import dev.tenon.tests.support.Outcome;
 import org.junit.jupiter.api.Test;
 
 /** Shared libraries on a program's link line, and what they see of the program. */
 class SharedLibraryTest extends Toolbox {
+    @Override
+    protected boolean isAboutRunningProcess() {
+        return true;
+    }
+
     @Test
     void libraryImportsTheProgramsFunctionsAndData() {
         c("plugin", "extern int base; int scale(int); int plugin(void) { return scale(base++); }", "-fPIC");
@@ -131,7 +137,10 @@ class SharedLibraryTest extends Toolbox {
         shared("lower");
         shared("upper", "-L. -llower; rm liblower.so");
         c("main", "int upper(void); int main(void) { return upper(); }");
-        assertThat(errorsOf("run main.o ./libupper.so")).contains("libupper.so", "liblower.so");
+        assertThat(errorsOf(IN_EXECUTOR + "main.o ./libupper.so")).contains("libupper.so", "liblower.so");
+        Outcome byTheLoader = shop.tenon("run main.o ./libupper.so");
+        assertThat(byTheLoader.status()).isEqualTo(127);
+        assertThat(byTheLoader.err()).contains("liblower.so");
     }
 
     @Test

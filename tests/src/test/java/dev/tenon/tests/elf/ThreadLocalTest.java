@@ -28,6 +28,11 @@ class ThreadLocalTest extends Toolbox {
                 once(NULL);
             }""";
 
+    @Override
+    protected boolean isAboutRunningProcess() {
+        return true;
+    }
+
     @BeforeEach
     void buildMain() {
         c("main", MAIN);
@@ -107,7 +112,7 @@ class ThreadLocalTest extends Toolbox {
                 int step(void) { int *volatile address = &page; return (uintptr_t)address % 4096 + page++; }""";
         c("fixed", source);
         c("pic", source, "-fPIC");
-        assertThat(errorsOf("run main.o fixed.o")).contains("fixed.o", "aligned to 4096", "-fPIC");
+        assertThat(errorsOf(IN_EXECUTOR + "main.o fixed.o")).contains("fixed.o", "aligned to 4096", "-fPIC");
         assertPrints("main.o pic.o", "1 1 2 ");
     }
 

@@ -23,6 +23,11 @@ class UnwindingTest extends Toolbox {
         assertPrints("-no-pie main.o ./libthrower.so -lstdc++", "~library ~main 7");
     }
 
+    @Override
+    protected boolean isAboutRunningProcess() {
+        return true;
+    }
+
     @Test
     void sharedLibraryCatchesWhatTheProgramThrows() {
         cxx("catcher", TYPES + """

@@ -66,7 +66,7 @@ class GdbTest extends Toolbox {
                 backtrace 3
                 set variable local = 100
                 continue
-                """, List.of("sh", TENON, "run", "--plugin", "gdb", "main.o", "libleaf.a"));
+                """, List.of(TENON, "run", "--plugin", "gdb", "main.o", "libleaf.a"));
         assertThat(gdb.out())
                 .as(gdb.toString())
                 .containsSubsequence(
@@ -98,7 +98,7 @@ class GdbTest extends Toolbox {
         for (String name : List.of("shared", "own", "zero", "(int) bare")) {
             line.addAll(List.of("-ex", "print " + name)); // An error would end a file of commands.
         }
-        line.addAll(List.of("--args", "sh", TENON, "run", "--plugin", "gdb", "gnu.o", "llvm.o", "plain.o"));
+        line.addAll(List.of("--args", TENON, "run", "--plugin", "gdb", "gnu.o", "llvm.o", "plain.o"));
         Outcome gdb = debugWith("break gnu.c:6\nrun\n", line);
         assertThat(gdb.out()).as(gdb.toString()).contains("$1 = 2\n").doesNotContain("$2");
         assertThat(gdb.err().lines())

@@ -26,12 +26,25 @@ class ImageArchiveTest {
                 .output();
         shop.shell("mkdir tools; cp $(which readlink sed grep sort) tools").output();
         shop.c("main", """
+                #define _GNU_SOURCE
+                #include <fcntl.h>
+                #include <glob.h>
                 #include <stdio.h>
                 #include <string.h>
+                #include <unistd.h>
                 int main(void) {
-                    char line[4096];
-                    FILE *maps = fopen("/proc/self/maps", "r");
-                    while (fgets(line, sizeof line, maps)) if (strchr(line, '/')) fputs(strchr(line, '/'), stdout);
+                    char line[4096], mark[32];
+                    glob_t all;
+                    sprintf(mark, "launcher=%d,", getpid());
+                    glob("/proc/[0-9]*/cmdline", 0, NULL, &all);
+                    for (char **path = all.gl_pathv; *path; path++) {
+                        int file = open(*path, O_RDONLY), size = read(file, line, sizeof line);
+                        close(file);
+                        if (size < 0 || !memmem(line, size, mark, strlen(mark))) continue;
+                        strcpy(strrchr(*path, '/'), "/maps"); /* those of the JVM, which stays for a lazy program */
+                        for (FILE *maps = fopen(*path, "r"); fgets(line, sizeof line, maps);)
+                            if (strchr(line, '/')) fputs(strchr(line, '/'), stdout);
+                    }
                     return 7;
                 }
                 """);
@@ -58,7 +71,7 @@ class ImageArchiveTest {
 
     @Test
     void runsThroughALinkFromAnyFolderWithNothingOfAJdkOrTheCheckout() {
-        Outcome outcome = bash("object=$PWD/main.o; cd /; tenon run \"$object\"");
+        Outcome outcome = bash("object=$PWD/main.o; cd /; tenon run --lazy \"$object\"");
         assertThat(outcome.err()).isEmpty();
         assertThat(outcome.status()).isEqualTo(7);
         assertThat(outcome.out())

@@ -38,9 +38,9 @@ class LinkingApartFromRunningTest {
     private static final String COMPILER = "dev/tenon/platform/ir/";
 
     /** All that linking may know of the host. The loader's nested types are what a target takes and returns. */
-    private static final Pattern TARGET =
-            Pattern.compile("dev/tenon/host/(Target|CodeMemory.*|Block|AddressNames|Alignment|UnitRecord"
-                    + "|RuntimeSymbols|StartPolicy|DynamicLoader(\\$(Export|TlsAddress|TlsBlock|TlsQuery))?)");
+    private static final Pattern TARGET = Pattern.compile(
+            "dev/tenon/host/(Target|CodeMemory.*|Block|AddressNames|Alignment|UnitRecord"
+                    + "|RuntimeSymbols|ExecutableRuntime.*|StartPolicy|DynamicLoader(\\$(Export|TlsAddress|TlsBlock|TlsQuery))?)");
 
     private static final Set<String> OTHER_WAYS_IN = Set.of(
             "dev/tenon/core/link/Host",

@@ -1,5 +1,6 @@
 package dev.tenon.core.input;
 
+import dev.tenon.core.link.CommandSessions;
 import dev.tenon.core.link.Origin;
 import java.io.File;
 import java.io.FileInputStream;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The archives that have been read, for whoever adds one again: its mapping, its index and its members' tables. A file
  * counts as unchanged while its inode's time of change is, which no program can set back.
  */
-public final class KeptArchives implements AutoCloseable {
+public final class KeptArchives implements CommandSessions.Archives, AutoCloseable {
     /** A file that is younger could be written again within the same tick of its file system's clock. */
     private static final long LEAST_AGE_MILLIS = 2000;
 
@@ -87,6 +88,7 @@ public final class KeptArchives implements AutoCloseable {
         archive.release();
     }
 
+    @Override
     public synchronized long bytes() {
         return bytes;
     }

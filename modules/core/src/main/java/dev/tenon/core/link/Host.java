@@ -42,6 +42,11 @@ public interface Host extends AutoCloseable {
         return this;
     }
 
+    /** Another session's host in the process of this one's program, which takes the given one over; or else that. */
+    default Host share(Host own) {
+        return own;
+    }
+
     /** Whether the process is another than the JVM's. */
     default boolean isIsolated() {
         return false;

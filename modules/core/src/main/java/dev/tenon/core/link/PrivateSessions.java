@@ -9,4 +9,10 @@ public interface PrivateSessions {
      * its code. If it is open when the JVM ends, the C library runs its destructors, which cannot then make an upcall.
      */
     Session openPrivate();
+
+    /** The same, and if the host that it serves is a program's, in that program's process. */
+    Opened openBeside(Host served);
+
+    /** A session, and the process that its code is in. */
+    record Opened(Session session, Host host) {}
 }

@@ -5,6 +5,7 @@ import dev.tenon.core.Session;
 import dev.tenon.core.input.InputReader;
 import dev.tenon.core.input.KeptArchives;
 import dev.tenon.core.input.Platforms;
+import dev.tenon.core.link.CommandSessions;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Executable;
 import dev.tenon.core.link.Host;
@@ -24,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a session's settings. */
-public final class SessionBuilder implements Session.Builder, PrivateSessions {
+public final class SessionBuilder implements Session.Builder, PrivateSessions, CommandSessions {
     /** Of the archives that a session has read. */
     private static final long KEPT_BYTES =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
@@ -34,8 +35,9 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private final List<Path> passPlugins = new ArrayList<>();
     private final List<String> llvmOptions = new ArrayList<>();
     private final List<PluginSource> plugins = new ArrayList<>();
-    private final @Nullable Executable executable;
+    private @Nullable Executable executable;
     private @Nullable KeptArchives shared;
+    private @Nullable Host beside;
     private boolean automaticPlugins = true;
     private @Nullable LazyFailureHandler lazyFailures;
 
@@ -49,20 +51,6 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private @Nullable Path cacheFolder;
     private long cacheLimit;
     private @Nullable Path llvmLibrary;
-
-    /** A host may begin slow work on another core while the settings are gathered. */
-    public SessionBuilder() {
-        this(null);
-        for (Host.Provider provider : hosts) {
-            provider.prepare();
-        }
-    }
-
-    /** For a session that runs nothing, and whose {@link Library#runMain} writes this file. */
-    public SessionBuilder(@Nullable Executable executable) {
-        this.executable = executable;
-        program = executable == null ? null : new Program(List.of(), List.of(), null);
-    }
 
     @Override
     public Session.Builder platform(Platform platform) {
@@ -167,26 +155,25 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
         return this;
     }
 
-    /** Has the session keep archives where others find them too. */
-    public SessionBuilder keepingIn(Archives archives) {
-        shared = archives.kept;
+    @Override
+    public Session.Builder write(Executable file) {
+        executable = file;
+        program = new Program(List.of(), List.of(), null);
         return this;
     }
 
-    /** What sessions have read of archives, for later ones. */
-    public static final class Archives {
-        private final KeptArchives kept;
-
-        public Archives(long limit) {
-            kept = new KeptArchives(limit);
-        }
-
-        public long bytes() {
-            return kept.bytes();
-        }
+    @Override
+    public Archives newArchives(long limit) {
+        return new KeptArchives(limit);
     }
 
-    /** In place of {@link #ownProcess}, for a program that is to have a process which is there already. */
+    @Override
+    public Session.Builder keepIn(Archives archives) {
+        shared = (KeptArchives) archives;
+        return this;
+    }
+
+    @Override
     public Session.Builder handOver(Launcher launcher) {
         program = new Program(List.of(), List.of(), launcher);
         return this;
@@ -203,6 +190,9 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
                     "callTimeout needs isolated(true): no call in the JVM's own process can be ended safely");
         } else if (isolated && program != null) {
             throw new IllegalStateException("a session cannot both be isolated and own the process");
+        }
+        for (Host.Provider provider : executable == null ? hosts : List.<Host.Provider>of()) {
+            provider.prepare(); // Writing an executable calls no native code.
         }
         Compiler.Settings compiler = new Compiler.Settings(
                 optimization,
@@ -226,7 +216,9 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
     private Host openHost() {
         Host own = Platforms.ownHost(hosts);
         try {
-            if (isolated) {
+            if (beside != null) {
+                return beside.share(own);
+            } else if (isolated) {
                 return own.isolate(callTimeout == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(callTimeout));
             }
             return program == null || executable != null ? own : own.forProgram(program);
@@ -234,6 +226,13 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions {
             own.close();
             throw e;
         }
+    }
+
+    @Override
+    public Opened openBeside(Host served) {
+        beside = served;
+        LinkSession session = (LinkSession) openPrivate();
+        return new Opened(session, session.core.host);
     }
 
     @Override

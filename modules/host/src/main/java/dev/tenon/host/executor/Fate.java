@@ -53,7 +53,7 @@ final class Fate {
         if (!isOver() && (control.report().hasBegun() || child.hasEnded())) {
             int status = child.end(GRACE_NANOS);
             if (isProgram) {
-                RemoteProgram.endAs(status);
+                ProgramLaunch.endAs(status);
             }
             record("the executor " + control.report().cause(status));
         }

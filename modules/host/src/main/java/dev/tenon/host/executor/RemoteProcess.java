@@ -44,6 +44,7 @@ public final class RemoteProcess {
     private final Exchange.Patience forTenon;
     private final String folder;
     private final int id;
+    private final boolean isLaunched;
     private final Map<String, Long> functions = new ConcurrentHashMap<>();
 
     /** Starts the program, and does not wait for it. */
@@ -54,6 +55,7 @@ public final class RemoteProcess {
         steward = new Steward(control);
         SystemProcess child = spawn(program, settings);
         id = child.id();
+        isLaunched = child instanceof LaunchedProcess;
         folder = "/proc/".concat(Integer.toString(id));
         fate = new Fate(child, control, settings);
         exchange = new Exchange(fate, upcalls);
@@ -69,7 +71,7 @@ public final class RemoteProcess {
             started = true;
             return steward.ask(() -> program == null
                     ? Child.start(settings, control)
-                    : RemoteProgram.launch(executor, program, settings.loader(), control));
+                    : ProgramLaunch.start(executor, program, settings.loader(), control));
         } catch (RuntimeException | Error e) {
             if (started) {
                 steward.dismiss(() -> {});
@@ -321,8 +323,16 @@ public final class RemoteProcess {
         }
     }
 
-    /** Has the executor exit, and waits until it is gone. */
+    /** Has the executor exit, and waits until it is gone. The user's own process stays until the JVM has said why it ends. */
     public void close() {
+        if (isLaunched) {
+            Runtime.getRuntime().addShutdownHook(new Thread(this::end));
+        } else {
+            end();
+        }
+    }
+
+    private void end() {
         fate.finish(channels::requestFinish, forTenon.nanos());
         channels.wakeAll();
         upcalls.clear();

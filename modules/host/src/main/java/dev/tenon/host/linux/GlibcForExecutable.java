@@ -24,11 +24,10 @@ final class GlibcForExecutable extends GlibcSearch implements ExecutableRuntime 
 
     private final SessionContext session;
     private final HostRuntime runtime;
-    private final HostRuntime.RuntimeFiles files;
+    private final RuntimeFiles files;
     private final RuntimeArchive start;
 
-    GlibcForExecutable(
-            SessionContext session, HostRuntime runtime, List<Path> folders, HostRuntime.RuntimeFiles files) {
+    GlibcForExecutable(SessionContext session, HostRuntime runtime, List<Path> folders, RuntimeFiles files) {
         super(session, runtime, folders);
         this.session = session;
         this.runtime = runtime;

@@ -237,7 +237,7 @@ final class GlibcRuntime extends HostRuntime {
     }
 
     @Override
-    public ExecutableRuntime forExecutable(RuntimeFiles files) {
+    public ExecutableRuntime forExecutable(ExecutableRuntime.RuntimeFiles files) {
         return new GlibcForExecutable(session, this, host.libraryFolders(), files);
     }
 

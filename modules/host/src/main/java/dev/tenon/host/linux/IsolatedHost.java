@@ -1,6 +1,7 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.NativeCrashException;
+import dev.tenon.core.link.Host;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.Downcalls;
 import dev.tenon.host.NativeMemory;
@@ -33,8 +34,18 @@ final class IsolatedHost extends LinuxHost {
     private final PendingReleases releases = new PendingReleases();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private IsolatedHost(LinuxHost own, ExecutorProcess executor) {
+    private final Role role;
+
+    private enum Role {
+        ISOLATED,
+        PROGRAM,
+        /** A plugin's, whose functions a program may be bound to. The process is the program's to end. */
+        GUEST_OF_PROGRAM
+    }
+
+    private IsolatedHost(LinuxHost own, ExecutorProcess executor, Role role) {
         super(executor);
+        this.role = role;
         this.own = own;
         this.executor = executor;
         remote = executor.remote;
@@ -52,7 +63,20 @@ final class IsolatedHost extends LinuxHost {
                 NativeMemory.getLong(DlHandle.globalScope(own.process).find("environ"));
         ExecutorSettings settings =
                 new ExecutorSettings(CLibraryCheck.loader(), environment, timeoutNanos, own::demangle, forProgram);
-        return new IsolatedHost(own, new ExecutorProcess(new RemoteProcess(bytes, settings)));
+        return new IsolatedHost(
+                own,
+                new ExecutorProcess(new RemoteProcess(bytes, settings)),
+                forProgram == null ? Role.ISOLATED : Role.PROGRAM);
+    }
+
+    @Override
+    public Host share(Host other) {
+        return role == Role.PROGRAM ? new IsolatedHost((LinuxHost) other, executor, Role.GUEST_OF_PROGRAM) : other;
+    }
+
+    @Override
+    public @Nullable String whyForeign(long address) {
+        return objectionTo(MemorySegment.ofAddress(address));
     }
 
     @Override
@@ -256,7 +280,9 @@ final class IsolatedHost extends LinuxHost {
     public void close() {
         if (!closed.getAndSet(true)) {
             try {
-                executor.close();
+                if (role != Role.GUEST_OF_PROGRAM) {
+                    executor.close();
+                }
             } finally {
                 own.close();
             }

@@ -162,7 +162,7 @@ final class ObjectView implements GraphObject {
 
     @Override
     public GraphSymbol addAddress(String name, long address) {
-        return add(name, Symbols.ABSOLUTE, SymbolView.checked(address));
+        return add(name, Symbols.ABSOLUTE, SymbolView.checked(address, graph));
     }
 
     private GraphSymbol add(String name, int section, long value) {

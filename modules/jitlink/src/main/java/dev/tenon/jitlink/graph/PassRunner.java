@@ -10,6 +10,7 @@ import dev.tenon.core.spi.GraphObject;
 import dev.tenon.core.spi.LinkGraph;
 import dev.tenon.core.spi.LinkPass;
 import dev.tenon.core.spi.LinkPass.Stage;
+import dev.tenon.host.Target;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.layout.StartStep;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the passes over one part, each stage once, and is the graph that they see. */
 public final class PassRunner implements LinkGraph {
+    final Target target;
     private final Batch.Part part;
     private final List<PlacedObject> placed;
     private final List<BuiltIn> builtIn;
@@ -52,7 +54,8 @@ public final class PassRunner implements LinkGraph {
         }
     }
 
-    public PassRunner(Batch.Part part, List<PlacedObject> placed, List<BuiltIn> builtIn, boolean trial) {
+    public PassRunner(Target target, Batch.Part part, List<PlacedObject> placed, List<BuiltIn> builtIn, boolean trial) {
+        this.target = target;
         this.part = part;
         this.placed = placed;
         this.builtIn = builtIn;

@@ -25,7 +25,11 @@ final class SymbolView implements GraphSymbol {
         this.index = index;
     }
 
-    static long checked(long address) {
+    static long checked(long address, PassRunner graph) {
+        String objection = graph.target.whyForeign(address);
+        if (objection != null) {
+            throw new IllegalArgumentException("the address 0x" + Long.toHexString(address) + " " + objection);
+        }
         if (!BatchUnit.isAddress(address)) {
             throw new IllegalArgumentException("0x" + Long.toHexString(address) + " is no address");
         }
@@ -104,7 +108,7 @@ final class SymbolView implements GraphSymbol {
             throw new IllegalStateException("'" + name() + "' is thread-local, and has no single address");
         }
         object.change(Stage.AFTER_FIX_UP, "bind a symbol");
-        placed.redirect(index, checked(address));
+        placed.redirect(index, checked(address, object.graph));
     }
 
     @Override

@@ -302,5 +302,9 @@ public final class ObjectImage implements Image {
             far.free();
         }
         released = true; // Nothing that follows can fail, or be repeated.
+        forgetRecord();
+        if (record != null) {
+            record.free();
+        }
     }
 }

@@ -100,7 +100,7 @@ public abstract class ObjectLinkage implements Linkage, FormatRules {
         }
         List<PassRunner.BuiltIn> builtIn = passesFor(objects);
         if (!builtIn.isEmpty() || !part.passes().isEmpty()) {
-            passes = new PassRunner(part, objects, builtIn, trial);
+            passes = new PassRunner(context.target(), part, objects, builtIn, trial);
             passes.advanceTo(LinkPass.Stage.BEFORE_PRUNING, null);
         }
         if (part.settings().gcRoots() != null) {

@@ -8,6 +8,7 @@ import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.platform.elf.executable.ExecutableLinker;
+import dev.tenon.platform.elf.executable.Imports;
 import dev.tenon.platform.elf.link.LinkerDefinedNames;
 import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.SharedObject;
@@ -30,8 +31,12 @@ final class ExecutablePlatform extends ElfPlatform {
     @Override
     public void open(SessionContext session) {
         super.open(session);
+        Imports imports = new Imports(execution().runtime().runtimeFolders());
         linker = new ExecutableLinker(
-                executable, execution().machine(), execution().runtime());
+                executable,
+                execution().machine(),
+                imports,
+                execution().runtime().forExecutable(imports));
     }
 
     private ExecutableLinker linker() {

@@ -1,11 +1,14 @@
 package dev.tenon.plugins.c;
 
-import dev.tenon.host.NativeMemory;
-import java.lang.foreign.ValueLayout;
+import dev.tenon.host.Executor;
 
 /** Reads what a plugin passes, with the checks that can be made of it. */
 final class Arguments {
-    private Arguments() {}
+    private final Executor process;
+
+    Arguments(Executor process) {
+        this.process = process;
+    }
 
     static long pointer(long word) {
         if (word == 0) {
@@ -14,14 +17,12 @@ final class Arguments {
         return word;
     }
 
-    static String text(long word) {
-        return NativeMemory.getString(pointer(word));
+    String text(long word) {
+        return process.getString(pointer(word));
     }
 
-    static byte[] bytes(long word, long size) {
-        return size == 0
-                ? new byte[0]
-                : NativeMemory.segment(pointer(word), size(size)).toArray(ValueLayout.JAVA_BYTE);
+    byte[] bytes(long word, long size) {
+        return size == 0 ? new byte[0] : process.read(pointer(word), size(size));
     }
 
     static int size(long word) {

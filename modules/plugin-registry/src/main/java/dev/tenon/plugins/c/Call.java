@@ -19,7 +19,8 @@ final class Call implements AutoCloseable {
     final Handles handles = new Handles();
     final Answers answers;
 
-    private final Arena arena = Arena.ofConfined();
+    final Arguments arguments;
+    private final Arena arena;
     private final Role role;
     private @Nullable Definition supplied;
     private @Nullable CallbackFailure failure;
@@ -27,6 +28,8 @@ final class Call implements AutoCloseable {
     Call(Callbacks callbacks, Role role) {
         this.callbacks = callbacks;
         this.role = role;
+        arena = callbacks.table.process.confinedArena();
+        arguments = new Arguments(callbacks.table.process);
         answers = new Answers(arena, handles);
     }
 

@@ -61,9 +61,9 @@ enum HostFunction {
             case ERROR -> call.error();
             case ARGUMENT -> answers.text(callbacks.context.argument());
             case OWNS_PROCESS -> callbacks.context.ownsProcess() ? 1 : 0;
-            case ID_OF -> callbacks.context.idOf(Arguments.text(a));
+            case ID_OF -> callbacks.context.idOf(call.arguments.text(a));
             case LIBRARY_NAME -> answers.text(handles.library(a).name());
-            case LIBRARY_FIND -> call.find(handles.library(a), Arguments.text(b));
+            case LIBRARY_FIND -> call.find(handles.library(a), call.arguments.text(b));
             case GRAPH_INFO -> answers.describe(handles.graph(a));
             case GRAPH_OBJECT -> handles.at(handles.objects(a), b);
             case GRAPH_HAS_RUN -> handles.graph(a).hasRun((int) b) ? 1 : 0;
@@ -72,26 +72,27 @@ enum HostFunction {
             case OBJECT_SECTION -> handles.at(handles.sections(a), b);
             case OBJECT_SYMBOL -> handles.at(handles.symbols(a), b);
             case OBJECT_FIND_SYMBOL ->
-                handles.of(handles.object(a).symbol(Arguments.text(b)).orElse(null));
+                handles.of(handles.object(a).symbol(call.arguments.text(b)).orElse(null));
             case OBJECT_ADD_SECTION -> {
                 GraphSection.Kind kind = Arguments.choice(GraphSection.Kind.values(), c);
                 yield handles.append(
                         handles.sections(a),
                         handles.object(a)
-                                .addSection(Arguments.text(b), kind, Arguments.bytes(d, e), Arguments.size(f)));
+                                .addSection(
+                                        call.arguments.text(b), kind, call.arguments.bytes(d, e), Arguments.size(f)));
             }
             case OBJECT_ADD_SYMBOL ->
                 handles.append(
-                        handles.symbols(a), handles.object(a).addSymbol(Arguments.text(b), handles.section(c), d));
+                        handles.symbols(a), handles.object(a).addSymbol(call.arguments.text(b), handles.section(c), d));
             case OBJECT_ADD_ADDRESS ->
-                handles.append(handles.symbols(a), handles.object(a).addAddress(Arguments.text(b), c));
+                handles.append(handles.symbols(a), handles.object(a).addAddress(call.arguments.text(b), c));
             case SECTION_INFO -> answers.describe(handles.section(a));
             case SECTION_CONTENTS -> answers.contents(a);
             case SECTION_RELOCATION -> handles.at(handles.relocations(a), b);
             case SECTION_ADD_RELOCATION ->
                 handles.append(
                         handles.relocations(a),
-                        handles.section(a).addRelocation(b, Arguments.text(c), handles.symbol(d), e));
+                        handles.section(a).addRelocation(b, call.arguments.text(c), handles.symbol(d), e));
             case SYMBOL_INFO -> answers.describe(handles.symbol(a));
             case RELOCATION_INFO -> answers.describe(handles.relocation(a));
             default -> {
@@ -106,23 +107,23 @@ enum HostFunction {
         Handles handles = call.handles;
         Callbacks callbacks = call.callbacks;
         switch (this) {
-            case FAIL -> call.fail(Arguments.text(a), null);
+            case FAIL -> call.fail(call.arguments.text(a), null);
             case ADD_PASS ->
                 callbacks.context.addPass(
-                        Arguments.text(a), Arguments.choice(LinkPass.Stage.values(), b), callbacks.pass(c, d));
+                        call.arguments.text(a), Arguments.choice(LinkPass.Stage.values(), b), callbacks.pass(c, d));
             case ADD_GENERATOR -> callbacks.context.addGenerator(callbacks.generator(a, b));
             case ADD_OBJECT_TRANSFORM -> callbacks.context.addObjectTransform(callbacks.transform(a, b));
             case ADD_IR_TRANSFORM -> callbacks.context.addIrTransform(callbacks.transform(a, b));
             case ADD_LISTENER -> callbacks.context.addListener(callbacks.listener(a, b));
             case ADD_CLEANUP -> callbacks.context.addCleanup(callbacks.action(a, b)::run);
             case SUPPLY_ADDRESS -> call.supplyAddress(a);
-            case SUPPLY_BYTES -> call.supplyBytes(Arguments.bytes(a, b));
+            case SUPPLY_BYTES -> call.supplyBytes(call.arguments.bytes(a, b));
             case OBJECT_AT_START -> handles.object(a).atStart(callbacks.action(b, c));
             case OBJECT_AT_RELEASE -> handles.object(a).atRelease(callbacks.action(b, c));
             case SECTION_KEEP -> handles.section(a).keep();
             case SECTION_DISCARD -> handles.section(a).discard();
             case SECTION_RESIZE -> call.answers.toChange(a).resize(Arguments.size(b));
-            case SECTION_WRITE -> call.answers.toChange(a).write(Arguments.size(b), Arguments.bytes(c, d));
+            case SECTION_WRITE -> call.answers.toChange(a).write(Arguments.size(b), call.arguments.bytes(c, d));
             case SYMBOL_MOVE_TO -> handles.symbol(a).moveTo(handles.section(b), c);
             case SYMBOL_BIND_TO -> handles.symbol(a).bindTo(b);
             case RELOCATION_RETARGET -> handles.relocation(a).retarget(handles.symbol(b), c);

@@ -1,14 +1,12 @@
 package dev.tenon.plugins.c;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import dev.tenon.core.spi.Plugin;
-import dev.tenon.host.NativeMemory;
+import dev.tenon.host.Executor;
 import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +21,6 @@ final class HostTable {
     private static final int NO_CALLBACK = 8;
     private static final int API_VERSION = 16;
 
-    private static final int SLOTS = 24;
-
     /** A slot and six words. Those that a function does not have are as they happen to be, and are not looked at. */
     private static final FunctionDescriptor WORDS = FunctionDescriptor.of(
             JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
@@ -35,23 +31,25 @@ final class HostTable {
     /** The innermost, since a generator's lookup may call plugins again. */
     private static final ThreadLocal<@Nullable Call> CURRENT = new ThreadLocal<>();
 
-    private final MemorySegment table;
+    final Executor process;
+    private final long table;
     private final long upcall;
     private int callsUnderWay;
 
     /** The session and the library are the plugin's own. */
-    HostTable(Session session, Library library) {
+    HostTable(Session session, Library library, Executor process) {
+        this.process = process;
         // A lookup does not answer for Tenon's helpers, but a reference finds them.
         library.alias("host table", "__tenon_plugin_table", 0);
-        table = NativeMemory.segment(library.findOrThrow("host table").address(), SLOTS);
-        table.set(JAVA_INT, API_VERSION, Plugin.API_VERSION);
+        table = library.findOrThrow("host table").address();
+        process.putLong(table + API_VERSION, Plugin.API_VERSION); // with the padding after it
 
         upcall = session.upcall(ENTER.bindTo(this), WORDS, thrown -> failed("the table", thrown))
                 .address();
     }
 
     long address() {
-        return table.address() + API_VERSION;
+        return table + API_VERSION;
     }
 
     /** Runs a callback, whose calls of the table on this thread go to {@code call}. */
@@ -74,7 +72,7 @@ final class HostTable {
 
     private synchronized void count(int change) {
         callsUnderWay += change;
-        table.set(JAVA_LONG, UPCALL, callsUnderWay > 0 ? upcall : 0);
+        process.putLong(table + UPCALL, callsUnderWay > 0 ? upcall : 0);
     }
 
     private @Nullable Call currentCall() {
@@ -87,7 +85,7 @@ final class HostTable {
         HostFunction function = FUNCTIONS[(int) slot];
         Call call = currentCall();
         if (call == null) {
-            return function == HostFunction.ERROR ? table.get(JAVA_LONG, NO_CALLBACK) : 0;
+            return function == HostFunction.ERROR ? process.getLong(table + NO_CALLBACK) : 0;
         }
         try {
             return function.invoke(call, a, b, c, d, e, f);

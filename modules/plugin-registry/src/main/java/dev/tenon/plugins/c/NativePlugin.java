@@ -7,7 +7,7 @@ import dev.tenon.core.Library;
 import dev.tenon.core.Session;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.core.spi.PluginContext;
-import dev.tenon.host.NativeMemory;
+import dev.tenon.host.Executor;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
 import java.util.Set;
@@ -25,10 +25,12 @@ public final class NativePlugin implements Plugin {
 
     private final Session session;
     private final Library library;
+    private final Executor process;
     private final MemorySegment entry;
 
     /** The session is the plugin's own. */
-    public NativePlugin(Session session, Library library, MemorySegment entry) {
+    public NativePlugin(Session session, Library library, Executor process, MemorySegment entry) {
+        this.process = process;
         this.session = session;
         this.library = library;
         this.entry = entry;
@@ -65,7 +67,7 @@ public final class NativePlugin implements Plugin {
 
     @Override
     public void install(PluginContext context) {
-        new Callbacks(library, context, new HostTable(session, library)).install(installFunction());
+        new Callbacks(library, context, new HostTable(session, library, process)).install(installFunction());
     }
 
     public long installFunction() {
@@ -73,7 +75,7 @@ public final class NativePlugin implements Plugin {
     }
 
     private String text(int field) {
-        return NativeMemory.getString(entry.get(JAVA_LONG_UNALIGNED, field));
+        return process.getString(entry.get(JAVA_LONG_UNALIGNED, field));
     }
 
     private Set<String> ids(int field) {

@@ -8,7 +8,6 @@ import dev.tenon.core.link.Executable;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.ExecutableRuntime;
-import dev.tenon.host.HostRuntime;
 import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.link.Linkage;
 import dev.tenon.jitlink.machine.Machine;
@@ -30,11 +29,12 @@ public final class ExecutableLinker {
     private final Imports imports;
     private final ExecutableRuntime runtime;
 
-    public ExecutableLinker(Executable executable, Machine machine, HostRuntime host) {
+    /** The runtime reads its libraries through the imports. */
+    public ExecutableLinker(Executable executable, Machine machine, Imports imports, ExecutableRuntime runtime) {
         this.executable = executable;
         this.machine = machine;
-        imports = new Imports(host.runtimeFolders());
-        runtime = host.forExecutable(imports);
+        this.imports = imports;
+        this.runtime = runtime;
     }
 
     public ExecutableRuntime runtime() {

@@ -4,7 +4,7 @@ import dev.tenon.core.link.BatchUnit;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Limits;
 import dev.tenon.core.link.Origin;
-import dev.tenon.host.HostRuntime;
+import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.jitlink.relocate.LoadTimeValue;
 import dev.tenon.platform.elf.read.SharedSymbols;
 import java.nio.file.Files;
@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The shared libraries of a session's executable, and the symbols that it may take from them. Needs the link lock. */
-public final class Imports implements HostRuntime.RuntimeFiles {
+public final class Imports implements ExecutableRuntime.RuntimeFiles {
     private final List<Symbol> symbols = new ArrayList<>();
     private final Map<String, @Nullable Library> runtime = new HashMap<>();
     private final List<Path> runtimeFolders;

@@ -7,6 +7,7 @@ import dev.tenon.jitlink.layout.LibraryState;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.relocate.LinkErrors;
 import dev.tenon.platform.elf.link.ElfLinkage;
+import dev.tenon.platform.elf.link.StandardStreams;
 import org.jspecify.annotations.Nullable;
 
 /** An ELF link that also loads shared libraries. It decides whether that comes before relocation or after. */

@@ -1,4 +1,4 @@
-package dev.tenon.platform.elf.runtime;
+package dev.tenon.platform.elf.link;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Batch;
