@@ -45,7 +45,7 @@ enum kind receive_message(int file, int milliseconds, struct text *);
 /* places.c */
 char *server_socket(int creates);
 char *standing(void);
-char *new_run_folder(void);
+char *new_run_folder(int is_again);
 void remove_folder(char *folder);
 
 /* run.c. The line ends before the program's arguments. */

@@ -70,12 +70,15 @@ static int is_not_running(int folder, const char *name) {
     return file >= 0 || errno != ETXTBSY;
 }
 
+/* A folder with this process's own number is that of an earlier process, as in a container; or of the program's last run. */
+static int is_own_number_in_use;
+
 /* A launcher holds its folder's lock until the program starts. That may go on in another executable, or in a child. */
 static int remove_if_left(int parent, const char *name) {
     if (strncmp(name, RUN_FOLDER_PREFIX, strlen(RUN_FOLDER_PREFIX)) != 0) return 1;
     pid_t owner = 0;
     for (const char *digit = name + strlen(RUN_FOLDER_PREFIX); *digit >= '0' && *digit <= '9' && owner < INT_MAX / 10;) owner = 10 * owner + *digit++ - '0';
-    if (owner != getpid() && syscall(SYS_kill, owner, 0) == 0) return 1;
+    if (owner == getpid() ? is_own_number_in_use : syscall(SYS_kill, owner, 0) == 0) return 1;
     int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder >= 0 && flock(folder, LOCK_EX | LOCK_NB) == 0 && for_each_entry(folder, is_not_running)) remove_run_folder(parent, name);
     close(folder);
@@ -105,7 +108,8 @@ static char *run_folder_in(const char *parent, int is_users) {
 }
 
 /* Null if there is nowhere to write a file and run it. */
-char *new_run_folder(void) {
+char *new_run_folder(int is_again) {
+    is_own_number_in_use = is_again;
     char *folder = run_folder_in(getenv("TMPDIR"), 0);
     if (!folder) folder = run_folder_in(getenv("XDG_RUNTIME_DIR"), 1);
     if (!folder) folder = run_folder_in("/tmp", 0);

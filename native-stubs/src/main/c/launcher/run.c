@@ -29,8 +29,8 @@ static pid_t jvm;
 /* Not the C library's function, so that on a system that is too old the JVM gets to say so. */
 static int new_file_in_memory(void) { return syscall(SYS_memfd_create, "tenon", MFD_CLOEXEC); }
 
-static void choose_place(void) {
-    folder = new_run_folder();
+static void choose_place(const struct run *run) {
+    folder = new_run_folder(run->program_name != NULL);
     file_in_memory = folder ? -1 : new_file_in_memory();
     if (!folder && file_in_memory < 0) fail("create", "a file for the program");
     place = folder ? format("%s/", folder) : format("/proc/%d/fd/%d", getpid(), file_in_memory);
@@ -167,7 +167,7 @@ static void ask_server(const struct run *run) {
     }
     close(server);
     remove_folder(folder); /* The server may yet write to it. */
-    choose_place();
+    choose_place(run);
 }
 
 static void abandon_link(__attribute__((unused)) int number) {
@@ -219,7 +219,7 @@ static _Noreturn void ask_own_jvm(const struct run *run) {
 }
 
 void run(struct run run) {
-    choose_place();
+    choose_place(&run);
     ask_server(&run);
     ask_own_jvm(&run);
 }

@@ -306,7 +306,7 @@ public final class InputExpander {
      */
     private Path fileInScript(Input script, String name) {
         Path plain = Path.of(name);
-        Path beside = script.path() == null ? plain : script.path().resolveSibling(plain);
+        Path beside = script.path() == null ? plain : Path.of(script.origin().file()).resolveSibling(plain);
         if (InputReader.isFile(beside)) {
             return beside;
         }

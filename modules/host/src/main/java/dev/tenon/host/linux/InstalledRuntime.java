@@ -1,5 +1,7 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Caller;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +20,12 @@ final class InstalledRuntime {
             return null;
         }
         String soname = "lib" + name + ".so." + version;
-        for (Path folder : LibraryFolders.all()) {
+        for (Path folder : LibraryFolders.forSession()) {
             if (Files.isRegularFile(folder.resolve(soname))) {
                 return folder.resolve(soname);
             }
         }
+        Caller.current().checkIsOwnProcess(); // Where the loader looks depends on the process.
         DlHandle elsewhere = DlHandle.openForGood(process, soname);
         return elsewhere == null ? null : Path.of(LinkMap.name(process, elsewhere.handle()));
     }

@@ -1,5 +1,7 @@
 package dev.tenon.host.linux;
 
+import dev.tenon.core.link.Caller;
+
 import dev.tenon.host.common.Folders;
 import java.io.File;
 import java.io.IOException;
@@ -36,6 +38,11 @@ final class LibraryFolders {
             found = folders;
         }
         return folders;
+    }
+
+    /** A server outlasts the installing of a compiler. */
+    static List<Path> forSession() {
+        return Caller.current().isOwnProcess() ? all() : find();
     }
 
     private static List<Path> find() {

@@ -33,6 +33,7 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
     private final List<Tool> tools = new CopyOnWriteArrayList<>();
 
     private @Nullable DlHandle demangler;
+    private volatile @Nullable List<Path> folders;
 
     LinuxHost(LinuxProcess process) {
         this.process = process;
@@ -174,7 +175,9 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
 
     @Override
     public List<Path> libraryFolders() {
-        return LibraryFolders.all();
+        List<Path> known = folders == null ? LibraryFolders.forSession() : folders;
+        folders = known;
+        return known;
     }
 
     @Override
