@@ -28,9 +28,12 @@ void become_jvm(int is_server, char **options, char **arguments) {
     *next++ = "-Xrs", *next++ = "-XX:-MaxFDLimit", *next++ = "-XX:-UsePerfData", *next++ = "-XX:+DisplayVMOutputToStderr";
     *next++ = "-Xlog:disable", *next++ = "-Xlog:all=warning,cds*=off,aot*=off,pagesize=off:stderr";
     char *users = format("%s%s%s", variable("JAVA_TOOL_OPTIONS"), variable("JDK_JAVA_OPTIONS"), variable("_JAVA_OPTIONS"));
-    if (!may_choose_collector(users)) *next++ = "-XX:+UseSerialGC";
+    /* G1 gives a resting server's memory back. */
+    if (!may_choose_collector(users)) *next++ = is_server ? "-XX:+UseG1GC" : "-XX:+UseSerialGC";
     /* Little of what a link allocates dies before its end, so collecting only copies it, and fresh pages are the cost. */
-    if (!*users) *next++ = "-XX:+UseTransparentHugePages", *next++ = "-XX:InitialRAMPercentage=6", *next++ = "-XX:NewRatio=1";
+    if (!*users) *next++ = "-XX:+UseTransparentHugePages";
+    if (!*users && !is_server) *next++ = "-XX:InitialRAMPercentage=6", *next++ = "-XX:NewRatio=1";
+    if (!*users && is_server) *next++ = "-Xms64m";
     /* One link is over before the optimizing compiler pays, and is spent in loops that are entered once. */
     if (!is_server) *next++ = "-XX:TieredStopAtLevel=1", *next++ = "-XX:Tier3BackEdgeThreshold=4000";
     /*

@@ -306,7 +306,8 @@ public final class InputExpander {
      */
     private Path fileInScript(Input script, String name) {
         Path plain = Path.of(name);
-        Path beside = script.path() == null ? plain : Path.of(script.origin().file()).resolveSibling(plain);
+        Path beside =
+                script.path() == null ? plain : Path.of(script.origin().file()).resolveSibling(plain);
         if (InputReader.isFile(beside)) {
             return beside;
         }

@@ -1,7 +1,6 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.link.Caller;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package dev.tenon.host.linux;
 
 import dev.tenon.core.link.Caller;
-
 import dev.tenon.host.common.Folders;
 import java.io.File;
 import java.io.IOException;
