@@ -206,11 +206,20 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions, C
                 List.copyOf(llvmOptions));
         KeptArchives own = new KeptArchives(executable == null && program == null ? KEPT_BYTES : 0);
         InputReader reader = new InputReader(compiler, Objects.requireNonNullElse(shared, own));
-        Platforms chosen = new Platforms(openHost(), platforms);
-        if (executable != null) {
-            chosen.write(executable);
+        return withPlugins(sessionOn(openHost(), reader, own));
+    }
+
+    private LinkSession sessionOn(Host host, InputReader reader, KeptArchives archives) {
+        try {
+            Platforms chosen = new Platforms(host, platforms);
+            if (executable != null) {
+                chosen.write(executable);
+            }
+            return new LinkSession(chosen, reader, archives, program, lazyFailures);
+        } catch (RuntimeException | Error e) {
+            host.close();
+            throw e;
         }
-        return withPlugins(new LinkSession(chosen, reader, own, program, lazyFailures));
     }
 
     private Host openHost() {
