@@ -2,18 +2,22 @@ package dev.tenon.core.input;
 
 import dev.tenon.core.link.Archive;
 import dev.tenon.core.link.Input;
+import java.lang.ref.SoftReference;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A mapped archive that several inputs may use, one after the other or at once. Each member is read only once. */
+/** A mapped archive that several inputs may use, one after the other or at once. It remembers members. */
 final class KeptArchive implements Archive {
     final Map<String, Object> stamp;
     final Input input;
     private final Archive archive;
     private final FileInUse mapping;
-    private final Map<Long, Input> members = new ConcurrentHashMap<>();
+
+    /** Soft, since their tables must give way when the application needs the heap. */
+    private final Map<Long, SoftReference<Input>> members = new ConcurrentHashMap<>();
+
     private final AtomicInteger users = new AtomicInteger(1);
 
     /** Takes the mapping over. The caller is its first user. */
@@ -61,11 +65,12 @@ final class KeptArchive implements Archive {
 
     @Override
     public Input member(long key) {
-        Input known = members.get(key);
+        SoftReference<Input> kept = members.get(key);
+        Input known = kept == null ? null : kept.get();
         if (known == null) {
             known = archive.member(key);
             known.remember(null);
-            members.put(key, known);
+            members.put(key, new SoftReference<>(known));
         }
         return known;
     }
