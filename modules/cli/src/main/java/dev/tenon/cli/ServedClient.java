@@ -31,6 +31,7 @@ final class ServedClient implements Client, Caller.Commands {
     private final OutputStream out;
     private final Semaphore turns;
     private final CommandSessions.Archives archives;
+    private final LastProgram lastProgram;
     private final String place;
     private final List<String> words;
     private final Caller caller;
@@ -47,7 +48,9 @@ final class ServedClient implements Client, Caller.Commands {
             InputStream in,
             OutputStream out,
             Semaphore turns,
-            CommandSessions.Archives archives) {
+            CommandSessions.Archives archives,
+            LastProgram lastProgram) {
+        this.lastProgram = lastProgram;
         this.in = in;
         this.out = out;
         this.turns = turns;
@@ -121,6 +124,7 @@ final class ServedClient implements Client, Caller.Commands {
 
     @Override
     public void execute(Path file, List<String> variables) {
+        lastProgram.hold(file);
         finish(Message.of(Message.EXECUTE, List.of(file.toString())));
     }
 

@@ -46,6 +46,7 @@ final class Server {
     private final Semaphore turns =
             new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
     private final Set<ServedClient> clients = ConcurrentHashMap.newKeySet();
+    private final LastProgram lastProgram = new LastProgram();
     private final AtomicLong links = new AtomicLong();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private volatile long lastUse = System.nanoTime();
@@ -74,6 +75,7 @@ final class Server {
                     && Objects.equals(identity, identityOfSocket())) {
                 Thread.sleep(TICK_MILLIS);
                 reassureClients();
+                lastProgram.release();
                 if (clients.isEmpty() && System.nanoTime() - lastUse > RESTING_NANOS && rested != lastUse) {
                     rested = lastUse;
                     System.gc();
@@ -139,7 +141,8 @@ final class Server {
             List<String> strings = message.strings();
             boolean isOwn = !strings.isEmpty() && strings.getFirst().equals(standing);
             if (message.kind() == Message.REQUEST && isOwn) {
-                serve(new ServedClient(strings, in, out, turns, archives));
+                threads.execute(lastProgram::release);
+                serve(new ServedClient(strings, in, out, turns, archives, lastProgram));
             } else if (message.kind() != Message.REQUEST) {
                 Message.of(Message.STATUS, List.of(standing, describe())).writeTo(out);
                 if (message.kind() == Message.STOP) {

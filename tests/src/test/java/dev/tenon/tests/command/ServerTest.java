@@ -77,6 +77,36 @@ class ServerTest extends Toolbox {
                 "$TENON" run main.o libkept.a""").output()).isEqualTo("112");
     }
 
+    /** The server keeps a program's table of names, and the memory that it wrote the program from. */
+    @Test
+    void nothingOfAProgramsLastLinkShowsInTheNext() {
+        shop.write("main.c", """
+                #include <stdio.h>
+                #include <string.h>
+                int sqlite3_complete(const char *), sqlite3_libversion_number(void), own(void);
+                __attribute__((weak)) int optional(void), sqlite3_open(const char *, void *);
+                const char filler[1 << 20] = {[1 ... FILLED] = 1};
+                #if ROUND == 1
+                int own(void) { return 4; }
+                int optional(void) { return 5; }
+                #elif ROUND == 3
+                int sqlite3_complete(const char *text) { return 9; }
+                #endif
+                int main(void) {
+                    printf("%d %d %zu %d\\n", sqlite3_complete(";"), optional ? optional() : 0, strlen(filler + 1), !!sqlite3_open);
+                #if ROUND == 4
+                    return own();
+                #endif
+                }""");
+        Outcome outcome = assertSameWithout("""
+                for round in 1 2 3 4 1; do
+                    cc -c -DROUND=$round -DFILLED=$((100 / round)) main.c
+                    "$TENON" run main.o -l:libsqlite3.a -lm || echo refused
+                done""", 5);
+        assertThat(outcome.out()).matches("1 5 100 .\n1 0 50 .\n9 0 33 0\nrefused\n1 5 100 .\n");
+        assertThat(outcome.err()).contains("undefined symbol 'own'");
+    }
+
     @Test
     void severalRunsWorkAtOnce() {
         c(

@@ -8,6 +8,7 @@ import dev.tenon.core.Inspection;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Session;
+import dev.tenon.core.spi.Platform;
 import dev.tenon.tests.faults.Limits.Limit;
 import dev.tenon.tests.support.Outcome;
 import dev.tenon.tests.support.Workshop;
@@ -128,6 +129,27 @@ class ShortageTest {
             });
             Thread.ofPlatform().start(attempt);
             return attempt.get();
+        }
+    }
+
+    @Test
+    void sessionThatFailsToOpenEndsItsExecutor() {
+        shop.shell("mkdir -p broken/META-INF/services; echo Absent >broken/META-INF/services/"
+                        + Platform.class.getName())
+                .output();
+        String classPath = System.getProperty("java.class.path") + ":broken";
+        shop.run(
+                        Map.of(),
+                        List.of(JAVA, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, Unopened.class.getName()))
+                .output();
+    }
+
+    static final class Unopened {
+        private Unopened() {}
+
+        public static void main(String[] arguments) throws Exception {
+            assertThatThrownBy(Session.builder().isolated(true)::open).hasMessageContaining("Absent");
+            Leftovers.assertNone();
         }
     }
 

@@ -11,6 +11,7 @@ import dev.tenon.core.link.HeapCopies;
 import dev.tenon.core.link.Input;
 import dev.tenon.core.link.InputFormat;
 import dev.tenon.core.link.Intermediate;
+import dev.tenon.core.link.KeptNames;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.Slice;
 import dev.tenon.core.link.SourceText;
@@ -52,6 +53,7 @@ public final class InputReader {
     private final List<InputFormat> formats;
     private final KeptArchives kept;
     private @Nullable Compiler compiler;
+    private KeptPrograms.@Nullable Loan borrowed;
 
     public InputReader(Compiler.Settings compilerSettings) {
         this(compilerSettings, new KeptArchives(0));
@@ -74,6 +76,23 @@ public final class InputReader {
             compiler = compilers.getFirst();
         }
         return compiler;
+    }
+
+    /** The table of names that is kept for the program of this name, if any are kept. It is the caller's until {@link #close}. */
+    public synchronized @Nullable KeptNames borrowNames(String program) {
+        if (kept.programs == null || borrowed != null) {
+            return null;
+        }
+        borrowed = kept.programs.borrow(program);
+        return borrowed.names();
+    }
+
+    /** For when the session has ended. */
+    public synchronized void close() {
+        if (borrowed != null) {
+            borrowed.giveBack();
+            borrowed = null;
+        }
     }
 
     public synchronized void restCompiler() {

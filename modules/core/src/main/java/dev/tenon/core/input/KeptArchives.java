@@ -26,6 +26,9 @@ public final class KeptArchives implements CommandSessions.Archives, AutoCloseab
 
     private static final boolean HAS_CHANGE_TIMES = File.separatorChar == '/';
 
+    /** Null unless this is a server's. */
+    final @Nullable KeptPrograms programs;
+
     private final long limit;
 
     /** By the name that messages give it, and its path. The least recently used comes first. */
@@ -35,7 +38,17 @@ public final class KeptArchives implements CommandSessions.Archives, AutoCloseab
 
     /** The limit is for the sum of the files' sizes. Their tables take up to as much again of the heap. */
     public KeptArchives(long limit) {
+        this(limit, null);
+    }
+
+    private KeptArchives(long limit, @Nullable KeptPrograms programs) {
         this.limit = limit;
+        this.programs = programs;
+    }
+
+    /** For many sessions, each of which links one program. */
+    public static KeptArchives forServer(long limit) {
+        return new KeptArchives(limit, new KeptPrograms());
     }
 
     /** What tells that a file is still the same; null if that cannot be told, or the file is not to be kept. */

@@ -43,6 +43,9 @@ final class ArchiveInput {
     /** How many entries of its index are in the library's table. */
     int entered;
 
+    /** Whether an earlier link has searched it, and has left its members and the numbers of their names. */
+    boolean isKnown;
+
     /** Null unless a search is taking members now. */
     @Nullable
     ReadAhead readAhead;
@@ -58,7 +61,7 @@ final class ArchiveInput {
         }
     }
 
-    ArchiveInput(AddedInput input, Origin origin, Archive archive, Span span, int[] ids, long[] keysByEntry) {
+    ArchiveInput(AddedInput input, Origin origin, Archive archive, Span span, int[] ids, Archive.Index index) {
         this.input = input;
         this.origin = origin;
         this.archive = archive;
@@ -66,7 +69,7 @@ final class ArchiveInput {
         this.span = span;
         this.ids = ids;
         members = new int[ids.length];
-        keys = numberMembers(keysByEntry, members);
+        keys = numberMembers(index.members(), members);
         extracted = new LinkUnit[keys.length];
     }
 
@@ -77,6 +80,10 @@ final class ArchiveInput {
         int count = 0;
         for (int entry = 0; entry < numbers.length; entry++) {
             long key = keysByEntry[entry];
+            if (entry > 0 && key == keysByEntry[entry - 1]) {
+                numbers[entry] = numbers[entry - 1];
+                continue;
+            }
             int slot = Names.spread(key) & (slots.length - 1);
             while (slots[slot] != 0 && keys[slots[slot] - 1] != key) {
                 slot = (slot + 1) & (slots.length - 1);

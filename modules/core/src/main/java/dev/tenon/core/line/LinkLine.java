@@ -188,11 +188,15 @@ public final class LinkLine {
     private List<Problem> declareArchive(AddedInput input, Piece piece, Archive.Index listed, ArchiveInput.Span place) {
         Archive.Index index = piece.format().isEmpty() ? listed : withVersionsSpelledOut(listed);
         int[] ids;
+        boolean known;
         synchronized (library.table) {
+            known = library.table.knows(index.names());
             ids = library.table.intern(index.names());
         }
         List<Problem> conflicts = resolver.finalBindings().changedByArchive(piece.origin(), ids);
-        archives.add(new ArchiveInput(input, piece.origin(), (Archive) piece.contents(), place, ids, index.members()));
+        ArchiveInput archive = new ArchiveInput(input, piece.origin(), (Archive) piece.contents(), place, ids, index);
+        archive.isKnown = known;
+        archives.add(archive);
         return conflicts;
     }
 

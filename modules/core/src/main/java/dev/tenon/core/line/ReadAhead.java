@@ -79,7 +79,9 @@ final class ReadAhead implements Runnable {
     Read take(int member) {
         if (taken < WORTH_A_THREAD && (++taken == WORTH_A_THREAD || archive.wanted.cardinality() >= MANY_WANTED)) {
             taken = WORTH_A_THREAD;
-            prepare();
+            if (!archive.isKnown) {
+                prepare();
+            }
         }
         if (names == null || claimed[member]) {
             return null;

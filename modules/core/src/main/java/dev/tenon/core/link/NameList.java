@@ -129,11 +129,19 @@ public final class NameList {
 
     /** False only if no name that lies in the string table has this character. */
     public boolean mayContain(char ascii) {
-        return indexOf(strings, 0, strings.limit(), ascii) >= 0;
+        return indexOfRare(strings, 0, strings.limit(), ascii) >= 0;
     }
 
     public int count() {
         return count;
+    }
+
+    public long totalLength() {
+        long total = 0;
+        for (int i = 0; i < count; i++) {
+            total += lengths[i];
+        }
+        return total;
     }
 
     public ByteBuffer buffer(int index) {

@@ -7,7 +7,8 @@ import java.util.Arrays;
 
 /**
  * Gives each distinct name, or other string of bytes, a small number. Names are kept as zero-padded 8-byte words, and are hashed and compared a
- * word at a time. A name is counted each time it is interned, and its number and bytes go back with its last user.
+ * word at a time. A name is counted each time it is interned, and its number and bytes go back with its last user, unless
+ * the table is {@linkplain KeptNames kept}.
  */
 public final class Names {
     public static final int ABSENT = -1;
@@ -38,7 +39,26 @@ public final class Names {
     /** Open addressing: a name's number plus one, or 0. */
     private int[] slots = new int[16];
 
-    public Names() {}
+    /** Whether a name that has no user keeps its number. */
+    private final boolean isKept;
+
+    public Names() {
+        this(false);
+    }
+
+    Names(boolean isKept) {
+        this.isKept = isKept;
+    }
+
+    /** For a kept table: leaves every name without users, and returns how many had none already. */
+    int dropUsers() {
+        int unused = 0;
+        for (int id = 0; id < limit; id++) {
+            unused += users[id] == 0 ? 1 : 0;
+        }
+        Arrays.fill(users, 0);
+        return unused;
+    }
 
     /** Every number is below this. */
     public int limit() {
@@ -50,7 +70,12 @@ public final class Names {
     }
 
     private boolean isLive(int id) {
-        return users(id) > 0;
+        return isKept || users[id] > 0;
+    }
+
+    private int usedIn(int slot) {
+        int id = slots[slot] - 1;
+        return id == ABSENT || users[id] == 0 ? ABSENT : id;
     }
 
     /** Makes room for this many more names of this many bytes in all. */
@@ -95,7 +120,7 @@ public final class Names {
         return id;
     }
 
-    /** Counts one more use of a name that a {@link View} has found. */
+    /** Counts one more use of a name whose number is known. */
     public void use(int id) {
         users[id]++;
     }
@@ -120,24 +145,26 @@ public final class Names {
             key[word] = packed;
             hash = mix(hash, packed);
         }
-        return letters < 0x80 ? slots[probe(key, 0, length, finish(hash))] - 1 : find(encode(name));
+        return letters < 0x80 ? usedIn(probe(key, 0, length, finish(hash))) : find(encode(name));
     }
 
     private int find(ByteBuffer bytes) {
         long[] key = new long[wordCount(bytes.limit())];
-        return slots[probe(key, 0, bytes.limit(), load(bytes, 0, bytes.limit(), key, 0))] - 1;
+        return usedIn(probe(key, 0, bytes.limit(), load(bytes, 0, bytes.limit(), key, 0)));
     }
 
     /** Finds a name of another table in this one. */
     public int find(Names other, int otherId) {
         int row = otherId * ROW;
-        return slots[probe(other.words, other.rows[row + START], other.rows[row + LENGTH], other.rows[row + HASH])] - 1;
+        return usedIn(probe(other.words, other.rows[row + START], other.rows[row + LENGTH], other.rows[row + HASH]));
     }
 
     /** Drops one use of a name, and says whether that was the last. */
     public boolean release(int id) {
         if (--users[id] > 0) {
             return false;
+        } else if (isKept) {
+            return true;
         }
         releases++;
         vacate(id);

@@ -269,6 +269,7 @@ public final class LinkSession implements Session {
     private void leaveHost() {
         exitHook.remove();
         core.reader.restCompiler();
+        core.reader.close();
         archives.close();
         if (core.plugins != null) {
             core.plugins.close();

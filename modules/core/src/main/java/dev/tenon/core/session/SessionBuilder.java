@@ -164,7 +164,7 @@ public final class SessionBuilder implements Session.Builder, PrivateSessions, C
 
     @Override
     public Archives newArchives(long limit) {
-        return new KeptArchives(limit);
+        return KeptArchives.forServer(limit);
     }
 
     @Override

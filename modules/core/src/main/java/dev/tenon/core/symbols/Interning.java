@@ -37,7 +37,7 @@ final class Interning {
                 comdats[entry] = symbols.comdat(entry) + 1;
             }
         }
-        unit.ids = knownIds == null ? table.intern(symbols.names()) : table.intern(symbols.names(), knownIds);
+        unit.ids = table.intern(symbols.names(), knownIds);
         unit.flags = flags;
         unit.sizes = symbols.sizes();
         unit.comdats = comdats;

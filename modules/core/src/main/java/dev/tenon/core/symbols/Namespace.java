@@ -22,7 +22,7 @@ public final class Namespace extends Attachable {
     public final boolean isRuntime;
 
     public final LibraryFormat format;
-    public final SymbolTable table = new SymbolTable();
+    public final SymbolTable table;
     public final FoundNames found = new FoundNames();
     public final FailedNames failed = new FailedNames();
     public final StandardNames standardNames = new StandardNames();
@@ -52,6 +52,7 @@ public final class Namespace extends Attachable {
         this.settings = settings;
         this.isRuntime = isRuntime;
         lock = session.lock;
+        table = new SymbolTable(isRuntime ? null : session.reader.borrowNames(name));
         Extensions plugins = isRuntime ? null : session.plugins;
         format = new LibraryFormat(face, settings, session.platforms, session.reader, plugins, session.hostConvention);
     }

@@ -1,6 +1,7 @@
 package dev.tenon.core.symbols;
 
 import dev.tenon.core.link.Batch;
+import dev.tenon.core.link.KeptNames;
 import dev.tenon.core.link.NameList;
 import dev.tenon.core.link.Names;
 import java.util.Arrays;
@@ -36,7 +37,8 @@ public final class SymbolTable {
     private static final int DEFINER_ENTRY = 7;
     private static final int ROW = 8;
 
-    public final Names names = new Names();
+    public final Names names;
+    private final @Nullable KeptNames kept;
     private int[] counters = new int[8 * ROW];
     private @Nullable LinkUnit[] definers = new LinkUnit[8];
     // Many libraries have no COMDATs or no imports, so these grow on their own.
@@ -49,6 +51,17 @@ public final class SymbolTable {
     /** The inline definitions of which a closed unit had a copy. See {@link Renewals}. */
     final BitSet reloaded = new BitSet(0);
 
+    /** @param kept the names of the same program's last link, if there are any */
+    SymbolTable(@Nullable KeptNames kept) {
+        this.kept = kept;
+        names = kept == null ? new Names() : kept.names;
+    }
+
+    /** Whether the numbers of these names are known from an earlier link. */
+    public boolean knows(NameList list) {
+        return kept != null && kept.knows(list);
+    }
+
     /** Sets whether the addresses of a batch's definitions are kept by name, which pays only for a large batch. */
     public void cacheAddresses(boolean cache) {
         knownAddresses = cache ? new long[names.limit()] : NO_ADDRESSES;
@@ -60,40 +73,37 @@ public final class SymbolTable {
     }
 
     public int[] intern(NameList list) {
-        int[] ids = new int[list.count()];
-        if (ids.length > names.limit()) {
-            long bytes = 0;
-            for (int i = 0; i < ids.length; i++) {
-                bytes += list.length(i);
-            }
-            names.reserve(ids.length, Math.min(bytes, 1 << 28));
-        }
-        int done = 0;
-        try {
-            for (; done < ids.length; done++) {
-                ids[done] = names.intern(list.buffer(done), list.offset(done), list.length(done));
-            }
-            fit(names.limit());
-            return ids;
-        } catch (VirtualMachineError failure) {
-            takeBack(ids, done);
-            throw failure;
-        }
+        return intern(list, null);
     }
 
-    /** The same, given the numbers that a view has found for the first of them. The array may become the result. */
-    int[] intern(NameList list, int[] found) {
-        int[] ids = found.length == list.count() ? found : Arrays.copyOf(found, list.count());
+    /** @param found the numbers that a view has found for the first of them, or null. It may become the result */
+    int[] intern(NameList list, int @Nullable [] found) {
+        if (kept != null) {
+            fit(names.limit());
+            int[] known = kept.use(list);
+            if (known != null) {
+                return known;
+            }
+        }
+        int count = list.count();
+        if (found == null && count > names.limit()) {
+            names.reserve(count, Math.min(list.totalLength(), 1 << 28));
+        }
+        int given = found == null ? 0 : found.length;
+        int[] ids = found == null ? new int[count] : given == count ? found : Arrays.copyOf(found, count);
         int done = 0;
         try {
-            for (; done < ids.length; done++) {
-                if (done < found.length && ids[done] != Names.ABSENT) {
+            for (; done < count; done++) {
+                if (done < given && ids[done] != Names.ABSENT) {
                     names.use(ids[done]);
                 } else {
                     ids[done] = names.intern(list.buffer(done), list.offset(done), list.length(done));
                 }
             }
             fit(names.limit());
+            if (kept != null) {
+                kept.note(list, ids);
+            }
             return ids;
         } catch (VirtualMachineError failure) {
             takeBack(ids, done);

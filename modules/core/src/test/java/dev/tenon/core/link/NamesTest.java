@@ -43,6 +43,27 @@ class NamesTest {
         }
     }
 
+    @Test
+    void aKeptTableHidesTheNamesOfEarlierLinksAndKeepsTheirNumbers() {
+        KeptNames kept = new KeptNames();
+        Map<String, Integer> ids = new HashMap<>();
+        for (int link = 0; link < 20; link++) {
+            ids.keySet().forEach(name -> assertThat(kept.names.find(name)).isEqualTo(Names.ABSENT));
+            for (int step = 0; step < 50; step++) {
+                String name = someName();
+                int id = internAmongOtherBytes(kept.names, name);
+                assertThat(ids.put(name, id)).isIn(null, id);
+                assertThat(kept.names.find(name)).isEqualTo(id);
+                if (random.nextBoolean() && kept.names.release(id)) {
+                    assertThat(kept.names.find(name)).isEqualTo(Names.ABSENT);
+                }
+            }
+            var _ = kept.rest();
+        }
+        assertThat(ids.values()).doesNotHaveDuplicates();
+        assertThat(kept.rest()).as("worth keeping, with no name in use").isFalse();
+    }
+
     private String someName() {
         StringBuilder name = new StringBuilder();
         for (int left = random.nextInt(random.nextBoolean() ? 4 : 26); left > 0; left--) {

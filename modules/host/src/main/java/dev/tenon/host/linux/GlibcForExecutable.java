@@ -6,8 +6,8 @@ import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.ExecutableRuntime;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.host.NativeHost;
 import dev.tenon.host.RuntimeArchive;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -27,8 +27,8 @@ final class GlibcForExecutable extends GlibcSearch implements ExecutableRuntime 
     private final RuntimeFiles files;
     private final RuntimeArchive start;
 
-    GlibcForExecutable(SessionContext session, HostRuntime runtime, List<Path> folders, RuntimeFiles files) {
-        super(session, runtime, folders);
+    GlibcForExecutable(SessionContext session, HostRuntime runtime, NativeHost host, RuntimeFiles files) {
+        super(session, runtime, host);
         this.session = session;
         this.runtime = runtime;
         this.files = files;

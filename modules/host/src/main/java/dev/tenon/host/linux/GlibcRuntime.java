@@ -46,7 +46,7 @@ final class GlibcRuntime extends HostRuntime {
         super(session, host);
         linux = host;
         process = host.process;
-        names = new GlibcSearch(session, this, host.libraryFolders()) {
+        names = new GlibcSearch(session, this, host) {
             @Override
             long addressIn(GlibcPart part, String name) {
                 return loadedAddress(part, name);
@@ -238,7 +238,7 @@ final class GlibcRuntime extends HostRuntime {
 
     @Override
     public ExecutableRuntime forExecutable(ExecutableRuntime.RuntimeFiles files) {
-        return new GlibcForExecutable(session, this, host.libraryFolders(), files);
+        return new GlibcForExecutable(session, this, host, files);
     }
 
     @Override

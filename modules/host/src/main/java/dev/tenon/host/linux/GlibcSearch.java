@@ -5,6 +5,7 @@ import dev.tenon.core.link.LibrarySettings.RuntimeUse;
 import dev.tenon.core.link.ObjectPlatform.Supply;
 import dev.tenon.core.link.SessionContext;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.host.NativeHost;
 import dev.tenon.host.RuntimeArchive;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ abstract class GlibcSearch {
 
     private final SessionContext session;
     private final HostRuntime runtime;
-    private final List<Path> folders;
+    private final NativeHost host;
     private final Map<String, Found> found = new HashMap<>();
 
     /** Stands in for those archives where they are not installed, or are older than the compiler that made the code. */
@@ -35,10 +36,10 @@ abstract class GlibcSearch {
 
     private record Found(GlibcPart part, Supply supply) {}
 
-    GlibcSearch(SessionContext session, HostRuntime runtime, List<Path> folders) {
+    GlibcSearch(SessionContext session, HostRuntime runtime, NativeHost host) {
         this.session = session;
         this.runtime = runtime;
-        this.folders = folders;
+        this.host = host;
         nonshared = new RuntimeArchive(runtime, "<tenon's runtime>", "nonshared");
     }
 
@@ -87,7 +88,7 @@ abstract class GlibcSearch {
         archives = archives == null ? runtime.newLibrary() : archives;
         // After a failure, such as a lack of descriptors, this goes on where it was.
         for (; archivesAdded < STATIC_ARCHIVES.size(); archivesAdded++) {
-            for (Path folder : folders) {
+            for (Path folder : host.libraryFolders()) {
                 Path file = folder.resolve(STATIC_ARCHIVES.get(archivesAdded));
                 if (Files.isRegularFile(file)) {
                     archives.add(file);

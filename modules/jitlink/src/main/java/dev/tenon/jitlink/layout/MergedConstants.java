@@ -6,7 +6,9 @@ import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Sections;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Gives equal strings and constants in mergeable sections one address, as a native linker does. Every section is still
@@ -14,15 +16,18 @@ import org.jspecify.annotations.Nullable;
  * done only for a program that owns the process, whose units never close.
  */
 public final class MergedConstants {
-    /** By the base-2 logarithm of the alignment that a piece can count on. */
-    private final @Nullable Copies[] byAlignment = new Copies[Long.SIZE];
+    /** Pieces are kept apart by their lengths' last bits, so that two cores seldom want the same table. */
+    private static final int LENGTHS = 16;
+
+    /** By the base-2 logarithm of the alignment that a piece can count on, and then by its length. */
+    private final Map<Integer, Copies> tables = new ConcurrentHashMap<>();
 
     /** The address of each piece's first copy. */
     private static final class Copies {
         private final Names pieces = new Names();
         private long[] addresses = new long[16];
 
-        long first(ByteBuffer file, int at, int length, long own) {
+        synchronized long first(ByteBuffer file, int at, int length, long own) {
             int known = pieces.limit();
             int piece = pieces.intern(file, at, length);
             if (piece == known) {
@@ -35,9 +40,8 @@ public final class MergedConstants {
 
     public static boolean isMergeable(PlacedObject placed, int section) {
         Sections sections = placed.sections;
-        long width = sections.constantWidth(section);
+        long width = placed.segments[section] == Layout.CONSTANTS ? sections.constantWidth(section) : 0;
         return width > 0
-                && placed.segments[section] == Layout.CONSTANTS
                 && !placed.sections.role(section).joinsOutputSection()
                 && !sections.hasRelocations(section)
                 && sections.size(section) % width == 0;
@@ -62,14 +66,17 @@ public final class MergedConstants {
             }
         }
         int alignment = Long.numberOfTrailingZeros(start | sections.alignment(section));
-        synchronized (this) {
-            Copies copies = byAlignment[alignment];
-            if (copies == null) {
-                copies = new Copies();
-                byAlignment[alignment] = copies;
-            }
-            return copies.first(file, base + start, end - start, placed.address(section) + start) + offset - start;
+        Copies copies = table(alignment * LENGTHS + (end - start) % LENGTHS);
+        return copies.first(file, base + start, end - start, placed.address(section) + start) + offset - start;
+    }
+
+    private Copies table(int number) {
+        Copies known = tables.get(number);
+        if (known != null) {
+            return known;
         }
+        Copies made = new Copies();
+        return Objects.requireNonNullElse(tables.putIfAbsent(number, made), made);
     }
 
     /** Just past the zero that ends it, or else the limit. */

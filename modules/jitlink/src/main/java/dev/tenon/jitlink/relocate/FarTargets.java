@@ -140,6 +140,10 @@ public final class FarTargets {
         }
     }
 
+    boolean hasInstructionsToRewrite() {
+        return !inCode.isEmpty();
+    }
+
     private void rewrite(long function, int size, List<Far> fars, ByteBuffer code) {
         Site first = fars.getFirst().site();
         PlacedObject placed = first.placed();

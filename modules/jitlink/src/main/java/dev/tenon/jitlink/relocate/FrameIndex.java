@@ -27,6 +27,11 @@ public final class FrameIndex {
             sorted &= count == 0 || rows[count - 1] <= rows[count];
             count++;
         }
+
+        void clear() {
+            count = 0;
+            sorted = true;
+        }
     }
 
     FrameIndex(PartMemory memory) {
@@ -60,6 +65,11 @@ public final class FrameIndex {
         describe(slice, own);
     }
 
+    /** Drops what has been noted of an object that the unwinder knows already. */
+    void forget() {
+        own.clear();
+    }
+
     void describeCommonSlice() {
         describe(memory.commonSlice(), common);
     }
@@ -70,8 +80,7 @@ public final class FrameIndex {
                 Arrays.sort(frames.rows, 0, frames.count);
             }
             memory.describeFrames(slice, frames.rows, frames.count);
-            frames.count = 0;
-            frames.sorted = true;
+            frames.clear();
         }
     }
 }

@@ -19,9 +19,9 @@ final class ParallelFirstPass extends SecondCore.Loop {
 
     /** An object that has been copied: the relocations that are deferred, and the values of its symbols. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record FirstPass(List<Site> deferred, long[] values) {
+    record FirstPass(List<Site> deferred, long[] values, boolean describedFrames) {
         /** The result for an object that needs no second pass. */
-        static final FirstPass FINISHED = new FirstPass(List.of(), new long[0]);
+        static final FirstPass FINISHED = new FirstPass(List.of(), new long[0], true);
     }
 
     private ParallelFirstPass(PartLink link, FormatRules rules, LinkErrors errors) {

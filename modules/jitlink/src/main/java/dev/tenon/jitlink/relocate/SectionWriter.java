@@ -117,16 +117,29 @@ public final class SectionWriter {
         }
         names.add(placed);
         List<Site> deferred = relocator.takeDeferred();
-        if (deferred.isEmpty()
-                && !values.isIncomplete()
-                && !placed.object.isEager()
-                && placed.image().record() == null) {
-            describeFrames(placed);
+        boolean describes = canDescribeFrames(placed, deferred);
+        if (describes) {
+            collectFrames(placed);
             frames.describe(placed.slice);
+        }
+        if (describes
+                && deferred.isEmpty()
+                && !values.isIncomplete()
+                && placed.image().record() == null) {
             return FirstPass.FINISHED;
         }
         return new FirstPass(
-                deferred, forLater ? Arrays.copyOf(values.array(), placed.symbols.count()) : values.array());
+                deferred, forLater ? Arrays.copyOf(values.array(), placed.symbols.count()) : values.array(), describes);
+    }
+
+    /** Not while its descriptions lack a relocation, or if it may have functions in the code that objects share. */
+    private boolean canDescribeFrames(PlacedObject placed, List<Site> deferred) {
+        for (int i = 0; i < deferred.size(); i++) {
+            if (relocator.describesFrames(placed, deferred.get(i).section())) {
+                return false;
+            }
+        }
+        return !placed.object.isEager() || link.memory.length(link.memory.commonSlice(), Layout.CODE) == 0;
     }
 
     private boolean isCopied(PlacedObject placed, int section) {
@@ -177,15 +190,21 @@ public final class SectionWriter {
         for (Site site : first.deferred()) {
             relocator.checkAndApply(site);
         }
-        describeFrames(placed);
-        farTargets.rewriteInstructions(placed, segments[Layout.CODE], frames);
-        frames.describe(placed.slice);
+        if (!first.describedFrames() || farTargets.hasInstructionsToRewrite()) {
+            collectFrames(placed);
+            farTargets.rewriteInstructions(placed, segments[Layout.CODE], frames);
+        }
+        if (first.describedFrames()) {
+            frames.forget();
+        } else {
+            frames.describe(placed.slice);
+        }
         if (placed.image().record() != null && link.context.policy().unloadsUnits()) {
             placed.image().sharedVariables = SharedVariables.of(placed);
         }
     }
 
-    private void describeFrames(PlacedObject placed) {
+    private void collectFrames(PlacedObject placed) {
         for (int section = 1; section < placed.segments.length; section++) {
             if (relocator.describesFrames(placed, section) && isCopied(placed, section)) {
                 relocator.describeFrames(placed, section, frames);

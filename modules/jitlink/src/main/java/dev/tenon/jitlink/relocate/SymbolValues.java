@@ -7,7 +7,6 @@ import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.MergedConstants;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
-import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Symbols;
 import java.util.Arrays;
 import java.util.Map;
@@ -23,6 +22,7 @@ public final class SymbolValues {
     private long[] values = new long[0];
     private long[] stubs = new long[0];
     private long[] sectionAddresses = new long[0];
+    private boolean[] mergeable = {};
     private boolean incomplete;
     private boolean usedPlaceholders;
 
@@ -100,12 +100,19 @@ public final class SymbolValues {
 
     /** With a section's own symbol it is the addend that picks the constant, so each relocation must be looked at. */
     private void mergeConstants(PlacedObject placed) {
+        mergeable = mergeable.length < placed.segments.length ? new boolean[sectionAddresses.length] : mergeable;
+        boolean any = false;
+        for (int section = 1; section < placed.segments.length; section++) {
+            mergeable[section] = MergedConstants.isMergeable(placed, section);
+            any |= mergeable[section];
+        }
         Symbols symbols = placed.symbols;
-        for (int symbol = 0; symbol < symbols.count(); symbol++) {
-            if (isMergeable(placed, symbol)) {
+        for (int symbol = 0, count = any ? symbols.count() : 0; symbol < count; symbol++) {
+            int section = symbols.entryOf(symbol) < 0 ? symbols.section(symbol) : 0;
+            if (section > 0 && mergeable[section]) {
                 values[symbol] = symbols.isSection(symbol)
                         ? BY_ADDEND
-                        : link.mergedConstants().addressOf(placed, symbols.section(symbol), symbols.value(symbol));
+                        : link.mergedConstants().addressOf(placed, section, symbols.value(symbol));
             }
         }
     }
@@ -163,9 +170,7 @@ public final class SymbolValues {
 
     private static boolean isMergeable(PlacedObject placed, int symbol) {
         int section = placed.isGlobal(symbol) ? 0 : placed.symbols.section(symbol);
-        return section > 0
-                && placed.segments[section] == Layout.CONSTANTS
-                && MergedConstants.isMergeable(placed, section);
+        return section > 0 && MergedConstants.isMergeable(placed, section);
     }
 
     /** Unwind data describes every function of its object, also those that were left out. */

@@ -42,6 +42,7 @@ final class DebugSections {
 
     private final Map<BatchUnit, Source> sources = new LinkedHashMap<>(0);
     private final PartLink link;
+    private final LargeBuffers buffers;
 
     /** The pieces follow each other. */
     static final class Output {
@@ -64,8 +65,9 @@ final class DebugSections {
         }
     }
 
-    DebugSections(PartLink link) {
+    DebugSections(PartLink link, LargeBuffers buffers) {
         this.link = link;
+        this.buffers = buffers;
         for (PlacedObject placed : link.objects) {
             Source source = ((ElfObject) placed.object).hasDebugSections() ? read(placed) : null;
             if (source != null) {
@@ -83,7 +85,7 @@ final class DebugSections {
         }
     }
 
-    private static @Nullable Source read(PlacedObject placed) {
+    private @Nullable Source read(PlacedObject placed) {
         Source source = new Source(placed);
         ElfSections sections = source.sections;
         try {
@@ -104,17 +106,19 @@ final class DebugSections {
         }
     }
 
-    private static ByteBuffer contentsOf(ElfSections sections, int section) throws DataFormatException {
+    private ByteBuffer contentsOf(ElfSections sections, int section) throws DataFormatException {
         ByteBuffer stored = sections.contents(section);
         if ((sections.flags(section) & Elf.SHF_COMPRESSED) == 0) {
-            return sections.hasRelocations(section) ? Tables.of(stored.limit()).put(stored) : stored;
+            return sections.hasRelocations(section)
+                    ? buffers.take(stored.limit()).put(stored)
+                    : stored;
         }
         if (stored.limit() < COMPRESSION_HEADER_SIZE
                 || stored.getInt(0) != ELFCOMPRESS_ZLIB
                 || Long.compareUnsigned(stored.getLong(8), (long) MOST_EXPANSION * stored.limit()) > 0) {
             throw new DataFormatException();
         }
-        ByteBuffer plain = Tables.of(stored.getLong(8)); // ch_size
+        ByteBuffer plain = buffers.take(stored.getLong(8)); // ch_size
         Inflater inflater = new Inflater();
         try {
             byte[] packed = new byte[stored.limit() - COMPRESSION_HEADER_SIZE];

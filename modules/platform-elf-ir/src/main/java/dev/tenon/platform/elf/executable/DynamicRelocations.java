@@ -35,7 +35,14 @@ final class DynamicRelocations {
     private final ImageMemory memory;
     private final Imports imports;
 
-    private record Row(long address, int type, Imports.@Nullable Symbol symbol, long addend) {}
+    private record Row(long address, int type, Imports.@Nullable Symbol symbol, long addend)
+            implements Comparable<Row> {
+        @Override
+        public int compareTo(Row other) {
+            return Integer.compare(
+                    symbol == null ? -1 : symbol.number, other.symbol == null ? -1 : other.symbol.number);
+        }
+    }
 
     DynamicRelocations(ImageMemory memory, Imports imports) {
         this.memory = memory;
@@ -146,9 +153,10 @@ final class DynamicRelocations {
         resolvers.add(new Row(slot, memory.abi.indirect(), null, resolver));
     }
 
-    /** Resolvers come last, since they may use all the rest. */
+    /** The loader looks a symbol up only once for a run of rows. Resolvers come last, since they may use all the rest. */
     ByteBuffer table(DynamicSymbols symbols) {
         List<Row> all = new ArrayList<>(rows);
+        all.sort(null);
         all.addAll(resolvers);
         ByteBuffer table = Tables.of((long) all.size() * Elf.RELA_SIZE);
         for (Row row : all) {

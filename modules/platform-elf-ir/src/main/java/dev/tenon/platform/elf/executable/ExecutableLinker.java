@@ -91,6 +91,7 @@ public final class ExecutableLinker {
                 : Objects.requireNonNull(main.unit().image()).addressOf(main.entry());
         if (BatchUnit.isAddress(address)) { // The kernel reports one that is missing.
             new ExecutableWriter(image).write(address, executable.file());
+            image.memory.buffers.handOn();
         }
     }
 }

@@ -112,7 +112,8 @@ final class ExecutableWriter {
         for (ImageBlock block : memory.blocks.subList(1, memory.blocks.size())) {
             file.put(block.address(), block.bytes());
         }
-        for (Map.Entry<String, DebugSections.Output> section : new DebugSections(program).outputs.entrySet()) {
+        for (Map.Entry<String, DebugSections.Output> section :
+                new DebugSections(program, memory.buffers).outputs.entrySet()) {
             file.append(section.getKey(), section.getValue().pieces);
         }
     }
@@ -214,7 +215,7 @@ final class ExecutableWriter {
         tables.put(Section.NEEDED_VERSIONS, List.of(symbols.neededVersions()));
         tables.put(Section.RELOCATIONS, List.of(image.relocations.table(symbols)));
         tables.put(Section.STRINGS, all.names());
-        tables.put(Section.SYMBOLS, List.of(all.symbols()));
+        tables.put(Section.SYMBOLS, List.of(all.symbols(memory.buffers)));
         long start = Alignment.roundUp(memory.zerosEnd, memory.abi.pageSize());
         long end = start;
         for (Section section : tables.keySet()) {

@@ -15,21 +15,19 @@ final class ImageBlock implements Block {
 
     private final long address;
     private final long size;
-    private final long imageBase;
-    private final FrameTable frames;
+    private final ImageMemory memory;
 
     /** What follows this many bytes is zero, and needs no room in the file. */
     private long stored;
 
     private @Nullable ByteBuffer bytes;
 
-    ImageBlock(Pool pool, long address, long size, boolean isSynthetic, long imageBase, FrameTable frames) {
+    ImageBlock(Pool pool, long address, long size, boolean isSynthetic, ImageMemory memory) {
         this.pool = pool;
         this.address = address;
         this.size = size;
         this.isSynthetic = isSynthetic;
-        this.imageBase = imageBase;
-        this.frames = frames;
+        this.memory = memory;
         stored = size;
     }
 
@@ -53,12 +51,12 @@ final class ImageBlock implements Block {
 
     @Override
     public long imageBase() {
-        return imageBase;
+        return memory.base;
     }
 
     @Override
     public synchronized ByteBuffer bytes() {
-        bytes = bytes == null ? ByteBuffer.allocate((int) stored) : bytes;
+        bytes = bytes == null ? memory.buffers.take(stored) : bytes;
         return bytes.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     }
 
@@ -72,7 +70,7 @@ final class ImageBlock implements Block {
 
     @Override
     public void describeFrames(long offset, long length, long[] rows, int count, Block descriptions) {
-        frames.add(address, descriptions.address(), rows, count);
+        memory.frames.add(address, descriptions.address(), rows, count);
     }
 
     @Override

@@ -28,6 +28,7 @@ final class ImageMemory implements Target, CodeMemory {
     final long base;
     final FrameTable frames;
     final ThreadLocalSegment threadLocals;
+    final LargeBuffers buffers = new LargeBuffers();
     final List<ImageBlock> blocks = new ArrayList<>();
 
     long codeStart;
@@ -110,7 +111,7 @@ final class ImageMemory implements Target, CodeMemory {
                 || Alignment.roundUp(constantsEnd, abi.pageSize()) > (dataStart & -abi.pageSize())) {
             throw noRoom(need.size());
         }
-        blocks.add(new ImageBlock(need.pool(), address, need.size(), isSynthetic, base, frames));
+        blocks.add(new ImageBlock(need.pool(), address, need.size(), isSynthetic, this));
         return blocks.getLast();
     }
 

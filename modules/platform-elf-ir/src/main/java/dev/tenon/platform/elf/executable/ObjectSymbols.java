@@ -29,35 +29,60 @@ final class ObjectSymbols {
     int namesAt;
 
     ObjectSymbols(int symbols, int nameBytes) {
-        locals = new SymbolRows(symbols / 4);
-        globals = new SymbolRows(symbols / 4);
-        hashes = new int[symbols / 4];
+        locals = new SymbolRows(symbols / 2);
+        globals = new SymbolRows(symbols / 2);
+        hashes = new int[symbols / 2];
         names = new byte[nameBytes];
     }
 
     /** Its first name is that of the input, for the report of a crash. */
     static ObjectSymbols of(PlacedObject placed, PartLink link, boolean exports) {
         ElfSymbols table = ((ElfObject) placed.object).table();
-        ObjectSymbols all = new ObjectSymbols(table.count(), table.strings().limit() / 2);
-        var _ = all.addName(placed.unit.origin().toString());
-        for (int symbol = 1; symbol < table.count(); symbol++) {
-            if (table.section(symbol) != Symbols.UNDEFINED && !table.isSection(symbol) && table.nameAt(symbol) > 0) {
-                all.add(placed, link, table, symbol, exports);
+        String origin = placed.unit.origin().toString();
+        int[] lengths = new int[table.count()];
+        int listed = 0;
+        long bytes = origin.length() + 1;
+        for (int symbol = 1; symbol < lengths.length; symbol++) {
+            lengths[symbol] = isListed(placed, table, symbol) ? lengthOf(placed, table, symbol) : -1;
+            listed += lengths[symbol] < 0 ? 0 : 1;
+            bytes += lengths[symbol] + 1;
+        }
+        ObjectSymbols all = new ObjectSymbols(listed, (int) Math.min(bytes, 1 << 28));
+        var _ = all.addName(origin);
+        for (int symbol = 1; symbol < lengths.length; symbol++) {
+            if (lengths[symbol] >= 0) {
+                all.add(placed, link, symbol, lengths[symbol], exports);
             }
         }
         return all;
     }
 
-    private void add(PlacedObject placed, PartLink link, ElfSymbols table, int symbol, boolean exports) {
+    private static boolean isListed(PlacedObject placed, ElfSymbols table, int symbol) {
+        int section = table.section(symbol);
+        if (section == Symbols.UNDEFINED
+                || table.isSection(symbol)
+                || table.nameAt(symbol) <= 0
+                || (section > 0 && !placed.isLive(section))) {
+            return false;
+        }
+        int entry = table.entryOf(symbol);
+        return entry >= 0
+                ? placed.unit.wins(entry)
+                : section >= Symbols.ABSOLUTE && !isAssemblers(table.nameHead(symbol));
+    }
+
+    private static int lengthOf(PlacedObject placed, ElfSymbols table, int symbol) {
+        int entry = table.entryOf(symbol);
+        return entry < 0 || table.mayHaveVersions()
+                ? table.nameLength(table.nameAt(symbol))
+                : placed.object.symbols().names().length(entry);
+    }
+
+    private void add(PlacedObject placed, PartLink link, int symbol, int length, boolean exports) {
+        ElfSymbols table = ((ElfObject) placed.object).table();
         int entry = table.entryOf(symbol);
         int section = table.section(symbol);
         int type = table.type(symbol);
-        boolean isLabel = entry < 0 && isAssemblers(table.nameHead(symbol));
-        if (isLabel
-                || (section > 0 && !placed.isLive(section))
-                || (entry >= 0 ? !placed.unit.wins(entry) : section < Symbols.ABSOLUTE)) {
-            return;
-        }
         long value = entry >= 0
                 ? placed.image().addresses[entry]
                 : section > 0 ? placed.address(section) + table.value(symbol) : table.value(symbol);
@@ -79,11 +104,12 @@ final class ObjectSymbols {
         // An indirect function is known by its stub.
         long size = type == Elf.STT_GNU_IFUNC ? 0 : entry >= 0 ? placed.unit.sizeOf(entry) : table.size(symbol);
         type = type == Elf.STT_GNU_IFUNC ? Elf.STT_FUNC : type == Elf.STT_COMMON ? Elf.STT_OBJECT : type;
-        int name = copyName(table, symbol);
+        int name = reserve(length);
+        table.strings().get(table.nameAt(symbol), names, name, length);
         if (entry < 0
                 || !exports
                 || (placed.unit.flagsOf(entry) & SymbolList.HIDDEN) != 0
-                || !dropDefaultVersion(name)) {
+                || (table.mayHaveVersions() && !dropDefaultVersion(name))) {
             locals.add(name, Elf.STB_LOCAL, type, index, value, size);
         } else {
             addGlobal(
@@ -107,13 +133,6 @@ final class ObjectSymbols {
                 : segment == Layout.CONSTANTS
                         ? Section.CONSTANTS
                         : segment == Layout.DATA ? Section.DATA : Section.ZEROS;
-    }
-
-    private int copyName(ElfSymbols table, int symbol) {
-        int from = table.nameAt(symbol);
-        int at = reserve(table.nameLength(from));
-        table.strings().get(from, names, at, namesLength - 1 - at);
-        return at;
     }
 
     /** An executable defines no versions. Says whether the last name, which begins here, is one for a plain reference. */

@@ -59,8 +59,8 @@ final class SymbolTables {
         return all;
     }
 
-    ByteBuffer symbols() {
-        ByteBuffer table = Tables.of((long) count * Section.SYMBOLS.entrySize);
+    ByteBuffer symbols(LargeBuffers buffers) {
+        ByteBuffer table = buffers.take((long) count * Section.SYMBOLS.entrySize);
         int local = 1;
         int global = firstGlobal;
         for (ObjectSymbols owner : owners) {

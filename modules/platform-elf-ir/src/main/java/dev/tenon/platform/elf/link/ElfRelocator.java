@@ -9,8 +9,8 @@ import dev.tenon.jitlink.relocate.RelocationContext;
 import dev.tenon.jitlink.relocate.Relocator;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
+import dev.tenon.platform.elf.read.ElfSections;
 import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /** Walks the tables of relocations, which are the same for every machine. */
@@ -33,17 +33,23 @@ abstract class ElfRelocator extends Relocator {
     /** The machine's loop over the first {@code count} words of a table; see {@link #relocateFromInput}. */
     abstract void relocateRows(PlacedObject placed, int section, ByteBuffer out, long[] table, int count);
 
-    static ByteBuffer tableOf(PlacedObject placed, int section) {
-        return ((ElfObject) placed.object).sections().relocationTable(section);
+    private static ElfSections sectionsOf(PlacedObject placed) {
+        return ((ElfObject) placed.object).sections();
+    }
+
+    /** Copies the next rows of a section's relocations, and returns how many words they are. */
+    private int readRows(ElfSections sections, int section, int from, int words) {
+        int count = Math.min(words - from, MAX_WORDS);
+        rows = rows.length < count ? new long[count] : rows;
+        sections.copyRelocations(section, from, rows, count);
+        return count;
     }
 
     @Override
     protected final void relocateFromInput(PlacedObject placed, int section, ByteBuffer out) {
-        LongBuffer table = tableOf(placed, section).asLongBuffer();
-        while (table.hasRemaining()) {
-            int count = Math.min(table.remaining(), MAX_WORDS);
-            rows = rows.length < count ? new long[count] : rows;
-            table.get(rows, 0, count);
+        ElfSections sections = sectionsOf(placed);
+        for (int from = 0, words = sections.relocationWords(section); from < words; from += MAX_WORDS) {
+            int count = readRows(sections, section, from, words);
             relocateRows(placed, section, out, rows, count);
         }
     }
@@ -52,15 +58,19 @@ abstract class ElfRelocator extends Relocator {
     protected final void describeFrames(PlacedObject placed, int section, FrameIndex frames) {
         int fields = findFunctionFields(placed, section);
         int next = 0;
-        ByteBuffer table = tableOf(placed, section);
+        ElfSections sections = sectionsOf(placed);
         ByteBuffer file = placed.sections.file(section);
         Relocation.Types types = placed.object.relocationTypes();
         int start = placed.sections.offset(section);
         long end = placed.sections.size(section) - Integer.BYTES;
         int symbolCount = placed.symbols.count();
-        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
-            long offset = table.getLong(row); // r_offset
-            long info = table.getLong(row + 8); // r_info
+        for (int word = 0, words = sections.relocationWords(section); word < words; word += ROW_WORDS) {
+            int row = word % MAX_WORDS;
+            if (row == 0) {
+                var _ = readRows(sections, section, word, words);
+            }
+            long offset = rows[row]; // r_offset
+            long info = rows[row + 1]; // r_info
             int width = types.width((int) info);
             int symbol = (int) (info >>> 32);
             boolean inside = offset >= 0 && offset <= end - width && width > 0;
@@ -73,8 +83,7 @@ abstract class ElfRelocator extends Relocator {
                 long S = values.array()[symbol];
                 int size = file.getInt(start + (int) offset + width);
                 if (BatchUnit.isAddress(S)) {
-                    frames.add(
-                            placed, S + table.getLong(row + 16), size, section, offset - FrameRecords.FUNCTION_FIELD);
+                    frames.add(placed, S + rows[row + 2], size, section, offset - FrameRecords.FUNCTION_FIELD);
                 }
             }
         }

@@ -85,6 +85,8 @@ final class X86Relocator extends ElfRelocator {
                 } else if (near && isRelaxable(type) && A == -4 && offset >= 2 && relax(out, at, offset > 2)) {
                     out.putInt(at, (int) distance);
                     continue;
+                } else if (S == BatchUnit.LEFT_OUT && isRelative(type) && describesFrames(placed, section)) {
+                    continue; // As for every inline function of which another object's copy is kept.
                 }
             }
 

@@ -55,10 +55,10 @@ final class Declarations {
         declareGroups();
         firstSymbolEntry = list.count();
         symbols.setEntries(object.firstGlobal(), firstSymbolEntry, secondNames);
-        boolean versions =
-                NameList.indexOf(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
+        symbols.mayHaveVersions =
+                NameList.indexOfRare(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
         for (int symbol = object.firstGlobal(); symbol < symbols.count(); symbol++) {
-            declare(symbol, versions);
+            declare(symbol, symbols.mayHaveVersions);
         }
         firstAddedEntry = list.count();
         for (int symbol : secondNames) {

@@ -46,6 +46,7 @@ public final class ElfObject implements ObjectFile {
         int extendedIndexes = 0;
         for (int section = 1; section < roles.length; section++) {
             roles[section] = SectionRole.NONE;
+            sections.hasLinkOrder |= (sections.flags(section) & Elf.SHF_LINK_ORDER) != 0;
             switch (sections.type(section)) {
                 case Elf.SHT_SYMTAB -> symbolTable = section;
                 case Elf.SHT_SYMTAB_SHNDX -> extendedIndexes = section;

@@ -7,6 +7,7 @@ import dev.tenon.jitlink.object.SectionRole;
 import dev.tenon.jitlink.object.Sections;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class ElfSections implements Sections {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).order(ByteOrder.LITTLE_ENDIAN);
 
     private final ByteBuffer file;
+    private final LongBuffer fileWords;
     private final Origin origin;
     private final long[] words;
     private final int count;
@@ -33,6 +35,9 @@ public final class ElfSections implements Sections {
     /** The section that holds its relocations, or 0. */
     final int[] relocationSections;
 
+    /** Whether any section has {@code SHF_LINK_ORDER}. */
+    boolean hasLinkOrder;
+
     /** The entry of its COMDAT group plus one. */
     private int @Nullable [] groups;
 
@@ -40,6 +45,7 @@ public final class ElfSections implements Sections {
 
     ElfSections(ByteBuffer file, Origin origin) {
         this.file = file;
+        fileWords = file.asLongBuffer();
         this.origin = origin;
         budget = new Budget(origin, file.limit());
         long offset = file.getLong(40); // e_shoff
@@ -198,13 +204,18 @@ public final class ElfSections implements Sections {
     }
 
     @Override
+    public boolean hasTies() {
+        return groups != null || hasLinkOrder;
+    }
+
+    @Override
     public int comdatOf(int section) {
         return groups == null ? -1 : groups[section] - 1;
     }
 
     @Override
     public int described(int section) {
-        int link = (flags(section) & Elf.SHF_LINK_ORDER) == 0 ? 0 : link(section);
+        int link = !hasLinkOrder || (flags(section) & Elf.SHF_LINK_ORDER) == 0 ? 0 : link(section);
         return link > 0 && link < count ? link : 0;
     }
 
@@ -264,6 +275,21 @@ public final class ElfSections implements Sections {
             return decoded;
         }
         return relocationSections[section] == 0 ? NO_BYTES : contents(relocationSections[section]);
+    }
+
+    /** How many words a loaded section's table of {@code Elf64_Rela} has. */
+    public int relocationWords(int section) {
+        return relocationSections[section] == 0 ? 0 : relocationCount(section) * (Elf.RELA_SIZE / Long.BYTES);
+    }
+
+    /** Copies some of them. An object may have thousands of short tables, so this makes no buffer for each. */
+    public void copyRelocations(int section, int from, long[] into, int count) {
+        int offset = offset(relocationSections[section]);
+        if (offset % Long.BYTES == 0 && (decodedRelocations == null || decodedRelocations[section] == null)) {
+            fileWords.get(offset / Long.BYTES + from, into, 0, count);
+        } else {
+            relocationTable(section).asLongBuffer().get(from, into, 0, count);
+        }
     }
 
     @Override

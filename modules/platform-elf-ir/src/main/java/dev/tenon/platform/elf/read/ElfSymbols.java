@@ -19,6 +19,8 @@ public final class ElfSymbols implements Symbols {
     private final @Nullable ByteBuffer extendedIndexes;
     private final int sectionCount;
 
+    boolean mayHaveVersions = true;
+
     // Of an object: its globals follow its locals, and have entries in a row.
     private int firstGlobal;
     private int firstEntry;
@@ -65,6 +67,11 @@ public final class ElfSymbols implements Symbols {
 
     public ByteBuffer strings() {
         return strings;
+    }
+
+    /** False only if no name has an {@code @}. */
+    public boolean mayHaveVersions() {
+        return mayHaveVersions;
     }
 
     /** The offset of the name, or -1 if that is outside the strings. */

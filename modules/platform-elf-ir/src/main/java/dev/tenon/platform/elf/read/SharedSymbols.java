@@ -37,8 +37,16 @@ public final class SharedSymbols {
     /** The hash of {@code DT_GNU_HASH}. */
     public static int hash(byte[] text, int from, int to) {
         int hash = 5381;
-        for (int i = from; i < to; i++) {
-            hash = 33 * hash + (text[i] & 0xff);
+        int at = from;
+        for (; at <= to - 4; at += 4) { // Four steps at once, which do not wait for each other.
+            hash = 33 * 33 * 33 * 33 * hash
+                    + (33 * 33 * 33 * (text[at] & 0xff)
+                            + 33 * 33 * (text[at + 1] & 0xff)
+                            + 33 * (text[at + 2] & 0xff)
+                            + (text[at + 3] & 0xff));
+        }
+        for (; at < to; at++) {
+            hash = 33 * hash + (text[at] & 0xff);
         }
         return hash;
     }
