@@ -5,6 +5,10 @@
 
 static _Thread_local double root;
 
+/* Large programs have these. */
+__attribute__((weak)) void optional(void);
+__attribute__((common)) int common;
+
 static void report(void) { fprintf(stdout, "%f\n", root); }
 
 __attribute__((constructor)) static void start(void) { atexit(report); }
@@ -19,6 +23,7 @@ static double use_an_archive(int n) {
 }
 
 int main(int argc, char **argv) {
-    root = cbrt(use_an_archive(argc));
+    if (optional) optional();
+    root = cbrt(use_an_archive(argc + common));
     return puts(argv[0]) < 0;
 }
