@@ -2,6 +2,9 @@ package dev.tenon.bench;
 
 import dev.tenon.core.Library;
 import dev.tenon.core.Session;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -9,7 +12,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Makes a library, adds files, links them, and unloads them. Only the session persists. */
+/** Makes a library, adds files, links them, and unloads them. Only the session persists, and it reads the files anew. */
 @State(Scope.Benchmark)
 public class LinkBenchmark {
     @Param
@@ -23,7 +26,12 @@ public class LinkBenchmark {
         Warming.untilQuiet(this::link);
     }
 
+    private Path copy() {
+        return Path.of("anew-" + workload.file());
+    }
+
     void check() throws Throwable {
+        Files.copy(workload.file(), copy(), StandardCopyOption.REPLACE_EXISTING);
         try (Library library = session.newLibrary("check")) {
             workload.linkInto(library);
             workload.exercise(library);
@@ -37,8 +45,13 @@ public class LinkBenchmark {
 
     @Benchmark
     public void link() {
+        // A session keeps what it has read of an archive, unless that has just changed.
+        Path copy = copy();
+        if (!copy.toFile().setLastModified(System.currentTimeMillis())) {
+            throw new IllegalStateException("cannot touch " + copy);
+        }
         try (Library library = session.newLibrary("bench")) {
-            workload.linkInto(library);
+            workload.linkInto(library, copy);
         }
     }
 }

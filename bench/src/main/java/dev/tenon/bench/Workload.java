@@ -62,7 +62,11 @@ public enum Workload {
     }
 
     void linkInto(Library library) {
-        library.add(file, entry.isEmpty() ? new InputOption[] {InputOption.WHOLE_ARCHIVE} : new InputOption[0]);
+        linkInto(library, file);
+    }
+
+    void linkInto(Library library, Path copy) {
+        library.add(copy, entry.isEmpty() ? new InputOption[] {InputOption.WHOLE_ARCHIVE} : new InputOption[0]);
         for (String name : libraries) {
             library.addLibrary(name);
         }
