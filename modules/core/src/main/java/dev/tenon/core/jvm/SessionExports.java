@@ -6,6 +6,7 @@ import dev.tenon.core.lifetime.Node;
 import dev.tenon.core.lifetime.Unloader;
 import dev.tenon.core.symbols.Namespace;
 import dev.tenon.core.symbols.SessionCore;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -66,9 +67,13 @@ public final class SessionExports {
             }
             Set<Namespace> held = new HashSet<>(LibraryOrder.reachedFrom(exported));
             held.addAll(Node.librariesReachedFrom(held));
-            return session.libraries.stream()
-                    .filter(library -> !library.isRuntime && !held.contains(library))
-                    .toList();
+            List<Namespace> unheld = new ArrayList<>();
+            for (Namespace library : session.libraries) {
+                if (!library.isRuntime && !held.contains(library)) {
+                    unheld.add(library);
+                }
+            }
+            return unheld;
         } finally {
             session.lock.unlock();
         }

@@ -109,10 +109,16 @@ public final class Node implements UnitLife {
     public static Set<Namespace> librariesReachedFrom(Set<Namespace> libraries) {
         List<LinkUnit> linked = new ArrayList<>();
         for (Namespace library : libraries) {
-            library.units.all.stream().filter(LinkUnit::isLinked).forEach(linked::add);
+            for (LinkUnit unit : library.units.all) {
+                if (unit.isLinked()) {
+                    linked.add(unit);
+                }
+            }
         }
         Set<Namespace> reached = new HashSet<>(libraries);
-        reachedFrom(linked).forEach(unit -> reached.add(unit.library));
+        for (LinkUnit unit : reachedFrom(linked)) {
+            reached.add(unit.library);
+        }
         return reached;
     }
 

@@ -41,6 +41,17 @@ public final class NameList {
         return -1;
     }
 
+    /** Where a name ends, or has this character before that. The buffer ends with a zero. */
+    public static int indexOfZeroOr(ByteBuffer bytes, int from, int value) {
+        for (int at = from; ; at += Long.BYTES) {
+            long word = wordAt(bytes, at);
+            long found = zerosIn(word) | zerosIn(word ^ (value * ONES));
+            if (found != 0) {
+                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+    }
+
     /**
      * Copies a name that ends with a zero or with its buffer, but no more than {@code most} bytes of it, and returns its
      * length. Up to eight bytes beyond are written too. Both buffers are little-endian.

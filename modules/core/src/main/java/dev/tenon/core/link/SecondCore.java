@@ -1,5 +1,6 @@
 package dev.tenon.core.link;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -14,10 +15,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class SecondCore {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final long LINGER_MILLIS = 100;
-    private static final ThreadPoolExecutor THREADS = new ThreadPoolExecutor(
-            0, CORES, LINGER_MILLIS, TimeUnit.MILLISECONDS, new SynchronousQueue<>(), new Daemons());
 
     private SecondCore() {}
+
+    private static final class Pool {
+        static final Executor THREADS = new ThreadPoolExecutor(
+                0, CORES, LINGER_MILLIS, TimeUnit.MILLISECONDS, new SynchronousQueue<>(), new Daemons());
+    }
 
     private static final class Daemons implements ThreadFactory, Thread.UncaughtExceptionHandler {
         @Override
@@ -42,9 +46,20 @@ public final class SecondCore {
     public static void offer(Runnable work) {
         try {
             if (CORES > 1) {
-                THREADS.execute(work);
+                Pool.THREADS.execute(work);
             }
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            // The caller does it all.
+        }
+    }
+
+    /** The same on a thread that then ends, which spares a JVM that needs no other the pool's classes. */
+    public static void offerOnce(Runnable work) {
+        try {
+            if (CORES > 1) {
+                new Daemons().newThread(work).start();
+            }
+        } catch (OutOfMemoryError noThread) {
             // The caller does it all.
         }
     }

@@ -23,7 +23,8 @@ enum CFunction {
     SHMAT("shmat"),
     SHMCTL("shmctl"),
     SHMGET("shmget"),
-    SYSCALL("syscall");
+    SYSCALL("syscall"),
+    SYSCONF("sysconf");
 
     final String symbol;
 

@@ -5,6 +5,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
+import dev.tenon.host.NativeMemory;
 import dev.tenon.host.common.FloatState;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
@@ -75,8 +76,7 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
         int mode = (flags & ~AS_GUEST) | ((flags & RTLD_LAZY) == 0 ? RTLD_NOW : 0);
         try (Arena arena = process.confinedArena();
                 FloatState _ = (flags & AS_GUEST) == 0 ? null : process.floatState()) {
-            long handle =
-                    process.call(CFunction.DLOPEN, arena.allocateFrom(name).address(), mode);
+            long handle = process.call(CFunction.DLOPEN, NativeMemory.string(arena, name), mode);
             if (handle == 0) {
                 throw new Refusal(process.getString(process.call(CFunction.DLERROR)));
             }
@@ -139,8 +139,7 @@ record DlHandle(LinuxProcess process, long handle, long cleanup) implements Shar
         int mark = name.indexOf('@');
         long address;
         try (Arena arena = process.confinedArena()) {
-            long text = arena.allocateFrom(mark < 0 ? name : name.replace('@', '\0'))
-                    .address();
+            long text = NativeMemory.string(arena, mark < 0 ? name : name.replace('@', '\0'));
             address = mark < 0
                     ? process.call(CFunction.DLSYM, handle, text)
                     : process.call(CFunction.DLVSYM, handle, text, versionIn(text, name));

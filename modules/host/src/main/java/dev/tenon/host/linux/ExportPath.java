@@ -3,7 +3,6 @@ package dev.tenon.host.linux;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.common.ProcessHost;
-import dev.tenon.stubs.libc.LibC;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,6 +71,6 @@ record ExportPath(int descriptor, String path) implements AutoCloseable {
 
     @Override
     public void close() {
-        LibC.close(descriptor);
+        JvmProcess.INSTANCE.call(CFunction.CLOSE, descriptor);
     }
 }

@@ -46,7 +46,7 @@ final class ForkWatch {
     private final LinuxProcess process;
     private final long canaries;
     /** Where the JVM sees two counts of forks: those that have begun, and those that have ended. */
-    private final long counters;
+    private final ByteBuffer counters;
     /** By slot, for the epochs that have ended and whose canaries are shared. */
     private final long[] endedEpochs = new long[SLOTS];
 
@@ -63,7 +63,7 @@ final class ForkWatch {
     ForkWatch(LinuxProcess process, long canaries, long counters) {
         this.process = process;
         this.canaries = canaries;
-        this.counters = counters;
+        this.counters = NativeMemory.buffer(counters, 2L * Long.BYTES);
         hasCanary = makeCanary(slot);
     }
 
@@ -72,11 +72,11 @@ final class ForkWatch {
     }
 
     long forksBegun() {
-        return NativeMemory.getLong(counters);
+        return counters.getLong(0);
     }
 
     long forksEnded() {
-        return NativeMemory.getLong(counters + Long.BYTES);
+        return counters.getLong(Long.BYTES);
     }
 
     /** The newest epoch whose children may have seen what is in memory now. Later children will not need it. */

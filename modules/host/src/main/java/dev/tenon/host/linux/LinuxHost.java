@@ -9,6 +9,7 @@ import dev.tenon.host.CodeMemory;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.HostRuntime;
+import dev.tenon.host.NativeMemory;
 import dev.tenon.host.ProgramStart;
 import dev.tenon.host.ThreadWatch;
 import dev.tenon.host.common.FloatState;
@@ -141,8 +142,7 @@ sealed class LinuxHost extends ProcessHost permits IsolatedHost {
             return name;
         }
         try (Arena arena = process.confinedArena()) {
-            long text = call(
-                    demangler.find("__cxa_demangle"), arena.allocateFrom(name).address(), 0, 0, 0);
+            long text = call(demangler.find("__cxa_demangle"), NativeMemory.string(arena, name), 0, 0, 0);
             String demangled = text == 0 ? name : process.getString(text);
             call(process.addressOf(CFunction.FREE), text, 0, 0, 0);
             return demangled;

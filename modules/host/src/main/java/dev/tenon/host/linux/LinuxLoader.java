@@ -4,6 +4,7 @@ import dev.tenon.core.LinkException;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.DynamicLoader;
 import dev.tenon.host.Executor;
+import dev.tenon.host.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -111,7 +112,7 @@ final class LinuxLoader implements DynamicLoader {
     public boolean canLoadInPlace(String name) {
         try (Arena arena = process.confinedArena()) {
             long mount = arena.allocate(STATVFS_SIZE, Long.BYTES).address();
-            long path = arena.allocateFrom(name).address();
+            long path = NativeMemory.string(arena, name);
             return (int) process.call(DlHandle.globalScope(process).find("statvfs"), path, mount) == 0
                     && (process.getLong(mount + F_FLAG) & ST_NOEXEC) == 0;
         }

@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +22,8 @@ abstract class LinuxProcess {
     /** libgcc's function of that name, once a machine has needed it. */
     volatile long clearCache;
 
-    private final AtomicLongArray functions = new AtomicLongArray(CFunction.values().length);
+    /** With no ordering: threads that race find the same address. */
+    private final long[] functions = new long[CFunction.values().length];
 
     private final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
@@ -73,10 +73,10 @@ abstract class LinuxProcess {
 
     @SuppressWarnings("EnumOrdinal") // As in an EnumMap, with no lock.
     final long addressOf(CFunction function) {
-        long address = functions.get(function.ordinal());
+        long address = functions[function.ordinal()];
         if (address == 0) {
             address = lookUp(function);
-            functions.set(function.ordinal(), address);
+            functions[function.ordinal()] = address;
         }
         return address;
     }

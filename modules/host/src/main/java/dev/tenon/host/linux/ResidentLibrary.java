@@ -6,6 +6,7 @@ import dev.tenon.core.link.UnloadCleanups;
 import dev.tenon.host.Arrival;
 import dev.tenon.host.Arrival.Trait;
 import dev.tenon.host.Executor;
+import dev.tenon.host.NativeMemory;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -215,7 +216,7 @@ final class ResidentLibrary {
             return true; // It is asked again later.
         }
         try (Arena arena = process.confinedArena()) {
-            long text = arena.allocateFrom(name).address();
+            long text = NativeMemory.string(arena, name);
             process.call(CFunction.DLCLOSE, library.handle());
             boolean hadAnother = (int) process.call(CFunction.DLCLOSE, library.handle()) == 0;
             for (int count = hadAnother ? 2 : 1; count > 0; count--) {

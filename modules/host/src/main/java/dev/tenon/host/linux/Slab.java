@@ -7,7 +7,6 @@ import dev.tenon.host.Alignment;
 import dev.tenon.host.CodeMemory.Pool;
 import dev.tenon.host.CodeMemory.Reach;
 import dev.tenon.host.common.BlockPool;
-import dev.tenon.stubs.libc.LibC;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +77,7 @@ final class Slab implements BlockPool.Backing {
         writeAddress = mapping.map(process, code, sizes.code(), sizes.constants());
         SlabSymbols attached = null;
         try {
-            LibC.madvise(writeAddress, data - code, Syscalls.MADV_DONTFORK);
+            JvmProcess.INSTANCE.call(CFunction.MADVISE, writeAddress, data - code, Syscalls.MADV_DONTFORK);
             headers = new ProgramHeaders(dso, firstPage);
             headers.addSegment(ProgramHeaders.CODE, ProgramHeaders.PF_RX, code, sizes.code());
             headers.addSegment(ProgramHeaders.CONSTANTS, ProgramHeaders.PF_R, constants, sizes.constants());
@@ -206,6 +205,14 @@ final class Slab implements BlockPool.Backing {
     @Override
     public boolean discard(BlockPool pool, long offset, long length) {
         int advice = pool.kind == Pool.DATA && process.isJvm() ? Syscalls.MADV_DONTNEED : Syscalls.MADV_REMOVE;
-        return (int) LibC.madvise(pool.writeAddress + offset, length, advice) == 0;
+        return (int) JvmProcess.INSTANCE.invoke(
+                        JvmProcess.INSTANCE.addressOf(CFunction.MADVISE),
+                        pool.writeAddress + offset,
+                        length,
+                        advice,
+                        0,
+                        0,
+                        0)
+                == 0;
     }
 }

@@ -35,7 +35,7 @@ final class Syscalls {
     static final String EXECUTION_DENIED =
             "hint: executable memory is denied to the process, as seccomp, SELinux or AppArmor may do";
 
-    static final long PAGE = LibC.sysconf(SC_PAGESIZE);
+    static final long PAGE = JvmProcess.INSTANCE.call(CFunction.SYSCONF, SC_PAGESIZE);
 
     private final LinuxProcess process;
 
@@ -94,7 +94,7 @@ final class Syscalls {
     /** An anonymous file of this size. */
     int memoryFile(String name, long size) {
         try (Arena arena = process.confinedArena()) {
-            long text = arena.allocateFrom(name).address();
+            long text = NativeMemory.string(arena, name);
             int descriptor = (int) process.call(CFunction.MEMFD_CREATE, text, MFD_CLOEXEC_AND_ALLOW_SEALING);
             if (descriptor < 0) {
                 throw failure(

@@ -3,6 +3,7 @@ package dev.tenon.host.linux;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.UnloadCleanups;
+import dev.tenon.host.NativeMemory;
 import dev.tenon.host.ThreadWatch;
 import dev.tenon.stubs.Helpers;
 import java.lang.foreign.Arena;
@@ -120,9 +121,7 @@ final class ThreadRegistry implements ThreadWatch {
     /** Whether a library that is loaded asks for this name. */
     boolean isNeeded(String library) {
         try (Arena arena = process.confinedArena()) {
-            return process.call(
-                            function("is_needed"), arena.allocateFrom(library).address())
-                    != 0;
+            return process.call(function("is_needed"), NativeMemory.string(arena, library)) != 0;
         }
     }
 

@@ -73,7 +73,7 @@ final class ObjectSymbols {
 
     private static int lengthOf(PlacedObject placed, ElfSymbols table, int symbol) {
         int entry = table.entryOf(symbol);
-        return entry < 0 || table.mayHaveVersions()
+        return entry < 0 || table.hasVersions()
                 ? table.nameLength(table.nameAt(symbol))
                 : placed.object.symbols().names().length(entry);
     }
@@ -109,7 +109,7 @@ final class ObjectSymbols {
         if (entry < 0
                 || !exports
                 || (placed.unit.flagsOf(entry) & SymbolList.HIDDEN) != 0
-                || (table.mayHaveVersions() && !dropDefaultVersion(name))) {
+                || (table.hasVersions() && !dropDefaultVersion(name))) {
             locals.add(name, Elf.STB_LOCAL, type, index, value, size);
         } else {
             addGlobal(

@@ -55,10 +55,8 @@ final class Declarations {
         declareGroups();
         firstSymbolEntry = list.count();
         symbols.setEntries(object.firstGlobal(), firstSymbolEntry, secondNames);
-        symbols.mayHaveVersions =
-                NameList.indexOfRare(symbols.strings(), 0, symbols.strings().limit(), '@') >= 0;
         for (int symbol = object.firstGlobal(); symbol < symbols.count(); symbol++) {
-            declare(symbol, symbols.mayHaveVersions);
+            declare(symbol);
         }
         firstAddedEntry = list.count();
         for (int symbol : secondNames) {
@@ -118,9 +116,14 @@ final class Declarations {
         return nameAt;
     }
 
-    private void declare(int symbol, boolean versions) {
+    private void declare(int symbol) {
         int nameAt = checked(symbols.nameAt(symbol), symbol);
-        int length = symbols.nameLength(nameAt);
+        int length = NameList.indexOfZeroOr(symbols.strings(), nameAt, '@') - nameAt;
+        int mark = symbols.strings().get(nameAt + length) == 0 ? -1 : nameAt + length;
+        if (mark >= 0) {
+            symbols.hasVersions = true;
+            length = symbols.nameLength(nameAt);
+        }
         sections.budget.spend(length);
         int section = symbols.section(symbol);
         int flags = bindingOf(symbol, section) | symbols.kind(symbol);
@@ -129,7 +132,6 @@ final class Declarations {
         if (section != Symbols.UNDEFINED) {
             hasIndirectFunctions |= symbols.type(symbol) == Elf.STT_GNU_IFUNC;
             // "name@@version" is the default version, which a plain reference gets too.
-            int mark = versions ? NameList.indexOf(symbols.strings(), nameAt, nameAt + length, '@') : -1;
             if (mark > nameAt && symbols.strings().get(mark + 1) == '@') {
                 length = mark - nameAt;
                 secondNames.add(symbol);

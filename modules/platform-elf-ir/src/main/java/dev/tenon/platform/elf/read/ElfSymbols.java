@@ -19,7 +19,7 @@ public final class ElfSymbols implements Symbols {
     private final @Nullable ByteBuffer extendedIndexes;
     private final int sectionCount;
 
-    boolean mayHaveVersions = true;
+    boolean hasVersions;
 
     // Of an object: its globals follow its locals, and have entries in a row.
     private int firstGlobal;
@@ -69,9 +69,9 @@ public final class ElfSymbols implements Symbols {
         return strings;
     }
 
-    /** False only if no name has an {@code @}. */
-    public boolean mayHaveVersions() {
-        return mayHaveVersions;
+    /** Whether the name of any of an object's globals has an {@code @}. */
+    public boolean hasVersions() {
+        return hasVersions;
     }
 
     /** The offset of the name, or -1 if that is outside the strings. */
