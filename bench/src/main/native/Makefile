@@ -7,6 +7,7 @@ all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypt
 all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
 all: libprotobuf.a libstdc++.so libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so kernel.o
 all: callee.o caller.o libmodules.a dispatcher.o
+all: scan.ll.in scan.c.in lljit_bench
 
 %.o: %.c
 	cc -O2 -c $< -o $@
@@ -14,6 +15,8 @@ all: callee.o caller.o libmodules.a dispatcher.o
 	c++ -O2 -c $< -o $@
 %.bc: %.c
 	clang-22 -O2 -flto -c $< -o $@
+%.in: %
+	cp $< $@
 %.so: %.c
 	cc -O2 -fPIC -shared $< -o $@
 
@@ -66,7 +69,7 @@ dispatcher.c:
 	{ seq -f 'int module_%g(int);' 0 999; echo 'static int (*const all[])(int) = {'; seq -f 'module_%g,' 0 999; \
 		echo '}; int call_module(int which) { return all[which](0); }'; } >$@
 
-orc_bench: orc_bench.cpp measure.h
+orc_bench lljit_bench: %: %.cpp measure.h
 	clang++-22 -O2 $$(llvm-config-22 --cxxflags) $< $$(llvm-config-22 --ldflags) -lLLVM -o $@
 loader_bench: loader_bench.cpp measure.h
 	clang++-22 -O2 $< -o $@

@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Bindings of the C library, of Windows and of LLVM, and the helpers that are written in C. */
+/** Bindings of the C library and of Windows, and the helpers that are written in C. */
 @NullMarked
 module dev.tenon.stubs {
     requires static org.jspecify;
@@ -10,7 +10,5 @@ module dev.tenon.stubs {
     exports dev.tenon.stubs.kernel32 to
             dev.tenon.host;
     exports dev.tenon.stubs.libc to
-            dev.tenon.host;
-    exports dev.tenon.stubs.llvm to
             dev.tenon.host;
 }

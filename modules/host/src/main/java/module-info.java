@@ -15,6 +15,8 @@ module dev.tenon.host {
             dev.tenon.plugins.gdb,
             dev.tenon.plugins.perf,
             dev.tenon.platform.elf;
+    exports dev.tenon.host.executor to
+            dev.tenon.platform.elf;
     exports dev.tenon.host.llvm to
             dev.tenon.platform.elf;
     exports dev.tenon.host.windows to

@@ -5,6 +5,7 @@
 #ifndef TENON_EXECUTOR_H
 #define TENON_EXECUTOR_H
 
+#include "inherited.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -83,8 +84,6 @@ static inline struct channel *channel_at(size_t index) {
 extern int programs_jvm;
 
 /* services.c */
-long parse_number(const char *digits);
-void close_inherited_files(void);
 int join_jvm(int file, long offset);
 
 /* channels.c */

@@ -32,6 +32,7 @@ final class Suite {
     SequencedMap<String, Group> groups() {
         SequencedMap<String, Group> groups = new LinkedHashMap<>();
         new LinkingRows(jmh, table).addTo(groups);
+        new QueryRows(table).addTo(groups);
         groups.put("bitcode", this::bitcode);
         groups.put("cached", this::cachedRun);
         groups.put("inline", this::inlinableHelpers);

@@ -33,6 +33,11 @@ public final class Helpers {
         return read(host + (forProgram ? "/program.so" : "/executor.so"));
     }
 
+    /** Returns what is in {@code src/main/c/compiler} for a Linux host. It is empty if it was not built. */
+    public static Optional<byte[]> compiler(String host) {
+        return read(host.concat("/compiler.so"));
+    }
+
     private static Optional<byte[]> read(String resource) {
         try (InputStream bytes = Helpers.class.getResourceAsStream(resource)) {
             return bytes == null ? Optional.empty() : Optional.of(bytes.readAllBytes());

@@ -32,6 +32,17 @@ public sealed interface InputOption permits Options.InputFlag, Options.Group {
     InputOption INLINABLE = Options.InputFlag.INLINABLE;
 
     /**
+     * A module of LLVM IR runs at once from the quickest compile. If it proves hot, it is optimized in the background at
+     * the {@linkplain Session.Builder#optimization session's level}, and the calls that begin after that run the optimized
+     * code. Its variables and the addresses of its functions stay as they are, and so do handles and bound interfaces.
+     *
+     * <p>Closing cancels the optimizing. If that fails, the first version runs on, and a warning goes to the
+     * {@link System.Logger} {@code dev.tenon.tiered}. A module that cannot be tiered, such as one that takes the address of a
+     * label, is optimized from the start.
+     */
+    InputOption TIERED = Options.InputFlag.TIERED;
+
+    /**
      * Each object, member or module is linked, and compiled, when one of its functions is first called or one of its
      * variables is needed. Its initializers run then, or with {@link Library#initialize}, whichever comes first.
      *

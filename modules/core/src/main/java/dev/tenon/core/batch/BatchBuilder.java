@@ -166,7 +166,7 @@ final class BatchBuilder implements ImportResolver.Batching {
             share = new ArrayList<>();
             byLibrary.put(touched, share);
             LinkLine.of(touched).archives.settle();
-            if (!touched.units.pendingEager.isEmpty()) {
+            if (!touched.units.pendingEager.isEmpty() && !request.inBackground()) {
                 for (LinkUnit unit : List.copyOf(touched.units.pendingEager)) {
                     if (isFreeToJoin(unit) && !deferral.defers(unit)) {
                         include(unit);

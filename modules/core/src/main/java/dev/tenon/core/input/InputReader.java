@@ -101,10 +101,29 @@ public final class InputReader {
         }
     }
 
+    public synchronized void closeCompiler() {
+        if (compiler != null) {
+            compiler.close();
+        }
+    }
+
+    /** IR has been added. With a cache it may need no compiler, and in this process there is nothing to start. */
+    void prepareCompiler() {
+        if (compilerSettings.cacheFolder() == null && !compilerSettings.inProcess() && Caller.current().isOwnProcess()) {
+            compiler().prepare();
+        }
+    }
+
     /** What a compiler produces is read like any other input. */
     public Definitions compile(Compiler.Job job) {
         byte[] object = compiler().compile(job);
         return readObject(Input.of(job.origin(), object));
+    }
+
+    /** The same for a tiered module's quick version. Null if the module cannot be tiered. */
+    public @Nullable Definitions compileQuickly(Compiler.Job job) {
+        byte[] object = compiler().compile(job);
+        return object.length == 0 ? null : readObject(Input.of(job.origin(), object));
     }
 
     /** Opens a file. If it is mapped, it is added to the list. */

@@ -6,6 +6,7 @@ import dev.tenon.core.link.CallingConvention;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Extensions;
 import dev.tenon.core.link.Hooks;
+import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.link.LibrarySettings;
 import dev.tenon.core.link.ObjectPlatform;
 import dev.tenon.core.link.Origin;
@@ -112,6 +113,9 @@ public final class LibraryFormat {
 
     /** Has plugins transform what was read, and its platform say what that means in this library. */
     public Definitions adapt(Definitions original, Origin origin) {
+        if (original instanceof Intermediate) {
+            reader.prepareCompiler();
+        }
         Definitions read;
         try (Hooks hooks = hooks()) {
             read = Transforms.apply(hooks, reader, original, origin);

@@ -259,7 +259,7 @@ public final class Dependencies {
     }
 
     /** A closed unit holds nothing back from closing, but its shared code may still reach what it needed. */
-    static void loosen(LinkUnit unit) {
+    public static void loosen(LinkUnit unit) {
         Node node = Node.of(unit);
         LinkUnit[] all = Arrays.copyOf(node.shares, node.shares.length + node.needs.length);
         System.arraycopy(node.needs, 0, all, node.shares.length, node.needs.length);

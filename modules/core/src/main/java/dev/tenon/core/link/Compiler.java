@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles intermediate code. Its methods are slow, are called with no lock held, and may be called by many threads. */
@@ -11,14 +12,36 @@ public interface Compiler {
     /** Called once, before anything else. It must cost nothing until there is something to compile. */
     void open(Settings settings);
 
+    /** Says that there will soon be something to compile. It neither waits nor fails. */
+    void prepare();
+
     /** Turns a {@link SourceText} into bytes that are read as {@link Intermediate}. */
     byte[] parse(Module text);
 
-    /** Returns an object. */
+    /** Returns an object; or no bytes, for the quick version of a module that cannot be tiered. */
     byte[] compile(Job job);
 
     /** Ends whatever it has started. It may be used again afterwards. */
     void rest();
+
+    /** The same for good: what would start a process afterwards fails. */
+    void close();
+
+    /**
+     * One of a tiered module's two versions.
+     *
+     * @param prefix begins the hidden names by which they find each other
+     * @param cancellation null for the quick one. For the optimized one, it says when that is no longer wanted.
+     */
+    record Tier(String prefix, @Nullable BooleanSupplier cancellation) {
+        public boolean isOptimized() {
+            return cancellation != null;
+        }
+
+        public boolean isCancelled() {
+            return cancellation != null && cancellation.getAsBoolean();
+        }
+    }
 
     /** A module's bytes. Two are equal only if they are the same module. */
     final class Module {
@@ -47,13 +70,15 @@ public interface Compiler {
      * @param keep the names that must stay visible, or null for all
      * @param overridden for each module, the names that it defines and does not win; or an empty list
      * @param keepsStatics whether another version of the module may come to use its variables
+     * @param tier null unless the module is tiered
      */
     record Job(
             List<Module> modules,
             List<Module> inlinable,
             @Nullable Set<String> keep,
             List<Set<String>> overridden,
-            boolean keepsStatics) {
+            boolean keepsStatics,
+ @Nullable Tier tier) {
         private static final int MOST_NAMED = 8;
 
         public Job(
@@ -61,7 +86,7 @@ public interface Compiler {
                 List<Module> inlinable,
                 @Nullable Set<String> keep,
                 List<Set<String>> overridden) {
-            this(modules, inlinable, keep, overridden, false);
+            this(modules, inlinable, keep, overridden, false, null);
         }
 
         public static Job of(Module module, List<Module> inlinable) {

@@ -1,34 +1,74 @@
 package dev.tenon.core.lto;
 
+import dev.tenon.core.LinkException;
+import dev.tenon.core.Problem;
 import dev.tenon.core.batch.Producer;
 import dev.tenon.core.input.InputReader;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Definitions;
 import dev.tenon.core.link.Intermediate;
 import dev.tenon.core.support.Interrupts;
+import dev.tenon.core.support.Options.InputFlag;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles one module by itself. */
 final class Compilation extends Producer {
     private final Compiler.Job job;
     private final boolean cancellable;
 
-    /** The unit's references must have been resolved. */
-    Compilation(LinkUnit unit, boolean cancellable) {
+    private final @Nullable Tiering tiering;
+    private final @Nullable TieredUnit tiered;
+
+    /**
+     * The unit's references must have been resolved.
+     *
+     * @param tiering null unless the unit {@linkplain #isTiered is tiered}
+     */
+    Compilation(LinkUnit unit, boolean cancellable, @Nullable Tiering tiering) {
         super(unit);
         this.cancellable = cancellable;
         Intermediate source = (Intermediate) unit.definitions();
         List<LinkUnit> helpers = Inlining.helpersOf(List.of(unit));
         boolean replaceable = unit.succession() != null;
-        job = new Compiler.Job(List.of(source.module()), Inlining.modulesOf(helpers), null, List.of(), replaceable);
+        job = new Compiler.Job(List.of(source.module()), Inlining.modulesOf(helpers), null, List.of(), replaceable, null);
+ this.tiering = tiering;
+ tiered = tiering == null ? null : new TieredUnit(unit, source.module());
         Inlining.note(unit, source, helpers);
+    }
+
+    static boolean isTiered(LinkUnit unit) {
+        return unit.input.options.has(InputFlag.TIERED) && TieredUnit.takes(unit);
     }
 
     @Override
     protected Definitions produce() {
-        return compile(unit.library, job, cancellable);
+        Definitions quick = tiered == null ? null : compileQuickly(tiered.quickJob());
+        if (quick == null || tiered == null || tiering == null) {
+            return compile(unit.library, job, cancellable);
+        }
+        Definitions object = unit.library.format.adapt(quick, job.origin());
+        tiering.watch(tiered);
+        return object;
+    }
+
+    /** Null if the module is to be optimized from the start. Some IR needs that, as for an operand that must be a constant. */
+    private @Nullable Definitions compileQuickly(Compiler.Job quick) {
+        InputReader reader = unit.library.format.reader;
+        try {
+            return cancellable
+                    ? reader.compileQuickly(quick)
+                    : Interrupts.shield("tenon-compile", () -> Optional.ofNullable(reader.compileQuickly(quick)))
+                            .orElse(null);
+        } catch (LinkException failure) {
+            if (failure.problems().getFirst().kind() != Problem.Kind.UNIT_FAILED) {
+                throw failure;
+            }
+            return null;
+        }
     }
 
     /** What the compiler makes goes the way of any other object. */

@@ -1,5 +1,6 @@
 package dev.tenon.core.lto;
 
+import dev.tenon.core.batch.Linkings;
 import dev.tenon.core.batch.Materializer;
 import dev.tenon.core.batch.Transaction;
 import dev.tenon.core.symbols.LinkUnit;
@@ -9,12 +10,48 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Has a session's IR compiled when a batch needs it. */
 public final class IrMaterializer implements Materializer {
+    private @Nullable Linkings linkings;
+
+    /** Made when the first module is tiered. Written under the link lock. */
+    private volatile @Nullable Tiering tiering;
+
+    /** Comes before the first link. */
+    public void linkWith(Linkings own) {
+        linkings = own;
+    }
+
+    /** The session has ended. */
+    public void close() {
+        Tiering known = tiering;
+        if (known != null) {
+            known.close();
+        }
+    }
+
+    private @Nullable Tiering tieringFor(LinkUnit unit) {
+        if (!Compilation.isTiered(unit)) {
+            return null;
+        }
+        Tiering known = tiering;
+        known = known == null ? new Tiering(Objects.requireNonNull(linkings), unit.library.lock) : known;
+        tiering = known;
+        return known;
+    }
+
     @Override
     public boolean refresh(LinkUnit unit, Transaction link) {
-        Inlining.Inlined inlined = unit.hasAttachments() ? unit.attached(Inlining.Inlined.class) : null;
+        if (!unit.hasAttachments()) {
+            return false;
+        }
+        TieredUnit first = tiering == null ? null : unit.attached(TieredUnit.class);
+        if (first != null) {
+            link.atEndOfTurn(first::join);
+        }
+        Inlining.Inlined inlined = unit.attached(Inlining.Inlined.class);
         if (inlined == null) {
             return false;
         }
@@ -32,7 +69,7 @@ public final class IrMaterializer implements Materializer {
                 together.putIfAbsent(unit.library, new ArrayList<>());
                 Objects.requireNonNull(together.get(unit.library)).add(unit);
             } else {
-                work.add(new Compilation(unit, cancellable));
+                work.add(new Compilation(unit, cancellable, tieringFor(unit)));
             }
         }
         if (!last || !work.isEmpty()) {

@@ -60,6 +60,7 @@ final class Merges {
                 && !settings.mayChangeNames()
                 && Inlining.moduleOf(unit) == null
                 && unit.indirection() == null
+                && !Compilation.isTiered(unit)
                 && unit.library.settings.wrapped().isEmpty()
                 && !losesStrongDefinition(unit);
     }

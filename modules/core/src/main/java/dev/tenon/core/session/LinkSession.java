@@ -55,6 +55,7 @@ public final class LinkSession implements Session {
 
     private final @Nullable LazyFailureHandler lazyFailures;
     private final KeptArchives archives;
+    private final IrMaterializer materializer = new IrMaterializer();
     private final AtomicBoolean leftHost = new AtomicBoolean();
 
     // Each is made when it is first needed, so that a session loads no feature that it does not use.
@@ -74,7 +75,8 @@ public final class LinkSession implements Session {
         List<Extensions> registries = Providers.load(Extensions.class);
         core = new SessionCore(platforms, reader, registries.isEmpty() ? null : registries.getFirst(), program);
         unloader = new Unloader(core);
-        linkings = new Linkings(new Starter(core.progress), new IrMaterializer());
+        linkings = new Linkings(new Starter(core.progress), materializer);
+        materializer.linkWith(linkings);
         exitHook = new HookRegistration(core, unloader);
         platforms.open(new PlatformView(this));
         if (core.plugins != null) {
@@ -268,7 +270,8 @@ public final class LinkSession implements Session {
 
     private void leaveHost() {
         exitHook.remove();
-        core.reader.restCompiler();
+        materializer.close();
+        core.reader.closeCompiler();
         core.reader.close();
         archives.close();
         if (core.plugins != null) {

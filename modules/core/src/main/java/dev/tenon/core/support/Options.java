@@ -27,7 +27,8 @@ public final class Options {
         ALLOW_DUPLICATES,
         LAZY,
         SWITCH_OWN_CALLS,
-        INLINABLE
+        INLINABLE,
+        TIERED
     }
 
     public static final class Group implements InputOption {}

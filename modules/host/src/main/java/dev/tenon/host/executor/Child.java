@@ -24,7 +24,7 @@ final class Child implements SystemProcess {
     private boolean reaped;
     private int status = UNKNOWN;
 
-    /** An isolated session's. */
+    /** An isolated session's, which is killed when the calling thread ends. */
     static Child start(ExecutorSettings settings, Control control) {
         int descriptor = control.file == 3 ? 4 : 3; // Another number than its own clears close-on-exec.
         List<byte[]> arguments = new ArrayList<>();
@@ -37,12 +37,11 @@ final class Child implements SystemProcess {
     }
 
     /**
-     * Starts a program through the dynamic loader, which works also where a file in memory may not be executed. It is
-     * killed when the calling thread ends.
+     * Starts a program through the dynamic loader, which works also where a file in memory may not be executed.
      *
-     * @param file a descriptor that it gets under the second number
+     * @param descriptors pairs of a descriptor and the number under which it gets that
      */
-    Child(String loader, List<byte[]> forLoader, long environment, int file, int descriptor) {
+    Child(String loader, List<byte[]> forLoader, long environment, int... descriptors) {
         List<byte[]> arguments = new ArrayList<>(forLoader);
         arguments.addFirst(loader.getBytes(StandardCharsets.UTF_8));
         try (Arena arena = Arena.ofConfined()) {
@@ -50,7 +49,10 @@ final class Child implements SystemProcess {
             MemorySegment started = arena.allocate(ValueLayout.JAVA_INT);
             long vector = NativeMemory.stringArray(arena, arguments);
             Posix.call("posix_spawn_file_actions_init", actions);
-            int error = (int) Posix.call("posix_spawn_file_actions_adddup2", actions, file, descriptor);
+            int error = 0;
+            for (int i = 0; error == 0 && i < descriptors.length; i += 2) {
+                error = (int) Posix.call("posix_spawn_file_actions_adddup2", actions, descriptors[i], descriptors[i + 1]);
+            }
             if (error == 0) {
                 long path = NativeMemory.getLong(vector);
                 error = (int) Posix.call("posix_spawn", started.address(), path, actions, 0, vector, environment);

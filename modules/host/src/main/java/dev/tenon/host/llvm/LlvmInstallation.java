@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds libLLVM's file without loading it. This is on a cold JVM's way to a cached object, so it uses little. */
 public final class LlvmInstallation {
     /** The first version whose pointers are opaque. */
-    static final int OLDEST_VERSION = 15;
+    private static final int OLDEST_VERSION = 15;
 
-    static final String ADVICE =
+    private static final String ADVICE =
             "install LLVM " + OLDEST_VERSION + " or later, and no older than the compiler that made"
                     + " the IR: the package libllvm22 on Debian and Ubuntu, llvm-libs on Fedora and Arch";
 
@@ -73,7 +73,7 @@ public final class LlvmInstallation {
     }
 
     /** Accepts libLLVM.so.22.1 and libLLVM-15.so.1, but no component such as libLLVMCore.so. */
-    static boolean isSharedLlvm(String name) {
+    private static boolean isSharedLlvm(String name) {
         return name.startsWith(PREFIX + ".so") || (name.startsWith(PREFIX + "-") && name.contains(".so"));
     }
 

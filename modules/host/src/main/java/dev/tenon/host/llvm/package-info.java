@@ -1,5 +1,5 @@
 /**
- * Finds and loads the system's libLLVM, and gives its C API types. Nothing here decides how IR is compiled. Modules,
- * values and machines belong to a context, and must not be used once that is closed.
+ * Finds the system's libLLVM, and runs the compiler that calls it: the C code in {@code native-stubs/src/main/c/compiler}.
+ * Nothing here knows what a request or an answer means.
  */
 package dev.tenon.host.llvm;

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the assembly in bitcode, outside functions and within them, without LLVM. Instructions are stepped over. */
 final class BitcodeAssembly {
+    private static final int WRAPPER_MAGIC = 0x0B17C0DE;
+
     // Blocks.
     private static final int TOP = -1;
     private static final int BLOCKINFO = 0;
@@ -57,7 +59,7 @@ final class BitcodeAssembly {
         BitcodeAssembly reader = new BitcodeAssembly(file);
         try {
             ByteBuffer words = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
-            boolean wrapped = words.getInt(0) == BitcodeModules.WRAPPER_MAGIC;
+            boolean wrapped = words.getInt(0) == WRAPPER_MAGIC;
             long start = wrapped ? Integer.toUnsignedLong(words.getInt(8)) : 0;
             long size = wrapped ? Integer.toUnsignedLong(words.getInt(12)) : file.length;
             reader.bit = Byte.SIZE * start + Integer.SIZE;

@@ -35,7 +35,7 @@ final class CacheKey {
             Request.writeText(out, llvm.getPath());
             out.writeLong(llvm.length());
             out.writeLong(llvm.lastModified());
-            Request.writeText(out, request.cpu().equals(Processor.NATIVE) ? describeThisCpu() : "");
+            Request.writeText(out, request.cpu().equals("native") ? describeThisCpu() : "");
             List<byte[]> digests = new ArrayList<>();
             for (byte[] helper : request.helpers()) {
                 digests.add(Sha256.of(helper));

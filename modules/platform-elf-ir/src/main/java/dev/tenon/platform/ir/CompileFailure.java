@@ -3,13 +3,10 @@ package dev.tenon.platform.ir;
 import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Why a request failed. It knows the file at fault by number, since a child is not told names. */
+/** Why a request failed. It knows the file at fault by number, since the compiler is not told names. */
 final class CompileFailure extends Exception {
     /** For a failure that cannot be traced to one file. */
     static final int ANY_FILE = -1;
@@ -31,6 +28,14 @@ final class CompileFailure extends Exception {
         this(kind, ANY_FILE, words);
     }
 
+    /** For a failure of the host, which names no file. */
+    static CompileFailure of(LinkException failure) {
+        Problem problem = failure.problems().getFirst();
+        List<String> lines = new ArrayList<>(problem.notes());
+        lines.addFirst("cannot start the compiler: " + problem.message());
+        return new CompileFailure(problem.kind(), String.join("\n", lines));
+    }
+
     static CompileFailure cancelled() {
         return new CompileFailure(
                 Problem.Kind.UNIT_FAILED,
@@ -38,6 +43,10 @@ final class CompileFailure extends Exception {
                         + (Thread.currentThread().isInterrupted()
                                 ? "the thread was interrupted"
                                 : "the session closed"));
+    }
+
+    boolean isOfHost() {
+        return kind == Problem.Kind.HOST_FAILURE;
     }
 
     LinkException naming(List<Origin> files) {
@@ -52,15 +61,5 @@ final class CompileFailure extends Exception {
             notes.add("it is compiled together with " + others + (more > 0 ? " and " + more + " more" : ""));
         }
         return files.get(isTraced ? file : 0).error(kind, cause, notes.toArray(new String[0]));
-    }
-
-    void writeTo(DataOutputStream out) throws IOException {
-        Request.writeText(out, kind.name());
-        out.writeInt(file);
-        Request.writeText(out, String.valueOf(getMessage()));
-    }
-
-    static CompileFailure readFrom(DataInputStream in) throws IOException {
-        return new CompileFailure(Problem.Kind.valueOf(Request.readText(in)), in.readInt(), Request.readText(in));
     }
 }

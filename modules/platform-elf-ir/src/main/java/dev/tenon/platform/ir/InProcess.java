@@ -1,17 +1,20 @@
 package dev.tenon.platform.ir;
 
-import dev.tenon.core.Problem;
-import dev.tenon.host.llvm.LlvmException;
-import dev.tenon.host.llvm.LlvmLibrary;
+import dev.tenon.core.LinkException;
+import dev.tenon.host.llvm.CompilerCode;
 import java.io.File;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Runs LLVM in this JVM, be it the user's or a child. Nothing can stop LLVM there, so interrupts wait. */
+/** Runs LLVM in this JVM. Nothing can stop it there, so interrupts wait, and what it has loaded stays for good. */
 final class InProcess {
-    /** LLVM recurses deeply, and a caller's thread may have little stack. */
-    private static final long STACK_SIZE = 64L << 20;
+    private static final Map<String, PluginFile> BY_DIGEST = new HashMap<>();
+    private static final Map<String, String> DIGEST_BY_PATH = new HashMap<>();
+
+    private static volatile @Nullable File loaded;
 
     /** That of libLLVM's file when it was loaded. */
     private static volatile @Nullable Long stamp;
@@ -23,42 +26,51 @@ final class InProcess {
         return Long.valueOf(FileStamp.of(llvm)).equals(stamp);
     }
 
-    static void load(File llvm) throws CompileFailure {
-        try {
-            long before = FileStamp.of(llvm);
-            LlvmLibrary.load(llvm);
-            stamp = stamp == null ? Long.valueOf(before) : stamp;
-        } catch (LlvmException e) {
-            throw new CompileFailure(Problem.Kind.HOST_FAILURE, e.words());
-        }
-    }
-
     static byte[] run(File llvm, Request request) throws CompileFailure {
-        load(llvm);
-        if (request.passes().plugins().isEmpty()) {
-            return onOwnThread(request);
-        }
-        // Plugins are written for clang, which has one thread.
-        synchronized (InProcess.class) {
-            return onOwnThread(request);
+        try {
+            load(llvm);
+            return request.passes().plugins().isEmpty() ? compile(request) : compileWithPlugins(request);
+        } catch (LinkException e) {
+            throw CompileFailure.of(e);
         }
     }
 
-    private static byte[] onOwnThread(Request request) throws CompileFailure {
-        CompletableFuture<byte[]> result = new CompletableFuture<>();
-        Thread.ofPlatform().name("tenon-llvm").daemon().stackSize(STACK_SIZE).start(() -> {
-            try {
-                result.complete(Compilation.run(request));
-            } catch (Throwable e) {
-                result.completeExceptionally(e);
-            }
-        });
-        try {
-            return result.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof CompileFailure failure
-                    ? failure
-                    : new CompileFailure(Problem.Kind.UNIT_FAILED, "cannot be compiled: " + e.getCause());
+    private static void load(File llvm) throws CompileFailure {
+        if (!llvm.equals(loaded)) {
+            long before = FileStamp.of(llvm);
+            var _ = Answer.resultOf(CompilerCode.loadInProcess(llvm));
+            stamp = stamp == null ? Long.valueOf(before) : stamp;
+            loaded = llvm;
         }
+    }
+
+    private static byte[] compile(Request request) throws CompileFailure {
+        return Answer.resultOf(CompilerCode.compileInProcess(request.encode()));
+    }
+
+    /** Plugins are written for clang, which has one thread. */
+    private static synchronized byte[] compileWithPlugins(Request request) throws CompileFailure {
+        List<PluginFile> plugins = new ArrayList<>();
+        for (PluginFile file : request.passes().plugins()) {
+            plugins.add(firstCopyOf(file));
+        }
+        return compile(request.with(request.helpers(), new Passes(plugins, request.passes().options())));
+    }
+
+    /** A second copy of a plugin would define its options again, which is fatal. */
+    private static PluginFile firstCopyOf(PluginFile file) throws CompileFailure {
+        PluginFile first = BY_DIGEST.get(file.digest());
+        if (first != null) {
+            return first;
+        }
+        // The loader would hand out the old code again.
+        if (!DIGEST_BY_PATH.getOrDefault(file.path(), file.digest()).equals(file.digest())) {
+            throw file.failure(
+                    "has changed since this process loaded it\nhint: compile in a child process, which is the default");
+        }
+        file.checkUnchanged();
+        DIGEST_BY_PATH.put(file.path(), file.digest());
+        BY_DIGEST.put(file.digest(), file);
+        return file;
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.platform.ir;
 
+import dev.tenon.core.LinkException;
 import dev.tenon.core.link.Compiler;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.llvm.LlvmInstallation;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compiles IR. It is thread-safe, and looks for LLVM only when it is first asked to compile. Every failure is a
- * {@link dev.tenon.core.LinkException}. Interrupting a caller cancels its work in a child, and leaves the flag set.
+ * {@link dev.tenon.core.LinkException}. Interrupting a caller cancels its work in an executor, and leaves the flag set.
  */
 public final class IrCompiler implements AutoCloseable {
     private final Compiler.Settings settings;
@@ -21,6 +22,7 @@ public final class IrCompiler implements AutoCloseable {
     private @Nullable File library;
     private @Nullable Passes passes;
     private @Nullable WorkerPool workers;
+    private volatile boolean isPrepared;
     private boolean isClosed;
 
     public IrCompiler(Compiler.Settings settings) {
@@ -28,14 +30,23 @@ public final class IrCompiler implements AutoCloseable {
         this.settings = settings;
         this.cache =
                 folder == null ? null : new CompileCache(folder.toAbsolutePath().toFile(), settings.cacheLimit());
-        // The JVM copies the environment once, on first use. Children get that copy, whatever linked code sets later.
-        var _ = System.getenv();
+    }
+
+    /** Has an executor load LLVM meanwhile. What fails here fails again when there is something to compile. */
+    void prepare() {
+        try {
+            if (!isPrepared) {
+                isPrepared = true;
+                workers(library(Origin.NONE)).prepare();
+            }
+        } catch (LinkException | CompileFailure _) {
+            // As above.
+        }
     }
 
     /** Turns text into verified bitcode with a symbol table. It gets the host's triple if it has none. */
     public byte[] assemble(Compiler.Module text) {
-        Request request = new Request(
-                Request.Product.BITCODE, 0, "", Passes.STANDARD, List.of(text.bytes()), List.of(), null, List.of());
+        Request request = new Request(Request.Product.BITCODE, 0, Passes.STANDARD, text.bytes());
         return serve(request, List.of(text.origin()));
     }
 
@@ -46,16 +57,31 @@ public final class IrCompiler implements AutoCloseable {
         // A lent body would escape what a plugin did to the helper's own.
         boolean inlines = settings.optimization() > 0 && settings.passPlugins().isEmpty();
         List<byte[]> helpers = inlines ? contents(job.inlinable(), origins) : List.of();
+        Request.Product product = productOf(job);
         Request request = new Request(
-                job.keepsStatics() ? Request.Product.VERSION : Request.Product.OBJECT,
-                settings.optimization(),
+                product,
+                product == Request.Product.QUICK ? 0 : settings.optimization(),
                 settings.cpu(),
                 passes(origins.getFirst()),
                 modules,
                 helpers,
                 job.keep(),
-                job.overridden());
+                job.overridden(),
+ job.tier());
         return serve(request, origins);
+    }
+
+    private static Request.Product productOf(Compiler.Job job) {
+        Compiler.Tier tier = job.tier();
+        if (tier != null) {
+            return tier.isOptimized() ? Request.Product.OPTIMIZED : Request.Product.QUICK;
+        }
+        return job.keepsStatics() ? Request.Product.VERSION : Request.Product.OBJECT;
+    }
+
+    /** Work in the background must be cancelled when its unit closes, and could outlive LLVM's statics when the JVM exits. */
+    private boolean isInProcess(Request request) {
+        return settings.inProcess() && !request.isInBackground();
     }
 
     private static List<byte[]> contents(List<Compiler.Module> modules, List<Origin> origins) {
@@ -77,7 +103,7 @@ public final class IrCompiler implements AutoCloseable {
         byte[] result = cached.find(key, request);
         if (result == null) {
             result = runLlvm(llvm, request, origins);
-            if (!settings.inProcess() || InProcess.runsWhatIsIn(llvm)) {
+            if (!isInProcess(request) || InProcess.runsWhatIsIn(llvm)) {
                 cached.store(key, request, result);
             }
         }
@@ -101,8 +127,8 @@ public final class IrCompiler implements AutoCloseable {
             if (Thread.currentThread().isInterrupted()) {
                 throw CompileFailure.cancelled();
             }
-            return settings.inProcess()
-                    ? InProcess.run(llvm, request)
+            return isInProcess(request)
+ ? InProcess.run(llvm, request)
                     : workers(llvm).run(request);
         } catch (CompileFailure failure) {
             throw failure.naming(origins);
@@ -134,13 +160,17 @@ public final class IrCompiler implements AutoCloseable {
             workers = new WorkerPool(
                     llvm,
                     Runtime.getRuntime().availableProcessors(),
-                    WorkerPool.IDLE_TIME,
-                    WorkerPool.LEAST_TIME_LIMIT);
+                    WorkerPool.IDLE_MILLIS,
+                    WorkerPool.LEAST_SECONDS);
         }
         return workers;
     }
 
-    /** Ends and reaps every child, and closes its pipes. What children are compiling, or are asked to later, fails. */
+    synchronized boolean isClosed() {
+        return isClosed;
+    }
+
+    /** Ends and reaps every executor. What they are compiling, or are asked to later, fails. */
     @Override
     public synchronized void close() {
         isClosed = true;

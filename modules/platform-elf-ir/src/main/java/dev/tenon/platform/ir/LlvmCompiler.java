@@ -22,6 +22,11 @@ public final class LlvmCompiler implements Compiler {
     }
 
     @Override
+    public void prepare() {
+        running().prepare();
+    }
+
+    @Override
     public byte[] parse(Compiler.Module text) {
         return running().assemble(text);
     }
@@ -33,9 +38,14 @@ public final class LlvmCompiler implements Compiler {
 
     @Override
     public synchronized void rest() {
-        if (running != null) {
+        if (running != null && !running.isClosed()) {
             running.close();
             running = null;
         }
+    }
+
+    @Override
+    public void close() {
+        running().close();
     }
 }

@@ -2,6 +2,8 @@ package dev.tenon.platform.ir;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.tenon.lto.Bitcode;
+import java.nio.ByteBuffer;
 import java.io.File;
 import java.util.HexFormat;
 import java.util.List;
@@ -79,7 +81,7 @@ final class OutsideFiles {
         StringBuilder all = new StringBuilder();
         for (List<byte[]> files : List.of(request.modules(), request.helpers())) {
             for (byte[] file : files) {
-                String assembly = BitcodeModules.isBitcode(file) ? BitcodeAssembly.in(file) : assemblyInText(file);
+                String assembly = Bitcode.isBitcode(ByteBuffer.wrap(file)) ? BitcodeAssembly.in(file) : assemblyInText(file);
                 if (assembly == null) {
                     return true;
                 }

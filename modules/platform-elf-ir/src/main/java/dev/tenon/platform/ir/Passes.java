@@ -1,6 +1,5 @@
 package dev.tenon.platform.ir;
 
-import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,13 +35,5 @@ record Passes(List<PluginFile> plugins, List<String> options) {
             plugin.writeTo(out);
         }
         Request.writeTexts(out, options);
-    }
-
-    static Passes readFrom(DataInputStream in) throws IOException {
-        List<PluginFile> plugins = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            plugins.add(PluginFile.readFrom(in));
-        }
-        return new Passes(plugins, Request.readTexts(in));
     }
 }

@@ -1,8 +1,10 @@
 package dev.tenon.platform.ir;
 
-import java.io.DataInputStream;
+import dev.tenon.core.Problem;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -24,7 +26,18 @@ record PluginFile(String path, String digest, boolean isPolly, List<String> need
         Request.writeTexts(out, needed);
     }
 
-    static PluginFile readFrom(DataInputStream in) throws IOException {
-        return new PluginFile(Request.readText(in), Request.readText(in), in.readBoolean(), Request.readTexts(in));
+    /** Comes before it is loaded, since the digest is in the cache's key. */
+    void checkUnchanged() throws CompileFailure {
+        try {
+            if (!digestOf(Files.readAllBytes(Path.of(path))).equals(digest)) {
+                throw failure("has changed since this session first read it");
+            }
+        } catch (IOException e) {
+            throw failure("can no longer be read: " + e);
+        }
+    }
+
+    CompileFailure failure(String what) {
+        return new CompileFailure(Problem.Kind.PLUGIN_FAILED, "the pass plugin " + path + " " + what);
     }
 }

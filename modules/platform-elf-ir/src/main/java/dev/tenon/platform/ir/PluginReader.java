@@ -6,7 +6,6 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.host.llvm.LlvmInstallation;
-import dev.tenon.host.llvm.LlvmPlugin;
 import dev.tenon.platform.elf.read.ElfFormat;
 import dev.tenon.platform.elf.read.SharedObject;
 import java.io.File;
@@ -21,6 +20,9 @@ import java.util.Set;
 
 /** Finds and reads pass plugins. Loading one runs its constructors, so all that can be told from the file is told here. */
 final class PluginReader {
+    private static final String ENTRY_POINT = "llvmGetPassPluginInfo";
+    private static final String POLLY_ENTRY_POINT = "_Z18getPollyPluginInfov";
+
     private final Map<File, Long> stamps = new HashMap<>();
     private boolean mayReadFiles;
 
@@ -62,11 +64,11 @@ final class PluginReader {
         if (!format.recognizes(input.buffer()) || !(format.read(input) instanceof SharedObject library)) {
             throw notAPlugin(input, "it is not a shared library");
         }
-        if (!defines(library, LlvmPlugin.ENTRY_POINT)) {
-            throw notAPlugin(input, "it does not export " + LlvmPlugin.ENTRY_POINT);
+        if (!defines(library, ENTRY_POINT)) {
+            throw notAPlugin(input, "it does not export " + ENTRY_POINT);
         }
         byte[] contents = input.bytes().toArray(ValueLayout.JAVA_BYTE);
-        boolean isPolly = defines(library, LlvmPlugin.POLLY_ENTRY_POINT);
+        boolean isPolly = defines(library, POLLY_ENTRY_POINT);
         // Polly reads only what an option tells it to.
         mayReadFiles |=
                 !isPolly && OutsideFiles.mayBeReadByPlugin(importsOf(library), library.dependentLibraries(), contents);

@@ -2,21 +2,23 @@ package dev.tenon.platform.ir;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.DataInputStream;
+import dev.tenon.core.link.Compiler;
+import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that LLVM is told. Its encoding is both what a child reads and the bulk of the cache's key, so only
+ * All that LLVM is told. Its encoding is both what the compiler reads and the bulk of the cache's key, so only
  * {@link OutsideFiles} can shape a result without being in the key. Files are known by number: the modules, then the helpers.
+ *
+ * @param tier for the last two products
  */
 record Request(
         Product product,
@@ -26,21 +28,31 @@ record Request(
         List<byte[]> modules,
         List<byte[]> helpers,
         @Nullable Set<String> keep,
-        List<Set<String>> overridden) {
-    /** Their order is in the keys of the cache. */
+        List<Set<String>> overridden,
+        Compiler.@Nullable Tier tier) {
+    private static final int ROOM_FOR_SETTINGS = 256;
+
+    /** Their order is in the keys of the cache, and in compiler.h. */
     enum Product {
         BITCODE,
         OBJECT,
-        /** An object that keeps its {@link Statics}. */
-        VERSION
+        /** An object that keeps its local variables as the IR has them. */
+        VERSION,
+        QUICK,
+        OPTIMIZED
+    }
+
+    /** For one module, and nothing else. */
+    Request(Product product, int optimization, Passes passes, byte[] module) {
+        this(product, optimization, "", passes, List.of(module), List.of(), null, List.of(), null);
     }
 
     Request with(List<byte[]> otherHelpers, Passes otherPasses) {
-        return new Request(product, optimization, cpu, otherPasses, modules, otherHelpers, keep, overridden);
+        return new Request(product, optimization, cpu, otherPasses, modules, otherHelpers, keep, overridden, tier);
     }
 
-    Set<String> overriddenIn(int module) {
-        return overridden.isEmpty() ? Set.of() : overridden.get(module);
+    boolean isInBackground() {
+        return product == Product.OPTIMIZED;
     }
 
     long irSize() {
@@ -55,8 +67,21 @@ record Request(
         return size;
     }
 
+    /** With its size in front. */
+    byte[] encode() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream((int) Math.min(irSize(), 1 << 30) + ROOM_FOR_SETTINGS);
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeInt(0);
+            writeTo(out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return ByteBuffer.wrap(bytes.toByteArray()).putInt(bytes.size() - Integer.BYTES).array();
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Their order is fixed.
     void writeTo(DataOutputStream out) throws IOException {
-        out.writeByte(List.of(Product.values()).indexOf(product));
+        out.writeByte(product.ordinal());
         out.writeByte(optimization);
         writeText(out, cpu);
         passes.writeTo(out);
@@ -67,23 +92,11 @@ record Request(
             writeNames(out, keep);
         }
         for (int i = 0; i < modules.size(); i++) {
-            writeNames(out, overriddenIn(i));
+            writeNames(out, overridden.isEmpty() ? Set.of() : overridden.get(i));
         }
-    }
-
-    static Request readFrom(DataInputStream in) throws IOException {
-        Product product = Product.values()[in.readByte()];
-        int optimization = in.readByte();
-        String cpu = readText(in);
-        Passes passes = Passes.readFrom(in);
-        List<byte[]> modules = readFiles(in);
-        List<byte[]> helpers = readFiles(in);
-        Set<String> keep = in.readBoolean() ? readNames(in) : null;
-        List<Set<String>> overridden = new ArrayList<>();
-        for (int i = 0; i < modules.size(); i++) {
-            overridden.add(readNames(in));
+        if (tier != null) {
+            writeText(out, tier.prefix());
         }
-        return new Request(product, optimization, cpu, passes, modules, helpers, keep, overridden);
     }
 
     private static void writeFiles(DataOutputStream out, List<byte[]> files) throws IOException {
@@ -93,21 +106,9 @@ record Request(
         }
     }
 
-    private static List<byte[]> readFiles(DataInputStream in) throws IOException {
-        List<byte[]> files = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            files.add(readBytes(in));
-        }
-        return files;
-    }
-
     /** Sorted, so that equal sets give equal keys. */
     private static void writeNames(DataOutputStream out, Set<String> names) throws IOException {
-        writeTexts(out, new TreeSet<>(names));
-    }
-
-    private static Set<String> readNames(DataInputStream in) throws IOException {
-        return new HashSet<>(readTexts(in));
+        writeTexts(out, names.isEmpty() ? names : new TreeSet<>(names));
     }
 
     static void writeTexts(DataOutputStream out, Collection<String> texts) throws IOException {
@@ -117,34 +118,12 @@ record Request(
         }
     }
 
-    static List<String> readTexts(DataInputStream in) throws IOException {
-        List<String> texts = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            texts.add(readText(in));
-        }
-        return texts;
-    }
-
     static void writeText(DataOutputStream out, String text) throws IOException {
         writeBytes(out, text.getBytes(UTF_8));
     }
 
-    static String readText(DataInputStream in) throws IOException {
-        return new String(readBytes(in), UTF_8);
-    }
-
-    static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
+    private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
         out.writeInt(bytes.length);
         out.write(bytes);
-    }
-
-    /** Allocates only for what arrives, since a child that is going astray may send any length. */
-    static byte[] readBytes(DataInputStream in) throws IOException {
-        int length = in.readInt();
-        byte[] bytes = in.readNBytes(Math.max(length, 0));
-        if (bytes.length != length) {
-            throw new EOFException();
-        }
-        return bytes;
     }
 }

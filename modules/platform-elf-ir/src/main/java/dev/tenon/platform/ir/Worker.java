@@ -2,120 +2,82 @@ package dev.tenon.platform.ir;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tenon.core.LinkException;
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Compiler;
+import dev.tenon.host.executor.PipedChild;
+import dev.tenon.host.llvm.CompilerCode;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.io.File;
 import org.jspecify.annotations.Nullable;
 
-/** The parent's end of one child, which runs {@link WorkerMain}. It serves one request at a time. */
+/** The JVM's end of one executor that compiles. It serves one request at a time. */
 final class Worker {
     private static final int MOST_ERROR_BYTES = 4096;
-    private static final int DESCRIPTORS_TO_START = 12;
 
-    private final Process process;
-    private final ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    private final CompletableFuture<Integer> exitStatus = new CompletableFuture<>();
-    private boolean hasAccepted;
-    private volatile boolean isHeard;
+    /** How soon a wait notices that it is cancelled. */
+    private static final int TICK_MILLIS = 10;
 
-    private Worker(Process process) {
-        this.process = process;
-    }
+    private static final long TICK_NANOS = TICK_MILLIS * 1_000_000L;
 
-    static Worker start(ProcessBuilder command) throws CompileFailure {
+    final PipedChild process;
+
+    /** @param idleMillis see {@link CompilerCode#startExecutor} */
+    Worker(File llvm, long idleMillis) throws CompileFailure {
         try {
-            checkDescriptorsAreLeft(command.command().getFirst(), DESCRIPTORS_TO_START);
-            Worker worker = new Worker(command.start());
-            Thread.ofPlatform().name("tenon-compiler-watch").daemon().start(worker::watch);
-            return worker;
-        } catch (IOException e) {
-            throw new CompileFailure(
-                    Problem.Kind.HOST_FAILURE, "cannot start a process to compile in: " + e.getMessage());
+            process = CompilerCode.startExecutor(llvm, idleMillis);
+        } catch (LinkException e) {
+            throw CompileFailure.of(e);
         }
     }
 
-    /** When JDK 25 cannot make a child's pipes, it closes descriptors at random. */
-    private static void checkDescriptorsAreLeft(String anyFile, int count) throws IOException {
-        if (count > 0) {
-            try (InputStream _ = new FileInputStream(anyFile)) {
-                checkDescriptorsAreLeft(anyFile, count - 1);
+    /** Fails with {@link Problem.Kind#HOST_FAILURE} if it has ended without having read the request. */
+    byte[] run(Request request, long mostSeconds) throws CompileFailure {
+        ByteArrayOutputStream answer = new ByteArrayOutputStream();
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        ByteArrayOutputStream firstWords = new ByteArrayOutputStream();
+        process.send(request.encode());
+        long size = Long.MAX_VALUE;
+        for (long waited = 0, last = System.nanoTime(); answer.size() < size; ) {
+            checkIsWanted(request.tier());
+            if (waited / 1_000_000_000 >= mostSeconds) {
+                throw new CompileFailure(
+                        Problem.Kind.UNIT_FAILED, "LLVM did not finish compiling this in " + mostSeconds + " seconds");
+            } else if (!process.transfer(TICK_MILLIS, answer, printed)) {
+                throw death(request.passes(), firstWords.toString(UTF_8).strip());
+            } else if (printed.size() > 0) {
+                passOn(printed, firstWords, !request.passes().areStandard());
+            } else if (size == Long.MAX_VALUE && answer.size() >= Integer.BYTES) {
+                size = Answer.sizeOf(answer.toByteArray());
             }
+            // The time in which the JVM was suspended does not count.
+            long now = System.nanoTime();
+            waited += Math.min(now - last, 2 * TICK_NANOS);
+            last = now;
         }
+        return Answer.resultOf(answer.toByteArray());
     }
 
-    /** Returns null if the child had ended, idle, before the request reached it. */
-    byte @Nullable [] run(Request request, long mostSeconds) throws CompileFailure {
-        boolean wasUsed = hasAccepted;
-        hasAccepted = false;
-        isHeard |= !request.passes().areStandard();
-        if (wasUsed) {
-            errors.reset();
-        }
-        // A thread that reads or writes a pipe cannot be interrupted.
-        FutureTask<byte[]> exchange = new FutureTask<>(() -> exchange(request));
-        Thread.ofPlatform().name("tenon-compiler-pipe").daemon().start(exchange);
-        try {
-            return await(exchange, mostSeconds);
-        } catch (TimeoutException _) {
-            end();
-            throw new CompileFailure(
-                    Problem.Kind.UNIT_FAILED, "LLVM did not finish compiling this in " + mostSeconds + " seconds");
-        } catch (InterruptedException _) {
-            end();
-            Thread.currentThread().interrupt();
+    private static void checkIsWanted(Compiler.@Nullable Tier tier) throws CompileFailure {
+        if (Thread.currentThread().isInterrupted() || (tier != null && tier.isCancelled())) {
             throw CompileFailure.cancelled();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof CompileFailure failure) {
-                throw failure;
-            }
-            end();
-            if (wasUsed && !hasAccepted) {
-                return null;
-            }
-            throw death(request.passes());
         }
     }
 
-    /** Counts the seconds one by one, so that the time in which the process was suspended is not among them. */
-    private static byte[] await(FutureTask<byte[]> exchange, long mostSeconds)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        for (long second = 1; ; second++) {
-            try {
-                return exchange.get(1, TimeUnit.SECONDS);
-            } catch (TimeoutException e) {
-                if (second >= mostSeconds) {
-                    throw e;
-                }
-            }
+    /** Keeps the start of what it complains of. What added passes print is for the user. */
+    private static void passOn(ByteArrayOutputStream printed, ByteArrayOutputStream firstWords, boolean isHeard) {
+        byte[] words = printed.toByteArray();
+        printed.reset();
+        firstWords.write(words, 0, Math.min(words.length, MOST_ERROR_BYTES - firstWords.size()));
+        if (isHeard) {
+            System.err.write(words, 0, words.length);
+            System.err.flush();
         }
     }
 
-    private byte[] exchange(Request request) throws IOException, CompileFailure {
-        DataOutputStream out = new DataOutputStream(process.getOutputStream());
-        request.writeTo(out);
-        out.flush();
-        DataInputStream in = new DataInputStream(process.getInputStream());
-        hasAccepted = in.read() == WorkerMain.ACCEPTED;
-        return switch (hasAccepted ? in.read() : -1) {
-            case WorkerMain.RESULT -> Request.readBytes(in);
-            case WorkerMain.FAILURE -> throw CompileFailure.readFrom(in);
-            default -> throw new IOException("no answer");
-        };
-    }
-
-    private CompileFailure death(Passes passes) {
-        String how =
-                " (status " + exitStatus.join() + ")\n" + errors.toString(UTF_8).strip();
-        if (!hasAccepted) {
+    private CompileFailure death(Passes passes, String words) {
+        String how = " (status " + process.kill() + ")\n" + words;
+        if (!process.hadReadAll()) {
             return new CompileFailure(Problem.Kind.HOST_FAILURE, "the process to compile in did not start" + how);
         }
         return new CompileFailure(
@@ -123,43 +85,5 @@ final class Worker {
                 "LLVM died while compiling this"
                         + (passes.areStandard() ? ", which may be corrupt" : " with " + passes.describe())
                         + how);
-    }
-
-    /** Keeps the start of what the child complains of, until it ends. What added passes print is for the user. */
-    private void watch() {
-        try (InputStream in = process.getErrorStream()) {
-            byte[] chunk = new byte[MOST_ERROR_BYTES];
-            for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
-                errors.write(chunk, 0, Math.min(length, MOST_ERROR_BYTES - errors.size()));
-                if (isHeard) {
-                    System.err.write(chunk, 0, length);
-                    System.err.flush();
-                }
-            }
-        } catch (IOException _) {
-            process.destroyForcibly();
-        }
-        exitStatus.complete(awaitExit());
-    }
-
-    private int awaitExit() {
-        while (true) {
-            try {
-                return process.waitFor();
-            } catch (InterruptedException _) {
-                // Others wait for the status, so this thread may not give up.
-            }
-        }
-    }
-
-    boolean hasEnded() {
-        return exitStatus.isDone();
-    }
-
-    /** Kills the child, and returns when it is reaped and its pipes are closed. */
-    void end() {
-        process.toHandle().destroyForcibly(); // The process's own method would drop what the child last said.
-        exitStatus.join();
-        process.destroyForcibly(); // This closes the pipes now; the JDK does so by itself only a little later.
     }
 }

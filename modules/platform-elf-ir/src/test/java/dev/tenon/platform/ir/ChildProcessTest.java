@@ -14,7 +14,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -54,7 +54,7 @@ class ChildProcessTest extends IrTestBase {
         compiler.compile(alone(returning(0)));
         run("sh", "-c", "kill -STOP " + children().getFirst().pid());
         Thread thread = Thread.ofPlatform().start(task);
-        await(() -> thread.getState() == Thread.State.TIMED_WAITING);
+        await(() -> Stream.of(thread.getStackTrace()).anyMatch(frame -> frame.getMethodName().equals("transfer")));
         return thread;
     }
 
@@ -91,7 +91,7 @@ class ChildProcessTest extends IrTestBase {
                 pipes.add(Files.readSymbolicLink(descriptor.toPath()));
             }
         }
-        pipes.removeIf(target -> !target.toString().startsWith("pipe:"));
+        pipes.removeIf(target -> !target.toString().matches("(pipe|socket):.*"));
         return pipes;
     }
 
@@ -136,9 +136,11 @@ class ChildProcessTest extends IrTestBase {
                     .hasMessage("kernel.ll: compiling was cancelled, since the thread was interrupted");
             return Thread.interrupted();
         });
-        startStuck(task).interrupt();
+        Thread thread = startStuck(task);
+        List<ProcessHandle> stuck = children();
+        thread.interrupt();
         assertThat(task.get()).isTrue();
-        assertThat(children()).isEmpty();
+        assertThat(children()).as("another is ready").hasSize(1).isNotEqualTo(stuck);
     }
 
     @Test
@@ -152,7 +154,7 @@ class ChildProcessTest extends IrTestBase {
     }
 
     private static Request requestFor(byte[] module) {
-        return new Request(Request.Product.OBJECT, 0, "", Passes.STANDARD, List.of(module), List.of(), null, List.of());
+        return new Request(Request.Product.OBJECT, 0, Passes.STANDARD, module);
     }
 
     @Test
@@ -161,27 +163,48 @@ class ChildProcessTest extends IrTestBase {
         run("mkfifo", pipe.toString());
         byte[] waits = text("module asm \".incbin \\22" + pipe + "\\22\"").bytes();
         try (WorkerPool pool = new WorkerPool(
-                LlvmInstallation.find(null, Origin.NONE), 1, WorkerPool.IDLE_TIME, Duration.ofSeconds(1))) {
+                LlvmInstallation.find(null, Origin.NONE), 1, WorkerPool.IDLE_MILLIS, 1)) {
+ pool.prepare();
+ List<ProcessHandle> first = children();
             assertThatThrownBy(() -> pool.run(requestFor(waits)))
                     .hasMessageStartingWith("LLVM did not finish compiling this in 1 s");
-            assertThat(children()).isEmpty();
+            assertThat(children()).doesNotContainAnyElementsOf(first);
         }
     }
 
     @Test
-    void idleChildEndsAndIsReplaced() throws Exception {
-        Request request = requestFor(returning(0).bytes());
-        try (WorkerPool pool = new WorkerPool(
-                LlvmInstallation.find(null, Origin.NONE), 1, Duration.ZERO, WorkerPool.LEAST_TIME_LIMIT)) {
-            assertThat(pool.run(request)).isEqualTo(pool.run(request));
-            await(() -> children().isEmpty());
+    void residentStaysAndAnIdleChildBesideItEndsAndIsReplaced() throws Exception {
+        Request background = new Request(Request.Product.OPTIMIZED, 2, "", Passes.STANDARD, List.of(returning(0).bytes()),
+                List.of(), null, List.of(), new Compiler.Tier("tier.", () -> false));
+        try (WorkerPool pool = new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, 1, WorkerPool.LEAST_SECONDS)) {
+            assertThat(pool.run(requestFor(returning(0).bytes()))).isNotEmpty();
+            List<ProcessHandle> resident = children();
+            byte[] object = pool.run(background);
+            await(() -> children().stream().filter(ChildProcessTest::runs).toList().equals(resident));
+            assertThat(pool.run(background)).isEqualTo(object);
+            assertThat(children()).hasSize(2).containsAll(resident);
         }
+    }
+
+    /** A process that nobody has reaped still counts as alive, but has no program any more. */
+    private static boolean runs(ProcessHandle process) {
+        return new File("/proc/" + process.pid() + "/exe").exists();
+    }
+
+    @Test
+    void childThatWasKilledWhileIdleIsReplaced() throws Exception {
+        byte[] object = compiler.compile(alone(returning(0)));
+        ProcessHandle child = children().getFirst();
+        child.destroyForcibly();
+        await(() -> !runs(child));
+        assertThat(compiler.compile(alone(returning(0)))).isEqualTo(object);
     }
 
     @Test
     void childIsSilentAndEndsWithItsParent() throws Exception {
         List<String> command = List.of(
                 System.getProperty("java.home") + "/bin/java",
+                "--enable-native-access=ALL-UNNAMED",
                 "--class-path=" + System.getProperty("java.class.path"),
                 CarelessProgram.class.getName());
         Outcome parent = Processes.run(folder, Map.of("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC"), command, Processes.SECONDS);
@@ -189,9 +212,7 @@ class ChildProcessTest extends IrTestBase {
         assertThat(parent.output()).as("the child's id").hasLineCount(1);
         // An orphan that nobody reaps still counts as alive, but has no program any more.
         File program = new File("/proc/" + parent.out().strip() + "/exe");
-        long start = System.nanoTime();
         await(() -> !program.exists());
-        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(WorkerPool.IDLE_TIME.dividedBy(2));
     }
 
     @Test

@@ -67,8 +67,7 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void upgradeOfLlvmChangesTheKey() throws Exception {
-        Request request = new Request(
-                Request.Product.OBJECT, 0, "", Passes.STANDARD, List.of(new byte[1]), List.of(), null, List.of());
+        Request request = new Request(Request.Product.OBJECT, 0, Passes.STANDARD, new byte[1]);
         File llvm = folder.resolve(write(".so", new byte[1])).toFile();
         byte[] before = CacheKey.of(request, llvm);
         assertThat(llvm.setLastModified(1000)).isTrue();
@@ -131,15 +130,7 @@ class CompileCacheTest extends IrTestBase {
         Compiler.Module reader = c("void f(void) { asm(\".incbin \\\"" + folder.resolve("data") + "\\\"\"); }", "-S");
         byte[] stored = {1, 2, 3};
         for (Compiler.Module module : List.of(returning(1), reader)) {
-            Request request = new Request(
-                    Request.Product.OBJECT,
-                    2,
-                    "",
-                    Passes.STANDARD,
-                    List.of(module.bytes()),
-                    List.of(),
-                    null,
-                    List.of());
+            Request request = new Request(Request.Product.OBJECT, 2, Passes.STANDARD, module.bytes());
             byte[] key = CacheKey.of(request, LlvmInstallation.find(null, module.origin()));
             new CompileCache(folder.resolve("cache").toFile(), ROOMY).store(key, stored, new CompileCache.Maker(0, 0));
         }
@@ -153,15 +144,7 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void llvmThatIsRebuiltWithItsSizeAndTimeMissesAndOneThatIsCopiedHits() throws Exception {
-        Request request = new Request(
-                Request.Product.OBJECT,
-                0,
-                "",
-                Passes.STANDARD,
-                List.of(returning(1).bytes()),
-                List.of(),
-                null,
-                List.of());
+        Request request = new Request(Request.Product.OBJECT, 0, Passes.STANDARD, returning(1).bytes());
         CompileCache cache = new CompileCache(folder.resolve("cache").toFile(), ROOMY);
         File llvm = install(1);
         byte[] key = CacheKey.of(request, llvm);
