@@ -2,7 +2,7 @@
 #include "compiler.h"
 #include "tiers.h"
 
-enum { OBJECT_FILE = 1, MOST_BITCODE_TO_REMEMBER = 256 << 10 };
+enum { MOST_BITCODE_TO_REMEMBER = 256 << 10 };
 
 /* Text is turned into bitcode when it is added, and that is mostly the next thing to be compiled. */
 static struct {
@@ -131,39 +131,33 @@ static void separate_functions(struct job *job, Module module) {
             LLVMSetSection(function, format(job, ".text.%s", name_of(function).bytes));
 }
 
-static void emit(struct job *job, Module module, Machine machine) {
-    char *message = NULL;
-    Buffer object;
-    bool failed = LLVMTargetMachineEmitToMemoryBuffer(machine, module, OBJECT_FILE, &message, &object);
-    const char *error = take_errors(job, failed, message);
-    if (!error) answer_with(job, contents_of(object));
-    LLVMDisposeMemoryBuffer(object);
-    if (error) fail_in_llvm(job, error);
-}
-
 static void compile(struct job *job, Module *modules) {
     enum product product = job->request.product;
     struct map defined_elsewhere = {0};
     struct tiers tiers = {0};
+    struct text signatures = {0};
+    bool is_quick = product == QUICK || product == QUICK_FROM_TEXT;
     prepare_passes(job);
     Module module = merge(job, modules, &defined_elsewhere);
-    if (job->request.tier_prefix && !plan_tiers(job, module, &tiers)) {
+    if ((job->request.tier_prefix && !plan_tiers(job, module, &tiers))
+        || (product == QUICK_FROM_TEXT && !list_signatures(job, module, &signatures))) {
         answer_with(job, text_of(""));
         return;
     }
     Machine machine = machine_for(job, module);
-    if (product == QUICK) share_locals(job, module, &tiers);
+    if (is_quick) share_locals(job, module, &tiers);
     if (product == OPTIMIZED) reduce_to_code(job, module, machine, &tiers);
     import_helpers(job, module); /* No IR joins after this. */
     drop_type_tests(job, module);
     if (job->request.hides) hide_all_but_kept(job, module, &defined_elsewhere);
     retarget(job, module, machine);
     optimize(job, module, machine);
-    if (product == QUICK) instrument(job, module, &tiers);
+    if (is_quick) instrument(job, module, &tiers);
     lower_constructors(job, module, machine);
     /* No link prunes a tiered module, and each section takes time. */
     if (is_elf(module) && !job->request.tier_prefix) separate_functions(job, module);
-    emit(job, module, machine);
+    struct text object = emit_object(job, module, machine);
+    answer_with(job, signatures.size ? joined(job, object, signatures) : object);
 }
 
 /* Gives the job its answer. The function is told of the request before LLVM is. */

@@ -36,7 +36,7 @@ struct map {
 
 #define EACH(it, list) for (Value *it##_at = (list).at, it; it##_at != (list).at + (list).count && (it = *it##_at, 1); it##_at++)
 
-enum product { BITCODE, OBJECT, VERSION, QUICK, OPTIMIZED };
+enum product { BITCODE, OBJECT, VERSION, QUICK, QUICK_FROM_TEXT, OPTIMIZED };
 
 struct plugin_file {
     const char *path;
@@ -98,6 +98,7 @@ static inline bool add(struct job *job, struct map *set, void *pointer) { return
 /* messages.c. A failure's kind is the name of a Problem.Kind, and the first line of its words is the cause. */
 enum { ANY_FILE = -1, SIZE_BYTES = 4 };
 uint32_t number_at(const char *);
+char *put_number(char *at, uint32_t);
 void read_request(struct job *, struct text);
 void answer_with(struct job *, struct text result);
 void fail(struct job *, const char *kind, int file, const char *words) __attribute__((noreturn));
@@ -137,7 +138,8 @@ const char *section_of(Value global);
 Comdat comdat_of(Value global);
 void leave_comdat(Value global);
 Value callee_of(Value);
-bool has_flag(Value function, const char *name);
+bool has_flag_at(Value function, int index, const char *name);
+static inline bool has_flag(Value function, const char *name) { return has_flag_at(function, FUNCTION_INDEX, name); }
 void add_flag(struct job *, Value function, const char *name);
 const char *attribute_of(struct job *, Value function, const char *key);
 void set_attribute(struct job *, Value function, const char *key, const char *value);
@@ -161,6 +163,13 @@ const char *layout_for(struct job *, const char *triple, int file);
 void release_machines(struct job *);
 const char *try_passes(struct job *, Module, Machine, const char *pipeline);
 void run_passes(struct job *, Module, Machine, const char *pipeline);
+struct text emit_object(struct job *, Module, Machine);
+
+/* generator.c */
+struct generator *new_generator(Machine);
+void dispose_generator(struct generator *);
+bool leaves_generator_clean(Module);
+struct text generate(struct job *, struct generator *, Module);
 
 /* processor.c */
 void retarget(struct job *, Module, Machine);

@@ -20,9 +20,9 @@ typedef struct opaque_value *Value;
 enum linkage {
     EXTERNAL, AVAILABLE_EXTERNALLY, LINKONCE, LINKONCE_ODR, WEAK = 5, WEAK_ODR, APPENDING, INTERNAL, PRIVATE, COMMON = 14
 };
-enum { INTEGER_TYPE = 8, FUNCTION_TYPE = 9, VECTOR_TYPE = 13, SCALABLE_VECTOR_TYPE = 17 };
+enum { VOID_TYPE, FLOAT_TYPE = 2, DOUBLE_TYPE, INTEGER_TYPE = 8, FUNCTION_TYPE, POINTER_TYPE = 12, VECTOR_TYPE, SCALABLE_VECTOR_TYPE = 17 };
 enum { GENERAL_DYNAMIC = 1, INITIAL_EXEC = 3 };
-enum { HIDDEN = 1, GLOBAL_UNNAMED_ADDRESS = 2, NOT_ATOMIC = 0, SIGNED_LESS = 40, SEVERITY_ERROR = 0 };
+enum { HIDDEN = 1, GLOBAL_UNNAMED_ADDRESS = 2, NOT_ATOMIC = 0, SIGNED_LESS = 40, SEVERITY_ERROR = 0, OBJECT_FILE = 1 };
 
 /* Among a function's attributes. Index 0 is the result's, and the parameters' follow. */
 enum { FUNCTION_INDEX = -1 };
@@ -53,6 +53,7 @@ enum { FUNCTION_INDEX = -1 };
     F(const char *, GetModuleInlineAsm, Module, size_t *) \
     F(void, SetModuleInlineAsm2, Module, const char *, size_t) \
     F(void *, GetModuleFlag, Module, const char *, size_t) \
+    F(unsigned, GetNamedMetadataNumOperands, Module, const char *) \
     F(Value, MetadataAsValue, Context, void *) \
     F(Value, GetFirstFunction, Module) \
     F(Value, GetNextFunction, Value) \
@@ -73,6 +74,7 @@ enum { FUNCTION_INDEX = -1 };
     F(Type, IntTypeInContext, Context, unsigned) \
     F(unsigned, GetIntTypeWidth, Type) \
     F(unsigned, GetPointerAddressSpace, Type) \
+    F(int, IsFunctionVarArg, Type) \
     F(unsigned, GetNumContainedTypes, Type) \
     F(void, GetSubtypes, Type, Type *) \
     /* Values */ \
@@ -144,6 +146,7 @@ enum { FUNCTION_INDEX = -1 };
     F(void, AliasSetAliasee, Value, Value) \
     /* Functions and their attributes */ \
     F(unsigned, CountParams, Value) \
+    F(const char *, GetGC, Value) \
     F(unsigned, GetFunctionCallConv, Value) \
     F(void, SetFunctionCallConv, Value, unsigned) \
     F(unsigned, GetEnumAttributeKindForName, const char *, size_t) \

@@ -9,6 +9,7 @@ enum { RELOCATION_PIC = 2, CODE_MODEL_DEFAULT = 0, CODE_MODEL_TINY = 2, MOST_KEP
 struct machine {
     struct machine *next;
     Machine handle;
+    struct generator *generator;
     int level, model, uses;
     bool is_spoiled;
     char *layout;
@@ -103,6 +104,7 @@ static struct machine *acquire(struct job *job, const char *triple, int level, i
 }
 
 static void dispose(struct machine *machine) {
+    if (machine->generator) dispose_generator(machine->generator);
     LLVMDisposeTargetMachine(machine->handle);
     LLVMDisposeMessage(machine->layout);
     free(machine);
@@ -160,4 +162,32 @@ const char *try_passes(struct job *job, Module module, Machine machine, const ch
 void run_passes(struct job *job, Module module, Machine machine, const char *pipeline) {
     const char *error = try_passes(job, module, machine, pipeline);
     if (error) fail_in_llvm(job, error);
+}
+
+/* Only the quick version of a tiered module is in such a hurry, and only an executor may keep a file open for it. */
+static struct generator *generator_for(struct job *job, Module module, struct machine *machine) {
+    bool is_quick = job->request.product == QUICK || job->request.product == QUICK_FROM_TEXT;
+    if (!is_quick || !job->is_alone || machine->is_spoiled || !leaves_generator_clean(module)) return NULL;
+    LLVMSetDataLayout(module, machine->layout); /* as the C API does */
+    return machine->generator = machine->generator ? machine->generator : new_generator(machine->handle);
+}
+
+struct text emit_object(struct job *job, Module module, Machine handle) {
+    struct machine *machine = job->machines;
+    while (machine->handle != handle) machine = machine->next;
+    struct generator *generator = generator_for(job, module, machine);
+    struct text object;
+    char *message = NULL;
+    bool failed = false;
+    if (generator) {
+        object = generate(job, generator, module);
+    } else {
+        Buffer buffer;
+        failed = LLVMTargetMachineEmitToMemoryBuffer(handle, module, OBJECT_FILE, &message, &buffer);
+        object = joined(job, (struct text){LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)}, text_of(""));
+        LLVMDisposeMemoryBuffer(buffer);
+    }
+    const char *error = take_errors(job, failed, message);
+    if (error) fail_in_llvm(job, error);
+    return object;
 }

@@ -110,6 +110,7 @@ int main(int count, char **arguments) {
     getrlimit(RLIMIT_DATA, &memory);
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TRIM_THRESHOLD, MEMORY_TO_KEEP);
+    mallopt(M_MMAP_THRESHOLD, MEMORY_TO_KEEP);
 
     pthread_t thread;
     pthread_attr_t attributes;

@@ -67,10 +67,11 @@ void read_request(struct job *job, struct text bytes) {
     if ((request->hides = read_byte(in))) read_names(in, &request->keep);
     request->overridden = allocate(job, request->module_count, sizeof *request->overridden);
     for (size_t i = 0; i < request->module_count; i++) read_names(in, &request->overridden[i]);
-    if (request->product == QUICK || request->product == OPTIMIZED) request->tier_prefix = read_string(in);
+    if (request->product >= QUICK) request->tier_prefix = read_string(in);
 }
 
-static char *put_number(char *at, uint32_t number) {
+/* Returns the place after it. */
+char *put_number(char *at, uint32_t number) {
     number = __builtin_bswap32(number);
     return mempcpy(at, &number, sizeof number);
 }

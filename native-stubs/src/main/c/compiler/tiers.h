@@ -35,6 +35,9 @@ Value add_hidden_variable(struct job *, Module, const char *name, Value initiali
 void share_locals(struct job *, Module, const struct tiers *);
 void instrument(struct job *, Module, const struct tiers *);
 
+/* signatures.c */
+bool list_signatures(struct job *, Module, struct text *listing);
+
 /* optimized_tier.c */
 void reduce_to_code(struct job *, Module, Machine, const struct tiers *);
 

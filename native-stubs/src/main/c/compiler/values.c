@@ -106,7 +106,7 @@ Value callee_of(Value value) {
 
 static unsigned kind_of_flag(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
 
-bool has_flag(Value function, const char *name) { return LLVMGetEnumAttributeAtIndex(function, FUNCTION_INDEX, kind_of_flag(name)); }
+bool has_flag_at(Value function, int index, const char *name) { return LLVMGetEnumAttributeAtIndex(function, index, kind_of_flag(name)); }
 
 void add_flag(struct job *job, Value function, const char *name) {
     LLVMAddAttributeAtIndex(function, FUNCTION_INDEX, LLVMCreateEnumAttribute(job->context, kind_of_flag(name), 0));

@@ -53,11 +53,17 @@ public final class InputExpander {
 
     private final List<FileInUse> files = new ArrayList<>(0);
     private @Nullable Object identity;
+    private InputReader.@Nullable Shortcut shortcut;
 
     public InputExpander(LibraryFormat library) {
         this.library = library;
         this.reader = library.reader;
         this.search = new LibrarySearch(library);
+    }
+
+    /** For the input itself, if it is text, and not for what a script names. */
+    public void useShortcut(InputReader.@Nullable Shortcut chosen) {
+        shortcut = chosen;
     }
 
     /** What was read. Throws all the problems that were met. */
@@ -88,7 +94,7 @@ public final class InputExpander {
 
     public void input(Input input, ForInput options) {
         try {
-            Contents contents = reader.read(input);
+            Contents contents = reader.read(input, depth == 0 ? shortcut : null);
             if (contents instanceof Definitions definitions) {
                 object(input, library.adapt(definitions, input.origin()), options);
             } else if (contents instanceof Archive archive) {

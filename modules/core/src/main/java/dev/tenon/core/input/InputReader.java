@@ -55,6 +55,12 @@ public final class InputReader {
     private @Nullable Compiler compiler;
     private KeptPrograms.@Nullable Loan borrowed;
 
+    /** Turns text into an object with no bitcode between; or returns null, to have it parsed. */
+    public interface Shortcut {
+        @Nullable
+        Definitions compile(Compiler.Module text);
+    }
+
     public InputReader(Compiler.Settings compilerSettings) {
         this(compilerSettings, new KeptArchives(0));
     }
@@ -124,6 +130,10 @@ public final class InputReader {
     public @Nullable Definitions compileQuickly(Compiler.Job job) {
         byte[] object = compiler().compile(job);
         return object.length == 0 ? null : readObject(Input.of(job.origin(), object));
+    }
+
+    public Compiler.@Nullable Compiled compileText(Compiler.Job job) {
+        return compiler().compileText(job);
     }
 
     /** Opens a file. If it is mapped, it is added to the list. */
@@ -315,6 +325,10 @@ public final class InputReader {
     }
 
     public Contents read(Input input) {
+        return read(input, null);
+    }
+
+    Contents read(Input input, @Nullable Shortcut shortcut) {
         if (input.remembered() instanceof Archive archive) {
             return archive;
         }
@@ -325,6 +339,10 @@ public final class InputReader {
         Contents contents = format.read(input);
         if (contents instanceof Slice(Input chosen)) {
             return read(chosen);
+        }
+        Definitions compiled = shortcut != null && contents instanceof SourceText text ? shortcut.compile(text.module()) : null;
+        if (compiled != null) {
+            return compiled;
         }
         return contents instanceof SourceText text
                 ? readObject(new Input(

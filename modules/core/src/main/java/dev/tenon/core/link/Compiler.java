@@ -2,6 +2,7 @@ package dev.tenon.core.link;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BooleanSupplier;
@@ -20,6 +21,14 @@ public interface Compiler {
 
     /** Returns an object; or no bytes, for the quick version of a module that cannot be tiered. */
     byte[] compile(Job job);
+
+    /** Makes the quick version of a tiered module straight from text. Null if that has to be {@linkplain #parse parsed}. */
+    @Nullable
+    Compiled compileText(Job job);
+
+    /** An object, with what {@link Intermediate#signatures} would have said of its module. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Compiled(byte[] object, Map<String, String> signatures) {}
 
     /** Ends whatever it has started. It may be used again afterwards. */
     void rest();

@@ -36,17 +36,17 @@ final class Compilation extends Producer {
         boolean replaceable = unit.succession() != null;
         job = new Compiler.Job(List.of(source.module()), Inlining.modulesOf(helpers), null, List.of(), replaceable, null);
  this.tiering = tiering;
- tiered = tiering == null ? null : new TieredUnit(unit, source.module());
+ tiered = tiering == null ? null : new TieredUnit(unit, TieredUnit.number(unit.library, source.module()));
         Inlining.note(unit, source, helpers);
     }
 
     static boolean isTiered(LinkUnit unit) {
-        return unit.input.options.has(InputFlag.TIERED) && TieredUnit.takes(unit);
+        return unit.input.options.has(InputFlag.TIERED) && unit.succession() == null && TieredUnit.mayBeIn(unit.library);
     }
 
     @Override
     protected Definitions produce() {
-        Definitions quick = tiered == null ? null : compileQuickly(tiered.quickJob());
+        Definitions quick = tiered == null ? null : compileQuickly(tiered.source.quickJob());
         if (quick == null || tiered == null || tiering == null) {
             return compile(unit.library, job, cancellable);
         }
@@ -55,7 +55,7 @@ final class Compilation extends Producer {
         return object;
     }
 
-    /** Null if the module is to be optimized from the start. Some IR needs that, as for an operand that must be a constant. */
+    /** Null if the module is to be optimized from the start. */
     private @Nullable Definitions compileQuickly(Compiler.Job quick) {
         InputReader reader = unit.library.format.reader;
         try {
@@ -64,10 +64,15 @@ final class Compilation extends Producer {
                     : Interrupts.shield("tenon-compile", () -> Optional.ofNullable(reader.compileQuickly(quick)))
                             .orElse(null);
         } catch (LinkException failure) {
-            if (failure.problems().getFirst().kind() != Problem.Kind.UNIT_FAILED) {
-                throw failure;
-            }
+            throwUnlessOptimizingMayHelp(failure);
             return null;
+        }
+    }
+
+    /** Some IR compiles only when it is optimized, as for an operand that must become a constant. */
+    static void throwUnlessOptimizingMayHelp(LinkException failure) {
+        if (failure.problems().getFirst().kind() != Problem.Kind.UNIT_FAILED) {
+            throw failure;
         }
     }
 

@@ -3,6 +3,7 @@ package dev.tenon.core.lto;
 import dev.tenon.core.batch.Linkings;
 import dev.tenon.core.batch.Materializer;
 import dev.tenon.core.batch.Transaction;
+import dev.tenon.core.support.Options.ForInput;
 import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class IrMaterializer implements Materializer {
     private @Nullable Linkings linkings;
 
-    /** Made when the first module is tiered. Written under the link lock. */
+    /** Made when the first module is tiered. */
     private volatile @Nullable Tiering tiering;
 
     /** Comes before the first link. */
@@ -32,12 +33,14 @@ public final class IrMaterializer implements Materializer {
         }
     }
 
-    private @Nullable Tiering tieringFor(LinkUnit unit) {
-        if (!Compilation.isTiered(unit)) {
-            return null;
-        }
+    /** For a tiered input that is being added; null if text has to be parsed first. */
+    public @Nullable TieredText shortcutFor(Namespace library, ForInput options) {
+        return TieredText.suits(library, options) ? new TieredText(library, tiering(library)) : null;
+    }
+
+    private synchronized Tiering tiering(Namespace library) {
         Tiering known = tiering;
-        known = known == null ? new Tiering(Objects.requireNonNull(linkings), unit.library.lock) : known;
+        known = known == null ? new Tiering(Objects.requireNonNull(linkings), library.lock) : known;
         tiering = known;
         return known;
     }
@@ -69,7 +72,7 @@ public final class IrMaterializer implements Materializer {
                 together.putIfAbsent(unit.library, new ArrayList<>());
                 Objects.requireNonNull(together.get(unit.library)).add(unit);
             } else {
-                work.add(new Compilation(unit, cancellable, tieringFor(unit)));
+                work.add(new Compilation(unit, cancellable, Compilation.isTiered(unit) ? tiering(unit.library) : null));
             }
         }
         if (!last || !work.isEmpty()) {

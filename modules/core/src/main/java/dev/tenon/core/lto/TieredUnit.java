@@ -37,10 +37,9 @@ final class TieredUnit implements BooleanSupplier {
     private static final int FIRST_SLOT = 2;
 
     final LinkUnit unit;
+    final Source source;
 
     private final Namespace library;
-    private final Compiler.Module module;
-    private final String prefix;
 
     private long state;
     private @Nullable LinkUnit optimized;
@@ -58,28 +57,40 @@ final class TieredUnit implements BooleanSupplier {
         long next;
     }
 
-    /** Needs the link lock. */
-    TieredUnit(LinkUnit unit, Compiler.Module module) {
+    /** What both versions are compiled from, and the prefix of the names that join them. */
+    record Source(Compiler.Module module, String prefix) {
+        Compiler.Job quickJob() {
+            return job(List.of(), null);
+        }
+
+        private Compiler.Job job(List<Compiler.Module> helpers, @Nullable BooleanSupplier cancellation) {
+            return new Compiler.Job(List.of(module), helpers, null, List.of(), false, new Compiler.Tier(prefix, cancellation));
+        }
+    }
+
+    TieredUnit(LinkUnit unit, Source source) {
         this.unit = unit;
-        this.module = module;
+        this.source = source;
         library = unit.library;
+    }
+
+    /** Needs the link lock. */
+    static Source number(Namespace library, Compiler.Module module) {
         Count count = library.attached(Count.class);
         if (count == null) {
             count = new Count();
             library.attach(count);
         }
-        prefix = "tenon.tier.".concat(Long.toString(count.next++)).concat(".");
+        return new Source(module, "tenon.tier.".concat(Long.toString(count.next++)).concat("."));
     }
 
     /**
-     * Whether a unit that is about to be compiled is tiered. The optimized version is linked later, and finds everything by
-     * name. So no name may come to mean something else, or be left out meanwhile.
+     * Whether a library's modules can be tiered. The optimized version is linked later, and finds everything by name. So no
+     * name may come to mean something else, or be left out meanwhile. Needs the link lock.
      */
-    static boolean takes(LinkUnit unit) {
-        Namespace library = unit.library;
+    static boolean mayBeIn(Namespace library) {
         if (library.format.reader.compilerSettings.optimization() == 0
                 || library.session.program() != null
-                || unit.succession() != null
                 || library.settings.shadowing()
                 || library.settings.gcRoots() != null
                 || !library.settings.wrapped().isEmpty()) {
@@ -92,10 +103,6 @@ final class TieredUnit implements BooleanSupplier {
             }
         }
         return true;
-    }
-
-    Compiler.Job quickJob() {
-        return new Compiler.Job(List.of(module), List.of(), null, List.of(), false, new Compiler.Tier(prefix, null));
     }
 
     /** Whether optimizing has lost its point. */
@@ -117,7 +124,7 @@ final class TieredUnit implements BooleanSupplier {
 
     /** Zero if the unit has no such name, as when a plugin has replaced its object. */
     private long addressOf(LinkUnit definer, String name) {
-        int id = library.table.names.find(prefix.concat(name));
+        int id = library.table.names.find(source.prefix().concat(name));
         return id == Names.ABSENT || library.table.definer(id) != definer
                 ? 0
                 : definer.addressOf(library.table.definerEntry(id));
@@ -142,8 +149,7 @@ final class TieredUnit implements BooleanSupplier {
         } finally {
             library.lock.unlock();
         }
-        Compiler.Tier tier = new Compiler.Tier(prefix, this);
-        return Compilation.compile(library, new Compiler.Job(List.of(module), helpers, null, List.of(), false, tier), true);
+        return Compilation.compile(library, source.job(helpers, this), true);
     }
 
     /** Links the optimized version, and leads the calls there. If that fails, nothing has changed. */

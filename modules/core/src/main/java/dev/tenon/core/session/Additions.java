@@ -14,6 +14,7 @@ import dev.tenon.core.link.Input;
 import dev.tenon.core.link.Origin;
 import dev.tenon.core.live.Replaceable;
 import dev.tenon.core.lto.Inlining;
+import dev.tenon.core.lto.TieredText;
 import dev.tenon.core.support.Options.ForInput;
 import dev.tenon.core.support.Options.InputFlag;
 import dev.tenon.core.support.Pinning;
@@ -71,6 +72,8 @@ final class Additions {
     private SessionUnit readAndAppend(String name, @Nullable Path file, @Nullable Input bytes, ForInput options) {
         checkUsable();
         InputExpander read = new InputExpander(library.format);
+        TieredText tiered = options.has(InputFlag.TIERED) ? session.materializer.shortcutFor(library, options) : null;
+        read.useShortcut(tiered);
         boolean appended = false;
         try {
             if (file != null) {
@@ -79,7 +82,8 @@ final class Additions {
                 read.input(Objects.requireNonNull(bytes), options);
             }
             List<Piece> pieces = read.pieces();
-            AddedInput input = new AddedInput(library, name, options, read.files(), observersFor(options));
+            List<AddedInput.Observer> observers = tiered == null ? observersFor(options) : tiered.observers();
+            AddedInput input = new AddedInput(library, name, options, read.files(), observers);
             SessionUnit unit = append(input, pieces, read.identity());
             appended = true;
             return unit;

@@ -49,13 +49,13 @@ public final class LinkSession implements Session {
     final SessionCore core;
     final Unloader unloader;
     final Linkings linkings;
+    final IrMaterializer materializer = new IrMaterializer();
     final HookRegistration exitHook;
     /** See {@link Replaceable}. */
     final Task variablesChanging = new Task("the replacement of", "another unit");
 
     private final @Nullable LazyFailureHandler lazyFailures;
     private final KeptArchives archives;
-    private final IrMaterializer materializer = new IrMaterializer();
     private final AtomicBoolean leftHost = new AtomicBoolean();
 
     // Each is made when it is first needed, so that a session loads no feature that it does not use.

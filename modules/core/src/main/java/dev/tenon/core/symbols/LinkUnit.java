@@ -178,6 +178,11 @@ public final class LinkUnit extends UnitEntries implements Platform.PlatformUnit
         return signatures.get(function);
     }
 
+    /** For an object that was IR before it became a unit. */
+    public void setSignatures(Map<String, String> known) {
+        signatures = known;
+    }
+
     public boolean isDormant() {
         return dormant;
     }

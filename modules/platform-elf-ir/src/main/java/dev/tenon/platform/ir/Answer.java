@@ -3,9 +3,12 @@ package dev.tenon.platform.ir;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.core.Problem;
+import dev.tenon.core.link.Compiler;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /** What the compiler says to a request: the size of the rest, and a result or a failure. One that went astray may say anything. */
 final class Answer {
@@ -31,7 +34,26 @@ final class Answer {
         } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException _) {
             // As for any other tag.
         }
-        throw new CompileFailure(Problem.Kind.UNIT_FAILED, "LLVM went astray while compiling this, which may be corrupt");
+        throw astray();
+    }
+
+    /** Takes apart a result that ends with what signatures.c lists. */
+    static Compiler.Compiled withSignatures(byte[] result) throws CompileFailure {
+        int end = result.length - Integer.BYTES;
+        int size = end < 0 ? -1 : ByteBuffer.wrap(result).getInt(end);
+        if (size < 0 || size > end) {
+            throw astray();
+        }
+        String[] words = new String(result, end - size, size, UTF_8).split("\0", -1);
+        Map<String, String> signatures = new HashMap<>();
+        for (int i = 1; i < words.length; i += 2) {
+            signatures.put(words[i - 1], words[i]);
+        }
+        return new Compiler.Compiled(Arrays.copyOf(result, end - size), signatures);
+    }
+
+    private static CompileFailure astray() {
+        return new CompileFailure(Problem.Kind.UNIT_FAILED, "LLVM went astray while compiling this, which may be corrupt");
     }
 
     private static String readText(ByteBuffer in) {

@@ -52,15 +52,29 @@ public final class IrCompiler implements AutoCloseable {
 
     /** Makes one position-independent relocatable object, for the first module's triple. */
     public byte[] compile(Compiler.Job job) {
+        return compile(job, productOf(job));
+    }
+
+    /** See {@link Compiler#compileText}. */
+    Compiler.@Nullable Compiled compileText(Compiler.Job job) {
+        byte[] result = compile(job, Request.Product.QUICK_FROM_TEXT);
+        try {
+            return result.length == 0 ? null : Answer.withSignatures(result);
+        } catch (CompileFailure failure) {
+            throw failure.naming(List.of(job.origin()));
+        }
+    }
+
+    private byte[] compile(Compiler.Job job, Request.Product product) {
+        boolean isQuick = product == Request.Product.QUICK || product == Request.Product.QUICK_FROM_TEXT;
         List<Origin> origins = new ArrayList<>();
         List<byte[]> modules = contents(job.modules(), origins);
         // A lent body would escape what a plugin did to the helper's own.
         boolean inlines = settings.optimization() > 0 && settings.passPlugins().isEmpty();
         List<byte[]> helpers = inlines ? contents(job.inlinable(), origins) : List.of();
-        Request.Product product = productOf(job);
         Request request = new Request(
                 product,
-                product == Request.Product.QUICK ? 0 : settings.optimization(),
+                isQuick ? 0 : settings.optimization(),
                 settings.cpu(),
                 passes(origins.getFirst()),
                 modules,

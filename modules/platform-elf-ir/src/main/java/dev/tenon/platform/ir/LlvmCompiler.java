@@ -37,6 +37,11 @@ public final class LlvmCompiler implements Compiler {
     }
 
     @Override
+    public @Nullable Compiled compileText(Job job) {
+        return running().compileText(job);
+    }
+
+    @Override
     public synchronized void rest() {
         if (running != null && !running.isClosed()) {
             running.close();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * All that LLVM is told. Its encoding is both what the compiler reads and the bulk of the cache's key, so only
  * {@link OutsideFiles} can shape a result without being in the key. Files are known by number: the modules, then the helpers.
  *
- * @param tier for the last two products
+ * @param tier for the last three products
  */
 record Request(
         Product product,
@@ -39,6 +39,8 @@ record Request(
         /** An object that keeps its local variables as the IR has them. */
         VERSION,
         QUICK,
+        /** The same, and then the signatures of its functions. */
+        QUICK_FROM_TEXT,
         OPTIMIZED
     }
 
