@@ -2,19 +2,16 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tenon.core.InputOption;
 import dev.tenon.core.Library;
-import dev.tenon.core.ReplaceableUnit;
 import dev.tenon.core.Session;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 
 /**
- * A small expression engine. It turns a query into LLVM IR, starts scanning off-heap columns with code that was quick
- * to compile, swaps in an optimized version while the scan goes on, and unloads both. From the project's root, once
+ * A small expression engine. It turns a query into LLVM IR, and scans off-heap columns at once with code that was
+ * quick to compile. Tenon optimizes that while the scans go on. From the project's root, once
  * ./tenon has built the jars, with a JDK 25's java and with LLVM installed:
  *
  * <pre>
@@ -84,60 +81,29 @@ public final class Expressions {
         }
     }
 
-    /** A query that runs at once, and gets faster by itself. */
-    static final class RunningQuery implements AutoCloseable {
-        private final Library library;
-        private final MethodHandle scan;
-        private final CompletableFuture<Void> optimized;
-
-        RunningQuery(Query query, Session quick, Session optimizer) {
-            byte[] ir = CodeGenerator.generate(query);
-            library = quick.newLibrary("query");
-            ReplaceableUnit kernel = library.addReplaceable("scan.ll", ir);
-            scan = library.downcall(library.findOrThrow("scan"), FunctionDescriptor.of(JAVA_LONG, ADDRESS, JAVA_LONG));
-            // The handle stays as it is. A scan that is under way finishes in the first version.
-            optimized = CompletableFuture.runAsync(
-                    () -> kernel.replace("scan.o", optimizer.compile("scan.ll", ir), ReplaceableUnit.StaticData.FRESH));
-        }
-
-        long scan(MemorySegment columns, long rows) throws Throwable {
-            return rows == 0 ? 0 : (long) scan.invokeExact(columns, rows);
-        }
-
-        boolean isOptimized() {
-            return optimized.isDone();
-        }
-
-        @Override
-        public void close() {
-            try (library) {
-                optimized.join();
-            }
-        }
+    interface Kernel {
+        long scan(MemorySegment columns, long rows);
     }
 
-    public static void main(String[] arguments) throws Throwable {
+    public static void main(String[] arguments) {
         long rows = 1_000_000;
         Expression price = new Column(0);
         Expression quantity = new Column(1);
         Query revenue = new Query(new Arithmetic("mul", price, quantity), new Less(quantity, new Constant(24)));
 
-        // The engine trusts the IR that it generates, so LLVM may run in this JVM.
         try (Arena arena = Arena.ofConfined();
-                Session quick = Session.builder().compileInProcess(true).optimization(0).open();
-                Session optimizer = Session.builder().compileInProcess(true).optimization(3).cpu("native").open();
-                RunningQuery query = new RunningQuery(revenue, quick, optimizer)) {
+                Session session = Session.builder().optimization(3).cpu("native").open();
+                Library library = session.newLibrary("query")) {
+            library.add("scan.ll", CodeGenerator.generate(revenue), InputOption.TIERED);
+            Kernel kernel = library.bind(Kernel.class);
             MemorySegment columns = table(arena, rows, List.of(1000, 50));
-            long first = query.scan(columns, rows);
-            int scans = 1;
-            for (; !query.isOptimized(); scans++) {
-                if (query.scan(columns, rows) != first) {
-                    throw new AssertionError("the two versions disagree");
+            for (int scan = 1; scan <= 200; scan++) {
+                long start = System.nanoTime();
+                long sum = kernel.scan(columns, rows);
+                if (scan == 1 || scan == 200) {
+                    System.out.printf("scan %d: revenue %d in %d us%n", scan, sum, (System.nanoTime() - start) / 1000);
                 }
             }
-            System.err.println("the optimized version took over after " + scans + " scans");
-            System.out.println("revenue, first version: " + first);
-            System.out.println("revenue, optimized:     " + query.scan(columns, rows));
         }
     }
 

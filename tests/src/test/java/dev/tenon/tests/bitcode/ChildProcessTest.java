@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -40,6 +41,18 @@ class ChildProcessTest extends IrFixture {
         assertThat(children()).hasSize(1).isEqualTo(first);
         session.close();
         assertThat(children()).isEmpty();
+    }
+
+    @Test
+    void childStartsWhenBitcodeIsAddedUnlessTheCacheMayHaveIt() {
+        Path module = assemble("answer", ANSWER);
+        library(Session.builder().cache(shop.path("cache"), 1 << 20)).add(module);
+        assertThat(children()).isEmpty();
+        Library library = library(Session.builder());
+        library.add(module);
+        List<ProcessHandle> started = children();
+        assertThat(callInt(library, "answer")).isEqualTo(42);
+        assertThat(children()).hasSize(1).isEqualTo(started);
     }
 
     @Test
@@ -90,9 +103,10 @@ class ChildProcessTest extends IrFixture {
         });
         Thread thread = Thread.ofPlatform().start(staysInterrupted);
         try (OutputStream _ = Files.newOutputStream(shop.path("pipe"))) {
+            List<ProcessHandle> compiling = children();
             thread.interrupt();
             assertThat(staysInterrupted.get()).isTrue();
-            assertThat(children()).isEmpty();
+            assertThat(children()).doesNotContainAnyElementsOf(compiling);
         }
         shop.shell("rm pipe; touch pipe").output();
         assertThat(callInt(library, "run")).isEqualTo(1);

@@ -38,6 +38,9 @@ class OtherLlvmCheck extends IrFixture {
     @Nested
     class LinkerOptions extends LinkerOptionTest {}
 
+    @Nested
+    class Tiered extends TieredTest {}
+
     /** Only the table lists what assembly defines. */
     @Test
     void symbolTableIsRead() {
@@ -61,7 +64,7 @@ class OtherLlvmCheck extends IrFixture {
         assertThat(callInt(library, "run")).isEqualTo(8);
     }
 
-    // The next two depend on the enumerators that are passed to LLVM, which cannot be learned from it.
+    // The next two depend on the enumerators that are passed to LLVM.
 
     @Test
     void invalidIrAndBadAssemblyAreErrors() {
