@@ -67,7 +67,7 @@ void reduce_to_code(struct job *job, Module module, Machine machine, const struc
     struct text *own_names = allocate(job, tiers->shared.count, sizeof *own_names);
     for (size_t number = 0; number < tiers->shared.count; number++) {
         Value local = tiers->shared.at[number];
-        const char *name = shared_name(job, number);
+        const char *name = shared_name(job, tiers, number);
         own_names[number] = joined(job, name_of(local), text_of(".optimized"));
         LLVMSetValueName2(local, name, strlen(name));
         LLVMSetLinkage(local, EXTERNAL);

@@ -25,7 +25,7 @@ void share_locals(struct job *job, Module module, const struct tiers *tiers) {
     for (size_t number = 0; number < tiers->shared.count; number++) {
         Value local = tiers->shared.at[number];
         unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(local));
-        Value alias = LLVMAddAlias2(module, LLVMGlobalGetValueType(local), space, local, shared_name(job, number));
+        Value alias = LLVMAddAlias2(module, LLVMGlobalGetValueType(local), space, local, shared_name(job, tiers, number));
         LLVMSetVisibility(alias, HIDDEN);
     }
 }

@@ -73,7 +73,11 @@ bool plan_tiers(struct job *job, Module module, struct tiers *tiers) {
     return tiers->doors.count > 0;
 }
 
-const char *shared_name(struct job *job, size_t number) { return format(job, "%s%zu", job->request.tier_prefix, number); }
+/* It ends with the local's own name, since a backtrace may show either. An @ would begin a version. */
+const char *shared_name(struct job *job, const struct tiers *tiers, size_t number) {
+    const char *own = name_of(tiers->shared.at[number]).bytes;
+    return format(job, "%s%zu.%.*s", job->request.tier_prefix, number, (int)strcspn(own, "@"), own);
+}
 
 Value add_hidden_variable(struct job *job, Module module, const char *name, Value initializer) {
     Value variable = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(initializer), format(job, "%s%s", job->request.tier_prefix, name), 0);

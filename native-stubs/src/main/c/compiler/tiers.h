@@ -8,7 +8,7 @@
  *
  *   state    The quick version's words: the work that is left until it is hot, the number of slots, and the slots.
  *   entries  The optimized version's words: the number of slots, and what each is to hold.
- *   0, 1...  The quick version's local variables and functions.
+ *   0.x, 1.y The quick version's local variables and functions.
  */
 #ifndef TENON_TIERS_H
 #define TENON_TIERS_H
@@ -28,7 +28,7 @@ struct tiers {
 bool plan_tiers(struct job *, Module, struct tiers *);
 bool is_callee(Use);
 bool is_address_taken(Value);
-const char *shared_name(struct job *, size_t number);
+const char *shared_name(struct job *, const struct tiers *, size_t number);
 Value add_hidden_variable(struct job *, Module, const char *name, Value initializer);
 
 /* quick_tier.c */

@@ -154,7 +154,8 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
         Builder onLazyFailure(LazyFailureHandler handler);
 
         /**
-         * Sets the level, from 0 to 3, at which LLVM IR is optimized. The default is 2.
+         * Sets the level, from 0 to 3, at which LLVM IR is optimized. The default is 2. A
+         * {@linkplain InputOption#TIERED tiered} module gets it once it is hot.
          *
          * @throws IllegalArgumentException if there is no such level
          */
@@ -170,9 +171,10 @@ public sealed interface Session extends AutoCloseable permits LinkSession {
         Builder optimizeTogether(boolean together);
 
         /**
-         * Runs LLVM in this JVM, which is quicker for IR that the caller generates. By default it runs in a child process,
-         * since corrupt bitcode can crash it; interrupting the thread that waits then cancels the compilation,
-         * unless that is for a lazy function's first call or for {@code dlsym}.
+         * Runs LLVM in this JVM, which saves a process and next to no time. By default it runs in an executor, since corrupt
+         * bitcode can crash it; interrupting the thread that waits then cancels the compilation, unless that is for a lazy
+         * function's first call or for {@code dlsym}. A {@linkplain InputOption#TIERED tiered} module is always optimized
+         * in an executor.
          */
         Builder compileInProcess(boolean inProcess);
 

@@ -91,7 +91,6 @@ public final class SessionExports {
     void added(Class<?> caller) {
         upcalls.get().handOver(caller);
         exitHook.noteExport();
-        session.reader.restCompiler(); // Its threads would hold Tenon's class loader.
     }
 
     /** A library has lost its last class loader. */

@@ -24,7 +24,7 @@ final class CachedResults {
         stamp = FileStamp.of(llvm);
     }
 
-    /** Whether libLLVM has not changed since this was made, so that it is the one that a new child would load. */
+    /** Whether libLLVM has not changed since this was made, so that it is the one that a new executor would load. */
     boolean isCurrent() {
         return FileStamp.of(llvm) == stamp;
     }
