@@ -1,6 +1,9 @@
 /* The optimized version of a tiered module: local copies of its functions, and one table of them. */
 #include "tiers.h"
 
+/* Whether the linker has given its name to another definition, to which the calls that are not inlined must then go. */
+static bool is_overridden(struct job *job, Value global) { return lookup(&job->request.overridden[0], c_name_of(job, global)); }
+
 /* Has the direct calls of one function go to another. */
 static void redirect_calls(struct job *job, Value from, Value to) {
     struct list calls = {0};
@@ -14,7 +17,8 @@ static void remove_aliases(struct job *job, struct list globals) {
         if (!LLVMIsAGlobalAlias(alias)) continue;
         Value aliasee = LLVMGetOperand(alias, 0);
         if (is_local(alias)) LLVMReplaceAllUsesWith(alias, aliasee);
-        else if (!is_interposable(alias) && LLVMIsAFunction(aliasee) && !is_interposable(aliasee)) redirect_calls(job, alias, aliasee);
+        else if (!is_interposable(alias) && !is_overridden(job, alias) && LLVMIsAFunction(aliasee) && !is_interposable(aliasee))
+            redirect_calls(job, alias, aliasee);
     }
     EACH(alias, globals) if (LLVMIsAGlobalAlias(alias) && !is_local(alias)) replace_with_declaration(job, alias);
     EACH(alias, globals) if (LLVMIsAGlobalAlias(alias)) LLVMAliasSetAliasee(alias, LLVMGetUndef(LLVMTypeOf(alias)));
@@ -38,7 +42,7 @@ static void refer_to_variable(struct job *job, Value variable) {
  */
 static Module lender_of_bodies(struct job *job, Module module, const struct tiers *tiers) {
     bool is_needed = false;
-    EACH(function, tiers->doors) is_needed |= is_address_taken(function);
+    EACH(function, tiers->doors) is_needed |= is_address_taken(function) || is_overridden(job, function);
     if (!is_needed) return NULL;
     Module lender = LLVMCloneModule(module);
     LLVMStripModuleDebugInfo(lender);
@@ -53,7 +57,7 @@ static Module lender_of_bodies(struct job *job, Module module, const struct tier
 
 /* The name and the address go to a declaration. The body stays for the door, and for the calls that are sure to mean it. */
 static void keep_as_copy(struct job *job, Value function) {
-    bool may_mean_another = is_interposable(function) || has_flag(function, "naked");
+    bool may_mean_another = is_interposable(function) || is_overridden(job, function) || has_flag(function, "naked");
     Value declaration = replace_with_declaration(job, function);
     if (!may_mean_another) redirect_calls(job, declaration, function);
     LLVMSetLinkage(function, INTERNAL);

@@ -41,7 +41,7 @@ final class QueryEngine implements AutoCloseable {
     QueryEngine() throws IOException {
         for (int row = 0; row < ROWS; row++) {
             prices[row] = row;
-            quantities[row] = row * 7 % 500;
+            quantities[row] = row * 7L % 500;
         }
     }
 
@@ -71,7 +71,8 @@ final class QueryEngine implements AutoCloseable {
     }
 
     private long withTenon(boolean inProcess) throws Throwable {
-        session = session == null ? Session.builder().compileInProcess(inProcess).open() : session;
+        session =
+                session == null ? Session.builder().compileInProcess(inProcess).open() : session;
         try (Library library = session.newLibrary("query");
                 Arena arena = Arena.ofConfined()) {
             return run(link(library, InputOption.TIERED), arena);
@@ -116,8 +117,8 @@ final class QueryEngine implements AutoCloseable {
                         ClassDesc.of(QueryEngine.class.getPackageName(), "Scan"),
                         scan -> scan.withMethodBody("scan", type, ClassFile.ACC_STATIC, this::writeLoop));
         MethodHandles.Lookup made = MethodHandles.lookup().defineHiddenClass(bytes, true);
-        MethodHandle scan =
-                made.findStatic(made.lookupClass(), "scan", MethodType.methodType(long.class, long[].class, long[].class));
+        MethodHandle scan = made.findStatic(
+                made.lookupClass(), "scan", MethodType.methodType(long.class, long[].class, long[].class));
         return (long) scan.invokeExact(prices, quantities);
     }
 

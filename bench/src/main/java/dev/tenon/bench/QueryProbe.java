@@ -55,7 +55,8 @@ final class QueryProbe {
         try (Session session = Session.open();
                 Arena arena = Arena.ofConfined()) {
             MethodHandle[] kernels = {
-                engine.link(session.newLibrary("tiered"), InputOption.TIERED), engine.link(session.newLibrary("optimized"))
+                engine.link(session.newLibrary("tiered"), InputOption.TIERED),
+                engine.link(session.newLibrary("optimized"))
             };
             MemorySegment prices = engine.prices(arena);
             MemorySegment quantities = engine.quantities(arena);

@@ -24,7 +24,8 @@ import org.junit.jupiter.api.Test;
 class NestedJarTest extends IrFixture {
     @Test
     void irIsCompiledWhereTenonsClassesAndResourcesAreOnlyStreams() {
-        assertThat(shop.java(List.of("-Djava.io.tmpdir=/nonexistent"), StreamLoader.class).output())
+        assertThat(shop.java(List.of("-Djava.io.tmpdir=/nonexistent"), StreamLoader.class)
+                        .output())
                 .isEqualTo("42\n");
     }
 
@@ -48,8 +49,9 @@ class NestedJarTest extends IrFixture {
         public static void main(String[] arguments) throws ReflectiveOperationException {
             ClassLoader loader = new StreamLoader();
             Thread.currentThread().setContextClassLoader(loader);
-            Object application =
-                    loader.loadClass(Application.class.getName()).getConstructor().newInstance();
+            Object application = loader.loadClass(Application.class.getName())
+                    .getConstructor()
+                    .newInstance();
             System.out.println(((IntSupplier) application).getAsInt());
         }
 

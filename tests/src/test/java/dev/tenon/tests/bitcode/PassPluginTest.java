@@ -181,7 +181,9 @@ class PassPluginTest extends PassPluginFixture {
         Path plugin = plugin("outside.so", Action.APPEND, 2);
         assertThat(cachedValue(with(plugin), bitcode("value", VALUE))).isEqualTo(12);
         assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain("outside.so");
-        assertThat(children()).allSatisfy(ready -> assertThat(Files.readString(Path.of("/proc/" + ready.pid() + "/maps"))).doesNotContain("outside.so"));
+        assertThat(children())
+                .allSatisfy(ready -> assertThat(Files.readString(Path.of("/proc/" + ready.pid() + "/maps")))
+                        .doesNotContain("outside.so"));
     }
 
     @Test

@@ -81,7 +81,8 @@ class TieredLifeTest extends TieredFixture {
         hot.add(module, TIERED);
         assertThat(isOptimized(hot)).isFalse();
         call(hot, "work", 1);
-        hot.add(shop.c("early", "void absent(void); __attribute__((constructor)) static void start(void) { absent(); }"));
+        hot.add(shop.c(
+                "early", "void absent(void); __attribute__((constructor)) static void start(void) { absent(); }"));
         heat(hot);
         assertThat(isOptimized(cold)).isFalse();
         assertThat(events).containsExactly(module.toString(), module.toString(), module + " (optimized)");

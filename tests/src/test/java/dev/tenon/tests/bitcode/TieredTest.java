@@ -58,6 +58,10 @@ class TieredTest extends TieredFixture {
         int optimized(int unused);
     }
 
+    interface Wrong {
+        long widen(byte value, double other);
+    }
+
     private Library tiered(Path module, InputOption... more) {
         Library library = library(Session.builder());
         InputOption[] options = Arrays.copyOf(more, more.length + 1);
@@ -69,9 +73,10 @@ class TieredTest extends TieredFixture {
     @ParameterizedTest
     @ValueSource(strings = {"-fPIC -fcommon", "-fPIE -g", "-S", "isolated", "in-process"})
     void variablesAddressesAndHandlesStayTheSame(String way) {
-        Library library = library(
-                Session.builder().isolated(way.equals("isolated")).compileInProcess(way.equals("in-process")));
-        Unit unit = library.add(module("state", STATE, way.startsWith("-") ? way.split(" ", -1) : new String[0]), TIERED);
+        Library library =
+                library(Session.builder().isolated(way.equals("isolated")).compileInProcess(way.equals("in-process")));
+        Unit unit =
+                library.add(module("state", STATE, way.startsWith("-") ? way.split(" ", -1) : new String[0]), TIERED);
         Counter counter = library.bind(Counter.class);
         MemorySegment address = library.findOrThrow("count");
         List<String> names = library.symbols().stream().map(Symbol::name).toList();
@@ -86,7 +91,10 @@ class TieredTest extends TieredFixture {
         assertThat(call(library, "same_addresses", 0)).isEqualTo(5);
         assertThat(call(library, "call_back", 1)).isEqualTo(101);
         assertThat(library.findOrThrow("count").address()).isEqualTo(address.address());
-        assertThat(library.symbols()).extracting(Symbol::name).isEqualTo(names).noneMatch(name -> name.contains("tier"));
+        assertThat(library.symbols())
+                .extracting(Symbol::name)
+                .isEqualTo(names)
+                .noneMatch(name -> name.contains("tier"));
         assertThat(library.state("count")).contains(SymbolState.INITIALIZED);
         unit.close();
         assertThat(notes).containsExactly(1, 3);
@@ -118,13 +126,14 @@ class TieredTest extends TieredFixture {
         }
         Kernel kernel = library.bind(Kernel.class);
         int[] calls = {0};
-        await(() -> { // It has no loop: calls alone make it hot.
-            for (int i = 0; i < 200_000; i++) {
-                kernel.next(1);
-            }
-            calls[0] += 200_000;
-            return isOptimized(library);
-        });
+        await(
+                () -> { // It has no loop: calls alone make it hot.
+                    for (int i = 0; i < 200_000; i++) {
+                        kernel.next(1);
+                    }
+                    calls[0] += 200_000;
+                    return isOptimized(library);
+                });
         assertThat(kernel.next(0)).isEqualTo(calls[0]);
     }
 
@@ -133,15 +142,13 @@ class TieredTest extends TieredFixture {
         interface Narrow {
             int widen(byte value);
         }
-        interface Wrong {
-            long widen(byte value, double other);
-        }
         String widen = "define i32 @widen(i8 zeroext %x) { %wide = zext i8 %x to i32 ret i32 %wide }\n";
         for (String other : List.of("", "define void @takes_a_structure(ptr byval({i64, i64}) %x) { ret void }")) {
             Library library = library(Session.builder());
             library.add("kernel.ll", (widen + other).getBytes(UTF_8), TIERED);
             assertThat(library.bind(Narrow.class).widen((byte) -1)).isEqualTo(255);
-            assertThat(failureOf(() -> library.bind(Wrong.class))).hasMessageContaining("'widen' is i32 (i8 zeroext), but");
+            assertThat(failureOf(() -> library.bind(Wrong.class)))
+                    .hasMessageContaining("'widen' is i32 (i8 zeroext), but");
         }
     }
 
@@ -184,7 +191,8 @@ class TieredTest extends TieredFixture {
                 int all(int unused) { return total; }
                 """));
         CompletableFuture<Integer> other = CompletableFuture.supplyAsync(
-                () -> call(library, "run", 0), task -> Thread.ofPlatform().daemon().start(task));
+                () -> call(library, "run", 0),
+                task -> Thread.ofPlatform().daemon().start(task));
         assertThat(call(library, "run", 0) + other.join()).isEqualTo(call(library, "all", 0));
     }
 
@@ -244,9 +252,60 @@ class TieredTest extends TieredFixture {
                 int second_name(void) __attribute__((weak, alias("own")));
                 int run(int unused) { return 100 * value() + 10 * constant + second_name(); }
                 """));
-        library.add(shop.c("strong", "int value(void) { return 2; } const int constant = 3; int second_name(void) { return 4; }"));
+        library.add(shop.c(
+                "strong", "int value(void) { return 2; } const int constant = 3; int second_name(void) { return 4; }"));
         heat(library);
         assertThat(call(library, "run", 0)).isEqualTo(234);
+    }
+
+    @Test
+    void callsOfAnInlineFunctionGoOnReachingTheCopyThatWon() {
+        String which = "extern \"C\" __attribute__((noinline, used)) inline int which(int) { return %d; }\n";
+        Library library = library(Session.builder());
+        library.add(raw("first", which.formatted(1), CXX));
+        library.add(
+                module("second", which.formatted(2) + "extern \"C\" int run(int x) { return which(x); }", CXX), TIERED);
+        heat(library);
+        assertThat(call(library, "run", 0)).isOne();
+    }
+
+    @Test
+    void coroutineThatBeganInTheFirstVersionGoesOn() {
+        Library library = tiered(module("coroutine", """
+                namespace std {
+                template <class Result, class...> struct coroutine_traits { using promise_type = typename Result::promise_type; };
+                template <class = void> struct coroutine_handle {
+                    static coroutine_handle from_address(void *) noexcept { return {}; }
+                };
+                }
+                struct Pause {
+                    bool await_ready() noexcept { return false; }
+                    void await_suspend(auto) noexcept {}
+                    void await_resume() noexcept {}
+                };
+                struct Task {
+                    void *frame;
+                    struct promise_type {
+                        Task get_return_object() { return {__builtin_coro_promise(this, 1, true)}; }
+                        Pause initial_suspend() { return {}; }
+                        Pause final_suspend() noexcept { return {}; }
+                        void unhandled_exception() {}
+                    };
+                };
+                static int last;
+                Task count(int from) { for (;;) last = from++ + 100 * OPTIMIZED, co_await Pause{}; }
+                static Task tasks[2];
+                extern "C" int next(int i) {
+                    if (!tasks[i].frame) tasks[i] = count(1);
+                    __builtin_coro_resume(tasks[i].frame);
+                    return last;
+                }
+                """, CXX, "-std=c++20", "-w"));
+        library.addLibrary("stdc++");
+        assertThat(call(library, "next", 0)).isEqualTo(1);
+        heat(library);
+        assertThat(call(library, "next", 0)).isEqualTo(2);
+        assertThat(call(library, "next", 1)).isEqualTo(101);
     }
 
     @Test

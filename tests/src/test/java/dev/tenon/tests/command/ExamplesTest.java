@@ -59,7 +59,8 @@ class ExamplesTest extends Toolbox {
         assertThat(shop.shell("'%s/java' --enable-native-access=ALL-UNNAMED -cp '%s/*' '%s/Expressions.java'"
                                 .formatted(JDK, JARS, EXAMPLES))
                         .out())
-                .matches("scan 1: revenue %d in \\d+ us\nscan 200: revenue %d in \\d+ us\n".formatted(revenue, revenue));
+                .matches(
+                        "scan 1: revenue %d in \\d+ us\nscan 200: revenue %d in \\d+ us\n".formatted(revenue, revenue));
     }
 
     @Test

@@ -14,6 +14,7 @@ final class Leftovers {
     static void assertNone() throws IOException {
         String inputs = Path.of("").toAbsolutePath().toString();
         assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
+                .filteredOn(line -> !line.contains("memfd:compiler-")) // It stays with the libLLVM of compileInProcess.
                 .noneMatch(line -> line.contains("memfd:") || (line.contains(inputs) && !line.endsWith("limits.so")));
         for (File descriptor : new File("/proc/self/fd").listFiles()) {
             if (Integer.parseInt(descriptor.getName()) > 2 && Files.isSymbolicLink(descriptor.toPath())) {

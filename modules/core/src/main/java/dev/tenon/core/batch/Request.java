@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param inBackground whether no user has asked for it, so that units with initializers do not join it unless it needs them
  */
 public record Request(
-        Goal goal, @Nullable List<String> names, @Nullable LinkUnit unit, boolean fromNativeCode, boolean inBackground) {
+        Goal goal,
+        @Nullable List<String> names,
+        @Nullable LinkUnit unit,
+        boolean fromNativeCode,
+        boolean inBackground) {
     /** How far it goes. */
     public enum Goal {
         /** Every unit is an object, and nothing is linked. */

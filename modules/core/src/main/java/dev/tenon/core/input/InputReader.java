@@ -115,7 +115,9 @@ public final class InputReader {
 
     /** IR has been added. With a cache it may need no compiler, and in this process there is nothing to start. */
     void prepareCompiler() {
-        if (compilerSettings.cacheFolder() == null && !compilerSettings.inProcess() && Caller.current().isOwnProcess()) {
+        if (compilerSettings.cacheFolder() == null
+                && !compilerSettings.inProcess()
+                && Caller.current().isOwnProcess()) {
             compiler().prepare();
         }
     }
@@ -340,7 +342,8 @@ public final class InputReader {
         if (contents instanceof Slice(Input chosen)) {
             return read(chosen);
         }
-        Definitions compiled = shortcut != null && contents instanceof SourceText text ? shortcut.compile(text.module()) : null;
+        Definitions compiled =
+                shortcut != null && contents instanceof SourceText text ? shortcut.compile(text.module()) : null;
         if (compiled != null) {
             return compiled;
         }

@@ -87,7 +87,7 @@ public interface Compiler {
             @Nullable Set<String> keep,
             List<Set<String>> overridden,
             boolean keepsStatics,
- @Nullable Tier tier) {
+            @Nullable Tier tier) {
         private static final int MOST_NAMED = 8;
 
         public Job(

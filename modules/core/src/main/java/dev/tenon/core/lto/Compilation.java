@@ -13,6 +13,8 @@ import dev.tenon.core.symbols.LinkUnit;
 import dev.tenon.core.symbols.Namespace;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles one module by itself. */
@@ -34,19 +36,33 @@ final class Compilation extends Producer {
         Intermediate source = (Intermediate) unit.definitions();
         List<LinkUnit> helpers = Inlining.helpersOf(List.of(unit));
         boolean replaceable = unit.succession() != null;
-        job = new Compiler.Job(List.of(source.module()), Inlining.modulesOf(helpers), null, List.of(), replaceable, null);
- this.tiering = tiering;
- tiered = tiering == null ? null : new TieredUnit(unit, TieredUnit.number(unit.library, source.module()));
+        job = new Compiler.Job(
+                List.of(source.module()), Inlining.modulesOf(helpers), null, List.of(), replaceable, null);
+        this.tiering = tiering;
+        tiered = tiering == null ? null : new TieredUnit(unit, TieredUnit.number(unit.library, source.module()));
         Inlining.note(unit, source, helpers);
     }
 
     static boolean isTiered(LinkUnit unit) {
-        return unit.input.options.has(InputFlag.TIERED) && unit.succession() == null && TieredUnit.mayBeIn(unit.library);
+        return unit.input.options.has(InputFlag.TIERED)
+                && unit.succession() == null
+                && TieredUnit.mayBeIn(unit.library);
+    }
+
+    /** The names that a unit defines and does not win. Needs the link lock. */
+    static Set<String> overriddenIn(LinkUnit unit) {
+        Set<String> names = new TreeSet<>();
+        for (int entry = 0; entry < unit.entries(); entry++) {
+            if (unit.defines(entry) && !unit.wins(entry)) {
+                names.add(unit.nameOf(entry));
+            }
+        }
+        return names;
     }
 
     @Override
     protected Definitions produce() {
-        Definitions quick = tiered == null ? null : compileQuickly(tiered.source.quickJob());
+        Definitions quick = tiered == null ? null : compileQuickly(tiered.quickJob());
         if (quick == null || tiered == null || tiering == null) {
             return compile(unit.library, job, cancellable);
         }

@@ -83,12 +83,7 @@ final class Merges {
         List<Set<String>> overridden = new ArrayList<>();
         for (LinkUnit unit : units) {
             modules.add(((Intermediate) unit.definitions()).module());
-            overridden.add(new TreeSet<>());
-            for (int entry = 0; entry < unit.ids().length; entry++) {
-                if (unit.defines(entry) && !unit.wins(entry)) {
-                    overridden.getLast().add(unit.nameOf(entry));
-                }
-            }
+            overridden.add(Compilation.overriddenIn(unit));
         }
         return new Merge(
                 units,

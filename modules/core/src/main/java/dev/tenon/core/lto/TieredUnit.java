@@ -21,6 +21,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +38,12 @@ final class TieredUnit implements BooleanSupplier {
     private static final int FIRST_SLOT = 2;
 
     final LinkUnit unit;
-    final Source source;
 
     private final Namespace library;
+    private final String prefix;
+
+    /** Until it has been used for the last time. */
+    private @Nullable Source source;
 
     private long state;
     private @Nullable LinkUnit optimized;
@@ -60,11 +64,8 @@ final class TieredUnit implements BooleanSupplier {
     /** What both versions are compiled from, and the prefix of the names that join them. */
     record Source(Compiler.Module module, String prefix) {
         Compiler.Job quickJob() {
-            return job(List.of(), null);
-        }
-
-        private Compiler.Job job(List<Compiler.Module> helpers, @Nullable BooleanSupplier cancellation) {
-            return new Compiler.Job(List.of(module), helpers, null, List.of(), false, new Compiler.Tier(prefix, cancellation));
+            return new Compiler.Job(
+                    List.of(module), List.of(), null, List.of(), false, new Compiler.Tier(prefix, null));
         }
     }
 
@@ -72,6 +73,11 @@ final class TieredUnit implements BooleanSupplier {
         this.unit = unit;
         this.source = source;
         library = unit.library;
+        prefix = source.prefix();
+    }
+
+    Compiler.Job quickJob() {
+        return Objects.requireNonNull(source).quickJob();
     }
 
     /** Needs the link lock. */
@@ -81,7 +87,8 @@ final class TieredUnit implements BooleanSupplier {
             count = new Count();
             library.attach(count);
         }
-        return new Source(module, "tenon.tier.".concat(Long.toString(count.next++)).concat("."));
+        return new Source(
+                module, "tenon.tier.".concat(Long.toString(count.next++)).concat("."));
     }
 
     /**
@@ -124,7 +131,7 @@ final class TieredUnit implements BooleanSupplier {
 
     /** Zero if the unit has no such name, as when a plugin has replaced its object. */
     private long addressOf(LinkUnit definer, String name) {
-        int id = library.table.names.find(source.prefix().concat(name));
+        int id = library.table.names.find(prefix.concat(name));
         return id == Names.ABSENT || library.table.definer(id) != definer
                 ? 0
                 : definer.addressOf(library.table.definerEntry(id));
@@ -139,24 +146,34 @@ final class TieredUnit implements BooleanSupplier {
     /** Compiles the optimized version, with no lock held. Null if the unit has closed. */
     @Nullable
     Definitions compileOptimized() {
-        List<Compiler.Module> helpers;
+        List<Compiler.Module> modules = List.of(Objects.requireNonNull(source).module());
+        source = null;
+        Compiler.Job job;
         library.lock.lock();
         try {
             if (!unit.isOpen()) {
                 return null;
             }
-            helpers = Inlining.modulesOf(Inlining.helpersOf(List.of(unit)));
+            List<Compiler.Module> helpers = Inlining.modulesOf(Inlining.helpersOf(List.of(unit)));
+            job = new Compiler.Job(
+                    modules,
+                    helpers,
+                    null,
+                    List.of(Compilation.overriddenIn(unit)),
+                    false,
+                    new Compiler.Tier(prefix, this));
         } finally {
             library.lock.unlock();
         }
-        return Compilation.compile(library, source.job(helpers, this), true);
+        return Compilation.compile(library, job, true);
     }
 
     /** Links the optimized version, and leads the calls there. If that fails, nothing has changed. */
     void switchTo(Definitions object, Linkings linkings) {
         try {
             LinkUnit version = declare(object);
-            List<StartGroup> groups = linkings.begin(library, Request.inBackground(version)).link();
+            List<StartGroup> groups =
+                    linkings.begin(library, Request.inBackground(version)).link();
             List<StartGroup> others = new ArrayList<>(groups);
             StartGroup own = Node.of(version).group();
             if (!own.hasInitializers()) {
@@ -222,7 +239,8 @@ final class TieredUnit implements BooleanSupplier {
         VarHandle.fullFence();
         for (long slot = 0; slot < count; slot++) {
             MemorySegment entry = MemorySegment.ofArray(new long[] {read(entries, 1 + slot)});
-            library.session.host.copy(entry, MemorySegment.ofAddress(state + (FIRST_SLOT + slot) * Long.BYTES), Long.BYTES);
+            library.session.host.copy(
+                    entry, MemorySegment.ofAddress(state + (FIRST_SLOT + slot) * Long.BYTES), Long.BYTES);
         }
     }
 

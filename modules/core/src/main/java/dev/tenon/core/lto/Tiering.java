@@ -23,8 +23,8 @@ final class Tiering implements Runnable {
 
     private static final long LONGEST_PAUSE_MILLIS = 100;
 
-    /** Many cold units make a round long. A pause is at least this many times as long. */
-    private static final int PAUSE_FOR_EACH_ROUND = 100;
+    /** Many cold units make a round long, so the pause grows with them. */
+    private static final int UNITS_FOR_EACH_MILLI = 100;
 
     /** So that a stream of short queries does not start a thread for each. */
     private static final int EMPTY_ROUNDS_TO_STAY = 20;
@@ -69,12 +69,10 @@ final class Tiering implements Runnable {
         long pause = FIRST_PAUSE_MILLIS;
         for (int emptyRounds = 0; awaitRound(pause, emptyRounds >= EMPTY_ROUNDS_TO_STAY); ) {
             try {
-                long start = System.nanoTime();
                 List<TieredUnit> hot = takeHot();
-                long least = PAUSE_FOR_EACH_ROUND * (watched.size() > 1 ? System.nanoTime() - start : 0) / 1_000_000;
                 boolean isBusy = admitArrivals() || !hot.isEmpty();
                 pause = isBusy ? FIRST_PAUSE_MILLIS : Math.min(pause + pause / 8, LONGEST_PAUSE_MILLIS);
-                pause = Math.max(pause, Math.min(least, watched.size()));
+                pause = Math.max(pause, watched.size() / UNITS_FOR_EACH_MILLI);
                 emptyRounds = isBusy || !watched.isEmpty() ? 0 : emptyRounds + 1;
                 for (TieredUnit unit : hot) {
                     optimize(unit);
@@ -122,7 +120,7 @@ final class Tiering implements Runnable {
         lock.lock();
         try {
             return unit.heat();
-        } catch (NativeCrashException | IllegalStateException _) {
+        } catch (NativeCrashException | LinkException | IllegalStateException _) {
             return TieredUnit.Heat.GONE; // with its executor
         } finally {
             lock.unlock();

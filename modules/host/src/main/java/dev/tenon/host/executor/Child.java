@@ -51,7 +51,8 @@ final class Child implements SystemProcess {
             Posix.call("posix_spawn_file_actions_init", actions);
             int error = 0;
             for (int i = 0; error == 0 && i < descriptors.length; i += 2) {
-                error = (int) Posix.call("posix_spawn_file_actions_adddup2", actions, descriptors[i], descriptors[i + 1]);
+                error = (int)
+                        Posix.call("posix_spawn_file_actions_adddup2", actions, descriptors[i], descriptors[i + 1]);
             }
             if (error == 0) {
                 long path = NativeMemory.getLong(vector);

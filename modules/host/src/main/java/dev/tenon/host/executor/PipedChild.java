@@ -149,7 +149,7 @@ public final class PipedChild implements AutoCloseable {
      * @return false if the program has closed its end
      */
     public boolean transfer(int millis, ByteArrayOutputStream received, ByteArrayOutputStream printed) {
-        buffer.putShort(SOCKET_POLL + EVENTS, (short) (unsent.length > 0 ? POLLIN | POLLOUT : POLLIN));
+        buffer.putShort(SOCKET_POLL + EVENTS, unsent.length > 0 ? POLLIN | POLLOUT : POLLIN);
         int ready = (int) Posix.call("poll", address, 2, millis);
         if (ready <= 0) {
             return true;

@@ -21,7 +21,8 @@ public final class OwnCode {
         String host = "linux-".concat(LinuxMachine.OWN.name);
         Optional<byte[]> bytes = Helpers.compiler(host);
         if (bytes.isEmpty()) {
-            throw Origin.NONE.error(Problem.Kind.UNSUPPORTED, "this build of tenon-stubs has no compiler.so for " + host);
+            throw Origin.NONE.error(
+                    Problem.Kind.UNSUPPORTED, "this build of tenon-stubs has no compiler.so for " + host);
         }
         return bytes.get();
     }

@@ -63,7 +63,9 @@ public final class CompilerCode {
             throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "there is no memory or no thread to compile with");
         }
         try {
-            int size = NativeMemory.buffer(answer, Integer.BYTES).order(ByteOrder.BIG_ENDIAN).getInt(0);
+            int size = NativeMemory.buffer(answer, Integer.BYTES)
+                    .order(ByteOrder.BIG_ENDIAN)
+                    .getInt(0);
             byte[] copy = new byte[Integer.BYTES + size];
             NativeMemory.buffer(answer, copy.length).get(0, copy);
             return copy;

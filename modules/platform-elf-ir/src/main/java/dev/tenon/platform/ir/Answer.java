@@ -29,7 +29,7 @@ final class Answer {
             if (tag == RESULT) {
                 return Arrays.copyOfRange(answer, in.position(), answer.length);
             } else if (tag == FAILURE) {
-                throw new CompileFailure(Problem.Kind.valueOf(readText(in)), in.getInt(), readText(in));
+                throw new CompileFailure(Problem.Kind.valueOf(readText(answer, in)), in.getInt(), readText(answer, in));
             }
         } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException _) {
             // As for any other tag.
@@ -53,12 +53,13 @@ final class Answer {
     }
 
     private static CompileFailure astray() {
-        return new CompileFailure(Problem.Kind.UNIT_FAILED, "LLVM went astray while compiling this, which may be corrupt");
+        return new CompileFailure(
+                Problem.Kind.UNIT_FAILED, "LLVM went astray while compiling this, which may be corrupt");
     }
 
-    private static String readText(ByteBuffer in) {
+    private static String readText(byte[] answer, ByteBuffer in) {
         int length = in.getInt();
-        String text = new String(in.array(), in.position(), length, UTF_8);
+        String text = new String(answer, in.position(), length, UTF_8);
         in.position(in.position() + length);
         return text.stripTrailing();
     }

@@ -54,7 +54,8 @@ final class InProcess {
         for (PluginFile file : request.passes().plugins()) {
             plugins.add(firstCopyOf(file));
         }
-        return compile(request.with(request.helpers(), new Passes(plugins, request.passes().options())));
+        return compile(request.with(
+                request.helpers(), new Passes(plugins, request.passes().options())));
     }
 
     /** A second copy of a plugin would define its options again, which is fatal. */

@@ -81,7 +81,7 @@ public final class IrCompiler implements AutoCloseable {
                 helpers,
                 job.keep(),
                 job.overridden(),
- job.tier());
+                job.tier());
         return serve(request, origins);
     }
 
@@ -142,7 +142,7 @@ public final class IrCompiler implements AutoCloseable {
                 throw CompileFailure.cancelled();
             }
             return isInProcess(request)
- ? InProcess.run(llvm, request)
+                    ? InProcess.run(llvm, request)
                     : workers(llvm).run(request);
         } catch (CompileFailure failure) {
             throw failure.naming(origins);
@@ -172,10 +172,7 @@ public final class IrCompiler implements AutoCloseable {
         }
         if (workers == null) {
             workers = new WorkerPool(
-                    llvm,
-                    Runtime.getRuntime().availableProcessors(),
-                    WorkerPool.IDLE_MILLIS,
-                    WorkerPool.LEAST_SECONDS);
+                    llvm, Runtime.getRuntime().availableProcessors(), WorkerPool.IDLE_MILLIS, WorkerPool.LEAST_SECONDS);
         }
         return workers;
     }

@@ -3,8 +3,8 @@ package dev.tenon.platform.ir;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tenon.lto.Bitcode;
-import java.nio.ByteBuffer;
 import java.io.File;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -81,7 +81,8 @@ final class OutsideFiles {
         StringBuilder all = new StringBuilder();
         for (List<byte[]> files : List.of(request.modules(), request.helpers())) {
             for (byte[] file : files) {
-                String assembly = Bitcode.isBitcode(ByteBuffer.wrap(file)) ? BitcodeAssembly.in(file) : assemblyInText(file);
+                String assembly =
+                        Bitcode.isBitcode(ByteBuffer.wrap(file)) ? BitcodeAssembly.in(file) : assemblyInText(file);
                 if (assembly == null) {
                     return true;
                 }

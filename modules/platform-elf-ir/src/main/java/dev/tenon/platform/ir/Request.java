@@ -78,7 +78,9 @@ record Request(
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return ByteBuffer.wrap(bytes.toByteArray()).putInt(bytes.size() - Integer.BYTES).array();
+        return ByteBuffer.wrap(bytes.toByteArray())
+                .putInt(bytes.size() - Integer.BYTES)
+                .array();
     }
 
     @SuppressWarnings("EnumOrdinal") // Their order is fixed.

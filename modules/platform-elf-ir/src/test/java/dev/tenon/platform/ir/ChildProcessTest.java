@@ -54,7 +54,8 @@ class ChildProcessTest extends IrTestBase {
         compiler.compile(alone(returning(0)));
         run("sh", "-c", "kill -STOP " + children().getFirst().pid());
         Thread thread = Thread.ofPlatform().start(task);
-        await(() -> Stream.of(thread.getStackTrace()).anyMatch(frame -> frame.getMethodName().equals("transfer")));
+        await(() -> Stream.of(thread.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals("transfer")));
         return thread;
     }
 
@@ -162,10 +163,9 @@ class ChildProcessTest extends IrTestBase {
         Path pipe = folder.resolve("pipe");
         run("mkfifo", pipe.toString());
         byte[] waits = text("module asm \".incbin \\22" + pipe + "\\22\"").bytes();
-        try (WorkerPool pool = new WorkerPool(
-                LlvmInstallation.find(null, Origin.NONE), 1, WorkerPool.IDLE_MILLIS, 1)) {
- pool.prepare();
- List<ProcessHandle> first = children();
+        try (WorkerPool pool = new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, WorkerPool.IDLE_MILLIS, 1)) {
+            pool.prepare();
+            List<ProcessHandle> first = children();
             assertThatThrownBy(() -> pool.run(requestFor(waits)))
                     .hasMessageStartingWith("LLVM did not finish compiling this in 1 s");
             assertThat(children()).doesNotContainAnyElementsOf(first);
@@ -174,13 +174,23 @@ class ChildProcessTest extends IrTestBase {
 
     @Test
     void residentStaysAndAnIdleChildBesideItEndsAndIsReplaced() throws Exception {
-        Request background = new Request(Request.Product.OPTIMIZED, 2, "", Passes.STANDARD, List.of(returning(0).bytes()),
-                List.of(), null, List.of(), new Compiler.Tier("tier.", () -> false));
-        try (WorkerPool pool = new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, 1, WorkerPool.LEAST_SECONDS)) {
+        Request background = new Request(
+                Request.Product.OPTIMIZED,
+                2,
+                "",
+                Passes.STANDARD,
+                List.of(returning(0).bytes()),
+                List.of(),
+                null,
+                List.of(),
+                new Compiler.Tier("tier.", () -> false));
+        try (WorkerPool pool =
+                new WorkerPool(LlvmInstallation.find(null, Origin.NONE), 1, 1, WorkerPool.LEAST_SECONDS)) {
             assertThat(pool.run(requestFor(returning(0).bytes()))).isNotEmpty();
             List<ProcessHandle> resident = children();
             byte[] object = pool.run(background);
-            await(() -> children().stream().filter(ChildProcessTest::runs).toList().equals(resident));
+            await(() ->
+                    children().stream().filter(ChildProcessTest::runs).toList().equals(resident));
             assertThat(pool.run(background)).isEqualTo(object);
             assertThat(children()).hasSize(2).containsAll(resident);
         }

@@ -144,7 +144,8 @@ class CompileCacheTest extends IrTestBase {
 
     @Test
     void llvmThatIsRebuiltWithItsSizeAndTimeMissesAndOneThatIsCopiedHits() throws Exception {
-        Request request = new Request(Request.Product.OBJECT, 0, Passes.STANDARD, returning(1).bytes());
+        Request request = new Request(
+                Request.Product.OBJECT, 0, Passes.STANDARD, returning(1).bytes());
         CompileCache cache = new CompileCache(folder.resolve("cache").toFile(), ROOMY);
         File llvm = install(1);
         byte[] key = CacheKey.of(request, llvm);

@@ -81,7 +81,10 @@ class SingleModuleTest extends IrTestBase {
                 Base *volatile made = new Derived;
                 int main() { made->say(); }
                 """, "-O1", "-flto=thin", "-fsplit-lto-unit", "-fwhole-program-vtables", "-fvisibility=hidden");
-        assertThat(run("llvm-bcanalyzer-22", "--dump", write(".bc", split.bytes())).lines()).filteredOn(line -> line.startsWith("<MODULE_BLOCK")).hasSize(2);
+        assertThat(run("llvm-bcanalyzer-22", "--dump", write(".bc", split.bytes()))
+                        .lines())
+                .filteredOn(line -> line.startsWith("<MODULE_BLOCK"))
+                .hasSize(2);
         assertThat(output(compile(split))).isEqualTo("derived\n");
     }
 
