@@ -163,7 +163,6 @@ enum { FUNCTION_INDEX = -1 };
     F(Block, GetFirstBasicBlock, Value) \
     F(Block, GetNextBasicBlock, Block) \
     F(Value, GetBasicBlockTerminator, Block) \
-    F(Value, BasicBlockAsValue, Block) \
     F(unsigned, GetNumSuccessors, Value) \
     F(Block, GetSuccessor, Value, unsigned) \
     F(Value, GetFirstInstruction, Block) \

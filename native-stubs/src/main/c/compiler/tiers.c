@@ -34,11 +34,23 @@ static bool has_binding_assembly(struct job *job, Module module, struct list glo
     return false;
 }
 
-/* Whether it matters where the function's code lies: for a label's address, a section's bounds, or data of its own in front. */
-static bool is_tied_to_its_place(Value function) {
-    if (*section_of(function) && !starts_with(section_of(function), ".text")) return true;
-    if (LLVMGetNumOperands(function) > PROLOGUE_OPERAND && !LLVMIsNull(LLVMGetOperand(function, PROLOGUE_OPERAND))) return true;
-    EACH_BLOCK(block, function) EACH_USE(use, LLVMBasicBlockAsValue(block)) if (LLVMIsABlockAddress(LLVMGetUser(use))) return true;
+/* From LLVM 23 on, a label's address is no user of its block, so it is sought among the operands. */
+static bool uses_label_address(struct job *job, Value user, struct map *seen) {
+    for (int i = 0; i < LLVMGetNumOperands(user); i++) {
+        Value operand = LLVMGetOperand(user, i);
+        if (!operand || !LLVMIsConstant(operand) || LLVMIsAGlobalValue(operand)) continue;
+        if (LLVMIsABlockAddress(operand)) return true;
+        if (LLVMGetNumOperands(operand) && add(job, seen, operand) && uses_label_address(job, operand, seen)) return true;
+    }
+    return false;
+}
+
+/* Whether it matters where some code lies: for a label's address, a section's bounds, or data in front of a function. */
+static bool depends_on_place_of_code(struct job *job, Value global, struct map *seen) {
+    if (!LLVMIsAFunction(global)) return uses_label_address(job, global, seen);
+    if (*section_of(global) && !starts_with(section_of(global), ".text")) return true;
+    if (LLVMGetNumOperands(global) > PROLOGUE_OPERAND && !LLVMIsNull(LLVMGetOperand(global, PROLOGUE_OPERAND))) return true;
+    EACH_INSTRUCTION(instruction, global) if (uses_label_address(job, instruction, seen)) return true;
     return false;
 }
 
@@ -46,8 +58,9 @@ static bool can_be_tiered(struct job *job, Module module, struct list globals) {
     const char *triple = LLVMGetTarget(module);
     if (!is_elf(module) || !(have_same_machine(triple, "x86_64") || have_same_machine(triple, "aarch64"))) return false;
     if (LLVMGetFirstGlobalIFunc(module) || has_binding_assembly(job, module, globals)) return false;
+    struct map seen = {0};
     EACH(global, globals) {
-        if (LLVMIsAFunction(global) && is_tied_to_its_place(global)) return false;
+        if (depends_on_place_of_code(job, global, &seen)) return false;
         /* The linker may drop a local with its group, so no other object can refer to it. Only a constant can be copied. */
         if (LLVMIsAGlobalVariable(global) && is_local(global) && comdat_of(global) && !is_constant_variable(global)) return false;
     }

@@ -330,6 +330,7 @@ class TieredTest extends TieredFixture {
     @ValueSource(
             strings = {
                 "int jump(int x) { static void *labels[] = {&&a, &&b}; goto *labels[x]; a: return 1; b: return 2; }",
+                "void *here(void) { label: return (char *) &&label + 1; }",
                 "asm(\".globl in_assembly; in_assembly: ret\");",
                 "static void five(int x) { asm volatile(\"\" :: \"i\"(x)); } void needs_a_constant(void) { five(5); }"
             })
