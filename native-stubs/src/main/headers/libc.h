@@ -10,17 +10,12 @@ typedef long long word;
 word munmap(word address, word length);
 word mprotect(word address, word length, word protection);
 word madvise(word address, word length, word advice);
-word dup2(word descriptor, word other);
-word fflush(word stream);
 word close(word descriptor);
 word sysconf(word name);
-word getrlimit(word resource, word limits);
-word setrlimit(word resource, word limits);
 word strerror(word number);
 word execve(word path, word arguments, word environment);
 word __cxa_finalize(word owner);
 
 word dlopen(word path, word flags);
 word dlclose(word handle);
-word dlsym(word handle, word name);
 word dlerror(void);
