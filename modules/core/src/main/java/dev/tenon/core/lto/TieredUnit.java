@@ -189,6 +189,9 @@ final class TieredUnit implements BooleanSupplier {
                 if (unit.isOpen() && version.isOpen()) {
                     fillSlots(version);
                 }
+            } catch (LinkException failure) {
+                own.abandon(); // Or initializing the library would fail with it.
+                throw failure;
             } finally {
                 library.lock.unlock();
             }
