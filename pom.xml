@@ -50,6 +50,7 @@
     <!-- A page that says that there is no public API. The profile public-api replaces it. -->
     <javadoc.folder>${maven.multiModuleProjectDirectory}/src/javadoc</javadoc.folder>
     <jmh.version>1.37</jmh.version>
+    <spark.version>4.3.0</spark.version>
     <errorprone.options>-XepExcludedPaths:.*/(src/generated|target)/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
@@ -104,6 +105,12 @@
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>
         <version>3.50.3.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-sql_2.13</artifactId>
+        <version>${spark.version}</version>
+        <scope>provided</scope>
       </dependency>
       <dependency>
         <groupId>org.openjdk.jmh</groupId>
@@ -215,6 +222,15 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Spark is a download of 300 MB, which only those who ask for these modules wait for. -->
+      <id>spark</id>
+      <modules>
+        <module>modules/spark</module>
+        <module>examples/spark</module>
+        <module>tests/spark</module>
+      </modules>
+    </profile>
     <profile>
       <!-- Sources and Javadoc are bound to verify: an install has them, and building the image does not wait for them. -->
       <id>published</id>

@@ -1,0 +1,41 @@
+package dev.tenon.spark.catalyst;
+
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a {@link NativeBatchExec} computes one column. A plan has it as an ordinary expression, so that Spark can compare it,
+ * print it and plan its subqueries.
+ *
+ * @param guard true for the rows in which the query evaluates the value, or null if it does in all. The others get null
+ * @param value a call of a batch function, or a filter's condition
+ */
+record Step(@Nullable Expression guard, Expression value) {
+    static Step of(Expression step) {
+        return step instanceof If choice && NativeCall.isBatch(choice.trueValue()) && isNull(choice.falseValue())
+                ? new Step(choice.predicate(), choice.trueValue())
+                : new Step(null, step);
+    }
+
+    private static boolean isNull(Expression expression) {
+        return expression instanceof Literal literal && literal.value() == null;
+    }
+
+    Expression toExpression() {
+        return guard == null ? value : new If(guard, value, new Literal(null, value.dataType()));
+    }
+
+    /** Unlike {@code AND}, this does not go on to the second after a null. */
+    static Expression both(@Nullable Expression first, Expression second) {
+        return first == null ? second : new If(first, second, Literal.FalseLiteral());
+    }
+
+    /** This step for only the rows in which the condition is true. */
+    Step onlyWhere(Expression condition) {
+        return NativeCall.isBatch(value)
+                ? new Step(guard == null ? condition : both(condition, guard), value)
+                : new Step(null, both(condition, value));
+    }
+}
