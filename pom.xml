@@ -229,6 +229,7 @@
         <module>modules/spark</module>
         <module>examples/spark</module>
         <module>tests/spark</module>
+        <module>bench/spark</module>
       </modules>
     </profile>
     <profile>

@@ -20,4 +20,4 @@ __attribute__((constructor)) static void start(void) {
 
 __attribute__((destructor)) static void stop(void) { note('-'); }
 
-int64_t version(int64_t row) { return VERSION; }
+int64_t counted(int64_t row) { return VERSION; }

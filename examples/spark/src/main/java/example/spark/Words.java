@@ -14,7 +14,8 @@ public final class Words {
 
     public static void main(String[] arguments) {
         SparkSession spark = SparkSession.builder().appName("words").getOrCreate();
-        spark.sql("SELECT repeat('größer ', int(id % 5)) AS line FROM range(1000)").createOrReplaceTempView("lines");
+        spark.sql("SELECT repeat('größer ', int(id % 5)) AS line FROM range(1000)")
+                .createOrReplaceTempView("lines");
         URL object = Words.class.getResource("/words.o");
 
         NativeFunction.scalar("count_words", "(string) -> int").from(object).register(spark);

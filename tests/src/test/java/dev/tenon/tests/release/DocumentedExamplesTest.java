@@ -35,8 +35,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * </ul>
  */
 class DocumentedExamplesTest {
-    /** Their examples need an archive or Wine, and are for this package's other tests and for {@code ./check hosts}. */
-    private static final List<String> RUN_ELSEWHERE = List.of("installing.md", "windows.md");
+    /** Their examples need an archive, Wine or Spark: see this package's other tests, and the other forms of {@code ./check}. */
+    private static final List<String> RUN_ELSEWHERE = List.of("installing.md", "spark.md", "windows.md");
     /** These build or test the project itself, as {@code ./check release} shows that they do. */
     private static final Pattern OWN_SCRIPT =
             Pattern.compile("^(\\./check|scripts/\\S+|bench/\\S+).*", Pattern.MULTILINE);

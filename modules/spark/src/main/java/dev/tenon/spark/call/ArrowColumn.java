@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * again for each batch: {@link #reset}, and then each row is set, in order.
  */
 public final class ArrowColumn extends ColumnVector {
-    private static final VarHandle SHORTS = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
+    private static final VarHandle SHORTS =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
@@ -58,7 +59,9 @@ public final class ArrowColumn extends ColumnVector {
     }
 
     private static byte[] withRoom(byte[] array, int size) {
-        return size <= array.length ? array : Arrays.copyOf(array, (int) Math.max(size, Math.min(2L * array.length, ScalarCaller.LONGEST)));
+        return size <= array.length
+                ? array
+                : Arrays.copyOf(array, (int) Math.max(size, Math.min(2L * array.length, ScalarCaller.LONGEST)));
     }
 
     /** Why a function cannot be given what has been set, if so. */
@@ -78,7 +81,9 @@ public final class ArrowColumn extends ColumnVector {
     int bufferSize(int index) {
         return switch (index) {
             case 0 -> (rows + 7) / 8;
-            case 1 -> Math.toIntExact(valueType.isBytes() ? (rows + 1L) * Integer.BYTES : ((long) rows * valueType.bits + 7) / 8);
+            case 1 ->
+                Math.toIntExact(
+                        valueType.isBytes() ? (rows + 1L) * Integer.BYTES : ((long) rows * valueType.bits + 7) / 8);
             default -> getInt(rows);
         };
     }

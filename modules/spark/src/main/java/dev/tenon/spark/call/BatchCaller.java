@@ -15,7 +15,8 @@ public final class BatchCaller extends Caller {
 
     public BatchCaller(Shipment shipment) {
         super(shipment);
-        arguments = function.signature().parameters().stream().map(ArrowColumn::new).toArray(ArrowColumn[]::new);
+        arguments =
+                function.signature().parameters().stream().map(ArrowColumn::new).toArray(ArrowColumn[]::new);
         result = new ArrowColumn(function.signature().result());
     }
 

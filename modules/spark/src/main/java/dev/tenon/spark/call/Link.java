@@ -35,14 +35,16 @@ final class Link {
         this.session = session;
         function = shipment.function();
         host = session.classifier();
-        Library library = Code.of(shipment.codeFor(host)).addTo(session, function);
+        Code code = Code.of(shipment.codeFor(host));
+        Library library = code.addTo(session, function);
         MemorySegment address = library.findOrThrow(function.symbol());
-        scalar = function.batch() ? null : ScalarEntry.of(library, address, function);
+        scalar = function.batch() ? null : ScalarEntry.of(library, address, function, code.mayThrow());
         batch = function.batch() ? new BatchEntry(session, address) : null;
     }
 
     static Link open(Shipment shipment) throws IOException, ClassNotFoundException {
-        Session.Builder settings = Session.builder().isolated(shipment.function().isolated());
+        Session.Builder settings =
+                Session.builder().isolated(shipment.function().isolated());
         Duration timeout = shipment.function().timeout();
         if (timeout != null) {
             settings.callTimeout(timeout);
@@ -97,7 +99,8 @@ final class Link {
         try {
             session.close();
         } catch (RuntimeException e) {
-            LoggerFactory.getLogger(Link.class).warn("native function '{}' failed as it was unloaded", function.name(), e);
+            LoggerFactory.getLogger(Link.class)
+                    .warn("native function '{}' failed as it was unloaded", function.name(), e);
         }
     }
 }

@@ -40,7 +40,9 @@ public final class ScalarCaller extends Caller {
         }
         texts = new UTF8String[parameters.size()];
         Arrays.fill(texts, UTF8String.EMPTY_UTF8);
-        textParameters = IntStream.range(0, parameters.size()).filter(i -> parameters.get(i).isBytes()).toArray();
+        textParameters = IntStream.range(0, parameters.size())
+                .filter(i -> parameters.get(i).isBytes())
+                .toArray();
         returnsBytes = function.signature().result().isBytes();
         hasNullFlag = function.hasNullFlag();
     }
@@ -118,18 +120,17 @@ public final class ScalarCaller extends Caller {
                 default -> setLong(i, ((Number) value).longValue());
             }
         }
-        Object result =
-                switch (function.signature().result()) {
-                    case BOOLEAN -> callBoolean();
-                    case BYTE -> (byte) callLong();
-                    case SHORT -> (short) callLong();
-                    case INT, DATE -> (int) callLong();
-                    case LONG, TIMESTAMP, TIMESTAMP_NTZ -> callLong();
-                    case FLOAT -> callFloat();
-                    case DOUBLE -> callDouble();
-                    case STRING -> callString();
-                    case BINARY -> callBinary();
-                };
+        Object result = switch (function.signature().result()) {
+            case BOOLEAN -> callBoolean();
+            case BYTE -> (byte) callLong();
+            case SHORT -> (short) callLong();
+            case INT, DATE -> (int) callLong();
+            case LONG, TIMESTAMP, TIMESTAMP_NTZ -> callLong();
+            case FLOAT -> callFloat();
+            case DOUBLE -> callDouble();
+            case STRING -> callString();
+            case BINARY -> callBinary();
+        };
         return wasNull ? null : result;
     }
 
@@ -179,7 +180,8 @@ public final class ScalarCaller extends Caller {
             words[words.length - 1] = out.byteSize();
             length = hold.link.scalar().call(words);
             if (length < -1 || length > LONGEST) {
-                throw function.error("it returned the length " + length + ", which is neither -1 nor one that Spark can hold");
+                throw function.error(
+                        "it returned the length " + length + ", which is neither -1 nor one that Spark can hold");
             }
             // Where the result just fits, snprintf would have cut it for the sake of its NUL.
             if (length < out.byteSize()) {
@@ -189,6 +191,7 @@ public final class ScalarCaller extends Caller {
                 return length;
             }
         }
-        throw function.error("it asked for more room " + MOST_CALLS + " times for one result, last for " + length + " bytes");
+        throw function.error(
+                "it asked for more room " + MOST_CALLS + " times for one result, last for " + length + " bytes");
     }
 }

@@ -35,11 +35,14 @@ abstract class ScalarEntry {
     /** A floating-point value is its bits, as an argument and as the result. */
     abstract long call(long[] words) throws Throwable;
 
-    static ScalarEntry of(Library library, MemorySegment address, Declaration function) {
-        // The hold keeps the code loaded. With the segment's own scope, all tasks would contend for a counter in each call.
+    static ScalarEntry of(Library library, MemorySegment address, Declaration function, boolean mayThrow) {
+        // The hold keeps the code loaded. With the segment's own scope, all tasks would contend for a counter in each
+        // call.
         MemorySegment target = function.isolated() ? address : MemorySegment.ofAddress(address.address());
         try {
-            return withConstant(overWords(library.guardedDowncall(target, descriptorOf(function))));
+            FunctionDescriptor type = descriptorOf(function);
+            return withConstant(
+                    overWords(mayThrow ? library.guardedDowncall(target, type) : library.downcall(target, type)));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(function.name(), e);
         }
@@ -92,9 +95,11 @@ abstract class ScalarEntry {
         }
         Class<?> result = typed.type().returnType();
         if (result == float.class) {
-            call = MethodHandles.filterReturnValue(call, jdk.findStatic(Float.class, "floatToRawIntBits", methodType(int.class, result)));
+            call = MethodHandles.filterReturnValue(
+                    call, jdk.findStatic(Float.class, "floatToRawIntBits", methodType(int.class, result)));
         } else if (result == double.class) {
-            call = MethodHandles.filterReturnValue(call, jdk.findStatic(Double.class, "doubleToRawLongBits", methodType(long.class, result)));
+            call = MethodHandles.filterReturnValue(
+                    call, jdk.findStatic(Double.class, "doubleToRawLongBits", methodType(long.class, result)));
         }
         call = call.asType(call.type().changeReturnType(long.class));
         return MethodHandles.permuteArguments(call, methodType(long.class, long[].class), new int[count]);
@@ -103,15 +108,28 @@ abstract class ScalarEntry {
     private static ScalarEntry withConstant(MethodHandle handle) throws ReflectiveOperationException {
         ClassDesc parent = ClassDesc.of(ScalarEntry.class.getName());
         MethodTypeDesc type = MethodTypeDesc.of(CD_long, CD_long.arrayType());
-        byte[] bytes = ClassFile.of().build(parent.nested("Linked"), linked -> linked.withSuperclass(parent)
-                .withMethodBody(ConstantDescs.INIT_NAME, ConstantDescs.MTD_void, 0, code -> code.aload(0)
-                        .invokespecial(parent, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
-                        .return_())
-                .withMethodBody("call", type, 0, code -> code.ldc(DynamicConstantDesc.ofNamed(
-                                ConstantDescs.BSM_CLASS_DATA, ConstantDescs.DEFAULT_NAME, CD_MethodHandle))
-                        .aload(1)
-                        .invokevirtual(CD_MethodHandle, "invokeExact", type)
-                        .lreturn()));
+        byte[] bytes = ClassFile.of()
+                .build(
+                        parent.nested("Linked"),
+                        linked -> linked.withSuperclass(parent)
+                                .withMethodBody(
+                                        ConstantDescs.INIT_NAME,
+                                        ConstantDescs.MTD_void,
+                                        0,
+                                        code -> code.aload(0)
+                                                .invokespecial(parent, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
+                                                .return_())
+                                .withMethodBody(
+                                        "call",
+                                        type,
+                                        0,
+                                        code -> code.ldc(DynamicConstantDesc.ofNamed(
+                                                        ConstantDescs.BSM_CLASS_DATA,
+                                                        ConstantDescs.DEFAULT_NAME,
+                                                        CD_MethodHandle))
+                                                .aload(1)
+                                                .invokevirtual(CD_MethodHandle, "invokeExact", type)
+                                                .lreturn()));
         return MethodHandles.lookup()
                 .defineHiddenClassWithClassData(bytes, handle, true)
                 .lookupClass()

@@ -1,6 +1,5 @@
 package dev.tenon.spark.catalyst;
 
-import scala.runtime.BoxedUnit;
 import static dev.tenon.spark.catalyst.Seqs.concat;
 import static dev.tenon.spark.catalyst.Seqs.list;
 import static dev.tenon.spark.catalyst.Seqs.seq;
@@ -25,6 +24,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
 
 /**
  * Plans a {@link NativeBatch}. Spark's filters and projections work on rows, so over a columnar scan the calls go below
@@ -39,7 +39,8 @@ final class BatchStrategy extends SparkStrategy {
         if (!isScan(batch.child)) {
             return seq(List.of(new NativeBatchExec(batch.steps, batch.results, planLater(batch.child))));
         }
-        SparkPlan scan = SparkSession.active().sessionState().planner().plan(batch.child).next();
+        SparkPlan scan =
+                SparkSession.active().sessionState().planner().plan(batch.child).next();
         SparkPlan columnar = atColumns(batch.steps, batch.results, scan);
         return seq(List.of(columnar != null ? columnar : new NativeBatchExec(batch.steps, batch.results, scan)));
     }
@@ -48,7 +49,9 @@ final class BatchStrategy extends SparkStrategy {
         if (plan instanceof Project || plan instanceof Filter || plan instanceof NativeBatch) {
             return isScan(plan.children().head());
         }
-        return plan instanceof LogicalRelation || plan instanceof DataSourceV2ScanRelation || plan instanceof InMemoryRelation;
+        return plan instanceof LogicalRelation
+                || plan instanceof DataSourceV2ScanRelation
+                || plan instanceof InMemoryRelation;
     }
 
     /** The plan's output and then the results, computed on columns; or null if that cannot be done. */
@@ -75,7 +78,9 @@ final class BatchStrategy extends SparkStrategy {
                 guarded.add(Step.of(step).onlyWhere(passes).toExpression());
             }
             SparkPlan child = atColumns(seq(guarded), concat(seq(List.of(passes)), results), filter.child());
-            return child == null ? null : new ProjectExec(concat(filter.output(), results), new FilterExec(passes, child));
+            return child == null
+                    ? null
+                    : new ProjectExec(concat(filter.output(), results), new FilterExec(passes, child));
         }
         return null;
     }

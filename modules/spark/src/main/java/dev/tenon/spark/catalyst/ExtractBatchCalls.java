@@ -34,7 +34,8 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         // A correlated subquery comes here again when it has become a join.
-        if ((plan instanceof Subquery subquery && subquery.correlated()) || plan.exists(ExtractBatchCalls::asksForFile)) {
+        if ((plan instanceof Subquery subquery && subquery.correlated())
+                || plan.exists(ExtractBatchCalls::asksForFile)) {
             return plan;
         }
         return rewrite(plan, plan.outputSet());
@@ -42,13 +43,17 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
 
     /** These tell of the row that was read last, and so would be wrong for one that has waited in a batch. */
     private static boolean asksForFile(LogicalPlan plan) {
-        return plan.expressions().exists(whole -> whole.exists(part ->
-                part instanceof InputFileName || part instanceof InputFileBlockStart || part instanceof InputFileBlockLength));
+        return plan.expressions()
+                .exists(whole -> whole.exists(part -> part instanceof InputFileName
+                        || part instanceof InputFileBlockStart
+                        || part instanceof InputFileBlockLength));
     }
 
     /** The result has at least those columns of the plan that are needed. */
     private static LogicalPlan rewrite(LogicalPlan plan, AttributeSet needed) {
-        if (plan instanceof LocalLimit limit && limit.child() instanceof Project project && project.child() instanceof Sort sort) {
+        if (plan instanceof LocalLimit limit
+                && limit.child() instanceof Project project
+                && project.child() instanceof Sort sort) {
             // Spark finds the first rows without sorting them all, but only if these three stay together.
             LogicalPlan sorted = rewrite(sort, sort.outputSet());
             return plan.withNewChildren(seq(List.of(project.withNewChildren(seq(List.of(sorted))))));
@@ -74,7 +79,9 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
     private static LogicalPlan rewrite(Project project) {
         Extraction calls = new Extraction();
         Seq<NamedExpression> columns = extract(project.projectList(), calls);
-        return calls.isEmpty() ? project : new Project(columns, calls.over(only(project.references(), project.child())));
+        return calls.isEmpty()
+                ? project
+                : new Project(columns, calls.over(only(project.references(), project.child())));
     }
 
     private static Seq<NamedExpression> extract(Seq<NamedExpression> columns, Extraction calls) {
@@ -127,7 +134,8 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
             List<NamedExpression> parts = new ArrayList<>();
             List<NamedExpression> columns = list(aggregate.aggregateExpressions());
             columns.replaceAll(column -> (NamedExpression) overParts((Expression) column, parts));
-            Aggregate inner = aggregate.copy(aggregate.groupingExpressions(), seq(parts), aggregate.child(), aggregate.hint());
+            Aggregate inner =
+                    aggregate.copy(aggregate.groupingExpressions(), seq(parts), aggregate.child(), aggregate.hint());
             return rewrite(new Project(seq(columns), rewrite(inner)));
         }
         Extraction calls = new Extraction();
@@ -135,7 +143,11 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
         columns.replaceAll(column -> (NamedExpression) withinAggregates((Expression) column, calls));
         return calls.isEmpty()
                 ? aggregate
-                : aggregate.copy(aggregate.groupingExpressions(), seq(columns), calls.over(only(aggregate.references(), aggregate.child())), aggregate.hint());
+                : aggregate.copy(
+                        aggregate.groupingExpressions(),
+                        seq(columns),
+                        calls.over(only(aggregate.references(), aggregate.child())),
+                        aggregate.hint());
     }
 
     private static boolean hasCallOnGroups(Expression expression) {
@@ -151,7 +163,13 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
             }
             return key;
         } else if (expression instanceof AggregateExpression) {
-            Alias part = new Alias(expression, "aggregate", NamedExpression.newExprId(), seq(List.of()), Option.empty(), seq(List.of()));
+            Alias part = new Alias(
+                    expression,
+                    "aggregate",
+                    NamedExpression.newExprId(),
+                    seq(List.of()),
+                    Option.empty(),
+                    seq(List.of()));
             parts.add(part);
             return part.toAttribute();
         }

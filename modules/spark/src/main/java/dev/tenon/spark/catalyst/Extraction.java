@@ -48,9 +48,12 @@ final class Extraction {
 
     /** The expression with a column in place of each call. It is evaluated where the guard is true, or always. */
     Expression from(Expression expression, @Nullable Expression guard) {
-        if (!expression.exists(NativeCall::isBatch) || !canEnter(expression) || (guard != null && !guard.deterministic())) {
+        if (!expression.exists(NativeCall::isBatch)
+                || !canEnter(expression)
+                || (guard != null && !guard.deterministic())) {
             return expression;
-        } else if (expression instanceof AggregateExpression aggregate && aggregate.filter().isDefined()) {
+        } else if (expression instanceof AggregateExpression aggregate
+                && aggregate.filter().isDefined()) {
             Expression filter = from(aggregate.filter().get(), guard);
             Expression function = from(aggregate.aggregateFunction(), Step.both(guard, filter));
             return expression.withNewChildren(seq(List.of(function, filter)));

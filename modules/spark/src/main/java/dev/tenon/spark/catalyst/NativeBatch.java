@@ -44,6 +44,13 @@ public final class NativeBatch extends LogicalPlan implements Serializable {
         return child.maxRows();
     }
 
+    /** Spark's own would leave the ids in a step that uses an earlier one's result, and no two plans would be the same. */
+    @Override
+    public LogicalPlan doCanonicalize() {
+        return new NativeBatch(
+                Step.canonical(steps, output()), Step.canonical(results, output()), child.canonicalized());
+    }
+
     // What Scala writes for a case class.
 
     @Override
@@ -73,7 +80,10 @@ public final class NativeBatch extends LogicalPlan implements Serializable {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof NativeBatch plan && steps.equals(plan.steps) && results.equals(plan.results) && child.equals(plan.child);
+        return other instanceof NativeBatch plan
+                && steps.equals(plan.steps)
+                && results.equals(plan.results)
+                && child.equals(plan.child);
     }
 
     @Override

@@ -51,8 +51,10 @@ public final class NativeBatchExec extends SparkPlan {
     public RDD<ColumnarBatch> doExecuteColumnar() {
         Seq<Expression> work = steps;
         Seq<Attribute> output = output();
-        Partition<ColumnarBatch> partition = (index, batches) -> batches.map(new Steps(work, output, (Integer) index)::extend);
-        return child.executeColumnar().mapPartitionsWithIndex(partition, true, ClassTag$.MODULE$.apply(ColumnarBatch.class));
+        Partition<ColumnarBatch> partition =
+                (index, batches) -> batches.map(new Steps(work, output, (Integer) index)::extend);
+        return child.executeColumnar()
+                .mapPartitionsWithIndex(partition, true, ClassTag$.MODULE$.apply(ColumnarBatch.class));
     }
 
     @Override
@@ -60,7 +62,8 @@ public final class NativeBatchExec extends SparkPlan {
         Seq<Expression> work = steps;
         Seq<Attribute> output = output();
         int size = conf().columnBatchSize();
-        Partition<InternalRow> partition = (index, rows) -> CollectionConverters.asScala(new GatheredRows(rows, size, new Steps(work, output, (Integer) index), output));
+        Partition<InternalRow> partition = (index, rows) -> CollectionConverters.asScala(
+                new GatheredRows(rows, size, new Steps(work, output, (Integer) index), output));
         return child.execute().mapPartitionsWithIndex(partition, true, ClassTag$.MODULE$.apply(InternalRow.class));
     }
 
@@ -82,6 +85,13 @@ public final class NativeBatchExec extends SparkPlan {
     @Override
     public Seq<SortOrder> outputOrdering() {
         return child.outputOrdering();
+    }
+
+    /** Spark's own would leave the ids in a step that uses an earlier one's result, and no two plans would be the same. */
+    @Override
+    public SparkPlan doCanonicalize() {
+        return new NativeBatchExec(
+                Step.canonical(steps, output()), Step.canonical(results, output()), child.canonicalized());
     }
 
     // What Scala writes for a case class.
@@ -113,7 +123,10 @@ public final class NativeBatchExec extends SparkPlan {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof NativeBatchExec plan && steps.equals(plan.steps) && results.equals(plan.results) && child.equals(plan.child);
+        return other instanceof NativeBatchExec plan
+                && steps.equals(plan.steps)
+                && results.equals(plan.results)
+                && child.equals(plan.child);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.tenon.spark.catalyst;
 
-import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
 import static dev.tenon.spark.catalyst.Seqs.seq;
 
 import dev.tenon.spark.call.BatchCaller;
@@ -19,6 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
 import org.apache.spark.sql.types.AbstractDataType;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,8 @@ import scala.collection.immutable.Seq;
  * A call of a native function. Most calls of batch functions are moved to a {@link NativeBatchExec}. One that stays where it
  * is gets batches of one row.
  */
-public final class NativeCall extends Expression implements ImplicitCastInputTypes, UserDefinedExpression, Serializable {
+public final class NativeCall extends Expression
+        implements ImplicitCastInputTypes, UserDefinedExpression, Serializable {
     private static final long serialVersionUID = 1;
 
     final Version version;
@@ -69,7 +70,9 @@ public final class NativeCall extends Expression implements ImplicitCastInputTyp
 
     @Override
     public Seq<AbstractDataType> inputTypes() {
-        return seq(function().signature().parameters().stream().map(ValueType::sparkType).toList());
+        return seq(function().signature().parameters().stream()
+                .map(ValueType::sparkType)
+                .toList());
     }
 
     @Override
@@ -85,6 +88,12 @@ public final class NativeCall extends Expression implements ImplicitCastInputTyp
     @Override
     public boolean nullIntolerant() {
         return !function().batch();
+    }
+
+    /** Spark then does not copy a call into a filter on its result. */
+    @Override
+    public boolean expensive() {
+        return true;
     }
 
     @Override
@@ -114,11 +123,22 @@ public final class NativeCall extends Expression implements ImplicitCastInputTyp
     public ExprCode doGenCode(CodegenContext context, ExprCode result) {
         String type = (function().batch() ? BatchCaller.class : ScalarCaller.class).getName();
         String reference = context.addReferenceObj("version", version, Version.class.getName());
-        String caller = context.addMutableState(type, "caller", field -> field + " = new " + type + "(" + reference + ");", false, true);
-        List<ExprCode> values = Seqs.<Expression>list(arguments).stream().map(argument -> argument.genCode(context)).toList();
-        String code = "boolean %s = true;\n%s %s = %s;\n".formatted(result.isNull(), CodeGenerator.javaType(dataType()), result.value(), CodeGenerator.defaultValue(dataType(), false))
-                + (function().batch() ? boxedCall(context, caller, values, result) : scalarCall(caller, values, result));
-        return result.copy(new CodeBlock(seq(List.of("", "")), seq(List.of(new Inline(code)))), result.isNull(), result.value());
+        String caller = context.addMutableState(
+                type, "caller", field -> field + " = new " + type + "(" + reference + ");", false, true);
+        List<ExprCode> values = Seqs.<Expression>list(arguments).stream()
+                .map(argument -> argument.genCode(context))
+                .toList();
+        String code = "boolean %s = true;\n%s %s = %s;\n"
+                        .formatted(
+                                result.isNull(),
+                                CodeGenerator.javaType(dataType()),
+                                result.value(),
+                                CodeGenerator.defaultValue(dataType(), false))
+                + (function().batch()
+                        ? boxedCall(context, caller, values, result)
+                        : scalarCall(caller, values, result));
+        return result.copy(
+                new CodeBlock(seq(List.of("", "")), seq(List.of(new Inline(code)))), result.isNull(), result.value());
     }
 
     private String scalarCall(String caller, List<ExprCode> values, ExprCode result) {
@@ -128,9 +148,15 @@ public final class NativeCall extends Expression implements ImplicitCastInputTyp
         }
         for (int i = 0; i < values.size(); i++) {
             ValueType type = function().signature().parameters().get(i);
-            code.append("%s.set%s(%s, %s);\n".formatted(caller, methodFor(type), i, values.get(i).value()));
+            code.append("%s.set%s(%s, %s);\n"
+                    .formatted(caller, methodFor(type), i, values.get(i).value()));
         }
-        code.append("%s = (%s) %s.call%s();\n".formatted(result.value(), CodeGenerator.javaType(dataType()), caller, methodFor(function().signature().result())));
+        code.append("%s = (%s) %s.call%s();\n"
+                .formatted(
+                        result.value(),
+                        CodeGenerator.javaType(dataType()),
+                        caller,
+                        methodFor(function().signature().result())));
         code.append("%s = %s;\n".formatted(result.isNull(), function().makesNulls() ? caller + ".wasNull()" : "false"));
         return code.append("}\n".repeat(values.size())).toString();
     }
@@ -154,11 +180,13 @@ public final class NativeCall extends Expression implements ImplicitCastInputTyp
         for (int i = 0; i < values.size(); i++) {
             ExprCode value = values.get(i);
             String type = CodeGenerator.javaType(arguments.apply(i).dataType());
-            code.append("%s\nif (!%s) %s[%s] = (%s) (%s);\n".formatted(value.code(), value.isNull(), boxes, i, type, value.value()));
+            code.append("%s\nif (!%s) %s[%s] = (%s) (%s);\n"
+                    .formatted(value.code(), value.isNull(), boxes, i, type, value.value()));
         }
         code.append("Object %s = %s.callBoxed(%s);\n".formatted(box, caller, boxes));
         code.append("%s = %s == null;\n".formatted(result.isNull(), box));
-        code.append("if (!%s) %s = (%s) %s;\n".formatted(result.isNull(), result.value(), CodeGenerator.boxedType(dataType()), box));
+        code.append("if (!%s) %s = (%s) %s;\n"
+                .formatted(result.isNull(), result.value(), CodeGenerator.boxedType(dataType()), box));
         return code.toString();
     }
 

@@ -46,6 +46,10 @@ public final class Registration implements Function1<Seq<Expression>, Expression
         if (!(spark instanceof org.apache.spark.sql.classic.SparkSession)) {
             throw function.error("it must be made in the driver's JVM, and this session is a client of Spark Connect");
         }
+        if (spark.sessionState().catalog().isBuiltinFunction(function.name())) {
+            throw function.error(
+                    "SQL would call Spark's own function of that name; choose another, and set the symbol");
+        }
         if (function.batch()) {
             planBatches(spark.experimental());
         }
@@ -60,12 +64,24 @@ public final class Registration implements Function1<Seq<Expression>, Expression
             extensions.extraStrategies_$eq(concat(extensions.extraStrategies(), seq(List.of(new BatchStrategy()))));
         }
         if (!extensions.extraOptimizations().exists(rule -> rule instanceof ExtractBatchCalls)) {
-            extensions.extraOptimizations_$eq(concat(extensions.extraOptimizations(), seq(List.of(new ExtractBatchCalls()))));
+            extensions.extraOptimizations_$eq(
+                    concat(extensions.extraOptimizations(), seq(List.of(new ExtractBatchCalls()))));
         }
     }
 
     private void install() {
-        ExpressionInfo info = new ExpressionInfo(NativeCall.class.getName(), null, name.funcName(), version.toString(), "", "", "", "", "", "", "java_udf");
+        ExpressionInfo info = new ExpressionInfo(
+                NativeCall.class.getName(),
+                null,
+                name.funcName(),
+                version.toString(),
+                "",
+                "",
+                "",
+                "",
+                "",
+                "",
+                "java_udf");
         Object earlier;
         synchronized (registry) {
             earlier = registered();
@@ -88,8 +104,8 @@ public final class Registration implements Function1<Seq<Expression>, Expression
         Declaration function = version.function();
         int count = function.signature().parameters().size();
         if (arguments.size() != count) {
-            throw function.error("its signature is " + function.signature() + ", but it is called with " + arguments.size()
-                    + (arguments.size() == 1 ? " argument" : " arguments"));
+            throw function.error("its signature is " + function.signature() + ", but it is called with "
+                    + arguments.size() + (arguments.size() == 1 ? " argument" : " arguments"));
         }
         return new NativeCall(version, arguments);
     }
@@ -98,7 +114,8 @@ public final class Registration implements Function1<Seq<Expression>, Expression
         if (closed) {
             throw version.function().error("it is closed");
         }
-        return ExpressionUtils.column(apply(seq(arguments.stream().map(ExpressionUtils::expression).toList())));
+        return ExpressionUtils.column(
+                apply(seq(arguments.stream().map(ExpressionUtils::expression).toList())));
     }
 
     public void close() {

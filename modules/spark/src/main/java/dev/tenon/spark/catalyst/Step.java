@@ -1,9 +1,14 @@
 package dev.tenon.spark.catalyst;
 
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
 
 /**
  * How a {@link NativeBatchExec} computes one column. A plan has it as an ordinary expression, so that Spark can compare it,
@@ -25,6 +30,14 @@ record Step(@Nullable Expression guard, Expression value) {
 
     Expression toExpression() {
         return guard == null ? value : new If(guard, value, new Literal(null, value.dataType()));
+    }
+
+    /** The expressions with each column's place for its id. */
+    static <T extends Expression> Seq<T> canonical(Seq<T> expressions, Seq<Attribute> columns) {
+        var places = package$.MODULE$.AttributeSeq(columns);
+        List<T> canonical = Seqs.list(expressions);
+        canonical.replaceAll(expression -> QueryPlan.normalizeExpressions(expression, places));
+        return Seqs.seq(canonical);
     }
 
     /** Unlike {@code AND}, this does not go on to the second after a null. */

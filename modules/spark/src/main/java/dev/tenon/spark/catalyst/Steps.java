@@ -42,7 +42,10 @@ final class Steps {
         inputCount = output.size() - steps.size();
         for (Expression expression : Seqs.<Expression>list(steps)) {
             Step step = Step.of(expression);
-            computations.add(NativeCall.isBatch(step.value()) ? new Call(step.guard(), (NativeCall) step.value()) : new Condition(expression));
+            computations.add(
+                    NativeCall.isBatch(step.value())
+                            ? new Call(step.guard(), (NativeCall) step.value())
+                            : new Condition(expression));
         }
         ColumnVector[] computed = computations.stream().map(Computation::column).toArray(ColumnVector[]::new);
         results = new ColumnarBatch(computed);
@@ -123,7 +126,9 @@ final class Steps {
             caller = new BatchCaller(call.version);
             guard = condition == null ? null : predicateFor(condition);
             arguments = list(call.children());
-            sources = arguments.stream().mapToInt(argument -> output.indexWhere(argument::semanticEquals)).toArray();
+            sources = arguments.stream()
+                    .mapToInt(argument -> output.indexWhere(argument::semanticEquals))
+                    .toArray();
         }
 
         @Override

@@ -1,7 +1,7 @@
 package dev.tenon.spark.code;
 
-import dev.tenon.core.PluginSource;
 import dev.tenon.core.Library;
+import dev.tenon.core.PluginSource;
 import dev.tenon.core.Session;
 import dev.tenon.core.spi.Plugin;
 import dev.tenon.core.spi.PluginContext;
@@ -23,8 +23,9 @@ import java.util.Map;
  *
  * @param inputs the link line, of which none is IR
  * @param compiledMembers an object for each member of an archive that is IR, by the {@link #keyOf key} of that
+ * @param mayThrow whether an exception or a panic could leave the function
  */
-public record Code(List<Input> inputs, Map<String, byte[]> compiledMembers) implements Serializable {
+public record Code(List<Input> inputs, Map<String, byte[]> compiledMembers, boolean mayThrow) implements Serializable {
     /** A broadcast of plain bytes suits every serializer and every class loader. */
     byte[] toBytes() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -65,7 +66,8 @@ public record Code(List<Input> inputs, Map<String, byte[]> compiledMembers) impl
         return library;
     }
 
-    static PluginSource transformingIr(Transform transform) { return PluginSource.of(new Plugin() {
+    static PluginSource transformingIr(Transform transform) {
+        return PluginSource.of(new Plugin() {
             @Override
             public String id() {
                 return "spark";
@@ -73,6 +75,8 @@ public record Code(List<Input> inputs, Map<String, byte[]> compiledMembers) impl
 
             @Override
             public void install(PluginContext context) {
-                context.addIrTransform(transform); } });
+                context.addIrTransform(transform);
+            }
+        });
     }
 }

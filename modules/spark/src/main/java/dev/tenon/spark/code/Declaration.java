@@ -24,8 +24,9 @@ public record Declaration(
     public static void checkJava(String function) {
         int java = Runtime.version().feature();
         if (java < OLDEST_JAVA) {
-            String problem = "it needs Java " + OLDEST_JAVA + " or later on the driver and on every executor, but this JVM is Java "
-                    + java + ", in " + System.getProperty("java.home");
+            String problem = "it needs Java " + OLDEST_JAVA
+                    + " or later on the driver and on every executor, but this JVM is Java " + java + ", in "
+                    + System.getProperty("java.home");
             throw new NativeFunctionException(function, problem, null);
         }
     }

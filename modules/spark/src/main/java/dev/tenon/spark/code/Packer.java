@@ -59,13 +59,15 @@ public final class Packer {
         for (Input input : inputs) {
             Read read = read(input);
             // An archive with no code, as glibc's libpthread.a is, gives nothing to any host.
-            if (!read.contents.format().equals("archive") || !read.contents.members().isEmpty()) {
+            if (!read.contents.format().equals("archive")
+                    || !read.contents.members().isEmpty()) {
                 lines.computeIfAbsent(hostOf(read), host -> new ArrayList<>()).add(read);
             }
         }
         if (!lines.containsKey(compiler.classifier())) {
-            throw function.error("it has no input for the driver's host, " + compiler.classifier() + ", where the link is checked"
-                    + (lines.isEmpty() ? "" : "; only for " + String.join(" and ", lines.keySet())));
+            throw function.error(
+                    "it has no input for the driver's host, " + compiler.classifier() + ", where the link is checked"
+                            + (lines.isEmpty() ? "" : "; only for " + String.join(" and ", lines.keySet())));
         }
         Map<String, byte[]> packed = new TreeMap<>();
         for (Map.Entry<String, List<Read>> line : lines.entrySet()) {
@@ -84,14 +86,18 @@ public final class Packer {
         if (read.contents.format().equals("linker script")) {
             throw namesOtherFiles(input, "a linker script");
         } else if (function.batch() && read.objects().anyMatch(Packer::isForWindows)) {
-            throw function.error(input.name() + " is for Windows, whose calling convention Arrow's callbacks do not have here");
+            throw function.error(
+                    input.name() + " is for Windows, whose calling convention Arrow's callbacks do not have here");
         }
         checkSignature(input);
-        return isIr(read.contents) ? new Read(new Input(input.name(), compiler.compile(input.name(), bytes)), read.contents) : read;
+        return isIr(read.contents)
+                ? new Read(new Input(input.name(), compiler.compile(input.name(), bytes)), read.contents)
+                : read;
     }
 
     private NativeFunctionException namesOtherFiles(Input input, String kind) {
-        return function.error(input.name() + " is " + kind + ", and the files that it names would not travel; give those instead");
+        return function.error(
+                input.name() + " is " + kind + ", and the files that it names would not travel; give those instead");
     }
 
     /** Only a file can be inspected. Messages have the input's name in place of the file's. */
@@ -125,7 +131,8 @@ public final class Packer {
         } else if (spelled.startsWith("aarch64") || spelled.startsWith("arm64")) {
             return "linux-aarch64";
         }
-        throw function.error(read.input.name() + " is for " + Problem.printable(machine) + ", where Tenon does not run");
+        throw function.error(
+                read.input.name() + " is for " + Problem.printable(machine) + ", where Tenon does not run");
     }
 
     private byte[] noteSignature(byte[] ir) {
@@ -155,7 +162,10 @@ public final class Packer {
     private Code codeFor(String host, List<Read> line) throws IOException {
         checkDefined(host, line);
         Map<String, byte[]> members = new ConcurrentHashMap<>();
-        Code code = new Code(line.stream().map(Read::input).toList(), members);
+        Code code = new Code(
+                line.stream().map(Read::input).toList(),
+                members,
+                Throwers.mayBeAmong(line.stream().flatMap(Read::objects).toList()));
         try (Session trial = Session.open()) {
             trial.plugins().load(Code.transformingIr((name, ir) -> {
                 String key = Code.keyOf(ir);
@@ -186,12 +196,16 @@ public final class Packer {
                 .flatMap(object -> object.symbols().stream())
                 .filter(name -> name.defined() && name.name().contains(symbol))
                 .toList();
-        Inspection.Name found = defined.stream().filter(name -> name.name().equals(symbol)).findFirst().orElse(null);
+        Inspection.Name found = defined.stream()
+                .filter(name -> name.name().equals(symbol))
+                .findFirst()
+                .orElse(null);
         if (found == null) {
             String mangled = "_Z" + symbol.length() + symbol;
             boolean inCxx = defined.stream().anyMatch(name -> name.name().startsWith(mangled));
             List<String> names = line.stream().map(read -> read.input.name()).toList();
-            throw function.error("'" + Problem.printable(symbol) + "' is not defined for " + host + ", in " + String.join(", ", names)
+            throw function.error("'" + Problem.printable(symbol) + "' is not defined for " + host + ", in "
+                    + String.join(", ", names)
                     + (inCxx ? "; a C++ function of that name is, and needs extern \"C\"" : ""));
         } else if (found.kind() == Symbol.Kind.DATA || found.kind() == Symbol.Kind.THREAD_LOCAL) {
             throw function.error("'" + symbol + "' is a variable");

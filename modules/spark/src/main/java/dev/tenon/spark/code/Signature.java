@@ -26,7 +26,8 @@ public record Signature(List<ValueType> parameters, ValueType result) implements
     public static Signature parse(String function, String text) {
         Matcher parts = FORM.matcher(text);
         if (!parts.matches()) {
-            String problem = "the signature '" + Problem.printable(text) + "' is not of the form '(type, type) -> type'";
+            String problem =
+                    "the signature '" + Problem.printable(text) + "' is not of the form '(type, type) -> type'";
             throw new NativeFunctionException(function, problem, null);
         }
         List<String> names = split(parts.group(1));

@@ -16,9 +16,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.debug.package$;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -28,14 +26,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Native functions give what Spark's own expressions do. */
 class AgreementTest extends WithSession {
     private static final List<String> TYPES = List.of(
-            "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "date", "timestamp", "timestamp_ntz", "string", "binary");
+            "boolean",
+            "tinyint",
+            "smallint",
+            "int",
+            "bigint",
+            "float",
+            "double",
+            "date",
+            "timestamp",
+            "timestamp_ntz",
+            "string",
+            "binary");
 
     static Stream<Arguments> inputs() {
         Inputs.bitcode();
         return Stream.of(
                 Arguments.of(Inputs.functions(), false),
                 Arguments.of(Inputs.functions(), true),
-                Arguments.of(Inputs.build("libc-functions.so", "clang-22 $C -shared \"$S/functions.c\" -o libc-functions.so"), false),
+                Arguments.of(
+                        Inputs.build(
+                                "libc-functions.so", "clang-22 $C -shared \"$S/functions.c\" -o libc-functions.so"),
+                        false),
                 Arguments.of(Inputs.rust(), false),
                 Arguments.of(Inputs.rust(), true),
                 Arguments.of(Inputs.bitcode(), false),
@@ -72,7 +84,8 @@ class AgreementTest extends WithSession {
                   ret i1 %odd
                 }
                 """;
-        register(NativeFunction.scalar("is_odd", "(tinyint) -> boolean").from("odd.ll", ir.getBytes(StandardCharsets.UTF_8)));
+        register(NativeFunction.scalar("is_odd", "(tinyint) -> boolean")
+                .from("odd.ll", ir.getBytes(StandardCharsets.UTF_8)));
 
         assertAgree(spark, "t", Map.of("is_odd(a_tinyint)", "a_tinyint % 2 <> 0"));
     }
@@ -91,7 +104,9 @@ class AgreementTest extends WithSession {
             register(NativeFunction.batch("sliced_" + type, signature).symbol("sliced_batch"), Inputs.functions());
             references.put("same_%1$s(a_%1$s)".formatted(type), "a_" + type);
             references.put("moved_%1$s(a_%1$s)".formatted(type), "a_" + type);
-            references.put("if(small > 1, sliced_%1$s(a_%1$s), NULL)".formatted(type), "if(small > 1, a_%s, NULL)".formatted(type));
+            references.put(
+                    "if(small > 1, sliced_%1$s(a_%1$s), NULL)".formatted(type),
+                    "if(small > 1, a_%s, NULL)".formatted(type));
             singly.put("moved_%1$s(a_%1$s)".formatted(type), "a_" + type);
         }
 
@@ -104,26 +119,39 @@ class AgreementTest extends WithSession {
     @Test
     void manyParametersNoneAndResultsThatAreNull() {
         Path clangs = Inputs.build("clang.o", "clang-22 $C -c \"$S/functions.c\" -o clang.o");
-        register(NativeFunction.scalar("describe", "(boolean, tinyint, smallint, string, float, int, double, binary, bigint) -> string"), clangs);
+        register(
+                NativeFunction.scalar(
+                        "describe",
+                        "(boolean, tinyint, smallint, string, float, int, double, binary, bigint) -> string"),
+                clangs);
         register(NativeFunction.scalar("exact_half", "(int) -> int").nullable(), clangs);
         register(NativeFunction.scalar("unless_empty", "(string) -> string"), clangs);
         register(NativeFunction.scalar("answer", "() -> bigint"), clangs);
 
-        assertAgree(spark, "t WHERE NOT isnan(a_float)", Map.of(
-                "describe(a_boolean, a_tinyint, a_smallint, a_string, a_float, a_int, a_double, a_binary, a_bigint)",
-                "a_boolean || ' ' || a_tinyint || ' ' || a_smallint || ' ' || a_string || ' ' || octet_length(a_string) || ' ' || int(a_float > 0) || ' ' || a_int || ' ' || int(a_double > 0) || ' ' || length(a_binary) || ' ' || a_bigint",
-                "exact_half(a_int)", "if(a_int % 2 = 0, a_int div 2, NULL)",
-                "unless_empty(a_string)", "nullif(a_string, '')",
-                "unless_empty(regexp_replace(a_string, '\\\\s', '\\n|'))", "nullif(regexp_replace(a_string, '\\\\s', '\\n|'), '')",
-                "answer()", "42"));
+        assertAgree(
+                spark,
+                "t WHERE NOT isnan(a_float)",
+                Map.of(
+                        "describe(a_boolean, a_tinyint, a_smallint, a_string, a_float, a_int, a_double, a_binary, a_bigint)",
+                        "a_boolean || ' ' || a_tinyint || ' ' || a_smallint || ' ' || a_string || ' ' || octet_length(a_string) || ' ' || int(a_float > 0) || ' ' || a_int || ' ' || int(a_double > 0) || ' ' || length(a_binary) || ' ' || a_bigint",
+                        "exact_half(a_int)",
+                        "if(a_int % 2 = 0, a_int div 2, NULL)",
+                        "unless_empty(a_string)",
+                        "nullif(a_string, '')",
+                        "unless_empty(regexp_replace(a_string, '\\\\s', '\\n|'))",
+                        "nullif(regexp_replace(a_string, '\\\\s', '\\n|'), '')",
+                        "answer()",
+                        "42"));
     }
 
     @Test
     void dataFramesCallAFunctionAndCastItsArguments() {
         NativeFunction scalar = register(NativeFunction.scalar("mix", "(bigint, int) -> bigint"), Inputs.functions());
-        NativeFunction batch = register(NativeFunction.batch("mix_batch", "(bigint, int) -> bigint"), Inputs.functions());
+        NativeFunction batch =
+                register(NativeFunction.batch("mix_batch", "(bigint, int) -> bigint"), Inputs.functions());
 
-        Dataset<Row> result = spark.range(8, 10).select(scalar.apply(col("id"), lit("2")), batch.apply(col("id").cast("short"), lit(null)));
+        Dataset<Row> result = spark.range(8, 10)
+                .select(scalar.apply(col("id"), lit("2")), batch.apply(col("id").cast("short"), lit(null)));
 
         assertThat(result.columns()).containsExactly("mix(id, 2)", "mix_batch(CAST(id AS SMALLINT), NULL)");
         assertThat(result.collectAsList()).map(Row::toString).containsExactly("[5,null]", "[5,null]");
@@ -134,8 +162,11 @@ class AgreementTest extends WithSession {
         register(NativeFunction.scalar("backwards", "(string) -> string").isolated(), Inputs.functions());
         register(NativeFunction.batch("backwards_batch", "(string) -> string"), Inputs.functions());
 
-        assertThat(rows(spark, "SELECT backwards(s) a, backwards_batch(s) b FROM VALUES ('añ😀'), (''), (NULL) AS v(s)"))
-                .containsExactly("{\"a\":\"\",\"b\":\"\"}", "{\"a\":\"😀ña\",\"b\":\"😀ña\"}", "{\"a\":null,\"b\":null}");
+        assertThat(rows(
+                        spark,
+                        "SELECT backwards(s) a, backwards_batch(s) b FROM VALUES ('añ😀'), (''), (NULL) AS v(s)"))
+                .containsExactly(
+                        "{\"a\":\"\",\"b\":\"\"}", "{\"a\":\"😀ña\",\"b\":\"😀ña\"}", "{\"a\":null,\"b\":null}");
     }
 
     @Test
@@ -143,25 +174,35 @@ class AgreementTest extends WithSession {
         spark.conf().set("spark.sql.adaptive.enabled", false);
         register(NativeFunction.scalar("mix", "(bigint, int) -> bigint"), Inputs.functions());
 
-        String code = package$.MODULE$.codegenString(spark.sql("SELECT mix(a_bigint, a_int) FROM t").queryExecution().executedPlan());
+        String code = package$.MODULE$.codegenString(
+                spark.sql("SELECT mix(a_bigint, a_int) FROM t").queryExecution().executedPlan());
 
-        assertThat(code).contains("Found 1 WholeStageCodegen", ".setLong(1, ", ".callLong()").doesNotContain("Boxed", "valueOf");
+        assertThat(code)
+                .contains("Found 1 WholeStageCodegen", ".setLong(1, ", ".callLong()")
+                .doesNotContain("Boxed", "valueOf");
     }
 
     @Test
     void aFunctionThatIsNotDeterministicIsCalledEachTime() {
         register(NativeFunction.scalar("ticket", "() -> bigint").nondeterministic(), Inputs.functions());
 
-        assertAgree(spark, "range(0, 100, 1, 1)", Map.of("ticket() - ticket()", "-1"));
+        assertThat(spark.sql("SELECT ticket() - ticket() FROM range(0, 100, 1, 1)")
+                        .as(Encoders.LONG())
+                        .collectAsList())
+                .containsOnly(-1L);
     }
 
     @Test
     void eachHostTakesItsOwnInput() {
         Inputs.forAArch64("arm.bc", "-emit-llvm");
-        for (Path other : List.of(Inputs.forAArch64("arm.o", ""), Inputs.build("libarm.a", "llvm-ar-22 rcs libarm.a arm.bc"))) {
+        for (Path other :
+                List.of(Inputs.forAArch64("arm.o", ""), Inputs.build("libarm.a", "llvm-ar-22 rcs libarm.a arm.bc"))) {
             register(NativeFunction.scalar("answer", "() -> bigint").from(other), Inputs.functions());
 
-            assertThat(spark.sql("SELECT answer() FROM range(1)").as(Encoders.LONG()).collectAsList()).containsExactly(42L);
+            assertThat(spark.sql("SELECT answer() FROM range(1)")
+                            .as(Encoders.LONG())
+                            .collectAsList())
+                    .containsExactly(42L);
         }
     }
 }

@@ -1,15 +1,16 @@
 package dev.tenon.tests.spark;
 
-import scala.jdk.javaapi.CollectionConverters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tests.support.Processes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** The application that the tests share: two executor processes, each of which runs two tasks at once. */
 final class Cluster {
@@ -28,6 +29,9 @@ final class Cluster {
                 .config("spark.executor.extraClassPath", SparkHome.TEST_CLASSES.toString())
                 .config("spark.executor.extraJavaOptions", SparkHome.QUICK_JVM + " -Xms1g -XX:+AlwaysPreTouch")
                 .config("spark.task.maxFailures", "1")
+                .config(
+                        "spark.sql.warehouse.dir",
+                        SparkHome.FOLDER.resolve("warehouse").toString())
                 .config("spark.locality.wait", "0")
                 .config("spark.sql.parquet.columnarReaderBatchSize", "100")
                 .config("spark.sql.inMemoryColumnarStorage.batchSize", "100");
@@ -42,7 +46,9 @@ final class Cluster {
                 Map.entry("tinyint", "pmod(h, 256) - 128"),
                 Map.entry("smallint", "pmod(h, 65536) - 32768"),
                 Map.entry("int", "h >> 32"),
-                Map.entry("bigint", "CASE id % 50 WHEN 0 THEN -9223372036854775808 WHEN 1 THEN 9223372036854775807 ELSE h END"),
+                Map.entry(
+                        "bigint",
+                        "CASE id % 50 WHEN 0 THEN -9223372036854775808 WHEN 1 THEN 9223372036854775807 ELSE h END"),
                 Map.entry("float", "if(id % 50 = 0, float('NaN'), h / 1e9)"),
                 Map.entry("double", "if(id % 50 = 0, double('-Infinity'), h / 1e3)"),
                 Map.entry("date", "date_from_unix_date(int(h % 20000))"),
@@ -51,7 +57,8 @@ final class Cluster {
                 Map.entry("string", "repeat(substr('aé漢😀 z', 1 + pmod(h, 7)), if(id % 97 = 0, 3000, int(id % 4)))"),
                 Map.entry("binary", "unhex(repeat(hex(h) || '00ff', int(id % 3)))"));
         List<String> values = columns.entrySet().stream()
-                .map(column -> "CAST(if(hash(id, '%1$s') %% 5 = 0, NULL, %2$s) AS %1$s) AS a_%1$s".formatted(column.getKey(), column.getValue()))
+                .map(column -> "CAST(if(hash(id, '%1$s') %% 5 = 0, NULL, %2$s) AS %1$s) AS a_%1$s"
+                        .formatted(column.getKey(), column.getValue()))
                 .sorted()
                 .toList();
         String folder = SparkHome.FOLDER.resolve("table").toString();
@@ -76,11 +83,20 @@ final class Cluster {
     }
 
     static String executorIds() {
-        return CollectionConverters.asJava(FIRST.sparkContext().getExecutorIds()).stream().sorted().toList().toString();
+        return CollectionConverters.asJava(FIRST.sparkContext().getExecutorIds()).stream()
+                .sorted()
+                .toList()
+                .toString();
     }
 
     static List<Executor> executors() {
-        return Executor.all(FIRST, SLOTS);
+        List<Executor> reached = new ArrayList<>();
+        await("a job to reach every executor", () -> {
+            reached.clear();
+            reached.addAll(Executor.all(FIRST, SLOTS));
+            return reached.size() == EXECUTORS;
+        });
+        return reached;
     }
 
     static List<Long> processIds() {
@@ -97,10 +113,14 @@ final class Cluster {
         List<String> counts = expressions.stream()
                 .map(expression -> "count_if(NOT (%s) <=> (%s))".formatted(expression, references.get(expression)))
                 .toList();
-        Row wrong = spark.sql("SELECT %s, count(*) FROM %s".formatted(String.join(", ", counts), source)).collectAsList().getFirst();
+        Row wrong = spark.sql("SELECT %s, count(*) FROM %s".formatted(String.join(", ", counts), source))
+                .collectAsList()
+                .getFirst();
         assertThat(wrong.getLong(counts.size())).as("rows").isPositive();
         for (int i = 0; i < counts.size(); i++) {
-            assertThat(wrong.getLong(i)).as("rows in which %s is wrong", expressions.get(i)).isZero();
+            assertThat(wrong.getLong(i))
+                    .as("rows in which %s is wrong", expressions.get(i))
+                    .isZero();
         }
     }
 
@@ -108,7 +128,9 @@ final class Cluster {
         long end = System.nanoTime() + Duration.ofSeconds(Processes.SECONDS).toNanos();
         try {
             while (!condition.call()) {
-                assertThat(end - System.nanoTime()).as("time left to wait for %s", what).isPositive();
+                assertThat(end - System.nanoTime())
+                        .as("time left to wait for %s", what)
+                        .isPositive();
                 Thread.sleep(50);
             }
         } catch (Exception e) {

@@ -34,7 +34,10 @@ record Executor(long processId, long heap, long resident, long shared, long desc
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
             return new Executor(
                     ProcessHandle.current().pid(),
-                    ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP).mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum(),
+                    ManagementFactory.getMemoryPoolMXBeans().stream()
+                            .filter(pool -> pool.getType() == MemoryType.HEAP)
+                            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                            .sum(),
                     bytes(status, "VmRSS:"),
                     bytes(status, "RssShmem:"),
                     descriptors.count(),
@@ -44,7 +47,10 @@ record Executor(long processId, long heap, long resident, long shared, long desc
     }
 
     private static long bytes(List<String> status, String field) {
-        String line = status.stream().filter(each -> each.startsWith(field)).findFirst().orElseThrow();
+        String line = status.stream()
+                .filter(each -> each.startsWith(field))
+                .findFirst()
+                .orElseThrow();
         return Long.parseLong(line.replaceAll("\\D", "")) * 1024;
     }
 }

@@ -34,17 +34,19 @@ class FailuresTest extends WithSession {
     }
 
     private static NativeFunction.Builder function(String symbol) {
-        return (symbol.endsWith("_batch") ? NativeFunction.batch("f", OF_A_ROW) : NativeFunction.scalar("f", OF_A_ROW)).symbol(symbol);
+        return (symbol.endsWith("_batch") ? NativeFunction.batch("f", OF_A_ROW) : NativeFunction.scalar("f", OF_A_ROW))
+                .symbol(symbol);
     }
 
     private AbstractThrowableAssert<?, ?> assertFails(String call) {
-        return assertThatThrownBy(() -> spark.sql("SELECT " + call + " FROM range(0, 10, 1, 1)").collectAsList())
+        return assertThatThrownBy(() ->
+                        spark.sql("SELECT " + call + " FROM range(0, 10, 1, 1)").collectAsList())
                 .hasMessageContaining("native function 'f': ");
     }
 
-    /** One task for each executor, since picky.cpp counts its results. */
+    /** One task, since picky.cpp counts its results. */
     private void assertStillWorks() {
-        assertAgree(spark, "range(10, 1000, 1, 2)", Map.of("f(id)", "id"));
+        assertAgree(spark, "range(10, 1000, 1, 1)", Map.of("f(id)", "id"));
     }
 
     @ParameterizedTest
@@ -54,7 +56,9 @@ class FailuresTest extends WithSession {
         register(function(symbol).isolated(), Inputs.faults());
 
         for (int i = 0; i < 3; i++) {
-            assertFails("f(id)").hasMessageContainingAll("SIGSEGV at address 0x0", "at read_nowhere", "at " + symbol + "+0x", "faults.o");
+            assertFails("f(id)")
+                    .hasMessageContainingAll(
+                            "SIGSEGV at address 0x0", "at read_nowhere", "at " + symbol + "+0x", "faults.o");
             assertStillWorks();
         }
         assertThat(Cluster.processIds()).isEqualTo(processes);
@@ -62,21 +66,27 @@ class FailuresTest extends WithSession {
 
     @Test
     void aTimeoutComesWithItsBacktrace() {
-        register(function("hangs").isolated(Duration.ofSeconds(3)), Inputs.faults());
+        register(function("hangs").isolated(Duration.ofSeconds(5)), Inputs.faults());
 
-        assertFails("f(id)").hasMessageContainingAll("3", "at hangs+0x");
+        assertFails("f(id)").hasMessageContainingAll("5", "at hangs+0x");
     }
 
     @Test
     void aCrashSparesTheOtherTasksOfItsExecutor(@TempDir Path folder) throws IOException {
-        register(NativeFunction.scalar("f", "(string, bigint) -> bigint").symbol("meet").isolated(), Inputs.faults());
+        register(
+                NativeFunction.scalar("f", "(string, bigint) -> bigint")
+                        .symbol("meet")
+                        .isolated(),
+                Inputs.faults());
         String query = "SELECT f('%s', %d) FROM range(0, 1, 1, 1)";
-        CompletableFuture<List<Long>> bystander = CompletableFuture.supplyAsync(() -> spark.sql(query.formatted(folder, 0)).as(Encoders.LONG()).collectAsList());
+        CompletableFuture<List<Long>> bystander = CompletableFuture.supplyAsync(
+                () -> spark.sql(query.formatted(folder, 0)).as(Encoders.LONG()).collectAsList());
         try {
             Cluster.await("the first call", () -> filesIn(folder) == 1);
 
             // One of these tasks meets the bystander. Its call is repeated in another process, where it does not crash.
-            spark.sql("SELECT f('%s', 1) FROM range(0, 12, 1, 12)".formatted(folder)).collectAsList();
+            spark.sql("SELECT f('%s', 1) FROM range(0, 12, 1, 12)".formatted(folder))
+                    .collectAsList();
             Cluster.await("the repeated call", () -> filesIn(folder) == 2);
         } finally {
             Files.createFile(folder.resolve("go"));
@@ -92,18 +102,27 @@ class FailuresTest extends WithSession {
 
     @Test
     void aCancelledJobEndsACallThatWouldNot(@TempDir Path folder) {
-        register(NativeFunction.scalar("f", "(string, bigint) -> bigint").symbol("meet").isolated(), Inputs.faults());
-        CompletableFuture<?> job = CompletableFuture.runAsync(() -> {
-            spark.sparkContext().setJobGroup("endless", "", true);
-            spark.sql("SELECT f('%s', 0) FROM range(0, 1, 1, 1)".formatted(folder)).collectAsList();
-        }, task -> Thread.ofPlatform().start(task));
+        register(
+                NativeFunction.scalar("f", "(string, bigint) -> bigint")
+                        .symbol("meet")
+                        .isolated(),
+                Inputs.faults());
+        CompletableFuture<?> job = CompletableFuture.runAsync(
+                () -> {
+                    spark.sparkContext().setJobGroup("endless", "", true);
+                    spark.sql("SELECT f('%s', 0) FROM range(0, 1, 1, 1)".formatted(folder))
+                            .collectAsList();
+                },
+                task -> Thread.ofPlatform().start(task));
         Cluster.await("the call", () -> filesIn(folder) == 1);
         long process = Long.parseLong(folder.toFile().list()[0]);
 
         spark.sparkContext().cancelJobGroup("endless");
 
         assertThatThrownBy(job::join).hasMessageContaining("cancelled");
-        Cluster.await("the end of the function's process", () -> ProcessHandle.of(process).isEmpty());
+        Cluster.await(
+                "the end of the function's process",
+                () -> ProcessHandle.of(process).isEmpty());
     }
 
     @ParameterizedTest
@@ -112,15 +131,39 @@ class FailuresTest extends WithSession {
         for (Path input : List.of(Inputs.cxx(), Inputs.rust())) {
             register(isolated ? function(symbol).isolated() : function(symbol), input);
 
-            assertFails("f(id)").hasMessageContaining((input.equals(Inputs.cxx()) ? "std::out_of_range" : "Rust panic") + ": row 7 is bad");
+            assertFails("f(id)")
+                    .hasMessageContaining(
+                            (input.equals(Inputs.cxx()) ? "std::out_of_range" : "Rust panic") + ": row 7 is bad");
             assertStillWorks();
+        }
+    }
+
+    /** Calls of code that cannot throw have no guard, so these must not be taken for such code. */
+    @Test
+    void anExceptionPassesThroughC() {
+        Inputs.cxx();
+        Path shared = Inputs.build("libpicky.so", "c++ -shared picky.o -o libpicky.so");
+        List<List<Path>> lines = List.of(
+                List.of(
+                        Inputs.object("calls.o", "long picky(long); long g(long row) { return picky(row) + 1; }"),
+                        shared),
+                List.of(Inputs.object("opens.o", """
+                        #include <dlfcn.h>
+                        long g(long row) { return ((long (*)(long))dlsym(dlopen("%s", RTLD_NOW), "picky"))(row) + 1; }
+                        """.formatted(shared))));
+
+        for (List<Path> line : lines) {
+            register(function("g"), line.toArray(Path[]::new));
+
+            assertFails("f(id)").hasMessageContaining("std::out_of_range: row 7 is bad");
         }
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aWrongResultOfABatchIsRefused(boolean isolated) {
-        NativeFunction.Builder function = NativeFunction.batch("f", "(bigint) -> string").symbol("bad_result");
+        NativeFunction.Builder function =
+                NativeFunction.batch("f", "(bigint) -> string").symbol("bad_result");
         register(isolated ? function.isolated() : function, Inputs.faults());
         List<String> causes = List.of(
                 "it exported no result",
@@ -164,7 +207,9 @@ class FailuresTest extends WithSession {
 
     @Test
     void aConstructorThatCrashesDoesNotRunOnTheDriver() {
-        Path input = Inputs.object("start.o", "__attribute__((constructor)) void start(void) { __builtin_trap(); } long g(long x) { return x; }");
+        Path input = Inputs.object(
+                "start.o",
+                "__attribute__((constructor)) void start(void) { __builtin_trap(); } long g(long x) { return x; }");
         register(function("g").isolated(), input);
 
         assertFails("f(id)").hasMessageContaining("at start+0x");

@@ -30,7 +30,8 @@ final class Inputs {
                     "S", SparkHome.TEST_CLASSES.toString(),
                     "C", "-O2 -fPIC",
                     "CPATH", SparkHome.ROOT.resolve("modules/spark/include").toString());
-            Processes.run(FOLDER, variables, List.of("sh", "-ec", script), Processes.SECONDS).output();
+            Processes.run(FOLDER, variables, List.of("sh", "-ec", script), Processes.SECONDS)
+                    .output();
             BUILT.add(file);
         }
         return FOLDER.resolve(file);
@@ -57,10 +58,17 @@ final class Inputs {
     }
 
     static Path forAArch64(String file, String options) {
-        return build(file, "echo 'long answer(void) { return 64; }' | clang-22 --target=aarch64-linux-gnu $C -xc -c - -o " + file + " " + options);
+        return build(
+                file,
+                "echo 'long answer(void) { return 64; }' | clang-22 --target=aarch64-linux-gnu $C -xc -c - -o " + file
+                        + " " + options);
     }
 
-    /** Compiles one line of C. */
+    static Path counted(int version, Path log) {
+        String file = log.getFileName() + "-" + version + ".o";
+        return build(file, "cc $C -DVERSION=%d '-DLOG=\"%s\"' -c \"$S/counted.c\" -o %s".formatted(version, log, file));
+    }
+
     static Path object(String file, String source) {
         return build(file, "cc $C -xc -c - -o " + file + " <<'END'\n" + source + "\nEND");
     }

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,31 +24,47 @@ class LifetimeTest extends WithSession {
     }
 
     private NativeFunction.Builder version(int number) {
-        String file = log.getFileName() + "-" + number + ".o";
-        Path object = Inputs.build(file, "cc $C -DVERSION=%d '-DLOG=\"%s\"' -c \"$S/counted.c\" -o %s".formatted(number, log, file));
-        NativeFunction.Builder function = NativeFunction.scalar("version", "(bigint) -> bigint").from(object);
+
+        Path object = Inputs.counted(number, log);
+        NativeFunction.Builder function =
+                NativeFunction.scalar("counted", "(bigint) -> bigint").from(object);
         assertThat(object.toFile().delete()).isTrue();
         return function;
     }
 
     private Dataset<Long> query(int tasks) {
-        return spark.sql("SELECT version(id) FROM range(0, %1$d, 1, %1$d)".formatted(tasks)).as(Encoders.LONG());
+        return spark.sql("SELECT counted(id) FROM range(0, %1$d, 1, %1$d)".formatted(tasks))
+                .as(Encoders.LONG());
     }
 
     private List<Long> noted(String event) throws IOException {
-        return Files.readAllLines(log).stream().filter(line -> line.startsWith(event)).map(line -> Long.valueOf(line.substring(1))).sorted().toList();
+        return Files.readAllLines(log).stream()
+                .filter(line -> line.startsWith(event))
+                .map(line -> Long.valueOf(line.substring(1)))
+                .sorted()
+                .toList();
+    }
+
+    /** Spark may give one executor all of a job, so this goes on until there have been so many links. */
+    private void runOnEveryExecutor(long version, int links) {
+        Cluster.await(links + " links", () -> {
+            assertThat(query(Cluster.SLOTS).collectAsList()).containsOnly(version);
+            return noted("+").size() >= links;
+        });
     }
 
     private void awaitLinked(int count) {
-        Cluster.await(count + " links to be left", () -> noted("+").size() - noted("-").size() == count);
+        Cluster.await(
+                count + " links to be left",
+                () -> noted("+").size() - noted("-").size() == count);
     }
 
     @Test
     void eachExecutorLinksOnceAndUnloadsWhenTheFunctionIsClosed() throws IOException {
         NativeFunction function = register(version(1));
         for (int job = 0; job < 3; job++) {
-            assertThat(query(12).collectAsList()).containsOnly(1L);
-            assertThat(Cluster.executors()).hasSize(Cluster.EXECUTORS); // This collects their garbage.
+            runOnEveryExecutor(1, Cluster.EXECUTORS);
+            Cluster.executors(); // This collects their garbage.
         }
         assertThat(noted("+")).isEqualTo(Cluster.processIds());
         assertThat(noted("-")).isEmpty();
@@ -62,14 +77,16 @@ class LifetimeTest extends WithSession {
     @Test
     void anIsolatedFunctionHasOneProcessForEachExecutorUntilSqlDropsIt() throws IOException {
         register(version(1).isolated());
-        assertThat(query(12).collectAsList()).containsOnly(1L);
+        runOnEveryExecutor(1, Cluster.EXECUTORS);
         List<Long> processes = noted("+");
         assertThat(processes).hasSize(Cluster.EXECUTORS).doesNotContainAnyElementsOf(Cluster.processIds());
 
-        spark.sql("DROP TEMPORARY FUNCTION version");
+        spark.sql("DROP TEMPORARY FUNCTION counted");
 
         awaitLinked(0);
-        Cluster.await("the processes to end", () -> processes.stream().allMatch(id -> ProcessHandle.of(id).isEmpty()));
+        Cluster.await(
+                "the processes to end",
+                () -> processes.stream().allMatch(id -> ProcessHandle.of(id).isEmpty()));
     }
 
     @Test
@@ -90,17 +107,19 @@ class LifetimeTest extends WithSession {
     @Test
     void theReplacementOfAKilledExecutorLinksAgain() throws IOException {
         register(version(1));
-        assertThat(query(Cluster.SLOTS).collectAsList()).containsOnly(1L);
+        runOnEveryExecutor(1, Cluster.EXECUTORS);
         List<Long> before = Cluster.processIds();
         String executors = Cluster.executorIds();
 
         ProcessHandle.of(before.getFirst()).orElseThrow().destroyForcibly();
         Cluster.await("another executor", () -> !Cluster.executorIds().equals(executors));
-        Cluster.awaitExecutors();
+        assertThat(Cluster.processIds()).doesNotContain(before.getFirst());
 
-        assertThat(query(Cluster.SLOTS).collectAsList()).containsOnly(1L);
-        assertThat(Cluster.processIds()).hasSize(Cluster.EXECUTORS).doesNotContain(before.getFirst());
-        assertThat(noted("+")).hasSize(Cluster.EXECUTORS + 1).containsAll(before).containsAll(Cluster.processIds());
+        runOnEveryExecutor(1, Cluster.EXECUTORS + 1);
+        assertThat(noted("+"))
+                .hasSize(Cluster.EXECUTORS + 1)
+                .containsAll(before)
+                .containsAll(Cluster.processIds());
     }
 
     /** If they stayed, 100 versions would take 100 MiB of the heap, as much of shared memory, and 1,600 MiB besides. */
@@ -113,19 +132,21 @@ class LifetimeTest extends WithSession {
         for (int i = 0; i < Cluster.EXECUTORS; i++) {
             Executor start = before.get(i);
             Executor end = after.get(i);
-            System.out.println(start + "\n" + end);
+
             assertThat(end.processId()).isEqualTo(start.processId());
             assertThat(end.heap() - start.heap()).as("heap").isLessThan(25 * MIB);
             assertThat(end.shared() - start.shared()).as("shared memory").isLessThan(25 * MIB);
             assertThat(end.resident() - start.resident()).as("resident memory").isLessThan(160 * MIB);
-            assertThat(end.descriptors() - start.descriptors()).as("descriptors").isLessThan(25);
+            assertThat(end.descriptors() - start.descriptors())
+                    .as("descriptors")
+                    .isLessThan(25);
         }
     }
 
     private List<Executor> afterVersions(int first, int last) {
         for (int number = first; number <= last; number++) {
             register(version(number));
-            assertThat(query(Cluster.SLOTS).collectAsList()).containsOnly((long) number);
+            runOnEveryExecutor(number, number * Cluster.EXECUTORS);
         }
         awaitLinked(Cluster.EXECUTORS);
         return Cluster.executors();

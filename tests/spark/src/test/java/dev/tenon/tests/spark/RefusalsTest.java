@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.spark.NativeFunction;
 import dev.tenon.spark.NativeFunctionException;
+import dev.tenon.spark.call.Shipment;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,15 +50,20 @@ class RefusalsTest extends WithSession {
 
     @Test
     void settingsPastTheirLimits() {
-        assertRefused(() -> NativeFunction.scalar("f", "(" + "int,".repeat(50) + "int) -> int"), "51 parameters, and the limit is 50");
+        assertRefused(
+                () -> NativeFunction.scalar("f", "(" + "int,".repeat(50) + "int) -> int"),
+                "51 parameters, and the limit is 50");
         assertRefused(() -> function().isolated(Duration.ZERO), "its timeout must be positive");
     }
 
     @Test
     void argumentsThatDoNotFit() {
-        NativeFunction f = register(NativeFunction.scalar("f", "(bigint, int) -> bigint").symbol("mix"), Inputs.functions());
+        NativeFunction f =
+                register(NativeFunction.scalar("f", "(bigint, int) -> bigint").symbol("mix"), Inputs.functions());
 
-        assertRefused(() -> spark.sql("SELECT f(1)"), "its signature is (bigint, int) -> bigint, but it is called with 1 argument");
+        assertRefused(
+                () -> spark.sql("SELECT f(1)"),
+                "its signature is (bigint, int) -> bigint, but it is called with 1 argument");
         assertRefused(() -> f.apply(col("id")), "called with 1 argument");
         assertThatThrownBy(() -> spark.sql("SELECT f(1, array(2))"))
                 .isInstanceOf(AnalysisException.class)
@@ -78,7 +85,9 @@ class RefusalsTest extends WithSession {
     void aNameThatIsNoFunction() {
         assertRefused(Inputs.functions(), "'f' is not defined for linux-", "functions.o");
         assertRefused(Inputs.object("variable.o", "long f = 1;"), "'f' is a variable");
-        assertRefused(Inputs.object("hidden.o", "__attribute__((visibility(\"hidden\"))) long f(void) { return 1; }"), "'f' is hidden");
+        assertRefused(
+                Inputs.object("hidden.o", "__attribute__((visibility(\"hidden\"))) long f(void) { return 1; }"),
+                "'f' is hidden");
         assertRefused(() -> register(function().symbol("mangled"), Inputs.cxx()), "needs extern \"C\"");
     }
 
@@ -91,21 +100,57 @@ class RefusalsTest extends WithSession {
         assertRefused(Inputs.forAArch64("arm.o", ""), "no input for the driver's host", "only for linux-aarch64");
         assertRefused(Inputs.build("cut.o", "head -c 200 functions.o >cut.o"), "cut.o: ");
         assertRefused(Inputs.build("thin.a", "ar rcsT thin.a functions.o"), "thin.a is a thin archive");
-        assertRefused(Inputs.build("script.so", "echo 'INPUT(functions.o)' >script.so"), "script.so is a linker script");
+        assertRefused(
+                Inputs.build("script.so", "echo 'INPUT(functions.o)' >script.so"), "script.so is a linker script");
     }
 
     @Test
     void anotherHostsInputThatLacksTheFunction() {
-        assertRefused(() -> register(function().symbol("ticket"), Inputs.functions(), Inputs.forAArch64("arm.o", "")), "'ticket' is not defined for linux-aarch64");
+        assertRefused(
+                () -> register(function().symbol("ticket"), Inputs.functions(), Inputs.forAArch64("arm.o", "")),
+                "'ticket' is not defined for linux-aarch64");
     }
 
     @Test
     void irThatIsWrongOrHasAnotherType() {
         byte[] ir = "define i32 @f(double %x) { ret i32 0 }".getBytes(StandardCharsets.UTF_8);
 
-        assertRefused(() -> register(function().from("f.ll", ir)), "f.ll defines 'f' as i32 (double), but a signature of () -> bigint needs i64 ()");
-        assertRefused(() -> register(NativeFunction.batch("f", "(double) -> int").from("f.ll", ir)), "a batch function needs ptr (ptr, ptr, ptr, ptr)");
-        assertRefused(() -> register(function().from("f.ll", "define i64 @f() {\n nonsense }".getBytes(StandardCharsets.UTF_8))), "f.ll", "2:");
+        assertRefused(
+                () -> register(function().from("f.ll", ir)),
+                "f.ll defines 'f' as i32 (double), but a signature of () -> bigint needs i64 ()");
+        assertRefused(
+                () -> register(NativeFunction.batch("f", "(double) -> int").from("f.ll", ir)),
+                "a batch function needs ptr (ptr, ptr, ptr, ptr)");
+        assertRefused(
+                () -> register(
+                        function().from("f.ll", "define i64 @f() {\n nonsense }".getBytes(StandardCharsets.UTF_8))),
+                "f.ll",
+                "2:");
+    }
+
+    @Test
+    void aNameThatSparkHasTaken() {
+        assertThatThrownBy(() -> register(
+                        NativeFunction.scalar("Version", "() -> bigint").symbol("answer"), Inputs.functions()))
+                .hasMessageStartingWith("native function 'Version': SQL would call Spark's own function");
+    }
+
+    /** There is no such executor here, so this asks for the code as one would. */
+    @Test
+    void aHostThatHasNoInput() {
+        register(function().symbol("answer"), Inputs.functions());
+        Expression call = spark.sql("SELECT f()")
+                .queryExecution()
+                .analyzed()
+                .expressions()
+                .head()
+                .children()
+                .head();
+
+        assertRefused(
+                () -> ((Shipment) call.productElement(0)).codeFor("linux-aarch64"),
+                "this executor's host is linux-aarch64",
+                "inputs only for linux-x86_64");
     }
 
     @Test

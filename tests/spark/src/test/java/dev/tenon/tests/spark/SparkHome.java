@@ -28,7 +28,8 @@ final class SparkHome {
 
     static final String QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-    private static final List<Path> JARS = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+    private static final List<Path> JARS = Stream.of(
+                    System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(entry -> entry.endsWith(".jar"))
             .map(Path::of)
             .toList();
@@ -58,6 +59,8 @@ final class SparkHome {
 
     /** As {@code --jars} takes them. */
     static String tenonsJars() {
-        return String.join(",", JARS.stream().filter(SparkHome::isTenons).map(Path::toString).toList());
+        return String.join(
+                ",",
+                JARS.stream().filter(SparkHome::isTenons).map(Path::toString).toList());
     }
 }
