@@ -319,6 +319,16 @@
     </profile>
     <profile>
       <id>lint</id>
+      <!-- -Plint checks every module. -Dlint=spark passes over those that Spark's need, which all have a module-info.java. -->
+      <activation>
+        <property>
+          <name>lint</name>
+          <value>spark</value>
+        </property>
+        <file>
+          <missing>${basedir}/src/main/java/module-info.java</missing>
+        </file>
+      </activation>
       <build>
         <plugins>
           <plugin>

@@ -109,6 +109,11 @@
   <profiles>
     <profile>
       <id>lint</id>
+      <activation>
+        <property>
+          <name>lint</name>
+        </property>
+      </activation>
       <properties>
         <helpers.lint>-Werror</helpers.lint>
       </properties>

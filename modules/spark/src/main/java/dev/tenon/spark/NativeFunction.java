@@ -183,7 +183,7 @@ public final class NativeFunction implements AutoCloseable {
         }
 
         /**
-         * Compiles what is IR, checks the link without running any of the code, and makes this the session's temporary
+         * Compiles what is IR, checks the link, and makes this the session's temporary
          * function of its name. An earlier one is dropped, unless this method throws.
          *
          * @throws NativeFunctionException if the function cannot be linked, or the session is one of Spark Connect

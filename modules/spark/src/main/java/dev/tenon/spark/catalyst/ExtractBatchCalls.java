@@ -1,12 +1,12 @@
 package dev.tenon.spark.catalyst;
 
+import static dev.tenon.spark.catalyst.FilterTerms.all;
 import static dev.tenon.spark.catalyst.Seqs.list;
 import static dev.tenon.spark.catalyst.Seqs.seq;
 
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -91,14 +91,9 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
     }
 
     private static LogicalPlan rewrite(Filter filter, AttributeSet needed) {
-        List<Expression> early = new ArrayList<>();
-        List<Expression> late = new ArrayList<>();
-        boolean mayReorder = true;
-        for (Expression term : termsOf(filter.condition(), new ArrayList<>())) {
-            mayReorder &= term.deterministic();
-            boolean mayGoFirst = late.isEmpty() || (mayReorder && !term.throwable());
-            (mayGoFirst && !term.exists(NativeCall::isBatch) ? early : late).add(term);
-        }
+        FilterTerms terms = FilterTerms.of(filter);
+        List<Expression> early = terms.early();
+        List<Expression> late = terms.late();
         Extraction calls = new Extraction();
         AttributeSet used = needed.$plus$plus(all(late).references());
         Expression passed = null;
@@ -111,18 +106,6 @@ final class ExtractBatchCalls extends Rule<LogicalPlan> {
         }
         LogicalPlan source = early.isEmpty() ? filter.child() : new Filter(all(early), filter.child());
         return only(needed, new Filter(all(late), calls.over(only(used, source))));
-    }
-
-    private static List<Expression> termsOf(Expression condition, List<Expression> terms) {
-        if (condition instanceof And and) {
-            return termsOf(and.right(), termsOf(and.left(), terms));
-        }
-        terms.add(condition);
-        return terms;
-    }
-
-    private static Expression all(List<Expression> terms) {
-        return terms.stream().reduce(And::new).orElseThrow();
     }
 
     /** Spark has already moved what is grouped by to a projection, unless a later rule has undone that. */

@@ -39,7 +39,7 @@ final class Extraction {
     }
 
     boolean isEmpty() {
-        return steps.isEmpty();
+        return steps.stream().noneMatch(step -> NativeCall.isBatch(Step.of(step).value()));
     }
 
     LogicalPlan over(LogicalPlan child) {
@@ -61,6 +61,9 @@ final class Extraction {
         List<Expression> children = list(expression.children());
         Expression reached = guard;
         for (int i = 0; i < children.size(); i++) {
+            if (reached != null && reached.deterministic() && children.get(i).exists(NativeCall::isBatch)) {
+                reached = asColumn(reached);
+            }
             boolean isBranch = (expression instanceof If || expression instanceof CaseWhen) && i % 2 == 1;
             if (isBranch) {
                 Expression condition = children.get(i - 1);
@@ -92,6 +95,11 @@ final class Extraction {
 
     private static Expression isNotTrue(Expression condition) {
         return new If(condition, Literal.FalseLiteral(), Literal.TrueLiteral());
+    }
+
+    /** Without this, the guard of each branch of a long CASE would repeat all the conditions before it. */
+    private Expression asColumn(Expression condition) {
+        return condition instanceof Attribute ? condition : columnFor(new Step(null, condition));
     }
 
     private Attribute columnFor(Step step) {

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
+import org.apache.spark.sql.internal.types.StringTypeWithCollation;
 import org.apache.spark.sql.types.AbstractDataType;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,9 @@ import scala.collection.immutable.Seq;
 public final class NativeCall extends Expression
         implements ImplicitCastInputTypes, UserDefinedExpression, Serializable {
     private static final long serialVersionUID = 1;
+
+    /** A collation does not change a string's bytes. */
+    private static final AbstractDataType ANY_STRING = new StringTypeWithCollation(true, true, true);
 
     final Version version;
 
@@ -71,7 +75,7 @@ public final class NativeCall extends Expression
     @Override
     public Seq<AbstractDataType> inputTypes() {
         return seq(function().signature().parameters().stream()
-                .map(ValueType::sparkType)
+                .map(type -> type == ValueType.STRING ? ANY_STRING : type.sparkType())
                 .toList());
     }
 

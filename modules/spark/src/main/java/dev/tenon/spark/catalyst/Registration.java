@@ -5,6 +5,7 @@ import static dev.tenon.spark.catalyst.Seqs.seq;
 
 import dev.tenon.spark.call.SharedLink;
 import dev.tenon.spark.code.Declaration;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.util.QueryExecutionListener;
@@ -23,16 +25,14 @@ import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/**
- * A version of a function as the temporary function of a session. It listens to the session's queries, since nothing else
- * tells of {@code DROP TEMPORARY FUNCTION}, or of a function of another kind that takes the name.
- */
-public final class Registration implements Function1<Seq<Expression>, Expression>, QueryExecutionListener {
+/** A version of a function as the temporary function of a session. */
+public final class Registration implements Function1<Seq<Expression>, Expression> {
     private final SparkSession spark;
     private final FunctionRegistry registry;
     private final FunctionIdentifier name;
     private final Version version;
     private final AtomicBoolean retired = new AtomicBoolean();
+    private final Watcher watcher = new Watcher(new WeakReference<>(this));
     private volatile boolean closed;
 
     private Registration(SparkSession spark, Version version) {
@@ -88,7 +88,7 @@ public final class Registration implements Function1<Seq<Expression>, Expression
             registry.dropFunction(name); // A new version deserves no warning.
             registry.registerFunction(name, info, this);
         }
-        spark.listenerManager().register(this);
+        spark.listenerManager().register(watcher);
         if (earlier instanceof Registration replaced) {
             replaced.retireIfGone();
         }
@@ -106,6 +106,9 @@ public final class Registration implements Function1<Seq<Expression>, Expression
         if (arguments.size() != count) {
             throw function.error("its signature is " + function.signature() + ", but it is called with "
                     + arguments.size() + (arguments.size() == 1 ? " argument" : " arguments"));
+        }
+        if (arguments.exists(argument -> argument instanceof NamedArgumentExpression)) {
+            throw function.error("its parameters have no names");
         }
         return new NativeCall(version, arguments);
     }
@@ -132,7 +135,7 @@ public final class Registration implements Function1<Seq<Expression>, Expression
 
     private void retireIfGone() {
         if (!equals(registered()) && !retired.getAndSet(true)) {
-            spark.listenerManager().unregister(this);
+            spark.listenerManager().unregister(watcher);
             if (!spark.sparkContext().isStopped()) {
                 version.takeFromExecutors();
             }
@@ -140,14 +143,27 @@ public final class Registration implements Function1<Seq<Expression>, Expression
         }
     }
 
-    @Override
-    public void onSuccess(String action, QueryExecution query, long nanoseconds) {
-        retireIfGone();
-    }
+    /**
+     * Nothing but a query's end tells of {@code DROP TEMPORARY FUNCTION}, or of a function of another kind that has taken the
+     * name. The application holds its listeners, so this one must not keep a session that its user has let go.
+     */
+    private record Watcher(WeakReference<Registration> watched) implements QueryExecutionListener {
+        @Override
+        public void onSuccess(String action, QueryExecution query, long nanoseconds) {
+            look();
+        }
 
-    @Override
-    public void onFailure(String action, QueryExecution query, Exception failure) {
-        retireIfGone();
+        @Override
+        public void onFailure(String action, QueryExecution query, Exception failure) {
+            look();
+        }
+
+        private void look() {
+            Registration registration = watched.get();
+            if (registration != null) {
+                registration.retireIfGone();
+            }
+        }
     }
 
     @Override

@@ -15,7 +15,7 @@ import scala.collection.immutable.Seq;
  * print it and plan its subqueries.
  *
  * @param guard true for the rows in which the query evaluates the value, or null if it does in all. The others get null
- * @param value a call of a batch function, or a filter's condition
+ * @param value a call of a batch function, or a condition, for which null counts as false
  */
 record Step(@Nullable Expression guard, Expression value) {
     static Step of(Expression step) {

@@ -149,7 +149,7 @@ final class Steps {
             }
             MutableProjection rest = projection();
             for (int row = 0; row < size && !projected.isEmpty(); row++) {
-                InternalRow values = (InternalRow) rest.apply(rows.apply(places == null ? row : places[row]));
+                InternalRow values = rest.apply(rows.apply(places == null ? row : places[row]));
                 for (int i = 0; i < projected.size(); i++) {
                     Columns.copy(values, i, projected.get(i), row);
                 }

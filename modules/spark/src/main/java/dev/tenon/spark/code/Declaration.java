@@ -1,5 +1,6 @@
 package dev.tenon.spark.code;
 
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.spark.NativeFunctionException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -67,6 +68,9 @@ public record Declaration(
             return named;
         }
         String message = cause.getMessage();
+        if (message != null && cause instanceof NativeCrashException) {
+            message = message.replaceFirst("^(.*?)the executor", "$1its process"); // To Spark's users, that is a JVM.
+        }
         return new NativeFunctionException(name, message == null ? cause.toString() : message, cause);
     }
 }

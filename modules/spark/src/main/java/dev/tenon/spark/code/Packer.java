@@ -3,9 +3,11 @@ package dev.tenon.spark.code;
 import dev.tenon.core.Inspection;
 import dev.tenon.core.Library;
 import dev.tenon.core.LinkException;
+import dev.tenon.core.NativeCrashException;
 import dev.tenon.core.Problem;
 import dev.tenon.core.Session;
 import dev.tenon.core.Symbol;
+import dev.tenon.core.SymbolState;
 import dev.tenon.lto.Bitcode;
 import dev.tenon.lto.BitcodeSymbol;
 import dev.tenon.spark.NativeFunctionException;
@@ -43,7 +45,7 @@ public final class Packer {
     public static Map<String, byte[]> pack(Declaration function, List<Input> inputs) {
         try (Session compiler = Session.open()) {
             return new Packer(function, compiler).pack(inputs);
-        } catch (LinkException | IOException e) {
+        } catch (LinkException | NativeCrashException | IOException e) {
             throw function.error(e);
         }
     }
@@ -177,6 +179,9 @@ public final class Packer {
                 if (library.state(function.symbol()).isEmpty()) {
                     throw function.error("'" + function.symbol() + "' is hidden; give it default visibility");
                 }
+                if (line.stream().anyMatch(read -> read.contents.format().contains("shared library"))) {
+                    checkLoading(code);
+                }
             } else {
                 // Only a link would tell which members are needed, so all are compiled.
                 for (Read read : line) {
@@ -187,6 +192,13 @@ public final class Packer {
             }
         }
         return code;
+    }
+
+    /** Only the system's loader knows whether a shared library has all that it needs, and it runs the constructors. */
+    private void checkLoading(Code code) {
+        try (Session apart = Session.builder().isolated(true).open()) {
+            code.addTo(apart, function).find(function.symbol(), SymbolState.READY);
+        }
     }
 
     private void checkDefined(String host, List<Read> line) {

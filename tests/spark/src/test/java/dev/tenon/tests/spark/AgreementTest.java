@@ -140,6 +140,10 @@ class AgreementTest extends WithSession {
                         "nullif(a_string, '')",
                         "unless_empty(regexp_replace(a_string, '\\\\s', '\\n|'))",
                         "nullif(regexp_replace(a_string, '\\\\s', '\\n|'), '')",
+                        "unless_empty(a_string COLLATE UTF8_LCASE)",
+                        "nullif(a_string, '')",
+                        "unless_empty(a_int)",
+                        "string(a_int)",
                         "answer()",
                         "42"));
     }

@@ -58,7 +58,10 @@ class FailuresTest extends WithSession {
         for (int i = 0; i < 3; i++) {
             assertFails("f(id)")
                     .hasMessageContainingAll(
-                            "SIGSEGV at address 0x0", "at read_nowhere", "at " + symbol + "+0x", "faults.o");
+                            "its process got SIGSEGV at address 0x0",
+                            "at read_nowhere",
+                            "at " + symbol + "+0x",
+                            "faults.o");
             assertStillWorks();
         }
         assertThat(Cluster.processIds()).isEqualTo(processes);
@@ -78,9 +81,9 @@ class FailuresTest extends WithSession {
                         .symbol("meet")
                         .isolated(),
                 Inputs.faults());
-        String query = "SELECT f('%s', %d) FROM range(0, 1, 1, 1)";
+        String query = "SELECT f('%s', 0) FROM range(0, 1, 1, 1)".formatted(folder);
         CompletableFuture<List<Long>> bystander = CompletableFuture.supplyAsync(
-                () -> spark.sql(query.formatted(folder, 0)).as(Encoders.LONG()).collectAsList());
+                () -> spark.sql(query).as(Encoders.LONG()).collectAsList());
         try {
             Cluster.await("the first call", () -> filesIn(folder) == 1);
 

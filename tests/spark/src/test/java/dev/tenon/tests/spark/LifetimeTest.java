@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -102,6 +103,21 @@ class LifetimeTest extends WithSession {
         assertThat(query(4).collectAsList()).containsOnly(2L);
         assertThat(earlier.collectAsList()).containsOnly(1L);
         assertThat(earlier.union(query(4)).distinct().collectAsList()).containsExactlyInAnyOrder(1L, 2L);
+    }
+
+    @Test
+    void aSessionThatIsLetGoTakesItsFunctionsWithIt() throws IOException {
+        SparkSession other = spark.newSession();
+        version(1).register(other);
+        other.sql("SELECT counted(id) FROM range(1)").collectAsList();
+        assertThat(noted("+")).hasSize(1);
+
+        other = null;
+
+        Cluster.await("the function to go", () -> {
+            System.gc();
+            return noted("-").size() == 1;
+        });
     }
 
     @Test

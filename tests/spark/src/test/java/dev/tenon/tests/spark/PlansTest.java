@@ -5,13 +5,21 @@ import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.spark.NativeFunction;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,10 +57,12 @@ class PlansTest extends WithSession {
                 "SELECT divide(divide(id, 2) + 1, small + 1), divide(id, 2), a_string FROM t",
                 "SELECT if(small = 0, -1, divide(id, small)), small <> 0 AND divide(id, small) > 9, small = 0 OR divide(a_int, small) > 9 FROM t",
                 "SELECT CASE WHEN small = 0 THEN 0 WHEN divide(id, small) > 99 THEN divide(9, small) WHEN small = 1 THEN 1 ELSE divide(id, small - 1) END FROM t",
+                "SELECT if(small > 0, if(rand(3) < 0.5, divide(id, small), 0), -1), small > 1 AND (a_boolean OR divide(9, small - 1) > 4) FROM t",
                 "SELECT coalesce(if(small = 0, 7, a_int), divide(id, small)) FROM t",
                 "SELECT divide(id, small) FROM t WHERE small <> 0 AND part = 1",
                 "SELECT divide(id, small - 1) FROM t WHERE small <> 0 AND divide(3, small) < 3 AND divide(id, small - 1) > 5",
                 "SELECT id FROM t WHERE divide(part, 2) = 1",
+                "SELECT id FROM t WHERE divide(small, 1) > 0 AND id % small = 1",
                 "SELECT sum(divide(id, small)) FILTER (WHERE small > 0), count(DISTINCT divide(id, 7)) FROM t",
                 "SELECT count(DISTINCT divide(id, 7)), count(DISTINCT divide(id, 9)) FROM t",
                 "SELECT divide(id, 300), divide(sum(divide(id, 3)), count(*)) FROM t GROUP BY 1 HAVING divide(max(id), 100) > 3",
@@ -94,8 +104,8 @@ class PlansTest extends WithSession {
     void aScanKeepsItsFiltersAndReadsOnlyWhatIsNeeded() {
         spark.conf().set("spark.sql.maxMetadataStringLength", 1000);
 
-        assertThat(planOf("SELECT a_int FROM t WHERE divide(id, 2) > 9 AND part = 1 AND small > 1"))
-                .containsPattern("PartitionFilters: .*\\(part#\\d+ = 1\\)")
+        assertThat(planOf("SELECT a_int FROM t WHERE divide(id, 2) > 9 AND abs(part) = 1 AND small > 1"))
+                .containsPattern("PartitionFilters: .*\\(abs\\(part#\\d+\\) = 1\\)")
                 .contains("GreaterThan(small,1)", "ReadSchema: struct<id:bigint,small:bigint,a_int:int>");
     }
 
@@ -137,6 +147,51 @@ class PlansTest extends WithSession {
     void aFilterOnAResultDoesNotRepeatTheCall() {
         assertThat(planOf("SELECT * FROM (SELECT divide(id, 3) AS third FROM t) WHERE third > 9"))
                 .containsOnlyOnce("divide(");
+    }
+
+    @Test
+    void theConditionsOfALongCaseAreNotRepeated() {
+        String query = IntStream.range(1, 30)
+                .mapToObj(i -> "WHEN pmod(id, 30) = %1$d THEN divide(id, id %% 30 - %1$d + 1)".formatted(i))
+                .collect(Collectors.joining(" ", "SELECT CASE ", " END FROM t"));
+        spark.conf().set("spark.sql.debug.maxToStringFields", 1000);
+
+        assertSameAsSpark(query);
+        assertThat(planOf(query).split("pmod\\(")).hasSizeLessThan(5 * 30);
+    }
+
+    @Test
+    void theFirstRowsOfASortNeedNoWholeSort() {
+        String query = "SELECT divide(id, 2) FROM (SELECT id FROM t ORDER BY id LIMIT 3)";
+
+        assertSameAsSpark(query);
+        assertThat(planOf(query)).contains("TakeOrderedAndProject");
+    }
+
+    @Test
+    void aStreamCallsInBatches(@TempDir Path checkpoint) throws StreamingQueryException, TimeoutException {
+        String folder = Path.of(URI.create(spark.table("t").inputFiles()[0]))
+                .getParent()
+                .toString();
+        Dataset<Row> whole = spark.read().parquet(folder);
+
+        spark.readStream()
+                .schema(whole.schema())
+                .parquet(folder)
+                .where("small > 0")
+                .selectExpr("divide(id, small) AS q", "batch_size(id) AS size")
+                .writeStream()
+                .format("memory")
+                .queryName("streamed")
+                .option("checkpointLocation", checkpoint.toString())
+                .trigger(Trigger.AvailableNow())
+                .start()
+                .awaitTermination();
+
+        assertThat(spark.sql("SELECT sum(q), max(size) FROM streamed").collectAsList())
+                .isEqualTo(whole.where("small > 0")
+                        .selectExpr("sum(id div small)", "75L")
+                        .collectAsList());
     }
 
     @Test

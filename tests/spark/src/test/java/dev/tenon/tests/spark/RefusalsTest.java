@@ -64,6 +64,7 @@ class RefusalsTest extends WithSession {
         assertRefused(
                 () -> spark.sql("SELECT f(1)"),
                 "its signature is (bigint, int) -> bigint, but it is called with 1 argument");
+        assertRefused(() -> spark.sql("SELECT f(a => 1, b => 2)"), "its parameters have no names");
         assertRefused(() -> f.apply(col("id")), "called with 1 argument");
         assertThatThrownBy(() -> spark.sql("SELECT f(1, array(2))"))
                 .isInstanceOf(AnalysisException.class)
@@ -79,6 +80,18 @@ class RefusalsTest extends WithSession {
         assertRefused(Inputs.build("libneedy.a", "ar rcs libneedy.a needy.o"), "libneedy.a(needy.o)", "absent");
         assertRefused(Inputs.build("libneedy.so", "cc -shared needy.o -o libneedy.so"), "libneedy.so", "absent");
         Cluster.assertAgree(spark, "range(1)", Map.of("f()", "42"));
+    }
+
+    @Test
+    void aSharedLibraryWithoutOneThatItNeeds() {
+        Inputs.object("low.o", "long low(void) { return 5; }");
+        Inputs.object("high.o", "long low(void); long f(void) { return low() + 1; }");
+        Path low = Inputs.build("liblow.so.1", "cc -shared low.o -Wl,-soname,liblow.so.1 -o liblow.so.1");
+        Path high = Inputs.build("libhigh.so", "cc -shared high.o liblow.so.1 -o libhigh.so");
+
+        assertRefused(high, "libhigh.so", "liblow.so.1");
+        register(function(), high, low);
+        Cluster.assertAgree(spark, "range(1)", Map.of("f()", "6"));
     }
 
     @Test

@@ -97,7 +97,7 @@ class SubmitTest {
         assertThat(outcome.output()).matches("\\+(\\d+)\n-\\1\n");
     }
 
-    static final class Application {
+    public static final class Application {
         private Application() {}
 
         public static void main(String[] arguments) throws IOException, InterruptedException {
