@@ -6,10 +6,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -28,10 +30,11 @@ public final class SparkBenchmark {
     /** Each query, with the one whose sum it must have. */
     private enum Query {
         INTEGERS("n", "n"),
-        DOUBLES("x", "x"),
+
         TRIVIAL_UDF("trivial_udf(n)", "trivial_udf(n)"),
         TRIVIAL("trivial(n)", "trivial_udf(n)"),
         TRIVIAL_BATCH("trivial_batch(n)", "trivial_udf(n)"),
+        DOUBLES("x", "x"),
         SERIES_UDF("series_udf(x)", "series_udf(x)"),
         SERIES("series_batch(x)", "series_udf(x)"),
         SERIES_ISOLATED("series_isolated(x)", "series_udf(x)");
@@ -47,10 +50,12 @@ public final class SparkBenchmark {
 
     private final SparkSession spark;
     private final int files;
+    private final Set<Query> queries;
     private final Map<String, Double> sums = new HashMap<>();
 
-    private SparkBenchmark(SparkSession spark, int files) {
+    private SparkBenchmark(SparkSession spark, int files, Set<Query> queries) {
         this.spark = spark;
+        this.queries = queries;
         this.files = files;
     }
 
@@ -65,16 +70,23 @@ public final class SparkBenchmark {
                 .config("spark.sql.adaptive.enabled", false)
                 .getOrCreate();
         try {
-            new SparkBenchmark(spark, quick ? 2 : 6).run(quick ? 1 : 5);
+            new SparkBenchmark(spark, quick ? 2 : 8, chosen(List.of(arguments))).run(quick ? 1 : 5);
         } finally {
             spark.stop();
         }
     }
 
+    private static Set<Query> chosen(List<String> arguments) {
+        if (arguments.contains("trivial")) {
+            return EnumSet.range(Query.INTEGERS, Query.TRIVIAL_BATCH);
+        }
+        return EnumSet.range(arguments.contains("series") ? Query.DOUBLES : Query.INTEGERS, Query.SERIES_ISOLATED);
+    }
+
     private void run(int rounds) throws IOException, InterruptedException {
         spark.read().parquet(table().toString()).createOrReplaceTempView("t");
         register();
-        measure(2, 1); // for the JIT
+        measure(2, rounds / 2); // for the JIT
         Times two = measure(2, rounds);
         spark.sparkContext().killExecutor("1");
         Times one = measure(1, rounds);
@@ -97,14 +109,19 @@ public final class SparkBenchmark {
         }
         row("The scalar function on two executors", two.of(Query.TRIVIAL), "on one", one.of(Query.TRIVIAL));
         row("The batch function on two executors", two.of(Query.SERIES), "on one", one.of(Query.SERIES));
-        System.out.printf(
-                Locale.ROOT,
-                "%n- With no function, on one executor: %.3g ns for the integers, %.3g ns for the doubles%n",
-                one.of(Query.INTEGERS),
+        row(
+                "The trivial scalar function, one executor",
+                one.of(Query.TRIVIAL),
+                "its column alone",
+                one.of(Query.INTEGERS));
+        row(
+                "The batch function that vectorizes, one executor",
+                one.of(Query.SERIES),
+                "its column alone",
                 one.of(Query.DOUBLES));
         System.out.printf(
                 Locale.ROOT,
-                "- %,d rows; %d cores; Spark %s; Java %s%n",
+                "%n- %,d rows; %d cores; Spark %s; Java %s%n",
                 files * ROWS_OF_A_FILE,
                 Runtime.getRuntime().availableProcessors(),
                 spark.version(),
@@ -112,6 +129,9 @@ public final class SparkBenchmark {
     }
 
     private static void row(String work, double tenon, String peer, double against) {
+        if (Double.isNaN(tenon)) {
+            return;
+        }
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %.3g ns | %s %.3g ns | %.3gx %s |%n",
@@ -128,7 +148,7 @@ public final class SparkBenchmark {
             List<Double> sorted = nanosForARow.getOrDefault(query, List.of()).stream()
                     .sorted()
                     .toList();
-            return sorted.get(sorted.size() / 2);
+            return sorted.isEmpty() ? Double.NaN : sorted.get(sorted.size() / 2);
         }
     }
 
@@ -138,7 +158,7 @@ public final class SparkBenchmark {
         }
         Times times = new Times(executors, new EnumMap<>(Query.class));
         for (int round = 0; round < rounds; round++) {
-            for (Query query : Query.values()) {
+            for (Query query : queries) {
                 times.nanosForARow
                         .computeIfAbsent(query, _ -> new ArrayList<>())
                         .add(time(query));
