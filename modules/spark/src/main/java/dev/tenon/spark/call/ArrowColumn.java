@@ -52,6 +52,15 @@ public final class ArrowColumn extends ColumnVector {
         }
     }
 
+    /** Makes room for more rows, and returns the first of them. */
+    public int extend(int count) {
+        int first = rows;
+        int filled = bufferSize(0); // The spare bits of its last byte are still set.
+        resize(first + count);
+        Arrays.fill(validity, filled, bufferSize(0), (byte) -1);
+        return first;
+    }
+
     private void resize(int rowCount) {
         rows = rowCount;
         validity = withRoom(validity, bufferSize(0));

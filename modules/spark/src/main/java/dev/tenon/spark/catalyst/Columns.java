@@ -27,10 +27,12 @@ final class Columns {
         }
     }
 
-    /** Copies the rows at these places, or the first ones. */
-    static void copy(ColumnVector from, int @Nullable [] places, int count, ArrowColumn to) {
-        for (int row = 0; row < count; row++) {
-            int place = places == null ? row : places[row];
+    /** Appends the rows at these places, or the first ones. */
+    static void append(ColumnVector from, int @Nullable [] places, int count, ArrowColumn to) {
+        int first = to.extend(count);
+        for (int i = 0; i < count; i++) {
+            int row = first + i;
+            int place = places == null ? i : places[i];
             if (from.isNullAt(place)) {
                 to.setNull(row);
                 continue;

@@ -51,8 +51,12 @@ public final class NativeBatchExec extends SparkPlan {
     public RDD<ColumnarBatch> doExecuteColumnar() {
         Seq<Expression> work = steps;
         Seq<Attribute> output = output();
+        List<Attribute> input = Seqs.list(child.output());
+        boolean join =
+                steps.exists(step -> NativeCall.isIsolated(Step.of(step).value())) && JoinedBatches.paysFor(input);
         Partition<ColumnarBatch> partition =
-                (index, batches) -> batches.map(new Steps(work, output, (Integer) index)::extend);
+                (index, batches) -> (join ? CollectionConverters.asScala(new JoinedBatches(batches, input)) : batches)
+                        .map(new Steps(work, output, (Integer) index)::extend);
         return child.executeColumnar()
                 .mapPartitionsWithIndex(partition, true, ClassTag$.MODULE$.apply(ColumnarBatch.class));
     }

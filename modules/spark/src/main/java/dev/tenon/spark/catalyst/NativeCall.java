@@ -53,6 +53,10 @@ public final class NativeCall extends Expression
         return expression instanceof NativeCall call && call.function().batch();
     }
 
+    static boolean isIsolated(Expression expression) {
+        return expression instanceof NativeCall call && call.function().isolated();
+    }
+
     private Declaration function() {
         return version.function();
     }

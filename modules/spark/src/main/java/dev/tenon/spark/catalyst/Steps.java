@@ -141,10 +141,10 @@ final class Steps {
             int size = guard == null ? count : choose(guard, rows, count);
             int[] places = size == count ? null : chosen;
             for (int i = 0; i < sources.length; i++) {
-                caller.argument(i).reset(size);
                 ColumnVector vector = vectorOf(i);
+                caller.argument(i).reset(vector == null ? size : 0);
                 if (vector != null) {
-                    Columns.copy(vector, places, size, caller.argument(i));
+                    Columns.append(vector, places, size, caller.argument(i));
                 }
             }
             MutableProjection rest = projection();

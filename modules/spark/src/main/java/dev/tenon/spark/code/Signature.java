@@ -72,13 +72,11 @@ public record Signature(List<ValueType> parameters, ValueType result) implements
         } catch (Exception e) { // Scala does not declare its ParseException.
             throw new NativeFunctionException(function, subject + "Spark does not know", e);
         }
-        for (ValueType type : ValueType.values()) {
-            if (type.sparkType().equals(parsed)) {
-                return type;
-            }
-        }
+
         String all = Stream.of(ValueType.values()).map(ValueType::sql).collect(Collectors.joining(", "));
-        throw new NativeFunctionException(function, subject + "cannot be passed. These can: " + all, null);
+        return ValueType.of(parsed)
+                .orElseThrow(() ->
+                        new NativeFunctionException(function, subject + "cannot be passed. These can: " + all, null));
     }
 
     @Override

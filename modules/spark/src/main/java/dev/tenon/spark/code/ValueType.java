@@ -1,5 +1,7 @@
 package dev.tenon.spark.code;
 
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -31,6 +33,12 @@ public enum ValueType {
         this.arrowFormat = arrowFormat;
         this.bits = bits;
         this.irParameters = irParameters;
+    }
+
+    public static Optional<ValueType> of(DataType type) {
+        return Stream.of(values())
+                .filter(value -> value.sparkType().equals(type))
+                .findFirst();
     }
 
     public boolean isBytes() {

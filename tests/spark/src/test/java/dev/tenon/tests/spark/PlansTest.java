@@ -121,6 +121,26 @@ class PlansTest extends WithSession {
     }
 
     @Test
+    void anIsolatedFunctionGetsSeveralBatchesAtOnce() {
+        spark.conf().set("spark.sql.parquet.columnarReaderBatchSize", 1001);
+        register(NativeFunction.batch("divide", "(bigint, bigint) -> bigint").isolated(), Inputs.functions());
+        register(NativeFunction.batch("batch_size", "(bigint) -> bigint").isolated(), Inputs.functions());
+        String folder = SparkHome.FOLDER.resolve("long").toString();
+        spark.range(0, 70_000, 1, 1)
+                .selectExpr("id", "nullif(id % 7, 3) AS small", "nullif(id % 3, 0) = 1 AS flag")
+                .write()
+                .parquet(folder);
+        spark.read().parquet(folder).createOrReplaceTempView("t");
+
+        assertSameAsSpark(
+                "SELECT flag, small, count(*), sum(divide(id, small)) FROM t WHERE small IS DISTINCT FROM 0 GROUP BY ALL");
+        assertThat(spark.sql("SELECT DISTINCT batch_size(id) FROM t")
+                        .as(Encoders.LONG())
+                        .collectAsList())
+                .containsOnly(33_033L, 3_934L);
+    }
+
+    @Test
     void cachedDataAndTheOtherInterfaceOfSources() {
         spark.conf().set("spark.sql.sources.useV1SourceList", "");
         spark.read().parquet(spark.table("t").inputFiles()).createOrReplaceTempView("v2");
