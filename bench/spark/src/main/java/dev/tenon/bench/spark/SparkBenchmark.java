@@ -70,7 +70,7 @@ public final class SparkBenchmark {
                 .config("spark.sql.adaptive.enabled", false)
                 .getOrCreate();
         try {
-            new SparkBenchmark(spark, quick ? 2 : 8, chosen(List.of(arguments))).run(quick ? 1 : 5);
+            new SparkBenchmark(spark, quick ? 2 : 8, chosen(List.of(arguments))).run(quick ? 1 : 7);
         } finally {
             spark.stop();
         }
@@ -86,7 +86,7 @@ public final class SparkBenchmark {
     private void run(int rounds) throws IOException, InterruptedException {
         spark.read().parquet(table().toString()).createOrReplaceTempView("t");
         register();
-        measure(2, rounds / 2); // for the JIT
+        measure(2, rounds == 1 ? 0 : 8); // for the JIT
         Times two = measure(2, rounds);
         spark.sparkContext().killExecutor("1");
         Times one = measure(1, rounds);
