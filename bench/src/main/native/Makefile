@@ -3,8 +3,8 @@ here := $(dir $(lastword $(MAKEFILE_LIST)))
 VPATH := $(here)inputs $(here)peers
 .DELETE_ON_ERROR:
 
-all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libsqlite3.so libcrypto.a libcrypto.so orc_bench loader_bench
-all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc matrices.bc
+all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libcrypto.a libcrypto.so orc_bench loader_bench
+all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc
 all: libprotobuf.a libstdc++.so libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so kernel.o
 all: callee.o caller.o libmodules.a dispatcher.o
 all: scan.ll.in scan.c.in lljit_bench
@@ -39,8 +39,6 @@ libpython3.11-pic.a:
 	ln -sf /usr/lib/python3.11/config-3.11-x86_64-linux-gnu/$@ $@
 
 # Made from the members that Tenon and ORC link. Debian's own libcrypto.so would not do: it can never be unloaded.
-libsqlite3.so: libsqlite3.a
-	cc -shared -Wl,-Bsymbolic -u sqlite3_open $< -lm -o $@
 libcrypto.so: libcrypto.a
 	cc -shared -Wl,-Bsymbolic -u EVP_DigestInit_ex $< -o $@
 
@@ -57,9 +55,6 @@ program.bc:
 
 kernel-with-helpers.bc: kernel.c helpers.c
 	clang-22 -O2 -flto -include $(word 2,$^) -c $< -o $@
-
-matrices.bc: matrices.c
-	clang-22 -O3 -flto -Xclang -disable-llvm-passes -c $< -o $@
 
 libmodules.a: module.c
 	mkdir -p modules

@@ -1,7 +1,6 @@
 // Times glibc's loader. It is a program of its own, since with libLLVM in the process every import would search that too.
 //   loader_bench lookup many.so        dlsym
 //   loader_bench link FILE.so SYMBOL   dlopen(RTLD_NOW), dlsym and dlclose
-//   loader_bench keep FILE.so SYMBOL   the same without dlclose
 //   loader_bench spawn COMMAND...      any command, from its start to its end
 //   loader_bench relink FILE.o SYMBOL  mold -shared, then dlopen, dlsym, a call and dlclose
 #include "measure.h"
@@ -24,9 +23,12 @@ static void timeLookup(const char *file) {
   printLookupMedian([&](const std::string &name) { check(dlsym(handle, name.c_str())); });
 }
 
-static void timeLink(bool keep, const char *file, const char *symbol) {
-  void *handle;
-  printLinkMedian(keep, [&] { check(dlsym(handle = check(dlopen(file, RTLD_NOW)), symbol)); }, [&] { dlclose(handle); });
+static void timeLink(const char *file, const char *symbol) {
+  printMedian(1, [&] {
+    void *handle = check(dlopen(file, RTLD_NOW));
+    check(dlsym(handle, symbol));
+    dlclose(handle);
+  });
   if (dlopen(file, RTLD_NOW | RTLD_NOLOAD)) {
     fprintf(stderr, "%s was never unloaded, so its figure means nothing\n", file);
     exit(1);
@@ -53,7 +55,7 @@ static void timeRelink(const char *object, const char *symbol) {
 int main(int argc, char **argv) {
   std::string mode = argc > 1 ? argv[1] : "";
   if (mode == "lookup" && argc == 3) timeLookup(argv[2]);
-  else if ((mode == "link" || mode == "keep") && argc == 4) timeLink(mode == "keep", argv[2], argv[3]);
+  else if (mode == "link" && argc == 4) timeLink(argv[2], argv[3]);
   else if (mode == "spawn" && argc > 2) printMedian(1, [&] { spawn(argv + 2); });
   else if (mode == "relink" && argc == 4) timeRelink(argv[2], argv[3]);
   else return 2;

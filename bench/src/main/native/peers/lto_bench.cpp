@@ -1,6 +1,5 @@
 // Times libLTO at listing the names and attributes of a module that is in memory.
-//   lto_bench full FILE.bc   lto_module_create_from_memory
-//   lto_bench lazy FILE.bc   lto_module_create_in_local_context, which leaves function bodies unread
+//   lto_bench FILE.bc
 #include "measure.h"
 #include <cstdlib>
 #include <fstream>
@@ -8,13 +7,12 @@
 #include <llvm-c/lto.h>
 
 int main(int argc, char **argv) {
-  if (argc != 3) return 2;
-  bool lazy = std::string(argv[1]) == "lazy";
-  std::ifstream file(argv[2], std::ios::binary);
+  if (argc != 2) return 2;
+  std::ifstream file(argv[1], std::ios::binary);
   std::vector<char> bytes(std::istreambuf_iterator<char>(file), {});
   printMedian(1, [&] {
-    lto_module_t module = lazy ? lto_module_create_in_local_context(bytes.data(), bytes.size(), argv[2])
-                               : lto_module_create_from_memory(bytes.data(), bytes.size());
+    // Unlike lto_module_create_from_memory, this leaves function bodies unread.
+    lto_module_t module = lto_module_create_in_local_context(bytes.data(), bytes.size(), argv[1]);
     if (!module) {
       fprintf(stderr, "%s\n", lto_get_error_message());
       exit(1);

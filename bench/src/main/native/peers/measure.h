@@ -8,28 +8,16 @@
 #include <vector>
 
 // Prints the median time of one operation, over about a second. One call of `work` does `operations` of them.
-// `undo` follows each call, and is not timed.
-template <class Work, class Undo> void printMedian(size_t operations, Work work, Undo undo) {
+template <class Work> void printMedian(size_t operations, Work work) {
   using clock = std::chrono::steady_clock;
   std::vector<double> samples;
   for (auto end = clock::now() + std::chrono::seconds(1); clock::now() < end || samples.size() < 5;) {
     auto start = clock::now();
     work();
     samples.push_back(std::chrono::duration<double, std::nano>(clock::now() - start).count());
-    undo();
   }
   std::sort(samples.begin(), samples.end());
   printf("median %.1f\n", samples[samples.size() / 2] / operations);
-}
-
-template <class Work> void printMedian(size_t operations, Work work) {
-  printMedian(operations, work, [] {});
-}
-
-// Times `load` and, unless it is to be kept, `unload`.
-template <class Load, class Unload> void printLinkMedian(bool keep, Load load, Unload unload) {
-  if (keep) printMedian(1, load, unload);
-  else printMedian(1, [&] { load(), unload(); });
 }
 
 // Times passes over the names of many.o, in shuffled order.

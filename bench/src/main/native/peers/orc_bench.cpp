@@ -2,7 +2,6 @@
 //   orc_bench lookup many.o        warm lookup
 //   orc_bench link FILE SYMBOL     add, link, find and unload of an object or an archive
 //   orc_bench memory FILE SYMBOL   the same for an object that has been read already
-//   orc_bench keep FILE SYMBOL     that, without the unload
 #include "measure.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -41,9 +40,8 @@ static void timeLink(StringRef mode, StringRef file, StringRef symbol) {
   auto &es = jit->getExecutionSession();
   int dsoHandle = 0;
   auto bytes = readFile(file);
-  JITDylib *made;
-  printLinkMedian(mode == "keep", [&] {
-    auto &library = *(made = &es.createBareJITDylib("bench"));
+  printMedian(1, [&] {
+    auto &library = es.createBareJITDylib("bench");
     library.addToLinkOrder(*jit->getProcessSymbolsJITDylib());
     // No shared library exports these two.
     check(library.define(absoluteSymbols({{es.intern("atexit"), ExecutorSymbolDef::fromPtr(&atexit)},
@@ -52,12 +50,13 @@ static void timeLink(StringRef mode, StringRef file, StringRef symbol) {
                                : jit->addObjectFile(library, mode == "link" ? readFile(file)
                                                                             : MemoryBuffer::getMemBuffer(*bytes, false)));
     check(jit->lookup(library, symbol));
-  }, [&] { check(es.removeJITDylib(*made)); });
+    check(es.removeJITDylib(library));
+  });
 }
 
 int main(int argc, char **argv) {
   StringRef mode = argc > 1 ? argv[1] : "";
   if (mode == "lookup" && argc == 3) timeLookup(argv[2]);
-  else if ((mode == "link" || mode == "memory" || mode == "keep") && argc == 4) timeLink(mode, argv[2], argv[3]);
+  else if ((mode == "link" || mode == "memory") && argc == 4) timeLink(mode, argv[2], argv[3]);
   else return 2;
 }

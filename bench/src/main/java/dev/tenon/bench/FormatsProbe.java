@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
- * Links one program in each format. They take turns, since a shared machine changes its speed within seconds. Unless
- * {@code -Dmixed=true}, each has a copy of Tenon, which the JIT compiles for that format alone.
+ * Links one program in each format. They take turns, since a shared machine changes its speed within seconds.
+ * Each has a copy of Tenon, which the JIT compiles for that format alone.
  */
 final class FormatsProbe {
     private static final List<Workload> FORMATS =
@@ -39,7 +39,7 @@ final class FormatsProbe {
     public static void main(String[] arguments) throws Throwable {
         List<LongSupplier> links = new ArrayList<>();
         for (Workload format : FORMATS) {
-            links.add(Boolean.getBoolean("mixed") ? new TimedLink(format.name()) : inCopyOfTenon(format));
+            links.add(inCopyOfTenon(format));
             warmUp(List.of(links.getLast()));
         }
         warmUp(links);

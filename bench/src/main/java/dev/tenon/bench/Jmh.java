@@ -27,9 +27,9 @@ final class Jmh {
     }
 
     /** Returns the figures for one lookup, not for the pass. */
-    Result lookup(String method, Peer... peers) throws RunnerException {
+    Result lookup(Peer... peers) throws RunnerException {
         // Profilers stop in reverse order, so what starting a peer allocates is not counted.
-        RunResult result = run(options(LookupBenchmark.class, method, "lookup")
+        RunResult result = run(options(LookupBenchmark.class, "findEach", "lookup")
                 .addProfiler(PeerTurn.class, PeerTurn.describe(peers))
                 .addProfiler(GCProfiler.class));
         double bytes = secondary(result, "gc.alloc.rate.norm").getMean();

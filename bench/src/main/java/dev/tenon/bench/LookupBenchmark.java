@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Random;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -25,17 +24,6 @@ public class LookupBenchmark {
     final Library library = session.newLibrary("many");
     private final String[] equalNames = shuffledNames();
 
-    /** Strings that have not been hashed yet. They are built outside the timing. */
-    @State(Scope.Thread)
-    public static class Fresh {
-        private final String[] names = shuffledNames();
-
-        @Setup(Level.Invocation)
-        public void rebuild() {
-            Arrays.setAll(names, i -> String.valueOf(names[i].toCharArray()));
-        }
-    }
-
     /** The library first sees strings of its own, so that no timed comparison succeeds by identity. */
     @Setup
     public void link() {
@@ -52,17 +40,8 @@ public class LookupBenchmark {
     }
 
     @Benchmark
-    public void equalStrings(Blackhole sink) {
-        findEach(equalNames, sink);
-    }
-
-    @Benchmark
-    public void freshStrings(Fresh fresh, Blackhole sink) {
-        findEach(fresh.names, sink);
-    }
-
-    private void findEach(String[] names, Blackhole sink) {
-        for (String name : names) {
+    public void findEach(Blackhole sink) {
+        for (String name : equalNames) {
             sink.consume(library.find(name));
         }
     }

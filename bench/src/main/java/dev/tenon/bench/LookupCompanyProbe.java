@@ -5,10 +5,7 @@ import dev.tenon.core.Unit;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Looks names up alone, and while another thread uses the same library. A thread with a session of its own shows what
- * the machine takes for a second busy core. The four take turns.
- */
+/** Looks names up alone, and while another thread uses the same library, in turns. */
 final class LookupCompanyProbe {
     private static final int TURNS = 20;
     private static final long TURN_NANOS = 100_000_000;
@@ -26,9 +23,6 @@ final class LookupCompanyProbe {
         LookupBenchmark linked = new LookupBenchmark();
         LookupCompanyProbe probe = new LookupCompanyProbe(linked.library);
         linked.link();
-        LookupBenchmark linkedApart = new LookupBenchmark();
-        LookupCompanyProbe stranger = new LookupCompanyProbe(linkedApart.library);
-        linkedApart.link();
         Warming.untilQuiet(() -> {
             probe.findEach(probe.names);
             probe.link();
@@ -36,19 +30,15 @@ final class LookupCompanyProbe {
         List<Long> alone = new ArrayList<>();
         List<Long> besideLookups = new ArrayList<>();
         List<Long> besideLinks = new ArrayList<>();
-        List<Long> besideStranger = new ArrayList<>();
         for (int turn = 0; turn < TURNS; turn++) {
             probe.sample(alone);
             probe.sampleBeside(() -> probe.findEach(probe.othersNames), besideLookups);
-            probe.sampleBeside(() -> stranger.findEach(stranger.names), besideStranger);
             probe.sampleBeside(probe::link, besideLinks);
         }
         print("alone", alone);
         print("lookups", besideLookups);
         print("links", besideLinks);
-        print("stranger", besideStranger);
         linked.close();
-        linkedApart.close();
     }
 
     private static void print(String name, List<Long> passes) {

@@ -48,7 +48,7 @@ final class Main {
             return true;
         } catch (IOException | RunnerException e) {
             System.err.println("bench: " + name + " failed (JMH's logs are in bench/target): " + e.getMessage());
-            table.figure(name, "", new Target("", "FAILED"));
+            table.figure(name, "FAILED");
             return false;
         }
     }

@@ -14,8 +14,8 @@ record Peer(List<String> command) implements Turns.Side {
         return of("./orc_bench", mode, workload.file().toString(), workload.entry());
     }
 
-    static Peer dlopen(String mode, Workload workload) {
-        return of("./loader_bench", mode, workload.sharedLibrary(), workload.entry());
+    static Peer dlopen(Workload workload) {
+        return of("./loader_bench", "link", workload.sharedLibrary(), workload.entry());
     }
 
     static Peer mold(Workload workload) {

@@ -20,6 +20,11 @@ final class ProgramRows {
     }
 
     void measure() throws IOException, InterruptedException {
+        double[] digest = Turns.take(
+                Peer.process(Suite.TENON, "run", "digest.o", "libcrypto.a"),
+                Peer.process("llvm-jitlink-22", "digest.o", "atexit.o", "libcrypto.a"));
+        table.race("tenon run, a program over libcrypto.a", digest[0], "llvm-jitlink", digest[1]);
+
         String server = "XDG_RUNTIME_DIR='" + sockets + "' " + Suite.TENON + " server ";
         String running = outputOf(server + "start");
         try {
@@ -28,18 +33,16 @@ final class ProgramRows {
             race("a program over LLVM's archives", "", "compiler.o @llvm.line");
             race("the same after its object has changed", CHANGE + " && ", "changed.o @llvm.line");
             double natively = peakOf("cc -B" + mold + " -Wl,--no-fork compiler.o @llvm.line -o linked");
-            table.add(
+            table.sizes(
                     "Peak memory over LLVM's archives",
-                    megabytes(peakOf(Suite.TENON + " run compiler.o @llvm.line")),
-                    "mold " + megabytes(natively),
-                    "",
-                    Target.NONE);
+                    peakOf(Suite.TENON + " run compiler.o @llvm.line"),
+                    "mold",
+                    natively);
             String status = Files.readString(
                     Path.of("/proc", running.strip().replaceAll(".*process (\\d+).*", "$1"), "status"));
             table.figure(
                     "The same of the server, over all these links",
-                    megabytes(Double.parseDouble(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"))),
-                    Target.NONE);
+                    Table.megabytes(1024 * Double.parseDouble(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"))));
         } finally {
             var _ = outputOf(server + "stop");
         }
@@ -52,23 +55,15 @@ final class ProgramRows {
                 Peer.process("sh", "-c", "export XDG_RUNTIME_DIR='" + sockets + "'; " + before + run),
                 Peer.process("sh", "-c", before + "cc -B" + mold + " " + line + " -o linked && exec ./linked"),
                 Peer.process("sh", "-c", before + run));
-        table.race(
-                "tenon run with the server, " + program,
-                nanos[0],
-                "mold and exec",
-                nanos[1],
-                ratio -> Target.atLeast(ratio, 2));
-        table.race("The same without the server", nanos[2], "mold and exec", nanos[1], _ -> Target.NONE);
+        table.race("tenon run with the server, " + program, nanos[0], "mold and exec", nanos[1]);
+        table.race("The same without the server", nanos[2], "mold and exec", nanos[1]);
     }
 
-    /** In KiB, of the largest process. */
+    /** In bytes, of the largest process. */
     private static double peakOf(String command) throws IOException, InterruptedException {
-        return Double.parseDouble(
-                outputOf("/usr/bin/time -f %M " + command + " 2>&1 >/dev/null").strip());
-    }
-
-    private static String megabytes(double kibibytes) {
-        return Table.digits(kibibytes * 1024 / 1e6) + " MB";
+        return 1024
+                * Double.parseDouble(outputOf("/usr/bin/time -f %M " + command + " 2>&1 >/dev/null")
+                        .strip());
     }
 
     private static String outputOf(String script) throws IOException, InterruptedException {

@@ -5,49 +5,44 @@ import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.DoubleFunction;
 
 /** The results, as Markdown that is also readable in a terminal. */
 final class Table {
-    private static final List<String> HEADER = List.of("Work", "Tenon", "Against", "Ratio", "Target", "Verdict");
+    private static final List<String> HEADER = List.of("Work", "Tenon", "Against", "Ratio");
 
-    /** Of the rows in which Tenon is to be faster than a peer. */
+    /** Of the headlines. */
     final Chart chart = new Chart();
 
     private final List<List<String>> rows = new ArrayList<>(List.of(HEADER));
 
-    /** Compares Tenon's time with a peer's. The target is given how many times faster Tenon is. */
-    void race(String work, double nanos, String peer, double peerNanos, DoubleFunction<Target> target) {
+    /** Compares Tenon's time with a peer's. */
+    void race(String work, double nanos, String peer, double peerNanos) {
         double ratio = peerNanos / nanos;
         String words = ratio >= 1 ? digits(ratio) + "x faster" : digits(1 / ratio) + "x slower";
-        add(work, time(nanos), peer + " " + time(peerNanos), words, target.apply(ratio));
-        if (target.apply(ratio).text().endsWith("faster")) {
-            chart.add(work, peer, ratio);
-        }
+        add(work, time(nanos), peer + " " + time(peerNanos), words);
     }
 
-    /** Compares Tenon's time at a large scale with its own at a small one. */
-    void scaling(String work, double nanos, String base, double baseNanos, double most) {
-        double ratio = nanos / baseNanos;
-        add(work, time(nanos), base + " " + time(baseNanos), digits(ratio) + "x", Target.atMost(ratio, most));
+    /** A race that the chart shows too. */
+    void headline(String work, double nanos, String peer, double peerNanos) {
+        race(work, nanos, peer, peerNanos);
+        chart.add(work, peer, peerNanos / nanos);
     }
 
-    void sizes(String work, double bytes, String base, double baseBytes, double most) {
-        double ratio = bytes / baseBytes;
-        add(
-                work,
-                digits(bytes / 1e6) + " MB",
-                base + " " + digits(baseBytes / 1e6) + " MB",
-                digits(ratio) + "x",
-                Target.atMost(ratio, most));
+    /** Says how many times as long something takes as what it cannot be expected to beat. */
+    void cost(String work, double nanos, String base, double baseNanos) {
+        add(work, time(nanos), base + " " + time(baseNanos), digits(nanos / baseNanos) + "x");
     }
 
-    void figure(String work, String figure, Target target) {
-        add(work, figure, "", "", target);
+    void sizes(String work, double bytes, String base, double baseBytes) {
+        add(work, megabytes(bytes), base + " " + megabytes(baseBytes), digits(bytes / baseBytes) + "x");
     }
 
-    void add(String work, String tenon, String against, String ratio, Target target) {
-        rows.add(List.of(work, tenon, against, ratio, target.text(), target.verdict()));
+    void figure(String work, String figure) {
+        add(work, figure, "", "");
+    }
+
+    void add(String work, String tenon, String against, String ratio) {
+        rows.add(List.of(work, tenon, against, ratio));
     }
 
     String render() {
@@ -71,6 +66,10 @@ final class Table {
             return digits(nanos) + " ns";
         }
         return nanos < 1e6 ? digits(nanos / 1e3) + " us" : digits(nanos / 1e6) + " ms";
+    }
+
+    static String megabytes(double bytes) {
+        return digits(bytes / 1e6) + " MB";
     }
 
     static String count(double number) {

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -19,11 +18,9 @@ import java.util.stream.LongStream;
 final class TinyProbe {
     private static final int IDLE_THREADS = 200;
     private static final int SAMPLES = 5_000;
-    private static final int KEPT_AT_MOST = 100;
 
     private final Session session;
     private final byte[] object;
-    private final List<Library> open = new ArrayList<>();
 
     private TinyProbe(Session session) throws IOException {
         this.session = session;
@@ -42,21 +39,13 @@ final class TinyProbe {
                 }
                 probe.plain();
                 probe.bound();
-                probe.fromFile();
-                probe.kept();
             });
             printInTurns(Map.ofEntries(
                     Map.entry("plain", side(probe::plain)),
                     Map.entry("bound", side(probe::bound)),
-                    Map.entry("arena", side(TinyProbe::emptyArena)),
-                    Map.entry("file", side(probe::fromFile)),
                     Map.entry("confined", side(probe::confined)),
-                    Map.entry("kept", side(probe::kept)),
                     Map.entry("orc", Peer.orc("memory", Workload.TINY)),
-                    Map.entry("orc.file", Peer.orc("link", Workload.TINY)),
-                    Map.entry("orc.kept", Peer.orc("keep", Workload.TINY)),
-                    Map.entry("dlopen", Peer.dlopen("link", Workload.TINY)),
-                    Map.entry("dlopen.kept", Peer.dlopen("keep", Workload.TINY))));
+                    Map.entry("dlopen", Peer.dlopen(Workload.TINY))));
             for (int i = 0; i < IDLE_THREADS; i++) {
                 Thread.ofPlatform().daemon().start(TinyProbe::idle);
             }
@@ -66,9 +55,7 @@ final class TinyProbe {
                     "bound.threads",
                     side(probe::bound),
                     "orc.threads",
-                    Peer.orc("memory", Workload.TINY),
-                    "confined.threads",
-                    side(probe::confined)));
+                    Peer.orc("memory", Workload.TINY)));
         }
     }
 
@@ -89,14 +76,6 @@ final class TinyProbe {
     private static Turns.Side side(LongSupplier sample) {
         return () -> (double)
                 Figures.median(LongStream.generate(sample).limit(SAMPLES).toArray());
-    }
-
-    private static long emptyArena() {
-        long start = System.nanoTime();
-        try (Arena _ = Arena.ofShared()) {
-            // Only the close is of interest.
-        }
-        return System.nanoTime() - start;
     }
 
     private MemorySegment link(Library library) {
@@ -122,31 +101,11 @@ final class TinyProbe {
         return System.nanoTime() - start;
     }
 
-    private long fromFile() {
-        long start = System.nanoTime();
-        try (Library library = session.newLibrary("bench")) {
-            Workload.TINY.linkInto(library);
-        }
-        return System.nanoTime() - start;
-    }
-
     private long confined() {
         long start = System.nanoTime();
         try (Arena arena = Arena.ofConfined()) {
             link(session.newLibrary("bench", LibraryOption.tiedTo(arena)));
         }
-        return System.nanoTime() - start;
-    }
-
-    /** Libraries are closed many at a time, outside the timing. */
-    private long kept() {
-        if (open.size() == KEPT_AT_MOST) {
-            open.forEach(Library::close);
-            open.clear();
-        }
-        long start = System.nanoTime();
-        open.add(session.newLibrary("bench"));
-        link(open.getLast());
         return System.nanoTime() - start;
     }
 }

@@ -41,7 +41,7 @@ final class ObjectSymbols {
         String origin = placed.unit.origin().toString();
         int[] lengths = new int[table.count()];
         int listed = 0;
-        long bytes = origin.length() + 1;
+        long bytes = origin.length() + 1L;
         for (int symbol = 1; symbol < lengths.length; symbol++) {
             lengths[symbol] = isListed(placed, table, symbol) ? lengthOf(placed, table, symbol) : -1;
             listed += lengths[symbol] < 0 ? 0 : 1;
