@@ -70,7 +70,7 @@ public final class SparkBenchmark {
                 .config("spark.sql.adaptive.enabled", false)
                 .getOrCreate();
         try {
-            new SparkBenchmark(spark, quick ? 2 : 8, chosen(List.of(arguments))).run(quick ? 1 : 7);
+            new SparkBenchmark(spark, quick ? 2 : 16, chosen(List.of(arguments))).run(quick ? 1 : 7);
         } finally {
             spark.stop();
         }
@@ -86,7 +86,7 @@ public final class SparkBenchmark {
     private void run(int rounds) throws IOException, InterruptedException {
         spark.read().parquet(table().toString()).createOrReplaceTempView("t");
         register();
-        measure(2, rounds == 1 ? 0 : 8); // for the JIT
+        measure(2, rounds == 1 ? 0 : 5); // for the JIT
         Times two = measure(2, rounds);
         spark.sparkContext().killExecutor("1");
         Times one = measure(1, rounds);
@@ -180,12 +180,13 @@ public final class SparkBenchmark {
         return nanos / (double) (files * ROWS_OF_A_FILE);
     }
 
-    /** One file under several names, which the system keeps in memory. */
+    /** One file under several names, which the system keeps in memory. Decompressing would hide what the calls cost. */
     private Path table() throws IOException {
         Path folder = Path.of("table").toAbsolutePath();
         spark.range(0, ROWS_OF_A_FILE, 1, 1)
                 .selectExpr("xxhash64(id) >>> 34 AS n", "rand(1) AS x")
                 .write()
+                .option("compression", "none")
                 .parquet(folder.toString());
         Path file;
         try (Stream<Path> written = Files.list(folder)) {

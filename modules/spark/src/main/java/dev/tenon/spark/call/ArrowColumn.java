@@ -163,6 +163,42 @@ public final class ArrowColumn extends ColumnVector {
         setInt(row + 1, start + value.numBytes());
     }
 
+    /** Sets rows to a vector's first ones, unless that takes more than a plain copy. Says whether it has. */
+    public boolean setAll(int first, ColumnVector from, int count) {
+        if (from.hasNull()) {
+            return false;
+        }
+        int width = valueType.bits / Byte.SIZE;
+        byte[] to = values;
+        int at = first * width;
+        if (width > 0 && from instanceof ArrowColumn same) {
+            System.arraycopy(same.values, 0, to, at, count * width);
+            return true;
+        }
+        // A loop for each type, which the JIT can vectorize.
+        switch (valueType) {
+            case INT, DATE -> {
+                for (int row = 0; row < count; row++) {
+                    INTS.set(to, at + row * Integer.BYTES, from.getInt(row));
+                }
+            }
+            case LONG, TIMESTAMP, TIMESTAMP_NTZ -> {
+                for (int row = 0; row < count; row++) {
+                    LONGS.set(to, at + row * Long.BYTES, from.getLong(row));
+                }
+            }
+            case DOUBLE -> {
+                for (int row = 0; row < count; row++) {
+                    LONGS.set(to, at + row * Long.BYTES, Double.doubleToRawLongBits(from.getDouble(row)));
+                }
+            }
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void setBoxed(int row, @Nullable Object value) {
         if (value == null) {
             setNull(row);

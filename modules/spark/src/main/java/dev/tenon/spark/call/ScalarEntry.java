@@ -19,6 +19,7 @@ import java.lang.constant.ConstantDescs;
 import java.lang.constant.DynamicConstantDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -26,6 +27,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.unsafe.Platform;
 
 /**
  * Calls a scalar function with a word for each of its parameters in C. The JIT inlines a method handle only if it is a
@@ -36,16 +38,23 @@ abstract class ScalarEntry {
     abstract long call(long[] words) throws Throwable;
 
     static ScalarEntry of(Library library, MemorySegment address, Declaration function, boolean mayThrow) {
-        // The hold keeps the code loaded. With the segment's own scope, all tasks would contend for a counter in each
-        // call.
+        // The hold keeps the code loaded. With the segment's scope, all tasks would contend for a counter.
         MemorySegment target = function.isolated() ? address : MemorySegment.ofAddress(address.address());
         try {
             FunctionDescriptor type = descriptorOf(function);
+            if (!function.isolated() && isBrief(address.address())) {
+                return withConstant(overWords(library.downcall(target, type, Linker.Option.critical(false))));
+            }
             return withConstant(
                     overWords(mayThrow ? library.guardedDowncall(target, type) : library.downcall(target, type)));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(function.name(), e);
         }
+    }
+
+    private static boolean isBrief(long function) {
+        return System.getProperty("os.arch").equals("amd64")
+                && new BriefCode(offset -> Platform.getByte(null, function + offset)).isBrief();
     }
 
     static FunctionDescriptor descriptorOf(Declaration function) {

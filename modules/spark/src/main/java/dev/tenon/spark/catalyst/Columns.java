@@ -30,6 +30,9 @@ final class Columns {
     /** Appends the rows at these places, or the first ones. */
     static void append(ColumnVector from, int @Nullable [] places, int count, ArrowColumn to) {
         int first = to.extend(count);
+        if (places == null && to.setAll(first, from, count)) {
+            return;
+        }
         for (int i = 0; i < count; i++) {
             int row = first + i;
             int place = places == null ? i : places[i];
