@@ -19,6 +19,9 @@ final class LinuxLoader implements DynamicLoader {
     private static final int F_FLAG = 72;
     private static final long ST_NOEXEC = 8;
 
+    /** A library may bring a hundred others, whose names would bury the cause. */
+    private static final int MOST_NAMED = 4;
+
     private final LinuxProcess process;
     private final Executor executor;
 
@@ -198,7 +201,12 @@ final class LinuxLoader implements DynamicLoader {
 
     /** The loader knows a copy only by its descriptor. */
     private static LinkException failure(Request request, DlHandle.Refusal refusal) {
-        String what = "cannot load " + String.join(", ", request.libraries());
+        List<String> libraries = request.libraries();
+        int more = libraries.size() - MOST_NAMED;
+        String what = "cannot load "
+                + (more > 1
+                        ? String.join(", ", libraries.subList(0, MOST_NAMED)) + " and " + more + " more"
+                        : String.join(", ", libraries));
         String reason = String.valueOf(refusal.getMessage());
         for (Arrival arrival : request.arrivals()) {
             what = what.replace(arrival.path(), arrival.shownName());
