@@ -158,6 +158,17 @@ class SharedLibraryTest extends SessionFixture {
     }
 
     @Test
+    void theCauseOfAFailedLoadIsNotBuriedUnderTheNamesOfManyLibraries() {
+        for (int part = 0; part < 9; part++) {
+            library.add(shared("libpart" + part + ".so", c("part", "int part" + part + ";", "-fPIC")));
+        }
+        library.add(plugin());
+        assertThatThrownBy(library::initialize)
+                .isInstanceOf(LinkException.class)
+                .hasMessageContainingAll("libpart3.so and 6 more", "libplugin.so", "base");
+    }
+
+    @Test
     void missingImportFailsTheLinkUntilItIsAdded() {
         library.add(plugin());
         assertThatThrownBy(() -> library.find("plugin"))

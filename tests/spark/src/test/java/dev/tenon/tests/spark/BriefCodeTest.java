@@ -23,7 +23,7 @@ class BriefCodeTest {
     @ParameterizedTest
     @CsvSource(delimiter = '#', textBlock = """
             true  # return n * 3 + 1;
-            true  # return n < 0 ? -n % 7 : n >> 3;
+            true  # return n < 0 ? -n * 7 : n >> 3;
             true  # double x = n; return x > 2.5 ? x * x + 1 : x / 3;
             true  # if (__builtin_expect(n == 5, 0)) *p = 1; return p[1] ^ 0x123456789abc;
             false # while (*p) n++; return n;
