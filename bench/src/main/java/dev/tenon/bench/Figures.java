@@ -24,13 +24,17 @@ final class Figures {
 
     /** Runs a probe in a new JVM, whose memory and mappings no other benchmark has touched. */
     static Figures ofProbe(Class<?> probe, String... jvmOptions) throws IOException, InterruptedException {
+        return ofCommand(commandOf(probe, jvmOptions));
+    }
+
+    static List<String> commandOf(Class<?> probe, String... jvmOptions) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-Xlog:disable", "-Xlog:all=warning:stderr"));
         command.add(Warming.option());
         command.addAll(List.of(jvmOptions));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), probe.getName()));
-        return ofCommand(command);
+        return command;
     }
 
     static Figures ofCommand(List<String> command) throws IOException, InterruptedException {

@@ -2,6 +2,7 @@ package dev.tenon.bench;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 
 /** What an application meets that links once, as it starts. */
@@ -36,7 +37,9 @@ final class FirstUseRows {
     }
 
     private void withAotCache() throws IOException, InterruptedException {
-        var _ = Figures.ofProbe(FirstLinkProbe.class, "-Dwork=crypto", "-XX:AOTCacheOutput=first.aot");
+        List<String> training =
+                Figures.commandOf(FirstLinkProbe.class, "-Dwork=crypto", "-XX:AOTCacheOutput=first.aot");
+        var _ = Figures.outputOf(training.toArray(String[]::new));
         double[] nanos = Turns.take(first("crypto", TRAINED), first("crypto"), first("tiny", TRAINED), first("tiny"));
         table.race("First link of libcrypto.a with an AOT cache", nanos[0], "without", nanos[1]);
         table.race("First link of a tiny object with an AOT cache", nanos[2], "without", nanos[3]);

@@ -162,10 +162,18 @@ class SharedLibraryTest extends SessionFixture {
         for (int part = 0; part < 9; part++) {
             library.add(shared("libpart" + part + ".so", c("part", "int part" + part + ";", "-fPIC")));
         }
-        library.add(plugin());
+        shop.shell("""
+                        build() { echo "$1 { *; };" >map; gcc -shared -Wl,--version-script=map -o libold.so %s; }
+                        build NEWER
+                        gcc -shared -o libuser.so %s -L. -lold -Wl,-rpath,"$PWD"
+                        build OLDER
+                        """.formatted(
+                                c("old", "int old;", "-fPIC"), c("user", "extern int old; int *user = &old;", "-fPIC")))
+                .output();
+        library.add(shop.path("libuser.so"));
         assertThatThrownBy(library::initialize)
                 .isInstanceOf(LinkException.class)
-                .hasMessageContainingAll("libpart3.so and 6 more", "libplugin.so", "base");
+                .hasMessageContainingAll("libpart3.so and 7 more", "libuser.so", "NEWER");
     }
 
     @Test
