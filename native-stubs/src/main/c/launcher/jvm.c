@@ -34,8 +34,15 @@ void become_jvm(int is_server, char **options, char **arguments) {
     if (!*users) *next++ = "-XX:+UseTransparentHugePages";
     if (!*users && !is_server) *next++ = "-XX:InitialRAMPercentage=6", *next++ = "-XX:NewRatio=1";
     if (!*users && is_server) *next++ = "-Xms64m";
-    /* One link is over before the optimizing compiler pays, and is spent in loops that are entered once. */
-    if (!is_server) *next++ = "-XX:TieredStopAtLevel=1", *next++ = "-XX:Tier3BackEdgeThreshold=4000";
+    /*
+     * One link is over before the optimizing compiler pays, and is spent in loops that are entered once. It waits for the
+     * quick compiler, which therefore begins early.
+     */
+    if (!is_server) {
+        *next++ = "-XX:TieredStopAtLevel=1", *next++ = "-XX:Tier3BackEdgeThreshold=4000";
+        *next++ = "-XX:Tier3InvocationThreshold=60", *next++ = "-XX:Tier3MinInvocationThreshold=30";
+        *next++ = "-XX:Tier3CompileThreshold=600", *next++ = "-XX:Tier0InvokeNotifyFreqLog=5";
+    }
     /*
      * The trained cache fits only the options it was made with; the default archive has a variant for large heaps. Its
      * profiles would start compilations that few runs need, and moving it to a random address takes 8 ms.

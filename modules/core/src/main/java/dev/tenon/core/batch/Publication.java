@@ -98,16 +98,24 @@ final class Publication extends LinkLock.Step {
             ResolvedBatch.Share share = batch.shares().get(groups.size());
             groups.add(new StartGroup(share.owner(), share.all(), awaited));
         }
-        Dependencies dependencies = new Dependencies();
-        for (References references : builder.references) {
-            List<Loan> borrowed = loans.isEmpty() ? List.of() : loans.getOrDefault(references.unit(), List.of());
-            dependencies.bind(references, borrowed, builder.reachesClosing());
+        // The units of an executable neither start nor close by themselves.
+        if (!groups.isEmpty()
+                && !batch.shares().getFirst().owner().session.platforms.writesExecutable()) {
+            recordEdges();
         }
         tellStubs();
         for (StartGroup group : groups) {
             group.publish();
         }
         builder.deferral.commit();
+    }
+
+    private void recordEdges() {
+        Dependencies dependencies = new Dependencies();
+        for (References references : builder.references) {
+            List<Loan> borrowed = loans.isEmpty() ? List.of() : loans.getOrDefault(references.unit(), List.of());
+            dependencies.bind(references, borrowed, builder.reachesClosing());
+        }
     }
 
     private void tellStubs() {

@@ -44,6 +44,10 @@ public final class Platforms {
         writesExecutable = true;
     }
 
+    public boolean writesExecutable() {
+        return writesExecutable;
+    }
+
     public static Host ownHost(List<Host.Provider> providers) {
         for (Host.Provider provider : providers) {
             Host opened = provider.open();

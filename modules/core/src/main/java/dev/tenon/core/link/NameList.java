@@ -17,6 +17,9 @@ public final class NameList {
     private ByteBuffer @Nullable [] spelled;
     private int count;
 
+    /** The index of a kept archive is asked again by each link. */
+    private volatile int knownAbsent = -1;
+
     public NameList(ByteBuffer strings, int expected) {
         this.strings = strings;
         offsets = new int[expected];
@@ -140,7 +143,9 @@ public final class NameList {
 
     /** False only if no name that lies in the string table has this character. */
     public boolean mayContain(char ascii) {
-        return indexOfRare(strings, 0, strings.limit(), ascii) >= 0;
+        boolean found = ascii != knownAbsent && indexOfRare(strings, 0, strings.limit(), ascii) >= 0;
+        knownAbsent = found ? knownAbsent : ascii;
+        return found;
     }
 
     public int count() {

@@ -16,7 +16,14 @@ public final class SecondCore {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final long LINGER_MILLIS = 100;
 
+    /** For this long after a JVM's first large link has begun, the JIT compiler makes better use of the only other core. */
+    private static final long COLD_NANOS = 250_000_000;
+
     private SecondCore() {}
+
+    private static final class FirstOffer {
+        static final long TIME = System.nanoTime();
+    }
 
     private static final class Pool {
         static final Executor THREADS = new ThreadPoolExecutor(
@@ -45,7 +52,7 @@ public final class SecondCore {
     /** Starts the work, unless there is no core or no thread for it. */
     public static void offer(Runnable work) {
         try {
-            if (CORES > 1) {
+            if (CORES > 2 || (CORES == 2 && System.nanoTime() - FirstOffer.TIME > COLD_NANOS)) {
                 Pool.THREADS.execute(work);
             }
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {

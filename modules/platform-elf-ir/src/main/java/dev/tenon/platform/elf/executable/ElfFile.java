@@ -39,7 +39,8 @@ final class ElfFile {
     private final List<Segment> segments = new ArrayList<>();
     private final Map<Section, Header> sections = new EnumMap<>(Section.class);
     private final Map<String, Header> unloaded = new LinkedHashMap<>();
-    private final OutputFile output = new OutputFile();
+    private final List<FutureTask<?>> writings = new ArrayList<>(0);
+    private OutputFile output = new OutputFile();
     private long size;
 
     private record Segment(int type, int flags, long offset, long address, long stored, long size, long alignment) {}
@@ -80,11 +81,20 @@ final class ElfFile {
         output.add(offsetOf(address), bytes);
     }
 
-    /** Puts bytes that are final, and has them written at once. */
-    FutureTask<?> startWriting(long address, ByteBuffer bytes, Path file) {
-        OutputFile early = new OutputFile();
-        early.add(offsetOf(address), bytes);
-        return early.startWritingTo(file);
+    /** Has another core write what has been put so far, which must be final. {@link #awaitWriting} must follow. */
+    void startWriting(Path file) {
+        writings.add(output.startWritingTo(file));
+        output = new OutputFile();
+    }
+
+    void awaitWriting() {
+        if (!writings.isEmpty()) {
+            try {
+                OutputFile.finish(writings.removeLast());
+            } finally {
+                awaitWriting();
+            }
+        }
     }
 
     void section(Section section, long start, long end, int info) {

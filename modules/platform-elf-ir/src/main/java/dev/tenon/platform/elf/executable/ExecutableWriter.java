@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.concurrent.FutureTask;
 
 /** Adds the tables that the system's loader and other tools read to a program that has been relocated, and writes it. */
 final class ExecutableWriter {
@@ -75,17 +74,24 @@ final class ExecutableWriter {
         Map<String, Long> definedOnLine = exports.definedOnLine();
         file.load(PF_R | PF_X, memory.codeStart, memory.codeEnd, memory.codeEnd);
         ImageBlock code = memory.blocks.getFirst();
-        FutureTask<?> writingCode = program.isLarge() ? file.startWriting(code.address(), code.bytes(), path) : null;
         try {
+            file.put(code.address(), code.bytes());
+            writeEarly(path);
             addAllButCode(record, exports, definedOnLine);
-            if (writingCode == null) {
-                file.put(code.address(), code.bytes());
+            writeEarly(path);
+            for (Map.Entry<String, DebugSections.Output> section :
+                    new DebugSections(program, memory.buffers).outputs.entrySet()) {
+                file.append(section.getKey(), section.getValue().pieces);
             }
             file.write(image.addressInStart("_start"), path);
         } finally {
-            if (writingCode != null) {
-                OutputFile.finish(writingCode);
-            }
+            file.awaitWriting();
+        }
+    }
+
+    private void writeEarly(Path path) {
+        if (program.isLarge()) {
+            file.startWriting(path);
         }
     }
 
@@ -111,10 +117,6 @@ final class ExecutableWriter {
         record.putLong(units.address()).putLong(owners.size() - 1);
         for (ImageBlock block : memory.blocks.subList(1, memory.blocks.size())) {
             file.put(block.address(), block.bytes());
-        }
-        for (Map.Entry<String, DebugSections.Output> section :
-                new DebugSections(program, memory.buffers).outputs.entrySet()) {
-            file.append(section.getKey(), section.getValue().pieces);
         }
     }
 
