@@ -4,7 +4,7 @@ VPATH := $(here)inputs $(here)peers
 .DELETE_ON_ERROR:
 
 all: many.o many.so tiny.o tiny.so thrower.o libsqlite3.a libcrypto.a libcrypto.so orc_bench loader_bench
-all: large.bc lto_bench program.bc helpers.bc kernel.bc kernel-with-helpers.bc
+all: large.bc lto_bench program.bc helpers.bc filter.bc filter-with-helpers.bc
 all: libprotobuf.a libstdc++.so libpython3.11-pic.a libz.so libexpat.so hello.o digest.o atexit.o query.o query.so kernel.o
 all: callee.o caller.o libmodules.a dispatcher.o
 all: scan.ll.in scan.c.in lljit_bench
@@ -53,7 +53,7 @@ program.bc:
 	clang++-22 -O2 -flto -I$(googletest)/googletest -I$(googletest)/googletest/include \
 		-include src/gtest-all.cc -c $(googletest)/googletest/src/gtest_main.cc -o $@
 
-kernel-with-helpers.bc: kernel.c helpers.c
+filter-with-helpers.bc: filter.c helpers.c
 	clang-22 -O2 -flto -include $(word 2,$^) -c $< -o $@
 
 libmodules.a: module.c

@@ -21,7 +21,7 @@ final class KernelProbe {
     public static void main(String[] arguments) {
         try (Session session = Session.open()) {
             Library oneFile = session.newLibrary("one file");
-            oneFile.add(Path.of("kernel-with-helpers.bc"));
+            oneFile.add(Path.of("filter-with-helpers.bc"));
             measure(List.of(
                     new Kernel("inlinable", overHelpers(session, InputOption.INLINABLE)),
                     new Kernel("whole", oneFile.findOrThrow("repeat")),
@@ -34,7 +34,7 @@ final class KernelProbe {
         engine.add(Path.of("helpers.bc"), options);
         Library query = session.newLibrary("query");
         query.linkAgainst(engine);
-        query.add(Path.of("kernel.bc"));
+        query.add(Path.of("filter.bc"));
         return query.findOrThrow("repeat");
     }
 
