@@ -85,6 +85,8 @@ final class Exchange {
             channel.sleep(Math.max(1, expected - HEAD_START_NANOS - (System.nanoTime() - start)));
             channel.noteAwake();
             var _ = yieldFor(channel, HEAD_START_NANOS);
+        } else if (Control.SPINS > 0 && expected <= 2 * HEAD_START_NANOS) {
+            var _ = yieldFor(channel, Math.min(2 * expected, 2 * HEAD_START_NANOS));
         }
         for (long sleep = FIRST_SLEEP_NANOS; !channel.isOwnTurn(); sleep = Math.min(2 * sleep, LONGEST_SLEEP_NANOS)) {
             channel.sleep(Math.clamp(patience.nanos() - (System.nanoTime() - start), 1, sleep));

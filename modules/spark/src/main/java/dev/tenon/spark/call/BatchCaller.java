@@ -9,19 +9,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a batch function. Its user fills the arguments, calls, and reads the result before the next call. */
 public final class BatchCaller extends Caller {
+    private final ArrowColumn[] own;
     private final ArrowColumn[] arguments;
     private final ArrowColumn result;
     private int rows;
 
     public BatchCaller(Shipment shipment) {
         super(shipment);
-        arguments =
-                function.signature().parameters().stream().map(ArrowColumn::new).toArray(ArrowColumn[]::new);
+        own = function.signature().parameters().stream().map(ArrowColumn::new).toArray(ArrowColumn[]::new);
+        arguments = own.clone();
         result = new ArrowColumn(function.signature().result());
     }
 
+    /** The column to fill for an argument. */
     public ArrowColumn argument(int index) {
-        return arguments[index];
+        arguments[index] = own[index];
+        return own[index];
+    }
+
+    /** Takes a whole column for an argument, unless its text or its nulls need the care that filling gives. Says whether it has. */
+    public boolean take(int index, ArrowColumn column) {
+        boolean fits = column.valueType == own[index].valueType && !column.valueType.isBytes() && !column.hasNull();
+        arguments[index] = fits ? column : own[index];
+        return fits;
     }
 
     public ArrowColumn result() {
@@ -47,8 +57,8 @@ public final class BatchCaller extends Caller {
     @Override
     public @Nullable Object callBoxed(@Nullable Object[] values) {
         for (int i = 0; i < values.length; i++) {
-            arguments[i].reset(1);
-            arguments[i].setBoxed(0, values[i]);
+            argument(i).reset(1);
+            argument(i).setBoxed(0, values[i]);
         }
         call(1);
         return result.getBoxed(0);

@@ -142,6 +142,9 @@ final class Steps {
             int[] places = size == count ? null : chosen;
             for (int i = 0; i < sources.length; i++) {
                 ColumnVector vector = vectorOf(i);
+                if (places == null && vector instanceof ArrowColumn whole && caller.take(i, whole)) {
+                    continue;
+                }
                 caller.argument(i).reset(vector == null ? size : 0);
                 if (vector != null) {
                     Columns.append(vector, places, size, caller.argument(i));
