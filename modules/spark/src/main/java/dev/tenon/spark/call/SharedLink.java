@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * The link of a function that all tasks of this JVM share. Spark has no message from the driver to every executor, so a
@@ -111,9 +112,14 @@ public final class SharedLink {
         }
     }
 
+    /** Spark ends an executor for what any thread leaves uncaught. */
     private synchronized void dropIfUnwanted() {
-        if (tasks.isEmpty() && !demand.getAsBoolean()) {
-            drop();
+        try {
+            if (tasks.isEmpty() && !demand.getAsBoolean()) {
+                drop();
+            }
+        } catch (Exception e) {
+            LoggerFactory.getLogger(SharedLink.class).warn("cannot unload a native function yet", e);
         }
     }
 

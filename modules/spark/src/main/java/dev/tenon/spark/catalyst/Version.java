@@ -50,12 +50,17 @@ public final class Version implements Shipment, Serializable {
         return broadcastFor(host).value();
     }
 
-    /** The executor has the broadcast's block, in memory or on disk, until the driver takes it away. */
+    /**
+     * The executor has the broadcast's block until the driver takes it away. It is on disk before it leaves memory. Spark's
+     * {@code getStatus} would throw if the block went meanwhile.
+     */
     @Override
     public BooleanSupplier demandFor(String host) {
         SparkEnv spark = SparkEnv.get();
         BroadcastBlockId block = new BroadcastBlockId(broadcastFor(host).id(), "");
-        return () -> !spark.isStopped() && spark.blockManager().getStatus(block).isDefined();
+        return () -> !spark.isStopped()
+                && (spark.blockManager().memoryStore().contains(block)
+                        || spark.blockManager().diskStore().contains(block));
     }
 
     private Broadcast<byte[]> broadcastFor(String host) {
