@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.core.InputOption;
 import dev.tenon.core.Lease;
 import dev.tenon.core.Library;
+import dev.tenon.core.LibraryOption;
 import dev.tenon.core.MemoryUse;
 import dev.tenon.core.Problem;
 import dev.tenon.core.ReplaceableUnit;
@@ -226,6 +227,19 @@ class ReplaceTest extends SessionFixture {
         assertThat(callInt(library, "f")).isEqualTo(2);
         unit.replace(cxxVersion(shared + "API int f() { return 10 + ++count(); }", "-O0"), KEPT);
         assertThat(callInt(library, "f")).isEqualTo(13);
+    }
+
+    @Test
+    void versionThatWasNeverLinkedOutlivesStubsThatFailedWithTheNext() {
+        Library repl = session.newLibrary("repl", LibraryOption.SHADOWING);
+        ReplaceableUnit unit = repl.addReplaceable(cxxVersion("API int f() { return 1; } API int g() { return 2; }"));
+        repl.add(version("int f(void) { return 0; }")).close(); // Being hidden gives it stubs.
+        Path throwing = cxxVersion("static int x = (throw 1, 2); API int f() { return x; }", "-O0");
+        assertFails(Problem.Kind.UNIT_FAILED, () -> unit.replace(throwing, FRESH));
+        MemorySegment f = repl.findOrThrow("f");
+        assertThat(List.of(callInt(f, 0), callInt(repl, "g"))).containsExactly(1, 2);
+        unit.replace(cxxVersion("API int f() { return 3; } API int g() { return 4; }"), FRESH);
+        assertThat(List.of(callInt(f, 0), callInt(repl, "g"))).containsExactly(3, 4);
     }
 
     @Test

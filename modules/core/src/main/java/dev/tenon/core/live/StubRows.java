@@ -158,7 +158,7 @@ final class StubRows {
         List<Dispatch.@Nullable Row> rows = dispatch.rows(count);
         for (Batch.Definition stub : List.copyOf(stubs.values())) {
             Dispatch.Row row = rows.get(rowOf(stub));
-            if (row != null && row.version() == version) {
+            if (row == null || row.version() == version) {
                 int id = ((LinkUnit) stub.unit()).ids()[stub.entry()];
                 withdraw(stub, renumbered.contains(id) ? NAMELESS : library.table.names.get(id), rows);
             }

@@ -246,6 +246,12 @@ final class Versions extends Stubs implements AddedInput.Observer {
             line.roster.recover();
             line.roster.dropUnreachedMembers();
         } else if (version.isOpen()) {
+            LinkUnit stays = current();
+            for (int entry = 0; !stays.isLinked() && entry < stays.entries(); entry++) {
+                if (stays.hasStub(entry)) { // Its stubs were first linked with this version, and go with that.
+                    line.resolver.dropStub(stays, entry);
+                }
+            }
             rows.withdrawFunctionsOf(version, setAside.keySet());
             // What was made for it has failed with it, and nothing may wait for that.
             StartGroup group = Node.of(version).group();
