@@ -45,6 +45,8 @@ int main(void) {
   pthread_barrier_init(&barrier, NULL, WORKERS);
   sem_init(&started, 0, 0);
   turn = WORKERS, own = 7;
+  /* winpthreads sets a static lock up at its first use, and fails with EINVAL if two threads race to that. */
+  pthread_rwlock_rdlock(&table), pthread_rwlock_unlock(&table);
   for (intptr_t i = 0; i < WORKERS; i++) pthread_create(&threads[i], NULL, work, (void *)(i + 1));
   for (int i = 0; i < WORKERS; i++) sem_wait(&started);
   intptr_t sum = 0;
