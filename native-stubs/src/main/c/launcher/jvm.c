@@ -28,12 +28,14 @@ void become_jvm(int is_server, char **options, char **arguments) {
     *next++ = "-Xrs", *next++ = "-XX:-MaxFDLimit", *next++ = "-XX:-UsePerfData", *next++ = "-XX:+DisplayVMOutputToStderr";
     *next++ = "-Xlog:disable", *next++ = "-Xlog:all=warning,cds*=off,aot*=off,pagesize=off:stderr";
     char *users = format("%s%s%s", variable("JAVA_TOOL_OPTIONS"), variable("JDK_JAVA_OPTIONS"), variable("_JAVA_OPTIONS"));
-    /* G1 gives a resting server's memory back. */
-    if (!may_choose_collector(users)) *next++ = is_server ? "-XX:+UseG1GC" : "-XX:+UseSerialGC";
+    if (!may_choose_collector(users)) *next++ = "-XX:+UseSerialGC";
     /* Little of what a link allocates dies before its end, so collecting only copies it, and fresh pages are the cost. */
     if (!*users) *next++ = "-XX:+UseTransparentHugePages";
     if (!*users && !is_server) *next++ = "-XX:InitialRAMPercentage=6", *next++ = "-XX:NewRatio=1";
-    if (!*users && is_server) *next++ = "-Xms64m";
+    /* So a server goes round the same hundredth of the machine's memory. What outlives a link there, it will keep. */
+    if (!*users && is_server) *next++ = "-XX:InitialRAMPercentage=3", *next++ = "-XX:NewRatio=2", *next++ = "-XX:MaxTenuringThreshold=1";
+    /* Links wait for memory, and gain nothing from deep inlining, which doubles the time for which the JIT takes a core. */
+    if (is_server) *next++ = "-XX:FreqInlineSize=80", *next++ = "-XX:InlineSmallCode=800";
     /*
      * One link is over before the optimizing compiler pays, and is spent in loops that are entered once. It waits for the
      * quick compiler, which therefore begins early.

@@ -74,6 +74,11 @@ final class LoneUnit implements BatchUnit, Platform.PlatformUnit, Batch, Batch.P
     }
 
     @Override
+    public int numberOfName(int entry) {
+        return entry;
+    }
+
+    @Override
     public int flagsOf(int entry) {
         return object.symbols().flags(entry);
     }

@@ -32,6 +32,9 @@ public interface BatchUnit {
 
     String nameOf(int entry);
 
+    /** The same for all entries of a library's units that have one name, and for no others. */
+    int numberOfName(int entry);
+
     /** The entry's flags, with the visibility and alignment that all who mention the name add up to. */
     int flagsOf(int entry);
 

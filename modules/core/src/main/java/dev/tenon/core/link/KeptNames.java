@@ -13,8 +13,28 @@ public final class KeptNames {
 
     private final Map<NameList, int[]> numbers = new WeakHashMap<>();
 
+    private int expected;
+    private boolean missed;
+
     public boolean knows(NameList list) {
         return numbers.containsKey(list);
+    }
+
+    /**
+     * Interns a name of a list that is new, such as a shared library's, which is read for each link. If an earlier link had
+     * the same list, the names that it brought have numbers in a row.
+     */
+    public int intern(NameList list, int index) {
+        if (names.has(expected, list.buffer(index), list.offset(index), list.length(index))) {
+            names.use(expected);
+            missed = false;
+            return expected++;
+        }
+        int id = names.intern(list.buffer(index), list.offset(index), list.length(index));
+        // One name that others had brought does not end the row.
+        expected = missed ? id + 1 : expected;
+        missed = true;
+        return id;
     }
 
     /** Counts a use of each name, and returns their numbers; or null if the list is new. */

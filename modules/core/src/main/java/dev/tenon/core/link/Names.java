@@ -120,6 +120,16 @@ public final class Names {
         return id;
     }
 
+    /** Whether a name of a kept table has this number. Unlike a search, asking in order stays in the cache. */
+    boolean has(int id, ByteBuffer bytes, int offset, int length) {
+        if (id >= limit || rows[id * ROW + LENGTH] != length) {
+            return false;
+        }
+        reserveWords(wordCount(length));
+        return load(bytes, offset, length, words, wordsUsed) == rows[id * ROW + HASH]
+                && same(words, rows[id * ROW + START], words, wordsUsed, length);
+    }
+
     /** Counts one more use of a name whose number is known. */
     public void use(int id) {
         users[id]++;

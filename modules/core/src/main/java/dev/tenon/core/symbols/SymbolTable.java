@@ -96,6 +96,8 @@ public final class SymbolTable {
             for (; done < count; done++) {
                 if (done < given && ids[done] != Names.ABSENT) {
                     names.use(ids[done]);
+                } else if (kept != null) {
+                    ids[done] = kept.intern(list, done);
                 } else {
                     ids[done] = names.intern(list.buffer(done), list.offset(done), list.length(done));
                 }

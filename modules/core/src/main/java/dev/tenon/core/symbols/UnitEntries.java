@@ -141,6 +141,11 @@ public abstract sealed class UnitEntries extends Attachable implements BatchUnit
     }
 
     @Override
+    public int numberOfName(int entry) {
+        return ids[entry];
+    }
+
+    @Override
     public int flagsOf(int entry) {
         SymbolTable table = library.table;
         int merged = flags[entry] & (SymbolList.FIRST_FREE_BIT - 1);

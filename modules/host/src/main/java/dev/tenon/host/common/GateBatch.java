@@ -102,7 +102,9 @@ final class GateBatch {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment key = arena.allocate(ValueLayout.JAVA_INT);
             if ((int) host.call(host.loader().globalAddress("pthread_key_create"), key.address(), detach, 0, 0) == 0) {
-                header.putInt(DETACHING_KEY, key.get(ValueLayout.JAVA_INT, 0));
+                header.putInt(
+                        DETACHING_KEY,
+                        NativeMemory.buffer(key.address(), Integer.BYTES).getInt(0));
                 header.putLong(SET_SPECIFIC, host.loader().globalAddress("pthread_setspecific"));
             }
         }

@@ -4,6 +4,7 @@ import dev.tenon.core.Problem;
 import dev.tenon.core.link.Origin;
 import dev.tenon.host.DynamicLoader.SharedLibrary;
 import dev.tenon.host.NativeHost;
+import dev.tenon.host.NativeMemory;
 import dev.tenon.stubs.StandaloneCode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -50,7 +51,7 @@ public final class Standalone {
                 long count = arena.allocate(ValueLayout.JAVA_INT).address();
                 host.call(function, found.address(), 1, count, 0);
             }
-            long vm = found.get(ValueLayout.JAVA_LONG, 0);
+            long vm = NativeMemory.getLong(found.address());
             if (vm == 0) {
                 throw Origin.NONE.error(Problem.Kind.HOST_FAILURE, "cannot find the running JVM in " + name);
             }

@@ -15,7 +15,7 @@ public abstract class Relocator {
     protected final SymbolValues values;
     protected final FarTargets farTargets;
     protected final LinkErrors errors;
-    private final List<Site> deferred = new ArrayList<>();
+    private List<Site> deferred = new ArrayList<>();
 
     protected Relocator(RelocationContext context) {
         link = context.link();
@@ -59,8 +59,11 @@ public abstract class Relocator {
 
     /** Those that were deferred since the last call. */
     final List<Site> takeDeferred() {
-        List<Site> taken = List.copyOf(deferred);
-        deferred.clear();
+        if (deferred.isEmpty()) {
+            return List.of();
+        }
+        List<Site> taken = deferred;
+        deferred = new ArrayList<>();
         return taken;
     }
 

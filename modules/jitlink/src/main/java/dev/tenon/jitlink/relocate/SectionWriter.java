@@ -73,9 +73,10 @@ public final class SectionWriter {
                 sections.size(section));
         if (sections.hasRelocations(section)) {
             values.load(placed);
-            values.complete(placed, values.array());
             relocator.relocate(placed, section, out);
-            for (Site site : relocator.takeDeferred()) {
+            List<Site> deferred = relocator.takeDeferred();
+            values.complete(placed, values.array(), deferred);
+            for (Site site : deferred) {
                 relocator.checkAndApply(site);
             }
         }
@@ -122,10 +123,7 @@ public final class SectionWriter {
             collectFrames(placed);
             frames.describe(placed.slice);
         }
-        if (describes
-                && deferred.isEmpty()
-                && !values.isIncomplete()
-                && placed.image().record() == null) {
+        if (describes && deferred.isEmpty() && placed.image().record() == null) {
             return FirstPass.FINISHED;
         }
         return new FirstPass(
@@ -186,7 +184,7 @@ public final class SectionWriter {
         if (first == FirstPass.FINISHED) {
             return;
         }
-        values.complete(placed, first.values());
+        values.complete(placed, first.values(), first.deferred());
         for (Site site : first.deferred()) {
             relocator.checkAndApply(site);
         }

@@ -7,8 +7,9 @@ import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.MergedConstants;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.Symbols;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 
 /** The S of each symbol of the object that is being relocated, so that a relocation needs one array load for it. */
@@ -16,14 +17,17 @@ public final class SymbolValues {
     /** The value of a mergeable section's symbol. */
     private static final long BY_ADDEND = BatchUnit.PER_UNIT;
 
+    private static final int STUBS = 1024;
+
     private final PartLink link;
     private final FormatRules rules;
     private final LinkErrors errors;
     private long[] values = new long[0];
-    private long[] stubs = new long[0];
+    /** Pairs of a name's number plus one and its stub, placed by that number. Asking the format takes a lock. */
+    private long[] stubs = {};
+
     private long[] sectionAddresses = new long[0];
     private boolean[] mergeable = {};
-    private boolean incomplete;
     private boolean usedPlaceholders;
 
     SymbolValues(PartLink link, FormatRules rules, LinkErrors errors) {
@@ -37,13 +41,28 @@ public final class SymbolValues {
         return values;
     }
 
-    /** Where a call of a symbol that is {@link BatchUnit#NOT_AT_HAND} goes, which may be that too. */
-    public long stubOf(PlacedObject placed, int symbol) {
-        if (stubs.length < values.length) {
-            stubs = new long[values.length];
+    /**
+     * For the main loop, and a symbol whose value is no address: the S that any thread can tell for this relocation, or
+     * else that value.
+     */
+    public long atHand(PlacedObject placed, int symbol, long addend, boolean isCall) {
+        if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
+            return link.mergedConstants().addressOf(placed, placed.symbols.section(symbol), addend) - addend;
         }
-        stubs[symbol] = stubs[symbol] == 0 ? rules.stubFor(link, placed.unit, placed.entryOf(symbol)) : stubs[symbol];
-        return stubs[symbol];
+        return isCall && values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)
+                ? stubOf(placed.unit, placed.entryOf(symbol))
+                : values[symbol];
+    }
+
+    private long stubOf(BatchUnit unit, int entry) {
+        stubs = stubs.length == 0 ? new long[2 * STUBS] : stubs;
+        int name = unit.numberOfName(entry);
+        int at = 2 * (name % STUBS);
+        if (stubs[at] != name + 1L) {
+            stubs[at + 1] = rules.stubFor(link, unit, entry);
+            stubs[at] = name + 1L;
+        }
+        return stubs[at + 1];
     }
 
     void load(PlacedObject placed) {
@@ -53,8 +72,6 @@ public final class SymbolValues {
             values = new long[Math.max(count, 2 * values.length)];
         }
         loadSections(placed);
-        Arrays.fill(stubs, 0, Math.min(count, stubs.length), 0);
-        incomplete = false;
         boolean threadLocals = placed.object.usesThreadLocals();
         for (int symbol = 0; symbol < count; symbol++) {
             int entry = symbols.entryOf(symbol);
@@ -67,7 +84,6 @@ public final class SymbolValues {
                 values[symbol] = BatchUnit.THREAD_LOCAL;
             } else {
                 long address = placed.unit.addressAtHand(entry);
-                incomplete |= address == BatchUnit.NOT_AT_HAND;
                 values[symbol] = LoadTimeValue.is(address) ? BatchUnit.NOT_AT_HAND : address;
             }
         }
@@ -81,20 +97,21 @@ public final class SymbolValues {
         }
     }
 
-    /** Whether {@link #complete} has anything to add. */
-    boolean isIncomplete() {
-        return incomplete;
+    /** Takes over what was loaded for an object, here or by another thread, and adds what these relocations lack. */
+    void complete(PlacedObject placed, long[] loaded, List<Site> deferred) {
+        values = loaded;
+        for (int i = 0; i < deferred.size(); i++) {
+            Relocation relocation = deferred.get(i).relocation();
+            complete(placed, relocation.symbol());
+            complete(placed, relocation.subtrahend());
+        }
     }
 
-    /** Takes over what was loaded for an object, here or by another thread, and adds what was not at hand. */
-    void complete(PlacedObject placed, long[] loaded) {
-        values = loaded;
-        for (int symbol = 0, count = placed.symbols.count(); symbol < count; symbol++) {
-            if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
-                long address = placed.unit.addressOf(placed.entryOf(symbol));
-                usedPlaceholders |= LibraryImage.isPlaceholder(address);
-                values[symbol] = LoadTimeValue.is(address) ? BatchUnit.NOT_AT_HAND : address;
-            }
+    private void complete(PlacedObject placed, int symbol) {
+        if (placed.hasSymbol(symbol) && values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
+            long address = placed.unit.addressOf(placed.entryOf(symbol));
+            usedPlaceholders |= LibraryImage.isPlaceholder(address);
+            values[symbol] = LoadTimeValue.is(address) ? BatchUnit.NOT_AT_HAND : address;
         }
     }
 
@@ -141,8 +158,7 @@ public final class SymbolValues {
         int section = site.section();
         int symbol = site.symbol();
         if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
-            return link.mergedConstants().addressOf(placed, placed.symbols.section(symbol), site.addend())
-                    - site.addend();
+            return atHand(placed, symbol, site.addend(), false);
         } else if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
             return rules.valueAt(link, site, placed.unit.addressOf(placed.entryOf(symbol)), errors);
         } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {

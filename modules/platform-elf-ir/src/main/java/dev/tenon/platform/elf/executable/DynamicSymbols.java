@@ -5,6 +5,7 @@ import dev.tenon.platform.elf.read.SharedSymbols;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +20,7 @@ final class DynamicSymbols {
     private static final int VERSION_ROW = 16;
 
     /** The linker's symbols. The imports come first, in the order of {@link #imports}. */
-    final ObjectSymbols own = new ObjectSymbols(256, 1024);
+    final ObjectSymbols own = new ObjectSymbols(256, new byte[1024], 0);
 
     private final Map<Imports.Symbol, Integer> imports = new HashMap<>();
     private final List<Integer> versionOfImport = new ArrayList<>();
@@ -55,7 +56,7 @@ final class DynamicSymbols {
         boolean isCopy = address != 0 && !isFunction;
         int type = isFunction ? Elf.STT_FUNC : theirs.isThreadLocal(symbol.index) ? Elf.STT_TLS : Elf.STT_OBJECT;
         own.addGlobal(
-                own.addName(theirs.nameOf(symbol.index)),
+                theirs.nameOf(symbol.index),
                 Elf.STB_GLOBAL,
                 type,
                 isCopy ? section.index() : 0,
@@ -79,13 +80,7 @@ final class DynamicSymbols {
 
     /** Comes after all imports. */
     void addExport(String name, int type, Section section, long address) {
-        own.addGlobal(
-                own.addName(name),
-                Elf.STB_GLOBAL,
-                type,
-                section == Section.NULL ? Elf.SHN_ABS : section.index(),
-                address,
-                0);
+        own.addGlobal(name, Elf.STB_GLOBAL, type, section == Section.NULL ? Elf.SHN_ABS : section.index(), address, 0);
     }
 
     /** Sorts the symbols by their buckets, as the hash table wants them. */
@@ -101,43 +96,48 @@ final class DynamicSymbols {
                 bloom[(hash >>> 6) & (bloom.length - 1)] |= 1L << hash | 1L << (hash >>> BLOOM_SHIFT);
             }
         }
-        hashTable = Tables.of(16 + (long) bloom.length * Long.BYTES + (long) (buckets + count) * Integer.BYTES);
-        hashTable.putInt(buckets).putInt(1).putInt(bloom.length).putInt(BLOOM_SHIFT);
-        for (long word : bloom) {
-            hashTable.putLong(word);
-        }
+        int[] table = new int[buckets + count];
         next[0] = 1;
         for (int bucket = 0; bucket < buckets; bucket++) {
-            hashTable.putInt(next[bucket + 1] == 0 ? 0 : next[bucket]);
+            table[bucket] = next[bucket + 1] == 0 ? 0 : next[bucket];
             next[bucket + 1] += next[bucket];
         }
-        place(tables, count, next);
+        place(tables, count, next, table);
+        hashTable = Tables.of(16 + (long) bloom.length * Long.BYTES + (long) table.length * Integer.BYTES);
+        hashTable.putInt(buckets).putInt(1).putInt(bloom.length).putInt(BLOOM_SHIFT);
+        hashTable.asLongBuffer().put(bloom);
+        hashTable.asIntBuffer().put(bloom.length * 2, table);
     }
 
-    /** Is given the first index of each bucket, and the end of the last. */
-    private void place(SymbolTables tables, int count, int[] starts) {
+    /** Is given the first index of each bucket and the end of the last, and adds the chains to the buckets' table. */
+    private void place(SymbolTables tables, int count, int[] starts, int[] table) {
         int buckets = starts.length - 1;
         int[] next = starts.clone();
-        int chains = hashTable.position() - Integer.BYTES;
-        symbols = Tables.of((count + 1L) * Section.DYNAMIC_SYMBOLS.entrySize);
-        versions = Tables.of((count + 1L) * Short.BYTES);
+        long[] rows = new long[(count + 1) * SymbolRows.WORDS];
         ownIndexes = new int[own.globals.count];
         for (ObjectSymbols owner : tables.owners) {
-            boolean isOwn = owner.equals(own);
+            int[] indexes = owner.equals(own) ? ownIndexes : null;
             for (int row = 0; row < owner.globals.count; row++) {
                 int hash = owner.hashes[row];
                 int bucket = Integer.remainderUnsigned(hash, buckets);
                 int index = next[bucket]++;
-                hashTable.putInt(
-                        chains + index * Integer.BYTES, (hash & ~1) | (index + 1 == starts[bucket + 1] ? 1 : 0));
-                owner.globals.copy(row, owner.namesAt, symbols, index);
-                int version = isOwn && row < versionOfImport.size() ? versionOfImport.get(row) : VER_NDX_GLOBAL;
-                versions.putShort(index * Short.BYTES, (short) version);
-                if (isOwn) {
-                    ownIndexes[row] = index;
+                table[buckets + index - 1] = (hash & ~1) | (index + 1 == starts[bucket + 1] ? 1 : 0);
+                System.arraycopy(
+                        owner.globals.words, row * SymbolRows.WORDS, rows, index * SymbolRows.WORDS, SymbolRows.WORDS);
+                if (indexes != null) {
+                    indexes[row] = index;
                 }
             }
         }
+        symbols = Tables.of((long) rows.length * Long.BYTES);
+        symbols.asLongBuffer().put(rows);
+        short[] numbers = new short[count + 1];
+        Arrays.fill(numbers, 1, numbers.length, (short) VER_NDX_GLOBAL);
+        for (int row = 0; row < versionOfImport.size(); row++) {
+            numbers[ownIndexes[row]] = versionOfImport.get(row).shortValue();
+        }
+        versions = Tables.of((long) numbers.length * Short.BYTES);
+        versions.asShortBuffer().put(numbers);
     }
 
     int indexOf(Imports.Symbol symbol) {

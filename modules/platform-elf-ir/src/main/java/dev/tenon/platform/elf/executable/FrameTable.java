@@ -49,10 +49,14 @@ final class FrameTable {
                 .putInt((int) (firstDescription - table.address() - Integer.BYTES))
                 .putInt(count);
         int shift = (int) (base - table.address());
+        int[] words = new int[2 * count];
+        int at = 0;
         for (long[] run : runs) {
             for (long row : run) {
-                out.putInt((int) (row >>> 32) + shift).putInt((int) row + shift);
+                words[at++] = (int) (row >>> 32) + shift;
+                words[at++] = (int) row + shift;
             }
         }
+        out.asIntBuffer().put(words);
     }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.platform.elf.executable;
 
 import dev.tenon.core.link.Input;
+import dev.tenon.core.link.SecondCore;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -31,8 +32,6 @@ final class LargeBuffers {
             // A little more, since a program grows as it is edited.
             bytes = Tables.of(Math.max(size, Math.min(size + size / 32, Input.MAX_SIZE)))
                     .array();
-        } else {
-            Arrays.fill(bytes, 0, (int) size, (byte) 0);
         }
         synchronized (this) {
             taken.add(bytes);
@@ -57,10 +56,20 @@ final class LargeBuffers {
         return new byte[0];
     }
 
-    /** Nothing that was taken may be used after this. */
-    synchronized void handOn() {
-        synchronized (SPARE) {
-            for (byte[] bytes : taken) {
+    /** Nothing that was taken may be used after this. Another core zeroes it, if there is one to spare. */
+    void handOn() {
+        SecondCore.offer(new Runnable() {
+            @Override
+            public void run() {
+                zeroAndOffer();
+            }
+        });
+    }
+
+    private synchronized void zeroAndOffer() {
+        for (byte[] bytes : taken) {
+            Arrays.fill(bytes, (byte) 0);
+            synchronized (SPARE) {
                 SPARE.add(new WeakReference<>(bytes));
             }
         }

@@ -10,6 +10,7 @@ import dev.tenon.jitlink.object.Symbols;
 import dev.tenon.platform.elf.read.Elf;
 import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.ElfSymbols;
+import dev.tenon.platform.elf.read.PackedNames;
 import dev.tenon.platform.elf.read.SharedSymbols;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -28,31 +29,30 @@ final class ObjectSymbols {
     /** Where its names lie among all. */
     int namesAt;
 
-    ObjectSymbols(int symbols, int nameBytes) {
+    /** The first bytes of the names are taken. Those that are another's are never added to. */
+    ObjectSymbols(int symbols, byte[] names, int namesLength) {
         locals = new SymbolRows(symbols / 2);
         globals = new SymbolRows(symbols / 2);
         hashes = new int[symbols / 2];
-        names = new byte[nameBytes];
+        this.names = names;
+        this.namesLength = namesLength;
     }
 
     /** Its first name is that of the input, for the report of a crash. */
     static ObjectSymbols of(PlacedObject placed, PartLink link, boolean exports) {
-        ElfSymbols table = ((ElfObject) placed.object).table();
-        String origin = placed.unit.origin().toString();
-        int[] lengths = new int[table.count()];
-        int listed = 0;
-        long bytes = origin.length() + 1L;
-        for (int symbol = 1; symbol < lengths.length; symbol++) {
-            lengths[symbol] = isListed(placed, table, symbol) ? lengthOf(placed, table, symbol) : -1;
-            listed += lengths[symbol] < 0 ? 0 : 1;
-            bytes += lengths[symbol] + 1;
-        }
-        ObjectSymbols all = new ObjectSymbols(listed, (int) Math.min(bytes, 1 << 28));
-        var _ = all.addName(origin);
-        for (int symbol = 1; symbol < lengths.length; symbol++) {
-            if (lengths[symbol] >= 0) {
-                all.add(placed, link, symbol, lengths[symbol], exports);
+        ElfObject object = (ElfObject) placed.object;
+        ElfSymbols table = object.table();
+        int[] listed = new int[table.count()];
+        int count = 0;
+        for (int symbol = 1; symbol < listed.length; symbol++) {
+            if (isListed(placed, table, symbol)) {
+                listed[count++] = symbol;
             }
+        }
+        PackedNames names = object.packNames(placed.unit.origin(), Arrays.copyOf(listed, count));
+        ObjectSymbols all = new ObjectSymbols(count, names.bytes(), names.bytes().length);
+        for (int place = 0; place < count; place++) {
+            all.add(placed, link, listed[place], names, place, exports);
         }
         return all;
     }
@@ -71,14 +71,7 @@ final class ObjectSymbols {
                 : section >= Symbols.ABSOLUTE && !isAssemblers(table.nameHead(symbol));
     }
 
-    private static int lengthOf(PlacedObject placed, ElfSymbols table, int symbol) {
-        int entry = table.entryOf(symbol);
-        return entry < 0 || table.hasVersions()
-                ? table.nameLength(table.nameAt(symbol))
-                : placed.object.symbols().names().length(entry);
-    }
-
-    private void add(PlacedObject placed, PartLink link, int symbol, int length, boolean exports) {
+    private void add(PlacedObject placed, PartLink link, int symbol, PackedNames packed, int place, boolean exports) {
         ElfSymbols table = ((ElfObject) placed.object).table();
         int entry = table.entryOf(symbol);
         int section = table.section(symbol);
@@ -104,16 +97,16 @@ final class ObjectSymbols {
         // An indirect function is known by its stub.
         long size = type == Elf.STT_GNU_IFUNC ? 0 : entry >= 0 ? placed.unit.sizeOf(entry) : table.size(symbol);
         type = type == Elf.STT_GNU_IFUNC ? Elf.STT_FUNC : type == Elf.STT_COMMON ? Elf.STT_OBJECT : type;
-        int name = reserve(length);
-        table.strings().get(table.nameAt(symbol), names, name, length);
+        int name = packed.startOf(place);
         if (entry < 0
                 || !exports
                 || (placed.unit.flagsOf(entry) & SymbolList.HIDDEN) != 0
-                || (table.hasVersions() && !dropDefaultVersion(name))) {
+                || (table.hasVersions() && packed.hasVersion(place))) {
             locals.add(name, Elf.STB_LOCAL, type, index, value, size);
         } else {
             addGlobal(
                     name,
+                    packed.hashOf(place),
                     table.binding(symbol) == Elf.STB_WEAK ? Elf.STB_WEAK : Elf.STB_GLOBAL,
                     type,
                     index,
@@ -135,40 +128,23 @@ final class ObjectSymbols {
                         : segment == Layout.DATA ? Section.DATA : Section.ZEROS;
     }
 
-    /** An executable defines no versions. Says whether the last name, which begins here, is one for a plain reference. */
-    private boolean dropDefaultVersion(int name) {
-        for (int at = name + 1; at < namesLength; at++) {
-            if (names[at] == '@') {
-                boolean isDefault = names[at + 1] == '@';
-                if (isDefault) {
-                    names[at] = 0;
-                    namesLength = at + 1;
-                }
-                return isDefault;
-            }
-        }
-        return true;
-    }
-
     int addName(String name) {
         byte[] text = name.getBytes(StandardCharsets.UTF_8);
-        int at = reserve(text.length);
+        int at = namesLength;
+        namesLength = Math.addExact(at, text.length + 1);
+        names = namesLength <= names.length ? names : Arrays.copyOf(names, Math.max(namesLength, at + at / 2));
         System.arraycopy(text, 0, names, at, text.length);
         return at;
     }
 
-    private int reserve(int length) {
-        int at = namesLength;
-        namesLength = Math.addExact(at, length + 1);
-        names = namesLength <= names.length ? names : Arrays.copyOf(names, Math.max(namesLength, at + at / 2));
-        names[namesLength - 1] = 0;
-        return at;
+    void addGlobal(String name, int binding, int type, int section, long value, long size) {
+        int at = addName(name);
+        addGlobal(at, SharedSymbols.hash(names, at, namesLength - 1), binding, type, section, value, size);
     }
 
-    /** The name is the last that was added. */
-    void addGlobal(int name, int binding, int type, int section, long value, long size) {
+    private void addGlobal(int name, int hash, int binding, int type, int section, long value, long size) {
         hashes = globals.count < hashes.length ? hashes : Arrays.copyOf(hashes, 2 * globals.count + 1);
-        hashes[globals.count] = SharedSymbols.hash(names, name, namesLength - 1);
+        hashes[globals.count] = hash;
         globals.add(name, binding, type, section, value, size);
     }
 }

@@ -1,6 +1,6 @@
 package dev.tenon.platform.elf.executable;
 
-import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /** Rows of {@code Elf64_Sym}, whose names count from the start of their owner's until the tables are joined. */
@@ -22,12 +22,16 @@ final class SymbolRows {
         words[at + 2] = size;
     }
 
-    /** Copies a row to a table, and moves its name by as much as its names have moved. */
-    void copy(int row, int namesAt, ByteBuffer table, int index) {
-        int from = row * WORDS;
-        int to = index * WORDS * Long.BYTES;
-        table.putLong(to, words[from] + namesAt)
-                .putLong(to + 8, words[from + 1])
-                .putLong(to + 16, words[from + 2]);
+    /** Moves the rows' names by as much as their owner's have moved. */
+    void moveNames(int distance) {
+        for (int at = 0; at < count * WORDS; at += WORDS) {
+            words[at] += distance;
+        }
+    }
+
+    void appendTo(LongBuffer table) {
+        if (count > 0) {
+            table.put(words, 0, count * WORDS);
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SecondCore;
 import dev.tenon.jitlink.layout.PartLink;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,8 @@ final class SymbolTables {
         int globals = 0;
         for (ObjectSymbols owner : owners) {
             owner.namesAt = (int) names;
+            owner.locals.moveNames(owner.namesAt);
+            owner.globals.moveNames(owner.namesAt);
             names += owner.namesLength;
             locals += owner.locals.count;
             globals += owner.globals.count;
@@ -61,15 +64,12 @@ final class SymbolTables {
 
     ByteBuffer symbols(LargeBuffers buffers) {
         ByteBuffer table = buffers.take((long) count * Section.SYMBOLS.entrySize);
-        int local = 1;
-        int global = firstGlobal;
+        LongBuffer words = table.asLongBuffer().position(SymbolRows.WORDS);
         for (ObjectSymbols owner : owners) {
-            for (int row = 0; row < owner.locals.count; row++) {
-                owner.locals.copy(row, owner.namesAt, table, local++);
-            }
-            for (int row = 0; row < owner.globals.count; row++) {
-                owner.globals.copy(row, owner.namesAt, table, global++);
-            }
+            owner.locals.appendTo(words);
+        }
+        for (ObjectSymbols owner : owners) {
+            owner.globals.appendTo(words);
         }
         return table;
     }

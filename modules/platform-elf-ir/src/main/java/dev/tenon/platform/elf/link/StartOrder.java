@@ -5,6 +5,7 @@ import dev.tenon.jitlink.layout.PlacedObject;
 import dev.tenon.jitlink.layout.StartStep;
 import dev.tenon.jitlink.layout.StartStep.Action;
 import dev.tenon.jitlink.object.SectionRole;
+import dev.tenon.platform.elf.read.ElfObject;
 import dev.tenon.platform.elf.read.SectionRoles;
 import java.util.List;
 
@@ -39,7 +40,8 @@ final class StartOrder {
 
     private void planFragments(List<PlacedObject> objects, SectionRole role, Action action) {
         for (PlacedObject placed : objects) {
-            for (int section = 1; placed.object.hasInitializer() && section < placed.segments.length; section++) {
+            boolean hasAny = ((ElfObject) placed.object).hasFragments();
+            for (int section = 1; hasAny && section < placed.segments.length; section++) {
                 if (placed.isLive(section) && placed.sections.role(section) == role) {
                     link.linked.steps.add(new StartStep(
                             action,

@@ -67,7 +67,11 @@ public final class ThreadLocals {
             }
             return;
         }
-        ByteBuffer table = ((ElfObject) object.object).sections().relocationTable(section);
+        ElfObject input = (ElfObject) object.object;
+        if (!input.relocatesThreadLocals(section)) {
+            return;
+        }
+        ByteBuffer table = input.sections().relocationTable(section);
         for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
             survey(object, table.getInt(row + 8), table.getInt(row + 12));
         }

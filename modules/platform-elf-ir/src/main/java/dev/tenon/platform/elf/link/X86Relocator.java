@@ -70,8 +70,8 @@ final class X86Relocator extends ElfRelocator {
             int symbol = (int) (info >>> 32);
             if (offset >= 0 && offset <= size - Integer.BYTES && symbol >= 0 && symbol < symbolCount) {
                 long S = symbols[symbol];
-                if (S == BatchUnit.NOT_AT_HAND && type == R_X86_64_PLT32 && placed.isGlobal(symbol)) {
-                    S = values.stubOf(placed, symbol);
+                if (!BatchUnit.isAddress(S) && S != BatchUnit.LEFT_OUT) {
+                    S = values.atHand(placed, symbol, A, type == R_X86_64_PLT32);
                 }
                 long distance = S + A - (address + offset);
                 int at = start + (int) offset;

@@ -90,7 +90,7 @@ final class DynamicTables {
         }
         long count = countSymbols();
         symbols = new ElfSymbols(
-                table(DT_SYMTAB, count * ElfSymbols.ROW, "its table of symbols"), strings, null, Integer.MAX_VALUE);
+                table(DT_SYMTAB, count * ElfSymbols.ROW, "its table of symbols"), strings, Integer.MAX_VALUE);
         versions = tags.containsKey(DT_VERSYM) ? table(DT_VERSYM, count * Short.BYTES, VERSIONS) : null;
         Budget budget = new Budget(origin, file.limit());
         if (tags.containsKey(DT_VERDEF)) {

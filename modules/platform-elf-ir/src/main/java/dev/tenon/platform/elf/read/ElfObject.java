@@ -2,6 +2,7 @@ package dev.tenon.platform.elf.read;
 
 import dev.tenon.core.Problem;
 import dev.tenon.core.link.NameList;
+import dev.tenon.core.link.Origin;
 import dev.tenon.core.link.SymbolList;
 import dev.tenon.jitlink.machine.Machine;
 import dev.tenon.jitlink.object.ObjectFile;
@@ -10,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A relocatable object. Reading it settles each section's role and lists its global names; the rest stays in place. */
 public final class ElfObject implements ObjectFile {
@@ -28,6 +30,7 @@ public final class ElfObject implements ObjectFile {
     private List<String> dependentLibraries = List.of();
     private List<String> linkerOptions = List.of();
     private boolean hasInitializer;
+    private boolean hasFragments;
     private boolean hasEnumerated;
     private boolean hasThreadLocals;
     private boolean hasGroups;
@@ -35,6 +38,12 @@ public final class ElfObject implements ObjectFile {
     private int executableStackNote;
     private int frames;
     private long zeroBytes;
+
+    // What links have found out, for the next link of an object that is kept. Two at once find the same.
+    /** By section: whether it is known to have no relocation for a thread-local. */
+    private boolean @Nullable [] lacksThreadLocals;
+
+    private volatile @Nullable PackedNames packedNames;
 
     ElfObject(ElfSections sections) {
         this.sections = sections;
@@ -58,7 +67,7 @@ public final class ElfObject implements ObjectFile {
             }
         }
         symbols = symbolTable == 0
-                ? new ElfSymbols(NO_BYTES, NO_BYTES, null, roles.length)
+                ? new ElfSymbols(NO_BYTES, NO_BYTES, roles.length)
                 : ElfSymbols.read(sections, symbolTable, extendedIndexes);
         firstGlobal = symbolTable == 0 ? 0 : sections.info(symbolTable);
         if (firstGlobal < 0 || firstGlobal > symbols.count()) {
@@ -94,6 +103,7 @@ public final class ElfObject implements ObjectFile {
         SectionRole role = SectionRoles.of(sections, section);
         roles[section] = role;
         hasInitializer |= role.runsAtStartOrExit() && sections.size(section) > 0;
+        hasFragments |= role == SectionRole.INIT_FRAGMENT || role == SectionRole.FINI_FRAGMENT;
         hasEnumerated |= role == SectionRole.ENUMERATED;
         hasThreadLocals |= role.isThreadLocal();
         if (role == SectionRole.NONE) {
@@ -199,6 +209,36 @@ public final class ElfObject implements ObjectFile {
     @Override
     public boolean usesThreadLocals() {
         return hasThreadLocals || declarations.mentionsThreadLocals();
+    }
+
+    /** Whether any of a loaded section's relocations is for a thread-local. */
+    public boolean relocatesThreadLocals(int section) {
+        boolean[] lacks = lacksThreadLocals;
+        lacks = lacks == null ? new boolean[roles.length] : lacks;
+        lacksThreadLocals = lacks;
+        ByteBuffer table = lacks[section] ? NO_BYTES : sections.relocationTable(section);
+        for (int row = 0; row < table.limit(); row += Elf.RELA_SIZE) {
+            if (types.isThreadLocal(table.getInt(row + 8))) {
+                return true;
+            }
+        }
+        lacks[section] = true;
+        return false;
+    }
+
+    /** Whether it has a piece of {@code .init} or {@code .fini}. */
+    public boolean hasFragments() {
+        return hasFragments;
+    }
+
+    /** The names of these symbols, after that of the input. */
+    public PackedNames packNames(Origin input, int[] listed) {
+        PackedNames packed = packedNames;
+        if (packed == null || !packed.areOf(input, listed)) {
+            packed = new PackedNames(input, this, listed);
+            packedNames = packed;
+        }
+        return packed;
     }
 
     /** Refuses what only a process that is started for the object can give it. */

@@ -48,20 +48,24 @@ public final class ElfSections implements Sections {
         fileWords = file.asLongBuffer();
         this.origin = origin;
         budget = new Budget(origin, file.limit());
-        long offset = file.getLong(40); // e_shoff
-        if (offset < ElfFormat.HEADER_SIZE || offset > file.limit() - ROW || file.getShort(58) != ROW) { // e_shentsize
+        long[] header = wordsAt(0, ElfFormat.HEADER_SIZE / Long.BYTES);
+        long offset = header[5]; // e_shoff
+        char rowSize = (char) (header[7] >>> 16); // e_shentsize
+        char rowCount = (char) (header[7] >>> 32); // e_shnum
+        char nameRow = (char) (header[7] >>> 48); // e_shstrndx
+        if (offset < ElfFormat.HEADER_SIZE || offset > file.limit() - ROW || rowSize != ROW) {
             throw origin.malformed(
                     "is truncated or corrupt: its section headers are not within its " + file.limit() + " bytes");
         }
         int table = (int) offset;
         // With very many sections, the two numbers that do not fit the file's header are in the first section's.
-        long rows = file.getChar(60) != 0 ? file.getChar(60) : file.getLong(table + 32); // e_shnum
-        int nameTable = file.getChar(62) != Elf.SHN_XINDEX ? file.getChar(62) : file.getInt(table + 40); // e_shstrndx
+        long rows = rowCount != 0 ? rowCount : file.getLong(table + 32);
+        int nameTable = nameRow != Elf.SHN_XINDEX ? nameRow : file.getInt(table + 40);
         if (rows < 1 || rows > (file.limit() - table) / ROW) {
             throw origin.malformed("is truncated or corrupt: its " + rows + " section headers do not fit in it");
         }
         count = (int) rows;
-        words = Words.of(file.slice(table, count * ROW).order(ByteOrder.LITTLE_ENDIAN), count * WORDS);
+        words = wordsAt(table, count * WORDS);
         if (nameTable <= 0 || nameTable >= count || !isInFile(nameTable) || !endsWithZero(nameTable)) {
             throw origin.malformed("its table of section names is corrupt");
         }
@@ -69,6 +73,16 @@ public final class ElfSections implements Sections {
         file.get(offset(nameTable), names);
         roles = new SectionRole[count];
         relocationSections = new int[count];
+    }
+
+    /** Copies words that are known to lie in the file. A buffer for each table would cost a fresh JVM more than that. */
+    long[] wordsAt(int offset, int length) {
+        if (offset % Long.BYTES != 0) {
+            return Words.of(file.slice(offset, length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN), length);
+        }
+        long[] copy = new long[length];
+        fileWords.get(offset / Long.BYTES, copy, 0, length);
+        return copy;
     }
 
     ByteBuffer file() {

@@ -28,8 +28,12 @@ public final class ElfSymbols implements Symbols {
     private List<Integer> secondNames = List.of();
 
     /** The strings must end with a zero. */
-    ElfSymbols(ByteBuffer rows, ByteBuffer strings, @Nullable ByteBuffer extendedIndexes, int sectionCount) {
-        this.words = Words.of(rows, rows.limit() / ROW * WORDS);
+    ElfSymbols(ByteBuffer rows, ByteBuffer strings, int sectionCount) {
+        this(Words.of(rows, rows.limit() / ROW * WORDS), strings, null, sectionCount);
+    }
+
+    private ElfSymbols(long[] words, ByteBuffer strings, @Nullable ByteBuffer extendedIndexes, int sectionCount) {
+        this.words = words;
         this.strings = strings;
         this.extendedIndexes = extendedIndexes;
         this.sectionCount = sectionCount;
@@ -46,7 +50,9 @@ public final class ElfSymbols implements Symbols {
             throw sections.malformed(table, "the symbol table or its names are corrupt");
         }
         ByteBuffer extended = extendedIndexes == 0 ? null : sections.contents(extendedIndexes);
-        return new ElfSymbols(sections.contents(table), strings, extended, sections.count());
+        sections.checkIsInFile(table);
+        long[] words = sections.wordsAt(sections.offset(table), (int) sections.size(table) / ROW * WORDS);
+        return new ElfSymbols(words, strings, extended, sections.count());
     }
 
     boolean hasLocal(String name) {

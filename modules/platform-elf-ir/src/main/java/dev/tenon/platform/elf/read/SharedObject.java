@@ -178,9 +178,8 @@ public final class SharedObject implements Definitions {
         for (SharedObject library : indirect) {
             for (int entry = 0; entry < library.symbols.count(); entry++) {
                 int flags = library.symbols.flags(entry);
-                String name = library.symbols.names().get(entry);
-                if (SymbolList.isDefinition(flags)) {
-                    supplied.add(name);
+                if (SymbolList.isDefinition(flags) && complete && !loose.isEmpty()) {
+                    supplied.add(library.symbols.names().get(entry));
                 }
                 if (!SymbolList.isDefinition(flags) || (flags & SymbolList.INTERPOSABLE) != 0) {
                     int kind = flags & (SymbolList.FUNCTION | SymbolList.DATA | SymbolList.THREAD_LOCAL);
