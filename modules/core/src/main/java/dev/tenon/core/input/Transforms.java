@@ -16,6 +16,9 @@ public final class Transforms {
     private Transforms() {}
 
     public static Definitions apply(Hooks hooks, InputReader reader, Definitions read, Origin origin) {
+        if (hooks.owners().isEmpty()) {
+            return read;
+        }
         Definitions result = read;
         for (Hooks.Hook<Transform> hook : hooks.irTransforms()) {
             if (result instanceof Intermediate module) {

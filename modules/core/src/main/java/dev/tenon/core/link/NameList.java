@@ -1,5 +1,6 @@
 package dev.tenon.core.link;
 
+import java.nio.LongBuffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class NameList {
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private static final int WORDS_AT_ONCE = 32;
 
     private final ByteBuffer strings;
     private int[] offsets;
@@ -119,6 +122,45 @@ public final class NameList {
         offsets[count] = offset;
         lengths[count] = length;
         return count++;
+    }
+
+    /**
+     * Adds the names with which the string table begins, each ended by a zero, and says whether it has that many. It notes
+     * on the way whether they lack a character, for {@link #mayContain}.
+     */
+    public boolean addInARow(int names, char ascii) {
+        long[] words = new long[WORDS_AT_ONCE];
+        LongBuffer table = strings.asLongBuffer();
+        boolean found = false;
+        for (int at = 0; count < names && at < strings.limit(); at += WORDS_AT_ONCE * Long.BYTES) {
+            int whole = Math.min(WORDS_AT_ONCE, table.remaining());
+            table.get(words, 0, whole);
+            if (whole < WORDS_AT_ONCE) {
+                // Bytes beyond the end must not pass for zeros.
+                int rest = strings.limit() % Long.BYTES;
+                words[whole++] = wordAt(strings, strings.limit() - rest) | -1L << (rest * Byte.SIZE);
+            }
+            found |= addEndingIn(words, whole, at, names, ascii * ONES);
+        }
+        knownAbsent = found ? -1 : ascii;
+        return count == names;
+    }
+
+    /** A method of its own, which a fresh JVM compiles long before it would the loop over a whole index. */
+    private boolean addEndingIn(long[] words, int length, int at, int most, long pattern) {
+        int start = count == 0 ? 0 : offsets[count - 1] + lengths[count - 1] + 1;
+        long matches = 0;
+        for (int i = 0; i < length; i++) {
+            long word = words[i];
+            matches |= ((word ^ pattern) - ONES) & ~(word ^ pattern);
+            long zeros = ~(((word & ~HIGH_BITS) + ~HIGH_BITS) | word) & HIGH_BITS;
+            for (; zeros != 0 && count < most; zeros &= zeros - 1) {
+                int end = at + i * Long.BYTES + (Long.numberOfTrailingZeros(zeros) >>> 3);
+                add(start, end - start);
+                start = end + 1;
+            }
+        }
+        return (matches & HIGH_BITS) != 0;
     }
 
     public int add(String name) {

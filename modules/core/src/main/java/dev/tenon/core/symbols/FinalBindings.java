@@ -44,6 +44,9 @@ public final class FinalBindings {
 
     /** The conflicts of a new archive with these names in its index. A weak reference would have left it alone. */
     public List<Problem> changedByArchive(Origin archive, int[] ids) {
+        if (!table.hasHadImports() && library.linkOrder.dependents().isEmpty()) {
+            return List.of();
+        }
         List<Problem> problems = new ArrayList<>();
         for (int id : ids) {
             Import own = table.importOf(id);

@@ -194,6 +194,10 @@ public final class SymbolTable {
         return id < imports.length ? imports[id] : null;
     }
 
+    boolean hasHadImports() {
+        return imports.length > 0;
+    }
+
     public void setImport(int id, @Nullable Import binding) {
         if (id >= imports.length) {
             if (binding == null) {

@@ -94,8 +94,11 @@ final class ArArchive implements Archive {
     /** A file that was cut short is refused now, and not when some lookup happens to need its last member. */
     private void checkIsWhole() {
         long last = firstMember;
-        for (int i = 0; index != null && i < index.names().count(); i++) {
-            last = Math.max(last, index.members()[i]);
+        long[] members = index == null ? new long[0] : index.members();
+        for (int i = 0, count = index == null ? 0 : index.names().count(); i < count; i++) {
+            if (members[i] > last) {
+                last = members[i];
+            }
         }
         if (last > firstMember || last < file.byteSize()) {
             do {

@@ -12,6 +12,9 @@ import java.util.Arrays;
 
 /** Reads an archive's list of which member defines which name. Its words have 4 bytes, or 8 in a large archive. */
 final class SymbolIndexes {
+    /** What an ELF platform will ask the names about. */
+    private static final char VERSION_MARK = '@';
+
     private SymbolIndexes() {}
 
     /** Big-endian: a count, each name's member, and then the names one after another. */
@@ -25,9 +28,17 @@ final class SymbolIndexes {
         ByteBuffer strings = table.slice(stringsAt, table.limit() - stringsAt).order(ByteOrder.LITTLE_ENDIAN);
         NameList names = new NameList(strings, (int) count);
         long[] members = new long[(int) count];
-        for (int i = 0, at = 0; i < count; i++) {
-            members[i] = word(words, (i + 1) * wordSize, wordSize);
-            at = addName(names, strings, at, origin) + 1;
+        if (wordSize == Long.BYTES) {
+            words.asLongBuffer().get(1, members);
+        } else {
+            int[] narrow = new int[members.length];
+            words.asIntBuffer().get(1, narrow);
+            for (int i = 0; i < narrow.length; i++) {
+                members[i] = narrow[i] & 0xffff_ffffL;
+            }
+        }
+        if (!names.addInARow(members.length, VERSION_MARK)) {
+            throw corrupt(origin);
         }
         return new Index(names, members);
     }
