@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_OPTIONS = 32 };
+enum { MOST_OPTIONS = 40 };
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -38,12 +38,14 @@ void become_jvm(int is_server, char **options, char **arguments) {
     if (is_server) *next++ = "-XX:FreqInlineSize=80", *next++ = "-XX:InlineSmallCode=800";
     /*
      * One link is over before the optimizing compiler pays, and is spent in loops that are entered once. It waits for the
-     * quick compiler, which therefore begins early.
+     * quick compiler, which therefore begins early, hurries, and drops what the link has left behind.
      */
     if (!is_server) {
         *next++ = "-XX:TieredStopAtLevel=1", *next++ = "-XX:Tier3BackEdgeThreshold=4000";
-        *next++ = "-XX:Tier3InvocationThreshold=60", *next++ = "-XX:Tier3MinInvocationThreshold=30";
-        *next++ = "-XX:Tier3CompileThreshold=600", *next++ = "-XX:Tier0InvokeNotifyFreqLog=5";
+        *next++ = "-XX:Tier3InvocationThreshold=30", *next++ = "-XX:Tier3MinInvocationThreshold=15";
+        *next++ = "-XX:Tier3CompileThreshold=300", *next++ = "-XX:Tier0InvokeNotifyFreqLog=4";
+        *next++ = "-XX:C1MaxInlineSize=24", *next++ = "-XX:-RangeCheckElimination", *next++ = "-XX:-UseLoopInvariantCodeMotion";
+        *next++ = "-XX:TieredCompileTaskTimeout=3";
     }
     /*
      * The trained cache fits only the options it was made with; the default archive has a variant for large heaps. Its

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.tests.support.Outcome;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -105,6 +107,56 @@ class ServerTest extends Toolbox {
                 done""", 5);
         assertThat(outcome.out()).matches("1 5 100 .\n1 0 50 .\n9 0 33 0\nrefused\n1 5 100 .\n");
         assertThat(outcome.err()).contains("undefined symbol 'own'");
+    }
+
+    /** The server keeps each member's names as its last link had them. */
+    @Test
+    void keptMemberShowsTheNamesThatItWinsInEachLink() throws InterruptedException {
+        String padding = "char padding[200000] = {1};";
+        shop.archive(
+                "libkept.a",
+                c(
+                        "member",
+                        "__attribute__((weak)) int first(void) { return 1; } int second(void) { return 2; }"
+                                + padding));
+        shop.write("main.c", """
+                #define _GNU_SOURCE
+                #include <dlfcn.h>
+                #include <stdio.h>
+                int first(void), second(void);
+                #if OWN
+                int first(void) { return 3; }
+                #endif
+                int main(void) {
+                    Dl_info one, two;
+                    dladdr(first, &one), dladdr(second, &two);
+                    int (*found)(void) = dlsym(RTLD_DEFAULT, "first");
+                    printf("%s %s %d;", one.dli_sname, two.dli_sname, found());
+                }""");
+        Thread.sleep(2100);
+        assertThat(assertSameWithout("for own in 0 1 0; do \"$TENON\" run -DOWN=$own main.c libkept.a; done", 3)
+                        .output())
+                .isEqualTo("first second 1;first second 3;first second 1;");
+    }
+
+    /** There are more of them than the relocator remembers stubs. */
+    @Test
+    void eachOfThousandsOfImportsIsCalledThroughItsOwnStub() {
+        c("many", forEach(3000, "int f%1$d(void) { return %1$d; }"), "-fPIC");
+        shared("many");
+        String check = "{ int f%1$d(void); wrong += f%1$d() != %1$d; }";
+        c("other", "int other(void) { int wrong = 0; " + forEach(3000, check) + " return wrong; }");
+        c(
+                "main",
+                "int other(void); int main(void) { int wrong = other(); " + forEach(3000, check)
+                        + " printf(\"%d\", wrong); }");
+        assertThat(assertSameWithout("for _ in 1 2; do \"$TENON\" run main.o other.o ./libmany.so; done", 2)
+                        .output())
+                .isEqualTo("00");
+    }
+
+    private static String forEach(int count, String line) {
+        return IntStream.range(0, count).mapToObj(line::formatted).collect(Collectors.joining("\n"));
     }
 
     @Test

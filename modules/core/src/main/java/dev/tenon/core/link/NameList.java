@@ -1,8 +1,8 @@
 package dev.tenon.core.link;
 
-import java.nio.LongBuffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

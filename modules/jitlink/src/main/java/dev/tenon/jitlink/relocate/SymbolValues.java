@@ -7,6 +7,7 @@ import dev.tenon.jitlink.layout.LibraryImage;
 import dev.tenon.jitlink.layout.MergedConstants;
 import dev.tenon.jitlink.layout.PartLink;
 import dev.tenon.jitlink.layout.PlacedObject;
+import dev.tenon.jitlink.memory.Layout;
 import dev.tenon.jitlink.object.Relocation;
 import dev.tenon.jitlink.object.Symbols;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.Map;
 
 /** The S of each symbol of the object that is being relocated, so that a relocation needs one array load for it. */
 public final class SymbolValues {
-    /** The value of a mergeable section's symbol. */
+    /** The value of a mergeable section's own symbol, with which it is the addend that picks the constant. */
     private static final long BY_ADDEND = BatchUnit.PER_UNIT;
 
     private static final int STUBS = 1024;
@@ -27,7 +28,6 @@ public final class SymbolValues {
     private long[] stubs = {};
 
     private long[] sectionAddresses = new long[0];
-    private boolean[] mergeable = {};
     private boolean usedPlaceholders;
 
     SymbolValues(PartLink link, FormatRules rules, LinkErrors errors) {
@@ -79,16 +79,17 @@ public final class SymbolValues {
                 int section = symbols.section(symbol);
                 long base =
                         section > 0 ? sectionAddresses[section] : section < Symbols.ABSOLUTE ? BatchUnit.LEFT_OUT : 0;
-                values[symbol] = BatchUnit.isAddress(base) ? base + symbols.value(symbol) : base;
+                values[symbol] = BatchUnit.isAddress(base)
+                        ? base + symbols.value(symbol)
+                        : base == BY_ADDEND && !symbols.isSection(symbol)
+                                ? link.mergedConstants().addressOf(placed, section, symbols.value(symbol))
+                                : base;
             } else if (threadLocals && symbols.kind(symbol) == SymbolList.THREAD_LOCAL) {
                 values[symbol] = BatchUnit.THREAD_LOCAL;
             } else {
                 long address = placed.unit.addressAtHand(entry);
                 values[symbol] = LoadTimeValue.is(address) ? BatchUnit.NOT_AT_HAND : address;
             }
-        }
-        if (link.context.policy().mergesConstants()) {
-            mergeConstants(placed);
         }
         if (!placed.redirections().isEmpty()) {
             for (Map.Entry<Integer, Long> redirection : placed.redirections().entrySet()) {
@@ -115,34 +116,18 @@ public final class SymbolValues {
         }
     }
 
-    /** With a section's own symbol it is the addend that picks the constant, so each relocation must be looked at. */
-    private void mergeConstants(PlacedObject placed) {
-        mergeable = mergeable.length < placed.segments.length ? new boolean[sectionAddresses.length] : mergeable;
-        boolean any = false;
-        for (int section = 1; section < placed.segments.length; section++) {
-            mergeable[section] = MergedConstants.isMergeable(placed, section);
-            any |= mergeable[section];
-        }
-        Symbols symbols = placed.symbols;
-        for (int symbol = 0, count = any ? symbols.count() : 0; symbol < count; symbol++) {
-            int section = symbols.entryOf(symbol) < 0 ? symbols.section(symbol) : 0;
-            if (section > 0 && mergeable[section]) {
-                values[symbol] = symbols.isSection(symbol)
-                        ? BY_ADDEND
-                        : link.mergedConstants().addressOf(placed, section, symbols.value(symbol));
-            }
-        }
-    }
-
     private void loadSections(PlacedObject placed) {
         if (sectionAddresses.length < placed.segments.length) {
             sectionAddresses = new long[Math.max(placed.segments.length, 2 * sectionAddresses.length)];
         }
+        boolean merges = link.context.policy().mergesConstants();
         for (int section = 1; section < placed.segments.length; section++) {
             int segment = placed.segments[section];
             if (segment == PlacedObject.NOWHERE || segment == PlacedObject.THREAD_LOCAL) {
                 sectionAddresses[section] =
                         segment == PlacedObject.NOWHERE ? BatchUnit.LEFT_OUT : BatchUnit.THREAD_LOCAL;
+            } else if (merges && segment == Layout.CONSTANTS && MergedConstants.isMergeable(placed, section)) {
+                sectionAddresses[section] = BY_ADDEND;
             } else {
                 sectionAddresses[section] = placed.address(section);
             }
@@ -184,6 +169,7 @@ public final class SymbolValues {
         return value;
     }
 
+    /** An input can give any symbol the value that marks such a section. */
     private static boolean isMergeable(PlacedObject placed, int symbol) {
         int section = placed.isGlobal(symbol) ? 0 : placed.symbols.section(symbol);
         return section > 0 && MergedConstants.isMergeable(placed, section);

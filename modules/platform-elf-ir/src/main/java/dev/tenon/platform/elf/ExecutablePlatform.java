@@ -61,7 +61,9 @@ final class ExecutablePlatform extends ElfPlatform {
 
     @Override
     void admit(ElfObject object) {
-        executable.noteThreadLocals(object.threadLocalBytes());
+        if (object.usesThreadLocals()) {
+            executable.noteThreadLocals(object.threadLocalBytes());
+        }
     }
 
     @Override

@@ -122,8 +122,7 @@ final class DynamicSymbols {
                 int bucket = Integer.remainderUnsigned(hash, buckets);
                 int index = next[bucket]++;
                 table[buckets + index - 1] = (hash & ~1) | (index + 1 == starts[bucket + 1] ? 1 : 0);
-                System.arraycopy(
-                        owner.globals.words, row * SymbolRows.WORDS, rows, index * SymbolRows.WORDS, SymbolRows.WORDS);
+                owner.globals.copy(row, rows, index);
                 if (indexes != null) {
                     indexes[row] = index;
                 }

@@ -16,7 +16,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,7 +53,7 @@ final class ExecutableWriter {
     private final ByteBuffer dynamic;
 
     /** The tables that are only read lie in a segment after the zero-fill, where their size is in nobody's way. */
-    private final Map<Section, List<ByteBuffer>> tables = new EnumMap<>(Section.class);
+    private final Map<Section, ByteBuffer> tables = new EnumMap<>(Section.class);
 
     private final Map<Section, Long> addresses = new EnumMap<>(Section.class);
 
@@ -147,16 +146,18 @@ final class ExecutableWriter {
     /** A {@code struct unit} for each object: its code, and its name, or 0 for Tenon's own. */
     private ImageBlock unitsOf(List<ObjectSymbols> owners) {
         ImageBlock units = memory.allocate(Pool.CONSTANTS, 3L * Long.BYTES * (owners.size() - 1), Long.BYTES);
-        ByteBuffer out = units.bytes();
-        Iterator<ObjectSymbols> owner = owners.iterator();
+        long[] words = new long[3 * (owners.size() - 1)];
+        int unit = 0;
         for (PartLink link : links) {
+            boolean isOwn = image.runtime.isStart(link.library.owner);
             for (PlacedObject placed : link.objects) {
-                int name = owner.next().namesAt;
-                out.putLong(link.memory.start(placed.slice, Layout.CODE))
-                        .putLong(link.memory.length(placed.slice, Layout.CODE));
-                out.putLong(image.runtime.isStart(link.library.owner) ? 0 : name);
+                words[3 * unit] = link.memory.start(placed.slice, Layout.CODE);
+                words[3 * unit + 1] = link.memory.length(placed.slice, Layout.CODE);
+                words[3 * unit + 2] = isOwn ? 0 : owners.get(unit).namesAt;
+                unit++;
             }
         }
+        units.bytes().asLongBuffer().put(words);
         return units;
     }
 
@@ -211,13 +212,13 @@ final class ExecutableWriter {
     }
 
     private void addTables(SymbolTables all) {
-        tables.put(Section.HASH, List.of(symbols.hashTable));
-        tables.put(Section.DYNAMIC_SYMBOLS, List.of(symbols.symbols));
-        tables.put(Section.VERSIONS, List.of(symbols.versions));
-        tables.put(Section.NEEDED_VERSIONS, List.of(symbols.neededVersions()));
-        tables.put(Section.RELOCATIONS, List.of(image.relocations.table(symbols)));
-        tables.put(Section.STRINGS, all.names());
-        tables.put(Section.SYMBOLS, List.of(all.symbols(memory.buffers)));
+        tables.put(Section.HASH, symbols.hashTable);
+        tables.put(Section.DYNAMIC_SYMBOLS, symbols.symbols);
+        tables.put(Section.VERSIONS, symbols.versions);
+        tables.put(Section.NEEDED_VERSIONS, symbols.neededVersions());
+        tables.put(Section.RELOCATIONS, image.relocations.table(symbols));
+        tables.put(Section.STRINGS, all.names(memory.buffers));
+        tables.put(Section.SYMBOLS, all.symbols(memory.buffers));
         long start = Alignment.roundUp(memory.zerosEnd, memory.abi.pageSize());
         long end = start;
         for (Section section : tables.keySet()) {
@@ -225,19 +226,15 @@ final class ExecutableWriter {
             end = addressOf(section) + sizeOf(section);
         }
         file.load(PF_R, start, end, end);
-        for (Map.Entry<Section, List<ByteBuffer>> table : tables.entrySet()) {
+        for (Map.Entry<Section, ByteBuffer> table : tables.entrySet()) {
             Section section = table.getKey();
-            long at = addressOf(section);
-            for (ByteBuffer piece : table.getValue()) {
-                file.put(at, piece);
-                at += piece.limit();
-            }
+            file.put(addressOf(section), table.getValue());
             int info = section == Section.SYMBOLS
                     ? all.firstGlobal
                     : section == Section.NEEDED_VERSIONS
                             ? symbols.librariesWithVersions()
                             : section == Section.DYNAMIC_SYMBOLS ? 1 : 0;
-            file.section(section, addressOf(section), at, info);
+            file.section(section, addressOf(section), addressOf(section) + sizeOf(section), info);
         }
     }
 
@@ -246,11 +243,7 @@ final class ExecutableWriter {
     }
 
     private long sizeOf(Section table) {
-        long size = 0;
-        for (ByteBuffer piece : Objects.requireNonNull(tables.get(table))) {
-            size += piece.limit();
-        }
-        return size;
+        return Objects.requireNonNull(tables.get(table)).limit();
     }
 
     private void addTags(SymbolTables all, int runPath) {

@@ -29,6 +29,12 @@ final class SymbolRows {
         }
     }
 
+    void copy(int row, long[] table, int index) {
+        table[index * WORDS] = words[row * WORDS];
+        table[index * WORDS + 1] = words[row * WORDS + 1];
+        table[index * WORDS + 2] = words[row * WORDS + 2];
+    }
+
     void appendTo(LongBuffer table) {
         if (count > 0) {
             table.put(words, 0, count * WORDS);

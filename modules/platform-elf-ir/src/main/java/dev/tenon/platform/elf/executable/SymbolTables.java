@@ -74,12 +74,12 @@ final class SymbolTables {
         return table;
     }
 
-    /** In pieces, which follow each other. */
-    List<ByteBuffer> names() {
-        List<ByteBuffer> pieces = new ArrayList<>(List.of(ByteBuffer.allocate(1)));
+    ByteBuffer names(LargeBuffers buffers) {
+        ByteBuffer table = buffers.take(namesSize);
+        byte[] bytes = table.array();
         for (ObjectSymbols owner : owners) {
-            pieces.add(ByteBuffer.wrap(owner.names, 0, owner.namesLength));
+            System.arraycopy(owner.names, 0, bytes, owner.namesAt, owner.namesLength);
         }
-        return pieces;
+        return table;
     }
 }
