@@ -11,6 +11,11 @@ static struct {
     Buffer bitcode;
 } assembled;
 
+static Context spare;
+
+/* For an executor that waits: the next job then has its context at once. */
+void prepare_context(void) { spare = spare ? spare : LLVMContextCreate(); }
+
 static struct text contents_of(Buffer buffer) { return (struct text){LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)}; }
 
 /* Gives the job its context. Returns its first module if that has been read already. */
@@ -24,8 +29,10 @@ static Module begin(struct job *job) {
         LLVMDisposeMemoryBuffer(assembled.bitcode);
         assembled.context = NULL;
     }
-    if (!first) listen_to(job, LLVMContextCreate());
-    return first;
+    if (first) return first;
+    listen_to(job, spare ? spare : LLVMContextCreate());
+    if (spare) spare = NULL; /* Jobs in the JVM run side by side, and never have one. */
+    return NULL;
 }
 
 static void assemble(struct job *job, Module module) {

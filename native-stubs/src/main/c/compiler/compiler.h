@@ -118,6 +118,7 @@ const char *take_errors(struct job *, bool failed, char *message);
 /* compile.c */
 void run_job(struct job *, struct text request, void (*prepare)(struct job *));
 void end_job(struct job *);
+void prepare_context(void);
 
 /* values.c */
 struct list globals_of(struct job *, Module);
@@ -157,7 +158,7 @@ Module read_file(struct job *, struct text file, int number);
 bool is_microsoft(Module);
 bool have_same_machine(const char *triple, const char *other);
 bool have_same_abi(Module, Module);
-const char *host_triple(struct job *);
+const char *host_triple(void);
 Machine machine_for(struct job *, Module);
 const char *layout_for(struct job *, const char *triple, int file);
 void release_machines(struct job *);
@@ -168,6 +169,7 @@ struct text emit_object(struct job *, Module, Machine);
 /* generator.c */
 struct generator *new_generator(Machine);
 void dispose_generator(struct generator *);
+bool empty_generator(struct generator *);
 bool leaves_generator_clean(Module);
 struct text generate(struct job *, struct generator *, Module);
 

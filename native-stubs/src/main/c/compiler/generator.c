@@ -75,7 +75,10 @@ struct text generate(struct job *job, struct generator *it, Module module) {
     llvm.seek(it->stream, 0); /* This flushes it, and the next object's offsets count from there. */
     off_t size = lseek(it->file, 0, SEEK_END);
     char *object = allocate(job, size > 0 ? size : 0, 1);
-    if (size <= 0 || pread(it->file, object, size, 0) != size || ftruncate(it->file, 0) || lseek(it->file, 0, SEEK_SET))
+    if (size <= 0 || pread(it->file, object, size, 0) != size)
         fail(job, "HOST_FAILURE", ANY_FILE, "cannot read the object that LLVM has written");
     return (struct text){object, size};
 }
+
+/* Comes between two modules, when nobody waits for it. False if the generator is of no more use. */
+bool empty_generator(struct generator *it) { return ftruncate(it->file, 0) == 0 && lseek(it->file, 0, SEEK_SET) == 0; }

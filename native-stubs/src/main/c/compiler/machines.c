@@ -11,7 +11,7 @@ struct machine {
     Machine handle;
     struct generator *generator;
     int level, model, uses;
-    bool is_spoiled;
+    bool is_spoiled, has_object;
     char *layout;
     char triple[];
 };
@@ -50,7 +50,13 @@ bool have_same_abi(Module a, Module b) {
            && is_microsoft(a) == is_microsoft(b);
 }
 
-const char *host_triple(struct job *job) { return take_message(job, LLVMGetDefaultTargetTriple()); }
+const char *host_triple(void) {
+    static char *triple;
+    pthread_mutex_lock(&lock);
+    const char *known = triple = triple ? triple : LLVMGetDefaultTargetTriple();
+    pthread_mutex_unlock(&lock);
+    return known;
+}
 
 static void *flag_of(Module module, const char *key) { return LLVMGetModuleFlag(module, key, strlen(key)); }
 
@@ -114,6 +120,7 @@ static void dispose(struct machine *machine) {
 static void release(struct job *job) {
     struct machine *machine = job->machines;
     job->machines = machine->next;
+    if (machine->has_object) machine->is_spoiled |= !empty_generator(machine->generator), machine->has_object = false;
     if (!machine->is_spoiled && machine->uses < MOST_USES) {
         pthread_mutex_lock(&lock);
         machine->next = kept, kept = machine;
@@ -180,6 +187,7 @@ struct text emit_object(struct job *job, Module module, Machine handle) {
     char *message = NULL;
     bool failed = false;
     if (generator) {
+        machine->has_object = true;
         object = generate(job, generator, module);
     } else {
         Buffer buffer;

@@ -23,6 +23,9 @@ enum { FAILED_TO_START = 125 };
 /* Memory that is given back after each request would be faulted in again for the next. */
 enum { MEMORY_TO_KEEP = 16 << 20, LARGE_REQUEST = 256 << 10 };
 
+/* Requests up to this size have one limit on memory, which is then set once. */
+enum { SMALL_REQUEST = 16 << 10 };
+
 /* One wrong bit in a count can make LLVM fill all of the machine's memory. Sound IR needs far less than this. */
 static const rlim_t BASE_MEMORY = 2ul << 30, MEMORY_PER_IR_BYTE = 1000;
 
@@ -55,7 +58,9 @@ static void send_all(struct text message) {
 
 /* This fails only if the hard limit is lower, which serves as well. */
 static void limit_memory(size_t request_size) {
-    memory.rlim_cur = BASE_MEMORY + MEMORY_PER_IR_BYTE * request_size;
+    rlim_t limit = BASE_MEMORY + MEMORY_PER_IR_BYTE * (request_size | (SMALL_REQUEST - 1));
+    if (limit == memory.rlim_cur) return;
+    memory.rlim_cur = limit;
     setrlimit(RLIMIT_DATA, &memory);
 }
 
@@ -78,7 +83,9 @@ static void serve_one(void) {
     run_job(&job, (struct text){request, size}, unbuffer_output);
     fflush(NULL); /* What the passes have printed is on its way before the answer is. */
     send_all(job.answer);
+    bool has_llvm = job.context;
     end_job(&job);
+    if (has_llvm) prepare_context();
     if (size > LARGE_REQUEST) malloc_trim(0);
 }
 

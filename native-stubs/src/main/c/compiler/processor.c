@@ -47,7 +47,7 @@ void retarget(struct job *job, Module module, Machine machine) {
     static char *host_cpu, *host_features;
     const char *cpu = job->request.cpu, *features = "", *triple = LLVMGetTarget(module);
     if (equal(cpu, "native")) {
-        if (!have_same_machine(triple, host_triple(job))) return;
+        if (!have_same_machine(triple, host_triple())) return;
         cpu = asked_once(&host_cpu, LLVMGetHostCPUName);
         features = asked_once(&host_features, LLVMGetHostCPUFeatures);
     } else if (!*cpu) {

@@ -81,10 +81,10 @@ static bool mentions(struct text ir, const char *word) { return memmem(ir.bytes,
 static Module read_part(struct job *job, struct text ir, int number) {
     /* Generated text seldom names a target, and then need not be parsed twice. */
     bool is_for_host = !is_bitcode(ir) && !mentions(ir, "triple") && !mentions(ir, "datalayout");
-    Module module = parse_for(job, is_for_host ? layout_for(job, host_triple(job), number) : "", ir, number);
+    Module module = parse_for(job, is_for_host ? layout_for(job, host_triple(), number) : "", ir, number);
     const char *error = verify(job, module);
     if (error) fail(job, "MALFORMED_INPUT", number, format(job, "invalid IR: %s", error));
-    const char *triple = *LLVMGetTarget(module) ? string_of(job, text_of(LLVMGetTarget(module))) : host_triple(job);
+    const char *triple = *LLVMGetTarget(module) ? string_of(job, text_of(LLVMGetTarget(module))) : host_triple();
     if (!*LLVMGetDataLayoutStr(module)) {
         const char *layout = layout_for(job, triple, number);
         if (!is_bitcode(ir)) module = parse_for(job, layout, ir, number);

@@ -39,8 +39,8 @@ static const char *signature_of(struct job *job, Value function) {
     return result ? format(job, "%s (%s)", result, list) : NULL;
 }
 
-static bool is_for_host(struct job *job, const char *triple) {
-    const char *host = host_triple(job), *system = strstr(triple, "-linux-");
+static bool is_for_host(const char *triple) {
+    const char *host = host_triple(), *system = strstr(triple, "-linux-");
     return equal(triple, host) || (have_same_machine(triple, host) && system && equal(system, "-linux-gnu"));
 }
 
@@ -49,7 +49,7 @@ static bool is_for_host(struct job *job, const char *triple) {
  * Returns false for a module that must go by way of bitcode.
  */
 bool list_signatures(struct job *job, Module module, struct text *listing) {
-    if (!is_for_host(job, LLVMGetTarget(module))) return false;
+    if (!is_for_host(LLVMGetTarget(module))) return false;
     struct list globals = globals_of(job, module);
     const char **words = allocate(job, 2 * globals.count, sizeof *words);
     size_t count = 0, size = 0;

@@ -76,9 +76,8 @@ final class SymbolTables {
 
     ByteBuffer names(LargeBuffers buffers) {
         ByteBuffer table = buffers.take(namesSize);
-        byte[] bytes = table.array();
         for (ObjectSymbols owner : owners) {
-            System.arraycopy(owner.names, 0, bytes, owner.namesAt, owner.namesLength);
+            System.arraycopy(owner.names, 0, table.array(), table.arrayOffset() + owner.namesAt, owner.namesLength);
         }
         return table;
     }
