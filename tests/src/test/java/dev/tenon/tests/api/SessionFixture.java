@@ -78,8 +78,12 @@ abstract class SessionFixture {
 
     @AfterEach
     final void closeSession() throws InterruptedException {
+        int before = thrownInUpcalls.size();
         assertThat(session.closeWhenIdle(Duration.ofSeconds(10))).isTrue();
-        assertThat(thrownInUpcalls).isEmpty();
+        // An executor's thread that is just ending may be in an upcall, which the close does not wait for.
+        boolean mayBeCutOff = Calls.ISOLATED && before == 0;
+        assertThat(thrownInUpcalls)
+                .allMatch(thrown -> mayBeCutOff && "the session is closed".equals(thrown.getMessage()));
     }
 
     Session.Builder configure(Session.Builder builder) {
