@@ -46,6 +46,7 @@ void become_jvm(int is_server, char **options, char **arguments) {
         *next++ = "-XX:Tier3CompileThreshold=300", *next++ = "-XX:Tier0InvokeNotifyFreqLog=4";
         *next++ = "-XX:C1MaxInlineSize=24", *next++ = "-XX:-RangeCheckElimination", *next++ = "-XX:-UseLoopInvariantCodeMotion";
         *next++ = "-XX:TieredCompileTaskTimeout=3";
+        *next++ = "-Djdk.reflect.useNativeAccessorOnly=true"; /* A provider is made once, and a method handle for that is wasted. */
     }
     /*
      * The trained cache fits only the options it was made with; the default archive has a variant for large heaps. Its

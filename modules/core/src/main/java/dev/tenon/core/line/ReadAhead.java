@@ -79,7 +79,7 @@ final class ReadAhead implements Runnable {
     Read take(int member) {
         if (taken < WORTH_A_THREAD && (++taken == WORTH_A_THREAD || archive.wanted.cardinality() >= MANY_WANTED)) {
             taken = WORTH_A_THREAD;
-            if (!archive.isKnown) {
+            if (!archive.isKnown && SecondCore.isThere()) {
                 prepare();
             }
         }

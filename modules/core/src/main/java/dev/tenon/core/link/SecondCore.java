@@ -49,10 +49,15 @@ public final class SecondCore {
         }
     }
 
+    /** Whether an offer is worth preparing. */
+    public static boolean isThere() {
+        return CORES > 2 || (CORES == 2 && System.nanoTime() - FirstOffer.TIME > COLD_NANOS);
+    }
+
     /** Starts the work, unless there is no core or no thread for it. */
     public static void offer(Runnable work) {
         try {
-            if (CORES > 2 || (CORES == 2 && System.nanoTime() - FirstOffer.TIME > COLD_NANOS)) {
+            if (isThere()) {
                 Pool.THREADS.execute(work);
             }
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {

@@ -1,5 +1,6 @@
 package dev.tenon.jitlink.relocate;
 
+import dev.tenon.core.link.SecondCore;
 import dev.tenon.jitlink.layout.CrashLogNames;
 import dev.tenon.jitlink.layout.OutputSection;
 import dev.tenon.jitlink.layout.PartLink;
@@ -87,7 +88,7 @@ public final class SectionWriter {
             // Code may walk over the padding between input sections, and one of those may be zero-fill.
             link.memory.zero(output.segment, output.start, output.end - output.start);
         }
-        boolean parallel = link.isLarge();
+        boolean parallel = link.isLarge() && SecondCore.isThere();
         @Nullable
         FirstPass[] results = parallel ? ParallelFirstPass.of(link, rules, errors) : new FirstPass[link.objects.size()];
         for (int i = 0; i < results.length; i++) {

@@ -28,7 +28,7 @@ public final class X86Plt extends Plt {
     @Override
     public long stubThrough(long slot) {
         Chunk stub = synthetic.code(6);
-        put(stub.bytes(), "ff25"); // jmp *slot(%rip)
+        stub.bytes().putShort((short) 0x25ff); // jmp *slot(%rip)
         putDistance(stub, slot);
         return stub.address();
     }

@@ -43,8 +43,9 @@ public final class ElfFormat implements InputFormat {
         if (file.limit() < HEADER_SIZE) {
             throw origin.malformed("is truncated: an ELF header needs 64 bytes, and there are " + file.limit());
         }
-        checkMachine(file, origin);
-        return switch (file.getShort(E_TYPE)) {
+        long typeAndMachine = file.getLong(E_TYPE);
+        checkMachine(file.getLong(0), (short) (typeAndMachine >>> Short.SIZE), origin);
+        return switch ((short) typeAndMachine) {
             case Elf.ET_REL -> new ElfObject(new ElfSections(file, origin));
             case Elf.ET_DYN -> SharedObject.read(input);
             case Elf.ET_EXEC -> throw SharedObject.executable(origin);
@@ -65,11 +66,11 @@ public final class ElfFormat implements InputFormat {
         };
     }
 
-    private static void checkMachine(ByteBuffer file, Origin origin) {
-        boolean bigEndian = file.get(EI_DATA) == 2;
-        short raw = file.getShort(E_MACHINE);
-        int machine = Short.toUnsignedInt(bigEndian ? Short.reverseBytes(raw) : raw);
-        if (machineNumbered(machine) == null || file.get(EI_CLASS) != 2 || file.get(EI_DATA) != 1) {
+    private static void checkMachine(long identity, short raw, Origin origin) {
+        byte width = (byte) (identity >>> (EI_CLASS * Byte.SIZE));
+        byte order = (byte) (identity >>> (EI_DATA * Byte.SIZE));
+        int machine = (order == 2 ? Short.reverseBytes(raw) : raw) & 0xffff;
+        if (machineNumbered(machine) == null || width != 2 || order != 1) {
             throw origin.error(Problem.Kind.UNSUPPORTED, "is for another machine: " + nameOf(machine));
         }
     }

@@ -48,11 +48,11 @@ public final class ElfSections implements Sections {
         fileWords = file.asLongBuffer();
         this.origin = origin;
         budget = new Budget(origin, file.limit());
-        long[] header = wordsAt(0, ElfFormat.HEADER_SIZE / Long.BYTES);
-        long offset = header[5]; // e_shoff
-        char rowSize = (char) (header[7] >>> 16); // e_shentsize
-        char rowCount = (char) (header[7] >>> 32); // e_shnum
-        char nameRow = (char) (header[7] >>> 48); // e_shstrndx
+        long offset = file.getLong(40); // e_shoff
+        long sizes = file.getLong(56);
+        char rowSize = (char) (sizes >>> 16); // e_shentsize
+        char rowCount = (char) (sizes >>> 32); // e_shnum
+        char nameRow = (char) (sizes >>> 48); // e_shstrndx
         if (offset < ElfFormat.HEADER_SIZE || offset > file.limit() - ROW || rowSize != ROW) {
             throw origin.malformed(
                     "is truncated or corrupt: its section headers are not within its " + file.limit() + " bytes");
