@@ -158,7 +158,6 @@ Module read_file(struct job *, struct text file, int number);
 bool is_microsoft(Module);
 bool have_same_machine(const char *triple, const char *other);
 bool have_same_abi(Module, Module);
-const char *host_triple(void);
 Machine machine_for(struct job *, Module);
 const char *layout_for(struct job *, const char *triple, int file);
 void release_machines(struct job *);
@@ -174,6 +173,7 @@ bool leaves_generator_clean(Module);
 struct text generate(struct job *, struct generator *, Module);
 
 /* processor.c */
+const char *host_triple(void);
 void retarget(struct job *, Module, Machine);
 struct text processor_of(struct job *, Value function);
 void use_baseline_if_portable(struct job *, Value function);

@@ -50,14 +50,6 @@ bool have_same_abi(Module a, Module b) {
            && is_microsoft(a) == is_microsoft(b);
 }
 
-const char *host_triple(void) {
-    static char *triple;
-    pthread_mutex_lock(&lock);
-    const char *known = triple = triple ? triple : LLVMGetDefaultTargetTriple();
-    pthread_mutex_unlock(&lock);
-    return known;
-}
-
 static void *flag_of(Module module, const char *key) { return LLVMGetModuleFlag(module, key, strlen(key)); }
 
 /* The flag counts from the tiny model. */

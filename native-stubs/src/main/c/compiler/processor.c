@@ -42,6 +42,11 @@ static const char *asked_once(char **answer, char *(*ask)(void)) {
     return known;
 }
 
+const char *host_triple(void) {
+    static char *triple;
+    return asked_once(&triple, LLVMGetDefaultTargetTriple);
+}
+
 /* Compiles every function for the chosen processor. The features that a function names stay: it may need them. */
 void retarget(struct job *job, Module module, Machine machine) {
     static char *host_cpu, *host_features;

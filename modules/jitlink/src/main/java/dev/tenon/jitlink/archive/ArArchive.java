@@ -119,7 +119,11 @@ final class ArArchive implements Archive {
             throw malformed(at, "is past the end of the file, which is truncated or corrupt");
         }
         byte[] header = new byte[HEADER_SIZE];
-        (whole != null ? whole : bytes(at, HEADER_SIZE)).get(whole != null ? (int) at : 0, header, 0, HEADER_SIZE);
+        if (whole != null) {
+            whole.get((int) at, header); // A slice for each header would slow a fresh JVM.
+        } else {
+            bytes(at, HEADER_SIZE).get(0, header);
+        }
         if (header[HEADER_SIZE - 2] != '`' || header[HEADER_SIZE - 1] != '\n') {
             throw malformed(at, "has a corrupt header");
         }

@@ -47,11 +47,16 @@ public final class SymbolValues {
      */
     public long atHand(PlacedObject placed, int symbol, long addend, boolean isCall) {
         if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
-            return link.mergedConstants().addressOf(placed, placed.symbols.section(symbol), addend) - addend;
+            return mergedValue(placed, symbol, addend);
         }
         return isCall && values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)
                 ? stubOf(placed.unit, placed.entryOf(symbol))
                 : values[symbol];
+    }
+
+    /** The S that, with this addend, leads to the first copy of the constant. */
+    private long mergedValue(PlacedObject placed, int symbol, long addend) {
+        return link.mergedConstants().addressOf(placed, placed.symbols.section(symbol), addend) - addend;
     }
 
     private long stubOf(BatchUnit unit, int entry) {
@@ -143,7 +148,7 @@ public final class SymbolValues {
         int section = site.section();
         int symbol = site.symbol();
         if (values[symbol] == BY_ADDEND && isMergeable(placed, symbol)) {
-            return atHand(placed, symbol, site.addend(), false);
+            return mergedValue(placed, symbol, site.addend());
         } else if (values[symbol] == BatchUnit.NOT_AT_HAND && placed.isGlobal(symbol)) {
             return rules.valueAt(link, site, placed.unit.addressOf(placed.entryOf(symbol)), errors);
         } else if (values[symbol] == BatchUnit.PER_UNIT && placed.isGlobal(symbol)) {
